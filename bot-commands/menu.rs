@@ -1,0 +1,60 @@
+//! The chat commands.
+
+use anyhow::Result;
+use strum::{EnumIter, EnumString, IntoEnumIterator, IntoStaticStr};
+
+use super::{Visit, conversation, memory, people, remind, schedules, settings, start, task, tasks};
+use crate::{
+    locale::{Arg, Msg},
+    triggers::{Kind, phrase::Asked},
+};
+
+/// In the order of Telegram's menu.
+#[derive(Clone, Copy, PartialEq, EnumIter, EnumString, IntoStaticStr)]
+#[strum(serialize_all = "snake_case", ascii_case_insensitive)]
+pub enum Command {
+    Task,
+    Tasks,
+    Remind,
+    Schedule,
+    Memory,
+    New,
+    Stop,
+    Settings,
+    People,
+    Help,
+    Start,
+}
+
+/// The name and description of each command in the menu.
+pub fn everyday() -> impl Iterator<Item = (&'static str, Msg)> {
+    let names = Command::iter().filter(|command| *command != Command::Start).map(<&str>::from);
+    names.map(|name| (name, msg!("menu", command = Arg::Raw(name.into()))))
+}
+
+/// The name of a command, with any `@bot`, and what follows it. A path such as `/etc/hosts` is no command.
+pub fn split(text: &str) -> Option<(&str, &str)> {
+    let (name, rest) = crate::text::first_word(text.strip_prefix('/').filter(|rest| !rest.starts_with(' '))?);
+    let name = name.trim_end_matches([':', ',', '.']);
+    (!name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || "_@".contains(c))).then_some((name, rest))
+}
+
+pub(super) async fn run(visit: &mut Visit<'_>, name: &str, rest: &str) -> Result<()> {
+    let name = name.split('@').next().unwrap_or(name);
+    let Ok(command) = name.parse() else { refuse!("command-unknown", name = crate::text::line(name, 32)) };
+    match command {
+        Command::Start => start::start(visit).await,
+        Command::Help => visit.say(msg!("help")).await,
+        Command::Task => task::command(visit, rest).await,
+        Command::Tasks => tasks::command(visit, rest).await,
+        Command::Remind if rest.is_empty() => visit.say(msg!("remind-help")).await,
+        Command::Remind => remind::request(visit, rest, Asked::As(Kind::Reminder)).await.map(drop),
+        Command::Schedule if rest.is_empty() => schedules::list(visit, 1).await,
+        Command::Schedule => remind::request(visit, rest, Asked::As(Kind::Run)).await.map(drop),
+        Command::Memory => memory::command(visit, rest).await,
+        Command::New => conversation::new(visit).await,
+        Command::Stop => conversation::stop(visit).await,
+        Command::Settings => settings::command(visit, rest).await,
+        Command::People => people::list(visit, 1).await,
+    }
+}

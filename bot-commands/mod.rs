@@ -1,0 +1,155 @@
+//! What a person types or presses, in Telegram or the terminal, turned into one product verb.
+//! It all happens inside the caller's transaction, so an input takes effect once or not at all.
+
+mod awaited;
+mod conversation;
+mod memory;
+pub mod menu;
+mod people;
+mod press;
+mod remind;
+mod reply;
+mod schedules;
+mod settings;
+mod start;
+mod task;
+mod task_card;
+mod task_log;
+mod tasks;
+
+use std::panic::AssertUnwindSafe;
+
+use anyhow::{Result, anyhow};
+use futures::FutureExt;
+
+pub use self::reply::Quote;
+use crate::{
+    attention::{Chat, Post, outbox},
+    card::{Button, Card},
+    chat::turn::{self, Said},
+    hub::Hub,
+    ids::MessageId,
+    locale::{Language, Msg},
+    store::Tx,
+    triggers::phrase::Asked,
+};
+
+pub enum Input {
+    Text {
+        said: Said,
+        quote: Option<Quote>,
+    },
+    /// A button, by its message and its [key](Button::key).
+    Press {
+        message: MessageId,
+        key: String,
+    },
+    /// A photo, a file or a voice note.
+    NotText,
+}
+
+pub enum Handled {
+    Done,
+    /// A press was refused, with words to show beside the button.
+    Refused(String),
+    /// The hub's own fault. The person has been told, and the input should be kept.
+    Failed(anyhow::Error),
+}
+
+/// One input, in the chat that it came from.
+pub struct Visit<'a> {
+    hub: &'a Hub,
+    tx: &'a mut Tx,
+    chat: Chat,
+    /// Telegram's id of the person's message.
+    message: Option<i64>,
+    pressed: Option<outbox::Message>,
+}
+
+/// An error means that the transaction itself is lost.
+pub async fn handle(hub: &Hub, tx: &mut Tx, mut chat: Chat, input: Input) -> Result<Handled> {
+    outbox::release(tx, &mut chat.person).await?;
+    let is_press = matches!(input, Input::Press { .. });
+    tx.mark().await?;
+    let mut visit = Visit { hub, tx, chat, message: None, pressed: None };
+    let done = AssertUnwindSafe(Box::pin(visit.take(input))).catch_unwind().await;
+    let Err(error) = done.unwrap_or_else(|_| Err(anyhow!("it panicked"))) else { return Ok(Handled::Done) };
+    visit.tx.undo().await?;
+    match error.downcast::<Msg>() {
+        Ok(refusal) if is_press => Ok(Handled::Refused(refusal.plain(visit.language()))),
+        Ok(refusal) => visit.say(refusal).await.map(|()| Handled::Done),
+        Err(error) => {
+            tracing::error!("an input could not be handled: {error:#}");
+            visit.say(msg!("input-failed")).await.map(|()| Handled::Failed(error))
+        }
+    }
+}
+
+impl Visit<'_> {
+    async fn take(&mut self, input: Input) -> Result<()> {
+        let (mut said, quote) = match input {
+            Input::Text { said, quote } => (said, quote),
+            Input::Press { message, key } => return press::press(self, message, &key).await,
+            Input::NotText => refuse!("input-not-text"),
+        };
+        said.text = self.hub.config.secrets.scrub(said.text.trim_start_matches('\u{feff}').trim());
+        self.message = said.id;
+        let awaited = awaited::take(self).await?;
+
+        // A forward is someone else's words: never a command, a reminder or an answer.
+        if said.forwarded_from.is_none() {
+            if let Some((name, rest)) = menu::split(&said.text) {
+                return menu::run(self, name, rest).await;
+            }
+            let handled = reply::steer(self, quote.as_ref(), &said.text).await?
+                || awaited::answer(self, awaited, &said.text).await?
+                || quote.is_none() && remind::request(self, &said.text, Asked::InChat).await?;
+            if handled {
+                return Ok(());
+            }
+        }
+        if let Some(quote) = quote {
+            said.quoted = Some(reply::context(self, quote).await?);
+        }
+        turn::begin(self.tx, &mut self.chat, &said).await
+    }
+
+    fn language(&self) -> Language {
+        self.chat.language()
+    }
+
+    fn card(&self, message: Msg) -> Card {
+        self.language().card(message)
+    }
+
+    fn text(&self, message: Msg) -> String {
+        message.markdown(self.language())
+    }
+
+    fn button(&self, label: Msg, action: impl serde::Serialize) -> Button {
+        self.language().button(label, action)
+    }
+
+    async fn send(&mut self, post: impl Into<Post>) -> Result<()> {
+        self.chat.send(self.tx, post).await.map(drop)
+    }
+
+    async fn say(&mut self, message: Msg) -> Result<()> {
+        self.chat.say(self.tx, message).await
+    }
+
+    /// Replaces the message whose button was pressed, or else sends a new one.
+    async fn show(&mut self, post: impl Into<Post>) -> Result<()> {
+        match &self.pressed {
+            Some(message) => outbox::edit(self.tx, message.id, post.into()).await,
+            None => self.send(post).await,
+        }
+    }
+
+    /// Takes the buttons off the pressed message, so that it cannot be acted on twice.
+    async fn close(&mut self, outcome: Option<Msg>) -> Result<()> {
+        let Some(message) = self.pressed.take() else { return Ok(()) };
+        let card = outcome.into_iter().fold(Card::new(&message.card.markdown), |card, line| card.line(self.text(line)));
+        outbox::edit(self.tx, message.id, Post { about: message.about.map(|about| about.0), ..card.into() }).await
+    }
+}

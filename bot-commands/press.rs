@@ -1,0 +1,62 @@
+//! A button press. The action is read from the stored message, and its verb authorises it again.
+
+use anyhow::Result;
+use serde::Deserialize;
+
+use super::{Visit, memory, people, remind, schedules, settings, task, task_card, tasks};
+use crate::{
+    attention::outbox::Message, chat::memory::MemoryButton, ids::MessageId, preferences::Setting,
+    triggers::TriggerButton, work::TaskButton,
+};
+
+/// Each family of buttons has a tag field of its own.
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum Action {
+    Line(TaskButton),
+    Trigger(TriggerButton),
+    Remembered(MemoryButton),
+    Setting(Setting),
+    Form(task::Press),
+    Card(task_card::Press),
+    Tasks(tasks::Press),
+    Reading(remind::Press),
+    Schedules(schedules::Press),
+    Memory(memory::Press),
+    Settings(settings::Press),
+    People(people::Press),
+}
+
+pub async fn press(visit: &mut Visit<'_>, id: MessageId, key: &str) -> Result<()> {
+    let message =
+        Message::find(visit.tx, id).await?.filter(|message| message.place.address == visit.chat.place.address);
+    let Some((message, action)) = message
+        .and_then(|message| message.button(key).map(|button| button.action.clone()).map(|action| (message, action)))
+    else {
+        refuse!("button-stale")
+    };
+    let action = serde_json::from_value(action)?;
+    // In a group an owner may stop or open anyone's task, and nobody else uses another's buttons.
+    let is_theirs = message.person_id == Some(visit.chat.person.id);
+    if !(is_theirs || visit.chat.person.is_owner() && matches!(action, Action::Line(_) | Action::Trigger(_))) {
+        refuse!("button-not-yours");
+    }
+    if visit.chat.awaited.is_some() {
+        visit.chat.set_awaited(visit.tx, None).await?;
+    }
+    visit.pressed = Some(message);
+    match action {
+        Action::Line(press) => task_card::line_press(visit, press).await,
+        Action::Trigger(press) => remind::trigger_press(visit, press).await,
+        Action::Remembered(press) => memory::receipt_press(visit, press).await,
+        Action::Setting(setting) => settings::set(visit, setting).await,
+        Action::Form(press) => task::press(visit, press).await,
+        Action::Card(press) => task_card::press(visit, press).await,
+        Action::Tasks(press) => tasks::press(visit, press).await,
+        Action::Reading(press) => remind::press(visit, press).await,
+        Action::Schedules(press) => schedules::press(visit, press).await,
+        Action::Memory(press) => memory::press(visit, press).await,
+        Action::Settings(press) => settings::press(visit, press).await,
+        Action::People(press) => people::press(visit, press).await,
+    }
+}

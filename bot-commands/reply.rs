@@ -1,0 +1,73 @@
+//! A reply to one of the hub's messages, which either steers a task or brings its subject into the turn.
+
+use anyhow::Result;
+
+use super::Visit;
+use crate::{
+    attention::{About, Post},
+    text,
+    triggers::Trigger,
+    work::Task,
+};
+
+const CANCELLING: [&str; 14] = [
+    "cancel",
+    "cancel that",
+    "cancel it",
+    "cancel this",
+    "stop",
+    "stop it",
+    "stop that",
+    "отмена",
+    "отмени",
+    "отменить",
+    "отмени это",
+    "стоп",
+    "останови",
+    "хватит",
+];
+
+/// The message that a person replied to.
+pub struct Quote {
+    pub text: String,
+    pub about: Option<About>,
+}
+
+pub fn means_cancel(text: &str) -> bool {
+    CANCELLING.contains(&text::fold(text.trim_end_matches(['.', '!'])).as_str())
+}
+
+/// A reply to a task's line, card or question goes straight to the task. A question about the task
+/// is the assistant's to answer.
+pub async fn steer(visit: &mut Visit<'_>, quote: Option<&Quote>, text: &str) -> Result<bool> {
+    let Some(About::Task(id)) = quote.and_then(|quote| quote.about) else { return Ok(false) };
+    let (task, language) = (Task::find(visit.tx, visit.chat.scope(), id).await?, visit.language());
+    if means_cancel(text) {
+        task.cancel(visit.tx).await?;
+        visit.send(Post::about(task.cancelled_receipt(language), About::Task(id))).await?;
+    } else if text.ends_with('?') && !task.is_asking() {
+        return Ok(false);
+    } else {
+        let told = task.tell(visit.tx, text).await?;
+        visit.send(task.told_receipt(told, text, language)).await?;
+    }
+    visit.chat.note(visit.tx, &format!("The person told task {id} directly: {text}")).await.map(|()| true)
+}
+
+/// The quoted message in words for the model, with what is stored about its subject.
+pub async fn context(visit: &mut Visit<'_>, quote: Quote) -> Result<String> {
+    let scope = visit.chat.scope();
+    let subject = match quote.about {
+        Some(About::Secret) => return Ok("a message with a private link".into()),
+        Some(About::Task(id) | About::Result(id)) => Task::find(visit.tx, scope, id).await.map(|task| task.account()),
+        Some(About::Trigger(id)) => {
+            Trigger::find(visit.tx, scope, id).await.map(|trigger| trigger.summary(visit.tx.now, &visit.chat.person))
+        }
+        None => Ok(String::new()),
+    };
+    // In a group the subject may be someone else's, and then only what is on the screen is passed on.
+    let subject =
+        subject.or_else(|error| if error.is::<crate::locale::Msg>() { Ok(String::new()) } else { Err(error) })?;
+    let quoted = visit.hub.config.secrets.scrub(&quote.text);
+    Ok(format!("\"{}\"\n{}", text::clip(&quoted, 4_096), text::clip(&subject, 4_000)).trim_end().into())
+}

@@ -1,0 +1,76 @@
+//! `/task <what>` starts a task at once. Alone, it asks for what, the title, the agent and how.
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Visit,
+    awaited::{self, Awaited},
+};
+use crate::work::{NewTask, Task};
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Draft {
+    pub goal: String,
+    pub title: Option<String>,
+    /// Telegram's id of the message with the goal.
+    pub request: Option<i64>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(tag = "form", rename_all = "snake_case")]
+pub enum Press {
+    NoTitle { draft: Draft },
+    Start { draft: Draft, background: bool },
+    Drop,
+}
+
+pub async fn command(visit: &mut Visit<'_>, goal: &str) -> Result<()> {
+    if !goal.is_empty() {
+        return start(visit, Draft { goal: goal.into(), title: None, request: visit.message }, false).await;
+    }
+    awaited::expect(visit, Awaited::TaskGoal).await?;
+    visit.send(visit.card(msg!("form-goal")).row([visit.button(msg!("button-cancel"), Press::Drop)])).await
+}
+
+pub async fn ask_title(visit: &mut Visit<'_>, goal: String) -> Result<()> {
+    let request = visit.message;
+    let skip =
+        visit.button(msg!("button-skip"), Press::NoTitle { draft: Draft { goal: goal.clone(), title: None, request } });
+    awaited::expect(visit, Awaited::TaskTitle { goal, request }).await?;
+    visit.send(visit.card(msg!("form-title")).row([skip, visit.button(msg!("button-cancel"), Press::Drop)])).await
+}
+
+pub async fn ask_how(visit: &mut Visit<'_>, draft: Draft) -> Result<()> {
+    let way = |background: bool| {
+        visit.button(
+            msg!("button-start-task", background = background),
+            Press::Start { draft: draft.clone(), background },
+        )
+    };
+    let card = visit.card(msg!("form-how")).row([way(false)]).row([way(true)]);
+    visit.show(card.row([visit.button(msg!("button-cancel"), Press::Drop)])).await
+}
+
+pub async fn press(visit: &mut Visit<'_>, press: Press) -> Result<()> {
+    match press {
+        Press::NoTitle { draft } => ask_how(visit, draft).await,
+        Press::Drop => visit.show(visit.card(msg!("form-dropped"))).await,
+        Press::Start { draft, background } => {
+            visit.close(None).await?;
+            start(visit, draft, background).await
+        }
+    }
+}
+
+async fn start(visit: &mut Visit<'_>, draft: Draft, background: bool) -> Result<()> {
+    let new = NewTask {
+        goal: &draft.goal,
+        title: draft.title.as_deref(),
+        background,
+        reply_to: draft.request,
+        ..NewTask::default()
+    };
+    let task = Task::start(visit.tx, &visit.chat, new).await?;
+    visit.chat.note(visit.tx, &format!("The person started task {}: {}", task.id, task.goal)).await
+}

@@ -1,0 +1,49 @@
+//! A task's own messages, or every tool call that it made, a page at a time.
+
+use anyhow::Result;
+
+use super::{Visit, task_card::Press};
+use crate::{
+    attention::{About, Post},
+    card::Page,
+    locale::Msg,
+    run::{Step, mail},
+    text,
+    work::{Task, list::Query},
+};
+
+pub async fn show(visit: &mut Visit<'_>, task: &Task, back: Query, calls: bool, page: i64) -> Result<()> {
+    let run = task.run(visit.tx).await?;
+    let mut steps: Vec<Step> = run.steps(visit.tx).await?.into_iter().map(|entry| entry.body.0).collect();
+    steps.extend(mail::unread(visit.tx, &run).await?.into_iter().map(Step::Input));
+    let rows = if calls { tool_calls(&steps) } else { messages(&steps) };
+
+    let page = Page::of(page, rows.len() as i64);
+    let heading = visit.card(msg!("task-log", id = task.id, calls = calls, total = page.total));
+    let rows = rows.into_iter().skip(page.offset() as usize).take(Page::SIZE as usize);
+    let card = rows.fold(heading, |card, row| card.paragraph(visit.text(row)));
+    let card = card.row(page.buttons(|page| Press::Log { task: task.id, back: back.clone(), calls, page }));
+    let card = card.row([visit.button(msg!("button-back"), Press::Show { task: task.id, back })]);
+    visit.show(Post::about(card, About::Task(task.id))).await
+}
+
+fn messages(steps: &[Step]) -> Vec<Msg> {
+    let row = |(index, step): (usize, &Step)| match step {
+        // The first input opens with the time, which is for the model.
+        Step::Input(text) if index == 0 => Some(msg!("task-log-in", text = text.split_once('\n')?.1)),
+        Step::Input(text) => Some(msg!("task-log-in", text = text)),
+        Step::Reply(reply) if !reply.text.is_empty() => Some(msg!("task-log-out", text = &reply.text)),
+        _ => None,
+    };
+    steps.iter().enumerate().filter_map(row).collect()
+}
+
+fn tool_calls(steps: &[Step]) -> Vec<Msg> {
+    let stretches = steps.split(|step| matches!(step, Step::Input(_)));
+    let row = |(call, result): (&crate::engine::Call, Option<&str>)| {
+        let (arguments, result) =
+            (text::line(&call.arguments.to_string(), 180), text::line(result.unwrap_or("…"), 160));
+        msg!("task-log-call", tool = &call.name, arguments = arguments, result = result)
+    };
+    stretches.flat_map(|stretch| Step::calls(stretch.iter())).map(row).collect()
+}

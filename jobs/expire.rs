@@ -1,0 +1,21 @@
+//! Deletes what has outlived its use. History, tasks and usage are never deleted.
+
+use anyhow::Result;
+
+use crate::{
+    attention::{once, outbox},
+    chat::memory::Memory,
+    fetch::Fetcher,
+    hub::Hub,
+    telegram,
+};
+
+pub async fn run(hub: &Hub) -> Result<()> {
+    let mut tx = hub.db.begin().await?;
+    telegram::updates::expire(&mut tx).await?;
+    outbox::expire(&mut tx).await?;
+    once::expire(&mut tx).await?;
+    Memory::expire(&mut tx).await?;
+    Fetcher::expire(&mut tx).await?;
+    tx.commit().await
+}

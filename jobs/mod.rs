@@ -1,0 +1,59 @@
+//! Background work: one file for each job, and the tick that finds what is due.
+
+mod expire;
+mod report;
+pub mod sweep;
+mod task;
+pub mod tick;
+mod turn;
+mod writing;
+
+use std::sync::Arc;
+
+use anyhow::Result;
+
+use crate::{
+    attention::Chat,
+    engine::Fault,
+    hub::Hub,
+    run::{Failure, Run},
+    store::{Job, Lease, Queue, Tx, queue},
+};
+
+pub async fn work(hub: Arc<Hub>, queue: Queue) -> Result<()> {
+    let db = hub.db.clone();
+    queue::work(db, queue, Arc::new(move |job| Box::pin(run(hub.clone(), job)))).await
+}
+
+async fn run(hub: Arc<Hub>, job: Job) -> Result<()> {
+    let lease = match job {
+        Job::Report(task) => return report::run(&hub, task).await,
+        Job::Turn(lease) | Job::Task(lease) => lease,
+    };
+    let Some(claim) = hub.active.claim(lease) else { return Ok(()) };
+    let Some((run, chat)) = leased(&hub, lease).await? else { return Ok(()) };
+    match job {
+        Job::Turn(_) => Box::pin(turn::run(&hub, run, chat, &claim.halt)).await,
+        _ => Box::pin(task::run(&hub, run, chat, &claim.halt)).await,
+    }
+}
+
+/// `None` for a job that has been overtaken.
+async fn leased(hub: &Hub, lease: Lease) -> Result<Option<(Run, Chat)>> {
+    let conn = &mut hub.db.read();
+    let run = Run::load(conn, lease.run).await?;
+    if !run.is_held_by(lease) {
+        return Ok(None);
+    }
+    let chat = Chat::load(conn, run.chat_id).await?;
+    Ok(Some((run, chat)))
+}
+
+/// The fallback hides a bad key or a spent quota, so an owner is told of it once.
+async fn tell_of_fallback(tx: &mut Tx, chat: &Chat, fault: &Fault) -> Result<()> {
+    let failure = Failure::Model(fault.clone());
+    if failure.is_lasting() && chat.person.is_owner() && failure.is_news(tx, chat).await? {
+        chat.say(tx, msg!("model-fell-back", reason = failure.explain())).await?;
+    }
+    Ok(())
+}

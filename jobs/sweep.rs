@@ -1,0 +1,40 @@
+//! Enqueues again whatever the rows say is under way and nothing is driving.
+
+use std::time::Duration;
+
+use anyhow::Result;
+
+use crate::{
+    clock::Moment,
+    hub::Hub,
+    run::Run,
+    store::{Job, Tx, queue},
+    work::Task,
+};
+
+pub const EVERY: Duration = Duration::from_secs(30);
+
+/// At start the hub's lock proves that the previous hub is dead, so its work is taken back at once.
+pub async fn at_start(hub: &Hub, tx: &mut Tx) -> Result<()> {
+    queue::reset(tx).await?;
+    take_back(hub, tx, Moment(i64::MAX)).await
+}
+
+pub async fn run(hub: &Hub) -> Result<()> {
+    let mut tx = hub.db.begin().await?;
+    queue::delete_finished(&mut tx).await?;
+    let since = tx.now - EVERY;
+    take_back(hub, &mut tx, since).await?;
+    tx.commit().await
+}
+
+async fn take_back(hub: &Hub, tx: &mut Tx, since: Moment) -> Result<()> {
+    let driven = hub.active.leases();
+    for lease in Run::running(tx, since).await?.into_iter().filter(|lease| !driven.contains(lease)) {
+        Run::take_back(tx, lease.run).await?;
+    }
+    for task in Task::unreported(tx).await? {
+        tx.enqueue(Job::Report(task)).await?;
+    }
+    Ok(())
+}

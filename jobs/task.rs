@@ -1,0 +1,60 @@
+//! Drives a task until it ends or parks.
+
+use anyhow::Result;
+use async_trait::async_trait;
+use serde_json::json;
+use tokio_util::sync::CancellationToken;
+
+use crate::{
+    attention::Chat,
+    engine::{Call, Fault},
+    hub::Hub,
+    prompts,
+    run::{self, Brief, Role, Run, Stop},
+    store::Tx,
+    tools::Caller,
+    work::{Depth, Task},
+};
+
+pub async fn run(hub: &Hub, run: Run, chat: Chat, halt: &CancellationToken) -> Result<()> {
+    let task = Task::of_run(&mut hub.db.read(), run.id).await?;
+    let values = json!({
+        "name": chat.person.name,
+        "language": chat.language().name(),
+        "kind": task.kind,
+        "depth": task.depth,
+        "background": task.background,
+    });
+    let brief = Brief {
+        engine: hub.engines.as_ref().map(|engines| match task.depth {
+            Depth::Quick => engines.quick.clone(),
+            Depth::Balanced => engines.main.clone(),
+            Depth::Deep => engines.deep.clone(),
+        }),
+        fallback: hub.engines.as_ref().and_then(|engines| engines.fallback.clone()),
+        effort: task.effort(),
+        instructions: prompts::render("task", values)?,
+    };
+    let caller = Caller { hub, chat: &chat, run: &run, task: Some(&task) };
+    run::drive(&hub.db, run.clone(), brief, &Working { task: &task, caller }, &caller, halt).await
+}
+
+struct Working<'a> {
+    task: &'a Task,
+    caller: Caller<'a>,
+}
+
+#[async_trait]
+impl Role for Working<'_> {
+    async fn advanced(&self, tx: &mut Tx, next: Option<&Call>) -> Result<()> {
+        self.task.set_activity(tx, next.and_then(|call| self.caller.activity(call))).await
+    }
+
+    async fn fell_back(&self, tx: &mut Tx, fault: &Fault) -> Result<()> {
+        super::tell_of_fallback(tx, self.caller.chat, fault).await
+    }
+
+    async fn stopped(&self, tx: &mut Tx, stop: Stop) -> Result<()> {
+        self.task.stopped(tx, stop).await
+    }
+}

@@ -1,0 +1,91 @@
+//! The scheduler. Once a second, or sooner when something is due, it reads a few indexes. That is
+//! all an idle hub does, and it is how the command line's writes are seen.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+
+use super::{expire, sweep};
+use crate::{
+    attention::outbox,
+    clock::{HOUR, Moment, SECOND},
+    hub::Hub,
+    run::{Run, RunKind, Status},
+    store::{Wake, queue},
+    triggers::{Trigger, fire},
+    work::Task,
+};
+
+pub async fn run(hub: Arc<Hub>) -> Result<()> {
+    let (clock, mut wakes) = (&hub.db.clock, hub.db.listen());
+    let (mut swept, mut expired) = (clock.now(), clock.now() - HOUR + sweep::EVERY);
+    loop {
+        let next = match tick(&hub, &mut swept, &mut expired).await {
+            Ok(next) => {
+                hub.health.clear("scheduler");
+                next
+            }
+            Err(error) => {
+                hub.health.report("scheduler", format!("{error:#}"));
+                None
+            }
+        };
+        tokio::select! {
+            () = wakes.next(|wake| (wake == Wake::Timer).then_some(())) => {}
+            () = clock.sleep_until(next.unwrap_or(Moment(i64::MAX))), if next.is_some() => {}
+            () = tokio::time::sleep(SECOND) => {}
+        }
+    }
+}
+
+/// Passes halts on as they are committed.
+pub async fn halt(hub: Arc<Hub>) -> Result<()> {
+    let mut wakes = hub.db.listen();
+    loop {
+        let lease = wakes.next(|wake| if let Wake::Halt(lease) = wake { Some(lease) } else { None }).await;
+        hub.active.halt(lease);
+    }
+}
+
+/// Returns when something is next due.
+async fn tick(hub: &Hub, swept: &mut Moment, expired: &mut Moment) -> Result<Option<Moment>> {
+    let conn = &mut hub.db.read();
+    let now = conn.now;
+    queue::waiting(conn).await?.into_iter().for_each(|queue| hub.db.wake(Wake::Queue(queue)));
+    outbox::pending(conn).await?.into_iter().for_each(|address| hub.db.wake(Wake::Outbox(address)));
+    let driven = hub.active.leases();
+    if !driven.is_empty() {
+        let running = Run::running(conn, Moment(i64::MAX)).await?;
+        driven.into_iter().filter(|lease| !running.contains(lease)).for_each(|lease| hub.active.halt(lease));
+    }
+    // A clock that has been set back must not put either off.
+    if now.since(*swept) >= sweep::EVERY || now < *swept {
+        *swept = now;
+        sweep::run(hub).await?;
+    }
+    if now.since(*expired) >= HOUR || now < *expired {
+        *expired = now;
+        expire::run(hub).await?;
+    }
+
+    let next = [Trigger::next_due(conn).await?, Run::next_due(conn).await?].into_iter().flatten().min();
+    if next.is_some_and(|next| next <= now) {
+        start_due(hub).await?;
+    }
+    Ok(next)
+}
+
+async fn start_due(hub: &Hub) -> Result<()> {
+    let mut tx = hub.db.begin().await?;
+    fire::due(&mut tx).await?;
+    for run in Run::due(&mut tx).await? {
+        match run.kind {
+            RunKind::Turn => Run::start(&mut tx, run.id).await?,
+            RunKind::Task => {
+                run.set(&mut tx, Status::Queued).await?;
+                Task::of_run(&mut tx, run.id).await?.requeued(&mut tx).await?;
+            }
+        }
+    }
+    tx.commit().await
+}

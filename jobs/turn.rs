@@ -1,0 +1,57 @@
+//! Drives one turn of a chat.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use async_trait::async_trait;
+use serde_json::json;
+use tokio_util::sync::CancellationToken;
+
+use super::writing::Writing;
+use crate::{
+    attention::Chat,
+    chat::{memory::Memory, turn},
+    engine::Fault,
+    hub::Hub,
+    prompts,
+    run::{self, Brief, Role, Run, Stop},
+    store::Tx,
+    tools::Caller,
+};
+
+pub async fn run(hub: &Arc<Hub>, run: Run, chat: Chat, halt: &CancellationToken) -> Result<()> {
+    let group = chat.place.is_group();
+    let memories = if group { Vec::new() } else { Memory::all_of(&mut hub.db.read(), chat.person.id).await? };
+    let values =
+        json!({ "name": chat.person.name, "language": chat.language().name(), "group": group, "memories": memories });
+    let brief = Brief {
+        engine: hub.engines.as_ref().map(|engines| engines.main.clone()),
+        fallback: hub.engines.as_ref().and_then(|engines| engines.fallback.clone()),
+        effort: None,
+        instructions: prompts::render("chat", values)?,
+    };
+    let role = Turn { chat: &chat, run: &run, writing: Writing::show(hub, &chat, run.leased(), halt) };
+    run::drive(&hub.db, run.clone(), brief, &role, &Caller { hub, chat: &chat, run: &run, task: None }, halt).await
+}
+
+struct Turn<'a> {
+    chat: &'a Chat,
+    run: &'a Run,
+    writing: Writing,
+}
+
+#[async_trait]
+impl Role for Turn<'_> {
+    fn writing(&self, piece: Option<&str>) {
+        self.writing.push(piece);
+    }
+
+    async fn fell_back(&self, tx: &mut Tx, fault: &Fault) -> Result<()> {
+        super::tell_of_fallback(tx, self.chat, fault).await
+    }
+
+    async fn stopped(&self, tx: &mut Tx, stop: Stop) -> Result<()> {
+        self.writing.end();
+        turn::stopped(tx, self.chat, self.run, stop).await
+    }
+}

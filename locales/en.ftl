@@ -1,0 +1,497 @@
+# Messages are Markdown. Arguments arrive escaped, so none may stand inside backticks.
+# A yes-or-no argument selects with [yes] and [no].
+
+as-is = { $text }
+numbered = { $number }\. { $text }
+
+## First steps
+
+start =
+    I am Adjutant. Talk to me, and I do the work on the side. Try:
+    • Compare three laptops under $1,000
+    • Remind me tomorrow at 9:30 to call the bank
+    • On weekdays at 8:30 send me the weather in Berlin
+    /help lists the commands.
+start-zone =
+    { $zone }
+    Is that right? If not, send your city, an offset such as UTC+3, or a name such as Europe/Berlin.
+help =
+    Write as you would to a person. Anything with several steps becomes a task.
+
+    /task *what* starts a task at once
+    /tasks lists tasks; add a word to search, or #12 to open one
+    /remind *when what* sets a reminder
+    /schedule *when what* has me do something on a schedule; alone, it lists them
+    /memory shows what I remember; add a fact to keep it
+    /new starts the conversation afresh
+    /stop ends the answer being written
+    /settings changes the time zone, language and quiet hours
+    /people invites and removes people
+
+    Reply to a task’s line to add a detail, or with “cancel” to stop it.
+menu = { $command ->
+    [task] Start a task
+    [tasks] See the tasks
+    [remind] Set a reminder
+    [schedule] Reminders and schedules
+    [memory] What I remember
+    [new] Start afresh
+    [stop] Stop the answer
+    [settings] Time zone, language, quiet hours
+    [people] Invite and remove people
+   *[help] What I can do
+}
+command-unknown = There is no command /{ $name }. See /help.
+
+## Conversation
+
+conversation-new = Starting afresh. Tasks, reminders and memory stay as they are.
+conversation-stopped = { $stopped ->
+    [yes] Stopped.
+   *[no] I am not writing anything. To cancel a task, open /tasks.
+}
+input-failed = Something went wrong on my side, and nothing was changed. Please try again.
+input-not-text = I can read only text. Please type it or paste it.
+input-unreadable = I could not read that message. Please send it again as plain text.
+turns-too-many = { $limit } messages are already waiting for me. Send this one again after I have answered.
+private-only = That is private. Ask me in a direct chat.
+owners-only = Only an owner can do that. Ask one of them.
+stranger = This is a private assistant. Ask its owner for an invitation.
+
+## Buttons
+
+button-back = Back
+button-cancel = Cancel
+button-cancel-task = Cancel the task
+button-clear-search = Clear search
+button-delete = Delete
+button-done = Done
+button-grant = { $may ->
+    [yes] Take away acting tools
+   *[no] Grant acting tools
+}
+button-i-meant = I meant { $when }
+button-invite = { $role ->
+    [owner] Invite an owner
+   *[member] Invite a member
+}
+button-manage-schedules = Manage schedules
+button-memory = Memory
+button-messages = Messages
+button-open = Open
+button-parent = Parent task
+button-raise = Raise to { $runs }
+button-remove = Remove
+button-retry = Retry
+button-ring = Ring anyway
+button-search = Search
+button-skip = Skip
+button-snooze = { $minutes ->
+    [60] Snooze 1 h
+    [1440] Snooze 1 day
+   *[other] Snooze { $minutes } min
+}
+button-start-task = { $background ->
+    [yes] Start in the background
+   *[no] Start
+}
+button-tool-calls = Tool calls
+button-turn-off = Turn off
+button-turn-on = Turn on
+button-undo = Undo
+button-zone-right = Yes, that is right
+button-not-yours = That button is someone else’s. Send your own request.
+button-stale = That button is out of date. Send the command again.
+
+## People
+
+first-owner = Owner
+people-list = **People: { $total }**
+people-no-bot = Invitations need Telegram. Run “adjutant setup” to connect a bot.
+person-row = { $name } · { $role ->
+    [owner] owner
+   *[member] member
+}
+person-acts = { $may ->
+    [yes] Their tasks may use tools that act, such as writing files.
+   *[no] Their tasks can only read.
+}
+person-invite =
+    Pass this link on. It lets one person in as { $role ->
+        [owner] an owner, who sees and manages everything,
+       *[member] a member,
+    } and works for { $days } days.
+    { $link }
+person-confirm = Remove { $name }? Their tasks stop and their schedules are turned off. Type the name to confirm.
+person-removed = { $confirmed ->
+    [yes] { $name } is removed.
+   *[no] That is not the name, so { $name } stays. To try again, open /people.
+}
+person-appointed = This owner is named in ADJUTANT_OWNERS. Take them out of that setting and restart the hub first.
+person-gone = That person has been removed. See /people.
+
+## Memory
+
+memory-list = { $total ->
+    [0] I remember nothing yet. Say “remember that…”, or send /memory and a fact.
+   *[other] **What I remember: { $total }**
+}
+memory-receipt = { $kept ->
+    [yes] Remembered
+   *[no] Forgotten
+}: { $text }
+memory-confirm =
+    Forget this?
+    { $text }
+memory-length = A fact takes from 1 to { $limit } characters. Put it more briefly.
+memory-full = My memory is full. Delete something in /memory first.
+memory-unknown = There is no such fact. See /memory.
+
+## Settings
+
+settings = **Settings**
+settings-unknown = There is no such setting. Send /settings to see them.
+setting-name = { $name ->
+    [timezone] Time zone
+    [language] Language
+    [quiet] Quiet hours
+   *[tasks] Tasks at once
+}
+setting-hint = { $name ->
+    [timezone] Send a city, an offset such as UTC+3, or a name such as Europe/Berlin.
+    [language] Choose English or Russian.
+    [quiet] Send hours such as 22:00-07:00, or “off”.
+   *[tasks] Send a number from 1 to { $most }.
+}
+setting-unreadable = I cannot use “{ $value }”. { $hint }
+setting-timezone = Time zone: { $zone }, where it is now { $time }
+setting-language = Language: { language-name }
+setting-quiet = Quiet hours: { $hours }
+setting-quiet-off = Quiet hours: off
+setting-tasks = Tasks at once: { $count }
+setting-moved = { $count ->
+    [one] 1 recurring schedule has moved, and keeps its local time.
+   *[other] { $count } recurring schedules have moved, and keep their local times.
+}
+language-name = { $language ->
+    [ru] Русский
+   *[en] English
+}
+
+## Tasks
+
+form-goal = What should the task do?
+form-title = What shall I call it?
+form-how = Agent: Adjutant. Shall it run in the background? Then it works unattended, and asks only if it cannot go on.
+form-dropped = No task was started.
+task-started = Task started: { $title }
+task-line = Adjutant · #{ $id }{ $background ->
+    [yes] {" "}· background
+   *[no] {""}
+} · { $status }
+task-state = { $state ->
+    [queued] ⏳ queued
+    [running] ⚙️ working
+    [answer] ❓ waiting for an answer
+    [subtask] ⏳ waiting for a subtask
+    [model] ⏳ waiting for the model
+    [done] ✅ finished
+    [cancelled] 🚫 cancelled
+   *[failed] ⚠️ failed
+}
+task-activity = { $tool ->
+    [web_search] 🔎 Searching: { $subject }
+    [write_file] ✏️ Writing { $subject }
+   *[read] 📖 Reading { $subject }
+}
+task-done = **Done: { $title }**
+task-failed = **Failed: { $title }**
+task-asks = **Task #{ $id } asks** · { $title }
+task-reply-to-answer = Reply to this message to answer.
+task-told = { $told ->
+    [answered] Task #{ $id } has the answer
+    [reopened] Task #{ $id } carries on with
+   *[passed] Passed to task #{ $id }
+}: { $text }
+task-cancelled = Task #{ $id } cancelled: { $title }
+task-row = **#{ $id } { $title }**
+task-about = { $status } · Adjutant · { $starter ->
+    [agent] by the assistant for { $name }
+    [task] by a task for { $name }
+    [trigger] on schedule for { $name }
+   *[person] by { $name }
+}{ $background ->
+    [yes] {" "}· background
+   *[no] {""}
+}
+task-facts = Started { $started } · { $depth ->
+    [quick] quick
+    [deep] deep
+   *[balanced] balanced
+} · { $kind ->
+    [code] code
+    [analysis] analysis
+    [text] text
+    [search] search
+   *[errand] errand
+}
+task-parent = Part of #{ $id } { $title }
+task-goal =
+    {"**Goal**"}
+    { $goal }
+task-result = **Result**
+task-question = **Question** (reply to answer)
+task-reason = **Why it failed**
+task-log = **Task #{ $id }, { $calls ->
+    [yes] tool calls
+   *[no] messages
+}: { $total }**
+task-log-in = → { $text }
+task-log-out = ← { $text }
+task-log-call =
+    {"**"}{ $tool }** { $arguments }
+    ↳ { $result }
+task-empty = Say what the task should do.
+task-over = Task #{ $id } has already ended. See /tasks.
+task-still-going = Task #{ $id } is still going. Wait for it, or cancel it first.
+task-too-deep = Subtasks nest at most { $limit } deep. Do this part yourself.
+task-too-many = { $limit } tasks are already unfinished. Wait, or cancel some in /tasks.
+task-unknown = There is no task #{ $id }. See /tasks.
+tasks-heading = **Tasks** · { $active } active
+tasks-shown = { $section } · { $filter }: { $total }
+tasks-search = Search: { $text }
+tasks-search-ask = What shall I look for in titles and goals?
+tasks-section = { $section ->
+    [channels] Channels
+    [schedules] Schedules
+   *[work] Work
+}
+tasks-filter = { $filter ->
+    [active] Active
+    [waiting] Waiting
+    [done] Done
+    [failed] Failed
+   *[all] All
+}
+usage = { $calls ->
+    [one] 1 model call
+   *[other] { $calls } model calls
+} · { $tokens } · { $cost }
+tokens = { $shown } { $count ->
+    [one] token
+   *[other] tokens
+}
+tokens-unknown = tokens unknown
+cost-partly = at least { $cost }
+cost-unknown = cost unknown
+
+## Models
+
+failure-no-model = No model is connected. To connect one, run “adjutant setup” on the hub’s machine, or set ADJUTANT_MODEL, and restart the hub. Reminders and commands work without it.
+failure-steps = I reached the limit of steps before finishing. Ask me to go on, or ask for less at once.
+failure-repeating = I kept repeating the same step, so I stopped. Try putting it another way.
+failure-crashing = This step kept bringing the hub down, so I gave it up. Check the hub’s log, then try again.
+failure-silent = The model gave no answer. Please try again.
+failure-still = The model is still unavailable. “adjutant doctor” shows why.
+model-fault = { $kind ->
+    [unreachable] The model cannot be reached ({ $detail }). Check that it is running, and check { $setting }_URL.
+    [busy] The model is overloaded ({ $detail }). Try again in a few minutes.
+    [broke_off] The model kept breaking off ({ $detail }). Please try again.
+    [overflow] This does not fit in the model’s context. Send /new, or set { $setting }_CONTEXT to its real size.
+    [bad_key] The model’s key is missing or was refused. Put a valid one in { $key } and restart the hub.
+    [quota] The model’s quota or credit is spent. Top up with the provider, or change { $setting }.
+    [not_found] The model was not found ({ $detail }). Check { $setting } and { $setting }_URL.
+   *[refused] The model refused the request ({ $detail }). Try other words, or send /new.
+}
+model-fell-back = { $reason } Until then I use the fallback model.
+
+## Tools
+
+tool-arguments = the arguments are wrong: { $cause }. Correct them and call again.
+tool-own-words = only the person’s own message can change this. Ask them to confirm it.
+tool-tried-twice = this has been tried twice. Tell the person what was tried and what would help.
+workspace-failed = “{ $path }” cannot be used: { $cause }. Use a relative path inside the workspace.
+workspace-large = A file holds at most { $limit } MB. Split it.
+fetch-bad-address = That is not a web address. Give one that starts with http:// or https://.
+fetch-local = { $place } is a local or private address. To allow it, add it to ADJUTANT_ALLOW_LOCAL.
+fetch-failed = { $place } cannot be reached ({ $cause }). Check the address, or try later.
+fetch-status = The site answered { $status }. Check the address, or try another source.
+fetch-slow = The page took more than { $seconds } seconds. Try later, or try another source.
+fetch-large = The page is larger than { $limit } MB. Try a smaller one.
+fetch-deep = The page nests more than { $limit } levels deep. Try another source.
+fetch-redirects = The address redirects more than { $limit } times. Try the final address.
+fetch-not-text = That is { $kind }, not text. Try a page with the same content.
+fetch-empty = The page has no text; it may need scripts. Try another source.
+search-failed = The search service gave no results ({ $status }). { $searxng ->
+    [yes] Check ADJUTANT_SEARXNG_URL, and that SearXNG allows the json format.
+   *[no] Check BRAVE_API_KEY.
+}
+
+## Dates
+
+weekday = { $day ->
+    [1] Monday
+    [2] Tuesday
+    [3] Wednesday
+    [4] Thursday
+    [5] Friday
+    [6] Saturday
+   *[7] Sunday
+}
+weekdays = { weekday }
+day-and-month = { $day } { $month ->
+    [1] January
+    [2] February
+    [3] March
+    [4] April
+    [5] May
+    [6] June
+    [7] July
+    [8] August
+    [9] September
+    [10] October
+    [11] November
+   *[12] December
+}
+moment = { $weekday }, { $date }{ $year }, { $time }
+schedule-once = Once
+schedule-minutes = { $count ->
+    [1] Every minute
+   *[other] Every { $count } minutes
+}
+schedule-hours = { $count ->
+    [1] Every hour
+   *[other] Every { $count } hours
+}
+schedule-cron = Cron { $expression }
+schedule-calendar = { $days } at { $times }
+days-every = { $count ->
+    [1] Every day
+   *[other] Every { $count } days
+}
+days-weeks = Every { $count } weeks
+days-working = On weekdays
+days-weekend = At weekends
+days-of-week = Every { $days }
+days-last = On the last day of each month
+days-of-month = On day { $days } of each month
+days-nth = On the { $nth ->
+    [1] first
+    [2] second
+    [3] third
+    [4] fourth
+   *[5] last
+} { $weekday } of each month
+days-yearly = Every year on { $date }
+
+## Reminders and schedules
+
+remind-help =
+    Say when and what:
+    /remind in 20 minutes check the oven
+    /remind tomorrow at 9:30 call the bank
+    /remind on weekdays at 18:00 water the plants
+reminder = ⏰ { $text }
+reminder-late = Late: it was due on { $when }.
+reminder-done = ✓ Done
+reminder-snoozed = Snoozed until { $when }.
+on-schedule = _on schedule, { $time }{ $late ->
+    [yes] , late
+   *[no] {""}
+}_
+trigger-receipt = { $kind ->
+    [run] Agent run
+   *[reminder] Reminder
+} { $state ->
+    [off] turned off
+    [deleted] deleted
+    [finished] over
+   *[on] set
+}: { $text }
+trigger-repeats = { $schedule }. Next: { $next }
+trigger-idle = { $schedule } · { $state ->
+    [off] off
+    [deleted] deleted
+   *[finished] over
+}
+trigger-hour-chosen = You named no exact time, so I chose this one.
+trigger-quiet = { $rings ->
+    [yes] That is in your quiet hours, and it will ring anyway.
+   *[no] That is in your quiet hours, so it will be soundless.
+}
+trigger-needs-model = It needs a model, and none is connected. Run “adjutant setup” before then.
+trigger-list = { $total ->
+    [0] No reminders or schedules yet. Try: /remind in 20 minutes check the oven
+   *[other] **Reminders and schedules: { $total }**
+}
+trigger-row = { $kind ->
+    [run] 🤖
+   *[reminder] ⏰
+} { $text } · { $meaning }
+trigger-confirm = Delete “{ $text }”?
+trigger-limit = “{ $text }” has used its { $runs } runs a day. Further runs are skipped unless you raise the limit.
+trigger-raised = The limit is now { $runs } a day.
+schedule-past = { $when } is in the past. Name a later time, such as 21:30 for the evening.
+schedule-long = That is longer than { $limit } characters. Put it more briefly.
+schedule-too-many = You already have { $limit } reminders and schedules. Delete some in /schedule.
+schedule-unknown = There is no such reminder or schedule. See /schedule.
+doubt-no-time = When? For example: “in 20 minutes” or “tomorrow at 9:30”.
+doubt-no-text = About what? Send the time and the text together: “remind me at 18:00 to call Anna”.
+doubt-either = Which do you mean: { $one } or { $other }?
+doubt-no-such-date = There is no such date. When do you mean?
+doubt-weekday = { $date } is a { $weekday }. Which day do you mean?
+doubt-stray = I cannot tell whether “{ $words }” is part of the time or of the text. Put the whole time first: “remind me tomorrow at 9:30 to call the bank”.
+doubt-not-one = That does not look like one reminder. Send each by itself: “remind me at 18:00 to call Anna”.
+doubt-unclear = I cannot make a schedule of that. When? For example: “tomorrow at 9:30” or “on weekdays at 18:00”.
+
+## The command line. These are plain text.
+
+cli-about = A hub for AI agents that lives in Telegram
+cli-serve = Run the hub
+cli-chat = Chat in this terminal
+cli-setup = Connect a Telegram bot and a model
+cli-doctor = Check each setting and connection
+cli-failed = Adjutant stopped: { $cause }. Run “adjutant doctor” to find the cause.
+chat-welcome = Try “remind me in 1 minute to stretch”, or /help. Type a number to choose a button. Ctrl+D leaves.
+serve-pair = Open this link in Telegram to become the owner. It works once: { $link }
+serve-bot = Serving @{ $name } in Telegram.
+serve-no-token = Telegram is not connected. Run “adjutant setup”, or set TELEGRAM_BOT_TOKEN. “adjutant chat” works without it.
+serve-twice = Another hub is already running on this database. Stop it first, or talk to it with “adjutant chat”.
+setup-offer = Connect Telegram and a model now? Otherwise you chat in this terminal. (y/N)
+setup-token = The bot’s token, from @BotFather in Telegram. It is hidden as you paste it. Enter skips this.
+setup-model = The model’s name, such as claude-sonnet-4-5, gpt-5 or qwen3:8b. Enter skips this.
+setup-url = Its OpenAI-compatible address, such as https://openrouter.ai/api/v1. Press Enter for OpenAI, Anthropic, Gemini or a local Ollama.
+setup-key = Its key. It is hidden as you paste it. Press Enter if it needs none.
+setup-saved = Saved in { $path }. A hub that is running takes this up when it is restarted.
+setup-unchanged = Nothing was changed.
+setup-overridden = { $name } is also set in the environment or in ./.env, which wins. Remove it there.
+setting-wrong = { $name } is missing or not valid. Set it like this: { $name }={ $example }
+setting-unknown = Warning: { $name } is not a setting, and is ignored. Check its spelling.
+env-line-wrong = Line { $line } of { $path } cannot be read. Write it as NAME=value, and put a value with spaces in quotes.
+file-unusable = { $path } cannot be used: { $cause }. Check the file and its permissions.
+home-unusable = The data folder { $path } cannot be used: { $cause }. Set ADJUTANT_HOME to a folder that you can write to.
+database-unusable = The database at { $place } cannot be used: { $cause }. Check DATABASE_URL.
+listen-unusable = { $address } cannot be listened on: { $cause }. Set ADJUTANT_LISTEN to a free address, such as 127.0.0.1:8421.
+telegram-bad-token = Telegram refused the token. Copy it again from @BotFather into TELEGRAM_BOT_TOKEN.
+telegram-conflict = Conflict: another program is polling with this bot’s token. Stop it, or give this hub its own TELEGRAM_BOT_TOKEN.
+telegram-unreachable = Telegram cannot be reached ({ $cause }). Check the network and TELEGRAM_API_URL.
+check-settings = Settings: data in { $home }, time zone { $zone }
+check-database = Database: { $postgres ->
+    [yes] PostgreSQL
+   *[no] SQLite
+}
+check-listen = HTTP: { $address } is free
+check-running = HTTP: the hub at { $address } is healthy
+check-unhealthy = The running hub reports: { $problems }
+check-telegram = Telegram: @{ $name }
+check-model = Model: { $name } answers{ $priced ->
+    [yes] {""}
+   *[no] . Its price is unknown; set { $setting }_PRICE to see costs
+}
+check-tools = It calls tools
+check-no-tools = It did not call the test tool. Put a model that calls tools in { $setting }; llama.cpp also needs --jinja.
+check-context = Its context holds { $size } tokens
+check-context-unknown = Its context is taken to be { $size } tokens. The server reports no usage, so this could not be tested
+check-context-small = Its context is smaller than { $size } tokens. Raise it on the server (OLLAMA_CONTEXT_LENGTH in Ollama, -c in llama.cpp), or set { $setting }_CONTEXT to the real size.
+check-search = Web search works
+check-no-search = Web search is off. To turn it on, set ADJUTANT_SEARXNG_URL or BRAVE_API_KEY.

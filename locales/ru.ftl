@@ -1,0 +1,518 @@
+# The same keys and arguments as en.ftl.
+
+as-is = { $text }
+numbered = { $number }\. { $text }
+
+## First steps
+
+start =
+    Я Адъютант. Пишите мне, а работу я сделаю сам. Попробуйте:
+    • Сравни три ноутбука до 100 000 ₽
+    • Напомни завтра в 9:30 позвонить в банк
+    • По будням в 8:30 присылай погоду в Казани
+    Список команд: /help
+start-zone =
+    { $zone }
+    Верно? Если нет, пришлите город, смещение вроде UTC+3 или название вроде Europe/Moscow.
+help =
+    Пишите как человеку. Всё, что делается в несколько шагов, становится задачей.
+
+    /task *что* — сразу начать задачу
+    /tasks — задачи; добавьте слово для поиска или #12, чтобы открыть одну
+    /remind *когда что* — напоминание
+    /schedule *когда что* — поручение по расписанию; без слов — их список
+    /memory — что я помню; добавьте факт, и я его запомню
+    /new — начать разговор заново
+    /stop — прервать ответ
+    /settings — часовой пояс, язык, тихие часы
+    /people — пригласить или удалить человека
+
+    Ответьте на строку задачи, чтобы уточнить её, или словом «отмена», чтобы остановить.
+menu = { $command ->
+    [task] Начать задачу
+    [tasks] Список задач
+    [remind] Поставить напоминание
+    [schedule] Напоминания и расписания
+    [memory] Что я помню
+    [new] Начать заново
+    [stop] Прервать ответ
+    [settings] Часовой пояс, язык, тихие часы
+    [people] Пригласить или удалить человека
+   *[help] Что я умею
+}
+command-unknown = Команды /{ $name } нет. Список команд: /help
+
+## Conversation
+
+conversation-new = Начинаем заново. Задачи, напоминания и память остаются.
+conversation-stopped = { $stopped ->
+    [yes] Остановлено.
+   *[no] Сейчас я ничего не пишу. Отменить задачу можно в /tasks.
+}
+input-failed = У меня что-то сломалось, ничего не изменено. Попробуйте ещё раз.
+input-not-text = Я читаю только текст. Напишите или вставьте его.
+input-unreadable = Не удалось прочитать сообщение. Пришлите его ещё раз обычным текстом.
+turns-too-many = Ответа уже ждут { $limit } сообщений. Пришлите это ещё раз, когда я отвечу.
+private-only = Это личное. Спросите меня в личном чате.
+owners-only = Это может только владелец. Попросите его.
+stranger = Это личный помощник. Попросите приглашение у владельца.
+
+## Buttons
+
+button-back = Назад
+button-cancel = Отменить
+button-cancel-task = Отменить задачу
+button-clear-search = Сбросить поиск
+button-delete = Удалить
+button-done = Готово
+button-grant = { $may ->
+    [yes] Запретить действия
+   *[no] Разрешить действия
+}
+button-i-meant = Нет, { $when }
+button-invite = { $role ->
+    [owner] Пригласить владельца
+   *[member] Пригласить участника
+}
+button-manage-schedules = Настроить расписания
+button-memory = Память
+button-messages = Сообщения
+button-open = Открыть
+button-parent = Основная задача
+button-raise = Поднять до { $runs }
+button-remove = Удалить
+button-retry = Повторить
+button-ring = Всё равно со звуком
+button-search = Поиск
+button-skip = Пропустить
+button-snooze = { $minutes ->
+    [60] Через час
+    [1440] Через день
+   *[other] Через { $minutes } мин
+}
+button-start-task = { $background ->
+    [yes] Начать в фоне
+   *[no] Начать
+}
+button-tool-calls = Вызовы
+button-turn-off = Выключить
+button-turn-on = Включить
+button-undo = Вернуть как было
+button-zone-right = Да, верно
+button-not-yours = Это чужая кнопка. Отправьте свой запрос.
+button-stale = Эта кнопка устарела. Отправьте команду ещё раз.
+
+## People
+
+first-owner = Владелец
+people-list = **Люди: { $total }**
+people-no-bot = Для приглашений нужен Telegram. Подключите бота командой «adjutant setup».
+person-row = { $name } · { $role ->
+    [owner] владелец
+   *[member] участник
+}
+person-acts = { $may ->
+    [yes] Задачи этого человека могут действовать, например записывать файлы.
+   *[no] Задачи этого человека могут только читать.
+}
+person-invite =
+    Перешлите эту ссылку. По ней один человек станет { $role ->
+        [owner] владельцем: будет всё видеть и всем управлять.
+       *[member] участником.
+    } Она действует { $days } дн.
+    { $link }
+person-confirm = Удалить человека «{ $name }»? Его задачи остановятся, а расписания выключатся. Для подтверждения напишите имя.
+person-removed = { $confirmed ->
+    [yes] { $name } больше не имеет доступа.
+   *[no] Имя не совпало, { $name } остаётся. Попробовать ещё раз можно в /people.
+}
+person-appointed = Этот владелец указан в ADJUTANT_OWNERS. Сначала уберите его из настройки и перезапустите хаб.
+person-gone = Этот человек удалён. Список людей: /people
+
+## Memory
+
+memory-list = { $total ->
+    [0] Пока я ничего не помню. Скажите «запомни, что…» или отправьте /memory и факт.
+   *[other] **Что я помню: { $total }**
+}
+memory-receipt = { $kept ->
+    [yes] Запомнил
+   *[no] Забыл
+}: { $text }
+memory-confirm =
+    Забыть это?
+    { $text }
+memory-length = В факте может быть от 1 до { $limit } знаков. Скажите короче.
+memory-full = Память заполнена. Сначала удалите что-нибудь в /memory.
+memory-unknown = Такого факта нет. Список: /memory
+
+## Settings
+
+settings = **Настройки**
+settings-unknown = Такой настройки нет. Список: /settings
+setting-name = { $name ->
+    [timezone] Часовой пояс
+    [language] Язык
+    [quiet] Тихие часы
+   *[tasks] Задач одновременно
+}
+setting-hint = { $name ->
+    [timezone] Пришлите город, смещение вроде UTC+3 или название вроде Europe/Moscow.
+    [language] Выберите русский или английский.
+    [quiet] Пришлите часы, например 22:00-07:00, или «выкл».
+   *[tasks] Пришлите число от 1 до { $most }.
+}
+setting-unreadable = Значение «{ $value }» не подходит. { $hint }
+setting-timezone = Часовой пояс: { $zone }, там сейчас { $time }
+setting-language = Язык: { language-name }
+setting-quiet = Тихие часы: { $hours }
+setting-quiet-off = Тихие часы: выключены
+setting-tasks = Задач одновременно: { $count }
+setting-moved = { $count ->
+    [one] { $count } расписание перенесено
+    [few] { $count } расписания перенесены
+   *[many] { $count } расписаний перенесены
+} на то же местное время.
+language-name = { $language ->
+    [ru] Русский
+   *[en] English
+}
+
+## Tasks
+
+form-goal = Что нужно сделать?
+form-title = Как назвать задачу?
+form-how = Агент: Адъютант. Запустить в фоне? Тогда задача работает без присмотра и спрашивает, только если не может продолжать.
+form-dropped = Задача не начата.
+task-started = Задача начата: { $title }
+task-line = Адъютант · #{ $id }{ $background ->
+    [yes] {" "}· в фоне
+   *[no] {""}
+} · { $status }
+task-state = { $state ->
+    [queued] ⏳ в очереди
+    [running] ⚙️ в работе
+    [answer] ❓ ждёт ответа
+    [subtask] ⏳ ждёт подзадачу
+    [model] ⏳ ждёт модель
+    [done] ✅ завершена
+    [cancelled] 🚫 отменена
+   *[failed] ⚠️ не удалась
+}
+task-activity = { $tool ->
+    [web_search] 🔎 Ищу: { $subject }
+    [write_file] ✏️ Пишу { $subject }
+   *[read] 📖 Читаю { $subject }
+}
+task-done = **Готово: { $title }**
+task-failed = **Не удалось: { $title }**
+task-asks = **Задача #{ $id } спрашивает** · { $title }
+task-reply-to-answer = Ответьте на это сообщение.
+task-told = { $told ->
+    [answered] Задача #{ $id } получила ответ
+    [reopened] Задача #{ $id } продолжена с уточнением
+   *[passed] Передано задаче #{ $id }
+}: { $text }
+task-cancelled = Задача #{ $id } отменена: { $title }
+task-row = **#{ $id } { $title }**
+task-about = { $status } · Адъютант · { $starter ->
+    [agent] от помощника ({ $name })
+    [task] от задачи ({ $name })
+    [trigger] по расписанию ({ $name })
+   *[person] автор: { $name }
+}{ $background ->
+    [yes] {" "}· в фоне
+   *[no] {""}
+}
+task-facts = Начата: { $started } · { $depth ->
+    [quick] быстрая
+    [deep] глубокая
+   *[balanced] обычная
+} · { $kind ->
+    [code] код
+    [analysis] анализ
+    [text] текст
+    [search] поиск
+   *[errand] поручение
+}
+task-parent = Часть задачи #{ $id } { $title }
+task-goal =
+    {"**Цель**"}
+    { $goal }
+task-result = **Результат**
+task-question = **Вопрос** (ответьте на это сообщение)
+task-reason = **Почему не удалось**
+task-log = **Задача #{ $id }, { $calls ->
+    [yes] вызовы инструментов
+   *[no] сообщения
+}: { $total }**
+task-log-in = → { $text }
+task-log-out = ← { $text }
+task-log-call =
+    {"**"}{ $tool }** { $arguments }
+    ↳ { $result }
+task-empty = Скажите, что нужно сделать.
+task-over = Задача #{ $id } уже закончилась. Список задач: /tasks
+task-still-going = Задача #{ $id } ещё идёт. Дождитесь её или сначала отмените.
+task-too-deep = Глубина подзадач — не больше { $limit }. Сделайте эту часть сами.
+task-too-many = Незавершённых задач уже { $limit }. Подождите или отмените часть в /tasks.
+task-unknown = Задачи #{ $id } нет. Список задач: /tasks
+tasks-heading = **Задачи** · { $active } { $active ->
+    [one] активная
+    [few] активные
+   *[many] активных
+}
+tasks-shown = { $section } · { $filter }: { $total }
+tasks-search = Поиск: { $text }
+tasks-search-ask = Что искать в названиях и целях?
+tasks-section = { $section ->
+    [channels] Каналы
+    [schedules] Расписания
+   *[work] Работа
+}
+tasks-filter = { $filter ->
+    [active] Активные
+    [waiting] Ждут
+    [done] Готовые
+    [failed] Неудачные
+   *[all] Все
+}
+usage = { $calls } { $calls ->
+    [one] вызов
+    [few] вызова
+   *[many] вызовов
+} модели · { $tokens } · { $cost }
+tokens = { $shown } { $count ->
+    [one] токен
+    [few] токена
+   *[many] токенов
+}
+tokens-unknown = число токенов неизвестно
+cost-partly = не меньше { $cost }
+cost-unknown = стоимость неизвестна
+
+## Models
+
+failure-no-model = Модель не подключена. Выполните «adjutant setup» на машине хаба или задайте ADJUTANT_MODEL, затем перезапустите хаб. Напоминания и команды работают и без неё.
+failure-steps = Я исчерпал лимит шагов и не закончил. Попросите продолжить или поручите меньше за раз.
+failure-repeating = Я повторял один и тот же шаг и поэтому остановился. Попробуйте сказать иначе.
+failure-crashing = На этом шаге хаб раз за разом падал, и я его прекратил. Посмотрите журнал хаба и попробуйте снова.
+failure-silent = Модель ничего не ответила. Попробуйте ещё раз.
+failure-still = Модель всё ещё недоступна. Причину покажет «adjutant doctor».
+model-fault = { $kind ->
+    [unreachable] Нет связи с моделью ({ $detail }). Проверьте, что она запущена, и настройку { $setting }_URL.
+    [busy] Модель перегружена ({ $detail }). Попробуйте через несколько минут.
+    [broke_off] Модель раз за разом обрывала ответ ({ $detail }). Попробуйте ещё раз.
+    [overflow] Это не помещается в контекст модели. Отправьте /new или укажите его настоящий размер в { $setting }_CONTEXT.
+    [bad_key] Ключ модели не задан или отклонён. Укажите действующий в { $key } и перезапустите хаб.
+    [quota] У модели кончилась квота или деньги. Пополните счёт у провайдера или смените { $setting }.
+    [not_found] Модель не найдена ({ $detail }). Проверьте { $setting } и { $setting }_URL.
+   *[refused] Модель отклонила запрос ({ $detail }). Скажите иначе или отправьте /new.
+}
+model-fell-back = { $reason } Пока работаю на запасной модели.
+
+## Tools
+
+tool-arguments = неверные аргументы: { $cause }. Исправьте их и повторите вызов.
+tool-own-words = это меняется только по собственному сообщению человека. Попросите его подтвердить.
+tool-tried-twice = попыток было уже две. Расскажите человеку, что пробовали и что поможет.
+workspace-failed = Не удалось открыть «{ $path }»: { $cause }. Укажите относительный путь внутри рабочей папки.
+workspace-large = Файл может быть не больше { $limit } МБ. Разделите его.
+fetch-bad-address = Это не веб-адрес. Укажите адрес, который начинается с http:// или https://.
+fetch-local = { $place } — локальный или частный адрес. Чтобы разрешить его, добавьте его в ADJUTANT_ALLOW_LOCAL.
+fetch-failed = Нет связи с { $place } ({ $cause }). Проверьте адрес или попробуйте позже.
+fetch-status = Сайт ответил { $status }. Проверьте адрес или попробуйте другой источник.
+fetch-slow = Страница загружалась дольше { $seconds } с. Попробуйте позже или возьмите другой источник.
+fetch-large = Страница больше { $limit } МБ. Возьмите страницу поменьше.
+fetch-deep = Вложенность страницы больше { $limit }. Попробуйте другой источник.
+fetch-redirects = Перенаправлений больше { $limit }. Укажите конечный адрес.
+fetch-not-text = Это { $kind }, а не текст. Найдите страницу с тем же содержанием.
+fetch-empty = На странице нет текста; возможно, ей нужны скрипты. Попробуйте другой источник.
+search-failed = Служба поиска не дала результатов ({ $status }). { $searxng ->
+    [yes] Проверьте ADJUTANT_SEARXNG_URL и что в SearXNG разрешён формат json.
+   *[no] Проверьте BRAVE_API_KEY.
+}
+
+## Dates
+
+weekday = { $day ->
+    [1] понедельник
+    [2] вторник
+    [3] среда
+    [4] четверг
+    [5] пятница
+    [6] суббота
+   *[7] воскресенье
+}
+weekdays = { $day ->
+    [1] понедельникам
+    [2] вторникам
+    [3] средам
+    [4] четвергам
+    [5] пятницам
+    [6] субботам
+   *[7] воскресеньям
+}
+day-and-month = { $day } { $month ->
+    [1] января
+    [2] февраля
+    [3] марта
+    [4] апреля
+    [5] мая
+    [6] июня
+    [7] июля
+    [8] августа
+    [9] сентября
+    [10] октября
+    [11] ноября
+   *[12] декабря
+}
+moment = { $weekday }, { $date }{ $year }, { $time }
+schedule-once = Один раз
+schedule-minutes = { $count ->
+    [1] Каждую минуту
+    [one] Каждую { $count } минуту
+    [few] Каждые { $count } минуты
+   *[many] Каждые { $count } минут
+}
+schedule-hours = { $count ->
+    [1] Каждый час
+    [one] Каждый { $count } час
+    [few] Каждые { $count } часа
+   *[many] Каждые { $count } часов
+}
+schedule-cron = Cron { $expression }
+schedule-calendar = { $days } в { $times }
+days-every = { $count ->
+    [1] Каждый день
+    [one] Каждый { $count } день
+    [few] Каждые { $count } дня
+   *[many] Каждые { $count } дней
+}
+days-weeks = { $count ->
+    [one] Каждую { $count } неделю
+    [few] Каждые { $count } недели
+   *[many] Каждые { $count } недель
+}
+days-working = По будням
+days-weekend = По выходным
+days-of-week = По { $days }
+days-last = В последний день месяца
+days-of-month = Каждый месяц { $days } числа
+days-nth = Каждый месяц, { $weekday } ({ $nth ->
+    [5] последний раз
+   *[other] { $nth }-й раз
+} в месяце)
+days-yearly = Каждый год { $date }
+
+## Reminders and schedules
+
+remind-help =
+    Скажите, когда и о чём:
+    /remind через 20 минут проверить духовку
+    /remind завтра в 9:30 позвонить в банк
+    /remind по будням в 18:00 полить цветы
+reminder = ⏰ { $text }
+reminder-late = С опозданием, срок был: { $when }.
+reminder-done = ✓ Готово
+reminder-snoozed = Отложено. Напомню: { $when }.
+on-schedule = _по расписанию, { $time }{ $late ->
+    [yes] , с опозданием
+   *[no] {""}
+}_
+trigger-receipt = { $kind ->
+    [run] Поручение агенту
+   *[reminder] Напоминание
+} { $state ->
+    [off] выключено
+    [deleted] удалено
+    [finished] завершено
+   *[on] поставлено
+}: { $text }
+trigger-repeats = { $schedule }. Ближайшее: { $next }
+trigger-idle = { $schedule } · { $state ->
+    [off] выключено
+    [deleted] удалено
+   *[finished] завершено
+}
+trigger-hour-chosen = Точное время не названо, я выбрал это.
+trigger-quiet = { $rings ->
+    [yes] Это тихие часы, но оно придёт со звуком.
+   *[no] Это тихие часы, поэтому оно придёт без звука.
+}
+trigger-needs-model = Для него нужна модель, а она не подключена. Выполните до этого времени «adjutant setup».
+trigger-list = { $total ->
+    [0] Напоминаний и расписаний пока нет. Попробуйте: /remind через 20 минут проверить духовку
+   *[other] **Напоминания и расписания: { $total }**
+}
+trigger-row = { $kind ->
+    [run] 🤖
+   *[reminder] ⏰
+} { $text } · { $meaning }
+trigger-confirm = Удалить «{ $text }»?
+trigger-limit = Поручение «{ $text }» исчерпало суточный лимит запусков ({ $runs }). Следующие будут пропущены, если не поднять лимит.
+trigger-raised = Теперь лимит — { $runs } в сутки.
+schedule-past = Это время уже прошло: { $when }. Назовите более позднее, например 21:30, если речь о вечере.
+schedule-long = Текст длиннее { $limit } знаков. Скажите короче.
+schedule-too-many = У вас уже { $limit } напоминаний и расписаний. Удалите часть в /schedule.
+schedule-unknown = Такого напоминания или расписания нет. Список: /schedule
+doubt-no-time = Когда? Например: «через 20 минут» или «завтра в 9:30».
+doubt-no-text = О чём? Пришлите время и текст вместе: «напомни в 18:00 позвонить Анне».
+doubt-either = Что вы имеете в виду: { $one } или { $other }?
+doubt-no-such-date = Такой даты нет. Когда напомнить?
+doubt-weekday = { $date } — это { $weekday }. Какой день вы имеете в виду?
+doubt-stray = Не пойму, «{ $words }» — это про время или часть текста. Поставьте всё время в начало: «напомни завтра в 9:30 позвонить в банк».
+doubt-not-one = Это не похоже на одно напоминание. Пришлите каждое отдельно: «напомни в 18:00 позвонить Анне».
+doubt-unclear = Не могу составить из этого расписание. Когда? Например: «завтра в 9:30» или «по будням в 18:00».
+
+## The command line. These are plain text.
+
+cli-about = Хаб для ИИ-агентов, который живёт в Telegram
+cli-serve = Запустить хаб
+cli-chat = Чат в этом терминале
+cli-setup = Подключить бота Telegram и модель
+cli-doctor = Проверить настройки и соединения
+cli-failed = Адъютант остановлен: { $cause }. Найти причину поможет «adjutant doctor».
+chat-welcome = Попробуйте «напомни через минуту размяться» или /help. Чтобы нажать кнопку, введите её номер. Выход — Ctrl+D.
+serve-pair = Откройте эту ссылку в Telegram, чтобы стать владельцем. Она сработает один раз: { $link }
+serve-bot = Бот @{ $name } работает в Telegram.
+serve-no-token = Telegram не подключён. Выполните «adjutant setup» или задайте TELEGRAM_BOT_TOKEN. «adjutant chat» работает и без него.
+serve-twice = С этой базой уже работает другой хаб. Остановите его или поговорите с ним через «adjutant chat».
+setup-offer = Подключить Telegram и модель сейчас? Иначе откроется чат в этом терминале. (да/Нет)
+setup-token = Токен бота от @BotFather в Telegram. При вставке он не виден. Enter — пропустить.
+setup-model = Название модели, например claude-sonnet-4-5, gpt-5 или qwen3:8b. Enter — пропустить.
+setup-url = Её OpenAI-совместимый адрес, например https://openrouter.ai/api/v1. Для OpenAI, Anthropic, Gemini и локальной Ollama нажмите Enter.
+setup-key = Её ключ. При вставке он не виден. Если ключ не нужен, нажмите Enter.
+setup-saved = Сохранено в { $path }. Работающий хаб примет это после перезапуска.
+setup-unchanged = Ничего не изменено.
+setup-overridden = { $name } задана ещё и в окружении или в ./.env, и то значение главнее. Уберите его там.
+setting-wrong = Настройка { $name } не задана или неверна. Задайте её так: { $name }={ $example }
+setting-unknown = Внимание: настройки { $name } не существует, она пропущена. Проверьте написание.
+env-line-wrong = Не удалось прочитать строку { $line } в { $path }. Пишите ИМЯ=значение, а значение с пробелами берите в кавычки.
+file-unusable = Не удалось открыть { $path }: { $cause }. Проверьте файл и права на него.
+home-unusable = Папка данных { $path } недоступна: { $cause }. Укажите в ADJUTANT_HOME папку, в которую можно писать.
+database-unusable = База данных { $place } недоступна: { $cause }. Проверьте DATABASE_URL.
+listen-unusable = Не удалось занять адрес { $address }: { $cause }. Укажите в ADJUTANT_LISTEN свободный, например 127.0.0.1:8421.
+telegram-bad-token = Telegram отклонил токен. Скопируйте его заново из @BotFather в TELEGRAM_BOT_TOKEN.
+telegram-conflict = Конфликт: с токеном этого бота работает другая программа. Остановите её или дайте хабу свой TELEGRAM_BOT_TOKEN.
+telegram-unreachable = Нет связи с Telegram ({ $cause }). Проверьте сеть и TELEGRAM_API_URL.
+check-settings = Настройки: данные в { $home }, часовой пояс { $zone }
+check-database = База данных: { $postgres ->
+    [yes] PostgreSQL
+   *[no] SQLite
+}
+check-listen = HTTP: адрес { $address } свободен
+check-running = HTTP: хаб по адресу { $address } исправен
+check-unhealthy = Работающий хаб сообщает: { $problems }
+check-telegram = Telegram: @{ $name }
+check-model = Модель { $name } отвечает{ $priced ->
+    [yes] {""}
+   *[no] . Её цена неизвестна; чтобы видеть расходы, задайте { $setting }_PRICE
+}
+check-tools = Она вызывает инструменты
+check-no-tools = Она не вызвала проверочный инструмент. Укажите в { $setting } модель, которая это умеет; для llama.cpp нужен ещё --jinja.
+check-context = Её контекст в токенах: { $size }
+check-context-unknown = Её контекст в токенах принят за { $size }. Сервер не сообщает расход, поэтому проверить это не удалось
+check-context-small = Её контекст в токенах меньше, чем { $size }. Увеличьте его на сервере (OLLAMA_CONTEXT_LENGTH в Ollama, -c в llama.cpp) или укажите настоящий размер в { $setting }_CONTEXT.
+check-search = Веб-поиск работает
+check-no-search = Веб-поиск выключен. Чтобы включить, задайте ADJUTANT_SEARXNG_URL или BRAVE_API_KEY.

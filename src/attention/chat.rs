@@ -1,0 +1,147 @@
+//! One person in one place: a private chat, a topic of a group, or the terminal.
+
+use anyhow::Result;
+
+use super::{Post, outbox};
+use crate::{
+    ids::{ChatId, MessageId, PersonId, ThreadId},
+    locale::{Language, Msg},
+    store::{Conn, Json, Tx},
+    team::Person,
+    text,
+};
+
+/// How many of the hub's own lines the assistant is told about with the next message.
+const MOST_NEWS: usize = 8;
+
+#[derive(Clone, Copy, Debug, PartialEq, sqlx::FromRow)]
+pub struct Place {
+    /// Telegram's chat id, which is negative for a group. Zero is the terminal.
+    pub address: i64,
+    /// Zero outside a topic.
+    pub topic: i64,
+}
+
+impl Place {
+    pub const TERMINAL: Place = Place { address: 0, topic: 0 };
+
+    pub fn is_group(self) -> bool {
+        self.address < 0
+    }
+}
+
+#[derive(Clone, Debug, sqlx::FromRow)]
+pub struct Chat {
+    #[sqlx(rename = "chat_id")]
+    pub id: ChatId,
+    #[sqlx(flatten)]
+    pub place: Place,
+    #[sqlx(flatten)]
+    pub person: Person,
+    pub thread_id: Option<ThreadId>,
+    /// What the hub has asked for and takes the next message as. The entrances know its form.
+    pub awaited: Option<Json<serde_json::Value>>,
+    /// What happened here without the assistant, since its last turn.
+    pub news: Json<Vec<String>>,
+}
+
+/// Whose rows may be seen from a chat. `None` is no restriction.
+#[derive(Clone, Copy, Debug)]
+pub struct Scope {
+    pub person: Option<PersonId>,
+    pub chat: Option<ChatId>,
+}
+
+macro_rules! select_chats {
+    ($rest:literal) => {
+        concat!(
+            "SELECT people.*, chats.id AS chat_id, address, topic, thread_id, awaited, news
+             FROM chats JOIN people ON people.id = chats.person_id ",
+            $rest
+        )
+    };
+}
+
+impl Chat {
+    pub async fn load(conn: &mut Conn, id: ChatId) -> Result<Chat> {
+        sql!(select_chats!("WHERE chats.id = $1"), id).one(conn).await
+    }
+
+    /// The chat that a paired Telegram account already has in this place.
+    pub async fn of_account(conn: &mut Conn, account: i64, place: Place) -> Result<Option<Chat>> {
+        let select = select_chats!("WHERE telegram_id = $1 AND NOT removed AND address = $2 AND topic = $3");
+        sql!(select, account, place.address, place.topic).optional(conn).await
+    }
+
+    pub async fn open(tx: &mut Tx, person: Person, place: Place) -> Result<Chat> {
+        let upsert = sql!(
+            "INSERT INTO chats (person_id, address, topic) VALUES ($1, $2, $3)
+             ON CONFLICT (person_id, address, topic) DO UPDATE SET topic = $3
+             RETURNING id, thread_id, awaited, news",
+            person.id,
+            place.address,
+            place.topic
+        );
+        let (id, thread_id, awaited, news) = upsert.one(tx).await?;
+        Ok(Chat { id, place, person, thread_id, awaited, news })
+    }
+
+    pub fn language(&self) -> Language {
+        self.person.language
+    }
+
+    /// An owner sees everything and a member their own. In a group, only what began there is seen.
+    pub fn scope(&self) -> Scope {
+        Scope {
+            person: (!self.person.is_owner()).then_some(self.person.id),
+            chat: self.place.is_group().then_some(self.id),
+        }
+    }
+
+    pub fn must_be_private(&self) -> Result<()> {
+        if self.place.is_group() {
+            refuse!("private-only");
+        }
+        Ok(())
+    }
+
+    pub async fn send(&self, tx: &mut Tx, post: impl Into<Post>) -> Result<MessageId> {
+        outbox::post(tx, Some(&self.person), self.place, post.into()).await
+    }
+
+    pub async fn say(&self, tx: &mut Tx, message: Msg) -> Result<()> {
+        self.send(tx, self.language().card(message)).await.map(drop)
+    }
+
+    /// Lets the assistant know of something at its next turn, so that "cancel that" has a meaning.
+    pub async fn note(&self, tx: &mut Tx, news: &str) -> Result<()> {
+        let Json(mut all): Json<Vec<String>> = sql!("SELECT news FROM chats WHERE id = $1", self.id).value(tx).await?;
+        all.push(text::line(news, 600));
+        let latest = &all[all.len().saturating_sub(MOST_NEWS)..];
+        sql!("UPDATE chats SET news = $2 WHERE id = $1", self.id, Json(latest)).run(tx).await.map(drop)
+    }
+
+    pub async fn take_news(&mut self, tx: &mut Tx) -> Result<Vec<String>> {
+        if !self.news.is_empty() {
+            sql!("UPDATE chats SET news = '[]' WHERE id = $1", self.id).run(tx).await?;
+        }
+        Ok(std::mem::take(&mut self.news.0))
+    }
+
+    pub async fn set_awaited(&mut self, tx: &mut Tx, awaited: Option<serde_json::Value>) -> Result<()> {
+        self.awaited = awaited.map(Json);
+        sql!("UPDATE chats SET awaited = $2 WHERE id = $1", self.id, self.awaited).run(tx).await.map(drop)
+    }
+
+    /// Follows a group that Telegram has given a new id.
+    pub async fn relocate(tx: &mut Tx, from: i64, to: i64) -> Result<()> {
+        let chats = sql!(
+            "UPDATE chats SET address = $2
+             WHERE address = $1 AND person_id NOT IN (SELECT person_id FROM chats WHERE address = $2)",
+            from,
+            to
+        );
+        chats.run(tx).await?;
+        outbox::relocate(tx, from, to).await
+    }
+}

@@ -1,0 +1,188 @@
+//! The outbox. A row is a message as it should look now, so an edit replaces any unsent edit of it.
+//! Telegram and the terminal each take the pending rows of their chats, in order.
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use super::Place;
+use crate::{
+    card::{Button, Card},
+    clock::{DAY, Moment},
+    ids::{MessageId, PersonId, TaskId, TriggerId},
+    store::{Conn, Json, Tx, Wake},
+    team::Person,
+};
+
+/// How long a sent message's buttons work, and a reply to it finds its subject.
+const DAYS_KEPT: u32 = 90;
+
+/// What a reply to the message refers to.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum About {
+    /// A task's line, card or question.
+    Task(TaskId),
+    Result(TaskId),
+    Trigger(TriggerId),
+    /// It holds a token, which must not be quoted to a model.
+    Secret,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Post {
+    pub card: Card,
+    pub about: Option<About>,
+    /// Telegram's id of the message that it answers.
+    pub reply_to: Option<i64>,
+    /// Makes a sound even in quiet hours.
+    pub rings: bool,
+}
+
+impl From<Card> for Post {
+    fn from(card: Card) -> Post {
+        Post { card, ..Post::default() }
+    }
+}
+
+impl Post {
+    pub fn about(card: Card, about: About) -> Post {
+        Post { about: Some(about), ..card.into() }
+    }
+}
+
+text_enum! {
+    pub enum State {
+        Pending,
+        Sent,
+        /// The person has blocked the bot. It goes out when they write again.
+        Held,
+        /// Telegram will never take it.
+        Refused,
+    }
+}
+
+#[derive(Clone, Debug, sqlx::FromRow)]
+pub struct Message {
+    pub id: MessageId,
+    pub person_id: Option<PersonId>,
+    #[sqlx(flatten)]
+    pub place: Place,
+    pub card: Json<Card>,
+    pub about: Option<Json<About>>,
+    pub reply_to: Option<i64>,
+    pub silent: bool,
+    pub revision: i64,
+    /// Whether the person has seen any of it, in any revision.
+    pub shown: bool,
+    /// Its latest edit only shows progress, and gives way to answers.
+    pub progress: bool,
+    pub created_at: Moment,
+}
+
+pub async fn post(tx: &mut Tx, person: Option<&Person>, place: Place, post: Post) -> Result<MessageId> {
+    let silent = !post.rings && person.is_some_and(|person| person.is_quiet_at(tx.now));
+    let insert = sql!(
+        "INSERT INTO messages (person_id, address, topic, card, about, reply_to, silent, state, created_at)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, 'pending', $8) RETURNING id",
+        person.map(|person| person.id),
+        place.address,
+        place.topic,
+        Json(post.card),
+        post.about.map(Json),
+        post.reply_to,
+        silent,
+        tx.now
+    );
+    tx.wake(Wake::Outbox(place.address));
+    insert.value(tx).await
+}
+
+/// Changes a message in place, and what it is about with it.
+pub async fn edit(tx: &mut Tx, id: MessageId, post: Post) -> Result<()> {
+    revise(tx, id, post, false).await
+}
+
+pub async fn show_progress(tx: &mut Tx, id: MessageId, post: Post) -> Result<()> {
+    revise(tx, id, post, true).await
+}
+
+async fn revise(tx: &mut Tx, id: MessageId, post: Post, progress: bool) -> Result<()> {
+    let update = sql!(
+        "UPDATE messages SET card = $2, about = $3, progress = (shown AND $4), revision = revision + 1,
+             state = CASE WHEN state = 'held' THEN state ELSE 'pending' END
+         WHERE id = $1 AND (card <> $2 OR progress <> (shown AND $4)) RETURNING address",
+        id,
+        Json(post.card),
+        post.about.map(Json),
+        progress
+    );
+    update.column(tx).await?.into_iter().for_each(|address| tx.wake(Wake::Outbox(address)));
+    Ok(())
+}
+
+impl Message {
+    pub async fn find(conn: &mut Conn, id: MessageId) -> Result<Option<Message>> {
+        sql!("SELECT * FROM messages WHERE id = $1", id).optional(conn).await
+    }
+
+    pub async fn latest(conn: &mut Conn, place: Place) -> Result<Option<Message>> {
+        sql!("SELECT * FROM messages WHERE address = $1 ORDER BY id DESC LIMIT 1", place.address).optional(conn).await
+    }
+
+    pub async fn next_for(conn: &mut Conn, address: i64) -> Result<Option<Message>> {
+        let next = sql!(
+            "SELECT * FROM messages WHERE state = 'pending' AND address = $1 ORDER BY progress, id LIMIT 1",
+            address
+        );
+        next.optional(conn).await
+    }
+
+    pub fn button(&self, key: &str) -> Option<&Button> {
+        self.card.buttons.iter().flatten().find(|button| button.key() == key)
+    }
+
+    /// Records what became of this revision, `Pending` meaning that part of it was shown. One edited meanwhile stays pending.
+    pub async fn settle(&self, tx: &mut Tx, state: State) -> Result<()> {
+        let update = sql!(
+            "UPDATE messages SET shown = (shown OR $3 IN ('sent', 'pending')), state = CASE WHEN revision = $2 THEN $3 ELSE state END
+             WHERE id = $1",
+            self.id,
+            self.revision,
+            state
+        );
+        update.run(tx).await?;
+        if state == State::Held {
+            sql!("UPDATE people SET unreachable = TRUE WHERE id = $1", self.person_id).run(tx).await?;
+        }
+        Ok(())
+    }
+}
+
+/// The chats with something to be shown.
+pub async fn pending(conn: &mut Conn) -> Result<Vec<i64>> {
+    sql!("SELECT DISTINCT address FROM messages WHERE state = 'pending'").column(conn).await
+}
+
+/// Sends what was held while the person could not be reached.
+pub async fn release(tx: &mut Tx, person: &mut Person) -> Result<()> {
+    if std::mem::take(&mut person.unreachable) {
+        person.save(tx).await?;
+        let held = sql!(
+            "UPDATE messages SET state = 'pending' WHERE state = 'held' AND person_id = $1 RETURNING address",
+            person.id
+        );
+        held.column(tx).await?.into_iter().for_each(|address| tx.wake(Wake::Outbox(address)));
+    }
+    Ok(())
+}
+
+pub(super) async fn relocate(tx: &mut Tx, from: i64, to: i64) -> Result<()> {
+    tx.wake(Wake::Outbox(to));
+    sql!("UPDATE messages SET address = $2 WHERE state = 'pending' AND address = $1", from, to).run(tx).await.map(drop)
+}
+
+pub async fn expire(tx: &mut Tx) -> Result<()> {
+    let old =
+        sql!("DELETE FROM messages WHERE state IN ('sent', 'refused') AND created_at < $1", tx.now - DAY * DAYS_KEPT);
+    old.run(tx).await.map(drop)
+}

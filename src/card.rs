@@ -1,0 +1,124 @@
+//! A card is Markdown and buttons. Telegram and the terminal each render it.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    locale::{Language, Msg},
+    text,
+};
+
+/// Opens every receipt. It is taken out of whatever a model writes.
+const RECEIPT_MARK: &str = "☑\u{fe0f}";
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Card {
+    pub markdown: String,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub buttons: Vec<Vec<Button>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Button {
+    pub label: String,
+    /// Stays in the database. Only its [`key`](Button::key) travels to the person.
+    pub action: serde_json::Value,
+}
+
+impl Button {
+    pub fn new(label: impl Into<String>, action: impl Serialize) -> Button {
+        Button { label: label.into(), action: serde_json::to_value(action).expect("an action is plain data") }
+    }
+
+    /// Names the action within its card, so a press made before an edit cannot land on another button.
+    pub fn key(&self) -> String {
+        text::digest(&self.action.to_string())[..12].into()
+    }
+
+    /// Marks the current one of several choices.
+    pub fn current(mut self, current: bool) -> Button {
+        if current {
+            self.label.insert_str(0, "• ");
+        }
+        self
+    }
+}
+
+impl Card {
+    pub fn new(markdown: impl Into<String>) -> Card {
+        Card { markdown: markdown.into(), buttons: Vec::new() }
+    }
+
+    pub fn line(mut self, markdown: impl AsRef<str>) -> Card {
+        self.markdown.push('\n');
+        self.markdown.push_str(markdown.as_ref());
+        self
+    }
+
+    pub fn paragraph(self, markdown: impl AsRef<str>) -> Card {
+        self.line("").line(markdown)
+    }
+
+    pub fn row(mut self, buttons: impl IntoIterator<Item = Button>) -> Card {
+        let row: Vec<Button> = buttons.into_iter().collect();
+        self.buttons.extend((!row.is_empty()).then_some(row));
+        self
+    }
+
+    /// Short buttons, five to a row.
+    pub fn grid(self, buttons: impl IntoIterator<Item = Button>) -> Card {
+        buttons.into_iter().collect::<Vec<_>>().chunks(5).fold(self, |card, row| card.row(row.to_vec()))
+    }
+}
+
+/// A model's Markdown, made unable to pass for a receipt.
+pub fn from_model(markdown: &str) -> String {
+    let marks = [RECEIPT_MARK, "☑", "&#9745;", "&#x2611;"];
+    marks.iter().fold(markdown.trim().to_owned(), |text, mark| text.replace(mark, "✓"))
+}
+
+impl Language {
+    pub fn card(self, message: Msg) -> Card {
+        Card::new(message.markdown(self))
+    }
+
+    /// Confirms a change. The hub writes it from the stored row.
+    pub fn receipt(self, message: Msg) -> Card {
+        Card::new(format!("{RECEIPT_MARK} {}", message.markdown(self)))
+    }
+
+    pub fn button(self, label: Msg, action: impl Serialize) -> Button {
+        Button::new(label.plain(self), action)
+    }
+}
+
+/// One page of a list. Pages hold ten rows and count from one.
+#[derive(Clone, Copy, Debug)]
+pub struct Page {
+    pub number: i64,
+    pub total: i64,
+}
+
+impl Page {
+    pub const SIZE: i64 = 10;
+
+    /// The nearest page that exists: a list may have shrunk since its buttons were drawn.
+    pub fn of(number: i64, total: i64) -> Page {
+        Page { number: number.clamp(1, Page { number, total }.last()), total }
+    }
+
+    fn last(self) -> i64 {
+        ((self.total + Page::SIZE - 1) / Page::SIZE).max(1)
+    }
+
+    pub fn offset(self) -> i64 {
+        (self.number - 1) * Page::SIZE
+    }
+
+    /// The first page, the last, and those next to this one.
+    pub fn buttons<A: Serialize>(self, open: impl Fn(i64) -> A) -> Vec<Button> {
+        let mut numbers = vec![1, self.number - 1, self.number, self.number + 1, self.last()];
+        numbers.retain(|number| self.last() > 1 && (1..=self.last()).contains(number));
+        numbers.dedup();
+        numbers.into_iter().map(|n| Button::new(n.to_string(), open(n)).current(n == self.number)).collect()
+    }
+}

@@ -1,0 +1,62 @@
+//! Brings a task's result or question to the chat that it came from.
+
+use anyhow::Result;
+use serde_json::json;
+
+use super::turn;
+use crate::{
+    attention::{About, Chat, Post},
+    card::{self, Card},
+    clock::{LATE, Moment},
+    locale::{Arg, Msg},
+    prompts,
+    run::{Failure, Origin},
+    store::Tx,
+    work::{News, Starter, Task},
+};
+
+/// The agent retells what its own task found. Anything else is delivered as it is.
+pub async fn deliver(tx: &mut Tx, task: &Task) -> Result<()> {
+    let Some(news) = task.take_news(tx).await? else { return Ok(()) };
+    let mut chat = Chat::load(tx, task.chat_id).await?;
+    let raw = raw(tx, &chat, task, &news).await?;
+    let (kind, text) = news.told();
+    // A model that failed the task would fail the retelling too.
+    let retold = task.starter == Starter::Agent && !matches!(news, News::Failure(Failure::Model(_) | Failure::NoModel));
+    if !retold {
+        chat.send(tx, raw).await?;
+        return chat.note(tx, &format!("Task {} ({}) sent the person its {kind}: {text}", task.id, task.title)).await;
+    }
+    let values =
+        json!({ "id": task.id, "title": task.title, "kind": kind, "text": text, "second_try": task.second_try });
+    let origin = Origin::Report { task: task.id, question: matches!(news, News::Question(_)), raw };
+    turn::begin_for_report(tx, &mut chat, origin, task.reply_to, prompts::render("report", values)?).await
+}
+
+async fn raw(tx: &mut Tx, chat: &Chat, task: &Task, news: &News) -> Result<Post> {
+    let (language, id, title) = (chat.language(), task.id, &task.title);
+    let written = |heading: Msg, text: &str| language.card(heading).paragraph(card::from_model(text));
+    let (card, about) = match (news, task.slot_at) {
+        (News::Question(text), _) => {
+            let card = written(msg!("task-asks", id = id, title = title), text);
+            (card.paragraph(msg!("task-reply-to-answer").markdown(language)), About::Task(id))
+        }
+        (News::Result(text), Some(slot)) => {
+            let signature = signature(slot, task.created_at, chat).markdown(language);
+            (Card::new(card::from_model(text)).paragraph(signature), About::Result(id))
+        }
+        (News::Result(text), None) => (written(msg!("task-done", title = title), text), About::Result(id)),
+        (News::Failure(failure), _) => {
+            let reason = failure.explain_once(tx, chat).await?.markdown(language);
+            let card = language.card(msg!("task-failed", title = title)).paragraph(reason);
+            (card.row([task.retry_button(language)]), About::Result(id))
+        }
+    };
+    let rings = sql!("SELECT rings FROM triggers WHERE id = $1", task.trigger_id).column(tx).await?.contains(&true);
+    Ok(Post { card, about: Some(about), reply_to: task.reply_to, rings })
+}
+
+fn signature(slot: Moment, started: Moment, chat: &Chat) -> Msg {
+    let time = slot.local(chat.person.zone).format("%H:%M").to_string();
+    msg!("on-schedule", time = Arg::Text(time), late = started.since(slot) > LATE)
+}

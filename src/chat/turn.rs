@@ -1,0 +1,176 @@
+//! Turns. Those of one chat run one at a time, in order, and never wait for a task slot.
+
+use anyhow::Result;
+use serde::Serialize;
+use serde_json::json;
+
+use crate::{
+    attention::{
+        Chat, Post,
+        outbox::{self, Message},
+    },
+    card::{self, Card},
+    ids::{ChatId, PersonId},
+    prompts,
+    run::{Failure, NewRun, Origin, Run, RunKind, Status, Stop, new_thread},
+    store::{Conn, Lease, Tx},
+    work::Task,
+};
+
+/// The step limit, in model calls.
+const CALLS: i64 = 12;
+const MOST_WAITING: i64 = 50;
+
+/// What a person sent.
+#[derive(Default, Serialize)]
+pub struct Said {
+    pub text: String,
+    /// Telegram's id of the message.
+    pub id: Option<i64>,
+    /// Whose words they are, when they were forwarded.
+    pub forwarded_from: Option<String>,
+    /// What it replies to, in words for the model.
+    pub quoted: Option<String>,
+}
+
+pub async fn begin(tx: &mut Tx, chat: &mut Chat, said: &Said) -> Result<()> {
+    let ahead = count(tx, chat.id).await?;
+    if ahead >= MOST_WAITING {
+        refuse!("turns-too-many", limit = MOST_WAITING);
+    }
+    let values = json!({ "time": tx.now.stamp(chat.person.zone), "news": chat.take_news(tx).await?, "said": said });
+    let origin = if said.forwarded_from.is_some() { Origin::Forward } else { Origin::Person };
+    add(tx, chat, origin, said.id, prompts::render("message", values)?, ahead).await
+}
+
+/// A turn that nobody typed. It is never refused.
+pub(super) async fn begin_for_report(
+    tx: &mut Tx,
+    chat: &mut Chat,
+    origin: Origin,
+    reply_to: Option<i64>,
+    input: String,
+) -> Result<()> {
+    let ahead = count(tx, chat.id).await?;
+    add(tx, chat, origin, reply_to, input, ahead).await
+}
+
+async fn add(
+    tx: &mut Tx,
+    chat: &mut Chat,
+    origin: Origin,
+    reply_to: Option<i64>,
+    input: String,
+    ahead: i64,
+) -> Result<()> {
+    let thread = match chat.thread_id {
+        Some(thread) => thread,
+        None => {
+            chat.thread_id = Some(new_thread(tx).await?);
+            sql!("UPDATE chats SET thread_id = $2 WHERE id = $1 RETURNING thread_id", chat.id, chat.thread_id)
+                .value(tx)
+                .await?
+        }
+    };
+    let run =
+        NewRun { kind: RunKind::Turn, chat: chat.id, thread, origin, reply_to, calls: CALLS, input, start: ahead == 0 };
+    Run::create(tx, run).await.map(drop)
+}
+
+/// How many turns of the chat have yet to end.
+pub async fn count(conn: &mut Conn, chat: ChatId) -> Result<i64> {
+    sql!(concat!("SELECT count(*) FROM runs WHERE ", unfinished!(), " AND kind = 'turn' AND chat_id = $1"), chat)
+        .value(conn)
+        .await
+}
+
+async fn first(conn: &mut Conn, chat: ChatId) -> Result<Option<Run>> {
+    let select =
+        concat!("SELECT * FROM runs WHERE ", unfinished!(), " AND kind = 'turn' AND chat_id = $1 ORDER BY id LIMIT 1");
+    sql!(select, chat).optional(conn).await
+}
+
+async fn start_next(tx: &mut Tx, chat: ChatId) -> Result<()> {
+    match first(tx, chat).await? {
+        Some(next) if next.status == Status::Queued => Run::start(tx, next.id).await,
+        _ => Ok(()),
+    }
+}
+
+/// The model starts from nothing at the next message. The old history stays stored.
+pub async fn start_afresh(tx: &mut Tx, chat: &Chat) -> Result<()> {
+    sql!("UPDATE chats SET thread_id = NULL, news = '[]' WHERE id = $1", chat.id).run(tx).await.map(drop)
+}
+
+/// Ends the answer being written, and nothing else. False when there is none.
+pub async fn stop(tx: &mut Tx, chat: &Chat) -> Result<bool> {
+    let Some(run) = first(tx, chat.id).await? else { return Ok(false) };
+    run.cancel(tx).await?;
+    if let Origin::Report { raw, .. } = &*run.origin {
+        deliver(tx, chat, &run, raw.clone()).await?;
+    }
+    start_next(tx, chat.id).await.map(|()| true)
+}
+
+pub async fn cancel_all_of(tx: &mut Tx, person: PersonId) -> Result<()> {
+    let select = concat!(
+        "SELECT * FROM runs WHERE ",
+        unfinished!(),
+        " AND kind = 'turn' AND chat_id IN (SELECT id FROM chats WHERE person_id = $1)"
+    );
+    for run in sql!(select, person).all::<Run>(tx).await? {
+        run.cancel(tx).await?;
+    }
+    Ok(())
+}
+
+/// Delivers what the turn came to, and starts the next one.
+pub async fn stopped(tx: &mut Tx, chat: &Chat, run: &Run, stop: Stop) -> Result<()> {
+    let answer = match stop {
+        Stop::Parked => return Ok(()),
+        Stop::Answered(text) => Ok(card::from_model(&text)),
+        Stop::Failed(failure) => Err(failure),
+    };
+    let in_reply = |card: Card| Post { reply_to: run.reply_to.filter(|_| chat.place.is_group()), ..card.into() };
+    let post = match (&*run.origin, answer) {
+        (Origin::Report { raw, .. }, Ok(text)) if !text.is_empty() => {
+            Some(Post { card: Card::new(text), ..raw.clone() })
+        }
+        (Origin::Report { task, question: true, .. }, _) if !Task::load(tx, *task).await?.is_asking() => None,
+        (Origin::Report { raw, .. }, _) => Some(raw.clone()),
+        (_, Ok(text)) if !text.is_empty() => Some(in_reply(Card::new(text))),
+        // A model that called tools and added nothing has let their receipts speak, if there were any.
+        (_, Ok(_)) if Message::latest(tx, chat.place).await?.is_some_and(|last| last.created_at >= run.created_at) => {
+            None
+        }
+        (_, Ok(_)) => Some(in_reply(chat.language().card(Failure::Silent.explain()))),
+        (_, Err(failure)) => Some(in_reply(chat.language().card(failure.explain_once(tx, chat).await?))),
+    };
+    if let Some(post) = post {
+        deliver(tx, chat, run, post).await?;
+    }
+    start_next(tx, chat.id).await
+}
+
+/// Where the answer has been growing in a message, that message becomes the one complete copy.
+async fn deliver(tx: &mut Tx, chat: &Chat, run: &Run, post: Post) -> Result<()> {
+    let draft = if chat.place.is_group() { Run::load(tx, run.id).await?.draft_id } else { None };
+    match draft {
+        Some(draft) => outbox::edit(tx, draft, post).await,
+        None => chat.send(tx, post).await.map(drop),
+    }
+}
+
+/// Shows the answer so far in a group, which has no drafts.
+pub async fn grow(tx: &mut Tx, chat: &Chat, lease: Lease, markdown: String) -> Result<()> {
+    let run = Run::load(tx, lease.run).await?;
+    let post = Post { reply_to: run.reply_to, ..Card::new(markdown).into() };
+    match run.draft_id {
+        _ if !run.is_held_by(lease) => Ok(()),
+        Some(draft) => outbox::show_progress(tx, draft, post).await,
+        None => {
+            let draft = chat.send(tx, post).await?;
+            sql!("UPDATE runs SET draft_id = $2 WHERE id = $1", run.id, draft).run(tx).await.map(drop)
+        }
+    }
+}

@@ -1,0 +1,188 @@
+//! `adjutant chat`. It writes its input to the database and reads its answers from the outbox, so it
+//! works alike beside a running hub and as the hub itself, which it becomes when there is no other.
+
+use std::{
+    io::{BufRead, IsTerminal, Write},
+    sync::Arc,
+    time::Duration,
+};
+
+use anyhow::Result;
+use tokio::sync::mpsc;
+
+use super::{
+    explain, interrupted, say,
+    screen::{self, Screen},
+};
+use crate::{
+    attention::{Chat, Place, Scope, outbox::Message},
+    bot_commands::{self, Handled, Input},
+    chat::turn::{self, Said},
+    clock::{Clock, Moment, SECOND},
+    config::Config,
+    hub::Hub,
+    ids::ChatId,
+    locale::Language,
+    run::Status,
+    service::Service,
+    store::{HubLock, Wake, Wakes},
+    team::Person,
+    work::Task,
+};
+
+/// How often the rows are read for what another process has written.
+const LOOK: Duration = Duration::from_millis(200);
+
+struct Terminal {
+    hub: Arc<Hub>,
+    chat: ChatId,
+    screen: Screen,
+    wakes: Wakes,
+    own: Option<Service>,
+    tried_lock: Moment,
+    interactive: bool,
+}
+
+pub async fn run(config: Config) -> Result<()> {
+    let hub = Hub::open(config, Clock::System).await?;
+    let mut tx = hub.db.begin().await?;
+    let owner = Person::first_owner(&mut tx, hub.config.zone, Language::of_terminal()).await?;
+    let chat = Chat::open(&mut tx, owner, Place::TERMINAL).await?;
+    tx.commit().await?;
+
+    let (wakes, interactive) = (hub.db.listen(), std::io::stdin().is_terminal());
+    let mut terminal = Terminal {
+        hub,
+        chat: chat.id,
+        screen: Screen::default(),
+        wakes,
+        own: None,
+        tried_lock: Moment(0),
+        interactive,
+    };
+    terminal.become_hub().await?;
+    let talk = async {
+        if interactive {
+            screen::print(&format!("{}\n", msg!("chat-welcome").plain(chat.language())));
+            terminal.converse().await
+        } else {
+            terminal.answer_pipe().await
+        }
+    };
+    let done = tokio::select! {
+        done = talk => done,
+        done = interrupted() => done,
+    };
+    match terminal.own {
+        Some(service) => done.and(service.stop().await),
+        None => done,
+    }
+}
+
+/// The lines of standard input that hold something.
+fn lines() -> mpsc::Receiver<String> {
+    let (sender, receiver) = mpsc::channel(1);
+    std::thread::spawn(move || {
+        let decoded = encoding_rs_io::DecodeReaderBytesBuilder::new()
+            .encoding(Some(encoding_rs::UTF_8))
+            .bom_override(true)
+            .build(std::io::stdin());
+        let lines = std::io::BufReader::new(decoded).lines().map_while(Result::ok);
+        lines.filter(|line| !line.trim().is_empty()).try_for_each(|line| sender.blocking_send(line.trim().to_owned()))
+    });
+    receiver
+}
+
+impl Terminal {
+    async fn converse(&mut self) -> Result<()> {
+        let (mut lines, mut prompt) = (lines(), true);
+        loop {
+            if Message::next_for(&mut self.hub.db.read(), Place::TERMINAL.address).await?.is_some() {
+                print!("\r");
+                prompt |= self.screen.catch_up(&self.hub.db).await?;
+            }
+            if std::mem::take(&mut prompt) {
+                print!("> ");
+                std::io::stdout().flush()?;
+            }
+            tokio::select! {
+                line = lines.recv() => match line {
+                    Some(line) => self.submit(line).await.map(|()| prompt = true)?,
+                    None => return Ok(()),
+                },
+                done = self.pause() => done?,
+            }
+            self.become_hub().await?;
+        }
+    }
+
+    /// Each line is answered before the next is read. A number may choose among the last run's buttons.
+    async fn answer_pipe(&mut self) -> Result<()> {
+        let (mut lines, began) = (lines(), self.hub.db.clock.now());
+        Message::latest(&mut self.hub.db.read(), Place::TERMINAL).await?.inspect(|message| self.screen.offer(message));
+        loop {
+            while self.is_busy(began).await? {
+                self.screen.catch_up(&self.hub.db).await?;
+                self.pause().await?;
+                self.become_hub().await?;
+            }
+            self.screen.catch_up(&self.hub.db).await?;
+            match lines.recv().await {
+                Some(line) => self.submit(line).await?,
+                None => return Ok(()),
+            }
+        }
+    }
+
+    /// Whether a turn, or a task started since `began`, will go on without the person. Read in a
+    /// transaction, so that a result on its way from a task to a turn is not missed.
+    async fn is_busy(&self, began: Moment) -> Result<bool> {
+        let mut tx = self.hub.db.begin().await?;
+        let tasks = Task::unfinished(&mut tx, Scope { person: None, chat: Some(self.chat) }).await?;
+        let working = tasks.iter().any(|task| task.created_at >= began && task.status != Status::Waiting);
+        Ok(working || turn::count(&mut tx, self.chat).await? > 0 || !Task::unreported(&mut tx).await?.is_empty())
+    }
+
+    async fn submit(&mut self, text: String) -> Result<()> {
+        let input =
+            self.screen.choose(&text).unwrap_or(Input::Text { said: Said { text, ..Said::default() }, quote: None });
+        let mut tx = self.hub.db.begin().await?;
+        let chat = Chat::load(&mut tx, self.chat).await?;
+        if let Handled::Refused(reason) = bot_commands::handle(&self.hub, &mut tx, chat, input).await? {
+            screen::print(&reason);
+        }
+        tx.commit().await
+    }
+
+    async fn pause(&mut self) -> Result<()> {
+        let failure = async {
+            match &mut self.own {
+                Some(service) => service.failure().await,
+                None => std::future::pending().await,
+            }
+        };
+        tokio::select! {
+            () = self.wakes.next(|wake| (wake == Wake::Outbox(Place::TERMINAL.address)).then_some(())) => Ok(()),
+            () = tokio::time::sleep(LOOK) => Ok(()),
+            error = failure => Err(error),
+        }
+    }
+
+    /// A piped chat ends soon, so it leaves Telegram and HTTP alone.
+    async fn become_hub(&mut self) -> Result<()> {
+        let now = self.hub.db.clock.now();
+        if self.own.is_some() || now.since(self.tried_lock) < SECOND {
+            return Ok(());
+        }
+        self.tried_lock = now;
+        if let Some(lock) = HubLock::take(&self.hub.config.database).await? {
+            let service = self.own.insert(Service::with_lock(self.hub.clone(), lock).await?);
+            if self.interactive
+                && let Err(error) = service.open_doors(say).await
+            {
+                screen::print(&explain(error));
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,104 @@
+//! `adjutant doctor`: checks each setting and connection, and names the fix. It works beside a running hub.
+
+use std::{sync::Arc, time::Duration};
+
+use anyhow::Result;
+use serde::Deserialize;
+
+use super::{checks, explain, local, screen};
+use crate::{
+    clock::Clock,
+    config::{Config, Vars},
+    hub::Hub,
+    locale::Msg,
+    secrets::Secrets,
+    store::{HubLock, Location},
+    web, zone,
+};
+
+#[derive(Default)]
+struct Report {
+    failed: bool,
+    secrets: Secrets,
+}
+
+impl Report {
+    fn check(&mut self, outcome: Result<Msg>) -> bool {
+        let passed = outcome.is_ok();
+        let line = outcome.map_or_else(|error| format!("✗ {}", explain(error)), |fine| format!("✓ {}", local(fine)));
+        screen::print(&self.secrets.scrub(&line));
+        self.failed |= !passed;
+        passed
+    }
+
+    fn note(&self, message: Msg) {
+        screen::print(&format!("– {}", local(message)));
+    }
+}
+
+/// True when nothing is wrong.
+pub async fn run() -> bool {
+    let mut report = Report::default();
+    let config = match Vars::load().and_then(|vars| Config::from_vars(&vars)) {
+        Ok(config) => config,
+        Err(error) => return report.check(Err(error)),
+    };
+    report.secrets = config.secrets.clone();
+    report.check(Ok(msg!("check-settings", home = config.home.display().to_string(), zone = zone::name(config.zone))));
+    config.warnings.iter().for_each(|warning| report.note(warning.clone()));
+
+    match Hub::open(config.clone(), Clock::System).await {
+        Ok(hub) => stored(&mut report, &hub).await,
+        Err(error) => drop(report.check(Err(error))),
+    }
+    match &config.telegram {
+        Some(telegram) => drop(report.check(checks::telegram(telegram).await)),
+        None => report.note(msg!("serve-no-token")),
+    }
+    let Some(models) = &config.models else {
+        report.note(msg!("failure-no-model"));
+        return !report.failed;
+    };
+    for model in [Some(&models.main), models.quick.as_ref(), models.deep.as_ref(), models.fallback.as_ref()]
+        .into_iter()
+        .flatten()
+    {
+        let model = checks::Model::new(model, &config.secrets);
+        if report.check(model.answers().await) {
+            report.check(model.calls_tools().await);
+            report.check(model.holds_context().await);
+        }
+    }
+    !report.failed
+}
+
+async fn stored(report: &mut Report, hub: &Arc<Hub>) {
+    let postgres = matches!(hub.config.database, Location::Postgres(_));
+    report.check(hub.db.begin().await.map(|_| msg!("check-database", postgres = postgres)));
+    report.check(listener(hub).await);
+    match &hub.config.search {
+        Some(service) => drop(report.check(hub.fetcher.search(service, "weather").await.map(|_| msg!("check-search")))),
+        None => report.note(msg!("check-no-search")),
+    }
+}
+
+/// A running hub is asked how it is. Otherwise its address must be free.
+async fn listener(hub: &Hub) -> Result<Msg> {
+    #[derive(Deserialize)]
+    struct Health {
+        problems: std::collections::BTreeMap<String, String>,
+    }
+    let address = hub.config.listen.to_string();
+    let running = HubLock::take(&hub.config.database).await?.is_none();
+    let taken = match web::listen(hub).await {
+        Ok(_) => return Ok(msg!("check-listen", address = address)),
+        Err(taken) if !running => return Err(taken),
+        Err(taken) => taken,
+    };
+    let client = reqwest::Client::builder().no_proxy().timeout(Duration::from_secs(5)).build()?;
+    let asked = async { client.get(format!("http://{address}/healthz")).send().await?.json::<Health>().await };
+    match asked.await.map_err(|_| taken)?.problems.into_values().collect::<Vec<_>>() {
+        problems if problems.is_empty() => Ok(msg!("check-running", address = address)),
+        problems => refuse!("check-unhealthy", problems = problems.join("; ")),
+    }
+}

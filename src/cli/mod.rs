@@ -1,0 +1,112 @@
+//! The command line.
+
+mod chat;
+mod checks;
+mod doctor;
+mod log;
+mod screen;
+mod serve;
+mod setup;
+
+use std::{io::IsTerminal, process::ExitCode};
+
+use anyhow::Result;
+use clap::{Parser, Subcommand};
+
+use crate::{
+    config::{Config, Vars},
+    locale::{Language, Msg},
+    secrets::Secrets,
+};
+
+#[derive(Parser)]
+#[command(version, about = local(msg!("cli-about")))]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    #[command(about = local(msg!("cli-serve")))]
+    Serve,
+    #[command(about = local(msg!("cli-chat")))]
+    Chat,
+    #[command(about = local(msg!("cli-setup")))]
+    Setup,
+    #[command(about = local(msg!("cli-doctor")))]
+    Doctor,
+}
+
+pub fn main() -> ExitCode {
+    let command = Cli::parse().command;
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().expect("a runtime");
+    let done = runtime.block_on(run(command));
+    // A thread that is reading the keyboard or a page would keep the process alive.
+    runtime.shutdown_background();
+    done.unwrap_or_else(|error| {
+        let secrets = Vars::load().map(|vars| vars.secrets()).unwrap_or(Secrets::default());
+        eprintln!("{}", secrets.scrub(&explain(error)));
+        ExitCode::FAILURE
+    })
+}
+
+async fn run(command: Option<Command>) -> Result<ExitCode> {
+    let command = match command {
+        Some(command) => command,
+        None => first_run().await?,
+    };
+    match command {
+        Command::Serve => serve::run(configured(tracing::Level::INFO)?).await?,
+        Command::Chat => chat::run(configured(tracing::Level::ERROR)?).await?,
+        Command::Setup => setup::run().await?,
+        Command::Doctor => return Ok(if doctor::run().await { ExitCode::SUCCESS } else { ExitCode::FAILURE }),
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+/// With no token and someone at the keyboard, offers set-up and otherwise goes on as a chat.
+async fn first_run() -> Result<Command> {
+    let has_token = || Vars::load().map(|vars| vars.get("TELEGRAM_BOT_TOKEN").is_some());
+    if has_token()? || !std::io::stdin().is_terminal() {
+        return Ok(Command::Serve);
+    }
+    if setup::confirm(msg!("setup-offer"))? {
+        setup::run().await?;
+    }
+    Ok(if has_token()? { Command::Serve } else { Command::Chat })
+}
+
+fn configured(level: tracing::Level) -> Result<Config> {
+    let config = Config::from_vars(&Vars::load()?)?;
+    log::start(level, config.secrets.clone());
+    config.warnings.iter().for_each(|warning| eprintln!("{}", local(warning.clone())));
+    Ok(config)
+}
+
+fn local(message: Msg) -> String {
+    message.plain(Language::of_terminal())
+}
+
+fn say(message: Msg) {
+    screen::print(&local(message));
+}
+
+fn explain(error: anyhow::Error) -> String {
+    error.downcast().map_or_else(|error| local(msg!("cli-failed", cause = format!("{error:#}"))), local)
+}
+
+/// Ctrl+C, or a service manager's request.
+async fn interrupted() -> Result<()> {
+    #[cfg(unix)]
+    {
+        use tokio::signal::unix::{SignalKind, signal};
+        let mut terminate = signal(SignalKind::terminate())?;
+        tokio::select! {
+            _ = terminate.recv() => Ok(()),
+            done = tokio::signal::ctrl_c() => Ok(done?),
+        }
+    }
+    #[cfg(not(unix))]
+    Ok(tokio::signal::ctrl_c().await?)
+}

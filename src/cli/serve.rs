@@ -1,0 +1,22 @@
+//! `adjutant serve`.
+
+use anyhow::Result;
+
+use super::{interrupted, say};
+use crate::{clock::Clock, config::Config, service::Service};
+
+pub async fn run(config: Config) -> Result<()> {
+    let mut service = Service::start(config, Clock::System).await?;
+    let address = service.open_doors(say).await?;
+    tracing::info!("listening on http://{address}");
+    if service.hub.config.telegram.is_none() {
+        say(msg!("serve-no-token"));
+    }
+    if service.hub.engines.is_none() {
+        say(msg!("failure-no-model"));
+    }
+    tokio::select! {
+        error = service.failure() => Err(error),
+        done = interrupted() => done.and(service.stop().await),
+    }
+}

@@ -1,0 +1,93 @@
+//! The one source of time. Everything stored is a [`Moment`]: UTC milliseconds.
+
+use std::{
+    ops::{Add, Sub},
+    sync::Arc,
+    time::Duration,
+};
+
+use chrono::{DateTime, TimeZone, Utc};
+use chrono_tz::Tz;
+use serde::{Deserialize, Serialize};
+use tokio::sync::watch;
+
+pub const SECOND: Duration = Duration::from_secs(1);
+pub const MINUTE: Duration = Duration::from_secs(60);
+pub const HOUR: Duration = Duration::from_secs(3_600);
+pub const DAY: Duration = Duration::from_secs(86_400);
+
+/// What comes this long after its time is marked late.
+pub const LATE: Duration = Duration::from_secs(120);
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, sqlx::Type)]
+#[sqlx(transparent)]
+pub struct Moment(pub i64);
+
+impl Moment {
+    pub fn local(self, zone: Tz) -> DateTime<Tz> {
+        DateTime::from_timestamp_millis(self.0).unwrap_or_default().with_timezone(&zone)
+    }
+
+    /// As a model is told the time.
+    pub fn stamp(self, zone: Tz) -> String {
+        self.local(zone).format("%a %Y-%m-%d %H:%M, UTC%:z").to_string()
+    }
+
+    /// Zero when `earlier` is in fact later.
+    pub fn since(self, earlier: Moment) -> Duration {
+        Duration::from_millis(self.0.saturating_sub(earlier.0).max(0) as u64)
+    }
+}
+
+impl<Z: TimeZone> From<DateTime<Z>> for Moment {
+    fn from(time: DateTime<Z>) -> Self {
+        Moment(time.timestamp_millis())
+    }
+}
+
+impl Add<Duration> for Moment {
+    type Output = Moment;
+    fn add(self, span: Duration) -> Moment {
+        Moment(self.0.saturating_add(millis(span)))
+    }
+}
+
+impl Sub<Duration> for Moment {
+    type Output = Moment;
+    fn sub(self, span: Duration) -> Moment {
+        Moment(self.0.saturating_sub(millis(span)))
+    }
+}
+
+pub fn millis(span: Duration) -> i64 {
+    span.as_millis().try_into().unwrap_or(i64::MAX)
+}
+
+#[derive(Clone, Default)]
+pub enum Clock {
+    #[default]
+    System,
+    /// Stands still until its sender moves it.
+    Manual(Arc<watch::Sender<Moment>>),
+}
+
+impl Clock {
+    pub fn now(&self) -> Moment {
+        match self {
+            Clock::System => Utc::now().into(),
+            Clock::Manual(time) => *time.borrow(),
+        }
+    }
+
+    pub async fn sleep_until(&self, moment: Moment) {
+        match self {
+            Clock::System => tokio::time::sleep(moment.since(self.now())).await,
+            Clock::Manual(time) => drop(time.subscribe().wait_for(|now| *now >= moment).await),
+        }
+    }
+}
+
+/// 1, 2, 4… seconds after the first, second, third… failure, and at most `limit`.
+pub fn back_off(failures: u32, limit: Duration) -> Duration {
+    (SECOND * (1 << failures.saturating_sub(1).min(16))).min(limit)
+}

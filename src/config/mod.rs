@@ -1,0 +1,155 @@
+//! Settings, checked once at start. `.env.example` describes each of them.
+
+mod models;
+mod vars;
+
+use std::{
+    net::SocketAddr,
+    net::ToSocketAddrs,
+    path::{Path, PathBuf},
+    time::Duration,
+};
+
+use anyhow::Result;
+use chrono_tz::Tz;
+use secrecy::SecretString;
+use url::Url;
+
+pub use self::{
+    models::{ModelConfig, Models, Price},
+    vars::{Vars, save},
+};
+use crate::{locale::Msg, secrets::Secrets, store::Location, zone};
+
+const NAMES: [&str; 5] = ["OWNERS", "HOME", "LISTEN", "SEARXNG_URL", "ALLOW_LOCAL"];
+
+#[derive(Clone)]
+pub struct Config {
+    pub home: PathBuf,
+    pub database: Location,
+    pub listen: SocketAddr,
+    pub telegram: Option<TelegramConfig>,
+    pub owners: Vec<i64>,
+    pub models: Option<Models>,
+    pub search: Option<Search>,
+    pub allow_local: AllowLocal,
+    pub zone: Tz,
+    pub secrets: Secrets,
+    pub warnings: Vec<Msg>,
+}
+
+#[derive(Clone)]
+pub struct TelegramConfig {
+    pub token: SecretString,
+    pub api: Url,
+    /// The time between messages to one person. Groups and the whole bot are paced in proportion.
+    pub pace: Duration,
+}
+
+#[derive(Clone)]
+pub enum Search {
+    Searxng(Url),
+    Brave { api: Url, key: SecretString },
+}
+
+#[derive(Clone)]
+pub enum AllowLocal {
+    All,
+    /// Each is `host:port`.
+    Only(Vec<String>),
+}
+
+impl Config {
+    pub fn from_vars(vars: &Vars) -> Result<Config> {
+        let home = vars.home()?;
+        let database = vars.parse("DATABASE_URL", "postgres://adjutant:password@localhost/adjutant", database)?;
+        let listen = vars.parse("ADJUTANT_LISTEN", "127.0.0.1:8420", |value| value.to_socket_addrs().ok()?.next())?;
+        let owners = vars.parse("ADJUTANT_OWNERS", "123456789,987654321", |list| {
+            vars::items(list).map(|id| id.parse().ok().filter(|id| *id > 0)).collect()
+        })?;
+        let allow_local = vars.parse("ADJUTANT_ALLOW_LOCAL", "192.168.1.20:8080,nas.local:80", allow_local)?;
+        let zone = vars.parse("TZ", "Europe/Berlin", |name| match name.trim_start_matches(':') {
+            "/etc/localtime" => Some(machine_zone()),
+            // POSIX reads `UTC+3` as three hours behind, and people mean ahead.
+            name if !name.contains('/') && name.contains(['+', '-']) && name.contains(char::is_numeric) => None,
+            name => zone::parse(name.trim_start_matches("/usr/share/zoneinfo/")),
+        })?;
+        Ok(Config {
+            database: database.unwrap_or_else(|| Location::Sqlite(home.join("adjutant.db"))),
+            home,
+            listen: listen.unwrap_or(([127, 0, 0, 1], 8420).into()),
+            telegram: telegram(vars)?,
+            owners: owners.unwrap_or_default(),
+            models: Models::from_vars(vars)?,
+            search: search(vars)?,
+            allow_local: allow_local.unwrap_or(AllowLocal::Only(Vec::new())),
+            zone: zone.unwrap_or_else(machine_zone),
+            secrets: vars.secrets(),
+            warnings: unknown_names(vars),
+        })
+    }
+}
+
+/// Creates the data folder, readable by its owner alone.
+pub fn make_home(home: &Path) -> Result<()> {
+    let mut folder = std::fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
+    let unusable =
+        |error: std::io::Error| msg!("home-unusable", path = home.display().to_string(), cause = error.to_string());
+    Ok(folder.recursive(true).create(home).map_err(unusable)?)
+}
+
+fn machine_zone() -> Tz {
+    iana_time_zone::get_timezone().ok().and_then(|name| name.parse().ok()).unwrap_or(Tz::UTC)
+}
+
+fn database(url: &str) -> Option<Location> {
+    match url.split_once(':')?.0 {
+        "sqlite" if !url.contains("memory") => {
+            let options: sqlx::sqlite::SqliteConnectOptions = url.parse().ok()?;
+            Some(Location::Sqlite(options.get_filename().into()))
+        }
+        "postgres" | "postgresql" => Some(Location::Postgres(Box::new(url.parse().ok()?))),
+        _ => None,
+    }
+}
+
+fn telegram(vars: &Vars) -> Result<Option<TelegramConfig>> {
+    let api = vars.root_url("TELEGRAM_API_URL", "https://api.telegram.org")?;
+    let api = api.unwrap_or(Url::parse("https://api.telegram.org/")?);
+    vars.parse("TELEGRAM_BOT_TOKEN", "123456789:AAE-from-BotFather", |token| {
+        let token = token.strip_prefix("bot").unwrap_or(token);
+        let (id, key) = token.split_once(':')?;
+        let well_formed = !key.is_empty() && key.chars().all(|c| c.is_ascii_alphanumeric() || "_-".contains(c));
+        (id.parse::<i64>().is_ok() && well_formed).then(|| TelegramConfig {
+            token: token.into(),
+            api,
+            pace: Duration::from_secs(1),
+        })
+    })
+}
+
+fn search(vars: &Vars) -> Result<Option<Search>> {
+    let api = vars.root_url("BRAVE_API_URL", "https://api.search.brave.com")?;
+    let api = api.unwrap_or(Url::parse("https://api.search.brave.com/")?);
+    let brave = vars.get("BRAVE_API_KEY").map(|key| Search::Brave { api, key: key.into() });
+    Ok(vars.root_url("ADJUTANT_SEARXNG_URL", "http://127.0.0.1:8080")?.map(Search::Searxng).or(brave))
+}
+
+fn allow_local(list: &str) -> Option<AllowLocal> {
+    if list.eq_ignore_ascii_case("all") {
+        return Some(AllowLocal::All);
+    }
+    let entry = |item: &str| {
+        let (host, port) = item.rsplit("://").next()?.trim_end_matches('/').rsplit_once(':')?;
+        Some(format!("{}:{}", url::Host::parse(host).ok()?, port.parse::<u16>().ok()?))
+    };
+    vars::items(list).map(entry).collect::<Option<_>>().map(AllowLocal::Only)
+}
+
+fn unknown_names(vars: &Vars) -> Vec<Msg> {
+    let is_known = |name: &str| NAMES.contains(&name) || models::is_setting(name);
+    let unknown = vars.iter().filter(|(name, _)| name.strip_prefix("ADJUTANT_").is_some_and(|rest| !is_known(rest)));
+    unknown.map(|(name, _)| msg!("setting-unknown", name = name)).collect()
+}

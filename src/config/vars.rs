@@ -1,0 +1,138 @@
+//! Raw settings: the environment, then `.env` in the working folder, then `.env` in the data folder.
+
+use std::{
+    collections::BTreeMap,
+    io::ErrorKind,
+    path::{Path, PathBuf},
+};
+
+use anyhow::Result;
+use url::Url;
+
+use crate::secrets::Secrets;
+
+#[derive(Clone, Default)]
+pub struct Vars(BTreeMap<String, String>);
+
+impl<K: Into<String>, V: AsRef<str>> Extend<(K, V)> for Vars {
+    /// The first value of a name wins, and an empty value is unset.
+    fn extend<I: IntoIterator<Item = (K, V)>>(&mut self, pairs: I) {
+        for (name, value) in pairs {
+            if !value.as_ref().trim().is_empty() {
+                self.0.entry(name.into()).or_insert_with(|| value.as_ref().trim().into());
+            }
+        }
+    }
+}
+
+impl Vars {
+    pub fn load() -> Result<Vars> {
+        let mut vars = Vars::default();
+        let readable = |(name, value): (std::ffi::OsString, std::ffi::OsString)| {
+            name.into_string().ok().zip(value.into_string().ok())
+        };
+        vars.extend(std::env::vars_os().filter_map(readable));
+        vars.extend(read_file(Path::new(".env"))?);
+        vars.extend(read_file(&vars.home()?.join(".env"))?);
+        Ok(vars)
+    }
+
+    pub fn home(&self) -> Result<PathBuf> {
+        let home = match self.get("ADJUTANT_HOME") {
+            Some(path) => match path.strip_prefix("~/") {
+                Some(below) => dirs::home_dir().map(|home| home.join(below)),
+                None => Some(path.into()),
+            },
+            None => dirs::data_dir().map(|data| data.join("adjutant")),
+        };
+        home.ok_or_else(|| wrong("ADJUTANT_HOME", "/var/lib/adjutant"))
+    }
+
+    pub fn get(&self, name: &str) -> Option<&str> {
+        self.0.get(name).map(String::as_str)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.0.iter().map(|(name, value)| (name.as_str(), value.as_str()))
+    }
+
+    pub fn secrets(&self) -> Secrets {
+        let urls = self.iter().filter(|(name, _)| name.ends_with("_URL"));
+        let urls: Vec<Url> = urls.filter_map(|(_, url)| Url::parse(url).ok()).collect();
+        let is_key = |name: &str| name.ends_with("_API_KEY") || name.starts_with("ADJUTANT_") && name.ends_with("_KEY");
+        let keys = self.iter().filter(|(name, _)| is_key(name)).map(|(_, key)| key);
+        let token = self.get("TELEGRAM_BOT_TOKEN").and_then(|token| token.rsplit(':').next());
+        Secrets::new(keys.chain(token).chain(urls.iter().filter_map(Url::password)))
+    }
+
+    /// A value that `parse` rejects is an error that names the variable and shows `example`.
+    pub fn parse<T>(&self, name: &str, example: &str, parse: impl FnOnce(&str) -> Option<T>) -> Result<Option<T>> {
+        self.get(name).map(|value| parse(value).ok_or_else(|| wrong(name, example))).transpose()
+    }
+
+    /// A web address that ends in a slash, so that paths can be joined to it.
+    pub fn root_url(&self, name: &str, example: &str) -> Result<Option<Url>> {
+        self.parse(name, example, |value| {
+            let url = Url::parse(&format!("{}/", value.trim_end_matches('/'))).ok()?;
+            matches!(url.scheme(), "http" | "https").then_some(url)
+        })
+    }
+}
+
+/// The value itself is never shown: it may be a secret.
+pub fn wrong(name: &str, example: &str) -> anyhow::Error {
+    msg!("setting-wrong", name = name, example = example).into()
+}
+
+/// The items of a list, however they are separated.
+pub fn items(list: &str) -> impl Iterator<Item = &str> {
+    list.split([',', ';', ' ', '\t', '\n']).filter(|item| !item.is_empty())
+}
+
+/// The file's text, which is empty when there is no file.
+fn file_text(path: &Path) -> Result<String> {
+    match std::fs::read(path) {
+        Ok(bytes) => Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned()),
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(String::new()),
+        Err(error) => refuse!("file-unusable", path = path.display().to_string(), cause = error.to_string()),
+    }
+}
+
+/// The last line for a name comes first, so that it wins.
+fn read_file(path: &Path) -> Result<Vec<(String, String)>> {
+    let text = file_text(path)?;
+    let mut pairs = Vec::new();
+    for pair in dotenvy::from_read_iter(text.as_bytes()) {
+        match pair {
+            Ok((name, value)) => pairs.push((name.to_uppercase(), value)),
+            Err(dotenvy::Error::LineParse(broken, _)) => {
+                let broken = broken.lines().next().unwrap_or_default().trim();
+                let number = text.lines().position(|line| !line.starts_with('#') && line.contains(broken));
+                refuse!("env-line-wrong", path = path.display().to_string(), line = number.unwrap_or(0) + 1)
+            }
+            Err(error) => return Err(error.into()),
+        }
+    }
+    pairs.reverse();
+    Ok(pairs)
+}
+
+/// Sets these variables in a file that only its owner can read, and leaves its other lines alone.
+/// An empty value takes the variable out.
+pub fn save(path: &Path, values: &[(&str, String)]) -> Result<()> {
+    let old = file_text(path)?;
+    let sets =
+        |line: &str, name: &str| line.split('=').next().and_then(|left| left.split_whitespace().last()) == Some(name);
+    let kept =
+        old.lines().filter(|line| !values.iter().any(|(name, _)| sets(line, name))).map(|line| format!("{line}\n"));
+    let added = values.iter().filter(|(_, value)| !value.is_empty());
+    let text: String =
+        kept.chain(added.map(|(name, value)| format!("{name}='{}'\n", value.replace('\'', r"'\''")))).collect();
+    let write = || {
+        let mut file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(Path::new(".")))?;
+        std::io::Write::write_all(&mut file, text.as_bytes())?;
+        file.as_file().sync_all()?;
+        std::io::Result::Ok(drop(file.persist(path)?))
+    };
+    Ok(write().map_err(|error| msg!("file-unusable", path = path.display().to_string(), cause = error.to_string()))?)
+}

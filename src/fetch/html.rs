@@ -1,0 +1,64 @@
+//! What a reader would see of an HTML page, as Markdown with whole links.
+
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use dom_query::Document;
+use html5ever::{ParseOpts, tendril::TendrilSink};
+use url::Url;
+
+const UNSEEN: &str = "script, style, noscript, template, svg, iframe, img, nav, [hidden]";
+const DEEPEST: usize = 200;
+/// HTML parsing takes quadratic time in the depth of nesting, which is known only afterwards.
+const LONGEST_PARSE: Duration = Duration::from_secs(3);
+
+pub(super) fn declared_charset(body: &[u8]) -> Option<String> {
+    let head = Document::from(&*String::from_utf8_lossy(&body[..body.len().min(4_096)]));
+    head.select("meta[charset]").attr("charset").map(String::from).or_else(|| {
+        let kind: mime::Mime = head.select("meta[http-equiv='content-type' i]").attr("content")?.parse().ok()?;
+        Some(kind.get_param(mime::CHARSET)?.to_string())
+    })
+}
+
+pub(super) fn readable(html: &str, base: &Url) -> Result<String> {
+    let page = parse(html)?;
+    page.select(UNSEEN).remove();
+    for link in page.select("a[href]").iter() {
+        if let Some(whole) = link.attr("href").and_then(|href| base.join(&href).ok()) {
+            link.set_attr("href", whole.as_str());
+        }
+    }
+    let title = page.select_single("title").text();
+    let body = page.select_single("body").nodes().first().map(|body| body.md(None)).unwrap_or_default();
+    // The converter escapes punctuation, which would only cost a model tokens.
+    let body = ['.', '!', '(', ')', '-', '+', '#', '_']
+        .iter()
+        .fold(body.to_string(), |text, mark| text.replace(&format!("\\{mark}"), mark.encode_utf8(&mut [0; 4])));
+    Ok(if body.trim().is_empty() {
+        String::new()
+    } else {
+        format!("{}\n\n{}", title.trim(), body.trim()).trim().into()
+    })
+}
+
+fn parse(mut html: &str) -> Result<Document> {
+    let began = Instant::now();
+    let mut parser = html5ever::parse_document(Document::default(), ParseOpts::default());
+    while !html.is_empty() {
+        let (piece, rest) = html.split_at(html.ceil_char_boundary(4_096));
+        parser.process(piece.into());
+        html = rest;
+        if began.elapsed() > LONGEST_PARSE {
+            refuse!("fetch-deep", limit = DEEPEST);
+        }
+    }
+    let page = parser.finish();
+    let mut level = vec![page.root()];
+    for _ in 0..DEEPEST {
+        level = level.iter().flat_map(|node| node.children()).collect();
+    }
+    if !level.is_empty() {
+        refuse!("fetch-deep", limit = DEEPEST);
+    }
+    Ok(page)
+}

@@ -1,0 +1,136 @@
+//! The guarded fetcher. Every address that a person, a page or a model supplies is read through it.
+
+pub mod guard;
+mod html;
+mod page;
+mod search;
+
+use std::time::Duration;
+
+use anyhow::Result;
+use mime::Mime;
+use reqwest::{Client, ClientBuilder, Response, StatusCode, header, redirect};
+use serde::{Deserialize, Serialize};
+use tokio::sync::OnceCell;
+use url::{Host, Url};
+
+use crate::{config::AllowLocal, locale::Msg};
+
+const LONGEST: Duration = Duration::from_secs(20);
+/// After unpacking.
+const LARGEST_MB: usize = 4;
+const MOST_REDIRECTS: usize = 5;
+
+pub struct Fetcher {
+    allowed: AllowLocal,
+    guarded: OnceCell<Client>,
+    /// For addresses that the operator configured or allowed.
+    trusting: OnceCell<Client>,
+}
+
+/// What lets a server answer "unchanged".
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Validators {
+    etag: Option<String>,
+    modified: Option<String>,
+}
+
+pub struct Fetched {
+    /// After redirects.
+    pub url: Url,
+    pub kind: Option<Mime>,
+    pub body: Vec<u8>,
+    pub validators: Validators,
+}
+
+impl Fetcher {
+    pub fn new(allowed: AllowLocal) -> Fetcher {
+        Fetcher { allowed, guarded: OnceCell::new(), trusting: OnceCell::new() }
+    }
+
+    /// `None` when the server says that it is unchanged since `known`.
+    pub async fn get(&self, url: Url, known: &Validators) -> Result<Option<Fetched>> {
+        let too_slow = |_| Err(msg!("fetch-slow", seconds = LONGEST.as_secs() as i64).into());
+        tokio::time::timeout(LONGEST, self.follow(url, known)).await.unwrap_or_else(too_slow)
+    }
+
+    async fn follow(&self, mut url: Url, known: &Validators) -> Result<Option<Fetched>> {
+        for _ in 0..=MOST_REDIRECTS {
+            let mut request = self.client_for(&url).await?.get(url.clone());
+            for (name, value) in [(header::IF_NONE_MATCH, &known.etag), (header::IF_MODIFIED_SINCE, &known.modified)] {
+                if let Some(value) = value {
+                    request = request.header(name, value);
+                }
+            }
+            let response = request.send().await.map_err(|error| failure(&url, &error))?;
+            let header = |name| Some(String::from_utf8_lossy(response.headers().get(name)?.as_bytes()).into_owned());
+            match (response.status(), header(header::LOCATION)) {
+                (StatusCode::NOT_MODIFIED, _) => return Ok(None),
+                (status, Some(next)) if status.is_redirection() => {
+                    url = url.join(&next).map_err(|_| msg!("fetch-bad-address"))?;
+                }
+                (status, _) if status.is_success() => {
+                    let kind = header(header::CONTENT_TYPE).and_then(|kind| kind.parse().ok());
+                    let validators = Validators { etag: header(header::ETAG), modified: header(header::LAST_MODIFIED) };
+                    return Ok(Some(Fetched { body: body(response).await?, url, kind, validators }));
+                }
+                (status, _) => refuse!("fetch-status", status = status.to_string()),
+            }
+        }
+        refuse!("fetch-redirects", limit = MOST_REDIRECTS)
+    }
+
+    async fn client_for(&self, url: &Url) -> Result<&Client> {
+        let (Some(host), "http" | "https") = (url.host(), url.scheme()) else { refuse!("fetch-bad-address") };
+        let allowed = match &self.allowed {
+            AllowLocal::All => true,
+            AllowLocal::Only(places) => places.contains(&place(url)),
+        };
+        match host {
+            _ if allowed => self.trusting().await,
+            Host::Ipv4(address) if !guard::is_public(address.into()) => refuse!("fetch-local", place = place(url)),
+            Host::Ipv6(address) if !guard::is_public(address.into()) => refuse!("fetch-local", place = place(url)),
+            // A proxy would look the name up itself, out of the guard's sight.
+            _ => client(&self.guarded, |builder| builder.no_proxy().dns_resolver(guard::PublicOnly)).await,
+        }
+    }
+
+    async fn trusting(&self) -> Result<&Client> {
+        client(&self.trusting, |builder| builder).await
+    }
+}
+
+async fn client(cell: &OnceCell<Client>, finish: fn(ClientBuilder) -> ClientBuilder) -> Result<&Client> {
+    let agent = concat!("Mozilla/5.0 (compatible; Adjutant/", env!("CARGO_PKG_VERSION"), ")");
+    let build = || async { finish(Client::builder().user_agent(agent).redirect(redirect::Policy::none())).build() };
+    Ok(cell.get_or_try_init(build).await?)
+}
+
+/// An address as people write it, with or without its scheme.
+pub fn address(typed: &str) -> Result<Url> {
+    let typed = typed.trim();
+    let whole = if typed.contains("://") { typed.into() } else { format!("https://{typed}") };
+    Ok(Url::parse(&whole).map_err(|_| msg!("fetch-bad-address"))?)
+}
+
+fn place(url: &Url) -> String {
+    format!("{}:{}", url.host_str().unwrap_or_default(), url.port_or_known_default().unwrap_or_default())
+}
+
+fn failure(url: &Url, error: &reqwest::Error) -> Msg {
+    match anyhow::Chain::new(error).last() {
+        Some(cause) if cause.is::<guard::Local>() => msg!("fetch-local", place = place(url)),
+        cause => msg!("fetch-failed", place = place(url), cause = cause.map(ToString::to_string).unwrap_or_default()),
+    }
+}
+
+async fn body(mut response: Response) -> Result<Vec<u8>> {
+    let (url, mut body) = (response.url().clone(), Vec::new());
+    while let Some(chunk) = response.chunk().await.map_err(|error| failure(&url, &error))? {
+        if body.len() + chunk.len() > LARGEST_MB << 20 {
+            refuse!("fetch-large", limit = LARGEST_MB);
+        }
+        body.extend_from_slice(&chunk);
+    }
+    Ok(body)
+}

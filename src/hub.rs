@@ -1,0 +1,41 @@
+//! What the entrances share.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+
+use crate::{
+    attention::Live,
+    clock::Clock,
+    config::{self, Config},
+    engine::Engines,
+    fetch::Fetcher,
+    health::Health,
+    run::Active,
+    store::Db,
+};
+
+pub struct Hub {
+    pub config: Config,
+    pub db: Db,
+    pub engines: Option<Engines>,
+    pub fetcher: Fetcher,
+    pub health: Health,
+    pub live: Live,
+    pub active: Active,
+}
+
+impl Hub {
+    pub async fn open(config: Config, clock: Clock) -> Result<Arc<Hub>> {
+        config::make_home(&config.home)?;
+        Ok(Arc::new(Hub {
+            db: Db::open(&config.database, clock).await?,
+            engines: Engines::from_config(&config),
+            fetcher: Fetcher::new(config.allow_local.clone()),
+            health: Health::default(),
+            live: Live::default(),
+            active: Active::default(),
+            config,
+        }))
+    }
+}

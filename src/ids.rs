@@ -1,0 +1,32 @@
+//! Row ids, one type for each table.
+
+use crate::store::{Param, Value};
+
+macro_rules! ids {
+    ($($name:ident),*) => {$(
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[derive(serde::Serialize, serde::Deserialize, sqlx::Type)]
+        #[sqlx(transparent)]
+        pub struct $name(pub i64);
+
+        impl std::fmt::Display for $name {
+            fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                self.0.fmt(out)
+            }
+        }
+
+        impl Param for $name {
+            fn value(this: Option<&Self>) -> Value {
+                Value::Int(this.map(|id| id.0))
+            }
+        }
+
+        impl From<$name> for crate::locale::Arg {
+            fn from(id: $name) -> Self {
+                id.0.into()
+            }
+        }
+    )*};
+}
+
+ids!(ChatId, MemoryId, MessageId, PersonId, RunId, StepId, TaskId, ThreadId, TriggerId);

@@ -1,0 +1,56 @@
+//! Adjutant: a self-hosted hub for AI agents that lives in Telegram.
+//!
+//! Modules are listed from the bottom layer up, and each uses only those above it in this file.
+//! The library is internal: what is promised is the command line, settings, chat commands, routes and tools.
+
+// Foundation.
+#[macro_use]
+mod macros;
+pub mod card;
+pub mod clock;
+pub mod config;
+pub mod engine;
+pub mod fetch;
+pub mod health;
+pub mod ids;
+pub mod locale;
+pub mod prompts;
+pub mod rich;
+pub mod secrets;
+pub mod store;
+pub mod text;
+pub mod zone;
+
+// Product.
+pub mod team;
+
+pub mod attention;
+
+#[macro_use]
+pub mod run;
+
+pub mod work;
+
+pub mod chat;
+
+pub mod triggers;
+
+pub mod preferences;
+
+// Entrances.
+pub mod hub;
+
+pub mod tools;
+
+#[path = "../bot-commands/mod.rs"]
+pub mod bot_commands;
+
+pub mod telegram;
+pub mod web;
+
+#[path = "../jobs/mod.rs"]
+pub mod jobs;
+
+pub mod service;
+
+pub mod cli;

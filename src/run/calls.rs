@@ -1,0 +1,97 @@
+//! Runs one tool call so that its effect happens at most once. A failed tool is a result, not an error.
+
+use std::panic::AssertUnwindSafe;
+
+use anyhow::{Result, anyhow};
+use futures::FutureExt;
+
+use super::{
+    Effect, Failure, Outcome, Step, Stop,
+    driver::{Driver, Flow, Lost},
+};
+use crate::{engine::Call, locale::Msg};
+
+const ERROR: &str = "Error: ";
+const REPEAT: &str = "Error: you have already made exactly this call. Use its result, or try something different.";
+const CUT_OFF: &str =
+    "The hub went down while this call was running, so its outcome is unknown. Check before you repeat it.";
+const MOST_REPEATS: usize = 3;
+
+impl Driver<'_> {
+    pub(super) async fn call(&mut self, call: Call) -> Flow {
+        let effect = self.tools.effect(&call);
+        let earlier = self.transcript.calls().into_iter();
+        let earlier = earlier.filter(|(made, _)| made.name == call.name && made.arguments == call.arguments);
+        let earlier: Vec<&str> = earlier.filter_map(|(_, result)| result).collect();
+
+        let result = match effect {
+            _ if self.transcript.open_call_has_begun() => CUT_OFF.into(),
+            _ if earlier.iter().filter(|result| **result == REPEAT).count() >= MOST_REPEATS => {
+                return self.fail(Failure::Repeating).await;
+            }
+            _ if is_repeat(effect, &earlier) => REPEAT.into(),
+            None => {
+                let names: Vec<&str> = self.tools.specs().iter().map(|tool| tool.name).collect();
+                format!("{ERROR}there is no tool {}. There are: {}.", call.name, names.join(", "))
+            }
+            Some(Effect::Record) => return self.record(&call).await,
+            Some(effect) => self.perform(&call, effect).await?,
+        };
+        let mut tx = self.begin().await?;
+        self.append(&mut tx, Step::Result(result)).await?;
+        self.go_on(tx).await
+    }
+
+    async fn perform(&mut self, call: &Call, effect: Effect) -> Result<String> {
+        if effect == Effect::Act {
+            let mut tx = self.begin().await?;
+            self.append(&mut tx, Step::Begun).await?;
+            tx.commit().await?;
+        }
+        let work = AssertUnwindSafe(self.tools.perform(call)).catch_unwind();
+        let done = self.halt.run_until_cancelled(work).await.ok_or(Lost)?;
+        Ok(done.unwrap_or_else(|_| Err(anyhow!("it panicked"))).unwrap_or_else(|error| failed(call, error)))
+    }
+
+    async fn record(&mut self, call: &Call) -> Flow {
+        let mut tx = self.begin().await?;
+        tx.mark().await?;
+        let result = match self.tools.record(&mut tx, call).await {
+            Ok(Outcome::Result(result)) => result,
+            Ok(Outcome::GiveUp(reason)) => {
+                self.append(&mut tx, Step::Result("Reported.".into())).await?;
+                return self.stop(tx, Stop::Failed(Failure::GaveUp(reason))).await;
+            }
+            Ok(Outcome::Wait(wait)) => {
+                self.run.park(&mut tx, wait, None).await?;
+                return self.stop(tx, Stop::Parked).await;
+            }
+            Err(error) => {
+                tx.undo().await?;
+                failed(call, error)
+            }
+        };
+        self.append(&mut tx, Step::Result(result)).await?;
+        self.go_on(tx).await
+    }
+}
+
+/// A change that has been made is not made again. Anything else may be tried until it twice gives the same.
+fn is_repeat(effect: Option<Effect>, earlier: &[&str]) -> bool {
+    match earlier {
+        [.., REPEAT] => true,
+        [.., last] if effect == Some(Effect::Record) && !last.starts_with(ERROR) => true,
+        [.., before, last] => before == last,
+        _ => false,
+    }
+}
+
+fn failed(call: &Call, error: anyhow::Error) -> String {
+    match error.downcast::<Msg>() {
+        Ok(refusal) => format!("{ERROR}{refusal}"),
+        Err(error) => {
+            tracing::error!("the tool {} failed: {error:#}", call.name);
+            format!("{ERROR}the tool failed inside the hub.")
+        }
+    }
+}

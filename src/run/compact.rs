@@ -1,0 +1,108 @@
+//! Keeps what the model sees inside its context, by folding the oldest steps into a summary.
+//! The steps themselves stay stored.
+
+use anyhow::Result;
+use serde_json::json;
+
+use super::{Entry, Run, Step, transcript::Transcript};
+use crate::{
+    engine::{Message, Request},
+    ids::{RunId, StepId},
+    prompts,
+    store::Tx,
+    text,
+};
+
+/// A cautious figure for English, Russian and code alike.
+const BYTES_A_TOKEN: usize = 3;
+/// A larger context is not filled, because every call would pay for all of it.
+pub const LARGEST_CONTEXT: usize = 100_000;
+
+/// How many bytes of history fit beside `fixed` bytes of instructions and tools. A quarter of the
+/// context is left for the answer. Rounded, so that cuts stay where they are and caches keep hitting.
+pub(super) fn room(context: usize, fixed: usize) -> usize {
+    ((context.min(LARGEST_CONTEXT) * 3 / 4 * BYTES_A_TOKEN).saturating_sub(fixed) / 2_000 * 2_000).max(2_000)
+}
+
+fn weight(entry: &Entry, room: usize) -> usize {
+    let calls = match &*entry.body {
+        Step::Reply(reply) if !reply.calls.is_empty() => json!(reply.calls).to_string().len(),
+        _ => 0,
+    };
+    Transcript::shown(entry, room).len() + calls + 16
+}
+
+fn retold(entry: &Entry, bytes: usize) -> String {
+    let (who, what) = match &*entry.body {
+        Step::Input(text) => ("User", text.clone()),
+        Step::Result(text) => ("Tool result", text.clone()),
+        Step::Reply(reply) => {
+            let calls = reply.calls.iter().map(|call| format!(" [calls {} {}]", call.name, call.arguments));
+            ("Assistant", calls.fold(reply.text.clone(), |text, call| text + &call))
+        }
+        Step::Begun => return String::new(),
+    };
+    format!("{who}: {}\n", text::head(&what, bytes))
+}
+
+/// The oldest steps, on their way into the summary.
+pub(super) struct Fold {
+    steps: String,
+    last: (RunId, StepId),
+}
+
+impl Transcript {
+    pub fn size(&self, room: usize) -> usize {
+        self.summary.len() + self.entries.iter().map(|entry| weight(entry, room)).sum::<usize>()
+    }
+
+    /// `None` when it all fits, or only the latest exchange is left. A fold never parts a call from
+    /// its result, and is itself small enough to be read.
+    pub fn fold(&self, room: usize) -> Option<Fold> {
+        let mut size = Some(self.size(room)).filter(|size| *size > room)?;
+        let unsummed = &self.entries[self.entries.partition_point(|entry| (entry.run_id, entry.id) <= self.summed)..];
+        let mut exchanges = unsummed.chunk_by(|_, next| matches!(*next.body, Step::Result(_) | Step::Begun));
+        exchanges.next_back();
+
+        let (mut steps, mut last) = (String::new(), None);
+        for exchange in exchanges {
+            let each = (room / 4 / exchange.len()).max(100);
+            steps.extend(exchange.iter().map(|entry| retold(entry, each)));
+            last = exchange.last().map(|entry| (entry.run_id, entry.id));
+            size -= exchange.iter().filter(|entry| !self.pins(entry)).map(|entry| weight(entry, room)).sum::<usize>();
+            if size <= room / 3 || steps.len() >= room / 2 {
+                break;
+            }
+        }
+        Some(Fold { steps, last: last? })
+    }
+
+    fn pins(&self, entry: &Entry) -> bool {
+        entry.run_id == self.run && matches!(*entry.body, Step::Input(_))
+    }
+
+    pub fn summary_request(&self, fold: &Fold, room: usize) -> Result<Request> {
+        Ok(Request {
+            system: prompts::render("summary", json!({ "words": (summary_bytes(room) / 12).max(30) }))?,
+            messages: vec![Message::User(format!(
+                "Summary so far:\n{}\n\nWhat followed:\n{}",
+                self.summary, fold.steps
+            ))],
+            ..Request::default()
+        })
+    }
+
+    /// With nothing written by the model, the start of the steps themselves has to do.
+    pub async fn summarise(&mut self, tx: &mut Tx, run: &Run, fold: Fold, written: &str, room: usize) -> Result<()> {
+        let summary = if written.is_empty() { format!("{}\n{}", self.summary, fold.steps) } else { written.into() };
+        (self.summary, self.summed) = (text::head(&summary, summary_bytes(room)).into(), fold.last);
+        let entries = std::mem::take(&mut self.entries).into_iter();
+        self.entries = entries.filter(|entry| (entry.run_id, entry.id) > self.summed || self.pins(entry)).collect();
+        let update = "UPDATE threads SET summary = $2, summed_run = $3, summed_step = $4 WHERE id = $1";
+        sql!(update, run.thread_id, self.summary, self.summed.0, self.summed.1).run(tx).await.map(drop)
+    }
+}
+
+fn summary_bytes(room: usize) -> usize {
+    (room / 5).clamp(400, 8_000)
+}

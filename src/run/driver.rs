@@ -1,0 +1,230 @@
+//! The agent loop: finish the open tool call or ask the model, commit the step, and go round again.
+//! It reads nothing but steps, so resuming after a crash is the same as going on.
+
+use std::{ops::ControlFlow, time::Instant};
+
+use anyhow::Result;
+use tokio_util::sync::CancellationToken;
+
+use super::{
+    Brief, Failure, Role, Run, RunKind, Status, Step, Stop, Toolbox, Wait, compact, mail, retry::Trouble,
+    transcript::Transcript, usage::Usage,
+};
+use crate::{
+    engine::{Engine, Fault, FaultKind, Reply, Request},
+    store::{Db, Json, Tx},
+};
+
+/// A step that has brought the hub down this many times running is given up.
+const MOST_CRASHES: i64 = 10;
+const MOST_OVERFLOWS: u32 = 4;
+
+pub(super) type Flow = Result<ControlFlow<()>>;
+pub(super) const GO_ON: Flow = Ok(ControlFlow::Continue(()));
+
+#[derive(Debug, thiserror::Error)]
+#[error("the run's lease was taken away")]
+pub(super) struct Lost;
+
+pub(super) struct Driver<'a> {
+    db: &'a Db,
+    brief: Brief,
+    pub run: Run,
+    pub role: &'a dyn Role,
+    pub tools: &'a dyn Toolbox,
+    pub halt: &'a CancellationToken,
+    pub transcript: Transcript,
+    trouble: Trouble,
+    /// The history's size in bytes after each overflow, when the context proves smaller than was thought.
+    squeezed: Option<usize>,
+    overflows: u32,
+    /// The last model call, until it is committed.
+    usage: Option<Usage>,
+}
+
+pub async fn drive(
+    db: &Db,
+    run: Run,
+    brief: Brief,
+    role: &dyn Role,
+    tools: &dyn Toolbox,
+    halt: &CancellationToken,
+) -> Result<()> {
+    let transcript = Transcript::load(&mut db.read(), &run).await?;
+    let trouble = run.trouble.as_deref().copied().unwrap_or_default();
+    let mut driver =
+        Driver { db, brief, run, role, tools, halt, transcript, trouble, squeezed: None, overflows: 0, usage: None };
+    loop {
+        match driver.step().await {
+            Ok(ControlFlow::Continue(())) => driver.run.crashes = 0,
+            Err(error) if !error.is::<Lost>() => return Err(error),
+            _ => return Ok(()),
+        }
+    }
+}
+
+impl Driver<'_> {
+    async fn step(&mut self) -> Flow {
+        if self.run.crashes >= MOST_CRASHES {
+            return self.fail(Failure::Crashing).await;
+        }
+        if let Some(call) = self.transcript.open_call().cloned() {
+            return self.call(call).await;
+        }
+        if self.run.kind == RunKind::Task && !mail::unread(&mut self.db.read(), &self.run).await?.is_empty() {
+            let mut tx = self.begin().await?;
+            self.transcript.entries.extend(mail::deliver(&mut tx, &self.run).await?);
+            tx.commit().await?;
+        }
+        let fallback = self.brief.fallback.clone().filter(|_| self.trouble.on_fallback);
+        match fallback.or(self.brief.engine.clone()) {
+            None => self.fail(Failure::NoModel).await,
+            Some(_) if self.run.calls_left <= 0 => self.fail(Failure::OutOfSteps).await,
+            Some(engine) => self.think(&*engine).await,
+        }
+    }
+
+    async fn think(&mut self, engine: &dyn Engine) -> Flow {
+        let tools = self.tools.specs();
+        let fixed = self.brief.instructions.len() + tools.iter().map(|tool| tool.size).sum::<usize>();
+        let room = compact::room(engine.profile().context, fixed).min(self.squeezed.unwrap_or(usize::MAX));
+        let fold = self.transcript.fold(room);
+        let request = match &fold {
+            Some(fold) => self.transcript.summary_request(fold, room)?,
+            None => {
+                let mut system = self.brief.instructions.clone();
+                if !self.transcript.summary.is_empty() {
+                    system += &format!("\n\nSummary of what came before:\n{}", self.transcript.summary);
+                }
+                Request { system, messages: self.transcript.messages(room), tools, effort: self.brief.effort }
+            }
+        };
+
+        let reply = match self.ask(engine, request, fold.is_none()).await? {
+            Ok(reply) => reply,
+            Err(fault) => return self.after_fault(fault, room).await,
+        };
+        self.trouble = Trouble::default();
+        match fold {
+            None => self.take(reply).await,
+            Some(fold) => {
+                let mut tx = self.begin().await?;
+                self.transcript.summarise(&mut tx, &self.run, fold, &reply.text, room).await?;
+                self.go_on(tx).await
+            }
+        }
+    }
+
+    async fn ask(&mut self, engine: &dyn Engine, request: Request, aloud: bool) -> Result<Result<Reply, Fault>> {
+        let (role, began) = (self.role, Instant::now());
+        role.writing(None);
+        let on_text = |piece: &str| {
+            if aloud {
+                role.writing(Some(piece));
+            }
+        };
+        let answer = self.halt.run_until_cancelled(engine.answer(&request, &on_text)).await;
+        let (outcome, tokens) = match &answer {
+            Some(Ok(answer)) => ("answered", answer.tokens),
+            Some(Err(fault)) => (fault.kind.as_str(), None),
+            None => ("halted", None),
+        };
+        self.usage = Some(Usage { profile: engine.profile().clone(), outcome, tokens, took: began.elapsed() });
+        match answer {
+            Some(answer) => Ok(answer.map(|answer| answer.reply)),
+            None => {
+                self.begin().await?.commit().await?;
+                Err(Lost.into())
+            }
+        }
+    }
+
+    async fn take(&mut self, reply: Reply) -> Flow {
+        (self.run.calls_left, self.overflows) = (self.run.calls_left - 1, 0);
+        let mut tx = self.begin().await?;
+        self.append(&mut tx, Step::Reply(reply)).await?;
+        // A detail that came while the model wrote its answer must still be taken into account.
+        let has_mail = self.run.kind == RunKind::Task && !mail::unread(&mut tx, &self.run).await?.is_empty();
+        if has_mail || self.transcript.open_call().is_some() {
+            return self.go_on(tx).await;
+        }
+        let (text, used_tools) = (self.transcript.last_words().to_owned(), !self.transcript.calls().is_empty());
+        match text.is_empty() && (!used_tools || self.run.kind == RunKind::Task) {
+            true => self.stop(tx, Stop::Failed(Failure::Silent)).await,
+            false => self.stop(tx, Stop::Answered(text)).await,
+        }
+    }
+
+    async fn after_fault(&mut self, fault: Fault, room: usize) -> Flow {
+        tracing::warn!("a call to {} failed ({}): {}", fault.setting, fault.kind.as_str(), fault.detail);
+        if fault.kind == FaultKind::Overflow && self.overflows < MOST_OVERFLOWS {
+            self.overflows += 1;
+            self.squeezed = Some(room.min(self.transcript.size(room)) / 2);
+            let tx = self.begin().await?;
+            return self.go_on(tx).await;
+        }
+        let wait = self.trouble.after(&fault, self.run.kind, self.brief.fallback.is_some(), self.db.clock.now());
+        let mut tx = self.begin().await?;
+        match wait {
+            None => self.stop(tx, Stop::Failed(Failure::Model(fault))).await,
+            Some(wait) if wait.is_zero() => {
+                self.role.fell_back(&mut tx, &fault).await?;
+                self.go_on(tx).await
+            }
+            Some(wait) => {
+                let until = tx.now + wait;
+                self.run.park(&mut tx, Wait::Model, Some(until)).await?;
+                self.stop(tx, Stop::Parked).await
+            }
+        }
+    }
+
+    /// Opens the transaction of a step. A driver that has lost its lease can commit only what it spent.
+    pub async fn begin(&mut self) -> Result<Tx> {
+        let mut tx = self.db.begin().await?;
+        if let Some(usage) = self.usage.take() {
+            usage.record(&mut tx, self.run.id).await?;
+        }
+        let fence = sql!(
+            "UPDATE runs SET touched_at = $3, calls_left = $4, trouble = $5, crashes = 0
+             WHERE id = $1 AND lease = $2 AND status = 'running'",
+            self.run.id,
+            self.run.lease,
+            tx.now,
+            self.run.calls_left,
+            Json(self.trouble)
+        );
+        if fence.run(&mut tx).await? == 0 {
+            tx.commit().await?;
+            return Err(Lost.into());
+        }
+        Ok(tx)
+    }
+
+    pub async fn append(&mut self, tx: &mut Tx, step: Step) -> Result<()> {
+        self.transcript.entries.push(self.run.append(tx, step).await?);
+        Ok(())
+    }
+
+    pub async fn go_on(&self, mut tx: Tx) -> Flow {
+        self.role.advanced(&mut tx, self.transcript.open_call()).await?;
+        tx.commit().await?;
+        GO_ON
+    }
+
+    pub async fn stop(&self, mut tx: Tx, stop: Stop) -> Flow {
+        match stop {
+            Stop::Answered(_) => self.run.set(&mut tx, Status::Done).await?,
+            Stop::Failed(_) => self.run.set(&mut tx, Status::Failed).await?,
+            Stop::Parked => {}
+        }
+        self.role.stopped(&mut tx, stop).await?;
+        tx.commit().await?;
+        Ok(ControlFlow::Break(()))
+    }
+
+    pub async fn fail(&mut self, failure: Failure) -> Flow {
+        let tx = self.begin().await?;
+        self.stop(tx, Stop::Failed(failure)).await
+    }
+}

@@ -1,0 +1,60 @@
+//! Why a run ended without an answer, and how a person is told.
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    attention::{Chat, once},
+    card,
+    clock::HOUR,
+    engine::{Fault, FaultKind},
+    locale::{Arg, Msg},
+    store::Tx,
+};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Failure {
+    NoModel,
+    Model(Fault),
+    OutOfSteps,
+    Repeating,
+    Crashing,
+    Silent,
+    /// In the model's own words: what it tried and what would help.
+    GaveUp(String),
+}
+
+impl Failure {
+    pub fn explain(&self) -> Msg {
+        match self {
+            Failure::NoModel => msg!("failure-no-model"),
+            Failure::Model(fault) => fault.explain(),
+            Failure::OutOfSteps => msg!("failure-steps"),
+            Failure::Repeating => msg!("failure-repeating"),
+            Failure::Crashing => msg!("failure-crashing"),
+            Failure::Silent => msg!("failure-silent"),
+            Failure::GaveUp(reason) => msg!("as-is", text = Arg::Raw(card::from_model(reason))),
+        }
+    }
+
+    /// Whether it will last until the operator acts.
+    pub fn is_lasting(&self) -> bool {
+        matches!(self, Failure::Model(Fault { kind: FaultKind::BadKey | FaultKind::Quota | FaultKind::NotFound, .. }))
+    }
+
+    /// Whether this person has yet to hear of it. One that lasts is explained once in six hours.
+    pub async fn is_news(&self, tx: &mut Tx, chat: &Chat) -> Result<bool> {
+        match self {
+            Failure::Model(fault) if self.is_lasting() => {
+                once::first_time(tx, &format!("{} {} {}", fault.setting, fault.kind.as_str(), chat.person.id), HOUR * 6)
+                    .await
+            }
+            _ => Ok(true),
+        }
+    }
+
+    pub async fn explain_once(&self, tx: &mut Tx, chat: &Chat) -> Result<Msg> {
+        Ok(if self.is_news(tx, chat).await? { self.explain() } else { msg!("failure-still") })
+    }
+}

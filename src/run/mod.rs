@@ -1,0 +1,27 @@
+//! One kind of run. A chat turn and a task are both an append-only list of steps under a lease,
+//! driven by one loop. A run that waits is a row and holds no worker.
+
+#[macro_use]
+mod state;
+mod active;
+mod calls;
+mod compact;
+mod driver;
+mod failure;
+pub mod mail;
+mod retry;
+mod role;
+mod step;
+mod transcript;
+pub mod usage;
+
+pub use self::{
+    active::Active,
+    compact::LARGEST_CONTEXT,
+    driver::drive,
+    failure::Failure,
+    role::{Brief, Effect, Outcome, Role, Stop, Toolbox},
+    state::{NewRun, Origin, Run, RunKind, Status, Wait, new_thread},
+    step::{Entry, Step},
+    transcript::{LONGEST_RESULT, excerpt},
+};

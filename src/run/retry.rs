@@ -1,0 +1,62 @@
+//! What follows a failed model call: another try, the fallback model, or the end.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::RunKind;
+use crate::{
+    clock::{MINUTE, Moment, back_off},
+    engine::{Fault, FaultKind},
+};
+
+const TRIES_EACH: u32 = 3;
+const MOST_RESUMES: u32 = 3;
+
+/// The failures of the current step.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Trouble {
+    pub on_fallback: bool,
+    since: Option<Moment>,
+    /// On the model now in use.
+    tries: u32,
+    /// How many times every model has been tried.
+    rounds: u32,
+    breaks: u32,
+    main_is_out: bool,
+}
+
+impl Trouble {
+    /// How long to wait before the next try, or `None` to give up. A person waits for a turn, so it
+    /// gets one round of the models. A task goes round for half an hour.
+    pub fn after(&mut self, fault: &Fault, kind: RunKind, has_fallback: bool, now: Moment) -> Option<Duration> {
+        let patience = if kind == RunKind::Task { MINUTE * 30 } else { MINUTE * 2 };
+        let left = (*self.since.get_or_insert(now) + patience).since(now);
+        self.tries += 1;
+        self.breaks += u32::from(fault.kind == FaultKind::BrokeOff);
+        self.main_is_out |= !self.on_fallback && !fault.passes();
+        if self.breaks > MOST_RESUMES {
+            return None;
+        }
+
+        let asked = fault.retry_after.unwrap_or_default();
+        let can_switch = has_fallback && !self.on_fallback;
+        let wait = back_off(self.tries, MINUTE).max(asked);
+        let worth_waiting = wait <= if can_switch { left.min(MINUTE) } else { left };
+        let has_tries = self.tries < TRIES_EACH || fault.kind == FaultKind::BrokeOff && !can_switch;
+        if fault.passes() && has_tries && worth_waiting {
+            return Some(wait);
+        }
+        self.tries = 0;
+        if can_switch {
+            self.on_fallback = true;
+            return Some(Duration::ZERO);
+        }
+
+        let main_may_return = self.on_fallback && !self.main_is_out;
+        self.on_fallback &= self.main_is_out;
+        self.rounds += 1;
+        let hopeful = kind == RunKind::Task && (fault.passes() || main_may_return) && asked < left;
+        hopeful.then(|| back_off(self.rounds + 3, MINUTE * 2).max(asked).min(left))
+    }
+}

@@ -1,0 +1,77 @@
+//! What the loop needs from the layers above it.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use async_trait::async_trait;
+
+use super::{Failure, Wait};
+use crate::{
+    engine::{Call, Effort, Engine, Fault, ToolSpec},
+    store::Tx,
+};
+
+/// What a run thinks with.
+pub struct Brief {
+    pub engine: Option<Arc<dyn Engine>>,
+    pub fallback: Option<Arc<dyn Engine>>,
+    pub effort: Option<Effort>,
+    pub instructions: String,
+}
+
+/// How a tool is kept from happening twice.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Effect {
+    /// Changes nothing, so it is simply tried again.
+    Read,
+    /// Writes only to the database, and commits with its step.
+    Record,
+    /// Changes something outside. It is recorded as begun first, and never replayed.
+    Act,
+}
+
+pub enum Outcome {
+    Result(String),
+    /// The run parks. Whoever ends the wait supplies the call's result.
+    Wait(Wait),
+    GiveUp(String),
+}
+
+/// An error that is a [`Msg`](crate::locale::Msg) goes to the model as the call's result.
+#[async_trait]
+pub trait Toolbox: Sync {
+    fn specs(&self) -> Vec<Arc<ToolSpec>>;
+
+    /// `None` for a tool that this run is not offered.
+    fn effect(&self, call: &Call) -> Option<Effect>;
+
+    /// Runs a tool that reads or acts, with no transaction open.
+    async fn perform(&self, call: &Call) -> Result<String>;
+
+    async fn record(&self, tx: &mut Tx, call: &Call) -> Result<Outcome>;
+}
+
+/// Why the loop let go of a run.
+pub enum Stop {
+    /// The text is empty only for a turn that called tools and had nothing to add.
+    Answered(String),
+    Failed(Failure),
+    Parked,
+}
+
+/// What makes a run a chat turn or a task. Each call with a `Tx` commits with the step that caused it.
+#[async_trait]
+pub trait Role: Sync {
+    /// A model call begins (`None`), or writes a piece of its answer.
+    fn writing(&self, _piece: Option<&str>) {}
+
+    /// The run goes on to this call, or to thinking.
+    async fn advanced(&self, _tx: &mut Tx, _next: Option<&Call>) -> Result<()> {
+        Ok(())
+    }
+
+    /// The main model will not work until someone acts, and the fallback takes over.
+    async fn fell_back(&self, tx: &mut Tx, fault: &Fault) -> Result<()>;
+
+    async fn stopped(&self, tx: &mut Tx, stop: Stop) -> Result<()>;
+}

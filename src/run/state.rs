@@ -1,0 +1,214 @@
+//! A run's row, and the moves between its states.
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use super::{Step, retry::Trouble};
+use crate::{
+    attention::Post,
+    clock::Moment,
+    ids::{ChatId, MessageId, RunId, TaskId, ThreadId},
+    store::{Conn, Job, Json, Lease, Tx, Wake},
+};
+
+/// SQLite uses the index of unfinished runs only for a query that repeats this condition word for word.
+macro_rules! unfinished {
+    () => {
+        "status IN ('queued', 'running', 'waiting')"
+    };
+}
+
+text_enum! {
+    pub enum RunKind { Turn, Task }
+}
+
+text_enum! {
+    pub enum Status { Queued, Running, Waiting, Done, Failed, Cancelled }
+}
+
+text_enum! {
+    pub enum Wait { Answer, Subtask, Model }
+}
+
+impl Status {
+    pub fn is_finished(self) -> bool {
+        matches!(self, Status::Done | Status::Failed | Status::Cancelled)
+    }
+}
+
+/// What began a run, which decides what it may change.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Origin {
+    /// A person's own words.
+    Person,
+    /// Someone else's words, passed on by a person.
+    Forward,
+    /// A task has a result or a question. `raw` is delivered if the turn says nothing.
+    Report { task: TaskId, question: bool, raw: Post },
+    /// The run is a task.
+    Work,
+}
+
+#[derive(Clone, Debug, sqlx::FromRow)]
+pub struct Run {
+    pub id: RunId,
+    pub kind: RunKind,
+    pub chat_id: ChatId,
+    pub thread_id: ThreadId,
+    pub origin: Json<Origin>,
+    /// Telegram's id of the request.
+    pub reply_to: Option<i64>,
+    /// The message in which the answer is growing, where there are no drafts.
+    pub draft_id: Option<MessageId>,
+    pub status: Status,
+    pub lease: i64,
+    /// How many times running the hub went down on the current step.
+    pub crashes: i64,
+    pub calls_left: i64,
+    pub created_at: Moment,
+    pub(super) trouble: Option<Json<Trouble>>,
+}
+
+pub struct NewRun {
+    pub kind: RunKind,
+    pub chat: ChatId,
+    pub thread: ThreadId,
+    pub origin: Origin,
+    pub reply_to: Option<i64>,
+    /// How many model calls it may make.
+    pub calls: i64,
+    pub input: String,
+    /// Otherwise it is queued.
+    pub start: bool,
+}
+
+pub async fn new_thread(tx: &mut Tx) -> Result<ThreadId> {
+    sql!("INSERT INTO threads DEFAULT VALUES RETURNING id").value(tx).await
+}
+
+impl Run {
+    pub async fn create(tx: &mut Tx, new: NewRun) -> Result<Run> {
+        let insert = sql!(
+            "INSERT INTO runs (kind, chat_id, thread_id, origin, reply_to, status, calls_left, lease, created_at, touched_at)
+             VALUES ($1, $2, $3, $4, $5, $6, $7, 1, $8, $8) RETURNING *",
+            new.kind,
+            new.chat,
+            new.thread,
+            Json(new.origin),
+            new.reply_to,
+            if new.start { Status::Running } else { Status::Queued },
+            new.calls,
+            tx.now
+        );
+        let run: Run = insert.one(tx).await?;
+        run.append(tx, Step::Input(new.input)).await?;
+        if new.start {
+            run.enqueue(tx).await?;
+        }
+        Ok(run)
+    }
+
+    pub async fn load(conn: &mut Conn, id: RunId) -> Result<Run> {
+        sql!("SELECT * FROM runs WHERE id = $1", id).one(conn).await
+    }
+
+    pub fn leased(&self) -> Lease {
+        Lease { run: self.id, number: self.lease }
+    }
+
+    pub fn is_held_by(&self, lease: Lease) -> bool {
+        self.status == Status::Running && self.leased() == lease
+    }
+
+    /// Gives the run a new lease and a job to go with it.
+    pub async fn start(tx: &mut Tx, id: RunId) -> Result<()> {
+        let update = sql!(
+            "UPDATE runs SET status = 'running', waits_for = NULL, wake_at = NULL, lease = lease + 1, touched_at = $2
+             WHERE id = $1 RETURNING *",
+            id,
+            tx.now
+        );
+        update.one::<Run>(tx).await?.enqueue(tx).await
+    }
+
+    async fn enqueue(&self, tx: &mut Tx) -> Result<()> {
+        let job = match self.kind {
+            RunKind::Turn => Job::Turn(self.leased()),
+            RunKind::Task => Job::Task(self.leased()),
+        };
+        tx.enqueue(job).await
+    }
+
+    /// Moves it to a state in which nothing drives it.
+    pub async fn set(&self, tx: &mut Tx, status: Status) -> Result<()> {
+        self.rest(tx, status, None, None).await
+    }
+
+    pub(super) async fn park(&self, tx: &mut Tx, wait: Wait, until: Option<Moment>) -> Result<()> {
+        if until.is_some() {
+            tx.wake(Wake::Timer);
+        }
+        self.rest(tx, Status::Waiting, Some(wait), until).await
+    }
+
+    async fn rest(&self, tx: &mut Tx, status: Status, wait: Option<Wait>, until: Option<Moment>) -> Result<()> {
+        let update = sql!(
+            "UPDATE runs SET status = $2, waits_for = $3, wake_at = $4 WHERE id = $1",
+            self.id,
+            status,
+            wait,
+            until
+        );
+        update.run(tx).await.map(drop)
+    }
+
+    /// Ends it, with the model call or tool in flight.
+    pub async fn cancel(&self, tx: &mut Tx) -> Result<()> {
+        tx.wake(Wake::Halt(self.leased()));
+        self.set(tx, Status::Cancelled).await
+    }
+
+    /// Queues a finished run again, with something new to go on and a fresh allowance.
+    pub async fn reopen(&self, tx: &mut Tx, input: String, calls: i64) -> Result<()> {
+        super::mail::deliver(tx, self).await?;
+        self.append(tx, Step::Input(input)).await?;
+        sql!("UPDATE runs SET calls_left = $2, crashes = 0, trouble = NULL WHERE id = $1", self.id, calls)
+            .run(tx)
+            .await?;
+        self.set(tx, Status::Queued).await
+    }
+
+    /// Gives a parked run the result of the tool call that it waits on.
+    pub async fn resume(&self, tx: &mut Tx, result: String) -> Result<()> {
+        self.append(tx, Step::Result(result)).await?;
+        self.set(tx, Status::Queued).await
+    }
+
+    /// Starts a run again whose driver is gone, and counts that against its current step.
+    pub async fn take_back(tx: &mut Tx, id: RunId) -> Result<()> {
+        sql!("UPDATE runs SET crashes = crashes + 1 WHERE id = $1", id).run(tx).await?;
+        Run::start(tx, id).await
+    }
+
+    /// A shutdown that was asked for is no step's fault.
+    pub async fn pardon_all(tx: &mut Tx) -> Result<()> {
+        let update = sql!(concat!("UPDATE runs SET crashes = 0 WHERE ", unfinished!()));
+        update.run(tx).await.map(drop)
+    }
+
+    /// The leases of running runs that have committed nothing after `since`.
+    pub async fn running(conn: &mut Conn, since: Moment) -> Result<Vec<Lease>> {
+        let select =
+            concat!("SELECT id, lease FROM runs WHERE ", unfinished!(), " AND status = 'running' AND touched_at <= $1");
+        sql!(select, since).all(conn).await
+    }
+
+    pub async fn due(conn: &mut Conn) -> Result<Vec<Run>> {
+        sql!("SELECT * FROM runs WHERE wake_at <= $1 ORDER BY wake_at LIMIT 100", conn.now).all(conn).await
+    }
+
+    pub async fn next_due(conn: &mut Conn) -> Result<Option<Moment>> {
+        sql!("SELECT min(wake_at) FROM runs WHERE wake_at IS NOT NULL").value(conn).await
+    }
+}

@@ -1,0 +1,69 @@
+//! Steps: the stored history of a run. They are only ever appended.
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use super::Run;
+use crate::{
+    engine::{Call, Reply},
+    ids::{RunId, StepId, ThreadId},
+    store::{Conn, Json, Tx},
+};
+
+#[derive(Clone, Debug, Serialize, Deserialize, strum::IntoStaticStr)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Step {
+    Input(String),
+    Reply(Reply),
+    /// The next call of the last reply acts outside the database, and is about to start.
+    Begun,
+    /// Of the next call of the last reply.
+    Result(String),
+}
+
+#[derive(Clone, Debug, sqlx::FromRow)]
+pub struct Entry {
+    pub id: StepId,
+    pub run_id: RunId,
+    pub body: Json<Step>,
+}
+
+impl Run {
+    pub(super) async fn append(&self, tx: &mut Tx, step: Step) -> Result<Entry> {
+        let kind: &str = (&step).into();
+        let insert = sql!(
+            "INSERT INTO steps (thread_id, run_id, kind, body, created_at) VALUES ($1, $2, $3, $4, $5) RETURNING id",
+            self.thread_id,
+            self.id,
+            kind,
+            Json(&step),
+            tx.now
+        );
+        Ok(Entry { id: insert.value(tx).await?, run_id: self.id, body: Json(step) })
+    }
+
+    pub async fn steps(&self, conn: &mut Conn) -> Result<Vec<Entry>> {
+        let select = "SELECT id, run_id, body FROM steps WHERE thread_id = $1 AND run_id = $2 ORDER BY id";
+        sql!(select, self.thread_id, self.id).all(conn).await
+    }
+}
+
+impl Step {
+    /// The calls among steps that have no input between them, each with its result if it has one.
+    pub fn calls<'a>(steps: impl Iterator<Item = &'a Step> + Clone) -> Vec<(&'a Call, Option<&'a str>)> {
+        let mut results =
+            steps.clone().filter_map(|step| if let Step::Result(text) = step { Some(&**text) } else { None });
+        let calls = steps.flat_map(|step| if let Step::Reply(reply) = step { &reply.calls[..] } else { &[] });
+        calls.map(|call| (call, results.next())).collect()
+    }
+
+    /// The whole text of an input or a result. Another thread's steps cannot be read.
+    pub async fn text(conn: &mut Conn, thread: ThreadId, id: StepId) -> Result<Option<String>> {
+        let select = sql!("SELECT body FROM steps WHERE id = $1 AND thread_id = $2", id, thread);
+        Ok(match select.column(conn).await?.pop() {
+            Some(Json(Step::Input(text) | Step::Result(text))) => Some(text),
+            _ => None,
+        })
+    }
+}

@@ -1,0 +1,130 @@
+//! What the model sees of a thread: a summary of the old steps, then the rest, with every call paired.
+
+use std::borrow::Cow;
+
+use anyhow::Result;
+
+use super::{Entry, Run, Step};
+use crate::{
+    engine::{Call, Message},
+    ids::{RunId, StepId},
+    store::Conn,
+    text,
+};
+
+/// Bytes of one tool result that a model is shown at a time, at most.
+pub const LONGEST_RESULT: usize = 24_000;
+const UNFINISHED: &str = "The run was stopped before this call returned. Its outcome is unknown.";
+
+pub(super) struct Transcript {
+    pub run: RunId,
+    pub summary: String,
+    /// The last step that the summary covers.
+    pub summed: (RunId, StepId),
+    /// The steps after it. The run's own inputs are always here, so its goal is never summarised away.
+    pub entries: Vec<Entry>,
+}
+
+/// A part of a long step, ending with how to read on.
+pub fn excerpt(text: &str, step: StepId, offset: usize, bytes: usize) -> Cow<'_, str> {
+    let offset = text.ceil_char_boundary(offset);
+    let part = text::head(&text[offset..], bytes);
+    match offset + part.len() {
+        end if end == text.len() => part.into(),
+        end => {
+            let more = format!(r#"read_output {{"step": {step}, "offset": {end}}}"#);
+            format!("{part}\n[Cut at byte {end} of {}. To read on: {more}]", text.len()).into()
+        }
+    }
+}
+
+impl Transcript {
+    pub async fn load(conn: &mut Conn, run: &Run) -> Result<Transcript> {
+        let thread = sql!("SELECT summary, summed_run, summed_step FROM threads WHERE id = $1", run.thread_id);
+        let (summary, summed_run, summed_step) = thread.one(conn).await?;
+        // A turn that is queued behind this one has a later id, and is not seen yet.
+        let entries = sql!(
+            "SELECT id, run_id, body FROM steps
+             WHERE thread_id = $1 AND run_id BETWEEN $2 AND $4 AND (run_id > $2 OR id > $3 OR run_id = $4 AND kind = 'input')
+             ORDER BY run_id, id",
+            run.thread_id,
+            summed_run,
+            summed_step,
+            run.id
+        );
+        Ok(Transcript { run: run.id, summary, summed: (summed_run, summed_step), entries: entries.all(conn).await? })
+    }
+
+    /// The steps since the run was last given something new.
+    fn stretch(&self) -> &[Entry] {
+        let start = self.entries.iter().rposition(|entry| matches!(*entry.body, Step::Input(_)));
+        &self.entries[start.map_or(0, |at| at + 1)..]
+    }
+
+    /// The calls of this stretch, each with its result if it has one.
+    pub fn calls(&self) -> Vec<(&Call, Option<&str>)> {
+        Step::calls(self.stretch().iter().map(|entry| &*entry.body))
+    }
+
+    pub fn open_call(&self) -> Option<&Call> {
+        self.calls().into_iter().find_map(|(call, result)| result.is_none().then_some(call))
+    }
+
+    pub fn open_call_has_begun(&self) -> bool {
+        self.entries.last().is_some_and(|entry| matches!(*entry.body, Step::Begun))
+    }
+
+    /// The last thing that the model said in this stretch, even if it went on to call a tool.
+    pub fn last_words(&self) -> &str {
+        let mut said = self.stretch().iter().rev().map(|entry| match &*entry.body {
+            Step::Reply(reply) => reply.text.as_str(),
+            _ => "",
+        });
+        said.find(|text| !text.is_empty()).unwrap_or_default()
+    }
+
+    /// One step as the model sees it, when the history as a whole has `room` bytes.
+    pub fn shown(entry: &Entry, room: usize) -> Cow<'_, str> {
+        match &*entry.body {
+            Step::Input(text) => excerpt(text, entry.id, 0, (room / 2).max(600)),
+            Step::Result(text) => excerpt(text, entry.id, 0, (room / 4).clamp(400, LONGEST_RESULT)),
+            Step::Reply(reply) => reply.text.as_str().into(),
+            Step::Begun => "".into(),
+        }
+    }
+
+    pub fn messages(&self, room: usize) -> Vec<Message> {
+        let mut messages = Vec::new();
+        let (mut answered, mut last_run) = (0, None);
+        for entry in &self.entries {
+            let text = Transcript::shown(entry, room).into_owned();
+            let same_run = last_run.replace(entry.run_id) == Some(entry.run_id);
+            match (&*entry.body, messages.last_mut()) {
+                (Step::Input(_), Some(Message::User(earlier))) if same_run => *earlier += &format!("\n\n{text}"),
+                (Step::Input(_), last) => {
+                    // Roles must alternate, and a request that was stopped must not be answered now.
+                    if !same_run && matches!(last, Some(Message::User(_) | Message::Results(_))) {
+                        messages.push(Message::said("(This turn ended with no answer.)"));
+                    }
+                    messages.push(Message::User(text));
+                }
+                (Step::Reply(reply), _) if reply.calls.is_empty() && reply.text.is_empty() => {}
+                (Step::Reply(reply), last) => {
+                    if last.is_none() {
+                        messages.push(Message::User("(The conversation goes on from its summary.)".into()));
+                    }
+                    messages.push(Message::Assistant(reply.clone()));
+                    let results: Vec<_> = reply.calls.iter().map(|call| (call.clone(), UNFINISHED.into())).collect();
+                    messages.extend((!results.is_empty()).then_some(Message::Results(results)));
+                    answered = 0;
+                }
+                (Step::Result(_), Some(Message::Results(results))) if answered < results.len() => {
+                    results[answered].1 = text;
+                    answered += 1;
+                }
+                (Step::Result(_) | Step::Begun, _) => {}
+            }
+        }
+        messages
+    }
+}

@@ -1,0 +1,70 @@
+//! What each model call used and cost.
+
+use std::time::Duration;
+
+use anyhow::Result;
+
+use crate::{
+    clock,
+    engine::{Profile, Tokens},
+    ids::RunId,
+    locale::{Arg, Msg},
+    store::{Conn, Tx},
+};
+
+pub(super) struct Usage {
+    pub profile: Profile,
+    /// `answered`, `halted`, or the kind of fault.
+    pub outcome: &'static str,
+    pub tokens: Option<Tokens>,
+    pub took: Duration,
+}
+
+impl Usage {
+    pub(super) async fn record(&self, tx: &mut Tx, run: RunId) -> Result<()> {
+        let count = |pick: fn(Tokens) -> i64| self.tokens.map(pick);
+        let insert = sql!(
+            "INSERT INTO model_calls (run_id, model, outcome, input_tokens, output_tokens, cache_read_tokens,
+                 cache_write_tokens, reasoning_tokens, cost, duration_ms, created_at)
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)",
+            run,
+            self.profile.name,
+            self.outcome,
+            count(|tokens| tokens.input),
+            count(|tokens| tokens.output),
+            count(|tokens| tokens.cache_read),
+            count(|tokens| tokens.cache_write),
+            count(|tokens| tokens.reasoning),
+            self.profile.cost(self.tokens),
+            clock::millis(self.took),
+            tx.now
+        );
+        insert.run(tx).await.map(drop)
+    }
+}
+
+/// The calls, tokens and cost of a run in words, if it has had an answer.
+pub async fn summary(conn: &mut Conn, run: RunId) -> Result<Option<Msg>> {
+    let totals = sql!(
+        "SELECT count(*), count(cost), CAST(sum(cost) AS BIGINT),
+             CAST(sum(input_tokens + output_tokens + cache_read_tokens + cache_write_tokens) AS BIGINT)
+         FROM model_calls WHERE run_id = $1 AND outcome = 'answered'",
+        run
+    );
+    let (calls, priced, cost, tokens): (i64, i64, Option<i64>, Option<i64>) = totals.one(conn).await?;
+    let cost = match cost {
+        Some(cost) if priced == calls => msg!("as-is", text = dollars(cost)),
+        Some(cost) => msg!("cost-partly", cost = dollars(cost)),
+        None => msg!("cost-unknown"),
+    };
+    let tokens =
+        tokens.map_or(msg!("tokens-unknown"), |count| msg!("tokens", count = count, shown = Arg::Amount(count)));
+    Ok((calls > 0).then(|| msg!("usage", calls = calls, tokens = tokens, cost = cost)))
+}
+
+fn dollars(micro: i64) -> String {
+    match (micro + 5_000) / 10_000 {
+        0 if micro > 0 => "<$0.01".into(),
+        cents => format!("${}.{:02}", cents / 100, cents % 100),
+    }
+}

@@ -1,0 +1,33 @@
+//! Single values that belong to the whole hub.
+
+use anyhow::Result;
+use serde::{Serialize, de::DeserializeOwned};
+
+use super::{Conn, Json, Tx};
+
+text_enum! {
+    pub enum Fact {
+        /// The bot's username, for links.
+        BotName,
+        /// Whether the running hub has a model. A terminal beside it may have other settings.
+        HasModel,
+        TaskSlots,
+    }
+}
+
+impl Fact {
+    pub async fn get<T: DeserializeOwned + Send + Unpin>(self, conn: &mut Conn) -> Result<Option<T>> {
+        let mut values: Vec<Json<T>> = sql!("SELECT value FROM facts WHERE name = $1", self).column(conn).await?;
+        Ok(values.pop().map(|value| value.0))
+    }
+
+    pub async fn set(self, tx: &mut Tx, value: impl Serialize) -> Result<()> {
+        let write = sql!(
+            "INSERT INTO facts (name, value) VALUES ($1, $2)
+             ON CONFLICT (name) DO UPDATE SET value = $2 WHERE facts.value <> $2",
+            self,
+            Json(value)
+        );
+        write.run(tx).await.map(drop)
+    }
+}

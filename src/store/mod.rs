@@ -1,0 +1,111 @@
+//! The database, SQLite or PostgreSQL, behind one small interface. Product code above it is plain SQL.
+
+mod conn;
+pub mod facts;
+mod lock;
+mod open;
+pub mod queue;
+mod sql;
+mod values;
+
+use serde::{Deserialize, Serialize};
+use sqlx::{PgPool, SqlitePool};
+use tokio::sync::broadcast;
+
+pub use self::{
+    conn::{Conn, Tx},
+    lock::HubLock,
+    open::Location,
+    sql::{Row, Sql},
+    values::{Json, Param, Parsed, Value},
+};
+use crate::{
+    clock::Clock,
+    ids::{RunId, TaskId},
+};
+
+#[derive(Clone)]
+pub struct Db {
+    pools: Pools,
+    pub clock: Clock,
+    wakes: broadcast::Sender<Wake>,
+}
+
+#[derive(Clone)]
+enum Pools {
+    /// One connection writes, so writers queue in the process and never spin on SQLite's lock.
+    Sqlite {
+        writer: SqlitePool,
+        readers: SqlitePool,
+    },
+    Postgres(PgPool),
+}
+
+/// A wake-up call. The rows say what there is to do, so a job is safe to run twice or out of order.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Job {
+    Turn(Lease),
+    Task(Lease),
+    Report(TaskId),
+}
+
+/// The right to drive a run. Every start of the run has a new number, which voids the earlier ones.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, sqlx::FromRow)]
+pub struct Lease {
+    #[sqlx(rename = "id")]
+    pub run: RunId,
+    #[sqlx(rename = "lease")]
+    pub number: i64,
+}
+
+text_enum! {
+    pub enum Queue { Chat, Tasks }
+}
+
+impl Job {
+    fn queue(self) -> Queue {
+        match self {
+            Job::Turn(_) => Queue::Chat,
+            Job::Task(_) | Job::Report(_) => Queue::Tasks,
+        }
+    }
+}
+
+/// News inside one process. It only hastens: the tick finds the same in the rows within a second.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Wake {
+    Queue(Queue),
+    /// A chat, by its address, has something to be shown.
+    Outbox(i64),
+    /// A lease was taken away.
+    Halt(Lease),
+    /// Something may be due sooner than the tick expects.
+    Timer,
+}
+
+impl Db {
+    pub fn wake(&self, wake: Wake) {
+        // With no hub in this process nobody listens.
+        let _ = self.wakes.send(wake);
+    }
+
+    pub fn listen(&self) -> Wakes {
+        Wakes(self.wakes.subscribe())
+    }
+}
+
+pub struct Wakes(broadcast::Receiver<Wake>);
+
+impl Wakes {
+    /// The next wake-up that `pick` wants. A listener that falls behind loses some, which the tick repeats.
+    pub async fn next<T>(&mut self, pick: impl Fn(Wake) -> Option<T>) -> T {
+        loop {
+            match self.0.recv().await.map(&pick) {
+                Ok(Some(wanted)) => return wanted,
+                Err(broadcast::error::RecvError::Closed) => std::future::pending().await,
+                _ => {}
+            }
+        }
+    }
+}

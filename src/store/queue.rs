@@ -1,0 +1,144 @@
+//! The job queue on apalis, and every workaround that apalis needs.
+//!
+//! A job is pushed inside its caller's transaction. Rows bound how much runs at once (one turn a
+//! chat, a few task slots), so workers have no limit of their own and never sit on prefetched jobs.
+
+use std::{
+    sync::{
+        Arc,
+        atomic::{AtomicUsize, Ordering::Relaxed},
+    },
+    task::Poll,
+    time::Duration,
+};
+
+use anyhow::Result;
+use apalis::prelude::{BackendExt, TaskBuilder, WorkerBuilder};
+use apalis_postgres::PostgresStorage;
+use apalis_sqlite::SqliteStorage;
+use futures::{Stream, StreamExt, future::BoxFuture, stream};
+use serde_json::Value;
+
+use super::{Conn, Db, Job, Pools, Queue, Tx, Wake, conn::Link};
+use crate::{clock::SECOND, secrets};
+
+const BATCH: usize = 32;
+
+/// A statement on apalis's tables, which PostgreSQL keeps in a schema of their own.
+macro_rules! on_tables {
+    ($conn:expr, $before:literal, $after:literal) => {
+        match $conn.link {
+            Link::Sqlite(_) | Link::SqliteTx(_) => sql!(concat!($before, " ", $after)),
+            Link::Postgres(_) | Link::PostgresTx(_) => sql!(concat!($before, " apalis.", $after)),
+        }
+    };
+}
+
+impl Tx {
+    pub async fn enqueue(&mut self, job: Job) -> Result<()> {
+        let queue = job.queue();
+        // Due since the epoch, so a clock that is set back cannot delay it.
+        let task = TaskBuilder::new(serde_json::to_vec(&job)?).run_at_timestamp(0).build();
+        match &mut self.link {
+            Link::SqliteTx(tx) => apalis_sqlite::queries::push_tasks(&mut **tx, queue.as_str(), &[task]).await?,
+            Link::PostgresTx(tx) => apalis_postgres::queries::push_tasks(&mut **tx, queue.as_str(), vec![task]).await?,
+            Link::Sqlite(_) | Link::Postgres(_) => unreachable!("a Tx holds a transaction"),
+        }
+        self.wake(Wake::Queue(queue));
+        Ok(())
+    }
+}
+
+/// The queues with a job that no worker has taken.
+pub async fn waiting(conn: &mut Conn) -> Result<Vec<Queue>> {
+    on_tables!(conn, "SELECT DISTINCT job_type FROM", "jobs WHERE status = 'Pending'").column(conn).await
+}
+
+/// Forgets the jobs and workers of a dead hub. What they stood for is enqueued again from the rows.
+pub async fn reset(tx: &mut Tx) -> Result<()> {
+    on_tables!(tx, "DELETE FROM", "jobs").run(tx).await?;
+    on_tables!(tx, "DELETE FROM", "workers").run(tx).await.map(drop)
+}
+
+/// apalis's own `vacuum_before` also deletes fresh rows.
+pub async fn delete_finished(tx: &mut Tx) -> Result<()> {
+    on_tables!(tx, "DELETE FROM", "jobs WHERE status IN ('Done', 'Killed')").run(tx).await.map(drop)
+}
+
+pub type Handler = Arc<dyn Fn(Job) -> BoxFuture<'static, Result<()>> + Send + Sync>;
+
+/// Works a queue for ever. apalis ends a worker on any database error, so a new one takes its place.
+pub async fn work(db: Db, queue: Queue, handler: Handler) -> Result<()> {
+    loop {
+        if let Err(error) = worker(&db, queue, handler.clone()).await {
+            tracing::warn!("the {} worker stopped and starts again: {error}", queue.as_str());
+        }
+        tokio::time::sleep(SECOND).await;
+    }
+}
+
+async fn worker(db: &Db, queue: Queue, handler: Handler) -> Result<()> {
+    let unclaimed = Arc::new(AtomicUsize::new(0));
+    let bell = bell(db, queue, unclaimed.clone());
+    // apalis retries an error 25 times at once and stops on a payload it cannot decode, so it sees
+    // neither. The sweep enqueues again whatever a failed job left undone.
+    let handle = move |payload: Value| {
+        let _ = unclaimed.fetch_update(Relaxed, Relaxed, |count| count.checked_sub(1));
+        let handler = handler.clone();
+        let job = tokio::spawn(async move { handler(serde_json::from_value(payload)?).await });
+        async move {
+            if let Err(error) = job.await.unwrap_or_else(|panic| Err(panic.into())) {
+                tracing::error!("a job failed: {error:#}");
+            }
+            Ok::<(), std::convert::Infallible>(())
+        }
+    };
+    // A reused name would strand the jobs of the worker that had it.
+    let builder = WorkerBuilder::new(format!("{}-{}", queue.as_str(), secrets::token()));
+    macro_rules! run {
+        ($storage:expr, $config:ty) => {{
+            let config = <$config>::default().queue(queue.as_str()).batch_size(BATCH).lock_tasks(false);
+            builder.backend($storage.with_config(config).poll_with_stream(bell)).build(handle).run().await?
+        }};
+    }
+    match &db.pools {
+        Pools::Sqlite { writer, .. } => run!(SqliteStorage::<Value>::new(writer), apalis_sqlite::Config),
+        Pools::Postgres(pool) => run!(PostgresStorage::<Value>::new(pool), apalis_postgres::Config),
+    }
+    Ok(())
+}
+
+/// Wakes a worker, which would otherwise look for jobs only on its heartbeat.
+///
+/// A ring during a fetch is dropped, so it is repeated twice while a job is still unclaimed. apalis
+/// polls the stream once for each wake-up and would lose the waker, so it is drained every time.
+fn bell(db: &Db, queue: Queue, unclaimed: Arc<AtomicUsize>) -> impl Stream<Item = ()> + Send + Unpin + use<> {
+    let (ring, mut rings) = futures::channel::mpsc::unbounded();
+    let mut wakes = db.listen();
+    tokio::spawn(async move {
+        let mut echoes = Vec::new();
+        loop {
+            tokio::select! {
+                () = wakes.next(|wake| (wake == Wake::Queue(queue)).then_some(())) => {
+                    unclaimed.fetch_add(1, Relaxed);
+                    echoes = vec![30, 3];
+                }
+                () = tokio::time::sleep(Duration::from_millis(*echoes.last().unwrap_or(&0))), if !echoes.is_empty() => {
+                    echoes.pop();
+                    let missed = if echoes.is_empty() { unclaimed.swap(0, Relaxed) } else { unclaimed.load(Relaxed) };
+                    if missed == 0 {
+                        echoes.clear();
+                        continue;
+                    }
+                }
+            }
+            if ring.unbounded_send(()).is_err() {
+                return;
+            }
+        }
+    });
+    stream::poll_fn(move |cx| {
+        while let Poll::Ready(Some(())) = rings.poll_next_unpin(cx) {}
+        Poll::Pending
+    })
+}

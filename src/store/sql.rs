@@ -1,0 +1,83 @@
+//! One query, run on either database. The text is a literal, so values can only arrive as parameters.
+
+use anyhow::{Context, Result};
+use sqlx::{FromRow, postgres::PgRow, sqlite::SqliteRow};
+
+use super::{Conn, Tx, Value, conn::Link};
+
+#[must_use]
+pub struct Sql {
+    pub text: &'static str,
+    pub params: Vec<Value>,
+}
+
+pub trait Row: for<'r> FromRow<'r, SqliteRow> + for<'r> FromRow<'r, PgRow> {}
+impl<T: for<'r> FromRow<'r, SqliteRow> + for<'r> FromRow<'r, PgRow>> Row for T {}
+
+enum Rows {
+    Sqlite(Vec<SqliteRow>),
+    Postgres(Vec<PgRow>),
+}
+
+macro_rules! bound {
+    ($sql:expr) => {
+        $sql.params.into_iter().fold(sqlx::query($sql.text), |query, param| match param {
+            Value::Int(value) => query.bind(value),
+            Value::Text(value) => query.bind(value),
+            Value::Flag(value) => query.bind(value),
+        })
+    };
+}
+
+impl Sql {
+    /// Returns how many rows changed.
+    pub async fn run(self, tx: &mut Tx) -> Result<u64> {
+        Ok(match &mut tx.link {
+            Link::SqliteTx(tx) => bound!(self).execute(&mut **tx).await?.rows_affected(),
+            Link::PostgresTx(tx) => bound!(self).execute(&mut **tx).await?.rows_affected(),
+            Link::Sqlite(_) | Link::Postgres(_) => unreachable!("a Tx holds a transaction"),
+        })
+    }
+
+    async fn fetch(self, conn: &mut Conn) -> Result<Rows> {
+        Ok(match &mut conn.link {
+            Link::Sqlite(pool) => Rows::Sqlite(bound!(self).fetch_all(&*pool).await?),
+            Link::SqliteTx(tx) => Rows::Sqlite(bound!(self).fetch_all(&mut **tx).await?),
+            Link::Postgres(pool) => Rows::Postgres(bound!(self).fetch_all(&*pool).await?),
+            Link::PostgresTx(tx) => Rows::Postgres(bound!(self).fetch_all(&mut **tx).await?),
+        })
+    }
+
+    pub async fn all<T: Row>(self, conn: &mut Conn) -> Result<Vec<T>> {
+        let rows: sqlx::Result<Vec<T>> = match self.fetch(conn).await? {
+            Rows::Sqlite(rows) => rows.iter().map(T::from_row).collect(),
+            Rows::Postgres(rows) => rows.iter().map(T::from_row).collect(),
+        };
+        Ok(rows?)
+    }
+
+    pub async fn optional<T: Row>(self, conn: &mut Conn) -> Result<Option<T>> {
+        Ok(self.all(conn).await?.into_iter().next())
+    }
+
+    pub async fn one<T: Row>(self, conn: &mut Conn) -> Result<T> {
+        let text = self.text;
+        self.optional(conn).await?.with_context(|| format!("no row for: {text}"))
+    }
+
+    /// The only column of the only row.
+    pub async fn value<T>(self, conn: &mut Conn) -> Result<T>
+    where
+        (T,): Row,
+    {
+        Ok(self.one::<(T,)>(conn).await?.0)
+    }
+
+    /// The only column of every row.
+    pub async fn column<T>(self, conn: &mut Conn) -> Result<Vec<T>>
+    where
+        (T,): Row,
+    {
+        Ok(self.all::<(T,)>(conn).await?.into_iter().map(|(value,)| value).collect())
+    }
+}

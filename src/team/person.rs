@@ -1,0 +1,174 @@
+//! A person: who they are, what they may do, and how they like to be spoken to.
+
+use anyhow::Result;
+use chrono_tz::Tz;
+
+use super::Quiet;
+use crate::{
+    card::Page,
+    clock::Moment,
+    ids::PersonId,
+    locale::Language,
+    store::{Conn, Json, Parsed, Tx},
+    text,
+};
+
+text_enum! {
+    pub enum Role { Owner, Member }
+}
+
+#[derive(Clone, Debug, sqlx::FromRow)]
+pub struct Person {
+    pub id: PersonId,
+    pub telegram_id: Option<i64>,
+    pub name: String,
+    pub role: Role,
+    /// Whether an owner has granted this member the tools that act.
+    pub may_act: bool,
+    pub language: Language,
+    /// Until it is chosen, the language follows the person's Telegram.
+    pub language_chosen: bool,
+    #[sqlx(try_from = "Parsed")]
+    pub zone: Tz,
+    pub quiet: Json<Option<Quiet>>,
+    /// Telegram refused a message to them, and it is held until they write.
+    pub unreachable: bool,
+    pub removed: bool,
+}
+
+/// A Telegram account as it presents itself.
+pub struct Account {
+    pub id: i64,
+    pub name: String,
+    pub language: Option<Language>,
+}
+
+impl Person {
+    pub fn is_owner(&self) -> bool {
+        self.role == Role::Owner
+    }
+
+    pub fn must_be_owner(&self) -> Result<()> {
+        if !self.is_owner() {
+            refuse!("owners-only");
+        }
+        Ok(())
+    }
+
+    pub fn is_quiet_at(&self, at: Moment) -> bool {
+        self.quiet.is_some_and(|quiet| quiet.covers(at.local(self.zone).time()))
+    }
+
+    pub async fn load(conn: &mut Conn, id: PersonId) -> Result<Person> {
+        sql!("SELECT * FROM people WHERE id = $1", id).one(conn).await
+    }
+
+    pub async fn with_telegram(conn: &mut Conn, id: i64) -> Result<Option<Person>> {
+        sql!("SELECT * FROM people WHERE telegram_id = $1 AND NOT removed", id).optional(conn).await
+    }
+
+    /// Who the command line acts as. Created on demand.
+    pub async fn first_owner(tx: &mut Tx, zone: Tz, language: Language) -> Result<Person> {
+        let found = sql!("SELECT * FROM people WHERE role = 'owner' AND NOT removed ORDER BY id LIMIT 1");
+        match found.optional(tx).await? {
+            Some(owner) => Ok(owner),
+            None => Person::create(tx, None, &msg!("first-owner").plain(language), Role::Owner, language, zone).await,
+        }
+    }
+
+    /// Lets an account in. An owner who has so far used only the terminal becomes this same person.
+    pub async fn admit(tx: &mut Tx, account: &Account, role: Role, zone: Tz) -> Result<Person> {
+        let known = sql!(
+            "UPDATE people SET telegram_id = $1, removed = FALSE, role = CASE WHEN role = 'owner' AND NOT removed THEN role ELSE $2 END
+             WHERE id = coalesce(
+                 (SELECT id FROM people WHERE telegram_id = $1),
+                 (SELECT min(id) FROM people WHERE telegram_id IS NULL AND role = $2 AND NOT removed))
+             RETURNING *",
+            account.id,
+            role
+        );
+        match known.optional(tx).await? {
+            Some(person) => Ok(person),
+            None => {
+                Person::create(tx, Some(account.id), &account.name, role, account.language.unwrap_or_default(), zone)
+                    .await
+            }
+        }
+    }
+
+    /// Makes owners of the accounts that the settings name.
+    pub async fn appoint(tx: &mut Tx, owners: &[i64], zone: Tz) -> Result<()> {
+        let present = sql!("SELECT telegram_id FROM people WHERE role = 'owner' AND NOT removed");
+        let present: Vec<Option<i64>> = present.column(tx).await?;
+        for id in owners.iter().filter(|id| !present.contains(&Some(**id))) {
+            Person::admit(tx, &Account { id: *id, name: id.to_string(), language: None }, Role::Owner, zone).await?;
+        }
+        Ok(())
+    }
+
+    async fn create(
+        tx: &mut Tx,
+        id: Option<i64>,
+        name: &str,
+        role: Role,
+        language: Language,
+        zone: Tz,
+    ) -> Result<Person> {
+        let insert = sql!(
+            "INSERT INTO people (telegram_id, name, role, language, zone, quiet, created_at)
+             VALUES ($1, $2, $3, $4, $5, $6, $7) RETURNING *",
+            id,
+            name,
+            role,
+            language,
+            zone,
+            Json(Quiet::default()),
+            tx.now
+        );
+        insert.one(tx).await
+    }
+
+    /// Takes over the name and the language that Telegram now reports.
+    pub async fn follow(&mut self, tx: &mut Tx, account: &Account) -> Result<()> {
+        let name = text::line(&account.name, 64);
+        let language = account.language.filter(|_| !self.language_chosen).unwrap_or(self.language);
+        if (&name, language) != (&self.name, self.language) {
+            (self.name, self.language) = (name, language);
+            self.save(tx).await?;
+        }
+        Ok(())
+    }
+
+    pub async fn save(&self, tx: &mut Tx) -> Result<()> {
+        let update = sql!(
+            "UPDATE people SET name = $2, may_act = $3, language = $4, language_chosen = $5, zone = $6, quiet = $7,
+                 unreachable = $8, removed = $9
+             WHERE id = $1",
+            self.id,
+            self.name,
+            self.may_act,
+            self.language,
+            self.language_chosen,
+            self.zone,
+            self.quiet,
+            self.unreachable,
+            self.removed
+        );
+        update.run(tx).await.map(drop)
+    }
+
+    /// Someone whom this person, an owner, may manage.
+    pub async fn colleague(&self, conn: &mut Conn, id: PersonId) -> Result<Person> {
+        self.must_be_owner()?;
+        let found = sql!("SELECT * FROM people WHERE id = $1 AND NOT removed", id).optional(conn).await?;
+        Ok(found.ok_or(msg!("person-gone"))?)
+    }
+
+    pub async fn colleagues(&self, conn: &mut Conn, page: i64) -> Result<(Page, Vec<Person>)> {
+        self.must_be_owner()?;
+        let page = Page::of(page, sql!("SELECT count(*) FROM people WHERE NOT removed").value(conn).await?);
+        let rows =
+            sql!("SELECT * FROM people WHERE NOT removed ORDER BY id LIMIT $1 OFFSET $2", Page::SIZE, page.offset());
+        Ok((page, rows.all(conn).await?))
+    }
+}

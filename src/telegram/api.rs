@@ -1,0 +1,113 @@
+//! Calls the Bot API with teloxide's payloads and HTTP client. teloxide's own `send` sleeps ten
+//! seconds on a 5xx and loses the error's code, so the envelope is read here.
+
+use std::time::Duration;
+
+use anyhow::Result;
+use secrecy::ExposeSecret;
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use teloxide::{Bot, payloads::GetMe, requests::Payload};
+
+use super::Identity;
+use crate::{config::TelegramConfig, locale::Msg, text};
+
+const TIMEOUT: Duration = Duration::from_secs(20);
+
+#[derive(Clone)]
+pub struct Api {
+    bot: Bot,
+}
+
+#[derive(Debug, Default, Deserialize, thiserror::Error)]
+#[error("{description}")]
+pub struct Failure {
+    /// Zero when Telegram did not answer.
+    #[serde(default, rename = "error_code")]
+    pub code: u16,
+    #[serde(default)]
+    pub description: String,
+    #[serde(default)]
+    pub parameters: Parameters,
+}
+
+#[derive(Debug, Default, Deserialize)]
+pub struct Parameters {
+    retry_after: Option<u64>,
+    pub migrate_to_chat_id: Option<i64>,
+}
+
+impl Failure {
+    pub fn says(&self, words: &str) -> bool {
+        self.description.to_lowercase().contains(words)
+    }
+
+    pub fn retry_after(&self) -> Option<Duration> {
+        self.parameters.retry_after.map(Duration::from_secs)
+    }
+
+    /// Telegram answers 404 to a token that is malformed, and 401 to one that is wrong.
+    pub fn is_bad_token(&self) -> bool {
+        matches!(self.code, 401 | 404)
+    }
+
+    pub fn explain(&self) -> Msg {
+        match self.code {
+            _ if self.is_bad_token() => msg!("telegram-bad-token"),
+            409 => msg!("telegram-conflict"),
+            _ => msg!("telegram-unreachable", cause = &self.description),
+        }
+    }
+}
+
+impl Api {
+    pub fn new(config: &TelegramConfig) -> Result<Api> {
+        let client = teloxide::net::default_reqwest_settings().build()?;
+        Ok(Api { bot: Bot::with_client(config.token.expose_secret(), client).set_api_url(config.api.clone()) })
+    }
+
+    /// Reads only as much of the result as `T` asks for, so a field that is new cannot fail a send.
+    pub async fn call<T: DeserializeOwned, P: Payload + Serialize>(&self, payload: &P) -> Result<T, Failure> {
+        #[derive(Deserialize)]
+        struct Envelope<T> {
+            result: T,
+        }
+        // The address holds the token, so only the innermost cause of an error is kept.
+        let unanswered = |error: &(dyn std::error::Error + 'static)| {
+            let cause = anyhow::Chain::new(error).last().map(ToString::to_string).unwrap_or_default();
+            Failure { description: cause.replace(self.bot.token(), "[secret]"), ..Failure::default() }
+        };
+        let url = format!("{}bot{}/{}", self.bot.api_url(), self.bot.token(), P::NAME);
+        let request =
+            self.bot.client().post(url).json(payload).timeout(TIMEOUT + payload.timeout_hint().unwrap_or_default());
+        let response = request.send().await.map_err(|error| unanswered(&error))?;
+        let status = response.status();
+        let body = response.text().await.map_err(|error| unanswered(&error))?;
+        match serde_json::from_str::<Envelope<T>>(&body) {
+            Ok(envelope) => Ok(envelope.result),
+            Err(_) => Err(match serde_json::from_str::<Failure>(&body) {
+                Ok(failure) if failure.code != 0 => {
+                    Failure { description: text::line(&failure.description, 300), ..failure }
+                }
+                _ => Failure {
+                    description: format!("HTTP {status}, and not the Bot API's answer"),
+                    ..Failure::default()
+                },
+            }),
+        }
+    }
+
+    /// For a call whose result says nothing.
+    pub async fn tell<P: Payload + Serialize>(&self, payload: &P) -> Result<(), Failure> {
+        self.call::<serde::de::IgnoredAny, P>(payload).await.map(drop)
+    }
+
+    pub async fn identity(&self) -> Result<Identity, Failure> {
+        #[derive(Deserialize)]
+        struct Me {
+            id: i64,
+            username: String,
+        }
+        let me: Me = self.call(&GetMe::new()).await?;
+        Ok(Identity { id: me.id, name: me.username })
+    }
+}

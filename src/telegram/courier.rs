@@ -1,0 +1,184 @@
+//! Empties the outbox into Telegram. Each chat has a courier of its own, which keeps that chat's
+//! order and pace, so a chat that is blocked or flooded delays no other.
+//!
+//! Telegram has no idempotent send: a crash between a send and its record repeats that one message.
+
+use std::{collections::HashMap, sync::Arc, time::Duration};
+
+use anyhow::Result;
+use parking_lot::Mutex;
+use tokio::{sync::Notify, task::JoinSet, time::timeout};
+
+use super::{
+    api::{Api, Failure},
+    pace::Pace,
+    parts::{self, Shown},
+    render,
+};
+use crate::{
+    attention::{
+        Chat, Place,
+        outbox::{Message, State},
+    },
+    clock::{MINUTE, Moment, SECOND, back_off},
+    hub::Hub,
+    store::Wake,
+};
+
+const LONGEST_PAUSE: Duration = Duration::from_secs(30);
+/// An answer waits no longer than this behind a sign of typing.
+const LONGEST_CUE: Duration = Duration::from_secs(2);
+
+pub async fn deliver(hub: Arc<Hub>, api: Api, pace: Duration) -> Result<()> {
+    let bot_pace = Arc::new(Mutex::new(Pace::of_bot(pace)));
+    let (mut wakes, mut couriers, mut bells) = (hub.db.listen(), JoinSet::new(), HashMap::new());
+    let for_telegram = |wake| match wake {
+        Wake::Outbox(address) if address != Place::TERMINAL.address => Some(address),
+        _ => None,
+    };
+    loop {
+        tokio::select! {
+            address = wakes.next(for_telegram) => {
+                let (bell, _) = bells.entry(address).or_insert_with(|| {
+                    let (hub, api, bell) = (hub.clone(), api.clone(), Arc::new(Notify::new()));
+                    let (pace, bot_pace) = (Pace::of_chat(pace, address < 0), bot_pace.clone());
+                    let courier = Courier { hub, api, address, bell: bell.clone(), pace, bot_pace, failures: 0 };
+                    (bell, couriers.spawn(courier.run()).id())
+                });
+                bell.notify_one();
+            }
+            Some(ended) = couriers.join_next_with_id() => {
+                let ended = ended.map_or_else(|panic| panic.id(), |(id, ())| id);
+                bells.retain(|_, (_, id)| *id != ended);
+            }
+        }
+    }
+}
+
+struct Courier {
+    hub: Arc<Hub>,
+    api: Api,
+    address: i64,
+    bell: Arc<Notify>,
+    pace: Pace,
+    bot_pace: Arc<Mutex<Pace>>,
+    failures: u32,
+}
+
+impl Courier {
+    /// Ends when its chat has been quiet for a minute.
+    async fn run(mut self) {
+        while timeout(MINUTE, self.bell.notified()).await.is_ok() {
+            while let Err(error) = self.empty().await {
+                self.failures += 1;
+                let asked = error.downcast_ref().and_then(Failure::retry_after);
+                let pause = asked.unwrap_or(back_off(self.failures, LONGEST_PAUSE));
+                tracing::warn!("a message to {} waits {} s: {error:#}", self.address, pause.as_secs());
+                // A millisecond more, because the clock rounds down.
+                self.wait_until(self.now() + pause + Duration::from_millis(1)).await;
+            }
+        }
+    }
+
+    async fn empty(&mut self) -> Result<()> {
+        while let Some(message) = Message::next_for(&mut self.hub.db.read(), self.address).await? {
+            let ready = self.pace.ready_at(message.progress);
+            if (Duration::from_millis(1)..MINUTE).contains(&ready.since(self.now())) {
+                // By then it may have been edited again, or an answer may have come.
+                tokio::select! {
+                    () = self.wait_until(ready) => {}
+                    () = self.bell.notified() => {}
+                }
+                continue;
+            }
+            if let Err(error) = self.show(&message).await {
+                self.set_aside(&message, error.downcast()?).await?;
+            }
+            self.failures = 0;
+        }
+        if let Some(cue) = self.hub.live.take(self.address)
+            && let Ok(Err(failure @ Failure { code: 429, .. })) = timeout(LONGEST_CUE, self.api.cue(&cue)).await
+        {
+            return Err(failure.into());
+        }
+        Ok(())
+    }
+
+    /// Brings each part on the screen into line with the row. A part that is right is left alone,
+    /// so a long message goes on after a failure from where it stopped.
+    async fn show(&mut self, message: &Message) -> Result<()> {
+        let wanted = render::parts(&message.card, message.id);
+        let shown = parts::of(&mut self.hub.db.read(), message).await?;
+        let mut unrecorded = None;
+        for (index, part) in wanted.iter().enumerate() {
+            let (before, digest) = (shown.get(index), part.digest());
+            if before.is_some_and(|before| before.digest == digest) {
+                continue;
+            }
+            if let Some(earlier) = unrecorded.take() {
+                self.record(message, Some(earlier), State::Pending, None).await;
+            }
+            self.take_turn().await;
+            let external_id = self.api.put(message, part, index == 0, before.map(|before| before.external_id)).await?;
+            unrecorded = Some((index, Shown { external_id, digest }));
+        }
+        for extra in shown.iter().skip(wanted.len()) {
+            self.api.delete(message.place, extra.external_id).await?;
+        }
+        self.record(message, unrecorded, State::Sent, (shown.len() > wanted.len()).then_some(wanted.len())).await;
+        Ok(())
+    }
+
+    /// Tries until it succeeds, since giving up would send the message again.
+    async fn record(&self, message: &Message, part: Option<(usize, Shown)>, state: State, forget_from: Option<usize>) {
+        let write = async || {
+            let mut tx = self.hub.db.begin().await?;
+            if let Some((index, shown)) = &part {
+                parts::record(&mut tx, message, *index, shown).await?;
+            }
+            if let Some(index) = forget_from {
+                parts::forget_from(&mut tx, message, index).await?;
+            }
+            message.settle(&mut tx, state).await?;
+            tx.commit().await
+        };
+        while let Err(error) = write().await {
+            self.hub.health.report("outbox", format!("a sent message cannot be recorded: {error:#}"));
+            tokio::time::sleep(SECOND).await;
+        }
+        self.hub.health.clear("outbox");
+    }
+
+    /// Deals with a refusal that trying again would not change. Any other is returned.
+    async fn set_aside(&self, message: &Message, failure: Failure) -> Result<()> {
+        if !matches!(failure.code, 400 | 403) {
+            return Err(failure.into());
+        }
+        let mut tx = self.hub.db.begin().await?;
+        let unreachable = failure.code == 403 || failure.says("chat not found");
+        match failure.parameters.migrate_to_chat_id {
+            Some(to) => Chat::relocate(&mut tx, self.address, to).await?,
+            None if unreachable && message.person_id.is_some() => message.settle(&mut tx, State::Held).await?,
+            None => message.settle(&mut tx, State::Refused).await?,
+        }
+        tracing::warn!("Telegram did not take message {} for {}: {failure}", message.id, self.address);
+        tx.commit().await
+    }
+
+    async fn take_turn(&mut self) {
+        let turn = self.pace.take(self.now());
+        self.wait_until(turn).await;
+        let turn = self.bot_pace.lock().take(self.now());
+        self.wait_until(turn).await;
+    }
+
+    fn now(&self) -> Moment {
+        self.hub.db.clock.now()
+    }
+
+    async fn wait_until(&self, moment: Moment) {
+        if moment > self.now() {
+            self.hub.db.clock.sleep_until(moment).await;
+        }
+    }
+}

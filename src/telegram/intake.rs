@@ -1,0 +1,185 @@
+//! Turns updates into inputs. A batch is recorded and handled in one transaction, so by the time
+//! Telegram hears of it, everything that it caused is stored.
+
+use anyhow::Result;
+use serde_json::Value;
+use teloxide::{
+    payloads::AnswerCallbackQuery,
+    types::{CallbackQuery, Message, MessageKind, UpdateKind},
+};
+
+use super::{
+    Identity,
+    api::Api,
+    message::{account, origin_name, place, with_links},
+    parts, render, updates,
+};
+use crate::{
+    attention::{Chat, Place, once, outbox},
+    bot_commands::{self, Handled, Input, Quote, menu},
+    chat::turn::Said,
+    clock::DAY,
+    hub::Hub,
+    store::Tx,
+    team::{Account, Person, invites},
+    text,
+};
+
+pub async fn take(hub: &Hub, api: &Api, bot: &Identity, batch: Vec<Value>) -> Result<()> {
+    if batch.is_empty() {
+        return Ok(());
+    }
+    let mut intake = Intake { hub, bot, tx: hub.db.begin().await?, answers: Vec::new() };
+    for raw in batch {
+        intake.update(&raw).await?;
+    }
+    intake.tx.commit().await?;
+    for answer in intake.answers {
+        let api = api.clone();
+        // It only stops a spinner, and is refused for a press made while the hub was down.
+        tokio::spawn(async move { api.tell(&answer).await });
+    }
+    Ok(())
+}
+
+struct Intake<'a> {
+    hub: &'a Hub,
+    bot: &'a Identity,
+    tx: Tx,
+    answers: Vec<AnswerCallbackQuery>,
+}
+
+impl Intake<'_> {
+    async fn update(&mut self, raw: &Value) -> Result<()> {
+        let id = raw["update_id"].as_i64().unwrap_or_default();
+        if !updates::is_new(&mut self.tx, self.bot.id, id).await? {
+            return Ok(());
+        }
+        let handled = match updates::parse(raw) {
+            Some(UpdateKind::Message(message)) if !matches!(message.kind, MessageKind::Empty {}) => {
+                self.message(&message).await?
+            }
+            Some(UpdateKind::CallbackQuery(query)) => self.press(&query).await?,
+            Some(UpdateKind::Message(_)) | None => self.unreadable(raw).await?,
+            Some(_) => Handled::Done,
+        };
+        if let Handled::Failed(error) = handled {
+            let payload = self.hub.config.secrets.scrub(&raw.to_string());
+            updates::keep(&mut self.tx, self.bot.id, id, &payload, &format!("{error:#}")).await?;
+        }
+        Ok(())
+    }
+
+    async fn message(&mut self, message: &Message) -> Result<Handled> {
+        if let Some(to) = message.migrate_to_chat_id() {
+            Chat::relocate(&mut self.tx, message.chat.id.0, to.0).await?;
+        }
+        let from = message.from.as_ref().filter(|from| !from.is_bot && message.sender_chat.is_none());
+        let (Some(from), MessageKind::Common(_)) = (from, &message.kind) else { return Ok(Handled::Done) };
+        let (account, place) = (account(from), place(message));
+        let Some(text) = self.addressed(message, place) else { return Ok(Handled::Done) };
+
+        if let (Some(("start", token)), false) = (menu::split(&text), place.is_group()) {
+            invites::redeem(&mut self.tx, token, &account, self.hub.config.zone).await?;
+        }
+        let Some(chat) = self.chat(&account, place).await? else { return self.refuse(&account, place).await };
+        let input = match message.text() {
+            None => Input::NotText,
+            Some(_) => {
+                let forwarded_from = message.forward_origin().map(origin_name);
+                let said = Said { text, id: Some(message.id.0.into()), forwarded_from, quoted: None };
+                Input::Text { said, quote: self.quote(message).await? }
+            }
+        };
+        bot_commands::handle(self.hub, &mut self.tx, chat, input).await
+    }
+
+    /// The text without the bot's name, or `None` for a message that is not for this bot.
+    fn addressed(&self, message: &Message, place: Place) -> Option<String> {
+        let text = with_links(message);
+        let is_ours = |name: &str| name.eq_ignore_ascii_case(&self.bot.name);
+        if let Some((command, _)) = menu::split(&text).filter(|_| message.forward_origin().is_none()) {
+            let is_known = !place.is_group() || command.parse::<menu::Command>().is_ok();
+            return command.split_once('@').map_or(is_known, |(_, bot)| is_ours(bot)).then_some(text);
+        }
+        let is_name = |c: char| c.is_ascii_alphanumeric() || c == '_';
+        let mention =
+            text.match_indices('@').find(|(at, _)| text[at + 1..].split(|c| !is_name(c)).next().is_some_and(is_ours));
+        if let Some((at, _)) = mention.filter(|_| place.is_group()) {
+            let rest = text[at + 1 + self.bot.name.len()..].trim_start_matches([',', ':', ' ']);
+            return Some(format!("{}{rest}", &text[..at])).filter(|rest| !rest.trim().is_empty()).or(Some(text));
+        }
+        let replied_to =
+            message.reply_to_message().filter(|quoted| quoted.text().is_some()).and_then(|quoted| quoted.from.as_ref());
+        (!place.is_group() || replied_to.is_some_and(|author| author.id.0 as i64 == self.bot.id)).then_some(text)
+    }
+
+    async fn quote(&mut self, message: &Message) -> Result<Option<Quote>> {
+        let Some(quoted) = message.reply_to_message().filter(|quoted| quoted.text().or(quoted.caption()).is_some())
+        else {
+            return Ok(None);
+        };
+        let about = parts::subject(&mut self.tx, message.chat.id.0, quoted.id.0.into()).await?;
+        Ok(Some(Quote { text: with_links(quoted), about }))
+    }
+
+    async fn press(&mut self, query: &CallbackQuery) -> Result<Handled> {
+        let account = account(&query.from);
+        let place = query
+            .message
+            .as_ref()
+            .map(|shown| shown.regular_message().map_or(Place { address: shown.chat().id.0, topic: 0 }, place));
+        let chat = match place {
+            Some(place) => self.chat(&account, place).await?,
+            None => None,
+        };
+        let handled = match (chat, query.data.as_deref().and_then(render::pressed)) {
+            (Some(chat), Some((message, key))) => {
+                bot_commands::handle(self.hub, &mut self.tx, chat, Input::Press { message, key }).await?
+            }
+            (Some(chat), None) => Handled::Refused(msg!("button-stale").plain(chat.language())),
+            (None, _) => Handled::Refused(msg!("stranger").plain(account.language.unwrap_or_default())),
+        };
+        let mut answer = AnswerCallbackQuery::new(query.id.clone());
+        if let Handled::Refused(reason) = &handled {
+            (answer.text, answer.show_alert) = (Some(text::line(reason, 190)), Some(true));
+        }
+        self.answers.push(answer);
+        Ok(handled)
+    }
+
+    /// `None` for a stranger.
+    async fn chat(&mut self, account: &Account, place: Place) -> Result<Option<Chat>> {
+        let mut chat = match Chat::of_account(&mut self.tx, account.id, place).await? {
+            Some(chat) => chat,
+            None => match Person::with_telegram(&mut self.tx, account.id).await? {
+                Some(person) => Chat::open(&mut self.tx, person, place).await?,
+                None => return Ok(None),
+            },
+        };
+        chat.person.follow(&mut self.tx, account).await?;
+        Ok(Some(chat))
+    }
+
+    /// A stranger hears one short refusal a month, and nothing that they wrote is stored.
+    async fn refuse(&mut self, account: &Account, place: Place) -> Result<Handled> {
+        if once::first_time(&mut self.tx, &format!("stranger {}", account.id), DAY * 30).await? {
+            let card = account.language.unwrap_or_default().card(msg!("stranger"));
+            outbox::post(&mut self.tx, None, place, card.into()).await?;
+        }
+        Ok(Handled::Done)
+    }
+
+    /// It is kept, unless it can be seen to come from a stranger.
+    async fn unreadable(&mut self, raw: &Value) -> Result<Handled> {
+        let sender = raw.as_object().into_iter().flatten().find_map(|(_, body)| body["from"]["id"].as_i64());
+        if let Some(sender) = sender {
+            let Some(person) = Person::with_telegram(&mut self.tx, sender).await? else { return Ok(Handled::Done) };
+            if raw["message"]["chat"]["id"] == sender {
+                let chat = Chat::open(&mut self.tx, person, Place { address: sender, topic: 0 }).await?;
+                chat.say(&mut self.tx, msg!("input-unreadable")).await?;
+            }
+        }
+        Ok(Handled::Failed(anyhow::anyhow!("it could not be parsed")))
+    }
+}

@@ -1,0 +1,40 @@
+//! What the hub needs to know of an incoming Telegram message.
+
+use teloxide::types::{Message, MessageEntityKind, MessageOrigin, User};
+
+use crate::{attention::Place, locale::Language, team::Account, text};
+
+pub fn account(user: &User) -> Account {
+    Account {
+        id: user.id.0 as i64,
+        name: user.full_name(),
+        language: user.language_code.as_deref().map(Language::of_tag),
+    }
+}
+
+/// A thread id also appears on mere chains of replies, and General (1) must be written to without one.
+pub fn place(message: &Message) -> Place {
+    let topic = message.thread_id.filter(|_| message.is_topic_message).map(|thread| i64::from(thread.0.0));
+    Place { address: message.chat.id.0, topic: topic.filter(|topic| *topic != 1).unwrap_or(0) }
+}
+
+/// The text or caption, followed by the addresses that hide behind its words.
+pub fn with_links(message: &Message) -> String {
+    let entities = message.entities().or(message.caption_entities()).unwrap_or_default();
+    let text = message.text().or(message.caption()).unwrap_or_default().to_owned();
+    entities.iter().fold(text, |text, entity| match &entity.kind {
+        MessageEntityKind::TextLink { url } => format!("{text}\n{url}"),
+        _ => text,
+    })
+}
+
+pub fn origin_name(origin: &MessageOrigin) -> String {
+    let name = match origin {
+        MessageOrigin::User { sender_user, .. } => sender_user.full_name(),
+        MessageOrigin::HiddenUser { sender_user_name, .. } => sender_user_name.clone(),
+        MessageOrigin::Chat { sender_chat: chat, .. } | MessageOrigin::Channel { chat, .. } => {
+            chat.title().unwrap_or_default().into()
+        }
+    };
+    format!("\"{}\"", text::line(&name, 64))
+}

@@ -1,0 +1,20 @@
+//! The only users of the Bot API: intake, delivery and rendering.
+
+pub mod api;
+mod courier;
+mod intake;
+mod message;
+mod pace;
+mod parts;
+mod poll;
+mod render;
+mod send;
+pub mod updates;
+
+pub use self::{courier::deliver, poll::poll};
+
+/// The bot itself.
+pub struct Identity {
+    pub id: i64,
+    pub name: String,
+}

@@ -1,0 +1,43 @@
+//! Telegram's flood limits. teloxide's throttle passes over edits and drafts.
+
+use std::time::Duration;
+
+use crate::clock::Moment;
+
+/// A steady rate that allows a short burst.
+pub struct Pace {
+    interval: Duration,
+    burst: u32,
+    /// When everything taken so far will have been paid for.
+    clear_at: Moment,
+}
+
+impl Pace {
+    /// One message a second to a person, and twenty a minute to a group.
+    pub fn of_chat(unit: Duration, is_group: bool) -> Pace {
+        Pace {
+            interval: if is_group { unit * 13 / 4 } else { unit },
+            burst: if is_group { 2 } else { 4 },
+            clear_at: Moment(0),
+        }
+    }
+
+    /// Thirty a second in all.
+    pub fn of_bot(unit: Duration) -> Pace {
+        Pace { interval: unit / 28, burst: 28, clear_at: Moment(0) }
+    }
+
+    /// Progress leaves the burst to answers.
+    pub fn ready_at(&self, is_progress: bool) -> Moment {
+        if is_progress { self.clear_at } else { self.clear_at - self.interval * (self.burst - 1) }
+    }
+
+    /// Books a turn, and returns when it is.
+    pub fn take(&mut self, now: Moment) -> Moment {
+        // A clock that has been set back must not silence the bot until it catches up.
+        self.clear_at = self.clear_at.min(now + self.interval * 1_000);
+        let turn = self.ready_at(false).max(now);
+        self.clear_at = self.clear_at.max(now) + self.interval;
+        turn
+    }
+}

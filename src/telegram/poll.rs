@@ -1,0 +1,116 @@
+//! Long polling that stores first and confirms afterwards. teloxide's dispatcher confirms an update
+//! before it is handled, and would lose it in a crash.
+
+use std::{sync::Arc, time::Duration};
+
+use anyhow::Result;
+use serde_json::Value;
+use teloxide::{
+    payloads::{DeleteWebhook, GetUpdates, SetMyCommands},
+    types::{AllowedUpdate, BotCommand},
+};
+
+use super::{
+    Identity,
+    api::{Api, Failure},
+    intake,
+};
+use crate::{
+    bot_commands::menu,
+    clock::back_off,
+    hub::Hub,
+    locale::{Language, Msg},
+    store::facts::Fact,
+    team::invites,
+};
+
+const LONGEST_PAUSE: Duration = Duration::from_secs(30);
+const POLL_SECONDS: u32 = 50;
+
+/// Ends only when the token is refused at the start. `announce` shows the operator a line that must not be logged.
+pub async fn poll(hub: Arc<Hub>, api: Api, announce: impl Fn(Msg)) -> Result<()> {
+    let mut poller = Poller { hub, api, failures: 0, offset: None };
+    let bot = loop {
+        match poller.api.identity().await {
+            Ok(bot) => break bot,
+            Err(failure) if failure.is_bad_token() => return Err(failure.explain().into()),
+            Err(failure) => poller.pause(failure.explain().to_string(), failure.retry_after()).await,
+        }
+    };
+    poller.recovered();
+    let mut tx = poller.hub.db.begin().await?;
+    Fact::BotName.set(&mut tx, &bot.name).await?;
+    let token = invites::for_pairing(&mut tx).await?;
+    tx.commit().await?;
+    announce(match token {
+        Some(token) => msg!("serve-pair", link = invites::link(&bot.name, &token)),
+        None => msg!("serve-bot", name = &bot.name),
+    });
+    tokio::spawn(set_menu(poller.api.clone()));
+    loop {
+        poller.once(&bot).await;
+    }
+}
+
+struct Poller {
+    hub: Arc<Hub>,
+    api: Api,
+    failures: u32,
+    /// Sent until it has been confirmed, and no longer: after a quiet week Telegram's ids may start lower.
+    offset: Option<i64>,
+}
+
+impl Poller {
+    async fn once(&mut self, bot: &Identity) {
+        let request = GetUpdates {
+            offset: self.offset.and_then(|offset| offset.try_into().ok()),
+            // After a failure a short poll shows sooner that all is well again.
+            timeout: Some(if self.failures > 0 { 5 } else { POLL_SECONDS }),
+            allowed_updates: Some(vec![AllowedUpdate::Message, AllowedUpdate::CallbackQuery]),
+            limit: None,
+        };
+        let updates: Vec<Value> = match self.api.call(&request).await {
+            Ok(updates) => updates,
+            Err(failure) => return self.refused(failure).await,
+        };
+        let next = updates.iter().filter_map(|update| update["update_id"].as_i64()).max().map(|last| last + 1);
+        match intake::take(&self.hub, &self.api, bot, updates).await {
+            Ok(()) => {
+                self.offset = next;
+                self.recovered();
+            }
+            Err(error) => self.pause(format!("updates could not be stored: {error:#}"), None).await,
+        }
+    }
+
+    async fn refused(&mut self, failure: Failure) {
+        // Updates that wait are kept, and arrive with the next poll.
+        if failure.says("webhook is active") && self.failures == 0 && self.api.tell(&DeleteWebhook::new()).await.is_ok()
+        {
+            self.failures += 1;
+            return tracing::warn!("the bot's webhook was removed, so that this hub can poll");
+        }
+        self.pause(failure.explain().to_string(), failure.retry_after()).await;
+    }
+
+    async fn pause(&mut self, problem: String, asked: Option<Duration>) {
+        self.failures += 1;
+        self.hub.health.report("telegram", problem);
+        let clock = &self.hub.db.clock;
+        clock.sleep_until(clock.now() + back_off(self.failures, LONGEST_PAUSE).max(asked.unwrap_or_default())).await;
+    }
+
+    fn recovered(&mut self) {
+        self.failures = 0;
+        self.hub.health.clear("telegram");
+    }
+}
+
+async fn set_menu(api: Api) {
+    for (language, code) in [(Language::En, None), (Language::Ru, Some("ru".into()))] {
+        let commands = menu::everyday().map(|(name, about)| BotCommand::new(name, about.plain(language)));
+        if let Err(failure) = api.tell(&SetMyCommands { language_code: code, ..SetMyCommands::new(commands) }).await {
+            tracing::warn!("the command menu was not set: {failure}");
+        }
+    }
+}

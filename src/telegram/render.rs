@@ -1,0 +1,80 @@
+//! A card as Telegram messages. Formatting goes as entities, so no text is ever parsed as markup.
+
+use teloxide::types::{InlineKeyboardButton, InlineKeyboardMarkup, MessageEntity, MessageEntityKind};
+
+use crate::{
+    card::Card,
+    ids::MessageId,
+    rich::{Rich, Style},
+    text,
+};
+
+const MOST_UNITS: usize = 4_096;
+/// Telegram ignores entities past the hundredth.
+const MOST_ENTITIES: usize = 90;
+
+/// One Telegram message.
+#[derive(Clone)]
+pub struct Part {
+    pub rich: Rich,
+    pub keyboard: Option<InlineKeyboardMarkup>,
+}
+
+/// Never empty. The buttons go under the last part.
+pub fn parts(card: &Card, id: MessageId) -> Vec<Part> {
+    let literal = |text: &str| Rich { text: text.into(), spans: Vec::new() };
+    let split = |rich: Rich| Some(rich.split(MOST_UNITS, MOST_ENTITIES)).filter(|parts| !parts.is_empty());
+    let parts = split(Rich::from_markdown(&card.markdown)).or_else(|| split(literal(&card.markdown)));
+    let mut parts: Vec<Part> =
+        parts.unwrap_or(vec![literal("…")]).into_iter().map(|rich| Part { rich, keyboard: None }).collect();
+    if let Some(last) = parts.last_mut().filter(|_| !card.buttons.is_empty()) {
+        let rows = card.buttons.iter().map(|row| {
+            row.iter().map(|button| InlineKeyboardButton::callback(&button.label, format!("{id}:{}", button.key())))
+        });
+        last.keyboard = Some(InlineKeyboardMarkup::new(rows));
+    }
+    parts
+}
+
+/// The message and the button that a press names.
+pub fn pressed(data: &str) -> Option<(MessageId, String)> {
+    let (id, key) = data.split_once(':')?;
+    Some((MessageId(id.parse().ok()?), key.into()))
+}
+
+impl Part {
+    pub fn entities(&self) -> Option<Vec<MessageEntity>> {
+        let units = |text: &str| text.encode_utf16().count();
+        let entities = self.rich.spans.iter().map(|span| {
+            let kind = match &span.style {
+                Style::Bold => MessageEntityKind::Bold,
+                Style::Italic => MessageEntityKind::Italic,
+                Style::Struck => MessageEntityKind::Strikethrough,
+                Style::Code => MessageEntityKind::Code,
+                Style::Block(language) => MessageEntityKind::Pre { language: language.clone() },
+                Style::Quote => MessageEntityKind::Blockquote,
+                Style::Link(url) => MessageEntityKind::TextLink { url: url.clone() },
+            };
+            MessageEntity::new(
+                kind,
+                units(&self.rich.text[..span.range.start]),
+                units(&self.rich.text[span.range.clone()]),
+            )
+        });
+        (!self.rich.spans.is_empty()).then(|| entities.collect())
+    }
+
+    /// With no formatting, and its links written out if there is room.
+    pub fn plain(&self) -> Part {
+        let text = Some(self.rich.plain()).filter(|text| text.encode_utf16().count() <= MOST_UNITS);
+        Part {
+            rich: Rich { text: text.unwrap_or(self.rich.text.clone()), spans: Vec::new() },
+            keyboard: self.keyboard.clone(),
+        }
+    }
+
+    /// Differs when what the person would see differs.
+    pub fn digest(&self) -> String {
+        text::digest(&serde_json::json!([self.rich.text, self.entities(), self.keyboard]).to_string())[..16].into()
+    }
+}

@@ -1,0 +1,135 @@
+//! Single calls that put something on a person's screen, with the refusals that have a plain remedy.
+
+use serde::{Deserialize, Serialize};
+use teloxide::{
+    payloads::{DeleteMessage, EditMessageText, SendChatAction, SendMessage},
+    requests::Payload,
+    types::{ChatAction, ChatId, LinkPreviewOptions, MessageEntity, MessageId, ReplyParameters, ThreadId, True},
+};
+
+use super::{
+    api::{Api, Failure},
+    render::{self, Part},
+};
+use crate::{
+    attention::{Cue, Place, outbox::Message},
+    card::Card,
+};
+
+const NO_PREVIEW: Option<LinkPreviewOptions> = Some(LinkPreviewOptions {
+    is_disabled: true,
+    url: None,
+    prefer_small_media: false,
+    prefer_large_media: false,
+    show_above_text: false,
+});
+
+/// Newer than teloxide.
+#[derive(Serialize)]
+struct SendMessageDraft {
+    chat_id: i64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    message_thread_id: Option<ThreadId>,
+    draft_id: i64,
+    text: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    entities: Option<Vec<MessageEntity>>,
+}
+
+impl Payload for SendMessageDraft {
+    type Output = True;
+    const NAME: &'static str = "SendMessageDraft";
+}
+
+fn thread(place: Place) -> Option<ThreadId> {
+    (place.topic != 0).then_some(ThreadId(MessageId(place.topic as i32)))
+}
+
+impl Api {
+    /// Makes one part look as it should, by editing `shown` or sending it. Returns its Telegram id.
+    pub(super) async fn put(
+        &self,
+        message: &Message,
+        part: &Part,
+        first: bool,
+        mut shown: Option<i64>,
+    ) -> Result<i64, Failure> {
+        let (mut part, mut place) = (part.clone(), message.place);
+        loop {
+            let done = match shown {
+                Some(id) => self.edit(place, id, &part).await.map(|()| id),
+                None => self.send(message, place, &part, first).await,
+            };
+            let Err(failure @ Failure { code: 400, .. }) = &done else { return done };
+            let is_gone = failure.says("message to edit not found") || failure.says("message can't be edited");
+            match shown {
+                // A person who deleted a task's line does not want it back.
+                Some(id) if failure.says("not modified") || is_gone && message.progress => return Ok(id),
+                Some(_) if is_gone => shown = None,
+                _ if place.topic != 0 && (failure.says("thread not found") || failure.says("topic_")) => {
+                    place.topic = 0
+                }
+                _ if !part.rich.spans.is_empty() && failure.parameters.migrate_to_chat_id.is_none() => {
+                    part = part.plain()
+                }
+                _ => return done,
+            }
+        }
+    }
+
+    /// Of a long message only the first part replies, and makes a sound.
+    async fn send(&self, message: &Message, place: Place, part: &Part, first: bool) -> Result<i64, Failure> {
+        #[derive(Deserialize)]
+        struct Sent {
+            message_id: i64,
+        }
+        let reply = |id| ReplyParameters::new(MessageId(id as i32)).allow_sending_without_reply();
+        let payload = SendMessage {
+            message_thread_id: thread(place),
+            entities: part.entities(),
+            link_preview_options: NO_PREVIEW,
+            disable_notification: (message.silent || !first).then_some(true),
+            reply_parameters: message.reply_to.filter(|_| first).map(reply),
+            reply_markup: part.keyboard.clone().map(Into::into),
+            ..SendMessage::new(ChatId(place.address), &part.rich.text)
+        };
+        self.call(&payload).await.map(|sent: Sent| sent.message_id)
+    }
+
+    async fn edit(&self, place: Place, id: i64, part: &Part) -> Result<(), Failure> {
+        let payload = EditMessageText {
+            entities: part.entities(),
+            link_preview_options: NO_PREVIEW,
+            reply_markup: part.keyboard.clone(),
+            ..EditMessageText::new(ChatId(place.address), MessageId(id as i32), &part.rich.text)
+        };
+        self.tell(&payload).await
+    }
+
+    /// One that cannot be deleted stays.
+    pub(super) async fn delete(&self, place: Place, id: i64) -> Result<(), Failure> {
+        let done = self.tell(&DeleteMessage::new(ChatId(place.address), MessageId(id as i32))).await;
+        done.or_else(|failure| if failure.code == 400 { Ok(()) } else { Err(failure) })
+    }
+
+    /// A server too old for drafts shows typing.
+    pub(super) async fn cue(&self, cue: &Cue) -> Result<(), Failure> {
+        let (chat_id, message_thread_id) = (cue.place.address, thread(cue.place));
+        if !cue.draft.is_empty() {
+            let part = render::parts(&Card::new(&cue.draft), Default::default()).swap_remove(0);
+            let draft = SendMessageDraft {
+                chat_id,
+                message_thread_id,
+                draft_id: cue.run.0,
+                entities: part.entities(),
+                text: part.rich.text,
+            };
+            match self.tell(&draft).await {
+                Err(Failure { code: 400 | 404, .. }) => {}
+                done => return done,
+            }
+        }
+        self.tell(&SendChatAction { message_thread_id, ..SendChatAction::new(ChatId(chat_id), ChatAction::Typing) })
+            .await
+    }
+}

@@ -1,0 +1,64 @@
+//! Small operations on text. None of them cuts inside a character.
+
+use std::borrow::Cow;
+
+use sha2::{Digest, Sha256};
+use unicode_segmentation::UnicodeSegmentation;
+
+/// The longest start of `text` that fits in `bytes` and ends between two visible characters.
+pub fn head(text: &str, bytes: usize) -> &str {
+    if text.len() <= bytes {
+        return text;
+    }
+    let window = &text[..text.ceil_char_boundary(bytes + 1)];
+    match window.grapheme_indices(true).next_back() {
+        Some((start, _)) if start > 0 => &text[..start],
+        _ => &text[..text.floor_char_boundary(bytes)],
+    }
+}
+
+/// At most `limit` characters, the last being an ellipsis when something is left out.
+pub fn clip(text: &str, limit: usize) -> Cow<'_, str> {
+    let mut starts = text.char_indices().map(|(start, _)| start).skip(limit.saturating_sub(1));
+    match (starts.next(), starts.next()) {
+        (Some(end), Some(_)) => format!("{}…", head(text, end).trim_end()).into(),
+        _ => text.into(),
+    }
+}
+
+/// One line of at most `limit` characters.
+pub fn line(text: &str, limit: usize) -> String {
+    let words: Vec<&str> = text.split_whitespace().take(limit).collect();
+    clip(&words.join(" "), limit).into_owned()
+}
+
+/// The form in which typed words are compared. The two databases fold case differently, so it is done here.
+pub fn fold(text: &str) -> String {
+    text.to_lowercase().replace('ё', "е")
+}
+
+/// The first word, and the rest without the space around it.
+pub fn first_word(text: &str) -> (&str, &str) {
+    let text = text.trim();
+    text.split_once(char::is_whitespace).map_or((text, ""), |(word, rest)| (word, rest.trim()))
+}
+
+/// Markdown that shows exactly `text`, wherever inline text may stand.
+pub fn escape(text: &str) -> String {
+    let mut out = String::with_capacity(text.len() + 8);
+    for (at, c) in text.char_indices() {
+        let at_edge = at == 0 || at + c.len_utf8() == text.len();
+        if c.is_whitespace() && (c != ' ' || at_edge) {
+            out.push_str(&format!("&#{};", c as u32));
+        } else {
+            out.extend(c.is_ascii_punctuation().then_some('\\'));
+            out.push(c);
+        }
+    }
+    out
+}
+
+/// SHA-256, in hex.
+pub fn digest(text: &str) -> String {
+    format!("{:x}", Sha256::digest(text))
+}

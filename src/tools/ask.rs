@@ -1,0 +1,19 @@
+use anyhow::Result;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::{Caller, needed, tool::Record};
+use crate::{run::Outcome, store::Tx};
+
+/// Ask whoever started this task one short question, and wait for the answer.
+#[derive(Deserialize, JsonSchema)]
+pub struct Ask {
+    question: String,
+}
+
+impl Record for Ask {
+    async fn record(self, caller: Caller<'_>, tx: &mut Tx) -> Result<Outcome> {
+        let question = needed(Some(self.question).filter(|text| !text.trim().is_empty()), "question")?;
+        caller.task()?.ask(tx, question).await
+    }
+}

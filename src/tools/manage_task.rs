@@ -1,0 +1,56 @@
+use anyhow::Result;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::{Caller, needed, tool::Record};
+use crate::{
+    attention::{About, Post},
+    ids::TaskId,
+    run::{Origin, Outcome},
+    store::Tx,
+    work::{Task, Told},
+};
+
+/// Tell a task a detail or the answer to its question (a finished one carries on), or cancel it.
+#[derive(Deserialize, JsonSchema)]
+pub struct ManageTask {
+    action: Action,
+    id: i64,
+    /// What to tell it.
+    text: Option<String>,
+}
+
+#[derive(Deserialize, JsonSchema, PartialEq)]
+#[serde(rename_all = "snake_case")]
+enum Action {
+    Tell,
+    Cancel,
+}
+
+impl Record for ManageTask {
+    async fn record(self, caller: Caller<'_>, tx: &mut Tx) -> Result<Outcome> {
+        let (chat, language) = (caller.chat, caller.chat.language());
+        let task = Task::find(tx, chat.scope(), TaskId(self.id)).await?;
+        match (caller.task, &*caller.run.origin) {
+            (Some(parent), _) if task.parent_id != Some(parent.id) => refuse!("task-unknown", id = task.id),
+            (Some(_), _) => {}
+            (None, Origin::Report { task: asking, question: true, .. }) if *asking == task.id && task.is_asking() => {}
+            (None, _) => caller.must_be_own_words()?,
+        }
+        if self.action == Action::Cancel {
+            task.cancel(tx).await?;
+            if caller.task.is_none() {
+                chat.send(tx, Post::about(task.cancelled_receipt(language), About::Task(task.id))).await?;
+            }
+            return Ok(Outcome::Result("Cancelled.".into()));
+        }
+        let text = needed(self.text, "text")?;
+        let told = task.tell(tx, &text).await?;
+        if let Some(parent) = caller.task {
+            return parent.await_subtask(tx, task.id).await;
+        }
+        chat.send(tx, task.told_receipt(told, &text, language)).await?;
+        let result = if told == Told::Passed { "It gets this at its next step." } else { "It is going on with this." };
+        Ok(Outcome::Result(result.into()))
+    }
+}

@@ -1,0 +1,43 @@
+use anyhow::Result;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::{Caller, tool::Perform};
+use crate::{
+    ids::TaskId,
+    triggers::Trigger,
+    work::{Task, list::Query},
+};
+
+/// List the latest tasks, or the reminders and schedules, with their ids. With `task`, show that one whole.
+#[derive(Deserialize, JsonSchema)]
+pub struct Status {
+    of: Subject,
+    task: Option<i64>,
+    page: Option<i64>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum Subject {
+    Tasks,
+    Schedules,
+}
+
+impl Perform for Status {
+    async fn perform(self, caller: Caller<'_>) -> Result<String> {
+        let (conn, scope, page) = (&mut caller.hub.db.read(), caller.chat.scope(), self.page.unwrap_or(1));
+        let (page, rows): (_, Vec<String>) = match (self.of, self.task) {
+            (_, Some(id)) => return Ok(Task::find(conn, scope, TaskId(id)).await?.account()),
+            (Subject::Tasks, None) => {
+                let (page, tasks) = Query { page, ..Query::default() }.run(conn, scope).await?;
+                (page, tasks.iter().map(Task::summary).collect())
+            }
+            (Subject::Schedules, None) => {
+                let (page, triggers) = Trigger::list(conn, scope, page).await?;
+                (page, triggers.iter().map(|trigger| trigger.summary(conn.now, &caller.chat.person)).collect())
+            }
+        };
+        Ok(format!("{} in all, page {}:\n{}", page.total, page.number, rows.join("\n")))
+    }
+}

@@ -1,0 +1,120 @@
+//! When a trigger is due. Pure functions of a schedule, a moment and a zone.
+
+use chrono::{Datelike, NaiveDate, NaiveDateTime, NaiveTime, TimeZone, Weekday};
+use chrono_tz::{GapInfo, Tz};
+use croner::{
+    Cron,
+    parser::{CronParser, FixedTimeRule, Seconds},
+};
+use serde::{Deserialize, Serialize};
+
+use crate::clock::Moment;
+
+/// Stands for the last day of any month.
+pub const LAST_DAY: u32 = 31;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Schedule {
+    Once(Moment),
+    /// In elapsed time, which no clock change affects.
+    Every {
+        minutes: i64,
+        from: Moment,
+    },
+    /// At these local times, which are in order.
+    Calendar {
+        days: Days,
+        times: Vec<NaiveTime>,
+    },
+    Cron(String),
+}
+
+/// A day of the month that a month lacks falls on its last.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Days {
+    Weekdays(Vec<Weekday>),
+    Every {
+        days: i64,
+        from: NaiveDate,
+    },
+    OfMonth(Vec<u32>),
+    /// The first to fourth such weekday of each month, or with 5 the last.
+    Nth(u32, Weekday),
+    Yearly {
+        month: u32,
+        day: u32,
+    },
+}
+
+impl Days {
+    fn include(&self, date: NaiveDate) -> bool {
+        let last = u32::from(date.num_days_in_month());
+        match self {
+            Days::Weekdays(days) => days.contains(&date.weekday()),
+            Days::Every { days, from } => date >= *from && (date - *from).num_days() % days == 0,
+            Days::OfMonth(days) => days.iter().any(|day| date.day() == last.min(*day)),
+            Days::Nth(5, weekday) => date.weekday() == *weekday && date.day() + 7 > last,
+            Days::Nth(nth, weekday) => date.weekday() == *weekday && date.day().div_ceil(7) == *nth,
+            Days::Yearly { month, day } => date.month() == *month && date.day() == last.min(*day),
+        }
+    }
+}
+
+/// A local time that a clock change skips comes right after the jump, and a repeated one comes first.
+pub fn instant(local: NaiveDateTime, zone: Tz) -> Moment {
+    let time = zone.from_local_datetime(&local).earliest().or_else(|| GapInfo::new(&local, &zone)?.end);
+    time.map_or(local.and_utc().into(), Moment::from)
+}
+
+/// Five fields, read as Vixie cron reads them.
+pub fn cron(expression: &str) -> Option<Cron> {
+    let parser = CronParser::builder().seconds(Seconds::Disallowed).fixed_time_rule(FixedTimeRule::NoWildcard);
+    parser.build().parse(expression).ok()
+}
+
+impl Schedule {
+    /// The first slot strictly after `after`.
+    pub fn next(&self, after: Moment, zone: Tz) -> Option<Moment> {
+        match self {
+            Schedule::Once(at) => Some(*at).filter(|at| *at > after),
+            Schedule::Every { minutes, from } => {
+                let step = minutes * 60_000;
+                Some(Moment(from.0 + ((after.0 - from.0).div_euclid(step) + 1).max(1) * step))
+            }
+            Schedule::Calendar { days, times } => {
+                // From the day before, because a jump can push its last time past midnight.
+                let dates = after.local(zone).date_naive().pred_opt()?.iter_days().take(40_000);
+                let slots = |date: NaiveDate| times.iter().map(move |time| instant(date.and_time(*time), zone));
+                dates.filter(|date| days.include(*date)).flat_map(slots).find(|slot| *slot > after)
+            }
+            Schedule::Cron(expression) => {
+                let whole_second = Moment(after.0 - after.0.rem_euclid(1_000)).local(zone);
+                cron(expression)?.iter_after(whole_second).take(200).map(Moment::from).find(|slot| *slot > after)
+            }
+        }
+    }
+
+    /// The last slot up to `now`, given one that is due. Found by halving, however many were missed.
+    pub fn latest(&self, due: Moment, now: Moment, zone: Tz) -> Moment {
+        let (mut latest, mut beyond) = (due, now);
+        while self.next(latest, zone).is_some_and(|slot| slot <= now) {
+            let middle = Moment(latest.0.midpoint(beyond.0));
+            match self.next(middle, zone).filter(|slot| *slot <= now) {
+                Some(slot) => latest = slot,
+                None => beyond = middle,
+            }
+            beyond = beyond.max(latest);
+        }
+        latest
+    }
+
+    pub fn repeats(&self) -> bool {
+        !matches!(self, Schedule::Once(_))
+    }
+
+    pub fn follows_zone(&self) -> bool {
+        matches!(self, Schedule::Calendar { .. } | Schedule::Cron(_))
+    }
+}

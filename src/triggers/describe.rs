@@ -1,0 +1,46 @@
+//! A schedule in words.
+
+use chrono::Weekday::{self, Fri, Mon, Sat, Sun, Thu, Tue, Wed};
+
+use super::calendar::{Days, LAST_DAY, Schedule};
+use crate::locale::{Msg, day_and_month};
+
+impl Schedule {
+    pub fn describe(&self) -> Msg {
+        match self {
+            Schedule::Once(_) => msg!("schedule-once"),
+            Schedule::Every { minutes, .. } if minutes % 60 == 0 => msg!("schedule-hours", count = minutes / 60),
+            Schedule::Every { minutes, .. } => msg!("schedule-minutes", count = *minutes),
+            Schedule::Cron(expression) => msg!("schedule-cron", expression = expression),
+            Schedule::Calendar { days, times } => {
+                let times: Vec<String> = times.iter().map(|time| time.format("%H:%M").to_string()).collect();
+                msg!("schedule-calendar", days = days.describe(), times = times.join(", "))
+            }
+        }
+    }
+}
+
+impl Days {
+    fn describe(&self) -> Msg {
+        let number = Weekday::number_from_monday;
+        match self {
+            Days::Weekdays(days) => match days[..] {
+                [_, _, _, _, _, _, _] => msg!("days-every", count = 1u32),
+                [Mon, Tue, Wed, Thu, Fri] => msg!("days-working"),
+                [Sat, Sun] => msg!("days-weekend"),
+                _ => {
+                    let days: Vec<Msg> = days.iter().map(|day| msg!("weekdays", day = number(day))).collect();
+                    msg!("days-of-week", days = days)
+                }
+            },
+            Days::Every { days, .. } if days % 7 == 0 => msg!("days-weeks", count = days / 7),
+            Days::Every { days, .. } => msg!("days-every", count = *days),
+            Days::OfMonth(days) if days[..] == [LAST_DAY] => msg!("days-last"),
+            Days::OfMonth(days) => {
+                msg!("days-of-month", days = days.iter().map(u32::to_string).collect::<Vec<_>>().join(", "))
+            }
+            Days::Nth(nth, day) => msg!("days-nth", nth = *nth, weekday = msg!("weekday", day = number(day))),
+            Days::Yearly { month, day } => msg!("days-yearly", date = day_and_month(*day, *month)),
+        }
+    }
+}

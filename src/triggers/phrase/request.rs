@@ -1,0 +1,247 @@
+//! Tells a request's time from its text. The time stands before the text, after it, or on both sides.
+
+use chrono::NaiveTime;
+use winnow::{
+    Parser,
+    combinator::{alt, opt, peek},
+};
+
+use super::{
+    Doubt, Guess, Now, Request, days,
+    parts::Parts,
+    repeats,
+    resolve::{Resolved, resolve},
+    times,
+    tokens::{Token, tokens},
+    words::{self, Input, POLITE, Parsed, is, maybe, word},
+};
+use crate::triggers::{Kind, Schedule, calendar};
+
+const REMIND: &str = "remind|напомни|напомните|напоминай|напоминайте|напомнить|напоминать|напомнишь";
+
+/// How the words came.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Asked {
+    /// As ordinary chat, where most messages are not requests of this kind at all.
+    InChat,
+    /// After a command, which implies this kind unless the words say "remind me".
+    As(Kind),
+}
+
+/// `None` only for a chat message that is plainly something else.
+pub fn read(source: &str, asked: Asked, now: Now) -> Option<Request> {
+    let all = tokens(source);
+    let mut rest = &all[..];
+    let politely = courtesy(&mut rest);
+    let before = run(&mut rest, Parts::default());
+    let reminds = lead_in.parse_peek(rest).map(|(after, ())| rest = after).is_ok();
+    if asked == Asked::InChat && !reminds && before.every.is_none() {
+        return None;
+    }
+    let kind = match asked {
+        _ if reminds => Kind::Reminder,
+        Asked::As(kind) => kind,
+        Asked::InChat if rest.first().is_some_and(|verb| is(words::IMPERATIVE, &verb.text)) => Kind::Run,
+        Asked::InChat => return None,
+    };
+
+    let from = if reminds { all[all.len() - rest.len() - 1].end } else { 0 };
+    if let Some((schedule, text)) = cron(&source[from..]).filter(|_| !reminds || !before.is_said()) {
+        let inner = tokens(text);
+        let (inner, kind) =
+            lead_in.parse_peek(&inner).map_or((&inner[..], kind), |(after, ())| (after, Kind::Reminder));
+        let text = text_of(text, inner);
+        return Some(Request {
+            kind,
+            when: if text.is_empty() { Err(Doubt::NoText) } else { Ok((schedule, None)) },
+            text,
+        });
+    }
+
+    let leading = run(&mut rest, before);
+    while let [start @ .., last] = rest
+        && is("please|pls|plz|thanks|пожалуйста|спасибо", &last.text)
+    {
+        rest = start;
+    }
+    let (body, parts) = divide(source, leading, rest);
+    let text = text_of(source, body);
+    let is_question = source.trim_end().ends_with('?') && !politely && asked == Asked::InChat;
+    let when = match parts {
+        _ if is_question || is_not_one(body, asked, kind) => Err(Doubt::NotOne),
+        Ok(_) if text.is_empty() => Err(Doubt::NoText),
+        parts => parts.and_then(|parts| checked(source, &parts, body, now)),
+    };
+    Some(Request { kind, text, when })
+}
+
+/// Words that are all about time, such as the answer to "When?".
+pub fn read_when(source: &str, now: Now) -> Option<Resolved> {
+    if let Some((schedule, "")) = cron(source) {
+        return Some(Ok((schedule, None)));
+    }
+    let all = tokens(source);
+    let mut rest = &all[..];
+    let parts = run(&mut rest, Parts::default());
+    (rest.is_empty() && parts.is_said()).then(|| resolve(&parts, now))
+}
+
+/// `22:00-07:00`, "10pm to 7am", «с 23 до 8».
+pub fn read_hours(source: &str) -> Option<(NaiveTime, NaiveTime)> {
+    let spaced = tokens(&source.replace(['-', '–', '—'], " to "));
+    let ends = (maybe("from|с|со"), times::time, word("to|until|till|до|по"), times::time);
+    let (_, from, (), until) = { ends }.parse(&spaced).ok()?;
+    NaiveTime::from_hms_opt(from.hour, from.minute, 0).zip(NaiveTime::from_hms_opt(until.hour, until.minute, 0))
+}
+
+/// True when it was put as a question: "could you…".
+fn courtesy(input: &mut Input) -> bool {
+    let question = alt(((word("can|could|would|will"), word("you")).void(), (maybe("ты"), word("можешь")).void()));
+    (maybe("hey|hi|привет"), maybe(POLITE), opt(question), maybe(POLITE))
+        .parse_next(input)
+        .is_ok_and(|said| said.2.is_some())
+}
+
+fn lead_in(input: &mut Input) -> Parsed<()> {
+    let set = (
+        maybe("set|add|create|поставь|создай|добавь|установи"),
+        maybe("a|me|мне"),
+        word("reminder|напоминание"),
+        maybe("for|на"),
+    );
+    let remind = (word("remind"), alt((word("me|us"), peek(word("to")), peek(piece).void())));
+    let russian = (peek(word("напом*")), word(REMIND), maybe(POLITE), maybe("мне|нам"));
+    (maybe(POLITE), alt((remind.void(), russian.void(), set.void())), maybe(POLITE)).void().parse_next(input)
+}
+
+fn piece(input: &mut Input) -> Parsed<Parts> {
+    let parts = alt((
+        repeats::repeating,
+        days::day,
+        times::part.map(|part| Parts { part: Some(part), ..Parts::default() }),
+        times::times.map(|times| Parts { times: Some(times), ..Parts::default() }),
+    ));
+    { parts }.parse_next(input)
+}
+
+/// Adds pieces to `parts` for as long as they fit together, and never stops inside a word.
+fn run(input: &mut Input, mut parts: Parts) -> Parts {
+    let (mut ahead, mut gathered) = (*input, parts.clone());
+    while let Some(merged) = piece(&mut ahead).ok().and_then(|piece| gathered.clone().merge(piece)) {
+        gathered = merged;
+        if ahead.first().is_none_or(|next| !next.glued) {
+            (*input, parts) = (ahead, gathered.clone());
+        }
+    }
+    parts
+}
+
+/// Takes a time off the end of the text, where it adds to the one before the text.
+fn divide<'a>(source: &str, leading: Parts, rest: Input<'a>) -> (Input<'a>, Result<Parts, Doubt>) {
+    let trailing_from = |start: usize| {
+        let mut tail = &rest[start..];
+        let parts = run(&mut tail, Parts::default());
+        // A number that merely ends the text is not an hour, nor "the sun" a Sunday.
+        let is_one_short_word = rest.len() - start == 1 && rest[start].text.chars().count() <= 3;
+        (tail.is_empty() && !rest[start].glued && !is_one_short_word).then_some((start, parts))
+    };
+    let Some((start, trailing)) = (rest.len().saturating_sub(40).max(1)..rest.len()).find_map(trailing_from) else {
+        return (rest, Ok(leading));
+    };
+    let (body, tail) = rest.split_at(start);
+    let stray = || Err(Doubt::Stray(span(source, tail).into()));
+    let clash = leading.has_date() && trailing.has_date() || leading.has_time() && trailing.has_time();
+    let is_bound = is(words::BINDING, &body[start - 1].text) && !body[start - 1].pause;
+    let describes = is(if leading.is_said() { words::DESCRIBING } else { "that|что" }, &body[0].text);
+    // "Room 12 tomorrow" is not noon, and "pay 12.30" is not a time when the day is already known.
+    let is_a_figure = tail[0].text.starts_with(char::is_numeric)
+        && trailing.times.is_some()
+        && !tail.iter().any(|token| is("am|pm|at|в|утра|вечера", &token.text) || token.text.contains(':'));
+    let recurs_unexpectedly = trailing.every.is_some() && leading.every.is_none();
+    match leading.clone().merge(trailing) {
+        _ if is_bound || is_a_figure && leading.has_time() => (rest, Ok(leading)),
+        Some(merged) if !clash && !describes && !is_a_figure => (body, Ok(merged)),
+        Some(_) if !clash => (rest, stray()),
+        _ if recurs_unexpectedly => (rest, stray()),
+        _ => (rest, Ok(leading)),
+    }
+}
+
+fn is_not_one(body: Input, asked: Asked, kind: Kind) -> bool {
+    let asks = body.first().is_some_and(|first| is(words::QUESTION, &first.text));
+    let again = body
+        .windows(2)
+        .any(|pair| pair[0].text == "remind" && pair[1].text == "me" || is("напомни|напоминай", &pair[0].text));
+    again || asks && asked == Asked::InChat && kind == Kind::Reminder
+}
+
+/// Doubts a reading when the text beside it may still be saying something about the time.
+fn checked(source: &str, parts: &Parts, body: Input, now: Now) -> Resolved {
+    let stray = |tokens: Input| Err(Doubt::Stray(span(source, &tokens[..tokens.len().min(3)]).into()));
+    let found = |wanted: &dyn Fn(&Parts) -> bool| {
+        (0..body.len()).filter(|at| !body[*at].glued).find_map(|at| {
+            let (after, piece) = piece.parse_peek(&body[at..]).ok()?;
+            let taken = &body[at..body.len() - after.len()];
+            let is_mere_number = matches!(taken, [only] if words::digits(&only.text).is_some());
+            (wanted(&piece) && !is_mere_number).then_some(taken)
+        })
+    };
+    if !parts.is_said() {
+        return found(&Parts::is_said).map_or(Err(Doubt::NoTime), stray);
+    }
+    let first = &body[0].text;
+    let second = body.get(1).map_or("", |token| &token.text);
+    let is_minutes =
+        |minutes| first.len() == 2 && minutes < 60 && parts.times.iter().flatten().any(|time| time.minute == 0);
+    let continues = is(words::QUALIFYING, first)
+        || piece.parse_peek(body).is_ok()
+        || words::digits(first).is_some_and(|number| is_minutes(number) || !parts.has_time() && number < 24)
+        || is("for|за|с|в", first) && (words::digits(second).is_some() || days::amount.parse_peek(&body[1..]).is_ok())
+        || body.iter().take(3).any(|token| is("московскому|москве|мск|времени", &token.text))
+        || second == "time" && !is("to|about|that|its", first);
+    let limit = body.iter().position(|token| is(words::LIMITING, &token.text)).filter(|_| parts.every.is_some());
+    if let Some(at) = continues.then_some(0).or(limit) {
+        return stray(&body[at..]);
+    }
+    let resolved = resolve(parts, now)?;
+    let missing = |piece: &Parts| {
+        resolved.1 == Some(Guess::Hour) && piece.times.is_some() || !parts.has_date() && piece.has_date()
+    };
+    match found(&missing) {
+        Some(taken) if !is_bound(body, taken) || resolved.1 == Some(Guess::Hour) => stray(taken),
+        _ => Ok(resolved),
+    }
+}
+
+fn is_bound(body: Input, taken: Input) -> bool {
+    body.iter()
+        .take_while(|token| token.start < taken[0].start)
+        .last()
+        .is_some_and(|before| is(words::BINDING, &before.text))
+}
+
+/// Five cron fields or a nickname such as `@daily`, and the text after them.
+fn cron(source: &str) -> Option<(Schedule, &str)> {
+    let source = source.trim_start_matches([' ', ',', ':']);
+    let count = if source.starts_with('@') { 1 } else { 5 };
+    let (mut fields, mut rest) = (Vec::new(), source);
+    for _ in 0..count {
+        let (field, after) = crate::text::first_word(rest);
+        fields.push(field.trim_matches(['"', '\'', '`']));
+        rest = after;
+    }
+    let expression = fields.join(" ");
+    let is_cron = expression.contains(['*', '@']) && calendar::cron(&expression).is_some();
+    is_cron.then_some((Schedule::Cron(expression), rest))
+}
+
+fn span<'a>(source: &'a str, tokens: &[Token]) -> &'a str {
+    tokens.first().zip(tokens.last()).map_or("", |(first, last)| &source[first.start..last.end])
+}
+
+/// The text as it was typed, without the words that only join it to the request.
+fn text_of(source: &str, mut body: Input) -> String {
+    let joining = alt(((word("о"), word("том"), word("что|чтобы")).void(), word("to|that|about|что|чтобы|чтоб")));
+    let _ = opt(joining).parse_next(&mut body);
+    span(source, body).trim_end_matches([',', '.', ';', '?', ' ']).into()
+}

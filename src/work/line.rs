@@ -1,0 +1,71 @@
+//! The task line: one message that is edited in place as the task goes.
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use super::Task;
+use crate::{
+    attention::{About, Post, outbox},
+    card::{Button, Card},
+    ids::TaskId,
+    locale::{Arg, Language, Msg},
+    run::{Status, Wait},
+    store::Tx,
+    team::Person,
+};
+
+#[derive(Serialize, Deserialize)]
+#[serde(tag = "line", rename_all = "snake_case")]
+pub enum TaskButton {
+    /// Sends the task's card.
+    Open {
+        task: TaskId,
+    },
+    Cancel {
+        task: TaskId,
+    },
+    Retry {
+        task: TaskId,
+    },
+}
+
+impl Task {
+    pub fn line(&self, language: Language) -> Card {
+        let about = msg!("task-line", id = self.id, background = self.background, status = self.progress());
+        let open = language.button(msg!("button-open"), TaskButton::Open { task: self.id });
+        let cancel = language.button(msg!("button-cancel"), TaskButton::Cancel { task: self.id });
+        let other = match self.status {
+            Status::Done => None,
+            Status::Failed | Status::Cancelled => Some(self.retry_button(language)),
+            _ => Some(cancel),
+        };
+        let heading = language.receipt(msg!("task-started", title = &self.title));
+        heading.line(about.markdown(language)).row([open].into_iter().chain(other))
+    }
+
+    pub fn retry_button(&self, language: Language) -> Button {
+        language.button(msg!("button-retry"), TaskButton::Retry { task: self.id })
+    }
+
+    /// Its state, as an icon and a word.
+    pub fn state(&self) -> Msg {
+        let state = self.waits_for.map_or(self.status.as_str(), Wait::as_str);
+        msg!("task-state", state = Arg::Raw(state.into()))
+    }
+
+    /// Its state or, while it runs, the current step.
+    pub fn progress(&self) -> Msg {
+        match self.activity.as_deref().filter(|_| self.status == Status::Running) {
+            Some(doing) => msg!("task-activity", tool = Arg::Raw(doing.tool.clone()), subject = &doing.subject),
+            None => self.state(),
+        }
+    }
+
+    /// Rewrites the line from the stored row.
+    pub async fn refresh_line(&self, tx: &mut Tx) -> Result<()> {
+        let Some(line) = self.line_id else { return Ok(()) };
+        let task = Task::load(tx, self.id).await?;
+        let card = task.line(Person::load(tx, task.person_id).await?.language);
+        outbox::show_progress(tx, line, Post::about(card, About::Task(task.id))).await
+    }
+}

@@ -1,0 +1,19 @@
+//! Tasks: runs that work on the side, in a few slots, and report to whoever started them.
+
+#[macro_use]
+mod task;
+mod line;
+pub mod list;
+mod progress;
+pub mod slots;
+mod start;
+mod steer;
+mod workspace;
+
+pub use self::{
+    line::TaskButton,
+    start::{NewTask, StartedBy},
+    steer::Told,
+    task::{Activity, Depth, Kind, News, Section, Starter, Task},
+    workspace::Workspace,
+};

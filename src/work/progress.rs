@@ -1,0 +1,76 @@
+//! What a task's own run does to it: steps, questions, waiting, and the end.
+
+use anyhow::Result;
+
+use super::{Activity, News, Task, slots};
+use crate::{
+    ids::TaskId,
+    run::{Outcome, Stop, Wait},
+    store::{Conn, Job, Json, Tx},
+};
+
+impl Task {
+    pub async fn set_activity(&self, tx: &mut Tx, activity: Option<Activity>) -> Result<()> {
+        sql!("UPDATE tasks SET activity = $2 WHERE id = $1", self.id, activity.map(Json)).run(tx).await?;
+        self.refresh_line(tx).await
+    }
+
+    pub async fn ask(&self, tx: &mut Tx, question: String) -> Result<Outcome> {
+        self.report(tx, News::Question(question)).await?;
+        Ok(Outcome::Wait(Wait::Answer))
+    }
+
+    /// Parks this task until the subtask has a result or a question.
+    pub async fn await_subtask(&self, tx: &mut Tx, subtask: TaskId) -> Result<Outcome> {
+        sql!("UPDATE tasks SET awaits_id = $2 WHERE id = $1", self.id, subtask).run(tx).await?;
+        Ok(Outcome::Wait(Wait::Subtask))
+    }
+
+    /// Its run has ended or parked, which frees its slot.
+    pub async fn stopped(&self, tx: &mut Tx, stop: Stop) -> Result<()> {
+        let news = match stop {
+            Stop::Answered(text) => Some(News::Result(text)),
+            Stop::Failed(failure) => Some(News::Failure(failure)),
+            Stop::Parked => None,
+        };
+        if let Some(news) = news {
+            self.cancel_subtasks(tx).await?;
+            self.report(tx, news).await?;
+        }
+        self.set_activity(tx, None).await?;
+        slots::fill(tx).await
+    }
+
+    /// A waiting parent gets the news at once. Otherwise a job takes it to the chat.
+    async fn report(&self, tx: &mut Tx, news: News) -> Result<()> {
+        let id = self.id;
+        let for_parent = match &news {
+            News::Result(text) => format!("Subtask {id} finished:\n{text}"),
+            News::Failure(failure) => format!("Subtask {id} failed: {}", failure.explain()),
+            News::Question(text) => format!("Subtask {id} asks: {text}\nAnswer with manage_task (action \"tell\")."),
+        };
+        let for_chat = !self.resume_parent(tx, for_parent).await?;
+        sql!("UPDATE tasks SET news = $2, unreported = $3 WHERE id = $1", id, Json(news), for_chat).run(tx).await?;
+        if for_chat { tx.enqueue(Job::Report(id)).await } else { Ok(()) }
+    }
+
+    /// False when no parent is waiting for this task.
+    pub(super) async fn resume_parent(&self, tx: &mut Tx, result: String) -> Result<bool> {
+        let waiting = select_tasks!("WHERE tasks.id = $1 AND awaits_id = $2 AND waits_for = 'subtask'");
+        let Some(parent) = sql!(waiting, self.parent_id, self.id).optional::<Task>(tx).await? else { return Ok(false) };
+        parent.run(tx).await?.resume(tx, result).await?;
+        parent.refresh_line(tx).await?;
+        Ok(true)
+    }
+
+    /// The news that the chat has yet to hear. It is given out once.
+    pub async fn take_news(&self, tx: &mut Tx) -> Result<Option<News>> {
+        sql!("UPDATE tasks SET unreported = FALSE WHERE id = $1", self.id).run(tx).await?;
+        let is_current = |news: &&News| !matches!(news, News::Question(_)) || self.is_asking();
+        Ok(self.news.as_deref().filter(|_| self.unreported).filter(is_current).cloned())
+    }
+
+    pub async fn unreported(conn: &mut Conn) -> Result<Vec<TaskId>> {
+        sql!("SELECT id FROM tasks WHERE unreported").column(conn).await
+    }
+}

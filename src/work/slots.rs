@@ -1,0 +1,38 @@
+//! How many tasks run at once. Only a running task holds a slot.
+
+use anyhow::Result;
+
+use super::Task;
+use crate::{
+    run::Run,
+    store::{Conn, Tx, facts::Fact},
+};
+
+const DEFAULT: i64 = 4;
+pub const MOST: i64 = 64;
+
+pub async fn count(conn: &mut Conn) -> Result<i64> {
+    Ok(Fact::TaskSlots.get(conn).await?.unwrap_or(DEFAULT))
+}
+
+pub async fn set(tx: &mut Tx, slots: i64) -> Result<()> {
+    Fact::TaskSlots.set(tx, slots).await?;
+    fill(tx).await
+}
+
+/// Starts queued tasks while there is room. The oldest goes first, and a subtask is as old as its root.
+pub async fn fill(tx: &mut Tx) -> Result<()> {
+    let busy =
+        sql!(concat!("SELECT count(*) FROM runs WHERE ", unfinished!(), " AND kind = 'task' AND status = 'running'"));
+    let free = count(tx).await? - busy.value::<i64>(tx).await?;
+    let next = select_tasks!(
+        "WHERE ",
+        unfinished!(),
+        " AND runs.kind = 'task' AND status = 'queued' ORDER BY coalesce(root_id, tasks.id) LIMIT $1"
+    );
+    for task in sql!(next, free.max(0)).all::<Task>(tx).await? {
+        Run::start(tx, task.run_id).await?;
+        task.refresh_line(tx).await?;
+    }
+    Ok(())
+}

@@ -1,0 +1,107 @@
+//! What others do to a task: give it a detail or an answer, stop it, or set it going again.
+
+use anyhow::Result;
+
+use super::{Task, slots};
+use crate::{
+    attention::{About, Post},
+    card::Card,
+    locale::Language,
+    run::{Status, mail},
+    store::Tx,
+    team::Person,
+    text,
+};
+
+text_enum! {
+    pub enum Told { Answered, Passed, Reopened }
+}
+
+impl Task {
+    /// Answers its question if it has one. Otherwise it gets the detail at its next step, finished or not.
+    pub async fn tell(&self, tx: &mut Tx, text: &str) -> Result<Told> {
+        let detail = format!("A new detail: {text}");
+        if self.status.is_finished() {
+            return self.reopen(tx, detail).await.map(|()| Told::Reopened);
+        }
+        let run = self.run(tx).await?;
+        if !self.is_asking() {
+            return mail::send(tx, &run, &detail).await.map(|()| Told::Passed);
+        }
+        run.resume(tx, format!("The answer: {text}")).await?;
+        self.requeued(tx).await.map(|()| Told::Answered)
+    }
+
+    pub fn told_receipt(&self, told: Told, text: &str, language: Language) -> Post {
+        let card = language.receipt(msg!("task-told", told = told, id = self.id, text = text::line(text, 200)));
+        let cancel = language.button(msg!("button-cancel-task"), super::TaskButton::Cancel { task: self.id });
+        Post::about(card.row([cancel]), About::Task(self.id))
+    }
+
+    pub fn cancelled_receipt(&self, language: Language) -> Card {
+        let undo = language.button(msg!("button-undo"), super::TaskButton::Retry { task: self.id });
+        language.receipt(msg!("task-cancelled", id = self.id, title = &self.title)).row([undo])
+    }
+
+    /// It keeps its steps, so nothing that it finished is done again unless the model chooses to.
+    pub async fn retry(&self, tx: &mut Tx) -> Result<()> {
+        let input = match self.status {
+            Status::Done => "The person asks you to do this again and give a fresh result.",
+            Status::Failed | Status::Cancelled => "The person asks you to go on. If something failed, try another way.",
+            _ => refuse!("task-still-going", id = self.id),
+        };
+        self.reopen(tx, input.into()).await
+    }
+
+    async fn reopen(&self, tx: &mut Tx, input: String) -> Result<()> {
+        if Person::load(tx, self.person_id).await?.removed {
+            refuse!("person-gone");
+        }
+        self.run(tx).await?.reopen(tx, input, self.depth.calls()).await?;
+        self.requeued(tx).await
+    }
+
+    /// The task is back in the queue, and runs at once if there is a slot.
+    pub async fn requeued(&self, tx: &mut Tx) -> Result<()> {
+        slots::fill(tx).await?;
+        self.refresh_line(tx).await
+    }
+
+    /// Stops it and its subtasks.
+    pub async fn cancel(&self, tx: &mut Tx) -> Result<()> {
+        if self.status.is_finished() {
+            refuse!("task-over", id = self.id);
+        }
+        self.cancel_alone(tx).await?;
+        self.cancel_subtasks(tx).await?;
+        let result = format!("Subtask {} was cancelled by the person. Do not start it again.", self.id);
+        self.resume_parent(tx, result).await?;
+        slots::fill(tx).await
+    }
+
+    /// Stops everything that a person has going.
+    pub async fn cancel_all_of(tx: &mut Tx, person: &Person) -> Result<()> {
+        for id in Task::unfinished_of(tx, person.id).await? {
+            Task::load(tx, id).await?.cancel_alone(tx).await?;
+        }
+        slots::fill(tx).await
+    }
+
+    pub(super) async fn cancel_subtasks(&self, tx: &mut Tx) -> Result<()> {
+        let mut parents = vec![self.id];
+        while let Some(parent) = parents.pop() {
+            for subtask in
+                sql!(select_tasks!("WHERE parent_id = $1 AND ", unfinished!()), parent).all::<Task>(tx).await?
+            {
+                subtask.cancel_alone(tx).await?;
+                parents.push(subtask.id);
+            }
+        }
+        Ok(())
+    }
+
+    async fn cancel_alone(&self, tx: &mut Tx) -> Result<()> {
+        self.run(tx).await?.cancel(tx).await?;
+        self.set_activity(tx, None).await
+    }
+}

@@ -1,0 +1,170 @@
+//! A task's row, read together with the state of its run.
+
+use anyhow::Result;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    attention::Scope,
+    clock::Moment,
+    engine::Effort,
+    ids::{ChatId, MessageId, PersonId, RunId, TaskId, TriggerId},
+    run::{Failure, Run, Status, Wait},
+    store::{Conn, Json},
+};
+
+text_enum! {
+    #[derive(Default, JsonSchema)]
+    pub enum Depth { Quick, #[default] Balanced, Deep }
+}
+
+text_enum! {
+    #[derive(Default, JsonSchema)]
+    pub enum Kind { Code, Analysis, Text, Search, #[default] Errand }
+}
+
+text_enum! {
+    pub enum Starter { Person, Agent, Task, Trigger }
+}
+
+text_enum! {
+    #[derive(Default)]
+    pub enum Section { #[default] Work, Channels, Schedules }
+}
+
+/// The tool that a task is using, and on what.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Activity {
+    pub tool: String,
+    pub subject: String,
+}
+
+/// The last thing that a task had for whoever started it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum News {
+    Result(String),
+    Failure(Failure),
+    Question(String),
+}
+
+#[derive(Clone, Debug, sqlx::FromRow)]
+pub struct Task {
+    pub id: TaskId,
+    pub run_id: RunId,
+    pub person_id: PersonId,
+    pub chat_id: ChatId,
+    pub parent_id: Option<TaskId>,
+    pub root_id: Option<TaskId>,
+    pub trigger_id: Option<TriggerId>,
+    /// The slot of the schedule that started it.
+    pub slot_at: Option<Moment>,
+    /// How many tasks stand above it.
+    pub level: i64,
+    pub starter: Starter,
+    pub section: Section,
+    pub title: String,
+    pub goal: String,
+    pub depth: Depth,
+    pub kind: Kind,
+    pub background: bool,
+    /// The agent has already had its one further try at this request.
+    pub second_try: bool,
+    pub line_id: Option<MessageId>,
+    pub activity: Option<Json<Activity>>,
+    pub news: Option<Json<News>>,
+    pub unreported: bool,
+    pub status: Status,
+    pub waits_for: Option<Wait>,
+    pub reply_to: Option<i64>,
+    pub created_at: Moment,
+}
+
+macro_rules! select_tasks {
+    ($($rest:expr),*) => {
+        concat!("SELECT tasks.*, chat_id, status, waits_for, reply_to FROM tasks JOIN runs ON runs.id = run_id ", $($rest),*)
+    };
+}
+
+/// With a [`Scope`]'s person and chat as the first two parameters.
+macro_rules! in_scope {
+    () => {
+        "($1 IS NULL OR person_id = $1) AND ($2 IS NULL OR chat_id = $2)"
+    };
+}
+
+impl News {
+    /// What kind of news it is, and its text, for a model.
+    pub fn told(&self) -> (&'static str, String) {
+        match self {
+            News::Result(text) => ("result", text.clone()),
+            News::Question(text) => ("question", text.clone()),
+            News::Failure(failure) => ("failure", failure.explain().to_string()),
+        }
+    }
+}
+
+impl Depth {
+    /// The step limit, in model calls.
+    pub fn calls(self) -> i64 {
+        match self {
+            Depth::Quick => 20,
+            Depth::Balanced => 50,
+            Depth::Deep => 100,
+        }
+    }
+}
+
+impl Task {
+    pub async fn load(conn: &mut Conn, id: TaskId) -> Result<Task> {
+        sql!(select_tasks!("WHERE tasks.id = $1"), id).one(conn).await
+    }
+
+    pub async fn of_run(conn: &mut Conn, run: RunId) -> Result<Task> {
+        sql!(select_tasks!("WHERE run_id = $1"), run).one(conn).await
+    }
+
+    /// Someone else's task is refused in the same words as one that does not exist.
+    pub async fn find(conn: &mut Conn, scope: Scope, id: TaskId) -> Result<Task> {
+        let select = sql!(select_tasks!("WHERE ", in_scope!(), " AND tasks.id = $3"), scope.person, scope.chat, id);
+        Ok(select.optional(conn).await?.ok_or(msg!("task-unknown", id = id))?)
+    }
+
+    pub async fn run(&self, conn: &mut Conn) -> Result<Run> {
+        Run::load(conn, self.run_id).await
+    }
+
+    pub fn is_asking(&self) -> bool {
+        self.waits_for == Some(Wait::Answer)
+    }
+
+    /// Its result, failure or question, unless it has moved on since.
+    pub fn current_news(&self) -> Option<&News> {
+        self.news.as_deref().filter(|news| match news {
+            News::Result(_) => self.status == Status::Done,
+            News::Failure(_) => self.status == Status::Failed,
+            News::Question(_) => self.is_asking(),
+        })
+    }
+
+    /// One line, for a model.
+    pub fn summary(&self) -> String {
+        format!("Task {} ({}): {}", self.id, self.title, self.progress())
+    }
+
+    /// All that a model may need to know of it.
+    pub fn account(&self) -> String {
+        let news = self.current_news().map(News::told).map(|(kind, text)| format!("\nIts {kind}: {text}"));
+        format!("{}\nIts goal: {}{}", self.summary(), self.goal, news.unwrap_or_default())
+    }
+
+    /// Code and analysis get more thought than their depth alone would give them.
+    pub fn effort(&self) -> Option<Effort> {
+        match (self.depth, matches!(self.kind, Kind::Code | Kind::Analysis)) {
+            (Depth::Quick, false) => Some(Effort::Low),
+            (Depth::Balanced, false) => None,
+            (Depth::Quick, true) => Some(Effort::Medium),
+            (Depth::Balanced, true) | (Depth::Deep, _) => Some(Effort::High),
+        }
+    }
+}
