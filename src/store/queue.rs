@@ -13,7 +13,7 @@ use std::{
 };
 
 use anyhow::Result;
-use apalis::prelude::{BackendExt, TaskBuilder, WorkerBuilder};
+use apalis::prelude::{BackendExt, TaskBuilder, WorkerBuilder, WorkerError};
 use apalis_postgres::PostgresStorage;
 use apalis_sqlite::SqliteStorage;
 use futures::{Stream, StreamExt, future::BoxFuture, stream};
@@ -77,7 +77,7 @@ pub async fn work(db: Db, queue: Queue, handler: Handler) -> Result<()> {
     }
 }
 
-async fn worker(db: &Db, queue: Queue, handler: Handler) -> Result<()> {
+fn worker(db: &Db, queue: Queue, handler: Handler) -> BoxFuture<'static, Result<(), WorkerError>> {
     let unclaimed = Arc::new(AtomicUsize::new(0));
     let bell = bell(db, queue, unclaimed.clone());
     // apalis retries an error 25 times at once and stops on a payload it cannot decode, so it sees
@@ -98,14 +98,13 @@ async fn worker(db: &Db, queue: Queue, handler: Handler) -> Result<()> {
     macro_rules! run {
         ($storage:expr, $config:ty) => {{
             let config = <$config>::default().queue(queue.as_str()).batch_size(BATCH).lock_tasks(false);
-            builder.backend($storage.with_config(config).poll_with_stream(bell)).build(handle).run().await?
+            Box::pin(builder.backend($storage.with_config(config).poll_with_stream(bell)).build(handle).run())
         }};
     }
     match &db.pools {
         Pools::Sqlite { writer, .. } => run!(SqliteStorage::<Value>::new(writer), apalis_sqlite::Config),
         Pools::Postgres(pool) => run!(PostgresStorage::<Value>::new(pool), apalis_postgres::Config),
     }
-    Ok(())
 }
 
 /// Wakes a worker, which would otherwise look for jobs only on its heartbeat.
