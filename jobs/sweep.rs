@@ -9,7 +9,7 @@ use crate::{
     hub::Hub,
     run::Run,
     store::{Job, Tx, queue},
-    work::Task,
+    work::{Task, slots},
 };
 
 pub const EVERY: Duration = Duration::from_secs(30);
@@ -30,9 +30,9 @@ pub async fn run(hub: &Hub) -> Result<()> {
 
 async fn take_back(hub: &Hub, tx: &mut Tx, since: Moment) -> Result<()> {
     let driven = hub.active.leases();
-    for lease in Run::running(tx, since).await?.into_iter().filter(|lease| !driven.contains(lease)) {
-        Run::take_back(tx, lease.run).await?;
-    }
+    let stranded = Run::running(tx, since).await?.into_iter().filter(|lease| !driven.contains(lease));
+    Run::take_back(tx, stranded).await?;
+    slots::fill(tx).await?;
     for task in Task::unreported(tx).await? {
         tx.enqueue(Job::Report(task)).await?;
     }

@@ -195,6 +195,7 @@ task-state = { $state ->
     [answer] ❓ waiting for an answer
     [subtask] ⏳ waiting for a subtask
     [model] ⏳ waiting for the model
+    [restart] ⏳ resuming after a crash
     [done] ✅ finished
     [cancelled] 🚫 cancelled
    *[failed] ⚠️ failed

@@ -195,6 +195,7 @@ task-state = { $state ->
     [answer] ❓ ждёт ответа
     [subtask] ⏳ ждёт подзадачу
     [model] ⏳ ждёт модель
+    [restart] ⏳ продолжит после сбоя
     [done] ✅ завершена
     [cancelled] 🚫 отменена
    *[failed] ⚠️ не удалась

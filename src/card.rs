@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     locale::{Language, Msg},
+    rich::Rich,
     text,
 };
 
@@ -72,8 +73,10 @@ impl Card {
 
 /// A model's Markdown, made unable to pass for a receipt.
 pub fn from_model(markdown: &str) -> String {
-    let marks = [RECEIPT_MARK, "☑", "&#9745;", "&#x2611;"];
-    marks.iter().fold(markdown.trim().to_owned(), |text, mark| text.replace(mark, "✓"))
+    let text = markdown.trim().replace(RECEIPT_MARK, "✓").replace('☑', "✓");
+    // The mark can also be spelt as a character reference.
+    let is_spelt = text.contains("&#") && Rich::from_markdown(&text).text.contains('☑');
+    if is_spelt { text.replace("&#", "&amp;#") } else { text }
 }
 
 impl Language {

@@ -24,6 +24,7 @@ pub mod zone;
 // Product.
 pub mod team;
 
+#[macro_use]
 pub mod attention;
 
 #[macro_use]

@@ -49,7 +49,16 @@ pub struct Chat {
 #[derive(Clone, Copy, Debug)]
 pub struct Scope {
     pub person: Option<PersonId>,
+    /// Only what began in the same place as this chat.
     pub chat: Option<ChatId>,
+}
+
+/// The condition on a row's `person_id` and `chat_id`, with a [`Scope`]'s fields as the first two parameters.
+macro_rules! in_scope {
+    () => {
+        "($1 IS NULL OR person_id = $1) AND ($2 IS NULL OR chat_id IN
+            (SELECT id FROM chats WHERE (address, topic) = (SELECT address, topic FROM chats WHERE id = $2)))"
+    };
 }
 
 macro_rules! select_chats {

@@ -1,5 +1,6 @@
 //! What reaches a person. Every message is a row in the outbox; nothing sends by itself.
 
+#[macro_use]
 mod chat;
 mod live;
 pub mod once;

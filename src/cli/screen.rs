@@ -27,6 +27,8 @@ pub fn print(text: &str) {
 pub struct Screen {
     /// The buttons that a number now chooses among.
     choices: Option<(MessageId, Vec<Button>)>,
+    /// The message last printed. An edit that only adds to it prints what it added.
+    last: Option<(MessageId, String)>,
 }
 
 impl Screen {
@@ -62,6 +64,12 @@ impl Screen {
         let text = Rich::from_markdown(&message.card.markdown).plain();
         if message.progress {
             return print(&format!("  {}", text.lines().last().unwrap_or_default()));
+        }
+        let before = self.last.replace((message.id, text.clone())).filter(|(id, _)| *id == message.id);
+        let added =
+            before.and_then(|(_, before)| text.strip_prefix(&before)).filter(|_| message.card.buttons.is_empty());
+        if let Some(added) = added {
+            return print(added.trim_start());
         }
         self.offer(message);
         let mut numbers = 1..;

@@ -1,5 +1,7 @@
 //! A run's row, and the moves between its states.
 
+use std::time::Duration;
+
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
@@ -10,6 +12,9 @@ use crate::{
     ids::{ChatId, MessageId, RunId, TaskId, ThreadId},
     store::{Conn, Job, Json, Lease, Tx, Wake},
 };
+
+const SUSPECT_AFTER: i64 = 4;
+const SUSPECTS_APART: Duration = Duration::from_secs(3);
 
 /// SQLite uses the index of unfinished runs only for a query that repeats this condition word for word.
 macro_rules! unfinished {
@@ -27,7 +32,7 @@ text_enum! {
 }
 
 text_enum! {
-    pub enum Wait { Answer, Subtask, Model }
+    pub enum Wait { Answer, Subtask, Model, Restart }
 }
 
 impl Status {
@@ -185,10 +190,21 @@ impl Run {
         self.set(tx, Status::Queued).await
     }
 
-    /// Starts a run again whose driver is gone, and counts that against its current step.
-    pub async fn take_back(tx: &mut Tx, id: RunId) -> Result<()> {
-        sql!("UPDATE runs SET crashes = crashes + 1 WHERE id = $1", id).run(tx).await?;
-        Run::start(tx, id).await
+    /// Starts runs again whose driver is gone, and counts that against the current step of each.
+    /// Those that keep being caught in a crash start apart, so that the count falls on its cause.
+    pub async fn take_back(tx: &mut Tx, leases: impl Iterator<Item = Lease>) -> Result<()> {
+        let mut turn = tx.now;
+        for lease in leases {
+            let run: Run =
+                sql!("UPDATE runs SET crashes = crashes + 1 WHERE id = $1 RETURNING *", lease.run).one(tx).await?;
+            if run.crashes < SUSPECT_AFTER {
+                Run::start(tx, run.id).await?;
+            } else {
+                turn = turn + SUSPECTS_APART;
+                run.park(tx, Wait::Restart, Some(turn)).await?;
+            }
+        }
+        Ok(())
     }
 
     /// A shutdown that was asked for is no step's fault.

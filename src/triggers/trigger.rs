@@ -45,12 +45,6 @@ pub struct Trigger {
     pub daily_runs: i64,
 }
 
-macro_rules! in_scope {
-    () => {
-        "($1 IS NULL OR person_id = $1) AND ($2 IS NULL OR chat_id = $2)"
-    };
-}
-
 fn first_slot(schedule: &Schedule, now: Moment, zone: Tz) -> Result<Moment> {
     match (schedule.next(now, zone), schedule) {
         (Some(slot), _) => Ok(slot),

@@ -86,13 +86,6 @@ macro_rules! select_tasks {
     };
 }
 
-/// With a [`Scope`]'s person and chat as the first two parameters.
-macro_rules! in_scope {
-    () => {
-        "($1 IS NULL OR person_id = $1) AND ($2 IS NULL OR chat_id = $2)"
-    };
-}
-
 impl News {
     /// What kind of news it is, and its text, for a model.
     pub fn told(&self) -> (&'static str, String) {

@@ -1,0 +1,144 @@
+//! A whole hub inside the test, with a clock that the test moves. It has a runtime of its own, so
+//! a crash ends everything that it was doing, wherever that was.
+
+use std::{ops::Deref, sync::Arc, time::Duration};
+
+use adjutant::{
+    clock::{Clock, Moment},
+    locale::Language,
+    service::Service,
+    sql,
+    store::queue,
+};
+use parking_lot::Mutex;
+use tokio::{runtime::Runtime, sync::watch};
+
+use super::{OWNER, Person, World, until};
+
+/// A Wednesday afternoon in Berlin.
+const START: &str = "2027-05-12T14:00:00+02:00";
+
+pub fn moment(time: &str) -> Moment {
+    chrono::DateTime::parse_from_rfc3339(time).unwrap().into()
+}
+
+pub struct TestHub {
+    running: Mutex<Option<Running>>,
+    time: Arc<watch::Sender<Moment>>,
+    /// What the operator was shown.
+    pub announced: Arc<Mutex<Vec<String>>>,
+    world: World,
+}
+
+struct Running {
+    runtime: Runtime,
+    service: Service,
+    url: String,
+}
+
+impl Deref for TestHub {
+    type Target = World;
+    fn deref(&self) -> &World {
+        &self.world
+    }
+}
+
+impl World {
+    pub fn start(self) -> TestHub {
+        let time = Arc::new(watch::Sender::new(moment(START)));
+        let hub = TestHub { running: Mutex::default(), time, announced: Arc::default(), world: self };
+        hub.restart();
+        hub
+    }
+}
+
+impl TestHub {
+    pub fn start() -> TestHub {
+        World::default().start()
+    }
+
+    pub fn owner(&self) -> Person<'_> {
+        Person::new(self, OWNER, "Olga")
+    }
+
+    pub fn crash(&self) {
+        if let Some(Running { runtime, service, .. }) = self.running.lock().take() {
+            runtime.block_on(async { drop(service) });
+            runtime.shutdown_timeout(Duration::from_secs(5));
+        }
+    }
+
+    /// Crashes first if it is running.
+    pub fn restart(&self) {
+        self.crash();
+        until("the old hub's calls have ended", || self.model.held() == 0);
+        let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build().unwrap();
+        let (mut config, announced) = (self.config(), self.announced.clone());
+        config.telegram.iter_mut().for_each(|telegram| telegram.pace = Duration::ZERO);
+        let (service, address) = runtime.block_on(async {
+            let mut service = Service::start(config, Clock::Manual(self.time.clone())).await.unwrap();
+            let address = service.open_doors(move |line| announced.lock().push(line.plain(Language::En))).await;
+            (service, address.unwrap())
+        });
+        *self.running.lock() = Some(Running { runtime, service, url: format!("http://{address}") });
+    }
+
+    pub fn health(&self) -> (u16, String) {
+        super::get(&format!("{}/healthz", self.running.lock().as_ref().unwrap().url))
+    }
+
+    pub fn now(&self) -> Moment {
+        *self.time.borrow()
+    }
+
+    /// Moves the clock, and does not wait for what follows.
+    pub fn skip(&self, span: Duration) {
+        self.time.send_modify(|now| *now = *now + span);
+    }
+
+    #[track_caller]
+    pub fn pass(&self, span: Duration) {
+        self.skip(span);
+        self.settle();
+    }
+
+    #[track_caller]
+    pub fn pass_to(&self, time: &str) {
+        self.pass(moment(time).since(self.now()));
+    }
+
+    /// Waits until nothing will happen unless the test acts: every update is taken, every message is
+    /// sent, no job is left over, and any run still going is held by the model.
+    #[track_caller]
+    pub fn settle(&self) {
+        until("the hub comes to rest", || {
+            let running = self.running.lock();
+            let Some(Running { runtime, service, .. }) = running.as_ref() else { return true };
+            self.telegram.state().updates.is_empty() && runtime.block_on(self.is_at_rest(service)).unwrap()
+        });
+    }
+
+    async fn is_at_rest(&self, service: &Service) -> anyhow::Result<bool> {
+        let mut tx = service.hub.db.begin().await?;
+        let counts = sql!(
+            "SELECT (SELECT count(*) FROM runs WHERE status = 'running'),
+                    (SELECT count(*) FROM messages WHERE state = 'pending' AND address <> 0)
+                  + (SELECT count(*) FROM tasks WHERE unreported)
+                  + (SELECT count(*) FROM runs WHERE wake_at <= $1)
+                  + (SELECT count(*) FROM triggers WHERE next_at <= $1)",
+            tx.now
+        );
+        let (running, due): (i64, i64) = counts.one(&mut tx).await?;
+        let (held, driven) = (self.model.held(), service.hub.active.leases().len());
+        Ok(due == 0 && running as usize == held && driven == held && queue::waiting(&mut tx).await?.is_empty())
+    }
+}
+
+impl Drop for TestHub {
+    fn drop(&mut self) {
+        self.crash();
+        if std::thread::panicking() {
+            eprintln!("The chats:\n{}", self.telegram.transcript(None));
+        }
+    }
+}

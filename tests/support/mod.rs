@@ -1,0 +1,86 @@
+//! The harness. Stand-ins run on one shared runtime, and tests wait for conditions, never for time.
+
+mod bot_api;
+mod database;
+mod hub;
+mod model;
+mod person;
+mod process;
+mod site;
+mod telegram;
+mod world;
+
+use std::{
+    sync::LazyLock,
+    time::{Duration, Instant},
+};
+
+use proptest::test_runner::{Config, RngSeed};
+use tokio::runtime::Runtime;
+
+pub use self::{
+    bot_api::Refusal,
+    hub::{TestHub, moment},
+    model::{Asked, Gate, Model, Reply, calls, fails, says},
+    person::Person,
+    site::Site,
+    telegram::{Shown, TOKEN},
+    world::{KEY, OWNER, World},
+};
+
+static RUNTIME: LazyLock<Runtime> =
+    LazyLock::new(|| tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build().unwrap());
+
+/// Serves on a free port of loopback, and returns the address.
+fn serve(router: axum::Router) -> String {
+    use axum::serve::ListenerExt;
+    let listener = RUNTIME.block_on(tokio::net::TcpListener::bind("127.0.0.1:0")).unwrap();
+    let url = format!("http://{}", listener.local_addr().unwrap());
+    let listener = listener.tap_io(|stream| stream.set_nodelay(true).unwrap());
+    RUNTIME.spawn(async { axum::serve(listener, router).await });
+    url
+}
+
+/// A port of loopback on which nothing listens.
+pub fn free_address() -> String {
+    std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().to_string()
+}
+
+pub fn get(url: &str) -> (u16, String) {
+    RUNTIME.block_on(async {
+        let response = reqwest::Client::builder().no_proxy().build().unwrap().get(url).send().await.unwrap();
+        (response.status().as_u16(), response.text().await.unwrap())
+    })
+}
+
+#[track_caller]
+pub fn found<T>(what: &str, mut look: impl FnMut() -> Option<T>) -> T {
+    let began = Instant::now();
+    loop {
+        if let Some(found) = look() {
+            return found;
+        }
+        assert!(began.elapsed() < Duration::from_secs(60), "never happened: {what}");
+        std::thread::sleep(Duration::from_millis(2));
+    }
+}
+
+#[track_caller]
+pub fn until(what: &str, mut holds: impl FnMut() -> bool) {
+    found(what, || holds().then_some(()));
+}
+
+/// Property tests try the same cases on every run.
+pub fn seeded(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(8420), failure_persistence: None, ..Config::default() }
+}
+
+#[track_caller]
+pub fn has(text: impl AsRef<str>, part: &str) {
+    assert!(text.as_ref().contains(part), "{part:?} is not in:\n{}", text.as_ref());
+}
+
+#[track_caller]
+pub fn lacks(text: impl AsRef<str>, part: &str) {
+    assert!(!text.as_ref().contains(part), "{part:?} is in:\n{}", text.as_ref());
+}

@@ -1,0 +1,114 @@
+//! Someone with Telegram open on one chat. Each act waits until the hub has come to rest.
+
+use serde_json::{Value, json};
+
+use super::{Shown, TestHub, found, telegram};
+
+#[derive(Clone)]
+pub struct Person<'a> {
+    hub: &'a TestHub,
+    from: Value,
+    chat: i64,
+    topic: Option<i64>,
+}
+
+impl<'a> Person<'a> {
+    pub fn new(hub: &'a TestHub, id: i64, name: &str) -> Person<'a> {
+        Person { hub, from: telegram::user(id, name), chat: id, topic: None }
+    }
+
+    pub fn speaking(mut self, language: &str) -> Person<'a> {
+        self.from["language_code"] = language.into();
+        self
+    }
+
+    pub fn in_group(&self, chat: i64, topic: Option<i64>) -> Person<'a> {
+        Person { chat, topic, ..self.clone() }
+    }
+
+    /// Has this owner invite someone, who opens the link.
+    pub fn invites(&self, id: i64, name: &str) -> Person<'a> {
+        self.says("/people");
+        self.presses("Invite a member");
+        let member = Person::new(self.hub, id, name);
+        member.says(&format!("/start {}", self.last().text.split("?start=").nth(1).unwrap()));
+        member
+    }
+
+    /// Does not wait. `fields` go into the message. Returns its id.
+    pub fn sends(&self, mut fields: Value) -> i64 {
+        if let Some(topic) = self.topic {
+            (fields["message_thread_id"], fields["is_topic_message"]) = (topic.into(), true.into());
+        }
+        self.hub.telegram.message(&self.from, self.chat, fields)
+    }
+
+    #[track_caller]
+    pub fn posts(&self, fields: Value) -> i64 {
+        let id = self.sends(fields);
+        self.hub.settle();
+        id
+    }
+
+    #[track_caller]
+    pub fn says(&self, text: &str) -> i64 {
+        self.posts(json!({ "text": text }))
+    }
+
+    /// The text of the last message that then stands in the chat.
+    #[track_caller]
+    pub fn asks(&self, text: &str) -> String {
+        let id = self.says(text);
+        assert!(self.last().id > id, "no answer to {text:?}");
+        self.last().text
+    }
+
+    #[track_caller]
+    pub fn replies(&self, to: &Shown, text: &str) -> i64 {
+        self.posts(json!({ "text": text, "reply_to_message": to.as_message() }))
+    }
+
+    #[track_caller]
+    pub fn forwards(&self, author: &str, text: &str) -> i64 {
+        let origin = json!({ "type": "hidden_user", "date": 1, "sender_user_name": author });
+        self.posts(json!({ "text": text, "forward_origin": origin }))
+    }
+
+    /// The newest button with this label. Returns the alert, if Telegram was told to show one.
+    #[track_caller]
+    pub fn presses(&self, label: &str) -> Option<String> {
+        let shown = self.heard().into_iter().rfind(|shown| shown.button(label).is_some());
+        self.presses_on(&shown.unwrap_or_else(|| panic!("no button {label:?}")), label)
+    }
+
+    #[track_caller]
+    pub fn presses_on(&self, shown: &Shown, label: &str) -> Option<String> {
+        let alert = self.hub.telegram.press(&self.from, self.chat, shown, shown.button(label).expect("that button"));
+        self.hub.settle();
+        alert
+    }
+
+    /// The bot's messages, as they look now.
+    pub fn heard(&self) -> Vec<Shown> {
+        self.hub.telegram.heard(self.chat)
+    }
+
+    #[track_caller]
+    pub fn last(&self) -> Shown {
+        self.heard().pop().expect("a message from the bot")
+    }
+
+    /// Waits for the newest message with these words.
+    #[track_caller]
+    pub fn sees(&self, words: &str) -> Shown {
+        found(words, || self.heard().into_iter().rfind(|shown| shown.text.contains(words)))
+    }
+
+    pub fn times_seen(&self, words: &str) -> usize {
+        self.heard().iter().filter(|shown| shown.text.contains(words)).count()
+    }
+
+    pub fn chat(&self) -> String {
+        self.hub.telegram.transcript(Some(self.chat))
+    }
+}

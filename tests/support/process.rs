@@ -1,0 +1,64 @@
+//! The real binary, in a process of its own.
+
+use std::{
+    fs::File,
+    io::Write,
+    path::PathBuf,
+    process::{Child, Command, Stdio},
+    time::{Duration, Instant},
+};
+
+use super::{World, found};
+
+/// Dropping it is `kill -9`.
+pub struct Process {
+    pub child: Child,
+    output: PathBuf,
+}
+
+impl World {
+    fn spawn(&self, arguments: &[&str]) -> Process {
+        let output = self.folder.path().join(adjutant::secrets::token());
+        let file = File::create(&output).unwrap();
+        let mut command = Command::new(env!("CARGO_BIN_EXE_adjutant"));
+        command.args(arguments).current_dir(&self.folder).env_clear().envs(self.vars.lock().clone());
+        let child = command.stdin(Stdio::piped()).stdout(file.try_clone().unwrap()).stderr(file).spawn().unwrap();
+        Process { child, output }
+    }
+
+    /// Starts `serve`, and returns with how long it took to poll Telegram.
+    pub fn serve(&self) -> (Process, Duration) {
+        let began = Instant::now();
+        let mut process = self.spawn(&["serve"]);
+        let polled = found("the hub polls", || {
+            assert!(process.child.try_wait().unwrap().is_none(), "it ended: {}", process.output());
+            self.telegram.state().polled.filter(|polled| *polled > began)
+        });
+        (process, polled - began)
+    }
+
+    /// Runs a command to its end. Returns whether it succeeded, and all that it printed.
+    pub fn run(&self, command: &str, input: impl AsRef<[u8]>) -> (bool, String) {
+        let mut process = self.spawn(&command.split_whitespace().collect::<Vec<_>>());
+        // A command that stops early does not read its input.
+        let _ = process.child.stdin.take().unwrap().write_all(input.as_ref());
+        (process.succeeds(), process.output())
+    }
+}
+
+impl Process {
+    pub fn output(&self) -> String {
+        std::fs::read_to_string(&self.output).unwrap()
+    }
+
+    pub fn succeeds(&mut self) -> bool {
+        found("the process ends", || self.child.try_wait().unwrap()).success()
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        self.child.kill().unwrap();
+        self.child.wait().unwrap();
+    }
+}

@@ -1,0 +1,90 @@
+//! Everything around a hub: the stand-ins, a data folder, and settings that point at them.
+
+use std::collections::BTreeMap;
+
+use adjutant::{
+    clock::Clock,
+    config::{Config, Vars},
+    store::{Db, Row, Sql},
+};
+use parking_lot::Mutex;
+use tempfile::TempDir;
+
+use super::{Model, RUNTIME, Site, TOKEN, database::Postgres, telegram::Telegram};
+
+pub const OWNER: i64 = 100;
+pub const KEY: &str = "sk-test-0123456789";
+
+pub struct World {
+    pub telegram: Telegram,
+    pub model: Model,
+    pub site: Site,
+    pub folder: TempDir,
+    pub(super) vars: Mutex<BTreeMap<String, String>>,
+    _postgres: Option<Postgres>,
+}
+
+impl Default for World {
+    fn default() -> World {
+        let (telegram, model, site) = (Telegram::default(), Model::default(), Site::default());
+        let (folder, postgres) = (TempDir::new().unwrap(), Postgres::if_wanted());
+        let vars = [
+            ("TELEGRAM_BOT_TOKEN", TOKEN.into()),
+            ("TELEGRAM_API_URL", telegram.url.clone()),
+            ("ADJUTANT_OWNERS", OWNER.to_string()),
+            ("ADJUTANT_HOME", folder.path().join("home").display().to_string()),
+            ("DATABASE_URL", postgres.as_ref().map(Postgres::url).unwrap_or_default()),
+            ("ADJUTANT_LISTEN", "127.0.0.1:0".into()),
+            ("ADJUTANT_MODEL", "scripted".into()),
+            ("ADJUTANT_MODEL_URL", format!("{}/v1", model.url)),
+            ("ADJUTANT_MODEL_KEY", KEY.into()),
+            ("ADJUTANT_ALLOW_LOCAL", site.url.clone()),
+            ("TZ", "Europe/Berlin".into()),
+        ];
+        let vars = Mutex::new(vars.into_iter().map(|(name, value)| (name.into(), value)).collect());
+        World { telegram, model, site, folder, vars, _postgres: postgres }
+    }
+}
+
+impl World {
+    /// An empty value unsets it.
+    pub fn set(&self, name: &str, value: impl ToString) {
+        self.vars.lock().insert(name.into(), value.to_string());
+    }
+
+    pub fn with(self, name: &str, value: impl ToString) -> World {
+        self.set(name, value);
+        self
+    }
+
+    pub fn without_model(self) -> World {
+        self.with("ADJUTANT_MODEL", "").with("ADJUTANT_MODEL_URL", "")
+    }
+
+    pub fn config(&self) -> Config {
+        let mut vars = Vars::default();
+        vars.extend(self.vars.lock().clone());
+        Config::from_vars(&vars).unwrap()
+    }
+
+    /// Reads the database from outside the hub.
+    pub fn rows<T: Row>(&self, query: Sql) -> Vec<T> {
+        RUNTIME.block_on(async {
+            let db = Db::open(&self.config().database, Clock::System).await.unwrap();
+            query.all(&mut db.read()).await.unwrap()
+        })
+    }
+
+    pub fn count(&self, query: Sql) -> i64 {
+        self.rows::<(i64,)>(query)[0].0
+    }
+}
+
+impl Drop for World {
+    fn drop(&mut self) {
+        if !std::thread::panicking() {
+            assert_eq!(self.telegram.state().mistakes, [""; 0], "Telegram would have refused these");
+            assert_eq!(self.model.mistakes(), [""; 0], "a provider would have refused these");
+        }
+    }
+}
