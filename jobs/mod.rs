@@ -22,7 +22,7 @@ use crate::{
 
 pub async fn work(hub: Arc<Hub>, queue: Queue) -> Result<()> {
     let db = hub.db.clone();
-    queue::work(db, queue, Arc::new(move |job| Box::pin(run(hub.clone(), job)))).await
+    queue::work(db, queue, queue::Handler(Box::new(move |job| Box::pin(run(hub.clone(), job))))).await
 }
 
 async fn run(hub: Arc<Hub>, job: Job) -> Result<()> {
@@ -40,13 +40,9 @@ async fn run(hub: Arc<Hub>, job: Job) -> Result<()> {
 
 /// `None` for a job that has been overtaken.
 async fn leased(hub: &Hub, lease: Lease) -> Result<Option<(Run, Chat)>> {
-    let conn = &mut hub.db.read();
-    let run = Run::load(conn, lease.run).await?;
-    if !run.is_held_by(lease) {
-        return Ok(None);
-    }
-    let chat = Chat::load(conn, run.chat_id).await?;
-    Ok(Some((run, chat)))
+    let (one, other) = (&mut hub.db.read(), &mut hub.db.read());
+    let (run, chat) = tokio::try_join!(Run::load(one, lease.run), Chat::of_run(other, lease.run))?;
+    Ok(run.is_held_by(lease).then_some((run, chat)))
 }
 
 /// The fallback hides a bad key or a spent quota, so an owner is told of it once.

@@ -63,7 +63,7 @@ fn nothing_is_lost_and_no_finished_step_repeats() {
     let world = World::default().with("ADJUTANT_OWNERS", people.join(","));
     script(&world, progress.clone());
 
-    let (mut wanted, mut tasks, mut reminders, mut cut) = (Vec::new(), 0, 0, 0);
+    let (mut wanted, mut tasks, mut reminders, mut cut, mut sends_cut) = (Vec::new(), 0, 0, 0, 0);
     for _ in 0..KILLS {
         let (hub, _) = world.serve();
         // Most kills wait until the hub is in full swing. The rest catch it starting.
@@ -92,6 +92,7 @@ fn nothing_is_lost_and_no_finished_step_repeats() {
             std::thread::sleep(Duration::from_millis(random.random_range(0..25)));
         }
         drop(hub);
+        sends_cut += world.count(sql!("SELECT count(DISTINCT address) FROM messages WHERE state = 'pending'")) as usize;
         cut += world.count(sql!("SELECT count(*) FROM runs WHERE status = 'running'"));
     }
     let _hub = world.serve();
@@ -108,7 +109,8 @@ fn nothing_is_lost_and_no_finished_step_repeats() {
     assert_eq!(world.count(sql!("SELECT count(*) FROM steps WHERE kind = 'begun'")), tasks);
     assert_eq!(world.count(sql!("SELECT count(*) FROM slots")), reminders);
 
-    // Each answer is stored once. Telegram gets one twice only if a kill fell between a send and its record.
+    // Each answer is stored once. Telegram gets one twice only if a kill fell between a send and its
+    // record, which for each kill can be so of one message a chat.
     let stored: Vec<(String,)> = world.rows(sql!("SELECT card FROM messages"));
     let mut repeated = 0;
     for (person, answer) in &wanted {
@@ -116,5 +118,5 @@ fn nothing_is_lost_and_no_finished_step_repeats() {
         repeated += world.telegram.heard(*person).iter().filter(|shown| shown.text.contains(answer)).count() - 1;
     }
     println!("{KILLS} kills cut {cut} runs; {repeated} of {} answers reached Telegram twice", wanted.len());
-    assert!(repeated <= KILLS);
+    assert!(repeated <= sends_cut, "{sends_cut} chats had a message on its way at a kill");
 }

@@ -84,6 +84,10 @@ fn an_error_under_status_200_is_an_error() {
 fn malformed_calls_go_back_to_the_model() {
     let wrong = [
         (calls("delegate", json!("{\"goal\": ")), "not a JSON object"),
+        (
+            calls("delegate", json!(format!("{{\"goal\": {}{}}}", "[".repeat(125), "]".repeat(125)))),
+            "not a JSON object",
+        ),
         (calls("delegate", json!({})), "missing field `goal`"),
         (calls("delegate", json!({ "goal": "x", "depth": "abyssal" })), "depth: unknown variant"),
         (calls("delegate", json!({ "goal": " " })), "Say what the task should do"),

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::{Post, outbox};
 use crate::{
-    ids::{ChatId, MessageId, PersonId, ThreadId},
+    ids::{ChatId, MessageId, PersonId, RunId, ThreadId},
     locale::{Language, Msg},
     store::{Conn, Json, Tx},
     team::Person,
@@ -74,6 +74,10 @@ macro_rules! select_chats {
 impl Chat {
     pub async fn load(conn: &mut Conn, id: ChatId) -> Result<Chat> {
         sql!(select_chats!("WHERE chats.id = $1"), id).one(conn).await
+    }
+
+    pub async fn of_run(conn: &mut Conn, run: RunId) -> Result<Chat> {
+        sql!(select_chats!("WHERE chats.id = (SELECT chat_id FROM runs WHERE runs.id = $1)"), run).one(conn).await
     }
 
     /// The chat that a paired Telegram account already has in this place.

@@ -11,6 +11,9 @@ use sha2::{Digest, Sha256};
 use super::{Call, Message, Request, Tokens};
 use crate::secrets;
 
+/// Far short of the depth at which the step that holds them could not be read back.
+const DEEPEST_ARGUMENTS: usize = 64;
+
 /// The request, and the digest of it that the reply's thinking will be bound to, if the provider binds it.
 pub(super) fn request(request: &Request, model: &ModelIden) -> (ChatRequest, Option<String>) {
     let anthropic = model.adapter_kind == AdapterKind::Anthropic;
@@ -69,11 +72,18 @@ pub(super) fn calls(wire: Vec<ToolCall>) -> Vec<Call> {
             arguments: match call.fn_arguments {
                 Value::Null => json!({}),
                 Value::String(text) if text.trim().is_empty() => json!({}),
+                arguments if is_deeper(&arguments, DEEPEST_ARGUMENTS) => arguments.to_string().into(),
                 arguments => arguments,
             },
         });
     }
     calls
+}
+
+fn is_deeper(value: &Value, levels: usize) -> bool {
+    let inner = value.as_array().into_iter().flatten();
+    let mut inner = inner.chain(value.as_object().into_iter().flat_map(|fields| fields.values()));
+    levels == 0 || inner.any(|value| is_deeper(value, levels - 1))
 }
 
 /// genai counts cached tokens inside the prompt's, for every provider.

@@ -22,7 +22,7 @@ pub enum Step {
     Result(String),
 }
 
-#[derive(Clone, Debug, sqlx::FromRow)]
+#[derive(Clone, Debug, Deserialize, sqlx::FromRow)]
 pub struct Entry {
     pub id: StepId,
     pub run_id: RunId,

@@ -8,7 +8,7 @@ use super::{Entry, Run, Step};
 use crate::{
     engine::{Call, Message},
     ids::{RunId, StepId},
-    store::Conn,
+    store::{Conn, Json},
     text,
 };
 
@@ -40,19 +40,20 @@ pub fn excerpt(text: &str, step: StepId, offset: usize, bytes: usize) -> Cow<'_,
 
 impl Transcript {
     pub async fn load(conn: &mut Conn, run: &Run) -> Result<Transcript> {
-        let thread = sql!("SELECT summary, summed_run, summed_step FROM threads WHERE id = $1", run.thread_id);
-        let (summary, summed_run, summed_step) = thread.one(conn).await?;
-        // A turn that is queued behind this one has a later id, and is not seen yet.
-        let entries = sql!(
-            "SELECT id, run_id, body FROM steps
-             WHERE thread_id = $1 AND run_id BETWEEN $2 AND $4 AND (run_id > $2 OR id > $3 OR run_id = $4 AND kind = 'input')
-             ORDER BY run_id, id",
+        // The steps come as one row, since each row from SQLite wakes a thread. A turn that is queued
+        // behind this one has a later id, and is not seen yet.
+        let select = sql!(
+            "SELECT summary, summed_run, summed_step,
+                (SELECT '[' || string_agg('[' || id || ',' || run_id || ',' || body || ']', ',' ORDER BY run_id, id) || ']'
+                 FROM steps WHERE thread_id = $1 AND run_id BETWEEN summed_run AND $2
+                    AND (run_id > summed_run OR id > summed_step OR run_id = $2 AND kind = 'input'))
+             FROM threads WHERE id = $1",
             run.thread_id,
-            summed_run,
-            summed_step,
             run.id
         );
-        Ok(Transcript { run: run.id, summary, summed: (summed_run, summed_step), entries: entries.all(conn).await? })
+        let (summary, summed_run, summed_step, entries): (_, _, _, Option<Json<_>>) = select.one(conn).await?;
+        let entries = entries.map(|entries| entries.0).unwrap_or_default();
+        Ok(Transcript { run: run.id, summary, summed: (summed_run, summed_step), entries })
     }
 
     /// The steps since the run was last given something new.

@@ -8,7 +8,7 @@ use std::ops::{Deref, DerefMut};
 use anyhow::Result;
 use sqlx::{PgPool, Postgres, Sqlite, SqlitePool, Transaction};
 
-use super::{Db, Pools, Wake};
+use super::{Db, Job, Pools, Wake, queue};
 use crate::clock::Moment;
 
 pub(super) enum Link {
@@ -27,8 +27,11 @@ pub struct Conn {
 /// Dropped without a commit, it changes nothing and wakes nobody.
 pub struct Tx {
     conn: Conn,
-    db: Db,
+    pub(super) db: Db,
+    /// Jobs that this process takes itself at the commit.
+    pub(super) turns: Vec<Job>,
     wakes: Vec<Wake>,
+    _place: Option<tokio::sync::OwnedMutexGuard<()>>,
 }
 
 impl Db {
@@ -40,7 +43,15 @@ impl Db {
         Conn { link, now: self.clock.now() }
     }
 
+    /// Waits in line behind this process's other writers.
     pub async fn begin(&self) -> Result<Tx> {
+        let place = self.line.clone().lock_owned().await;
+        Ok(Tx { _place: Some(place), ..self.begin_urgently().await? })
+    }
+
+    /// Waits only for the writer that is at work. It is for recording what has already happened
+    /// outside, where every moment of waiting is one in which a crash would repeat it.
+    pub async fn begin_urgently(&self) -> Result<Tx> {
         let link = match &self.pools {
             Pools::Sqlite { writer, .. } => Link::SqliteTx(writer.begin_with("BEGIN IMMEDIATE").await?),
             Pools::Postgres(pool) => {
@@ -49,7 +60,13 @@ impl Db {
                 Link::PostgresTx(tx)
             }
         };
-        Ok(Tx { conn: Conn { link, now: self.clock.now() }, db: self.clone(), wakes: Vec::new() })
+        Ok(Tx {
+            conn: Conn { link, now: self.clock.now() },
+            db: self.clone(),
+            turns: Vec::new(),
+            wakes: Vec::new(),
+            _place: None,
+        })
     }
 }
 
@@ -73,6 +90,9 @@ impl Tx {
             Link::SqliteTx(tx) => tx.commit().await?,
             Link::PostgresTx(tx) => tx.commit().await?,
             Link::Sqlite(_) | Link::Postgres(_) => unreachable!("a Tx holds a transaction"),
+        }
+        if let Some(handler) = self.db.turns.lock().upgrade() {
+            self.turns.into_iter().for_each(|job| drop(queue::spawn(&handler, job)));
         }
         self.wakes.into_iter().for_each(|wake| self.db.wake(wake));
         Ok(())

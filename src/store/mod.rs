@@ -8,6 +8,8 @@ pub mod queue;
 mod sql;
 mod values;
 
+use std::sync::{Arc, Weak};
+
 use serde::{Deserialize, Serialize};
 use sqlx::{PgPool, SqlitePool};
 use tokio::sync::broadcast;
@@ -27,6 +29,10 @@ use crate::{
 #[derive(Clone)]
 pub struct Db {
     pools: Pools,
+    /// Writers wait their turn here, so that they hold no connection meanwhile.
+    line: Arc<tokio::sync::Mutex<()>>,
+    /// The handler of turns, while this process has one.
+    turns: Arc<parking_lot::Mutex<Weak<queue::Handler>>>,
     pub clock: Clock,
     wakes: broadcast::Sender<Wake>,
 }

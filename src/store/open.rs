@@ -30,7 +30,7 @@ impl Db {
             Location::Postgres(options) => postgres(options).await,
         };
         let pools = pools.map_err(|error| location.unusable(error))?;
-        Ok(Db { pools, clock, wakes: broadcast::channel(1024).0 })
+        Ok(Db { pools, line: Default::default(), turns: Default::default(), clock, wakes: broadcast::channel(1024).0 })
     }
 }
 

@@ -2,6 +2,9 @@
 //!
 //! A job is pushed inside its caller's transaction. Rows bound how much runs at once (one turn a
 //! chat, a few task slots), so workers have no limit of their own and never sit on prefetched jobs.
+//!
+//! A person is waiting for a turn, so the process that starts one takes it at the commit if it has a
+//! worker. That spares two commits. The run's row is what a crash leaves behind, as it is for any job.
 
 use std::{
     sync::{
@@ -37,6 +40,10 @@ macro_rules! on_tables {
 impl Tx {
     pub async fn enqueue(&mut self, job: Job) -> Result<()> {
         let queue = job.queue();
+        if queue == Queue::Chat && self.db.turns.lock().strong_count() > 0 {
+            self.turns.push(job);
+            return Ok(());
+        }
         // Due since the epoch, so a clock that is set back cannot delay it.
         let task = TaskBuilder::new(serde_json::to_vec(&job)?).run_at_timestamp(0).build();
         match &mut self.link {
@@ -65,10 +72,20 @@ pub async fn delete_finished(tx: &mut Tx) -> Result<()> {
     on_tables!(tx, "DELETE FROM", "jobs WHERE status IN ('Done', 'Killed')").run(tx).await.map(drop)
 }
 
-pub type Handler = Arc<dyn Fn(Job) -> BoxFuture<'static, Result<()>> + Send + Sync>;
+/// Does a job.
+pub struct Handler(pub Box<dyn Fn(Job) -> BoxFuture<'static, Result<()>> + Send + Sync>);
+
+pub(super) fn spawn(handler: &Handler, job: Job) -> tokio::task::JoinHandle<()> {
+    let job = handler.0(job);
+    tokio::spawn(async { job.await.unwrap_or_else(|error| tracing::error!("a job failed: {error:#}")) })
+}
 
 /// Works a queue for ever. apalis ends a worker on any database error, so a new one takes its place.
 pub async fn work(db: Db, queue: Queue, handler: Handler) -> Result<()> {
+    let handler = Arc::new(handler);
+    if queue == Queue::Chat {
+        *db.turns.lock() = Arc::downgrade(&handler);
+    }
     loop {
         if let Err(error) = worker(&db, queue, handler.clone()).await {
             tracing::warn!("the {} worker stopped and starts again: {error}", queue.as_str());
@@ -77,18 +94,18 @@ pub async fn work(db: Db, queue: Queue, handler: Handler) -> Result<()> {
     }
 }
 
-fn worker(db: &Db, queue: Queue, handler: Handler) -> BoxFuture<'static, Result<(), WorkerError>> {
+fn worker(db: &Db, queue: Queue, handler: Arc<Handler>) -> BoxFuture<'static, Result<(), WorkerError>> {
     let unclaimed = Arc::new(AtomicUsize::new(0));
     let bell = bell(db, queue, unclaimed.clone());
     // apalis retries an error 25 times at once and stops on a payload it cannot decode, so it sees
     // neither. The sweep enqueues again whatever a failed job left undone.
     let handle = move |payload: Value| {
         let _ = unclaimed.fetch_update(Relaxed, Relaxed, |count| count.checked_sub(1));
-        let handler = handler.clone();
-        let job = tokio::spawn(async move { handler(serde_json::from_value(payload)?).await });
+        let job = serde_json::from_value(payload).map(|job| spawn(&handler, job));
         async move {
-            if let Err(error) = job.await.unwrap_or_else(|panic| Err(panic.into())) {
-                tracing::error!("a job failed: {error:#}");
+            match job {
+                Ok(job) => drop(job.await),
+                Err(error) => tracing::error!("a job cannot be read: {error}"),
             }
             Ok::<(), std::convert::Infallible>(())
         }

@@ -50,7 +50,8 @@ impl<T: Param> Param for Option<T> {
 }
 
 /// A value kept as JSON in a text column.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Deserialize)]
+#[serde(transparent)]
 pub struct Json<T>(pub T);
 
 impl<T: Serialize> Param for Json<T> {

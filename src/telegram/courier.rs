@@ -132,7 +132,7 @@ impl Courier {
     /// Tries until it succeeds, since giving up would send the message again.
     async fn record(&self, message: &Message, part: Option<(usize, Shown)>, state: State, forget_from: Option<usize>) {
         let write = async || {
-            let mut tx = self.hub.db.begin().await?;
+            let mut tx = self.hub.db.begin_urgently().await?;
             if let Some((index, shown)) = &part {
                 parts::record(&mut tx, message, *index, shown).await?;
             }

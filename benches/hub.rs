@@ -1,0 +1,66 @@
+//! The release binary against stand-ins that answer at once, so each figure is the hub's own overhead.
+//! Memory and processor time are read from `/proc`, so it runs on Linux.
+
+#[path = "../tests/support/mod.rs"]
+pub mod support;
+
+use std::{
+    thread::sleep,
+    time::{Duration, Instant},
+};
+
+use support::{OWNER, World, says};
+
+const PEOPLE: i64 = 25;
+/// Keeps under Telegram's one message a second in a chat, which the hub obeys.
+const PAUSE: Duration = Duration::from_millis(1_100);
+const IDLE: Duration = Duration::from_secs(40);
+
+fn median(runs: usize, measure: impl FnMut(usize) -> Duration) -> f64 {
+    let mut times: Vec<Duration> = (0..runs).map(measure).collect();
+    times.sort();
+    times[runs / 2].as_secs_f64() * 1e3
+}
+
+/// From the first message reaching Telegram to the last answer doing so.
+fn exchange(world: &World, people: i64, text: &str) -> Duration {
+    sleep(PAUSE);
+    let began = Instant::now();
+    for person in OWNER..OWNER + people {
+        world.telegram.say(person, text);
+    }
+    (OWNER..OWNER + people).map(|person| world.telegram.arrival(person, text, began)).max().unwrap()
+}
+
+fn resident_megabytes(process: u32) -> f64 {
+    let status = std::fs::read_to_string(format!("/proc/{process}/status")).unwrap();
+    let kilobytes = status.split_once("VmRSS:").unwrap().1.split_whitespace().next().unwrap();
+    kilobytes.parse::<f64>().unwrap() * 1_024.0 / 1e6
+}
+
+fn processor_time(process: u32) -> Duration {
+    let threads = std::fs::read_dir(format!("/proc/{process}/task")).unwrap();
+    let figures = threads.filter_map(|thread| std::fs::read_to_string(thread.unwrap().path().join("schedstat")).ok());
+    figures.map(|figures| Duration::from_nanos(figures.split(' ').next().unwrap().parse().unwrap())).sum()
+}
+
+fn main() {
+    let people: Vec<String> = (OWNER..OWNER + PEOPLE).map(|id| id.to_string()).collect();
+    let world = World::default().with("ADJUTANT_OWNERS", people.join(","));
+    world.model.rule(|asked| says(asked.last().lines().last().unwrap()));
+    let (hub, _) = world.serve();
+
+    exchange(&world, 1, "hello");
+    println!("prompt   {} bytes", world.model.last().body.to_string().len());
+    println!("turn     {:.1} ms", median(21, |run| exchange(&world, 1, &format!("turn {run}."))));
+    println!("burst    {:.0} ms", median(5, |run| exchange(&world, PEOPLE, &format!("burst {run}."))));
+    println!("memory   {:.1} MB", resident_megabytes(hub.child.id()));
+
+    let (before, calls) = (processor_time(hub.child.id()), world.model.asked().len());
+    sleep(IDLE);
+    let share = (processor_time(hub.child.id()) - before).div_duration_f64(IDLE);
+    println!("idle     {:.2}% of a core, {} model calls", share * 100.0, world.model.asked().len() - calls);
+
+    drop(hub);
+    println!("restart  {:.0} ms", median(9, |_| world.serve().1));
+}
