@@ -21,6 +21,7 @@ mod reminders;
 mod rendering;
 mod settings;
 mod steering;
+mod store;
 mod task_list;
 mod tasks;
 mod tidiness;

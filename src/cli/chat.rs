@@ -140,7 +140,9 @@ impl Terminal {
         let mut tx = self.hub.db.begin().await?;
         let tasks = Task::unfinished(&mut tx, Scope { person: None, chat: Some(self.chat) }).await?;
         let working = tasks.iter().any(|task| task.created_at >= began && task.status != Status::Waiting);
-        Ok(working || turn::count(&mut tx, self.chat).await? > 0 || !Task::unreported(&mut tx).await?.is_empty())
+        let busy =
+            working || turn::count(&mut tx, self.chat).await? > 0 || !Task::unreported(&mut tx).await?.is_empty();
+        tx.commit().await.map(|()| busy)
     }
 
     async fn submit(&mut self, text: String) -> Result<()> {

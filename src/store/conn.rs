@@ -8,7 +8,10 @@ use std::ops::{Deref, DerefMut};
 use anyhow::Result;
 use sqlx::{PgPool, Postgres, Sqlite, SqlitePool, Transaction};
 
-use super::{Db, Job, Pools, Wake, queue};
+use super::{
+    Db, Pools, Wake,
+    line::{Aftermath, Place},
+};
 use crate::clock::Moment;
 
 pub(super) enum Link {
@@ -24,14 +27,12 @@ pub struct Conn {
     pub now: Moment,
 }
 
-/// Dropped without a commit, it changes nothing and wakes nobody.
+/// Dropped without a commit, it changes nothing and wakes nobody. What it reads may have been
+/// written by the writer before it, and is durable once its own commit returns.
 pub struct Tx {
-    conn: Conn,
+    place: Place,
     pub(super) db: Db,
-    /// Jobs that this process takes itself at the commit.
-    pub(super) turns: Vec<Job>,
-    wakes: Vec<Wake>,
-    _place: Option<tokio::sync::OwnedMutexGuard<()>>,
+    pub(super) aftermath: Aftermath,
 }
 
 impl Db {
@@ -43,37 +44,21 @@ impl Db {
         Conn { link, now: self.clock.now() }
     }
 
-    /// Waits in line behind this process's other writers.
     pub async fn begin(&self) -> Result<Tx> {
-        let place = self.line.clone().lock_owned().await;
-        Ok(Tx { _place: Some(place), ..self.begin_urgently().await? })
+        Ok(Tx { place: Place::take(self, false).await?, db: self.clone(), aftermath: Aftermath::default() })
     }
 
-    /// Waits only for the writer that is at work. It is for recording what has already happened
-    /// outside, where every moment of waiting is one in which a crash would repeat it.
+    /// Goes ahead of other writers. It is for recording what has already happened outside, which a
+    /// crash before the commit would repeat.
     pub async fn begin_urgently(&self) -> Result<Tx> {
-        let link = match &self.pools {
-            Pools::Sqlite { writer, .. } => Link::SqliteTx(writer.begin_with("BEGIN IMMEDIATE").await?),
-            Pools::Postgres(pool) => {
-                let mut tx = pool.begin().await?;
-                sqlx::query("SELECT pg_advisory_xact_lock(8420, 1)").execute(&mut *tx).await?;
-                Link::PostgresTx(tx)
-            }
-        };
-        Ok(Tx {
-            conn: Conn { link, now: self.clock.now() },
-            db: self.clone(),
-            turns: Vec::new(),
-            wakes: Vec::new(),
-            _place: None,
-        })
+        Ok(Tx { place: Place::take(self, true).await?, db: self.clone(), aftermath: Aftermath::default() })
     }
 }
 
 impl Tx {
     /// Tells the rest of this process, once the transaction has committed.
     pub fn wake(&mut self, wake: Wake) {
-        self.wakes.push(wake);
+        self.aftermath.wakes.push(wake);
     }
 
     /// Marks the point that [`undo`](Tx::undo) returns to.
@@ -86,28 +71,19 @@ impl Tx {
     }
 
     pub async fn commit(self) -> Result<()> {
-        match self.conn.link {
-            Link::SqliteTx(tx) => tx.commit().await?,
-            Link::PostgresTx(tx) => tx.commit().await?,
-            Link::Sqlite(_) | Link::Postgres(_) => unreachable!("a Tx holds a transaction"),
-        }
-        if let Some(handler) = self.db.turns.lock().upgrade() {
-            self.turns.into_iter().for_each(|job| drop(queue::spawn(&handler, job)));
-        }
-        self.wakes.into_iter().for_each(|wake| self.db.wake(wake));
-        Ok(())
+        self.place.commit(self.db, self.aftermath).await
     }
 }
 
 impl Deref for Tx {
     type Target = Conn;
     fn deref(&self) -> &Conn {
-        &self.conn
+        self.place.conn()
     }
 }
 
 impl DerefMut for Tx {
     fn deref_mut(&mut self) -> &mut Conn {
-        &mut self.conn
+        self.place.conn_mut()
     }
 }

@@ -2,6 +2,7 @@
 
 mod conn;
 pub mod facts;
+mod line;
 mod lock;
 mod open;
 pub mod queue;
@@ -29,8 +30,7 @@ use crate::{
 #[derive(Clone)]
 pub struct Db {
     pools: Pools,
-    /// Writers wait their turn here, so that they hold no connection meanwhile.
-    line: Arc<tokio::sync::Mutex<()>>,
+    line: Arc<line::Line>,
     /// The handler of turns, while this process has one.
     turns: Arc<parking_lot::Mutex<Weak<queue::Handler>>>,
     pub clock: Clock,

@@ -41,7 +41,7 @@ impl Tx {
     pub async fn enqueue(&mut self, job: Job) -> Result<()> {
         let queue = job.queue();
         if queue == Queue::Chat && self.db.turns.lock().strong_count() > 0 {
-            self.turns.push(job);
+            self.aftermath.turns.push(job);
             return Ok(());
         }
         // Due since the epoch, so a clock that is set back cannot delay it.

@@ -32,7 +32,11 @@ macro_rules! bound {
 impl Sql {
     /// Returns how many rows changed.
     pub async fn run(self, tx: &mut Tx) -> Result<u64> {
-        Ok(match &mut tx.link {
+        self.execute(tx).await
+    }
+
+    pub(super) async fn execute(self, conn: &mut Conn) -> Result<u64> {
+        Ok(match &mut conn.link {
             Link::SqliteTx(tx) => bound!(self).execute(&mut **tx).await?.rows_affected(),
             Link::PostgresTx(tx) => bound!(self).execute(&mut **tx).await?.rows_affected(),
             Link::Sqlite(_) | Link::Postgres(_) => unreachable!("a Tx holds a transaction"),

@@ -130,7 +130,9 @@ impl TestHub {
         );
         let (running, due): (i64, i64) = counts.one(&mut tx).await?;
         let (held, driven) = (self.model.held(), service.hub.active.leases().len());
-        Ok(due == 0 && running as usize == held && driven == held && queue::waiting(&mut tx).await?.is_empty())
+        let at_rest =
+            due == 0 && running as usize == held && driven == held && queue::waiting(&mut tx).await?.is_empty();
+        tx.commit().await.map(|()| at_rest)
     }
 }
 

@@ -56,11 +56,12 @@ pub fn get(url: &str) -> (u16, String) {
 #[track_caller]
 pub fn found<T>(what: &str, mut look: impl FnMut() -> Option<T>) -> T {
     let began = Instant::now();
+    let patience = Duration::from_secs(if std::env::var_os("TEST_LLAMA_URL").is_some() { 600 } else { 60 });
     loop {
         if let Some(found) = look() {
             return found;
         }
-        assert!(began.elapsed() < Duration::from_secs(60), "never happened: {what}");
+        assert!(began.elapsed() < patience, "never happened: {what}");
         std::thread::sleep(Duration::from_millis(2));
     }
 }

@@ -1,0 +1,162 @@
+//! The line in which this process's writers wait, and group commit.
+//!
+//! A writer that finds others behind it leaves the database's transaction open. They each work under
+//! a savepoint, and one commit serves them all. No writer hears of success before that commit.
+
+use std::sync::{
+    Arc,
+    atomic::{AtomicUsize, Ordering::Relaxed},
+};
+
+use anyhow::{Result, anyhow};
+use tokio::sync::{Mutex, OwnedMutexGuard, oneshot};
+
+use super::{Conn, Db, Job, Pools, Wake, conn::Link, queue};
+
+/// PostgreSQL slows down past 64 savepoints in a transaction.
+const LARGEST_GROUP: usize = 30;
+
+#[derive(Default)]
+pub(super) struct Line {
+    open: Arc<Mutex<Option<Group>>>,
+    /// Ordinary writers wait here first, so at most one of them is ever ahead of an urgent one.
+    entrance: Mutex<()>,
+    waiting: AtomicUsize,
+    urgent: AtomicUsize,
+}
+
+impl Line {
+    async fn front(&self, urgent: bool) -> Place {
+        let _counted = (Counted::new(&self.waiting), urgent.then(|| Counted::new(&self.urgent)));
+        let _entered = if urgent { None } else { Some(self.entrance.lock().await) };
+        Place(self.open.clone().lock_owned().await)
+    }
+}
+
+/// What follows a commit.
+#[derive(Default)]
+pub(super) struct Aftermath {
+    pub wakes: Vec<Wake>,
+    /// Jobs that this process takes itself.
+    pub turns: Vec<Job>,
+}
+
+/// An open transaction, and the writers who have finished in it.
+struct Group {
+    conn: Conn,
+    members: Vec<(Aftermath, oneshot::Sender<Result<()>>)>,
+    /// The writes since the last savepoint are of a writer who has not finished.
+    unfinished: bool,
+    /// It stays open only for other urgent writers.
+    urgent: bool,
+}
+
+/// The front of the line. Once taken by a writer, it holds a group.
+pub(super) struct Place(OwnedMutexGuard<Option<Group>>);
+
+impl Place {
+    pub async fn take(db: &Db, urgent: bool) -> Result<Place> {
+        let mut place = db.line.front(urgent).await;
+        match &mut *place.0 {
+            None => *place.0 = Some(Group::open(db).await?),
+            Some(group) => {
+                group.discard_unfinished().await?;
+                sql!("SAVEPOINT writer").execute(&mut group.conn).await?;
+                (group.unfinished, group.conn.now) = (true, db.clock.now());
+            }
+        }
+        place.0.iter_mut().for_each(|group| group.urgent |= urgent);
+        Ok(place)
+    }
+
+    pub fn conn(&self) -> &Conn {
+        &self.0.as_ref().expect("a group").conn
+    }
+
+    pub fn conn_mut(&mut self) -> &mut Conn {
+        &mut self.0.as_mut().expect("a group").conn
+    }
+
+    pub async fn commit(mut self, db: Db, aftermath: Aftermath) -> Result<()> {
+        let (group, (member, outcome)) = (self.0.as_mut().expect("a group"), oneshot::channel());
+        group.members.push((aftermath, member));
+        group.unfinished = false;
+        let awaited = if group.urgent { &db.line.urgent } else { &db.line.waiting };
+        // Both run apart from this writer, so that its being dropped cannot strand the others.
+        if awaited.load(Relaxed) == 0 || group.members.len() >= LARGEST_GROUP {
+            tokio::spawn(self.close(db));
+        } else {
+            if group.members.len() == 1 {
+                tokio::spawn(async { db.line.front(false).await.close(db).await });
+            }
+            drop(self);
+        }
+        outcome.await?
+    }
+
+    async fn close(mut self, db: Db) {
+        let Some(mut group) = self.0.take() else { return };
+        let members = std::mem::take(&mut group.members);
+        let outcome = group.commit().await;
+        let handler = db.turns.lock().upgrade();
+        for (Aftermath { wakes, turns }, member) in members {
+            if outcome.is_ok() {
+                handler.iter().for_each(|handler| turns.iter().for_each(|turn| drop(queue::spawn(handler, *turn))));
+                wakes.into_iter().for_each(|wake| db.wake(wake));
+            }
+            let _ = member.send(outcome.as_ref().map(|()| ()).map_err(|error| anyhow!("{error:#}")));
+        }
+    }
+}
+
+impl Drop for Place {
+    /// With nobody else's writes in it, the transaction is simply rolled back.
+    fn drop(&mut self) {
+        self.0.take_if(|group| group.members.is_empty());
+    }
+}
+
+impl Group {
+    async fn open(db: &Db) -> Result<Group> {
+        let link = match &db.pools {
+            Pools::Sqlite { writer, .. } => Link::SqliteTx(writer.begin_with("BEGIN IMMEDIATE").await?),
+            Pools::Postgres(pool) => {
+                Link::PostgresTx(pool.begin_with("BEGIN; SELECT pg_advisory_xact_lock(8420, 1)").await?)
+            }
+        };
+        Ok(Group { conn: Conn { link, now: db.clock.now() }, members: Vec::new(), unfinished: false, urgent: false })
+    }
+
+    async fn discard_unfinished(&mut self) -> Result<()> {
+        if self.unfinished {
+            sql!("ROLLBACK TO SAVEPOINT writer").execute(&mut self.conn).await?;
+            self.unfinished = false;
+        }
+        Ok(())
+    }
+
+    async fn commit(mut self) -> Result<()> {
+        self.discard_unfinished().await?;
+        match self.conn.link {
+            Link::SqliteTx(tx) => Ok(tx.commit().await?),
+            Link::PostgresTx(tx) => Ok(tx.commit().await?),
+            Link::Sqlite(_) | Link::Postgres(_) => unreachable!("a group holds a transaction"),
+        }
+    }
+}
+
+/// Counts one for as long as it lives.
+struct Counted<'a>(&'a AtomicUsize);
+
+impl Counted<'_> {
+    fn new(count: &AtomicUsize) -> Counted<'_> {
+        count.fetch_add(1, Relaxed);
+        Counted(count)
+    }
+}
+
+impl Drop for Counted<'_> {
+    fn drop(&mut self) {
+        self.0.fetch_sub(1, Relaxed);
+    }
+}

@@ -1,0 +1,45 @@
+use adjutant::{clock::Clock, config, sql, store::Db};
+use futures::future::join_all;
+use rand::{Rng, SeedableRng, rngs::StdRng};
+
+use crate::support::*;
+
+/// True when the write was committed, which a reader must then see.
+async fn write(db: &Db, name: String, fate: u32) -> bool {
+    let insert = || sql!("INSERT INTO facts (name, value) VALUES ($1, '')", name);
+    let mut tx = if name.ends_with('7') { db.begin_urgently().await } else { db.begin().await }.unwrap();
+    insert().run(&mut tx).await.unwrap();
+    match fate {
+        0 => return false,
+        1 => return insert().run(&mut tx).await.is_ok(),
+        2 => {
+            tx.mark().await.unwrap();
+            sql!("DELETE FROM facts").run(&mut tx).await.unwrap();
+            tx.undo().await.unwrap();
+        }
+        _ => {}
+    }
+    tx.commit().await.unwrap();
+    sql!("SELECT count(*) FROM facts WHERE name = $1", name).value::<i64>(&mut db.read()).await.unwrap() == 1
+}
+
+#[test]
+fn writers_that_share_a_commit_keep_their_own_fates() {
+    let (world, mut random) = (World::default(), StdRng::seed_from_u64(8420));
+    let config = world.config();
+    config::make_home(&config.home).unwrap();
+    let runtime = tokio::runtime::Runtime::new().unwrap();
+    let db = runtime.block_on(Db::open(&config.database, Clock::System)).unwrap();
+
+    let mut wanted = Vec::new();
+    for round in 0..30 {
+        let writers = 0..random.random_range(1..70);
+        let fates: Vec<(String, u32)> =
+            writers.map(|n| (format!("{round:02}.{n:02}"), random.random_range(0..5))).collect();
+        let seen = runtime.block_on(join_all(fates.iter().map(|(name, fate)| write(&db, name.clone(), *fate))));
+        assert_eq!(seen, fates.iter().map(|(_, fate)| *fate >= 2).collect::<Vec<_>>());
+        wanted.extend(fates.into_iter().filter(|(_, fate)| *fate >= 2).map(|(name, _)| (name,)));
+    }
+
+    assert_eq!(world.rows::<(String,)>(sql!("SELECT name FROM facts ORDER BY name")), wanted);
+}
