@@ -16,7 +16,6 @@ use clap::{Parser, Subcommand};
 use crate::{
     config::{Config, Vars},
     locale::{Language, Msg},
-    secrets::Secrets,
 };
 
 #[derive(Parser)]
@@ -45,7 +44,7 @@ pub fn main() -> ExitCode {
     // A thread that is reading the keyboard or a page would keep the process alive.
     runtime.shutdown_background();
     done.unwrap_or_else(|error| {
-        let secrets = Vars::load().map(|vars| vars.secrets()).unwrap_or(Secrets::default());
+        let secrets = Vars::load().map(|vars| vars.secrets()).unwrap_or_default();
         eprintln!("{}", secrets.scrub(&explain(error)));
         ExitCode::FAILURE
     })

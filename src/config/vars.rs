@@ -132,7 +132,7 @@ pub fn save(path: &Path, values: &[(&str, String)]) -> Result<()> {
         let mut file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(Path::new(".")))?;
         std::io::Write::write_all(&mut file, text.as_bytes())?;
         file.as_file().sync_all()?;
-        std::io::Result::Ok(drop(file.persist(path)?))
+        file.persist(path).map(drop).map_err(std::io::Error::from)
     };
     Ok(write().map_err(|error| msg!("file-unusable", path = path.display().to_string(), cause = error.to_string()))?)
 }

@@ -104,7 +104,7 @@ impl Place {
                 handler.iter().for_each(|handler| turns.iter().for_each(|turn| drop(queue::spawn(handler, *turn))));
                 wakes.into_iter().for_each(|wake| db.wake(wake));
             }
-            let _ = member.send(outcome.as_ref().map(|()| ()).map_err(|error| anyhow!("{error:#}")));
+            let _ = member.send(outcome.as_ref().copied().map_err(|error| anyhow!("{error:#}")));
         }
     }
 }
