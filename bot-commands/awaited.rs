@@ -3,12 +3,13 @@
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::{Visit, people, remind, settings, task, tasks};
+use super::{Visit, people, remind, settings, task, tasks, trigger_card, webhook};
 use crate::{
     clock::{HOUR, Moment},
-    ids::PersonId,
+    ids::{PersonId, TriggerId},
     preferences::Name,
-    triggers::Kind,
+    signing::Scheme,
+    triggers::{Kind, Schedule},
     work::list::Query,
 };
 
@@ -24,11 +25,20 @@ pub enum Awaited {
     When {
         kind: Kind,
         text: String,
+        choices: Vec<Schedule>,
     },
-    /// A setting that was offered in passing: other words are ordinary chat.
-    Offered(Name),
+    Reminder,
+    /// A request that the model has been given. If it fails, the hub asks its own question.
+    Doubted {
+        words: String,
+        kind: Kind,
+    },
+    /// It was asked in passing, so other words are ordinary chat.
+    Zone,
     Setting(Name),
     NameToRemove(PersonId),
+    TriggerEdit(TriggerId),
+    SigningSecret(TriggerId, Scheme),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -43,22 +53,29 @@ pub async fn expect(visit: &mut Visit<'_>, what: Awaited) -> Result<()> {
     visit.chat.set_awaited(visit.tx, Some(stored)).await
 }
 
+pub fn peek(visit: &Visit<'_>) -> Result<Option<Awaited>> {
+    let stored = visit.chat.awaited.as_deref().map(Stored::deserialize).transpose()?;
+    Ok(stored.filter(|stored| stored.until > visit.tx.now).map(|stored| stored.what))
+}
+
 pub async fn take(visit: &mut Visit<'_>) -> Result<Option<Awaited>> {
-    let Some(stored) = visit.chat.awaited.take() else { return Ok(None) };
-    visit.chat.set_awaited(visit.tx, None).await?;
-    let stored: Stored = serde_json::from_value(stored.0)?;
-    Ok((stored.until > visit.tx.now).then_some(stored.what))
+    let awaited = peek(visit)?;
+    if visit.chat.awaited.is_some() {
+        visit.chat.set_awaited(visit.tx, None).await?;
+    }
+    Ok(awaited)
 }
 
 /// False when the text is no answer.
 pub async fn answer(visit: &mut Visit<'_>, awaited: Option<Awaited>, text: &str) -> Result<bool> {
     match awaited {
         None => return Ok(false),
-        Some(Awaited::When { kind, text: what }) => return remind::answer(visit, kind, what, text).await,
-        Some(Awaited::Offered(name)) => match name.parse(text) {
-            Ok(setting) => settings::set(visit, setting).await?,
-            Err(_) => return Ok(false),
-        },
+        Some(Awaited::Doubted { .. }) => return Ok(false),
+        Some(Awaited::When { kind, text: what, choices }) => {
+            return remind::answer(visit, kind, what, choices, text).await;
+        }
+        Some(Awaited::Reminder) => return remind::unaided(visit, text, Kind::Reminder, false).await,
+        Some(Awaited::Zone) => return super::start::answer(visit, text).await,
         Some(Awaited::Setting(name)) => match name.parse(text) {
             Ok(setting) => settings::set(visit, setting).await?,
             Err(_) if text.split_whitespace().count() > 4 => return Ok(false),
@@ -72,6 +89,11 @@ pub async fn answer(visit: &mut Visit<'_>, awaited: Option<Awaited>, text: &str)
             task::ask_how(visit, task::Draft { goal, title: Some(text.into()), request }).await?
         }
         Some(Awaited::TaskSearch(query)) => tasks::list(visit, Query { search: text.into(), page: 1, ..query }).await?,
+        Some(Awaited::TriggerEdit(_) | Awaited::SigningSecret(..)) if super::reply::means_cancel(text) => {
+            visit.say(msg!("nothing-changed")).await?
+        }
+        Some(Awaited::TriggerEdit(trigger)) => trigger_card::edit(visit, trigger, text).await?,
+        Some(Awaited::SigningSecret(trigger, scheme)) => webhook::sign(visit, trigger, scheme, text).await?,
         Some(Awaited::NameToRemove(person)) => people::remove(visit, person, text).await?,
     }
     Ok(true)

@@ -3,7 +3,10 @@
 use anyhow::Result;
 use strum::{EnumIter, EnumString, IntoEnumIterator, IntoStaticStr};
 
-use super::{Visit, conversation, memory, people, remind, schedules, settings, start, task, tasks};
+use super::{
+    Visit, channels, conversation, goal, inbox, memory, people, remind, schedules, settings, start, task, tasks, watch,
+    webhook,
+};
 use crate::{
     locale::{Arg, Msg},
     triggers::{Kind, phrase::Asked},
@@ -15,21 +18,31 @@ use crate::{
 pub enum Command {
     Task,
     Tasks,
+    Goal,
     Remind,
     Schedule,
-    Memory,
+    Watch,
+    Inbox,
     New,
     Stop,
     Settings,
-    People,
     Help,
+    Digest,
+    Webhook,
+    Channels,
+    Memory,
+    People,
     Start,
 }
 
-/// The name and description of each command in the menu.
+/// The name and description of each command in the menu, which ends with `/help`.
 pub fn everyday() -> impl Iterator<Item = (&'static str, Msg)> {
-    let names = Command::iter().filter(|command| *command != Command::Start).map(<&str>::from);
+    let names = Command::iter().take(Command::Help as usize + 1).map(<&str>::from);
     names.map(|name| (name, msg!("menu", command = Arg::Raw(name.into()))))
+}
+
+pub(super) fn command(text: &str) -> Option<Command> {
+    split(text.trim())?.0.split('@').next()?.parse().ok()
 }
 
 /// The name of a command, with any `@bot`, and what follows it. A path such as `/etc/hosts` is no command.
@@ -47,10 +60,15 @@ pub(super) async fn run(visit: &mut Visit<'_>, name: &str, rest: &str) -> Result
         Command::Help => visit.say(msg!("help")).await,
         Command::Task => task::command(visit, rest).await,
         Command::Tasks => tasks::command(visit, rest).await,
-        Command::Remind if rest.is_empty() => visit.say(msg!("remind-help")).await,
-        Command::Remind => remind::request(visit, rest, Asked::As(Kind::Reminder)).await.map(drop),
-        Command::Schedule if rest.is_empty() => schedules::list(visit, 1).await,
+        Command::Remind => remind::command(visit, rest).await,
+        Command::Schedule if rest.is_empty() => schedules::list(visit, None, 1).await,
         Command::Schedule => remind::request(visit, rest, Asked::As(Kind::Run)).await.map(drop),
+        Command::Goal => goal::command(visit, rest).await,
+        Command::Watch => watch::command(visit, rest).await,
+        Command::Webhook => webhook::command(visit, rest).await,
+        Command::Channels => channels::command(visit, rest).await,
+        Command::Inbox => inbox::show(visit, false, 1).await,
+        Command::Digest => inbox::collect(visit).await,
         Command::Memory => memory::command(visit, rest).await,
         Command::New => conversation::new(visit).await,
         Command::Stop => conversation::stop(visit).await,

@@ -2,7 +2,10 @@
 //! It all happens inside the caller's transaction, so an input takes effect once or not at all.
 
 mod awaited;
+mod channels;
 mod conversation;
+mod goal;
+mod inbox;
 mod memory;
 pub mod menu;
 mod people;
@@ -16,6 +19,10 @@ mod task;
 mod task_card;
 mod task_log;
 mod tasks;
+mod trigger_buttons;
+mod trigger_card;
+mod watch;
+mod webhook;
 
 use std::panic::AssertUnwindSafe;
 
@@ -28,10 +35,13 @@ use crate::{
     card::{Button, Card},
     chat::turn::{self, Said},
     hub::Hub,
-    ids::MessageId,
+    ids::{ChatId, MessageId},
     locale::{Language, Msg},
-    store::Tx,
-    triggers::phrase::Asked,
+    store::{Tx, facts::Fact},
+    triggers::{
+        channel,
+        phrase::{Asked, Now},
+    },
 };
 
 pub enum Input {
@@ -46,6 +56,8 @@ pub enum Input {
     },
     /// A photo, a file or a voice note.
     NotText,
+    /// A file that the entrance has read, or why it could not.
+    FeedList(Result<String, Msg>),
 }
 
 pub enum Handled {
@@ -70,6 +82,12 @@ pub struct Visit<'a> {
 pub async fn handle(hub: &Hub, tx: &mut Tx, mut chat: Chat, input: Input) -> Result<Handled> {
     outbox::release(tx, &mut chat.person).await?;
     let is_press = matches!(input, Input::Press { .. });
+    // The inbox has to show what was unread when it was asked for.
+    let opens_inbox =
+        matches!(&input, Input::Text { said, .. } if menu::command(&said.text) == Some(menu::Command::Inbox));
+    if !is_press && !opens_inbox {
+        chat.mark_read(tx).await?;
+    }
     tx.mark().await?;
     let mut visit = Visit { hub, tx, chat, message: None, pressed: None };
     let done = AssertUnwindSafe(Box::pin(visit.take(input))).catch_unwind().await;
@@ -85,11 +103,23 @@ pub async fn handle(hub: &Hub, tx: &mut Tx, mut chat: Chat, input: Input) -> Res
     }
 }
 
+/// A turn has failed. If it was given a request that the parser doubted, the hub asks about that itself.
+pub async fn turn_failed(hub: &Hub, tx: &mut Tx, chat: ChatId) -> Result<()> {
+    let chat = Chat::load(tx, chat).await?;
+    let mut visit = Visit { hub, tx, chat, message: None, pressed: None };
+    if let Some(awaited::Awaited::Doubted { words, kind }) = awaited::peek(&visit)? {
+        awaited::take(&mut visit).await?;
+        remind::unaided(&mut visit, &words, kind, true).await?;
+    }
+    Ok(())
+}
+
 impl Visit<'_> {
     async fn take(&mut self, input: Input) -> Result<()> {
         let (mut said, quote) = match input {
             Input::Text { said, quote } => (said, quote),
             Input::Press { message, key } => return press::press(self, message, &key).await,
+            Input::FeedList(list) => return channel::import(self.tx, &self.chat, &list?).await,
             Input::NotText => refuse!("input-not-text"),
         };
         said.text = self.hub.config.secrets.scrub(said.text.trim_start_matches('\u{feff}').trim());
@@ -103,7 +133,9 @@ impl Visit<'_> {
             }
             let handled = reply::steer(self, quote.as_ref(), &said.text).await?
                 || awaited::answer(self, awaited, &said.text).await?
-                || quote.is_none() && remind::request(self, &said.text, Asked::InChat).await?;
+                || watch::request(self, &said.text).await?
+                // "Remind me about this" needs the model to say what this is.
+                || (quote.is_none() || !self.has_model().await?) && remind::request(self, &said.text, Asked::InChat).await?;
             if handled {
                 return Ok(());
             }
@@ -116,6 +148,14 @@ impl Visit<'_> {
 
     fn language(&self) -> Language {
         self.chat.language()
+    }
+
+    fn now(&self) -> Now {
+        Now { moment: self.tx.now, zone: self.chat.person.zone }
+    }
+
+    async fn has_model(&mut self) -> Result<bool> {
+        Ok(Fact::HasModel.get(self.tx).await? == Some(true))
     }
 
     fn card(&self, message: Msg) -> Card {

@@ -3,10 +3,17 @@
 use anyhow::Result;
 use serde::Deserialize;
 
-use super::{Visit, memory, people, remind, schedules, settings, task, task_card, tasks};
+use super::{
+    Visit, channels, inbox, memory, people, remind, schedules, settings, task, task_card, tasks, trigger_buttons,
+    trigger_card, webhook,
+};
 use crate::{
-    attention::outbox::Message, chat::memory::MemoryButton, ids::MessageId, preferences::Setting,
-    triggers::TriggerButton, work::TaskButton,
+    attention::{NoticeButton, outbox::Message},
+    chat::memory::MemoryButton,
+    ids::MessageId,
+    preferences::Setting,
+    triggers::TriggerButton,
+    work::TaskButton,
 };
 
 /// Each family of buttons has a tag field of its own.
@@ -25,6 +32,11 @@ enum Action {
     Memory(memory::Press),
     Settings(settings::Press),
     People(people::Press),
+    Manage(trigger_card::Press),
+    Webhook(webhook::Press),
+    Channels(channels::Press),
+    Inbox(inbox::Press),
+    Notice(NoticeButton),
 }
 
 pub async fn press(visit: &mut Visit<'_>, id: MessageId, key: &str) -> Result<()> {
@@ -44,10 +56,13 @@ pub async fn press(visit: &mut Visit<'_>, id: MessageId, key: &str) -> Result<()
     if visit.chat.awaited.is_some() {
         visit.chat.set_awaited(visit.tx, None).await?;
     }
+    if message.unasked {
+        crate::briefing::inbox::seen(visit.tx, &visit.chat, message.id).await?;
+    }
     visit.pressed = Some(message);
     match action {
         Action::Line(press) => task_card::line_press(visit, press).await,
-        Action::Trigger(press) => remind::trigger_press(visit, press).await,
+        Action::Trigger(press) => trigger_buttons::press(visit, press).await,
         Action::Remembered(press) => memory::receipt_press(visit, press).await,
         Action::Setting(setting) => settings::set(visit, setting).await,
         Action::Form(press) => task::press(visit, press).await,
@@ -57,6 +72,11 @@ pub async fn press(visit: &mut Visit<'_>, id: MessageId, key: &str) -> Result<()
         Action::Schedules(press) => schedules::press(visit, press).await,
         Action::Memory(press) => memory::press(visit, press).await,
         Action::Settings(press) => settings::press(visit, press).await,
+        Action::Manage(press) => trigger_card::press(visit, press).await,
+        Action::Webhook(press) => webhook::press(visit, press).await,
+        Action::Channels(press) => channels::press(visit, press).await,
+        Action::Inbox(press) => inbox::press(visit, press).await,
+        Action::Notice(NoticeButton::Options { topic }) => settings::offer_lanes(visit, topic).await,
         Action::People(press) => people::press(visit, press).await,
     }
 }

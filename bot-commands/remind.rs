@@ -1,4 +1,4 @@
-//! `/remind`, `/schedule <when> <what>`, the same in plain chat, and the buttons under what they make.
+//! `/remind`, `/schedule <when> <what>`, the same in plain chat.
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
@@ -9,12 +9,10 @@ use super::{
 };
 use crate::{
     chat::turn::{self, Said},
-    clock::MINUTE,
     locale,
-    store::facts::Fact,
     triggers::{
-        Kind, Schedule, State, Trigger, TriggerButton,
-        phrase::{self, Asked, Doubt, Guess, Now, Request},
+        Form, Kind, Schedule, Trigger,
+        phrase::{self, Asked, Doubt, Guess, Request},
     },
 };
 
@@ -25,44 +23,77 @@ pub enum Press {
     Choose { kind: Kind, text: String, schedule: Schedule },
 }
 
-fn now(visit: &Visit) -> Now {
-    Now { moment: visit.tx.now, zone: visit.chat.person.zone }
+/// `/remind` alone says how, and takes the next message as the rest.
+pub async fn command(visit: &mut Visit<'_>, words: &str) -> Result<()> {
+    if words.is_empty() {
+        awaited::expect(visit, Awaited::Reminder).await?;
+        return visit.say(msg!("remind-help")).await;
+    }
+    request(visit, words, Asked::As(Kind::Reminder)).await.map(drop)
 }
 
 /// False when the words are no such request. What the parser doubts goes to the model, if there is one.
 pub async fn request(visit: &mut Visit<'_>, words: &str, asked: Asked) -> Result<bool> {
-    let Some(request) = phrase::read(words, asked, now(visit)) else { return Ok(false) };
-    if request.when.is_ok() || Fact::HasModel.get(visit.tx).await? != Some(true) {
+    let Some(request) = phrase::read(words, asked, visit.now()) else { return Ok(false) };
+    if request.when.is_ok() || !visit.has_model().await? {
         return settle(visit, request).await.map(|()| true);
+    } else if !matches!(request.when, Err(Doubt::NotOne)) {
+        awaited::expect(visit, Awaited::Doubted { words: words.into(), kind: request.kind }).await?;
     }
     let text = match asked {
         Asked::InChat => return Ok(false),
         Asked::As(Kind::Reminder) => format!("/remind {words}"),
-        Asked::As(Kind::Run) => format!("/schedule {words}"),
+        Asked::As(_) => format!("/schedule {words}"),
     };
     turn::begin(visit.tx, &mut visit.chat, &Said { text, id: visit.message, ..Said::default() }).await.map(|()| true)
 }
 
-/// The answer to "When?". False when it is about something else.
-pub async fn answer(visit: &mut Visit<'_>, kind: Kind, text: String, words: &str) -> Result<bool> {
-    let Some(when) = phrase::read_when(words, now(visit)) else { return Ok(false) };
-    settle(visit, Request { kind, text, when }).await.map(|()| true)
+/// Reads a request with no help from the model. False when it has no time in it and need not have.
+pub async fn unaided(visit: &mut Visit<'_>, words: &str, kind: Kind, insists: bool) -> Result<bool> {
+    let request = phrase::read(words, Asked::As(kind), visit.now());
+    let Some(request) = request.filter(|request| insists || !matches!(request.when, Err(Doubt::NoTime))) else {
+        return Ok(false);
+    };
+    settle(visit, request).await.map(|()| true)
+}
+
+/// The answer to "When?" or "Which?". False when it is about something else.
+pub async fn answer(
+    visit: &mut Visit<'_>,
+    kind: Kind,
+    text: String,
+    choices: Vec<Schedule>,
+    words: &str,
+) -> Result<bool> {
+    let (now, Some(when)) = (visit.now(), phrase::read_when(words, visit.now())) else { return Ok(false) };
+    // A time alone picks the reading that has it, on that reading's day.
+    let time = phrase::read_times(words).and_then(|times| times.first().copied());
+    let time_of = |schedule: &Schedule| schedule.next(now.moment, now.zone).map(|slot| slot.local(now.zone).time());
+    let chosen = choices.into_iter().find(|choice| when.is_ok() && time.is_some() && time_of(choice) == time);
+    settle(visit, Request { kind, text, when: chosen.map_or(when, |schedule| Ok((schedule, None))) })
+        .await
+        .map(|()| true)
 }
 
 async fn settle(visit: &mut Visit<'_>, Request { kind, text, when }: Request) -> Result<()> {
     let doubt = match when {
+        Ok((Schedule::Once(at), _)) if at <= visit.tx.now => {
+            awaited::expect(visit, Awaited::When { kind, text, choices: Vec::new() }).await?;
+            return visit
+                .say(msg!("schedule-past", when = locale::moment(at, visit.tx.now, visit.chat.person.zone)))
+                .await;
+        }
         Ok((schedule, guess)) => return create(visit, kind, &text, schedule, guess).await,
         Err(doubt) => doubt,
     };
     let mut card = visit.card(doubt.question(visit.tx.now, &visit.chat.person));
-    if let Doubt::Either(one, other) = &doubt {
-        for schedule in [one.clone(), other.clone()] {
-            let label = schedule.label(visit.tx.now, &visit.chat.person);
-            card = card.row([visit.button(label, Press::Choose { kind, text: text.clone(), schedule })]);
-        }
+    let choices = if let Doubt::Either(one, other) = &doubt { vec![one.clone(), other.clone()] } else { Vec::new() };
+    for schedule in choices.clone() {
+        let label = schedule.label(visit.tx.now, &visit.chat.person);
+        card = card.row([visit.button(label, Press::Choose { kind, text: text.clone(), schedule })]);
     }
-    if matches!(doubt, Doubt::NoTime | Doubt::NoSuchDate | Doubt::WrongWeekday(_) | Doubt::Unclear) {
-        awaited::expect(visit, Awaited::When { kind, text }).await?;
+    if !matches!(doubt, Doubt::NoText | Doubt::Stray(_) | Doubt::NotOne) {
+        awaited::expect(visit, Awaited::When { kind, text, choices }).await?;
     }
     visit.send(card).await
 }
@@ -72,39 +103,12 @@ pub async fn press(visit: &mut Visit<'_>, Press::Choose { kind, text, schedule }
 }
 
 async fn create(visit: &mut Visit<'_>, kind: Kind, text: &str, schedule: Schedule, guess: Option<Guess>) -> Result<()> {
-    let trigger = Trigger::create(visit.tx, &visit.chat, kind, text, schedule).await?;
+    let trigger = Trigger::create(visit.tx, &visit.chat, kind, Form::new(text, schedule)).await?;
     let (now, person) = (visit.tx.now, &visit.chat.person);
     visit.chat.note(visit.tx, &format!("The hub set: {}", trigger.summary(now, person))).await?;
     let mut receipt = trigger.receipt(now, person, guess, None);
-    if kind == Kind::Run && Fact::HasModel.get(visit.tx).await? != Some(true) {
+    if kind == Kind::Run && !visit.has_model().await? {
         receipt.card = receipt.card.line(visit.text(msg!("trigger-needs-model")));
     }
     visit.show(receipt).await
-}
-
-pub async fn trigger_press(visit: &mut Visit<'_>, press: TriggerButton) -> Result<()> {
-    use TriggerButton::*;
-    let (Set { id, .. } | Edit { id, .. } | Ring { id } | Raise { id, .. } | Done { id } | Snooze { id, .. }) = press;
-    let mut trigger = Trigger::find(visit.tx, visit.chat.scope(), id).await?;
-    let undo = trigger.switch_back().filter(|_| matches!(press, Set { state: State::Off | State::Deleted, .. }));
-    match press {
-        Done { .. } => return visit.close(Some(msg!("reminder-done"))).await,
-        Snooze { minutes, .. } => {
-            let until = visit.tx.now + MINUTE * minutes;
-            Trigger::create(visit.tx, &visit.chat, Kind::Reminder, &trigger.text, Schedule::Once(until)).await?;
-            let when = locale::moment(until, visit.tx.now, visit.chat.person.zone);
-            return visit.close(Some(msg!("reminder-snoozed", when = when))).await;
-        }
-        Raise { runs, .. } => {
-            Trigger { daily_runs: runs, ..trigger }.save(visit.tx).await?;
-            return visit.close(Some(msg!("trigger-raised", runs = runs))).await;
-        }
-        Set { state, .. } => trigger.set_state(visit.tx, state).await?,
-        Edit { text, schedule, .. } => trigger.edit(visit.tx, Some(text), Some(schedule)).await?,
-        Ring { .. } => {
-            trigger.rings = true;
-            trigger.save(visit.tx).await?;
-        }
-    }
-    visit.show(trigger.receipt(visit.tx.now, &visit.chat.person, None, undo)).await
 }

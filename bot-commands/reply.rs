@@ -10,22 +10,11 @@ use crate::{
     work::Task,
 };
 
-const CANCELLING: [&str; 14] = [
-    "cancel",
-    "cancel that",
-    "cancel it",
-    "cancel this",
-    "stop",
-    "stop it",
-    "stop that",
-    "отмена",
-    "отмени",
-    "отменить",
-    "отмени это",
-    "стоп",
-    "останови",
-    "хватит",
-];
+const CANCELLING: &str = "cancel|stop|abort|отмена|отмени|отменить|отменяй|стоп|останови|остановить|остановись|хватит";
+const THANKING: &str =
+    "thanks|thank|thx|great|good|nice|perfect|cool|ok|okay|спасибо|спс|отлично|супер|хорошо|ок|класс|понял|поняла";
+const FILLER: &str =
+    "the|this|that|it|task|now|please|pls|you|job|very|much|задачу|задача|эту|это|ее|пожалуйста|большое";
 
 /// The message that a person replied to.
 pub struct Quote {
@@ -33,19 +22,28 @@ pub struct Quote {
     pub about: Option<About>,
 }
 
-pub fn means_cancel(text: &str) -> bool {
-    CANCELLING.contains(&text::fold(text.trim_end_matches(['.', '!'])).as_str())
+/// Whether the text is one of these words, and nothing that adds to it.
+fn says_only(list: &str, text: &str) -> bool {
+    let text = text::fold(text);
+    let words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty() && !text::is(FILLER, word));
+    words.map(|word| text::is(list, word)).min() == Some(true) && !text.ends_with('?')
 }
 
-/// A reply to a task's line, card or question goes straight to the task. A question about the task
-/// is the assistant's to answer.
+pub fn means_cancel(text: &str) -> bool {
+    says_only(CANCELLING, text)
+}
+
+/// A reply to a task's line, card or question goes straight to the task. A question about the task,
+/// or thanks for it, is the assistant's to answer.
 pub async fn steer(visit: &mut Visit<'_>, quote: Option<&Quote>, text: &str) -> Result<bool> {
     let Some(About::Task(id)) = quote.and_then(|quote| quote.about) else { return Ok(false) };
     let (task, language) = (Task::find(visit.tx, visit.chat.scope(), id).await?, visit.language());
     if means_cancel(text) {
         task.cancel(visit.tx).await?;
         visit.send(Post::about(task.cancelled_receipt(language), About::Task(id))).await?;
-    } else if text.ends_with('?') && !task.is_asking() {
+    } else if (text.ends_with('?') || says_only(THANKING, text) || !text.contains(char::is_alphanumeric))
+        && !task.is_asking()
+    {
         return Ok(false);
     } else {
         let told = task.tell(visit.tx, text).await?;
@@ -61,7 +59,7 @@ pub async fn context(visit: &mut Visit<'_>, quote: Quote) -> Result<String> {
         Some(About::Secret) => return Ok("a message with a private link".into()),
         Some(About::Task(id) | About::Result(id)) => Task::find(visit.tx, scope, id).await.map(|task| task.account()),
         Some(About::Trigger(id)) => {
-            Trigger::find(visit.tx, scope, id).await.map(|trigger| trigger.summary(visit.tx.now, &visit.chat.person))
+            async { Trigger::find(visit.tx, scope, id).await?.account(visit.tx, &visit.chat.person).await }.await
         }
         None => Ok(String::new()),
     };

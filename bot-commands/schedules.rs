@@ -1,56 +1,38 @@
-//! `/schedule` alone: the list of reminders and schedules, and the card of each.
+//! The list of triggers: all of them under `/schedule`, and those of one kind under `/watch` and `/channels`.
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::Visit;
+use super::{Visit, channels, trigger_card};
 use crate::{
-    attention::{About, Post},
     card::Button,
-    ids::TriggerId,
     team::Person,
     text,
-    triggers::{State, Trigger},
+    triggers::{Kind, Source, Trigger},
 };
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 #[serde(tag = "schedules", rename_all = "snake_case")]
 pub enum Press {
-    List { page: i64 },
-    Open { id: TriggerId, page: i64 },
-    AskToDelete { id: TriggerId, page: i64 },
+    List { kind: Option<Kind>, page: i64 },
 }
 
-pub async fn press(visit: &mut Visit<'_>, press: Press) -> Result<()> {
-    let (id, page) = match press {
-        Press::List { page } => return list(visit, page).await,
-        Press::Open { id, page } | Press::AskToDelete { id, page } => (id, page),
-    };
-    let (trigger, language) = (Trigger::find(visit.tx, visit.chat.scope(), id).await?, visit.language());
-    let card = if let Press::AskToDelete { .. } = press {
-        let delete = trigger.switch(language, msg!("button-delete"), State::Deleted);
-        let back = visit.button(msg!("button-back"), Press::Open { id, page });
-        visit.card(msg!("trigger-confirm", text = text::line(&trigger.text, 200))).row([delete, back])
-    } else {
-        let switch = match trigger.state {
-            State::On => trigger.switch(language, msg!("button-turn-off"), State::Off),
-            _ => trigger.switch(language, msg!("button-turn-on"), State::On),
-        };
-        let delete = visit.button(msg!("button-delete"), Press::AskToDelete { id, page });
-        let back = visit.button(msg!("button-back"), Press::List { page });
-        crate::card::Card::new(row(visit, &trigger, 3_500).await?).row([switch, delete]).row([back])
-    };
-    visit.show(Post::about(card, About::Trigger(id))).await
+pub async fn press(visit: &mut Visit<'_>, Press::List { kind, page }: Press) -> Result<()> {
+    list(visit, kind, page).await
 }
 
 /// Someone else's trigger carries their name. Its times are in the reader's zone.
 pub async fn row(visit: &mut Visit<'_>, trigger: &Trigger, longest: usize) -> Result<String> {
-    let meaning = trigger.meaning(visit.tx.now, &visit.chat.person);
+    let mut name =
+        if trigger.text.is_empty() { trigger.name(visit.language()) } else { text::line(&trigger.text, longest) };
+    if let Source::Page(watch) = &*trigger.source {
+        name = format!("{name} · {}", text::line(&watch.describe(visit.language()).plain(visit.language()), longest));
+    }
     let row = visit.text(msg!(
         "trigger-row",
         kind = trigger.kind,
-        text = text::line(&trigger.text, longest),
-        meaning = meaning
+        text = name,
+        meaning = trigger.meaning(visit.tx.now, &visit.chat.person)
     ));
     if trigger.person_id == visit.chat.person.id {
         return Ok(row);
@@ -58,13 +40,23 @@ pub async fn row(visit: &mut Visit<'_>, trigger: &Trigger, longest: usize) -> Re
     Ok(format!("{row} · {}", text::escape(&Person::load(visit.tx, trigger.person_id).await?.name)))
 }
 
-pub async fn list(visit: &mut Visit<'_>, page: i64) -> Result<()> {
-    let (page, triggers) = Trigger::list(visit.tx, visit.chat.scope(), page).await?;
-    let mut card = visit.card(msg!("trigger-list", total = page.total));
-    let mut buttons = Vec::new();
+pub async fn list(visit: &mut Visit<'_>, kind: Option<Kind>, page: i64) -> Result<()> {
+    let (page, triggers) = Trigger::list(visit.tx, &visit.chat, kind, page).await?;
+    let (heading, help) = match kind {
+        Some(Kind::Watch) => (msg!("watch-list", total = page.total), msg!("watch-help")),
+        Some(Kind::Channel) => (msg!("channel-list", total = page.total), msg!("channel-help")),
+        _ => (msg!("trigger-list", total = page.total), msg!("trigger-help")),
+    };
+    let (mut card, mut buttons, back) = (visit.card(heading), Vec::new(), Press::List { kind, page: page.number });
     for (number, trigger) in (page.offset() + 1..).zip(&triggers) {
         card = card.paragraph(format!("{number}\\. {}", row(visit, trigger, 80).await?));
-        buttons.push(Button::new(number.to_string(), Press::Open { id: trigger.id, page: page.number }));
+        buttons.push(match kind {
+            Some(Kind::Channel) => Button::new(number.to_string(), channels::Press::Read { id: trigger.id, page: 1 }),
+            _ => Button::new(number.to_string(), trigger_card::Press { back, ..trigger_card::Press::open(trigger.id) }),
+        });
     }
-    visit.show(card.grid(buttons).row(page.buttons(|page| Press::List { page }))).await
+    if triggers.iter().all(|trigger| trigger.kind == Kind::Review) {
+        card = card.paragraph(visit.text(help));
+    }
+    visit.show(card.grid(buttons).row(page.buttons(|page| Press::List { kind, page }))).await
 }

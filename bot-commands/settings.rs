@@ -10,6 +10,7 @@ use super::{
 use crate::{
     locale::Language,
     preferences::{Name, Setting},
+    team::{Lane, Topic, Volume},
 };
 
 #[derive(Serialize, Deserialize)]
@@ -45,8 +46,8 @@ pub async fn set(visit: &mut Visit<'_>, setting: Setting) -> Result<()> {
 }
 
 async fn overview(visit: &mut Visit<'_>) -> Result<()> {
-    let mut names = vec![Name::Timezone, Name::Language, Name::Quiet];
-    names.extend(visit.chat.person.is_owner().then_some(Name::Tasks));
+    let mut names = vec![Name::Timezone, Name::Language, Name::Quiet, Name::Digest, Name::Notices, Name::Volume];
+    names.extend([Name::Tasks, Name::Outside].into_iter().filter(|_| visit.chat.person.is_owner()));
     let mut card = visit.card(msg!("settings"));
     for name in &names {
         let setting = name.current(visit.tx, &visit.chat.person).await?;
@@ -54,7 +55,29 @@ async fn overview(visit: &mut Visit<'_>) -> Result<()> {
     }
     let button = |name: &Name| visit.button(msg!("setting-name", name = *name), Press::Change { name: *name });
     let card = names.chunks(2).fold(card, |card, pair| card.row(pair.iter().map(button)));
+    // A type that is muted has no notices left to undo that from.
+    let moved = visit.chat.person.habits.lanes.iter().filter(|(_, lane)| **lane != Lane::Direct);
+    let card = moved.fold(card, |card, (topic, lane)| {
+        let restore = visit.button(
+            msg!("button-restore-topic", topic = msg!("topic", topic = *topic)),
+            Setting::Lane(*topic, Lane::Direct),
+        );
+        card.line(visit.text(Setting::Lane(*topic, *lane).describe(visit.tx.now))).row([restore])
+    });
     visit.send(card).await
+}
+
+/// From under a notice.
+pub async fn offer_lanes(visit: &mut Visit<'_>, topic: Topic) -> Result<()> {
+    if topic.is_critical() {
+        refuse!("topic-critical", topic = topic);
+    }
+    let current = visit.chat.person.habits.lane(topic);
+    let choice = |lane: Lane| {
+        visit.button(msg!("button-lane", lane = lane), Setting::Lane(topic, lane)).current(lane == current)
+    };
+    let card = visit.card(Setting::Lane(topic, current).describe(visit.tx.now));
+    visit.send(card.row([Lane::Direct, Lane::Digest, Lane::Muted].map(choice))).await
 }
 
 async fn ask(visit: &mut Visit<'_>, name: Name) -> Result<()> {
@@ -67,7 +90,12 @@ async fn ask(visit: &mut Visit<'_>, name: Name) -> Result<()> {
             vec![choice(Language::En), choice(Language::Ru)]
         }
         Name::Quiet => vec![visit.button(msg!("button-turn-off"), Setting::Quiet(None))],
-        Name::Timezone | Name::Tasks => Vec::new(),
+        Name::Outside => vec![visit.button(msg!("button-turn-off"), Setting::Outside(None))],
+        Name::Volume => {
+            let choice = |volume: Volume| visit.button(msg!("volume", volume = volume), Setting::Volume(volume));
+            [Volume::Calm, Volume::Normal, Volume::Detailed].map(choice).into()
+        }
+        Name::Timezone | Name::Tasks | Name::Digest | Name::Notices => Vec::new(),
     };
     awaited::expect(visit, Awaited::Setting(name)).await?;
     visit.show(visit.card(current).line(visit.text(name.hint())).row(choices)).await

@@ -9,19 +9,38 @@ use super::{
 };
 use crate::{
     preferences::{Name, Setting},
-    store::facts::Fact,
+    text, zone,
 };
 
 pub async fn start(visit: &mut Visit<'_>) -> Result<()> {
     let mut card = visit.card(msg!("start"));
-    if Fact::HasModel.get(visit.tx).await? != Some(true) {
+    if !visit.has_model().await? {
         card = card.paragraph(visit.text(msg!("failure-no-model")));
     }
     if !visit.chat.place.is_group() {
         let zone = Setting::Timezone(visit.chat.person.zone).describe(visit.tx.now);
         let confirm = visit.button(msg!("button-zone-right"), settings::Press::KeepZone);
         card = card.paragraph(visit.text(msg!("start-zone", zone = zone))).row([confirm]);
-        awaited::expect(visit, Awaited::Offered(Name::Timezone)).await?;
+        awaited::expect(visit, Awaited::Zone).await?;
     }
     visit.send(card).await
+}
+
+/// False when the words are not about the zone.
+pub async fn answer(visit: &mut Visit<'_>, words: &str) -> Result<bool> {
+    let (first, rest) = text::first_word(words);
+    let first = text::fold(first.trim_end_matches([',', '.', '!']));
+    let denies = text::is("no|nope|нет", &first);
+    let zone = match zone::parse(if denies { rest } else { words }) {
+        Some(zone) => zone,
+        None if rest.is_empty() && text::is("yes|yep|right|correct|ok|да|верно|ага", &first) => {
+            visit.chat.person.zone
+        }
+        None if denies || words.split_whitespace().count() <= 2 && !visit.has_model().await? => {
+            awaited::expect(visit, Awaited::Zone).await?;
+            return visit.say(Name::Timezone.hint()).await.map(|()| true);
+        }
+        None => return Ok(false),
+    };
+    settings::set(visit, Setting::Timezone(zone)).await.map(|()| true)
 }

@@ -12,7 +12,7 @@ use crate::{
     run::usage,
     team::Person,
     text,
-    work::{News, Task, TaskButton, list::Query},
+    work::{Duty, News, Task, TaskButton, list::Query},
 };
 
 /// Characters of a goal or a result. The rest is among the task's messages.
@@ -29,7 +29,10 @@ pub enum Press {
 }
 
 pub async fn line_press(visit: &mut Visit<'_>, press: TaskButton) -> Result<()> {
-    let (TaskButton::Open { task } | TaskButton::Cancel { task } | TaskButton::Retry { task }) = press;
+    let (TaskButton::Open { task }
+    | TaskButton::Cancel { task }
+    | TaskButton::Retry { task }
+    | TaskButton::Pause { task }) = press;
     let task = Task::find(visit.tx, visit.chat.scope(), task).await?;
     match press {
         TaskButton::Open { .. } => {
@@ -38,6 +41,7 @@ pub async fn line_press(visit: &mut Visit<'_>, press: TaskButton) -> Result<()> 
         }
         TaskButton::Cancel { .. } => cancel(visit, &task).await?,
         TaskButton::Retry { .. } => task.retry(visit.tx).await?,
+        TaskButton::Pause { .. } => task.pause(visit.tx).await?,
     }
     // The line has changed by itself. Any other message says what the press did.
     if visit.pressed.as_ref().map(|message| message.id) != task.line_id {
@@ -84,6 +88,9 @@ pub async fn show(visit: &mut Visit<'_>, id: TaskId, back: Query) -> Result<()> 
     let started = locale::moment(task.created_at, visit.tx.now, visit.chat.person.zone);
     let mut card = visit.card(msg!("task-row", id = id, title = &task.title)).line(about(visit, &task).await?);
     card = card.line(visit.text(msg!("task-facts", started = started, depth = task.depth, kind = task.kind)));
+    if task.duty == Duty::Goal {
+        card = card.line(visit.text(msg!("goal-turn", turn = task.turn, last = task.last_turn)));
+    }
     if let Some(usage) = usage::summary(visit.tx, task.run_id).await? {
         card = card.line(visit.text(usage));
     }
@@ -110,6 +117,7 @@ fn with_news(visit: &Visit, task: &Task, card: Card) -> Card {
     let (heading, body) = match task.current_news() {
         None => return card,
         Some(News::Result(text)) => (msg!("task-result"), written(text)),
+        Some(News::Paused(text)) => (msg!("goal-progress"), written(text)),
         Some(News::Question(text)) => (msg!("task-question"), written(text)),
         Some(News::Failure(failure)) => (msg!("task-reason"), visit.text(failure.explain())),
     };

@@ -122,11 +122,11 @@ pub async fn list(visit: &mut Visit<'_>, mut query: Query) -> Result<()> {
 
 /// The configured triggers stand above their runs.
 async fn with_triggers(visit: &mut Visit<'_>, card: Card) -> Result<Card> {
-    let (page, triggers) = Trigger::list(visit.tx, visit.chat.scope(), 1).await?;
+    let (page, triggers) = Trigger::list(visit.tx, &visit.chat, None, 1).await?;
     let mut card = card.paragraph(visit.text(msg!("trigger-list", total = page.total)));
     for trigger in &triggers {
         card = card.line(schedules::row(visit, trigger, 60).await?);
     }
-    let manage = visit.button(msg!("button-manage-schedules"), schedules::Press::List { page: 1 });
+    let manage = visit.button(msg!("button-manage-schedules"), schedules::Press::List { kind: None, page: 1 });
     Ok(card.row((page.total > 0).then_some(manage)))
 }

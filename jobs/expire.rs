@@ -1,4 +1,4 @@
-//! Deletes what has outlived its use. History, tasks and usage are never deleted.
+//! Deletes what has outlived its use. Conversations, tasks, notices and usage are never deleted.
 
 use anyhow::Result;
 
@@ -8,6 +8,7 @@ use crate::{
     fetch::Fetcher,
     hub::Hub,
     telegram,
+    triggers::{history, webhook},
 };
 
 pub async fn run(hub: &Hub) -> Result<()> {
@@ -16,6 +17,8 @@ pub async fn run(hub: &Hub) -> Result<()> {
     outbox::expire(&mut tx).await?;
     once::expire(&mut tx).await?;
     Memory::expire(&mut tx).await?;
+    history::expire(&mut tx).await?;
+    webhook::expire(&mut tx).await?;
     Fetcher::expire(&mut tx).await?;
     tx.commit().await
 }

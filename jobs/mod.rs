@@ -1,6 +1,8 @@
 //! Background work: one file for each job, and the tick that finds what is due.
 
+mod errand;
 mod expire;
+mod post;
 mod report;
 pub mod sweep;
 mod task;
@@ -28,6 +30,8 @@ pub async fn work(hub: Arc<Hub>, queue: Queue) -> Result<()> {
 async fn run(hub: Arc<Hub>, job: Job) -> Result<()> {
     let lease = match job {
         Job::Report(task) => return report::run(&hub, task).await,
+        Job::Errand(trigger) => return errand::run(&hub, trigger).await,
+        Job::Post(post) => return post::run(&hub, post).await,
         Job::Turn(lease) | Job::Task(lease) => lease,
     };
     let Some(claim) = hub.active.claim(lease) else { return Ok(()) };
@@ -47,9 +51,8 @@ async fn leased(hub: &Hub, lease: Lease) -> Result<Option<(Run, Chat)>> {
 
 /// The fallback hides a bad key or a spent quota, so an owner is told of it once.
 async fn tell_of_fallback(tx: &mut Tx, chat: &Chat, fault: &Fault) -> Result<()> {
-    let failure = Failure::Model(fault.clone());
-    if failure.is_lasting() && chat.person.is_owner() && failure.is_news(tx, chat).await? {
-        chat.say(tx, msg!("model-fell-back", reason = failure.explain())).await?;
+    if !chat.person.is_owner() {
+        return Ok(());
     }
-    Ok(())
+    Failure::Model(fault.clone()).warn(tx, chat, |reason| msg!("model-fell-back", reason = reason)).await
 }

@@ -1,12 +1,32 @@
-//! Takes a task's result or question to its chat.
+//! Takes a task's result or question to whoever it is for.
 
 use anyhow::Result;
 
-use crate::{chat::report, hub::Hub, ids::TaskId, work::Task};
+use crate::{
+    attention::Chat,
+    briefing::digest,
+    chat::report,
+    hub::Hub,
+    ids::TaskId,
+    triggers::check,
+    work::{Duty, News, Task},
+};
 
 pub async fn run(hub: &Hub, task: TaskId) -> Result<()> {
     let mut tx = hub.db.begin().await?;
     let task = Task::load(&mut tx, task).await?;
-    report::deliver(&mut tx, &task).await?;
+    if let Some(news) = task.take_news(&mut tx).await? {
+        let chat = Chat::load(&mut tx, task.chat_id).await?;
+        if let (News::Failure(failure), Duty::Check | Duty::Editor | Duty::Digest) = (&news, task.duty) {
+            failure.warn(&mut tx, &chat, |reason| reason).await?;
+        }
+        match task.duty {
+            Duty::Work | Duty::Goal => report::deliver(&mut tx, chat, &task, news).await?,
+            Duty::Check => check::ended(&mut tx, &chat, &task, news).await?,
+            Duty::Digest => digest::written(&mut tx, task.id, news).await?,
+            // Headlines that no editor has ranked stay in the order in which they were found.
+            Duty::Editor => {}
+        }
+    }
     tx.commit().await
 }

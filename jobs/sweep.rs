@@ -9,6 +9,7 @@ use crate::{
     hub::Hub,
     run::Run,
     store::{Job, Tx, queue},
+    triggers::Errand,
     work::{Task, slots},
 };
 
@@ -29,12 +30,16 @@ pub async fn run(hub: &Hub) -> Result<()> {
 }
 
 async fn take_back(hub: &Hub, tx: &mut Tx, since: Moment) -> Result<()> {
-    let driven = hub.active.leases();
-    let stranded = Run::running(tx, since).await?.into_iter().filter(|lease| !driven.contains(lease));
+    let stranded = Run::running(tx, since).await?.into_iter().filter(|lease| !hub.active.has(*lease));
     Run::take_back(tx, stranded).await?;
     slots::fill(tx).await?;
     for task in Task::unreported(tx).await? {
         tx.enqueue(Job::Report(task)).await?;
+    }
+    for (trigger, errand) in Errand::all(tx).await? {
+        if errand.since <= since && !errand.entry.is_some_and(|entry| hub.errands.has(entry)) {
+            tx.enqueue(Job::Errand(trigger)).await?;
+        }
     }
     Ok(())
 }

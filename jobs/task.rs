@@ -13,7 +13,7 @@ use crate::{
     run::{self, Brief, Role, Run, Stop},
     store::Tx,
     tools::Caller,
-    work::{Depth, Task},
+    work::{Depth, Duty, Task},
 };
 
 pub async fn run(hub: &Hub, run: Run, chat: Chat, halt: &CancellationToken) -> Result<()> {
@@ -22,6 +22,7 @@ pub async fn run(hub: &Hub, run: Run, chat: Chat, halt: &CancellationToken) -> R
         "name": chat.person.name,
         "language": chat.language().name(),
         "kind": task.kind,
+        "is_goal": task.duty == Duty::Goal,
         "depth": task.depth,
         "background": task.background,
     });
@@ -33,7 +34,11 @@ pub async fn run(hub: &Hub, run: Run, chat: Chat, halt: &CancellationToken) -> R
         }),
         fallback: hub.engines.as_ref().and_then(|engines| engines.fallback.clone()),
         effort: task.effort(),
-        instructions: prompts::render("task", values)?,
+        may_be_silent: task.duty != Duty::Work,
+        instructions: prompts::render(
+            if task.duty == Duty::Work || task.duty == Duty::Goal { "task" } else { task.duty.as_str() },
+            values,
+        )?,
     };
     let caller = Caller { hub, chat: &chat, run: &run, task: Some(&task) };
     run::drive(&hub.db, run.clone(), brief, &Working { task: &task, caller }, &caller, halt).await

@@ -1,13 +1,14 @@
 //! The scheduler. Once a second, or sooner when something is due, it reads a few indexes. That is
 //! all an idle hub does, and it is how the command line's writes are seen.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Instant};
 
 use anyhow::Result;
 
 use super::{expire, sweep};
 use crate::{
-    attention::outbox,
+    attention::outside,
+    briefing::digest,
     clock::{HOUR, Moment, SECOND},
     hub::Hub,
     run::{Run, RunKind, Status},
@@ -52,8 +53,7 @@ async fn tick(hub: &Hub, swept: &mut Moment, expired: &mut Moment) -> Result<Opt
     let conn = &mut hub.db.read();
     let now = conn.now;
     queue::waiting(conn).await?.into_iter().for_each(|queue| hub.db.wake(Wake::Queue(queue)));
-    outbox::pending(conn).await?.into_iter().for_each(|address| hub.db.wake(Wake::Outbox(address)));
-    let driven = hub.active.leases();
+    let driven = hub.active.all();
     if !driven.is_empty() {
         let running = Run::running(conn, Moment(i64::MAX)).await?;
         driven.into_iter().filter(|lease| !running.contains(lease)).for_each(|lease| hub.active.halt(lease));
@@ -68,16 +68,38 @@ async fn tick(hub: &Hub, swept: &mut Moment, expired: &mut Moment) -> Result<Opt
         expire::run(hub).await?;
     }
 
-    let next = [Trigger::next_due(conn).await?, Run::next_due(conn).await?].into_iter().flatten().min();
-    if next.is_some_and(|next| next <= now) {
+    let (triggers, others) = (
+        Trigger::next_due(conn).await?,
+        [Run::next_due(conn).await?, digest::next_due(conn).await?, outside::next_due(conn).await?],
+    );
+    let (others, is_due) =
+        (others.into_iter().flatten().min(), |next: Option<Moment>| next.is_some_and(|next| next <= now));
+    if is_due(triggers) {
+        fire_due(hub).await?;
+    }
+    if is_due(others) {
         start_due(hub).await?;
     }
-    Ok(next)
+    Ok(triggers.into_iter().chain(others).min())
+}
+
+/// In short transactions, so that a chat never waits long behind them, and for a second at most.
+async fn fire_due(hub: &Hub) -> Result<()> {
+    let began = Instant::now();
+    loop {
+        let mut tx = hub.db.begin().await?;
+        let fired = fire::due(&mut tx).await?;
+        tx.commit().await?;
+        if !fired || began.elapsed() > SECOND {
+            return Ok(());
+        }
+    }
 }
 
 async fn start_due(hub: &Hub) -> Result<()> {
     let mut tx = hub.db.begin().await?;
-    fire::due(&mut tx).await?;
+    digest::due(&mut tx).await?;
+    outside::due(&mut tx).await?;
     for run in Run::due(&mut tx).await? {
         match run.kind {
             RunKind::Turn => Run::start(&mut tx, run.id).await?,

@@ -10,11 +10,12 @@ use tokio_util::sync::CancellationToken;
 use super::writing::Writing;
 use crate::{
     attention::Chat,
+    bot_commands,
     chat::{memory::Memory, turn},
     engine::Fault,
     hub::Hub,
     prompts,
-    run::{self, Brief, Role, Run, Stop},
+    run::{self, Brief, Failure, Role, Run, Stop},
     store::Tx,
     tools::Caller,
 };
@@ -28,13 +29,15 @@ pub async fn run(hub: &Arc<Hub>, run: Run, chat: Chat, halt: &CancellationToken)
         engine: hub.engines.as_ref().map(|engines| engines.main.clone()),
         fallback: hub.engines.as_ref().and_then(|engines| engines.fallback.clone()),
         effort: None,
+        may_be_silent: false,
         instructions: prompts::render("chat", values)?,
     };
-    let role = Turn { chat: &chat, run: &run, writing: Writing::show(hub, &chat, run.leased(), halt) };
+    let role = Turn { hub, chat: &chat, run: &run, writing: Writing::show(hub, &chat, run.leased(), halt) };
     run::drive(&hub.db, run.clone(), brief, &role, &Caller { hub, chat: &chat, run: &run, task: None }, halt).await
 }
 
 struct Turn<'a> {
+    hub: &'a Hub,
     chat: &'a Chat,
     run: &'a Run,
     writing: Writing,
@@ -52,6 +55,8 @@ impl Role for Turn<'_> {
 
     async fn stopped(&self, tx: &mut Tx, stop: Stop) -> Result<()> {
         self.writing.end();
-        turn::stopped(tx, self.chat, self.run, stop).await
+        let has_failed = matches!(stop, Stop::Failed(Failure::Model(_)));
+        turn::stopped(tx, self.chat, self.run, stop).await?;
+        if has_failed { Box::pin(bot_commands::turn_failed(self.hub, tx, self.chat.id)).await } else { Ok(()) }
     }
 }

@@ -69,7 +69,10 @@ async fn keep_showing(
     let (mut pause, mut shown) = (FAST, None::<(String, Instant)>);
     while over.run_until_cancelled(sleep(std::mem::replace(&mut pause, REDRAW))).await.is_some() {
         // The first sign is always typing, so an answer that is nearly ready arrives whole.
-        let draft = shown.as_ref().map(|_| card::from_model(&text::clip(&text.lock(), LONGEST))).unwrap_or_default();
+        let draft = shown
+            .as_ref()
+            .map(|_| card::from_model(&text::clip(crate::engine::spoken(&text.lock()), LONGEST)))
+            .unwrap_or_default();
         let draft = hub.config.secrets.scrub(&draft);
         if shown.as_ref().is_some_and(|(before, at)| *before == draft && at.elapsed() < RENEW) {
             continue;

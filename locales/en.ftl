@@ -20,25 +20,34 @@ help =
 
     /task *what* starts a task at once
     /tasks lists tasks; add a word to search, or #12 to open one
+    /goal *aim* has me work at it turn after turn; also pause, resume, clear
+
     /remind *when what* sets a reminder
-    /schedule *when what* has me do something on a schedule; alone, it lists them
+    /schedule *when what* has me do something on a schedule; alone, it lists everything set
+    /watch *address condition* follows a page, a price or a feed
+    /webhook *instruction* gives an address for other programs to call
+    /channels *topic addresses* collects news for the digest
+
+    /inbox shows what has come, and what was held back
+    /digest sends what is waiting now
     /memory shows what I remember; add a fact to keep it
     /new starts the conversation afresh
     /stop ends the answer being written
-    /settings changes the time zone, language and quiet hours
+    /settings changes the time zone, language, quiet hours and how much you hear
     /people invites and removes people
 
     Reply to a task’s line to add a detail, or with “cancel” to stop it.
 menu = { $command ->
     [task] Start a task
     [tasks] See the tasks
+    [goal] Set a long goal
     [remind] Set a reminder
     [schedule] Reminders and schedules
-    [memory] What I remember
+    [watch] Watch a page or a price
+    [inbox] What has come
     [new] Start afresh
     [stop] Stop the answer
-    [settings] Time zone, language, quiet hours
-    [people] Invite and remove people
+    [settings] Time zone, language, notices
    *[help] What I can do
 }
 command-unknown = There is no command /{ $name }. See /help.
@@ -155,13 +164,20 @@ setting-name = { $name ->
     [timezone] Time zone
     [language] Language
     [quiet] Quiet hours
+    [digest] Digest times
+    [notices] Notices an hour
+    [volume] Volume
+    [outside] Outside address
    *[tasks] Tasks at once
 }
 setting-hint = { $name ->
     [timezone] Send a city, an offset such as UTC+3, or a name such as Europe/Berlin.
     [language] Choose English or Russian.
     [quiet] Send hours such as 22:00-07:00, or “off”.
-   *[tasks] Send a number from 1 to { $most }.
+    [digest] Send up to six times, such as 09:00, 19:00.
+    [volume] Calm sends only what you asked for. Normal adds failures, and detailed adds changes of state.
+    [outside] Send an https:// address to which notices are also posted, or “off”.
+   *[number] Send a number from 1 to { $most }.
 }
 setting-unreadable = I cannot use “{ $value }”. { $hint }
 setting-timezone = Time zone: { $zone }, where it is now { $time }
@@ -195,6 +211,7 @@ task-state = { $state ->
     [answer] ❓ waiting for an answer
     [subtask] ⏳ waiting for a subtask
     [model] ⏳ waiting for the model
+    [paused] ⏸ paused
     [restart] ⏳ resuming after a crash
     [done] ✅ finished
     [cancelled] 🚫 cancelled
@@ -302,6 +319,7 @@ model-fault = { $kind ->
     [bad_key] The model’s key is missing or was refused. Put a valid one in { $key } and restart the hub.
     [quota] The model’s quota or credit is spent. Top up with the provider, or change { $setting }.
     [not_found] The model was not found ({ $detail }). Check { $setting } and { $setting }_URL.
+    [unsuitable] This model cannot be used ({ $detail }). Choose another in { $setting }, or another provider.
    *[refused] The model refused the request ({ $detail }). Try other words, or send /new.
 }
 model-fell-back = { $reason } Until then I use the fallback model.
@@ -382,7 +400,7 @@ days-nth = On the { $nth ->
     [3] third
     [4] fourth
    *[5] last
-} { $weekday } of each month
+} { weekday } of each month
 days-yearly = Every year on { $date }
 
 ## Reminders and schedules
@@ -400,15 +418,20 @@ on-schedule = _on schedule, { $time }{ $late ->
     [yes] , late
    *[no] {""}
 }_
-trigger-receipt = { $kind ->
-    [run] Agent run
-   *[reminder] Reminder
-} { $state ->
+trigger-receipt = { trigger-kind } { $state ->
     [off] turned off
     [deleted] deleted
     [finished] over
    *[on] set
 }: { $text }
+trigger-kind = { $kind ->
+    [run] Agent run
+    [watch] Watch
+    [webhook] Webhook
+    [review] Review
+    [channel] Channel
+   *[reminder] Reminder
+}
 trigger-repeats = { $schedule }. Next: { $next }
 trigger-idle = { $schedule } · { $state ->
     [off] off
@@ -421,16 +444,21 @@ trigger-quiet = { $rings ->
    *[no] That is in your quiet hours, so it will be soundless.
 }
 trigger-needs-model = It needs a model, and none is connected. Run “adjutant setup” before then.
-trigger-list = { $total ->
-    [0] No reminders or schedules yet. Try: /remind in 20 minutes check the oven
-   *[other] **Reminders and schedules: { $total }**
-}
+trigger-list = **Reminders, schedules and watches: { $total }**
+trigger-help = Try: /remind in 20 minutes check the oven
 trigger-row = { $kind ->
     [run] 🤖
+    [watch] 👁
+    [webhook] 🔗
+    [review] 🧭
+    [channel] 📰
    *[reminder] ⏰
 } { $text } · { $meaning }
 trigger-confirm = Delete “{ $text }”?
-trigger-limit = “{ $text }” has used its { $runs } runs a day. Further runs are skipped unless you raise the limit.
+trigger-limit = “{ $text }” has used its { $runs } runs a day. { $waits ->
+    [yes] Further calls wait
+   *[no] Further runs are skipped
+} unless you raise the limit.
 trigger-raised = The limit is now { $runs } a day.
 schedule-past = { $when } is in the past. Name a later time, such as 21:30 for the evening.
 schedule-long = That is longer than { $limit } characters. Put it more briefly.
@@ -444,6 +472,283 @@ doubt-weekday = { $date } is a { $weekday }. Which day do you mean?
 doubt-stray = I cannot tell whether “{ $words }” is part of the time or of the text. Put the whole time first: “remind me tomorrow at 9:30 to call the bank”.
 doubt-not-one = That does not look like one reminder. Send each by itself: “remind me at 18:00 to call Anna”.
 doubt-unclear = I cannot make a schedule of that. When? For example: “tomorrow at 9:30” or “on weekdays at 18:00”.
+
+## Managing triggers
+
+button-address = Address
+button-discuss = Discuss
+button-edit = Edit
+button-history = History
+button-less-often = Less often
+button-manage = Manage
+button-read = Read
+button-run-now = Run now
+button-test = Test
+button-unmuffle = Send its notices at once
+button-useful = Useful
+nothing-changed = Nothing was changed.
+and-more = …and { $count } more
+schedule-on-call = When it is called
+trigger-unnamed = { $kind ->
+    [review] Day review
+   *[webhook] Webhook { $id }
+}
+trigger-is-check = It runs often, so I write only when there is something to say.
+trigger-muffled = Its notices go to the digest.
+trigger-busy = It is running now. Try again when it has finished.
+trigger-cannot-run = That cannot be done with this one. See its card in /schedule.
+trigger-must-repeat = This needs a schedule that repeats, such as “every 2 hours”.
+trigger-started = Started.
+trigger-skipped = A run of “{ $text }” was skipped: the one before it is still going.
+trigger-not-started =
+    {"**"}{ trigger-kind } not started:** { $name }
+    { $reason }
+trigger-edit = Editing “{ $name }”. { $kind ->
+    [watch] Send a new condition, address or interval.
+    [webhook] Send a new instruction, or “-” to have payloads forwarded as they are.
+    [review] Send its new times, such as “on weekdays at 11:00”.
+    [channel] Send a new topic, a new schedule, or all of its sources.
+   *[other] Send a new time, a new text, or both.
+}
+trigger-discuss = What would you like to know or change about “{ $name }”?
+history-heading = **History of “{ $name }”: { $total }**
+history-row = { $when } · { $outcome ->
+    [ran] ran
+    [pending] in progress
+    [busy] skipped, the run before was still going
+    [limit] skipped, daily limit
+    [missed] missed, the hub was off
+    [unchanged] nothing new
+    [changed] something new
+    [unreadable] could not be read
+   *[forwarded] forwarded
+}{ $late ->
+    [yes] , late
+   *[no] {""}
+}{ $by_hand ->
+    [yes] , by hand
+   *[no] {""}
+}
+history-noted = { $row } · { $note }
+check-signed = _{ $name }_
+check-nothing = “{ $name }” found nothing to report.
+notice-useful = ✓ Marked useful
+review-heading = **Loose ends**
+review-task = • Task #{ $id } “{ $title }” has been like this for hours: { $state }
+review-unseen = • { $is_reminder ->
+    [yes] A reminder that you have not acted on
+   *[no] A failure that you have not seen
+}: { $text }
+
+## Watches
+
+watch-list = **Watches: { $total }**
+watch-help =
+    Give an address, and what to wait for:
+    /watch shop.example/kettle price below 500
+    /watch shop.example/kettle back in stock
+    /watch example.com/jobs “Rust” appears every 2 hours
+    /watch example.com/feed.xml new items
+watch-change = Any change
+watch-price-change = Any change of price
+watch-below = Below { $limit }
+watch-above = Above { $limit }
+watch-in-stock = In stock
+watch-appears = “{ $text }” appears
+watch-disappears = “{ $text }” disappears
+watch-new-items = New items
+watch-judged = When it changes, I judge: { $words }
+watch-part = { $condition }, in { $part }
+watch-now = Now: { $reading }{ $holds ->
+    [yes] . That already meets the condition; I will write when it next does.
+   *[no] {""}
+}
+watch-moved = { $before } → { $after }
+watch-alert = { $is_alert ->
+    [yes] 🔔 **{ $condition }**
+   *[no] 👁 Changed
+} · { $link }
+watch-unjudged = 👁 { $link } has changed, and the model could not judge it
+watch-failing = I cannot read { $name } any more, and keep trying. { $reason }
+watch-recovered = I can read { $name } again.
+watch-unreadable = I cannot read { $name }. { $reason }
+watch-bad-selector = “{ $part }” is not a valid CSS selector or JSON path. Check it, and put it in backticks if it has spaces.
+watch-no-match = Nothing on the page matches { $part }. Check the selector or path.
+watch-not-json = The answer is not valid JSON. Check the address.
+watch-no-price = I found no price there. Point me to it with a selector, such as “.price below 500”.
+watch-no-stock = The page does not say whether it is in stock. Watch for words instead, such as “Add to cart” appears.
+watch-currency = The price there is in { $found }, not { $wanted }. Give the limit in { $found }.
+watch-error-page = The site shows an error page. Check the address, or try later.
+fetch-blocked = The site blocks automatic reading. Try its feed, or another source.
+reading-stock = { $in_stock ->
+    [yes] in stock
+   *[no] out of stock
+}
+reading-line = “{ $line }”
+reading-absent = not on the page
+reading-lines = { $count } lines, from “{ $first }”
+reading-items = { $count } { $count ->
+    [one] item
+   *[other] items
+}
+feed-broken = The feed is broken ({ $cause }). Check the address.
+feed-none = I found no feed or headlines there. Give the address of the site’s feed.
+
+## Webhooks
+
+button-make-secret = Make one for me
+button-more = Show more
+button-no-signature = No signature
+button-rotate = Change the address
+button-signature = Signature
+scheme = { $scheme ->
+    [github] GitHub
+    [gitlab] GitLab
+    [stripe] Stripe
+   *[standard] Standard Webhooks
+}
+webhook-does = { $forwards ->
+    [yes] I forward each payload as it is.
+   *[no] I read each payload, and write only when there is something to say.
+}
+webhook-address = POST to this address, and keep it secret.{ $is_local ->
+    [yes] {" "}It works only on the hub’s machine; set ADJUTANT_PUBLIC_URL for others.
+   *[no] {""}
+}
+webhook-no-model = No model is connected, so payloads are forwarded as they are.
+webhook-signed = Calls must be signed: { $scheme }.
+webhook-which-scheme = Who signs the calls?
+webhook-send-secret = Send the signing secret. No model sees it.
+webhook-secret = Give the sender this signing secret:
+webhook-bad-secret = That is not a secret of this kind. Copy it again, and press Signature.
+webhook-confirm-rotate = Change the address? The old one stops working at once.
+webhook-called = 🔗 **{ $name }**
+webhook-expired = Payloads are kept for { $days } days, and this one is older.
+
+## Channels
+
+channel-list = **Channels: { $total }**
+channel-help =
+    Give a topic and its feeds or pages:
+    /channels Rust blog.rust-lang.org/feed.xml this-week-in-rust.org/rss.xml
+    To import a list of feeds, send me the OPML file or its address.
+channel-sources = { $count } { $count ->
+    [one] source
+   *[other] sources
+}
+channel-collected = { $count ->
+    [0] No new headlines.
+    [one] 1 new headline. Read it in /channels.
+   *[other] { $count } new headlines. Read them in /channels.
+}
+channel-headlines = **{ $topic }** · headlines: { $total }
+channel-source-failed = { $name }: { $reason }
+channel-failing = A source of “{ $topic }” keeps failing. { $problem }
+channel-too-many = A channel has at most { $limit } sources. Split them between topics.
+opml-broken = That is not a valid OPML file ({ $cause }). Export it again, as UTF-8.
+opml-size = The list must have feeds, in at most { $limit } folders. Check that it is an OPML export.
+opml-alone = It is a list of feeds. Send its address alone, after /channels.
+file-large = The file is larger than { $limit } MB. Send a smaller one.
+file-not-downloaded = Telegram did not give me the file. Please send it again.
+
+## Goals
+
+button-pause = Pause
+button-resume = Resume
+goal-set = Goal: { $title }
+goal-line = { $line } · { $turn }
+goal-turn = turn { $turn } of { $last }
+goal-none = This chat has no goal. Set one: /goal find a two-room flat in Riga under €900
+goal-paused = **Goal paused: { $title }**
+goal-resumed = Goal resumed for { $turns } more turns: { $title }
+goal-cleared = Goal cleared: { $title }
+goal-reached = **Goal reached: { $title }**
+goal-progress = **So far**
+
+## Notices, the inbox and digests
+
+button-behind = Behind the scenes
+button-collect = Collect now
+button-task = Its task
+button-lane = { $lane ->
+    [digest] To the digest
+    [muted] Mute
+   *[direct] As usual
+}
+button-restore-topic = { $topic }: as usual
+topic = { $topic ->
+    [reminder] Reminders
+    [report] Reports
+    [alert] Watches’ alerts
+    [webhook] Webhook payloads
+    [check] Checks’ notices
+    [review] Day reviews
+    [failure] Failures
+    [state] Changes of state
+   *[result] Results
+}
+topic-critical = { $topic ->
+    [question] Questions cannot be put off: a task stands still until it is answered.
+   *[alarm] Alarms about quota and billing cannot be put off: nothing works until they are dealt with.
+}
+volume = { $volume ->
+    [calm] Calm
+    [detailed] Detailed
+   *[normal] Normal
+}
+setting-digest = Digest times: { $times }
+setting-notices = Urgent notices an hour from one trigger: { $count }
+setting-volume = Volume: { $volume }
+setting-outside = Outside address: at { $host }
+setting-outside-off = Outside address: none
+setting-lane = { $topic }: { $lane ->
+    [digest] go to the digest
+    [muted] muted
+   *[direct] come as usual
+}
+outside-secret = Posts are signed as Standard Webhooks, with this secret:
+outside-by-hand = the person sets this themselves, with /settings outside and the address.
+outside-failed = Notices are not reaching your outside address. { $reason }
+inbox-heading =
+    {"**Inbox**"} · { $unread } unread
+    Next digest: { $next } · { $waiting } { $waiting ->
+        [one] item
+       *[other] items
+    }
+inbox-waiting = **Waiting for you: { $total }**
+inbox-question = #{ $id } { $title }: { $question }
+inbox-list = { $behind ->
+    [yes] **Behind the scenes: { $total }**
+   *[no] **Everything: { $total }**
+}
+inbox-day = _{ $weekday }, { $date }_
+inbox-why = {" "}· _{ $reason ->
+    [digest] sent to the digest
+    [silent] silent
+    [quiet] quiet hours
+    [limit] hourly limit
+    [off] trigger off
+    [muted] muted
+    [volume] below your volume
+   *[repeat] repeat
+}_
+digest-heading = **{ $part ->
+    [morning] Morning
+    [afternoon] Afternoon
+   *[evening] Evening
+} digest**
+digest-nothing = Nothing is waiting. Headlines are in /channels.
+digest-notices = **Notices** (/inbox)
+digest-work = **Work done**
+digest-work-row = • { $title }{ $runs ->
+    [1] {""}
+   *[other] {" "}×{ $runs }
+}{ $failed ->
+    [0] {""}
+   *[other] , { $failed } failed
+}
+digest-spent = Spent since the last digest: { $cost }
+digest-sources = **Sources**
 
 ## The command line. These are plain text.
 
@@ -460,6 +765,7 @@ serve-no-token = Telegram is not connected. Run “adjutant setup”, or set TEL
 serve-twice = Another hub is already running on this database. Stop it first, or talk to it with “adjutant chat”.
 setup-offer = Connect Telegram and a model now? Otherwise you chat in this terminal. (y/N)
 setup-token = The bot’s token, from @BotFather in Telegram. It is hidden as you paste it. Enter skips this.
+setup-not-a-token = That is not a bot’s token, which looks like 123456789:AAE…. Copy it again from @BotFather.
 setup-model = The model’s name, such as claude-sonnet-4-5, gpt-5 or qwen3:8b. Enter skips this.
 setup-url = Its OpenAI-compatible address, such as https://openrouter.ai/api/v1. Press Enter for OpenAI, Anthropic, Gemini or a local Ollama.
 setup-key = Its key. It is hidden as you paste it. Press Enter if it needs none.

@@ -19,25 +19,34 @@ help =
 
     /task *что* — сразу начать задачу
     /tasks — задачи; добавьте слово для поиска или #12, чтобы открыть одну
+    /goal *цель* — работать над ней ход за ходом; также «пауза», «дальше», «сброс»
+
     /remind *когда что* — напоминание
-    /schedule *когда что* — поручение по расписанию; без слов — их список
+    /schedule *когда что* — поручение по расписанию; без слов — список всего
+    /watch *адрес условие* — следить за страницей, ценой или лентой
+    /webhook *инструкция* — адрес для вызовов из других программ
+    /channels *тема адреса* — собирать новости для сводки
+
+    /inbox — что пришло и что было придержано
+    /digest — прислать сводку сейчас
     /memory — что я помню; добавьте факт, и я его запомню
     /new — начать разговор заново
     /stop — прервать ответ
-    /settings — часовой пояс, язык, тихие часы
+    /settings — часовой пояс, язык, тихие часы и уведомления
     /people — пригласить или удалить человека
 
     Ответьте на строку задачи, чтобы уточнить её, или словом «отмена», чтобы остановить.
 menu = { $command ->
     [task] Начать задачу
     [tasks] Список задач
+    [goal] Поставить долгую цель
     [remind] Поставить напоминание
     [schedule] Напоминания и расписания
-    [memory] Что я помню
+    [watch] Следить за страницей или ценой
+    [inbox] Входящие
     [new] Начать заново
     [stop] Прервать ответ
-    [settings] Часовой пояс, язык, тихие часы
-    [people] Пригласить или удалить человека
+    [settings] Часовой пояс, язык, уведомления
    *[help] Что я умею
 }
 command-unknown = Команды /{ $name } нет. Список команд: /help
@@ -154,13 +163,20 @@ setting-name = { $name ->
     [timezone] Часовой пояс
     [language] Язык
     [quiet] Тихие часы
+    [digest] Время сводок
+    [notices] Уведомлений в час
+    [volume] Подробность
+    [outside] Внешний адрес
    *[tasks] Задач одновременно
 }
 setting-hint = { $name ->
     [timezone] Пришлите город, смещение вроде UTC+3 или название вроде Europe/Moscow.
     [language] Выберите русский или английский.
     [quiet] Пришлите часы, например 22:00-07:00, или «выкл».
-   *[tasks] Пришлите число от 1 до { $most }.
+    [digest] Пришлите до шести значений, например 09:00, 19:00.
+    [volume] «Спокойно» — только то, о чём вы просили. «Обычно» — ещё и сбои, «подробно» — ещё и смены состояний.
+    [outside] Пришлите адрес https://, на который дублировать уведомления, или «выкл».
+   *[number] Пришлите число от 1 до { $most }.
 }
 setting-unreadable = Значение «{ $value }» не подходит. { $hint }
 setting-timezone = Часовой пояс: { $zone }, там сейчас { $time }
@@ -195,6 +211,7 @@ task-state = { $state ->
     [answer] ❓ ждёт ответа
     [subtask] ⏳ ждёт подзадачу
     [model] ⏳ ждёт модель
+    [paused] ⏸ на паузе
     [restart] ⏳ продолжит после сбоя
     [done] ✅ завершена
     [cancelled] 🚫 отменена
@@ -308,6 +325,7 @@ model-fault = { $kind ->
     [bad_key] Ключ модели не задан или отклонён. Укажите действующий в { $key } и перезапустите хаб.
     [quota] У модели кончилась квота или деньги. Пополните счёт у провайдера или смените { $setting }.
     [not_found] Модель не найдена ({ $detail }). Проверьте { $setting } и { $setting }_URL.
+    [unsuitable] Этой моделью пользоваться нельзя ({ $detail }). Выберите другую в { $setting } или другого провайдера.
    *[refused] Модель отклонила запрос ({ $detail }). Скажите иначе или отправьте /new.
 }
 model-fell-back = { $reason } Пока работаю на запасной модели.
@@ -400,10 +418,22 @@ days-weekend = По выходным
 days-of-week = По { $days }
 days-last = В последний день месяца
 days-of-month = Каждый месяц { $days } числа
-days-nth = Каждый месяц, { $weekday } ({ $nth ->
-    [5] последний раз
-   *[other] { $nth }-й раз
-} в месяце)
+days-nth = { $nth ->
+    [5] { $day ->
+        [3] В последнюю среду
+        [5] В последнюю пятницу
+        [6] В последнюю субботу
+        [7] В последнее воскресенье
+       *[other] В последний { weekday }
+    }
+   *[other] { $day ->
+        [3] В { $nth }-ю среду
+        [5] В { $nth }-ю пятницу
+        [6] В { $nth }-ю субботу
+        [7] В { $nth }-е воскресенье
+       *[other] В { $nth }-й { weekday }
+    }
+} месяца
 days-yearly = Каждый год { $date }
 
 ## Reminders and schedules
@@ -421,15 +451,32 @@ on-schedule = _по расписанию, { $time }{ $late ->
     [yes] , с опозданием
    *[no] {""}
 }_
-trigger-receipt = { $kind ->
-    [run] Поручение агенту
-   *[reminder] Напоминание
-} { $state ->
-    [off] выключено
-    [deleted] удалено
-    [finished] завершено
-   *[on] поставлено
+trigger-receipt = { trigger-kind } { $state ->
+    [off] выключен{ trigger-ending }
+    [deleted] удал{ trigger-stressed-ending }
+    [finished] заверш{ trigger-stressed-ending }
+   *[on] поставлен{ trigger-ending }
 }: { $text }
+trigger-ending = { $kind ->
+    [webhook] {""}
+    [review] {""}
+    [channel] {""}
+   *[neuter] о
+}
+trigger-stressed-ending = { $kind ->
+    [webhook] ён
+    [review] ён
+    [channel] ён
+   *[neuter] ено
+}
+trigger-kind = { $kind ->
+    [run] Поручение агенту
+    [watch] Наблюдение
+    [webhook] Вебхук
+    [review] Обзор
+    [channel] Канал
+   *[reminder] Напоминание
+}
 trigger-repeats = { $schedule }. Ближайшее: { $next }
 trigger-idle = { $schedule } · { $state ->
     [off] выключено
@@ -442,16 +489,21 @@ trigger-quiet = { $rings ->
    *[no] Это тихие часы, поэтому оно придёт без звука.
 }
 trigger-needs-model = Для него нужна модель, а она не подключена. Выполните до этого времени «adjutant setup».
-trigger-list = { $total ->
-    [0] Напоминаний и расписаний пока нет. Попробуйте: /remind через 20 минут проверить духовку
-   *[other] **Напоминания и расписания: { $total }**
-}
+trigger-list = **Напоминания, расписания и наблюдения: { $total }**
+trigger-help = Попробуйте: /remind через 20 минут проверить духовку
 trigger-row = { $kind ->
     [run] 🤖
+    [watch] 👁
+    [webhook] 🔗
+    [review] 🧭
+    [channel] 📰
    *[reminder] ⏰
 } { $text } · { $meaning }
 trigger-confirm = Удалить «{ $text }»?
-trigger-limit = Поручение «{ $text }» исчерпало суточный лимит запусков ({ $runs }). Следующие будут пропущены, если не поднять лимит.
+trigger-limit = Суточный лимит запусков «{ $text }» исчерпан ({ $runs }). Если его не поднять, { $waits ->
+    [yes] новые вызовы будут ждать.
+   *[no] следующие запуски будут пропущены.
+}
 trigger-raised = Теперь лимит — { $runs } в сутки.
 schedule-past = Это время уже прошло: { $when }. Назовите более позднее, например 21:30, если речь о вечере.
 schedule-long = Текст длиннее { $limit } знаков. Скажите короче.
@@ -465,6 +517,292 @@ doubt-weekday = { $date } — это { $weekday }. Какой день вы им
 doubt-stray = Не пойму, «{ $words }» — это про время или часть текста. Поставьте всё время в начало: «напомни завтра в 9:30 позвонить в банк».
 doubt-not-one = Это не похоже на одно напоминание. Пришлите каждое отдельно: «напомни в 18:00 позвонить Анне».
 doubt-unclear = Не могу составить из этого расписание. Когда? Например: «завтра в 9:30» или «по будням в 18:00».
+
+## Managing triggers
+
+button-address = Адрес
+button-discuss = Обсудить
+button-edit = Изменить
+button-history = История
+button-less-often = Реже
+button-manage = Настроить
+button-read = Читать
+button-run-now = Запустить
+button-test = Проверить
+button-unmuffle = Присылать уведомления сразу
+button-useful = Полезно
+nothing-changed = Ничего не изменено.
+and-more = …и ещё { $count }
+schedule-on-call = По вызову
+trigger-unnamed = { $kind ->
+    [review] Обзор дня
+   *[webhook] Вебхук { $id }
+}
+trigger-is-check = Запуски частые, поэтому напишу, только если будет что сказать.
+trigger-muffled = Уведомления идут в сводку.
+trigger-busy = Запуск уже идёт. Попробуйте, когда он закончится.
+trigger-cannot-run = Здесь так нельзя. Откройте карточку в /schedule.
+trigger-must-repeat = Здесь нужно повторяющееся расписание, например «каждые 2 часа».
+trigger-started = Запущено.
+trigger-skipped = Запуск «{ $text }» пропущен: предыдущий ещё идёт.
+trigger-not-started =
+    {"**"}{ $kind ->
+        [channel] Канал не запущен
+       *[watch] Наблюдение не начато
+    }:** { $name }
+    { $reason }
+trigger-edit = Меняем «{ $name }». { $kind ->
+    [watch] Пришлите новое условие, адрес или интервал.
+    [webhook] Пришлите новую инструкцию или «-», чтобы пересылать данные как есть.
+    [review] Пришлите новое время, например «по будням в 11:00».
+    [channel] Пришлите новую тему, новое расписание или все источники.
+   *[other] Пришлите новое время, новый текст или и то и другое.
+}
+trigger-discuss = Что вы хотите узнать или изменить в «{ $name }»?
+history-heading = **История «{ $name }»: { $total }**
+history-row = { $when } · { $outcome ->
+    [ran] выполнено
+    [pending] выполняется
+    [busy] пропущено, шёл предыдущий запуск
+    [limit] пропущено, суточный лимит
+    [missed] пропущено, хаб был выключен
+    [unchanged] ничего нового
+    [changed] есть новое
+    [unreadable] не удалось прочитать
+   *[forwarded] переслано
+}{ $late ->
+    [yes] , с опозданием
+   *[no] {""}
+}{ $by_hand ->
+    [yes] , вручную
+   *[no] {""}
+}
+history-noted = { $row } · { $note }
+check-signed = _{ $name }_
+check-nothing = «{ $name }»: сообщить не о чем.
+notice-useful = ✓ Отмечено как полезное
+review-heading = **Незаконченное**
+review-task = • Задача #{ $id } «{ $title }» уже несколько часов в одном состоянии: { $state }
+review-unseen = • { $is_reminder ->
+    [yes] Напоминание без ответа
+   *[no] Сбой, которого вы не видели
+}: { $text }
+
+## Watches
+
+watch-list = **Наблюдения: { $total }**
+watch-help =
+    Укажите адрес и чего ждать:
+    /watch shop.example/kettle цена ниже 500
+    /watch shop.example/kettle снова в наличии
+    /watch example.com/jobs появится «Rust» каждые 2 часа
+    /watch example.com/feed.xml новые записи
+watch-change = Любое изменение
+watch-price-change = Любое изменение цены
+watch-below = Ниже { $limit }
+watch-above = Выше { $limit }
+watch-in-stock = В наличии
+watch-appears = Появление «{ $text }»
+watch-disappears = Исчезновение «{ $text }»
+watch-new-items = Новые записи
+watch-judged = При изменении оценю: { $words }
+watch-part = { $condition }, в { $part }
+watch-now = Сейчас: { $reading }{ $holds ->
+    [yes] . Условие уже выполнено; напишу, когда оно выполнится заново.
+   *[no] {""}
+}
+watch-moved = { $before } → { $after }
+watch-alert = { $is_alert ->
+    [yes] 🔔 **{ $condition }**
+   *[no] 👁 Изменение
+} · { $link }
+watch-unjudged = 👁 Страница { $link } изменилась, а модель не смогла это оценить
+watch-failing = Больше не могу прочитать { $name }, продолжаю пробовать. { $reason }
+watch-recovered = Страница { $name } снова читается.
+watch-unreadable = Не могу прочитать { $name }. { $reason }
+watch-bad-selector = «{ $part }» — неверный CSS-селектор или путь JSON. Проверьте его; если в нём есть пробелы, возьмите его в обратные кавычки.
+watch-no-match = На странице нет ничего по { $part }. Проверьте селектор или путь.
+watch-not-json = Ответ — не JSON или повреждён. Проверьте адрес.
+watch-no-price = Цену там найти не удалось. Укажите селектор, например «.price ниже 500».
+watch-no-stock = На странице не сказано, есть ли товар в наличии. Следите за словами, например: появится «В корзину».
+watch-currency = Цена там в { $found }, а не в { $wanted }. Укажите порог в { $found }.
+watch-error-page = Сайт показывает страницу ошибки. Проверьте адрес или попробуйте позже.
+fetch-blocked = Сайт не даёт читать себя автоматически. Попробуйте его ленту или другой источник.
+reading-stock = { $in_stock ->
+    [yes] в наличии
+   *[no] нет в наличии
+}
+reading-line = «{ $line }»
+reading-absent = на странице нет
+reading-lines = { $count } { $count ->
+    [one] строка
+    [few] строки
+   *[many] строк
+}, первая: «{ $first }»
+reading-items = { $count } { $count ->
+    [one] запись
+    [few] записи
+   *[many] записей
+}
+feed-broken = Лента повреждена ({ $cause }). Проверьте адрес.
+feed-none = Там нет ни ленты, ни заголовков. Укажите адрес ленты сайта.
+
+## Webhooks
+
+button-make-secret = Создать секрет
+button-more = Показать больше
+button-no-signature = Без подписи
+button-rotate = Сменить адрес
+button-signature = Подпись
+scheme = { $scheme ->
+    [github] GitHub
+    [gitlab] GitLab
+    [stripe] Stripe
+   *[standard] Standard Webhooks
+}
+webhook-does = { $forwards ->
+    [yes] Пересылаю данные каждого вызова как есть.
+   *[no] Читаю данные каждого вызова и пишу, только если есть что сказать.
+}
+webhook-address = Отправляйте POST на этот адрес и держите его в секрете.{ $is_local ->
+    [yes] {" "}Он работает только на машине хаба; для остальных задайте ADJUTANT_PUBLIC_URL.
+   *[no] {""}
+}
+webhook-no-model = Модель не подключена, поэтому данные пересылаются как есть.
+webhook-signed = Вызовы должны быть подписаны: { $scheme }.
+webhook-which-scheme = Кто подписывает вызовы?
+webhook-send-secret = Пришлите секрет подписи. Модель его не увидит.
+webhook-secret = Передайте отправителю этот секрет подписи:
+webhook-bad-secret = Это не похоже на такой секрет. Скопируйте его заново и нажмите «Подпись».
+webhook-confirm-rotate = Сменить адрес? Старый сразу перестанет работать.
+webhook-called = 🔗 **{ $name }**
+webhook-expired = Данные вызовов хранятся { $days } дн., а этот вызов старше.
+
+## Channels
+
+channel-list = **Каналы: { $total }**
+channel-help =
+    Укажите тему и её ленты или страницы:
+    /channels Rust blog.rust-lang.org/feed.xml this-week-in-rust.org/rss.xml
+    Чтобы импортировать список лент, пришлите файл OPML или его адрес.
+channel-sources = { $count } { $count ->
+    [one] источник
+    [few] источника
+   *[many] источников
+}
+channel-collected = { $count ->
+    [0] Новых заголовков нет.
+   *[other] Новых заголовков: { $count }. Они в /channels.
+}
+channel-headlines = **{ $topic }** · заголовков: { $total }
+channel-source-failed = { $name }: { $reason }
+channel-failing = Источник канала «{ $topic }» раз за разом не читается. { $problem }
+channel-too-many = Источников в канале может быть не больше { $limit }. Разнесите их по темам.
+opml-broken = Это не файл OPML или он повреждён ({ $cause }). Экспортируйте его заново в UTF-8.
+opml-size = В списке должны быть ленты, а папок — не больше { $limit }. Проверьте, что это экспорт OPML.
+opml-alone = Это список лент. Пришлите его адрес отдельно, после /channels.
+file-large = Файл больше { $limit } МБ. Пришлите поменьше.
+file-not-downloaded = Telegram не отдал файл. Пришлите его ещё раз.
+
+## Goals
+
+button-pause = Пауза
+button-resume = Продолжить
+goal-set = Цель: { $title }
+goal-line = { $line } · { $turn }
+goal-turn = ход { $turn } из { $last }
+goal-none = В этом чате нет цели. Поставьте её: /goal найти двухкомнатную квартиру в Казани до 60 000 ₽
+goal-paused = **Цель на паузе: { $title }**
+goal-resumed = Цель продолжена, ещё { $turns } ходов: { $title }
+goal-cleared = Цель сброшена: { $title }
+goal-reached = **Цель достигнута: { $title }**
+goal-progress = **Пока что**
+
+## Notices, the inbox and digests
+
+button-behind = За кулисами
+button-collect = Собрать сейчас
+button-task = К задаче
+button-lane = { $lane ->
+    [digest] В сводку
+    [muted] Не присылать
+   *[direct] Как обычно
+}
+button-restore-topic = { $topic }: как обычно
+topic = { $topic ->
+    [reminder] Напоминания
+    [report] Отчёты
+    [alert] Сигналы наблюдений
+    [webhook] Данные вебхуков
+    [check] Уведомления проверок
+    [review] Обзоры дня
+    [failure] Сбои
+    [state] Смены состояний
+   *[result] Результаты
+}
+topic-critical = { $topic ->
+    [question] Вопросы нельзя откладывать: без ответа задача стоит.
+   *[alarm] Сигналы о квоте и оплате нельзя откладывать: пока с ними не разобраться, ничего не работает.
+}
+volume = { $volume ->
+    [calm] Спокойно
+    [detailed] Подробно
+   *[normal] Обычно
+}
+setting-digest = Время сводок: { $times }
+setting-notices = Срочных уведомлений в час от одного источника: { $count }
+setting-volume = Подробность: { $volume }
+setting-outside = Внешний адрес: на { $host }
+setting-outside-off = Внешний адрес: нет
+setting-lane = { $topic }: { $lane ->
+    [digest] идут в сводку
+    [muted] не присылаются
+   *[direct] приходят как обычно
+}
+outside-secret = Сообщения подписываются по Standard Webhooks этим секретом:
+outside-by-hand = это человек задаёт сам: /settings outside и адрес.
+outside-failed = Уведомления не доходят до вашего внешнего адреса. { $reason }
+inbox-heading =
+    {"**Входящие**"} · непрочитанных: { $unread }
+    Следующая сводка: { $next } · { $waiting } { $waiting ->
+        [one] пункт
+        [few] пункта
+       *[many] пунктов
+    }
+inbox-waiting = **Ждут вас: { $total }**
+inbox-question = #{ $id } { $title }: { $question }
+inbox-list = { $behind ->
+    [yes] **За кулисами: { $total }**
+   *[no] **Всё: { $total }**
+}
+inbox-day = _{ $weekday }, { $date }_
+inbox-why = {" "}· _{ $reason ->
+    [digest] отправлено в сводку
+    [silent] без уведомления
+    [quiet] тихие часы
+    [limit] часовой лимит
+    [off] источник выключен
+    [muted] отключено
+    [volume] ниже вашей подробности
+   *[repeat] повтор
+}_
+digest-heading = **{ $part ->
+    [morning] Утренняя
+    [afternoon] Дневная
+   *[evening] Вечерняя
+} сводка**
+digest-nothing = Для сводки ничего нет. Заголовки — в /channels.
+digest-notices = **Уведомления** (/inbox)
+digest-work = **Сделано**
+digest-work-row = • { $title }{ $runs ->
+    [1] {""}
+   *[other] {" "}×{ $runs }
+}{ $failed ->
+    [0] {""}
+   *[other] , неудачно: { $failed }
+}
+digest-spent = Потрачено с прошлой сводки: { $cost }
+digest-sources = **Источники**
 
 ## The command line. These are plain text.
 
@@ -481,6 +819,7 @@ serve-no-token = Telegram не подключён. Выполните «adjutant
 serve-twice = С этой базой уже работает другой хаб. Остановите его или поговорите с ним через «adjutant chat».
 setup-offer = Подключить Telegram и модель сейчас? Иначе откроется чат в этом терминале. (да/Нет)
 setup-token = Токен бота от @BotFather в Telegram. При вставке он не виден. Enter — пропустить.
+setup-not-a-token = Это не токен бота: он выглядит как 123456789:AAE…. Скопируйте его заново из @BotFather.
 setup-model = Название модели, например claude-sonnet-4-5, gpt-5 или qwen3:8b. Enter — пропустить.
 setup-url = Её OpenAI-совместимый адрес, например https://openrouter.ai/api/v1. Для OpenAI, Anthropic, Gemini и локальной Ollama нажмите Enter.
 setup-key = Её ключ. При вставке он не виден. Если ключ не нужен, нажмите Enter.

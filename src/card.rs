@@ -76,7 +76,29 @@ pub fn from_model(markdown: &str) -> String {
     let text = markdown.trim().replace(RECEIPT_MARK, "✓").replace('☑', "✓");
     // The mark can also be spelt as a character reference.
     let is_spelt = text.contains("&#") && Rich::from_markdown(&text).text.contains('☑');
-    if is_spelt { text.replace("&#", "&amp;#") } else { text }
+    let text = if is_spelt { text.replace("&#", "&amp;#") } else { text };
+    // A block of code that is left open would swallow whatever the hub adds under it.
+    let fences = text.lines().filter(|line| line.starts_with("```")).count();
+    if fences % 2 == 1
+        && Rich::from_markdown(&format!("{text}\n```")).text == Rich::from_markdown(&format!("{text}\n")).text
+    {
+        text + "\n```"
+    } else {
+        text
+    }
+}
+
+/// Markdown as one short line of text, itself in Markdown.
+pub fn gist(markdown: &str, limit: usize) -> String {
+    let whole = Rich::from_markdown(text::head(markdown, limit * 16)).text;
+    let lines: Vec<&str> = whole.lines().filter(|line| line.contains(char::is_alphanumeric)).collect();
+    text::escape(&text::line(&lines.join(" · "), limit))
+}
+
+/// Text as a block of code, whatever is in it.
+pub fn verbatim(text: &str) -> String {
+    let fence = "`".repeat(text.split(|c| c != '`').map(str::len).max().unwrap_or(0).max(2) + 1);
+    format!("{fence}\n{text}\n{fence}")
 }
 
 impl Language {

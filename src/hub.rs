@@ -11,8 +11,9 @@ use crate::{
     engine::Engines,
     fetch::Fetcher,
     health::Health,
+    ids::HistoryId,
     run::Active,
-    store::Db,
+    store::{Db, Lease},
 };
 
 pub struct Hub {
@@ -22,7 +23,10 @@ pub struct Hub {
     pub fetcher: Fetcher,
     pub health: Health,
     pub live: Live,
-    pub active: Active,
+    pub active: Active<Lease>,
+    pub errands: Active<HistoryId>,
+    /// Bounds how many pages the errands read at once.
+    pub readers: tokio::sync::Semaphore,
 }
 
 impl Hub {
@@ -35,6 +39,8 @@ impl Hub {
             health: Health::default(),
             live: Live::default(),
             active: Active::default(),
+            errands: Active::default(),
+            readers: tokio::sync::Semaphore::new(8),
             config,
         }))
     }

@@ -29,4 +29,7 @@ macro_rules! ids {
     )*};
 }
 
-ids!(ChatId, MemoryId, MessageId, PersonId, RunId, StepId, TaskId, ThreadId, TriggerId);
+ids!(
+    CallId, ChatId, DigestId, HistoryId, MemoryId, MessageId, NoticeId, PersonId, PostId, RunId, StepId, TaskId,
+    ThreadId, TriggerId
+);

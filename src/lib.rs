@@ -17,6 +17,7 @@ pub mod locale;
 pub mod prompts;
 pub mod rich;
 pub mod secrets;
+pub mod signing;
 pub mod store;
 pub mod text;
 pub mod zone;
@@ -36,6 +37,7 @@ pub mod chat;
 
 pub mod triggers;
 
+pub mod briefing;
 pub mod preferences;
 
 // Entrances.

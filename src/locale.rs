@@ -131,6 +131,14 @@ impl Msg {
         debug_assert!(text.is_some() && errors.is_empty(), "{} in {language:?}: {errors:?}", self.key);
         text.unwrap_or_else(|| self.key.into())
     }
+
+    /// Words for either kind of error. One that is the hub's own is logged.
+    pub fn of_error(error: anyhow::Error) -> Msg {
+        error.downcast().unwrap_or_else(|error| {
+            tracing::error!("{error:#}");
+            msg!("input-failed")
+        })
+    }
 }
 
 impl fmt::Display for Msg {
@@ -141,7 +149,7 @@ impl fmt::Display for Msg {
 
 impl std::error::Error for Msg {}
 
-fn grouped(number: i64, language: Language) -> String {
+pub fn grouped(number: i64, language: Language) -> String {
     let digits = number.to_string();
     let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
     groups.join(if language == Language::Ru { "\u{a0}" } else { "," })
@@ -162,4 +170,9 @@ pub fn moment(at: Moment, now: Moment, zone: Tz) -> Msg {
         year = if local.year() == now.local(zone).year() { String::new() } else { format!(" {}", local.year()) },
         time = local.format("%H:%M").to_string(),
     )
+}
+
+/// "09:00, 19:00".
+pub fn times(times: &[chrono::NaiveTime]) -> String {
+    times.iter().map(|time| time.format("%H:%M").to_string()).collect::<Vec<_>>().join(", ")
 }

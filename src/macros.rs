@@ -52,3 +52,12 @@ macro_rules! text_enum {
         }
     };
 }
+
+/// A regular expression, compiled when it is first used.
+macro_rules! pattern {
+    ($source:expr) => {{
+        static PATTERN: std::sync::LazyLock<regex::Regex> =
+            std::sync::LazyLock::new(|| regex::Regex::new($source).expect("a valid pattern"));
+        &*PATTERN
+    }};
+}

@@ -13,7 +13,8 @@ macro_rules! templates {
 
 static TEMPLATES: LazyLock<Tera> = LazyLock::new(|| {
     let mut tera = Tera::new();
-    tera.add_raw_templates(templates!["chat", "message", "report", "summary", "task"]).expect("valid templates");
+    tera.add_raw_templates(templates!["chat", "check", "digest", "editor", "message", "report", "summary", "task"])
+        .expect("valid templates");
     tera
 });
 

@@ -6,6 +6,7 @@ use anyhow::Result;
 use tokio::task::JoinSet;
 
 use crate::{
+    briefing::review,
     clock::Clock,
     config::{self, Config},
     hub::Hub,
@@ -43,6 +44,7 @@ impl Service {
     pub async fn with_lock(hub: Arc<Hub>, lock: HubLock) -> Result<Service> {
         let mut tx = hub.db.begin().await?;
         Person::appoint(&mut tx, &hub.config.owners, hub.config.zone).await?;
+        review::provide(&mut tx).await?;
         Fact::HasModel.set(&mut tx, hub.engines.is_some()).await?;
         jobs::sweep::at_start(&hub, &mut tx).await?;
         tx.commit().await?;
@@ -51,6 +53,7 @@ impl Service {
         parts.spawn(hold(lock));
         parts.spawn(jobs::work(hub.clone(), Queue::Chat));
         parts.spawn(jobs::work(hub.clone(), Queue::Tasks));
+        parts.spawn(jobs::work(hub.clone(), Queue::Errands));
         parts.spawn(jobs::tick::halt(hub.clone()));
         parts.spawn(jobs::tick::run(hub.clone()));
         Ok(Service { hub, parts })

@@ -60,5 +60,15 @@ pub fn escape(text: &str) -> String {
 
 /// SHA-256, in hex.
 pub fn digest(text: &str) -> String {
-    format!("{:x}", Sha256::digest(text))
+    hex::encode(Sha256::digest(text))
+}
+
+/// A link in Markdown.
+pub fn link(label: &str, url: &str) -> String {
+    format!("[{}](<{}>)", escape(label), escape(url))
+}
+
+/// Whether a word is in a list, where `|` separates spellings and a final `*` stands for any ending.
+pub fn is(list: &str, word: &str) -> bool {
+    list.split('|').any(|known| known.strip_suffix('*').map_or(known == word, |stem| word.starts_with(stem)))
 }

@@ -1,8 +1,12 @@
 //! Time zones as people name them: a city, an offset or an IANA name.
 
-use chrono_tz::{TZ_VARIANTS, Tz};
+use chrono::{NaiveDateTime, NaiveTime, TimeZone};
+use chrono_tz::{GapInfo, TZ_VARIANTS, Tz};
 
-use crate::text;
+use crate::{
+    clock::{DAY, Moment},
+    text,
+};
 
 /// Each line is a zone, then names for it that the IANA list lacks.
 const CITIES: &str = include_str!("../data/cities.txt");
@@ -58,4 +62,17 @@ pub fn name(zone: Tz) -> String {
         Some(hours) => format!("UTC{:+}", -hours),
         None => zone.name().replace("Etc/", ""),
     }
+}
+
+/// A local time that a clock change skips comes right after the jump, and a repeated one comes first.
+pub fn instant(local: NaiveDateTime, zone: Tz) -> Moment {
+    let time = zone.from_local_datetime(&local).earliest().or_else(|| GapInfo::new(&local, &zone)?.end);
+    time.map_or(local.and_utc().into(), Moment::from)
+}
+
+/// The first moment after `after` at which it is one of these local times.
+pub fn next_time(times: &[NaiveTime], after: Moment, zone: Tz) -> Moment {
+    let dates = (after - DAY).local(zone).date_naive().iter_days().take(4);
+    let moments = dates.flat_map(|date| times.iter().map(move |time| instant(date.and_time(*time), zone)));
+    moments.filter(|moment| *moment > after).min().unwrap_or(after + DAY)
 }

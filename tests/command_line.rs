@@ -19,7 +19,8 @@ fn the_terminal_works_with_nothing_set_up_and_buttons_are_numbers() {
     let world = bare();
     let (succeeded, output) = world.run("chat", "remind me tomorrow at 17:45 to stretch\nhello\n/schedule\n1\n");
     assert!(succeeded);
-    for words in ["☑️ Reminder set: stretch", "17:45\n  [1] Cancel", "adjutant setup", "[1] Turn off  [2] Delete"] {
+    for words in ["☑️ Reminder set: stretch", "17:45\n  [1] Cancel", "adjutant setup", "[1] Turn off  [2] Run now"]
+    {
         has(&output, words);
     }
     has(world.run("chat", "1\n").1, "Reminder turned off: stretch");
@@ -181,4 +182,12 @@ fn a_request_to_stop_ends_the_hub_cleanly_and_the_log_holds_no_secret() {
     assert!(hub.succeeds());
     has(hub.output(), "bad key [secret]");
     [KEY, TOKEN, "private words"].iter().for_each(|secret| lacks(hub.output(), secret));
+}
+
+#[test]
+fn in_the_terminal_a_number_under_a_question_is_its_answer() {
+    let world = World::default();
+    world.model.script([calls("ask", json!({ "question": "How many?" })), says("Booked.")]);
+    has(world.run("chat", "/task book a table\n2\nexit\n/task never\n").1, "Booked.");
+    assert_eq!(world.model.last().results(), ["The answer: 2"]);
 }

@@ -135,7 +135,12 @@ fn a_forward_is_information_and_changes_nothing() {
 
     has(hub.model.last().text(), "[Forwarded from \"Eve\"");
     has(hub.model.last().last(), "only the person’s own message");
-    assert_eq!(hub.count(sql!("SELECT (SELECT count(*) FROM memories) + (SELECT count(*) FROM triggers)")), 0);
+    assert_eq!(
+        hub.count(sql!(
+            "SELECT (SELECT count(*) FROM memories) + (SELECT count(*) FROM triggers WHERE kind = 'reminder')"
+        )),
+        0
+    );
 }
 
 #[test]

@@ -107,7 +107,7 @@ fn nothing_is_lost_and_no_finished_step_repeats() {
         [("done".into(), tasks)]
     );
     assert_eq!(world.count(sql!("SELECT count(*) FROM steps WHERE kind = 'begun'")), tasks);
-    assert_eq!(world.count(sql!("SELECT count(*) FROM slots")), reminders);
+    assert_eq!(world.count(sql!("SELECT count(*) FROM history WHERE outcome = 'ran'")), reminders);
 
     // Each answer is stored once. Telegram gets one twice only if a kill fell between a send and its
     // record, which for each kill can be so of one message a chat.

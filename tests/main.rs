@@ -3,11 +3,15 @@
 
 mod support;
 
+mod attention;
 mod calendar;
+mod channels;
 mod command_line;
 mod conversation;
 mod delivery;
+mod digests;
 mod fetching;
+mod goals;
 mod groups;
 mod history;
 mod intake;
@@ -15,13 +19,17 @@ mod kills;
 mod model_failures;
 mod people;
 mod phrases;
+mod prices;
 mod providers;
 mod real_model;
 mod reminders;
 mod rendering;
+mod schedules;
 mod settings;
 mod steering;
 mod store;
 mod task_list;
 mod tasks;
 mod tidiness;
+mod watches;
+mod webhooks;

@@ -45,6 +45,8 @@ fn a_bad_key_or_a_spent_quota_is_explained_once() {
     let faults = [
         (fails(401, &format!("Incorrect API key: {KEY}")), "ADJUTANT_MODEL_KEY"),
         (fails(429, "insufficient_quota"), "Top up"),
+        (fails(403, "Country, region, or territory not supported"), "Country, region"),
+        (fails(400, "gemma does not support tools"), "Choose another"),
         (fails(402, "no credit"), "Top up"),
         (fails(404, "no such model"), "ADJUTANT_MODEL_URL"),
     ];

@@ -33,7 +33,7 @@ fn a_reminder_needs_no_model_and_can_be_snoozed() {
 fn a_time_in_the_past_is_refused() {
     let hub = TestHub::start();
     has(hub.owner().asks("remind me today at 13:00 to eat"), "Wednesday, 12 May, 13:00 is in the past");
-    assert_eq!(hub.count(sql!("SELECT count(*) FROM triggers")), 0);
+    assert_eq!(hub.count(sql!("SELECT count(*) FROM triggers WHERE kind = 'reminder'")), 0);
 }
 
 #[test]
@@ -65,7 +65,7 @@ fn each_slot_comes_once_through_restarts_listing_and_edits() {
             _ => {
                 hub.model.script([calls(
                     "schedule",
-                    json!({ "action": "change", "id": 1, "text": format!("blink {round}") }),
+                    json!({ "action": "change", "id": 2, "text": format!("blink {round}") }),
                 )]);
                 owner.says("reword it");
             }
@@ -106,18 +106,6 @@ fn a_new_zone_moves_recurring_schedules_and_says_so() {
 }
 
 #[test]
-fn other_wording_makes_an_agent_run_that_reports() {
-    let hub = TestHub::start();
-    hub.model.script([says("Sunny, 21°.")]);
-    has(hub.owner().asks("on weekdays at 8:30 send me the weather"), "Agent run set: send me the weather");
-    assert!(hub.model.asked().is_empty());
-
-    hub.pass_to("2027-05-13T08:30:00+02:00");
-
-    assert_eq!(hub.owner().last().text, "Sunny, 21°.\n\non schedule, 08:30");
-}
-
-#[test]
 fn with_no_model_a_doubt_is_a_question() {
     let hub = World::default().without_model().start();
     let owner = hub.owner();
@@ -125,6 +113,39 @@ fn with_no_model_a_doubt_is_a_question() {
     has(owner.asks("tomorrow at 5"), "Which do you mean");
     owner.presses("Thursday, 13 May, 17:00");
     assert_eq!(owner.last().text, "☑️ Reminder set: call Anna\nThursday, 13 May, 17:00");
+}
+
+#[test]
+fn the_hubs_own_questions_take_their_answers() {
+    let hub = World::default().without_model().start();
+    let talks = [
+        (&["remind me tomorrow at 5 to leave", "5pm"][..], "leave\nThursday, 13 May, 17:00"),
+        (&["remind me today at 13:00 to eat", "21:00"], "eat\nWednesday, 12 May, 21:00"),
+        (&["remind me to call", "at 5pm please"], "call\nWednesday, 12 May, 17:00"),
+        (&["/remind", "in 20 minutes check the oven"], "check the oven\nWednesday, 12 May, 14:20"),
+        (&["/start", "yes"], "☑️ Time zone: Europe/Berlin"),
+        (&["/start", "Atlantis", "нет, Москва"], "☑️ Time zone: Europe/Moscow"),
+    ];
+    for (said, receipt) in talks {
+        has(said.iter().map(|text| hub.owner().asks(text)).collect::<Vec<_>>().pop().unwrap(), receipt);
+    }
+}
+
+#[test]
+fn a_doubt_that_the_model_fails_on_becomes_a_question() {
+    let hub = TestHub::start();
+    hub.model.rule(|_| fails(401, "no"));
+    has(hub.owner().asks("/remind call Anna"), "When?");
+    has(hub.owner().asks("in an hour"), "Reminder set: call Anna");
+}
+
+#[test]
+fn a_reminder_set_in_the_terminal_also_reaches_telegram() {
+    let world = World::default();
+    world.run("chat", "remind me every day at 10:00 to stretch\n");
+    let hub = world.start();
+    hub.pass((adjutant::clock::Clock::System.now() + DAY).since(hub.now()));
+    has(hub.owner().last().text, "⏰ stretch");
 }
 
 #[test]
@@ -168,21 +189,4 @@ fn cancelling_turning_off_and_deleting_silence_it_and_can_be_undone() {
         owner.presses("Undo");
         assert!(rings());
     }
-}
-
-#[test]
-fn a_schedule_skips_a_busy_slot_and_keeps_to_its_daily_limit() {
-    let hub = TestHub::start();
-    let gate = Gate::default();
-    hub.model.script([says("slow").after(&gate)]);
-    hub.owner().says("/schedule every 10 minutes check the queue");
-    (0..2).for_each(|_| hub.pass(MINUTE * 10));
-    gate.open();
-    hub.settle();
-    (0..26).for_each(|_| hub.pass(MINUTE * 10));
-
-    assert_eq!((hub.model.asked().len(), hub.owner().times_seen("has used its 24 runs")), (24, 1));
-    hub.owner().presses("Raise to 48");
-    hub.pass(MINUTE * 10);
-    assert_eq!(hub.model.asked().len(), 25);
 }

@@ -126,3 +126,8 @@ fn telegram_takes_whatever_a_model_writes() {
     });
     sent.unwrap();
 }
+
+#[test]
+fn sums_keep_their_stars_and_thinking_is_not_shown() {
+    assert_eq!(answer("<think>Hmm.</think>\n2*3*4 = *24*").text, "2*3*4 = 24");
+}

@@ -40,7 +40,8 @@ fn a_finished_task_given_a_detail_carries_on() {
 fn a_question_waits_through_a_restart_and_its_answer_goes_down() {
     let hub = TestHub::start();
     let owner = hub.owner();
-    hub.model.script([ask("Which city?"), says("Sunny in Riga.")]);
+    hub.model.script([ask("Which city?")]);
+    hub.model.rule(|_| says("Sunny in Riga."));
     owner.says("/task get the weather");
     has(owner.sees("Task started").text, "waiting for an answer");
     let question = owner.sees("Which city?");
@@ -96,7 +97,7 @@ fn a_subtask_asks_its_parent() {
 #[test]
 fn cancelling_stops_the_task_its_subtask_and_the_call_in_flight() {
     let by_button = |hub: &TestHub| assert_eq!(hub.owner().presses("Cancel"), None);
-    let by_reply = |hub: &TestHub| assert!(hub.owner().replies(&hub.owner().last(), "Отмена!") > 0);
+    let by_reply = |hub: &TestHub| assert!(hub.owner().replies(&hub.owner().last(), "Отмени задачу, пожалуйста!") > 0);
     let in_words = |hub: &TestHub| {
         hub.model.script([calls("manage_task", json!({ "action": "cancel", "id": 1 }))]);
         hub.owner().says("cancel that");
@@ -130,4 +131,12 @@ fn a_cancel_can_be_undone() {
     owner.presses("Undo");
 
     assert_eq!(owner.last().text, "Done: parent\n\nHere.");
+}
+
+#[test]
+fn thanks_do_not_set_a_finished_task_going_again() {
+    let hub = TestHub::start();
+    hub.owner().says("/task pick a kettle");
+    hub.owner().replies(&hub.owner().sees("Task started"), "Thank you very much!");
+    assert!(!hub.model.last().is_task());
 }

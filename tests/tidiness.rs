@@ -73,7 +73,8 @@ fn every_message_is_in_both_languages_and_gets_its_arguments() {
     for source in [include_str!("../locales/en.ftl"), include_str!("../locales/ru.ftl")] {
         let messages = wording(source);
         let used: BTreeSet<&str> = calls.iter().map(|call| call[0].trim_matches('"')).collect();
-        assert_eq!(messages.keys().copied().collect::<BTreeSet<_>>(), used);
+        let unused = messages.keys().filter(|key| !used.contains(*key) && !source.contains(&format!("{{ {key} }}")));
+        assert_eq!(unused.chain(used.iter().filter(|key| !messages.contains_key(*key))).collect::<Vec<_>>(), [&""; 0]);
         for call in &calls {
             let given: BTreeSet<&str> = call[1..].iter().map(|argument| name_at(argument)).collect();
             assert!(messages[call[0].trim_matches('"')].is_subset(&given), "{call:?}");

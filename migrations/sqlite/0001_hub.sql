@@ -15,10 +15,13 @@ CREATE TABLE people (
     language_chosen BOOLEAN NOT NULL DEFAULT FALSE,
     zone TEXT NOT NULL,
     quiet TEXT NOT NULL,
+    habits TEXT NOT NULL,
+    digest_at BIGINT NOT NULL,
     unreachable BOOLEAN NOT NULL DEFAULT FALSE,
     removed BOOLEAN NOT NULL DEFAULT FALSE,
     created_at BIGINT NOT NULL
 );
+CREATE INDEX people_digest ON people (digest_at) WHERE NOT removed;
 
 -- With no inviter, it is the link that pairs the first owner.
 CREATE TABLE invites (
@@ -60,6 +63,7 @@ CREATE TABLE chats (
     thread_id BIGINT REFERENCES threads (id),
     awaited TEXT,
     news TEXT NOT NULL DEFAULT '[]',
+    has_unread BOOLEAN NOT NULL DEFAULT FALSE,
     UNIQUE (person_id, address, topic)
 );
 
@@ -77,9 +81,10 @@ CREATE TABLE messages (
     revision BIGINT NOT NULL DEFAULT 1,
     shown BOOLEAN NOT NULL DEFAULT FALSE,
     progress BOOLEAN NOT NULL DEFAULT FALSE,
+    unasked BOOLEAN NOT NULL,
     created_at BIGINT NOT NULL
 );
-CREATE INDEX messages_pending ON messages (address, progress, id) WHERE state = 'pending';
+CREATE INDEX messages_pending ON messages (address, progress, unasked, id) WHERE state = 'pending';
 CREATE INDEX messages_held ON messages (person_id) WHERE state = 'held';
 
 -- The Telegram messages that a row of the outbox became.
@@ -148,6 +153,7 @@ CREATE TABLE model_calls (
     created_at BIGINT NOT NULL
 );
 CREATE INDEX model_calls_run ON model_calls (run_id);
+CREATE INDEX model_calls_time ON model_calls (created_at);
 
 CREATE TABLE memories (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -169,17 +175,37 @@ CREATE TABLE triggers (
     next_at BIGINT,
     rings BOOLEAN NOT NULL DEFAULT FALSE,
     daily_runs BIGINT NOT NULL,
+    source TEXT NOT NULL,
+    muffled BOOLEAN NOT NULL DEFAULT FALSE,
+    errand TEXT,
+    hook TEXT UNIQUE,
+    signature TEXT,
+    backlog BIGINT NOT NULL DEFAULT 0,
     created_at BIGINT NOT NULL
 );
 CREATE INDEX triggers_next ON triggers (next_at) WHERE next_at IS NOT NULL;
 CREATE INDEX triggers_person ON triggers (person_id, state);
+CREATE INDEX triggers_errand ON triggers (id) WHERE errand IS NOT NULL;
+CREATE INDEX triggers_review ON triggers (person_id) WHERE kind = 'review';
 
-CREATE TABLE slots (
+-- What came of each slot, and of each run that was not on the schedule.
+CREATE TABLE history (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
     trigger_id BIGINT NOT NULL REFERENCES triggers (id),
     slot_at BIGINT NOT NULL,
+    cause TEXT NOT NULL,
     outcome TEXT NOT NULL,
-    created_at BIGINT NOT NULL,
-    PRIMARY KEY (trigger_id, slot_at)
+    note TEXT,
+    created_at BIGINT NOT NULL
+);
+CREATE UNIQUE INDEX history_slot ON history (trigger_id, slot_at) WHERE cause = 'slot';
+CREATE INDEX history_trigger ON history (trigger_id, slot_at);
+CREATE INDEX history_time ON history (created_at);
+
+-- What a watch or a channel knows from its last reading.
+CREATE TABLE readings (
+    trigger_id BIGINT PRIMARY KEY REFERENCES triggers (id),
+    body TEXT NOT NULL
 );
 
 CREATE TABLE tasks (
@@ -194,6 +220,9 @@ CREATE TABLE tasks (
     level BIGINT NOT NULL,
     starter TEXT NOT NULL,
     section TEXT NOT NULL,
+    duty TEXT NOT NULL,
+    turn BIGINT NOT NULL DEFAULT 1,
+    last_turn BIGINT NOT NULL,
     title TEXT NOT NULL,
     goal TEXT NOT NULL,
     searched TEXT NOT NULL,
@@ -205,12 +234,15 @@ CREATE TABLE tasks (
     activity TEXT,
     news TEXT,
     unreported BOOLEAN NOT NULL DEFAULT FALSE,
+    undigested BOOLEAN NOT NULL,
+    has_notified BOOLEAN NOT NULL DEFAULT FALSE,
     created_at BIGINT NOT NULL
 );
 CREATE INDEX tasks_person ON tasks (person_id, id);
 CREATE INDEX tasks_parent ON tasks (parent_id) WHERE parent_id IS NOT NULL;
 CREATE INDEX tasks_trigger ON tasks (trigger_id) WHERE trigger_id IS NOT NULL;
 CREATE INDEX tasks_unreported ON tasks (id) WHERE unreported;
+CREATE INDEX tasks_undigested ON tasks (person_id) WHERE undigested;
 
 -- Pages that can be asked for again conditionally.
 CREATE TABLE fetched_pages (
@@ -219,3 +251,82 @@ CREATE TABLE fetched_pages (
     text TEXT NOT NULL,
     fetched_at BIGINT NOT NULL
 );
+
+CREATE TABLE webhook_calls (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    trigger_id BIGINT NOT NULL REFERENCES triggers (id),
+    delivery TEXT,
+    payload TEXT NOT NULL,
+    weight BIGINT NOT NULL,
+    waiting BOOLEAN NOT NULL DEFAULT TRUE,
+    task_id BIGINT REFERENCES tasks (id),
+    created_at BIGINT NOT NULL
+);
+CREATE UNIQUE INDEX webhook_calls_delivery ON webhook_calls (trigger_id, delivery) WHERE delivery IS NOT NULL;
+CREATE INDEX webhook_calls_waiting ON webhook_calls (trigger_id, id) WHERE waiting;
+CREATE INDEX webhook_calls_task ON webhook_calls (task_id) WHERE task_id IS NOT NULL;
+
+-- `due_at` is set while the assistant is writing it, and is when the plain card goes instead.
+CREATE TABLE digests (
+    id INTEGER PRIMARY KEY,
+    person_id BIGINT NOT NULL REFERENCES people (id),
+    chat_id BIGINT NOT NULL REFERENCES chats (id),
+    body TEXT NOT NULL,
+    task_id BIGINT UNIQUE REFERENCES tasks (id),
+    due_at BIGINT,
+    created_at BIGINT NOT NULL
+);
+CREATE INDEX digests_person ON digests (person_id, created_at);
+CREATE INDEX digests_due ON digests (due_at) WHERE due_at IS NOT NULL;
+
+-- With no rank, the editor dropped it.
+CREATE TABLE headlines (
+    id INTEGER PRIMARY KEY,
+    trigger_id BIGINT NOT NULL REFERENCES triggers (id),
+    title TEXT NOT NULL,
+    url TEXT NOT NULL,
+    task_id BIGINT NOT NULL REFERENCES tasks (id),
+    number BIGINT NOT NULL,
+    rank BIGINT,
+    digest_id BIGINT REFERENCES digests (id),
+    created_at BIGINT NOT NULL
+);
+CREATE INDEX headlines_trigger ON headlines (trigger_id, created_at);
+CREATE INDEX headlines_task ON headlines (task_id);
+
+-- `reason` says why it was not delivered directly.
+CREATE TABLE notices (
+    id INTEGER PRIMARY KEY,
+    person_id BIGINT NOT NULL REFERENCES people (id),
+    chat_id BIGINT NOT NULL REFERENCES chats (id),
+    trigger_id BIGINT REFERENCES triggers (id),
+    task_id BIGINT REFERENCES tasks (id),
+    topic TEXT NOT NULL,
+    sameness TEXT,
+    text TEXT NOT NULL,
+    count BIGINT NOT NULL DEFAULT 1,
+    fate TEXT NOT NULL,
+    reason TEXT,
+    message_id BIGINT,
+    digest_id BIGINT REFERENCES digests (id),
+    unread BOOLEAN NOT NULL,
+    useful BOOLEAN NOT NULL DEFAULT FALSE,
+    created_at BIGINT NOT NULL
+);
+CREATE INDEX notices_person ON notices (person_id, id);
+CREATE INDEX notices_same ON notices (sameness) WHERE sameness IS NOT NULL;
+CREATE INDEX notices_trigger ON notices (trigger_id, fate, created_at) WHERE trigger_id IS NOT NULL;
+CREATE INDEX notices_task ON notices (task_id) WHERE task_id IS NOT NULL;
+CREATE INDEX notices_waiting ON notices (person_id, reason) WHERE fate = 'waiting';
+CREATE INDEX notices_unread ON notices (chat_id) WHERE unread;
+
+-- Notices on their way to an owner's outside address.
+CREATE TABLE posts (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    person_id BIGINT NOT NULL REFERENCES people (id),
+    name TEXT NOT NULL,
+    body TEXT NOT NULL,
+    tries BIGINT NOT NULL DEFAULT 0,
+    next_at BIGINT NOT NULL
+);
+CREATE INDEX posts_next ON posts (next_at);

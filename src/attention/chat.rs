@@ -43,6 +43,8 @@ pub struct Chat {
     pub awaited: Option<Json<serde_json::Value>>,
     /// What happened here without the assistant, since its last turn.
     pub news: Json<Vec<String>>,
+    /// Whether a notice has come since the person last wrote here.
+    pub has_unread: bool,
 }
 
 /// Whose rows may be seen from a chat. `None` is no restriction.
@@ -64,7 +66,7 @@ macro_rules! in_scope {
 macro_rules! select_chats {
     ($rest:literal) => {
         concat!(
-            "SELECT people.*, chats.id AS chat_id, address, topic, thread_id, awaited, news
+            "SELECT people.*, chats.id AS chat_id, address, topic, thread_id, awaited, news, has_unread
              FROM chats JOIN people ON people.id = chats.person_id ",
             $rest
         )
@@ -90,13 +92,32 @@ impl Chat {
         let upsert = sql!(
             "INSERT INTO chats (person_id, address, topic) VALUES ($1, $2, $3)
              ON CONFLICT (person_id, address, topic) DO UPDATE SET topic = $3
-             RETURNING id, thread_id, awaited, news",
+             RETURNING id, thread_id, awaited, news, has_unread",
             person.id,
             place.address,
             place.topic
         );
-        let (id, thread_id, awaited, news) = upsert.one(tx).await?;
-        Ok(Chat { id, place, person, thread_id, awaited, news })
+        let (id, thread_id, awaited, news, has_unread) = upsert.one(tx).await?;
+        Ok(Chat { id, place, person, thread_id, awaited, news, has_unread })
+    }
+
+    /// Where a person's digests and reviews go: their private chat, or the terminal until they have one.
+    pub async fn home(tx: &mut Tx, person: Person) -> Result<Chat> {
+        let place = Place { address: person.telegram_id.unwrap_or_default(), topic: 0 };
+        Chat::open(tx, person, place).await
+    }
+
+    /// Writing in a chat shows that what came to it has been seen.
+    pub async fn mark_read(&mut self, tx: &mut Tx) -> Result<()> {
+        if std::mem::take(&mut self.has_unread) {
+            sql!("UPDATE notices SET unread = FALSE WHERE unread AND chat_id = $1", self.id).run(tx).await?;
+            sql!("UPDATE chats SET has_unread = FALSE WHERE id = $1", self.id).run(tx).await?;
+        }
+        Ok(())
+    }
+
+    pub async fn mark_unread(&self, tx: &mut Tx) -> Result<()> {
+        sql!("UPDATE chats SET has_unread = TRUE WHERE id = $1 AND NOT has_unread", self.id).run(tx).await.map(drop)
     }
 
     pub fn language(&self) -> Language {

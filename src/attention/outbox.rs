@@ -36,6 +36,8 @@ pub struct Post {
     pub reply_to: Option<i64>,
     /// Makes a sound even in quiet hours.
     pub rings: bool,
+    /// Nobody is waiting for it at this moment, so it gives way to answers.
+    pub unasked: bool,
 }
 
 impl From<Card> for Post {
@@ -76,23 +78,23 @@ pub struct Message {
     pub shown: bool,
     /// Its latest edit only shows progress, and gives way to answers.
     pub progress: bool,
+    pub unasked: bool,
     pub created_at: Moment,
 }
 
 pub async fn post(tx: &mut Tx, person: Option<&Person>, place: Place, post: Post) -> Result<MessageId> {
     let silent = !post.rings && person.is_some_and(|person| person.is_quiet_at(tx.now));
-    let insert = sql!(
-        "INSERT INTO messages (person_id, address, topic, card, about, reply_to, silent, state, created_at)
-         VALUES ($1, $2, $3, $4, $5, $6, $7, 'pending', $8) RETURNING id",
+    let insert =
+        sql!(
+        "INSERT INTO messages (person_id, address, topic, card, about, reply_to, silent, state, created_at, unasked)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, 'pending', $8, $9) RETURNING id",
         person.map(|person| person.id),
         place.address,
         place.topic,
         Json(post.card),
         post.about.map(Json),
         post.reply_to,
-        silent,
-        tx.now
-    );
+        silent, tx.now, post.unasked);
     tx.wake(Wake::Outbox(place.address));
     insert.value(tx).await
 }
@@ -131,7 +133,7 @@ impl Message {
 
     pub async fn next_for(conn: &mut Conn, address: i64) -> Result<Option<Message>> {
         let next = sql!(
-            "SELECT * FROM messages WHERE state = 'pending' AND address = $1 ORDER BY progress, id LIMIT 1",
+            "SELECT * FROM messages WHERE state = 'pending' AND address = $1 ORDER BY progress, unasked, id LIMIT 1",
             address
         );
         next.optional(conn).await

@@ -5,26 +5,33 @@ use serde_json::json;
 
 use super::turn;
 use crate::{
-    attention::{About, Chat, Post},
+    attention::{About, Chat, Notice, Post},
     card::{self, Card},
     clock::{LATE, Moment},
     locale::{Arg, Msg},
     prompts,
     run::{Failure, Origin},
     store::Tx,
-    work::{News, Starter, Task},
+    team::Topic,
+    work::{Duty, News, Starter, Task},
 };
 
 /// The agent retells what its own task found. Anything else is delivered as it is.
-pub async fn deliver(tx: &mut Tx, task: &Task) -> Result<()> {
-    let Some(news) = task.take_news(tx).await? else { return Ok(()) };
-    let mut chat = Chat::load(tx, task.chat_id).await?;
+pub async fn deliver(tx: &mut Tx, mut chat: Chat, task: &Task, news: News) -> Result<()> {
     let raw = raw(tx, &chat, task, &news).await?;
     let (kind, text) = news.told();
     // A model that failed the task would fail the retelling too.
     let retold = task.starter == Starter::Agent && !matches!(news, News::Failure(Failure::Model(_) | Failure::NoModel));
     if !retold {
-        chat.send(tx, raw).await?;
+        let unattended = task.background && (task.trigger_id.is_none() || task.slot_at.is_some());
+        let topic = match &news {
+            News::Question(_) => Topic::Question,
+            News::Failure(failure) if unattended && task.trigger_id.is_some() => failure.topic(),
+            _ if unattended => Topic::Report,
+            _ => Topic::Result,
+        };
+        let notice = Notice { task: Some(task.id), trigger: task.trigger_id, ..Notice::new(topic, raw) };
+        Notice { is_conversation: matches!(topic, Topic::Result | Topic::Question), ..notice }.raise(tx, &chat).await?;
         return chat.note(tx, &format!("Task {} ({}) sent the person its {kind}: {text}", task.id, task.title)).await;
     }
     let values =
@@ -41,6 +48,13 @@ async fn raw(tx: &mut Tx, chat: &Chat, task: &Task, news: &News) -> Result<Post>
             let card = written(msg!("task-asks", id = id, title = title), text);
             (card.paragraph(msg!("task-reply-to-answer").markdown(language)), About::Task(id))
         }
+        (News::Paused(text), _) => {
+            let card = written(msg!("goal-paused", title = title), text);
+            (card.row([task.retry_button(language)]), About::Task(id))
+        }
+        (News::Result(text), _) if task.duty == Duty::Goal => {
+            (written(msg!("goal-reached", title = title), text), About::Result(id))
+        }
         (News::Result(text), Some(slot)) => {
             let signature = signature(slot, task.created_at, chat).markdown(language);
             (Card::new(card::from_model(text)).paragraph(signature), About::Result(id))
@@ -53,7 +67,7 @@ async fn raw(tx: &mut Tx, chat: &Chat, task: &Task, news: &News) -> Result<Post>
         }
     };
     let rings = sql!("SELECT rings FROM triggers WHERE id = $1", task.trigger_id).column(tx).await?.contains(&true);
-    Ok(Post { card, about: Some(about), reply_to: task.reply_to, rings })
+    Ok(Post { card, about: Some(about), reply_to: task.reply_to, rings, unasked: false })
 }
 
 fn signature(slot: Moment, started: Moment, chat: &Chat) -> Msg {

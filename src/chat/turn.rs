@@ -6,7 +6,7 @@ use serde_json::json;
 
 use crate::{
     attention::{
-        Chat, Post,
+        Chat, Notice, Post,
         outbox::{self, Message},
     },
     card::{self, Card},
@@ -14,6 +14,7 @@ use crate::{
     prompts,
     run::{Failure, NewRun, Origin, Run, RunKind, Status, Stop, new_thread},
     store::{Conn, Lease, Tx},
+    team::Topic,
     work::Task,
 };
 
@@ -128,7 +129,7 @@ pub async fn cancel_all_of(tx: &mut Tx, person: PersonId) -> Result<()> {
 pub async fn stopped(tx: &mut Tx, chat: &Chat, run: &Run, stop: Stop) -> Result<()> {
     let answer = match stop {
         Stop::Parked => return Ok(()),
-        Stop::Answered(text) => Ok(card::from_model(&text)),
+        Stop::Answered(text) | Stop::Finished(text) => Ok(card::from_model(&text)),
         Stop::Failed(failure) => Err(failure),
     };
     let in_reply = |card: Card| Post { reply_to: run.reply_to.filter(|_| chat.place.is_group()), ..card.into() };
@@ -157,7 +158,16 @@ async fn deliver(tx: &mut Tx, chat: &Chat, run: &Run, post: Post) -> Result<()> 
     let draft = if chat.place.is_group() { Run::load(tx, run.id).await?.draft_id } else { None };
     match draft {
         Some(draft) => outbox::edit(tx, draft, post).await,
-        None => chat.send(tx, post).await.map(drop),
+        None => match *run.origin {
+            Origin::Report { task, question, .. } => {
+                let topic = if question { Topic::Question } else { Topic::Result };
+                Notice { task: Some(task), is_conversation: true, ..Notice::new(topic, post) }
+                    .raise(tx, chat)
+                    .await
+                    .map(drop)
+            }
+            _ => chat.send(tx, post).await.map(drop),
+        },
     }
 }
 

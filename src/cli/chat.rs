@@ -16,8 +16,9 @@ use super::{
 };
 use crate::{
     attention::{Chat, Place, Scope, outbox::Message},
-    bot_commands::{self, Handled, Input},
-    chat::turn::{self, Said},
+    bot_commands::{self, Handled},
+    briefing::review,
+    chat::turn::{self},
     clock::{Clock, Moment, SECOND},
     config::Config,
     hub::Hub,
@@ -27,6 +28,8 @@ use crate::{
     service::Service,
     store::{HubLock, Wake, Wakes},
     team::Person,
+    text,
+    triggers::Errand,
     work::Task,
 };
 
@@ -47,6 +50,7 @@ pub async fn run(config: Config) -> Result<()> {
     let hub = Hub::open(config, Clock::System).await?;
     let mut tx = hub.db.begin().await?;
     let owner = Person::first_owner(&mut tx, hub.config.zone, Language::of_terminal()).await?;
+    review::provide(&mut tx).await?;
     let chat = Chat::open(&mut tx, owner, Place::TERMINAL).await?;
     tx.commit().await?;
 
@@ -83,11 +87,16 @@ pub async fn run(config: Config) -> Result<()> {
 fn lines() -> mpsc::Receiver<String> {
     let (sender, receiver) = mpsc::channel(1);
     std::thread::spawn(move || {
-        let decoded = encoding_rs_io::DecodeReaderBytesBuilder::new()
-            .encoding(Some(encoding_rs::UTF_8))
-            .bom_override(true)
-            .build(std::io::stdin());
-        let lines = std::io::BufReader::new(decoded).lines().map_while(Result::ok);
+        let mut decoder = encoding_rs_io::DecodeReaderBytesBuilder::new();
+        decoder.encoding(Some(encoding_rs::UTF_8)).bom_override(true);
+        // The decoder reads on past an end, which on a keyboard would swallow the first Ctrl+D.
+        let input: Box<dyn std::io::Read> = if std::io::stdin().is_terminal() {
+            Box::new(std::io::stdin())
+        } else {
+            Box::new(decoder.build(std::io::stdin()))
+        };
+        let lines = std::io::BufReader::new(input).lines().map_while(Result::ok);
+        let lines = lines.take_while(|line| !text::is("exit|quit|/exit|/quit|выход", &text::fold(line.trim())));
         lines.filter(|line| !line.trim().is_empty()).try_for_each(|line| sender.blocking_send(line.trim().to_owned()))
     });
     receiver
@@ -134,20 +143,21 @@ impl Terminal {
         }
     }
 
-    /// Whether a turn, or a task started since `began`, will go on without the person. Read in a
+    /// Whether a turn, an errand, or a task started since `began`, will go on without the person. Read in a
     /// transaction, so that a result on its way from a task to a turn is not missed.
     async fn is_busy(&self, began: Moment) -> Result<bool> {
         let mut tx = self.hub.db.begin().await?;
         let tasks = Task::unfinished(&mut tx, Scope { person: None, chat: Some(self.chat) }).await?;
         let working = tasks.iter().any(|task| task.created_at >= began && task.status != Status::Waiting);
-        let busy =
-            working || turn::count(&mut tx, self.chat).await? > 0 || !Task::unreported(&mut tx).await?.is_empty();
+        let busy = working
+            || Errand::is_awaited_in(&mut tx, self.chat).await?
+            || turn::count(&mut tx, self.chat).await? > 0
+            || !Task::unreported(&mut tx).await?.is_empty();
         tx.commit().await.map(|()| busy)
     }
 
     async fn submit(&mut self, text: String) -> Result<()> {
-        let input =
-            self.screen.choose(&text).unwrap_or(Input::Text { said: Said { text, ..Said::default() }, quote: None });
+        let input = self.screen.input(text);
         let mut tx = self.hub.db.begin().await?;
         let chat = Chat::load(&mut tx, self.chat).await?;
         if let Handled::Refused(reason) = bot_commands::handle(&self.hub, &mut tx, chat, input).await? {

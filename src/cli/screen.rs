@@ -6,11 +6,11 @@ use anyhow::Result;
 
 use crate::{
     attention::{
-        Place,
+        About, Place,
         outbox::{Message, State},
     },
-    bot_commands::Input,
-    card::Button,
+    bot_commands::{Input, Quote},
+    chat::turn::Said,
     ids::MessageId,
     rich::Rich,
     store::Db,
@@ -25,26 +25,33 @@ pub fn print(text: &str) {
 
 #[derive(Default)]
 pub struct Screen {
-    /// The buttons that a number now chooses among.
-    choices: Option<(MessageId, Vec<Button>)>,
+    answerable: Option<Message>,
     /// The message last printed. An edit that only adds to it prints what it added.
     last: Option<(MessageId, String)>,
 }
 
 impl Screen {
+    /// Only the last message can be answered, so a number never lands on an older one's button.
     pub fn offer(&mut self, message: &Message) {
-        if !message.card.buttons.is_empty() {
-            self.choices = Some((message.id, message.card.buttons.concat()));
-        }
+        self.answerable = Some(message.clone());
     }
 
-    /// The press that a typed line stands for. Any other line withdraws the choices.
-    pub fn choose(&mut self, line: &str) -> Option<Input> {
-        let (message, buttons) = self.choices.as_ref()?;
+    /// A number presses a button, and other words under a task's question are a reply to it.
+    pub fn input(&mut self, line: String) -> Input {
+        let buttons = self.answerable.as_ref().map(|message| message.card.buttons.concat()).unwrap_or_default();
         let chosen = line.parse::<usize>().ok().and_then(|number| buttons.get(number.checked_sub(1)?));
-        let press = chosen.map(|button| Input::Press { message: *message, key: button.key() });
-        self.choices.take_if(|_| press.is_none());
-        press
+        if let Some((button, message)) = chosen.zip(self.answerable.as_ref()) {
+            return Input::Press { message: message.id, key: button.key() };
+        }
+        let question = self
+            .answerable
+            .take()
+            .filter(|message| buttons.is_empty() && matches!(message.about.as_deref(), Some(About::Task(_))));
+        let quote = question.map(|message| Quote {
+            text: Rich::from_markdown(&message.card.markdown).text,
+            about: message.about.map(|about| about.0),
+        });
+        Input::Text { said: Said { text: line, ..Said::default() }, quote }
     }
 
     /// Prints everything that waits. True if there was anything.
@@ -69,6 +76,7 @@ impl Screen {
         let added =
             before.and_then(|(_, before)| text.strip_prefix(&before)).filter(|_| message.card.buttons.is_empty());
         if let Some(added) = added {
+            self.answerable = None;
             return print(added.trim_start());
         }
         self.offer(message);

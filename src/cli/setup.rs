@@ -75,7 +75,10 @@ async fn try_out(answers: &Answers) -> Result<Msg> {
             .iter()
             .filter(|(name, _)| name.ends_with("_API_KEY") || ["TELEGRAM_API_URL", "ADJUTANT_HOME"].contains(name)),
     );
-    let config = Config::from_vars(&vars)?;
+    let config = Config::from_vars(&vars).map_err(|error| match answers[..] {
+        [("TELEGRAM_BOT_TOKEN", _)] => msg!("setup-not-a-token").into(),
+        _ => error,
+    })?;
     match (&config.telegram, &config.models) {
         (Some(telegram), _) => checks::telegram(telegram).await,
         (None, Some(models)) => checks::Model::new(&models.main, &config.secrets).answers().await,

@@ -4,8 +4,7 @@ mod models;
 mod vars;
 
 use std::{
-    net::SocketAddr,
-    net::ToSocketAddrs,
+    net::{SocketAddr, ToSocketAddrs},
     path::{Path, PathBuf},
     time::Duration,
 };
@@ -21,13 +20,15 @@ pub use self::{
 };
 use crate::{locale::Msg, secrets::Secrets, store::Location, zone};
 
-const NAMES: [&str; 5] = ["OWNERS", "HOME", "LISTEN", "SEARXNG_URL", "ALLOW_LOCAL"];
+const NAMES: [&str; 6] = ["OWNERS", "HOME", "LISTEN", "PUBLIC_URL", "SEARXNG_URL", "ALLOW_LOCAL"];
 
 #[derive(Clone)]
 pub struct Config {
     pub home: PathBuf,
     pub database: Location,
     pub listen: SocketAddr,
+    /// The base of links. It ends in a slash.
+    pub public_url: Url,
     pub telegram: Option<TelegramConfig>,
     pub owners: Vec<i64>,
     pub models: Option<Models>,
@@ -74,10 +75,14 @@ impl Config {
             name if !name.contains('/') && name.contains(['+', '-']) && name.contains(char::is_numeric) => None,
             name => zone::parse(name.trim_start_matches("/usr/share/zoneinfo/")),
         })?;
+        let listen = listen.unwrap_or(([127, 0, 0, 1], 8420).into());
+        let reachable = if listen.ip().is_unspecified() { ([127, 0, 0, 1], listen.port()).into() } else { listen };
+        let public_url = vars.root_url("ADJUTANT_PUBLIC_URL", "https://hub.example.com")?;
         Ok(Config {
+            public_url: public_url.map_or_else(|| Url::parse(&format!("http://{reachable}/")), Ok)?,
             database: database.unwrap_or_else(|| Location::Sqlite(home.join("adjutant.db"))),
             home,
-            listen: listen.unwrap_or(([127, 0, 0, 1], 8420).into()),
+            listen,
             telegram: telegram(vars)?,
             owners: owners.unwrap_or_default(),
             models: Models::from_vars(vars)?,

@@ -61,6 +61,8 @@ impl Vars {
         let urls: Vec<Url> = urls.filter_map(|(_, url)| Url::parse(url).ok()).collect();
         let is_key = |name: &str| name.ends_with("_API_KEY") || name.starts_with("ADJUTANT_") && name.ends_with("_KEY");
         let keys = self.iter().filter(|(name, _)| is_key(name)).map(|(_, key)| key);
+        // Servers that need no key are given words such as `lm-studio`.
+        let keys = keys.filter(|key| key.len() >= 20 || key.contains(|c: char| c.is_ascii_digit()));
         let token = self.get("TELEGRAM_BOT_TOKEN").and_then(|token| token.rsplit(':').next());
         Secrets::new(keys.chain(token).chain(urls.iter().filter_map(Url::password)))
     }

@@ -14,7 +14,7 @@ use parking_lot::Mutex;
 use secrecy::ExposeSecret;
 use tokio::sync::OnceCell;
 
-use super::{Answer, Echo, Effort, Engine, Fault, FaultKind, OnText, Profile, Reply, Request, echo, wire};
+use super::{Answer, Echo, Effort, Engine, Fault, FaultKind, OnText, Profile, Reply, Request, echo, spoken, wire};
 use crate::{config::ModelConfig, secrets::Secrets};
 
 /// A local model may take minutes to read a long prompt.
@@ -115,7 +115,7 @@ impl ApiEngine {
 
     fn finished(&self, end: StreamEnd, echo: Option<Echo>) -> Answer {
         let content = end.captured_content.unwrap_or_default();
-        let text = self.secrets.scrub(content.joined_texts().unwrap_or_default().trim());
+        let text = self.secrets.scrub(spoken(&content.joined_texts().unwrap_or_default()));
         let reply = Reply { text, calls: wire::calls(content.into_tool_calls()), echo };
         Answer { reply, tokens: end.captured_usage.and_then(wire::tokens) }
     }

@@ -22,6 +22,8 @@ text_enum! {
         Quota,
         /// The address or the model's name is wrong.
         NotFound,
+        /// This model cannot be used from here, or cannot call tools.
+        Unsuitable,
         Refused,
     }
 }
@@ -109,6 +111,10 @@ fn classify(status: u16, body: &str, has_retry_after: bool) -> FaultKind {
         402 if !has_retry_after => FaultKind::Quota,
         402 | 408 | 409 | 429 => FaultKind::Busy,
         _ if status == 413 || mentions(&OVERFLOW) => FaultKind::Overflow,
+        403 if !mentions(&["key", "token", "auth"]) => FaultKind::Unsuitable,
+        400 | 404 | 500 if mentions(&["not support tools", "support tool use", "requires --jinja"]) => {
+            FaultKind::Unsuitable
+        }
         401 | 403 => FaultKind::BadKey,
         400 if mentions(&["api key not valid", "api_key_invalid"]) => FaultKind::BadKey,
         404 | 405 => FaultKind::NotFound,

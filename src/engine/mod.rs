@@ -121,3 +121,9 @@ impl Engines {
         })
     }
 }
+
+/// An answer, or the start of one, without the thinking that some servers leave in its text.
+pub fn spoken(text: &str) -> &str {
+    let thinking = text.trim_start().strip_prefix("<think>");
+    thinking.map_or(text, |rest| rest.split_once("</think>").map_or("", |(_, answer)| answer)).trim()
+}

@@ -18,7 +18,7 @@ const DEEPEST_ARGUMENTS: usize = 64;
 pub(super) fn request(request: &Request, model: &ModelIden) -> (ChatRequest, Option<String>) {
     let anthropic = model.adapter_kind == AdapterKind::Anthropic;
     let mut said = anthropic.then(|| Sha256::new_with_prefix(json!([request.system, request.tools]).to_string()));
-    let prefix = |said: &Option<Sha256>| said.clone().map(|said| format!("{:x}", said.finalize()));
+    let prefix = |said: &Option<Sha256>| said.clone().map(|said| hex::encode(said.finalize()));
 
     let mut messages = vec![ChatMessage::system(&request.system)];
     for message in &request.messages {

@@ -41,7 +41,7 @@ pub(super) fn readable(html: &str, base: &Url) -> Result<String> {
     })
 }
 
-fn parse(mut html: &str) -> Result<Document> {
+pub fn parse(mut html: &str) -> Result<Document> {
     let began = Instant::now();
     let mut parser = html5ever::parse_document(Document::default(), ParseOpts::default());
     while !html.is_empty() {

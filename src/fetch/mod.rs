@@ -1,7 +1,7 @@
 //! The guarded fetcher. Every address that a person, a page or a model supplies is read through it.
 
 pub mod guard;
-mod html;
+pub mod html;
 mod page;
 mod search;
 
@@ -74,10 +74,22 @@ impl Fetcher {
                     let validators = Validators { etag: header(header::ETAG), modified: header(header::LAST_MODIFIED) };
                     return Ok(Some(Fetched { body: body(response).await?, url, kind, validators }));
                 }
+                (StatusCode::FORBIDDEN, _) => refuse!("fetch-blocked"),
                 (status, _) => refuse!("fetch-status", status = status.to_string()),
             }
         }
         refuse!("fetch-redirects", limit = MOST_REDIRECTS)
+    }
+
+    /// Posts JSON. A redirect is not followed, and counts as a refusal.
+    pub async fn post(&self, url: &Url, headers: [(&str, String); 3], json: String) -> Result<()> {
+        let request = self.client_for(url).await?.post(url.clone()).header(header::CONTENT_TYPE, "application/json");
+        let request = headers.into_iter().fold(request, |request, (name, value)| request.header(name, value));
+        let status = request.body(json).timeout(LONGEST).send().await.map_err(|error| failure(url, &error))?.status();
+        if !status.is_success() {
+            refuse!("fetch-status", status = status.to_string());
+        }
+        Ok(())
     }
 
     async fn client_for(&self, url: &Url) -> Result<&Client> {

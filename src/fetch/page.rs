@@ -42,17 +42,31 @@ impl Fetcher {
 }
 
 impl Fetched {
-    fn text(&self) -> Result<String> {
-        let kind = self.kind.as_ref().map_or("text/html", |kind| kind.essence_str());
-        let is_html = kind.contains("html");
-        if !(is_html || kind.starts_with("text/") || ["json", "xml", "yaml"].iter().any(|end| kind.ends_with(end))) {
+    pub fn essence(&self) -> &str {
+        self.kind.as_ref().map_or("text/html", |kind| kind.essence_str())
+    }
+
+    pub fn is_html(&self) -> bool {
+        self.essence().contains("html")
+    }
+
+    /// The body as text, in the charset that it declares.
+    pub fn decoded(&self) -> Result<String> {
+        let (kind, is_html) = (self.essence(), self.is_html());
+        if !(is_html
+            || kind.starts_with("text/")
+            || ["json", "xml", "yaml", "opml"].iter().any(|end| kind.ends_with(end)))
+        {
             refuse!("fetch-not-text", kind = kind);
         }
         let in_header = self.kind.as_ref().and_then(|kind| Some(kind.get_param(mime::CHARSET)?.to_string()));
         let declared = in_header.or_else(|| is_html.then(|| html::declared_charset(&self.body))?);
         let encoding = declared.and_then(|label| Encoding::for_label(label.as_bytes())).unwrap_or(UTF_8);
-        let text = encoding.decode(&self.body).0;
-        let text = if is_html { html::readable(&text, &self.url)? } else { text.into_owned() };
+        Ok(encoding.decode(&self.body).0.into_owned())
+    }
+
+    fn text(&self) -> Result<String> {
+        let text = if self.is_html() { html::readable(&self.decoded()?, &self.url)? } else { self.decoded()? };
         if text.trim().is_empty() {
             refuse!("fetch-empty");
         }

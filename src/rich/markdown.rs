@@ -11,7 +11,14 @@ const DEEPEST_INDENT: usize = 6;
 impl Rich {
     pub fn from_markdown(markdown: &str) -> Rich {
         let options = Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TASKLISTS;
-        let mut events = Parser::new_ext(markdown, options);
+        let mut events = Parser::new_ext(markdown, options).into_offset_iter().map(|(event, range)| {
+            // In `2*3*4` the stars are not emphasis.
+            let is_sum = markdown[..range.start].ends_with(|c: char| c.is_ascii_alphanumeric());
+            match event {
+                Event::Start(Tag::Emphasis) | Event::End(TagEnd::Emphasis) if is_sum => Event::Text("*".into()),
+                event => event,
+            }
+        });
         let mut writer = Writer::default();
         while let Some(event) = events.next() {
             if let Event::Start(Tag::Table(_)) = event {

@@ -47,6 +47,10 @@ impl Rich {
         }
     }
 
+    pub fn links(&self) -> impl Iterator<Item = &url::Url> {
+        self.spans.iter().filter_map(|span| if let Style::Link(url) = &span.style { Some(url) } else { None })
+    }
+
     /// The text with each link's address written out, for a place that shows no formatting.
     pub fn plain(&self) -> String {
         let (mut out, mut done) = (String::new(), 0);

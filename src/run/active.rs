@@ -1,41 +1,51 @@
-//! The runs that this process is driving, so that each is driven once and can be halted.
+//! The work that this process is doing, so that each piece is done once and can be halted.
 
-use std::collections::{HashMap, hash_map::Entry};
+use std::{
+    collections::{HashMap, hash_map::Entry},
+    hash::Hash,
+};
 
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
-use crate::store::Lease;
+pub struct Active<K>(Mutex<HashMap<K, CancellationToken>>);
 
-#[derive(Default)]
-pub struct Active(Mutex<HashMap<Lease, CancellationToken>>);
-
-pub struct Claim<'a> {
-    active: &'a Active,
-    lease: Lease,
+pub struct Claim<'a, K: Copy + Eq + Hash> {
+    active: &'a Active<K>,
+    key: K,
     pub halt: CancellationToken,
 }
 
-impl Active {
-    /// `None` for a repeated job. Claim before reading the run, or a halt between the two is missed.
-    pub fn claim(&self, lease: Lease) -> Option<Claim<'_>> {
-        match self.0.lock().entry(lease) {
+impl<K> Default for Active<K> {
+    fn default() -> Self {
+        Active(Mutex::default())
+    }
+}
+
+impl<K: Copy + Eq + Hash> Active<K> {
+    /// `None` for a repeated job. Claim before reading a run, or a halt between the two is missed.
+    pub fn claim(&self, key: K) -> Option<Claim<'_, K>> {
+        match self.0.lock().entry(key) {
             Entry::Occupied(_) => None,
-            Entry::Vacant(free) => Some(Claim { active: self, lease, halt: free.insert(Default::default()).clone() }),
+            Entry::Vacant(free) => Some(Claim { active: self, key, halt: free.insert(Default::default()).clone() }),
         }
     }
 
-    pub fn halt(&self, lease: Lease) {
-        self.0.lock().get(&lease).inspect(|halt| halt.cancel());
+    pub fn halt(&self, key: K) {
+        self.0.lock().get(&key).inspect(|halt| halt.cancel());
     }
 
-    pub fn leases(&self) -> Vec<Lease> {
+    pub fn has(&self, key: K) -> bool {
+        self.0.lock().contains_key(&key)
+    }
+
+    pub fn all(&self) -> Vec<K> {
         self.0.lock().keys().copied().collect()
     }
 }
 
-impl Drop for Claim<'_> {
+impl<K: Copy + Eq + Hash> Drop for Claim<'_, K> {
     fn drop(&mut self) {
-        self.active.0.lock().remove(&self.lease);
+        self.active.0.lock().remove(&self.key);
     }
 }

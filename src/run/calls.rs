@@ -62,6 +62,10 @@ impl Driver<'_> {
                 self.append(&mut tx, Step::Result("Reported.".into())).await?;
                 return self.stop(tx, Stop::Failed(Failure::GaveUp(reason))).await;
             }
+            Ok(Outcome::Finish(answer)) => {
+                self.append(&mut tx, Step::Result("Reported.".into())).await?;
+                return self.stop(tx, Stop::Finished(answer)).await;
+            }
             Ok(Outcome::Wait(wait)) => {
                 self.run.park(&mut tx, wait, None).await?;
                 return self.stop(tx, Stop::Parked).await;

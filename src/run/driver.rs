@@ -149,7 +149,7 @@ impl Driver<'_> {
             return self.go_on(tx).await;
         }
         let (text, used_tools) = (self.transcript.last_words().to_owned(), !self.transcript.calls().is_empty());
-        match text.is_empty() && (!used_tools || self.run.kind == RunKind::Task) {
+        match text.is_empty() && !self.brief.may_be_silent && (!used_tools || self.run.kind == RunKind::Task) {
             true => self.stop(tx, Stop::Failed(Failure::Silent)).await,
             false => self.stop(tx, Stop::Answered(text)).await,
         }
@@ -214,7 +214,7 @@ impl Driver<'_> {
 
     pub async fn stop(&self, mut tx: Tx, stop: Stop) -> Flow {
         match stop {
-            Stop::Answered(_) => self.run.set(&mut tx, Status::Done).await?,
+            Stop::Answered(_) | Stop::Finished(_) => self.run.set(&mut tx, Status::Done).await?,
             Stop::Failed(_) => self.run.set(&mut tx, Status::Failed).await?,
             Stop::Parked => {}
         }

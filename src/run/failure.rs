@@ -4,12 +4,13 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    attention::{Chat, once},
+    attention::{Chat, Notice, once},
     card,
     clock::HOUR,
     engine::{Fault, FaultKind},
     locale::{Arg, Msg},
     store::Tx,
+    team::Topic,
 };
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -40,7 +41,26 @@ impl Failure {
 
     /// Whether it will last until the operator acts.
     pub fn is_lasting(&self) -> bool {
-        matches!(self, Failure::Model(Fault { kind: FaultKind::BadKey | FaultKind::Quota | FaultKind::NotFound, .. }))
+        matches!(
+            self,
+            Failure::Model(Fault {
+                kind: FaultKind::BadKey | FaultKind::Quota | FaultKind::NotFound | FaultKind::Unsuitable,
+                ..
+            })
+        )
+    }
+
+    /// A spent quota rings whenever it happens.
+    pub fn topic(&self) -> Topic {
+        if matches!(self, Failure::Model(Fault { kind: FaultKind::Quota, .. })) { Topic::Alarm } else { Topic::Failure }
+    }
+
+    /// Tells of one that lasts, where it would otherwise pass unseen. `wording` puts its reason in words.
+    pub async fn warn(&self, tx: &mut Tx, chat: &Chat, wording: impl FnOnce(Msg) -> Msg) -> Result<()> {
+        if self.is_lasting() && self.is_news(tx, chat).await? {
+            Notice::new(self.topic(), chat.language().card(wording(self.explain()))).raise(tx, chat).await?;
+        }
+        Ok(())
     }
 
     /// Whether this person has yet to hear of it. One that lasts is explained once in six hours.

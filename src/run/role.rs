@@ -17,6 +17,8 @@ pub struct Brief {
     pub fallback: Option<Arc<dyn Engine>>,
     pub effort: Option<Effort>,
     pub instructions: String,
+    /// Whether saying nothing is a proper end.
+    pub may_be_silent: bool,
 }
 
 /// How a tool is kept from happening twice.
@@ -35,6 +37,8 @@ pub enum Outcome {
     /// The run parks. Whoever ends the wait supplies the call's result.
     Wait(Wait),
     GiveUp(String),
+    /// The run ends, with this as its answer.
+    Finish(String),
 }
 
 /// An error that is a [`Msg`](crate::locale::Msg) goes to the model as the call's result.
@@ -53,8 +57,10 @@ pub trait Toolbox: Sync {
 
 /// Why the loop let go of a run.
 pub enum Stop {
-    /// The text is empty only for a turn that called tools and had nothing to add.
+    /// The text is empty only for a run that may be silent, or a turn that called tools and had nothing to add.
     Answered(String),
+    /// A tool has said that the work is complete.
+    Finished(String),
     Failed(Failure),
     Parked,
 }

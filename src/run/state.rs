@@ -32,7 +32,7 @@ text_enum! {
 }
 
 text_enum! {
-    pub enum Wait { Answer, Subtask, Model, Restart }
+    pub enum Wait { Answer, Subtask, Model, Restart, Paused }
 }
 
 impl Status {
@@ -174,7 +174,13 @@ impl Run {
         self.set(tx, Status::Cancelled).await
     }
 
-    /// Queues a finished run again, with something new to go on and a fresh allowance.
+    /// Holds it, whatever it is doing, until it is reopened.
+    pub async fn pause(&self, tx: &mut Tx) -> Result<()> {
+        tx.wake(Wake::Halt(self.leased()));
+        self.park(tx, Wait::Paused, None).await
+    }
+
+    /// Queues a finished or paused run again, with something new to go on and a fresh allowance.
     pub async fn reopen(&self, tx: &mut Tx, input: String, calls: i64) -> Result<()> {
         super::mail::deliver(tx, self).await?;
         self.append(tx, Step::Input(input)).await?;

@@ -6,8 +6,9 @@ use anyhow::Result;
 
 use crate::{
     clock,
+    clock::Moment,
     engine::{Profile, Tokens},
-    ids::RunId,
+    ids::{PersonId, RunId},
     locale::{Arg, Msg},
     store::{Conn, Tx},
 };
@@ -51,12 +52,8 @@ pub async fn summary(conn: &mut Conn, run: RunId) -> Result<Option<Msg>> {
          FROM model_calls WHERE run_id = $1 AND outcome = 'answered'",
         run
     );
-    let (calls, priced, cost, tokens): (i64, i64, Option<i64>, Option<i64>) = totals.one(conn).await?;
-    let cost = match cost {
-        Some(cost) if priced == calls => msg!("as-is", text = dollars(cost)),
-        Some(cost) => msg!("cost-partly", cost = dollars(cost)),
-        None => msg!("cost-unknown"),
-    };
+    let (calls, priced, sum, tokens): (i64, i64, Option<i64>, Option<i64>) = totals.one(conn).await?;
+    let cost = cost(calls, priced, sum);
     let tokens =
         tokens.map_or(msg!("tokens-unknown"), |count| msg!("tokens", count = count, shown = Arg::Amount(count)));
     Ok((calls > 0).then(|| msg!("usage", calls = calls, tokens = tokens, cost = cost)))
@@ -66,5 +63,26 @@ fn dollars(micro: i64) -> String {
     match (micro + 5_000) / 10_000 {
         0 if micro > 0 => "<$0.01".into(),
         cents => format!("${}.{:02}", cents / 100, cents % 100),
+    }
+}
+
+/// What a person's runs have cost since a moment, if they made any call.
+pub async fn spent(conn: &mut Conn, person: PersonId, since: Moment) -> Result<Option<Msg>> {
+    let totals = sql!(
+        "SELECT count(*), count(cost), CAST(sum(cost) AS BIGINT)
+         FROM model_calls JOIN runs ON runs.id = run_id JOIN chats ON chats.id = chat_id
+         WHERE person_id = $1 AND model_calls.created_at > $2 AND outcome = 'answered'",
+        person,
+        since
+    );
+    let (calls, priced, sum) = totals.one(conn).await?;
+    Ok((calls > 0).then(|| cost(calls, priced, sum)))
+}
+
+fn cost(calls: i64, priced: i64, sum: Option<i64>) -> Msg {
+    match sum {
+        Some(sum) if priced == calls => msg!("as-is", text = dollars(sum)),
+        Some(sum) => msg!("cost-partly", cost = dollars(sum)),
+        None => msg!("cost-unknown"),
     }
 }

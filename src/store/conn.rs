@@ -61,6 +61,11 @@ impl Tx {
         self.aftermath.wakes.push(wake);
     }
 
+    /// Whether another writer is waiting, which is when bulk work should commit what it has.
+    pub fn is_awaited(&self) -> bool {
+        self.db.line.is_waited_in()
+    }
+
     /// Marks the point that [`undo`](Tx::undo) returns to.
     pub async fn mark(&mut self) -> Result<()> {
         sql!("SAVEPOINT mark").run(self).await.map(drop)

@@ -26,6 +26,10 @@ pub(super) struct Line {
 }
 
 impl Line {
+    pub fn is_waited_in(&self) -> bool {
+        self.waiting.load(Relaxed) > 0
+    }
+
     async fn front(&self, urgent: bool) -> Place {
         let _counted = (Counted::new(&self.waiting), urgent.then(|| Counted::new(&self.urgent)));
         let _entered = if urgent { None } else { Some(self.entrance.lock().await) };

@@ -24,7 +24,7 @@ pub use self::{
 };
 use crate::{
     clock::Clock,
-    ids::{RunId, TaskId},
+    ids::{PostId, RunId, TaskId, TriggerId},
 };
 
 #[derive(Clone)]
@@ -54,6 +54,9 @@ pub enum Job {
     Turn(Lease),
     Task(Lease),
     Report(TaskId),
+    /// Reads a watch, collects a channel, reviews the day, or handles a webhook's calls.
+    Errand(TriggerId),
+    Post(PostId),
 }
 
 /// The right to drive a run. Every start of the run has a new number, which voids the earlier ones.
@@ -66,7 +69,7 @@ pub struct Lease {
 }
 
 text_enum! {
-    pub enum Queue { Chat, Tasks }
+    pub enum Queue { Chat, Tasks, Errands }
 }
 
 impl Job {
@@ -74,6 +77,7 @@ impl Job {
         match self {
             Job::Turn(_) => Queue::Chat,
             Job::Task(_) | Job::Report(_) => Queue::Tasks,
+            Job::Errand(_) | Job::Post(_) => Queue::Errands,
         }
     }
 }

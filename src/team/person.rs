@@ -3,14 +3,14 @@
 use anyhow::Result;
 use chrono_tz::Tz;
 
-use super::Quiet;
+use super::{Habits, Quiet};
 use crate::{
     card::Page,
     clock::Moment,
     ids::PersonId,
     locale::Language,
     store::{Conn, Json, Parsed, Tx},
-    text,
+    text, zone,
 };
 
 text_enum! {
@@ -31,6 +31,7 @@ pub struct Person {
     #[sqlx(try_from = "Parsed")]
     pub zone: Tz,
     pub quiet: Json<Option<Quiet>>,
+    pub habits: Json<Habits>,
     /// Telegram refused a message to them, and it is held until they write.
     pub unreachable: bool,
     pub removed: bool,
@@ -115,15 +116,17 @@ impl Person {
         zone: Tz,
     ) -> Result<Person> {
         let insert = sql!(
-            "INSERT INTO people (telegram_id, name, role, language, zone, quiet, created_at)
-             VALUES ($1, $2, $3, $4, $5, $6, $7) RETURNING *",
+            "INSERT INTO people (telegram_id, name, role, language, zone, quiet, created_at, habits, digest_at)
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9) RETURNING *",
             id,
             name,
             role,
             language,
             zone,
             Json(Quiet::default()),
-            tx.now
+            tx.now,
+            Json(Habits::default()),
+            zone::next_time(&Habits::default().digests, tx.now, zone)
         );
         insert.one(tx).await
     }
@@ -142,7 +145,7 @@ impl Person {
     pub async fn save(&self, tx: &mut Tx) -> Result<()> {
         let update = sql!(
             "UPDATE people SET name = $2, may_act = $3, language = $4, language_chosen = $5, zone = $6, quiet = $7,
-                 unreachable = $8, removed = $9
+                 unreachable = $8, removed = $9, habits = $10
              WHERE id = $1",
             self.id,
             self.name,
@@ -152,7 +155,8 @@ impl Person {
             self.zone,
             self.quiet,
             self.unreachable,
-            self.removed
+            self.removed,
+            self.habits
         );
         update.run(tx).await.map(drop)
     }

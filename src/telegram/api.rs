@@ -101,6 +101,27 @@ impl Api {
         self.call::<serde::de::IgnoredAny, P>(payload).await.map(drop)
     }
 
+    pub async fn download(&self, id: &str) -> Option<Vec<u8>> {
+        let file: teloxide::types::File =
+            self.call(&teloxide::payloads::GetFile::new(id.to_owned().into())).await.ok()?;
+        let url = format!("{}file/bot{}/{}", self.bot.api_url(), self.bot.token(), file.path);
+        Some(
+            self.bot
+                .client()
+                .get(url)
+                .timeout(TIMEOUT)
+                .send()
+                .await
+                .ok()?
+                .error_for_status()
+                .ok()?
+                .bytes()
+                .await
+                .ok()?
+                .into(),
+        )
+    }
+
     pub async fn identity(&self) -> Result<Identity, Failure> {
         #[derive(Deserialize)]
         struct Me {

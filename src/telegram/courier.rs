@@ -17,7 +17,7 @@ use super::{
 };
 use crate::{
     attention::{
-        Chat, Place,
+        Chat, Place, outbox,
         outbox::{Message, State},
     },
     clock::{MINUTE, Moment, SECOND, back_off},
@@ -25,50 +25,71 @@ use crate::{
     store::Wake,
 };
 
+/// Of the whole bot's burst.
+const KEPT_FOR_ANSWERS: u32 = 14;
 const LONGEST_PAUSE: Duration = Duration::from_secs(30);
 /// An answer waits no longer than this behind a sign of typing.
 const LONGEST_CUE: Duration = Duration::from_secs(2);
 
 pub async fn deliver(hub: Arc<Hub>, api: Api, pace: Duration) -> Result<()> {
-    let bot_pace = Arc::new(Mutex::new(Pace::of_bot(pace)));
-    let (mut wakes, mut couriers, mut bells) = (hub.db.listen(), JoinSet::new(), HashMap::new());
-    let for_telegram = |wake| match wake {
-        Wake::Outbox(address) if address != Place::TERMINAL.address => Some(address),
-        _ => None,
-    };
+    let bot = Arc::new(BotPace { pace: Mutex::new(Pace::of_bot(pace)), lane: Default::default() });
+    let (mut wakes, mut couriers, mut bells) = (hub.db.listen(), JoinSet::new(), HashMap::<i64, (Arc<Bell>, _)>::new());
+    let mut rounds = tokio::time::interval(SECOND);
+    rounds.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
     loop {
-        tokio::select! {
-            address = wakes.next(for_telegram) => {
-                let (bell, _) = bells.entry(address).or_insert_with(|| {
-                    let (hub, api, bell) = (hub.clone(), api.clone(), Arc::new(Notify::new()));
-                    let (pace, bot_pace) = (Pace::of_chat(pace, address < 0), bot_pace.clone());
-                    let courier = Courier { hub, api, address, bell: bell.clone(), pace, bot_pace, failures: 0 };
-                    (bell, couriers.spawn(courier.run()).id())
-                });
-                bell.notify_one();
-            }
+        let (addresses, is_news) = tokio::select! {
+            address = wakes.next(|wake| if let Wake::Outbox(address) = wake { Some(address) } else { None }) => (vec![address], true),
+            // This finds what another process has written. A database that is away is reported by the tick.
+            _ = rounds.tick() => (outbox::pending(&mut hub.db.read()).await.unwrap_or_default(), false),
             Some(ended) = couriers.join_next_with_id() => {
                 let ended = ended.map_or_else(|panic| panic.id(), |(id, ())| id);
                 bells.retain(|_, (_, id)| *id != ended);
+                continue;
+            }
+        };
+        for address in addresses.into_iter().filter(|address| *address != Place::TERMINAL.address) {
+            let (bell, _) = bells.entry(address).or_insert_with(|| {
+                let (hub, api, bell, pace) =
+                    (hub.clone(), api.clone(), Arc::<Bell>::default(), Pace::of_chat(pace, address < 0));
+                let courier = Courier { hub, api, address, bell: bell.clone(), pace, bot: bot.clone(), failures: 0 };
+                (bell, couriers.spawn(courier.run()).id())
+            });
+            bell.work.notify_one();
+            if is_news {
+                bell.news.notify_one();
             }
         }
     }
+}
+
+#[derive(Default)]
+struct Bell {
+    /// Wakes a courier that is idle.
+    work: Notify,
+    /// Makes one that waits for its turn look again.
+    news: Notify,
+}
+
+struct BotPace {
+    pace: Mutex<Pace>,
+    /// Whatever is not an answer queues here, and books no turn ahead of time.
+    lane: tokio::sync::Mutex<()>,
 }
 
 struct Courier {
     hub: Arc<Hub>,
     api: Api,
     address: i64,
-    bell: Arc<Notify>,
+    bell: Arc<Bell>,
     pace: Pace,
-    bot_pace: Arc<Mutex<Pace>>,
+    bot: Arc<BotPace>,
     failures: u32,
 }
 
 impl Courier {
     /// Ends when its chat has been quiet for a minute.
     async fn run(mut self) {
-        while timeout(MINUTE, self.bell.notified()).await.is_ok() {
+        while timeout(MINUTE, self.bell.work.notified()).await.is_ok() {
             while let Err(error) = self.empty().await {
                 self.failures += 1;
                 let asked = error.downcast_ref().and_then(Failure::retry_after);
@@ -82,14 +103,11 @@ impl Courier {
 
     async fn empty(&mut self) -> Result<()> {
         while let Some(message) = Message::next_for(&mut self.hub.db.read(), self.address).await? {
-            let ready = self.pace.ready_at(message.progress);
-            if (Duration::from_millis(1)..MINUTE).contains(&ready.since(self.now())) {
-                // By then it may have been edited again, or an answer may have come.
-                tokio::select! {
-                    () = self.wait_until(ready) => {}
-                    () = self.bell.notified() => {}
-                }
-                continue;
+            // While it waits it may be edited again, or an answer may come.
+            tokio::select! {
+                biased;
+                () = self.give_way(&message) => {}
+                () = self.bell.news.notified() => continue,
             }
             if let Err(error) = self.show(&message).await {
                 self.set_aside(&message, error.downcast()?).await?;
@@ -165,10 +183,23 @@ impl Courier {
         tx.commit().await
     }
 
+    /// Waits until the message can go without using up what is kept for answers.
+    async fn give_way(&self, message: &Message) {
+        let spare = if message.progress { u32::MAX } else { message.unasked.into() };
+        // A clock that has been set back must not hold it.
+        let soon = |moment: Moment| moment.min(self.now() + MINUTE);
+        self.wait_until(soon(self.pace.ready_at(spare))).await;
+        if spare > 0 {
+            let _lane = self.bot.lane.lock().await;
+            let ready = self.bot.pace.lock().ready_at(KEPT_FOR_ANSWERS);
+            self.wait_until(soon(ready)).await;
+        }
+    }
+
     async fn take_turn(&mut self) {
         let turn = self.pace.take(self.now());
         self.wait_until(turn).await;
-        let turn = self.bot_pace.lock().take(self.now());
+        let turn = self.bot.pace.lock().take(self.now());
         self.wait_until(turn).await;
     }
 

@@ -1,6 +1,8 @@
 //! Turns updates into inputs. A batch is recorded and handled in one transaction, so by the time
 //! Telegram hears of it, everything that it caused is stored.
 
+use std::collections::HashMap;
+
 use anyhow::Result;
 use serde_json::Value;
 use teloxide::{
@@ -17,9 +19,11 @@ use super::{
 use crate::{
     attention::{Chat, Place, once, outbox},
     bot_commands::{self, Handled, Input, Quote, menu},
+    briefing::review,
     chat::turn::Said,
     clock::DAY,
     hub::Hub,
+    locale::Msg,
     store::Tx,
     team::{Account, Person, invites},
     text,
@@ -29,7 +33,8 @@ pub async fn take(hub: &Hub, api: &Api, bot: &Identity, batch: Vec<Value>) -> Re
     if batch.is_empty() {
         return Ok(());
     }
-    let mut intake = Intake { hub, bot, tx: hub.db.begin().await?, answers: Vec::new() };
+    let lists = super::files::feed_lists(hub, api, &batch).await?;
+    let mut intake = Intake { hub, bot, lists, tx: hub.db.begin().await?, answers: Vec::new() };
     for raw in batch {
         intake.update(&raw).await?;
     }
@@ -45,6 +50,8 @@ pub async fn take(hub: &Hub, api: &Api, bot: &Identity, batch: Vec<Value>) -> Re
 struct Intake<'a> {
     hub: &'a Hub,
     bot: &'a Identity,
+    /// By the file's id.
+    lists: HashMap<String, Result<String, Msg>>,
     tx: Tx,
     answers: Vec<AnswerCallbackQuery>,
 }
@@ -81,9 +88,13 @@ impl Intake<'_> {
 
         if let (Some(("start", token)), false) = (menu::split(&text), place.is_group()) {
             invites::redeem(&mut self.tx, token, &account, self.hub.config.zone).await?;
+            review::provide(&mut self.tx).await?;
         }
         let Some(chat) = self.chat(&account, place).await? else { return self.refuse(&account, place).await };
-        let input = match message.text() {
+        let list = message.document().and_then(|document| self.lists.remove(&document.file.id.0));
+        // What a channel posts often has its whole text in a caption.
+        let input = match message.text().or(message.caption().filter(|_| message.forward_origin().is_some())) {
+            _ if let Some(list) = list => Input::FeedList(list),
             None => Input::NotText,
             Some(_) => {
                 let forwarded_from = message.forward_origin().map(origin_name);

@@ -2,6 +2,7 @@
 
 pub mod api;
 mod courier;
+mod files;
 mod intake;
 mod message;
 mod pace;

@@ -27,16 +27,16 @@ impl Pace {
         Pace { interval: unit / 28, burst: 28, clear_at: Moment(0) }
     }
 
-    /// Progress leaves the burst to answers.
-    pub fn ready_at(&self, is_progress: bool) -> Moment {
-        if is_progress { self.clear_at } else { self.clear_at - self.interval * (self.burst - 1) }
+    /// When a turn can be taken that leaves `spare` of the burst to what matters more.
+    pub fn ready_at(&self, spare: u32) -> Moment {
+        self.clear_at - self.interval * (self.burst - 1).saturating_sub(spare)
     }
 
     /// Books a turn, and returns when it is.
     pub fn take(&mut self, now: Moment) -> Moment {
         // A clock that has been set back must not silence the bot until it catches up.
         self.clear_at = self.clear_at.min(now + self.interval * 1_000);
-        let turn = self.ready_at(false).max(now);
+        let turn = self.ready_at(0).max(now);
         self.clear_at = self.clear_at.max(now) + self.interval;
         turn
     }

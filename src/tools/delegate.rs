@@ -35,7 +35,7 @@ impl Record for Delegate {
         };
         let Delegate { goal, title, depth, kind } = &self;
         let (title, reply_to) = (title.as_deref(), caller.run.reply_to);
-        let new = NewTask { by, goal, title, depth: *depth, kind: *kind, background: false, reply_to };
+        let new = NewTask { by, goal, title, depth: *depth, kind: *kind, reply_to, ..NewTask::default() };
         let task = Task::start(tx, caller.chat, new).await?;
         match caller.task {
             Some(parent) => parent.await_subtask(tx, task.id).await,

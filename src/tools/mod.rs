@@ -2,18 +2,24 @@
 //! that the model reads are derived from it.
 
 mod ask;
+mod channel;
 mod delegate;
 mod fetch_url;
 mod files;
+mod finish_goal;
 mod give_up;
 mod manage_task;
 mod memory;
+mod notify;
+mod rank;
 mod read_output;
 mod schedule;
 mod settings;
 mod status;
 mod tool;
+mod watch;
 mod web_search;
+mod webhook;
 
 use std::sync::{Arc, LazyLock};
 
@@ -28,26 +34,43 @@ use crate::{
     run::{Effect, Origin, Outcome, Run, Toolbox},
     store::Tx,
     text,
-    work::{Activity, Task},
+    triggers::{
+        Schedule,
+        phrase::{self, Doubt, Guess, Now},
+    },
+    work::{Activity, Duty, Task},
 };
 
 static TOOLS: LazyLock<Vec<Tool>> = LazyLock::new(|| {
     let anyone = |_: &Caller| true;
-    let in_task = |caller: &Caller| caller.task.is_some();
+    let in_task = |caller: &Caller| matches!(caller.duty(), Some(Duty::Work | Duty::Goal));
     let in_chat = |caller: &Caller| caller.task.is_none();
     let in_private = |caller: &Caller| caller.task.is_none() && !caller.chat.place.is_group();
+    let in_charge = |caller: &Caller| matches!(caller.duty(), None | Some(Duty::Work | Duty::Goal));
+    fn reads_web(caller: &Caller) -> bool {
+        !matches!(caller.duty(), Some(Duty::Editor | Duty::Digest))
+    }
     vec![
-        Tool::record::<delegate::Delegate>("delegate", anyone),
-        Tool::record::<manage_task::ManageTask>("manage_task", anyone),
+        Tool::record::<delegate::Delegate>("delegate", in_charge),
+        Tool::record::<manage_task::ManageTask>("manage_task", in_charge),
         Tool::record::<ask::Ask>("ask", in_task),
         Tool::record::<give_up::GiveUp>("give_up", in_task),
-        Tool::read::<fetch_url::FetchUrl>("fetch_url", anyone).on("url"),
-        Tool::read::<web_search::WebSearch>("web_search", |caller| caller.hub.config.search.is_some()).on("query"),
+        Tool::record::<finish_goal::FinishGoal>("finish_goal", |caller| caller.duty() == Some(Duty::Goal)),
+        Tool::record::<notify::Notify>("notify", |caller| caller.duty() == Some(Duty::Check)),
+        Tool::record::<rank::Rank>("rank", |caller| caller.duty() == Some(Duty::Editor)),
+        Tool::read::<fetch_url::FetchUrl>("fetch_url", reads_web).on("url"),
+        Tool::read::<web_search::WebSearch>("web_search", |caller| {
+            reads_web(caller) && caller.hub.config.search.is_some()
+        })
+        .on("query"),
         Tool::read::<files::ReadFile>("read_file", in_task).on("path"),
         Tool::act::<files::WriteFile>("write_file", in_task).on("path"),
         Tool::read::<read_output::ReadOutput>("read_output", anyone),
         Tool::read::<status::Status>("status", in_chat),
         Tool::record::<schedule::Schedule>("schedule", in_chat),
+        Tool::record::<watch::Watch>("watch", in_chat),
+        Tool::record::<channel::Channel>("channel", in_chat),
+        Tool::record::<webhook::Webhook>("webhook", in_private),
         Tool::record::<memory::Memory>("memory", in_private),
         Tool::record::<settings::Settings>("settings", in_private),
     ]
@@ -76,6 +99,21 @@ impl Caller<'_> {
     pub fn activity(&self, call: &Call) -> Option<Activity> {
         let subject = call.arguments.get(self.tool(call)?.subject?)?.as_str()?;
         Some(Activity { tool: call.name.clone(), subject: text::line(subject.rsplit("://").next()?, 60) })
+    }
+
+    fn duty(&self) -> Option<Duty> {
+        self.task.map(|task| task.duty)
+    }
+
+    fn now(&self, tx: &Tx) -> Now {
+        Now { moment: tx.now, zone: self.chat.person.zone }
+    }
+
+    /// A schedule that the model has written, with the hub's own doubt as the error.
+    fn when(&self, tx: &Tx, words: Option<String>) -> Result<Option<(Schedule, Option<Guess>)>> {
+        let when =
+            words.map(|words| phrase::read_when(&words, self.now(tx)).unwrap_or(Err(Doubt::Unclear))).transpose();
+        Ok(when.map_err(|doubt| doubt.question(tx.now, &self.chat.person))?)
     }
 
     fn task(&self) -> Result<&Task> {

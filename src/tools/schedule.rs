@@ -8,13 +8,11 @@ use crate::{
     ids::TriggerId,
     run::Outcome,
     store::Tx,
-    triggers::{
-        Kind, State, Trigger,
-        phrase::{self, Doubt, Now},
-    },
+    triggers::{self, Form, Purpose, Source, State, Trigger},
 };
 
-/// Create or change a reminder (its text is delivered as it is) or a run (a task does the text and reports).
+/// Create a reminder (its text is delivered as it is) or a run (a task does the text and reports). Every
+/// other action also works on watches, webhooks, channels and the day review.
 #[derive(Deserialize, JsonSchema)]
 pub struct Schedule {
     action: Action,
@@ -22,9 +20,9 @@ pub struct Schedule {
     id: Option<i64>,
     /// The person's local time: "2027-05-16 09:00", "in 20 minutes", "on weekdays at 08:30", or five-field cron.
     when: Option<String>,
+    /// For a watch, its new condition. For a channel, its topic or all of its sources.
     text: Option<String>,
-    #[serde(default)]
-    kind: Kind,
+    kind: Option<Kind>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -35,32 +33,60 @@ enum Action {
     Pause,
     Resume,
     Delete,
+    RunNow,
+    History,
+}
+
+#[derive(PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum Kind {
+    Reminder,
+    Run,
 }
 
 impl Record for Schedule {
     async fn record(self, caller: Caller<'_>, tx: &mut Tx) -> Result<Outcome> {
         caller.must_be_own_words()?;
-        let (chat, now) = (caller.chat, Now { moment: tx.now, zone: caller.chat.person.zone });
-        let when = self.when.map(|when| phrase::read_when(&when, now).unwrap_or(Err(Doubt::Unclear))).transpose();
-        let (schedule, guess) = when.map_err(|doubt| doubt.question(tx.now, &chat.person))?.unzip();
-
-        let (trigger, undo) = if let Action::Create = self.action {
-            (Trigger::create(tx, chat, self.kind, &needed(self.text, "text")?, needed(schedule, "when")?).await?, None)
-        } else {
-            let mut trigger = Trigger::find(tx, chat.scope(), TriggerId(needed(self.id, "id")?)).await?;
-            let undo = match self.action {
-                Action::Change => Some(trigger.restorer()),
-                _ => trigger.switch_back(),
-            };
-            match self.action {
-                Action::Pause => trigger.set_state(tx, State::Off).await?,
-                Action::Resume => trigger.set_state(tx, State::On).await?,
-                Action::Delete => trigger.set_state(tx, State::Deleted).await?,
-                Action::Create | Action::Change => trigger.edit(tx, self.text, schedule).await?,
+        let (chat, (schedule, guess)) = (caller.chat, caller.when(tx, self.when)?.unzip());
+        let mut trigger = match self.action {
+            Action::Create => {
+                let kind = if self.kind == Some(Kind::Run) { triggers::Kind::Run } else { triggers::Kind::Reminder };
+                Trigger::create(
+                    tx,
+                    chat,
+                    kind,
+                    Form::new(needed(self.text.as_ref(), "text")?, needed(schedule.clone(), "when")?),
+                )
+                .await?
             }
-            (trigger, undo)
+            _ => Trigger::find(tx, chat.scope(), TriggerId(needed(self.id, "id")?)).await?,
         };
-        chat.send(tx, trigger.receipt(tx.now, &chat.person, guess.flatten(), undo)).await?;
+        let mut undo = trigger.switch_back();
+        match self.action {
+            Action::Create => undo = None,
+            Action::Pause => trigger.set_state(tx, State::Off).await?,
+            Action::Resume => trigger.set_state(tx, State::On).await?,
+            Action::Delete => trigger.set_state(tx, State::Deleted).await?,
+            Action::Change => {
+                undo = Some(trigger.restorer());
+                let mut form = trigger.form();
+                match self.text {
+                    Some(words) if form.source != Source::None => {
+                        form = trigger.edit(tx, &words).await.map(|_| trigger.form())?
+                    }
+                    text => form.text = text.unwrap_or(form.text),
+                }
+                trigger.reshape(tx, Form { schedule: schedule.unwrap_or(form.schedule.clone()), ..form }).await?;
+            }
+            Action::RunNow => {
+                trigger.run_now(tx, chat, Purpose::Now).await?;
+                return Ok(Outcome::Result("It is running, and the person gets its result.".into()));
+            }
+            Action::History => return Ok(Outcome::Result(trigger.account(tx, &chat.person).await?)),
+        }
+        if let Some(receipt) = trigger.confirm(tx, chat, guess.flatten(), undo).await? {
+            chat.send(tx, receipt).await?;
+        }
         Ok(Outcome::Result(json!({ "id": trigger.id, "stored": trigger.summary(tx.now, &chat.person) }).to_string()))
     }
 }

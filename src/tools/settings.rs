@@ -5,8 +5,8 @@ use serde::Deserialize;
 use super::{Caller, tool::Record};
 use crate::{preferences::Name, run::Outcome, store::Tx};
 
-/// Change a setting: timezone (IANA name), language (en, ru), quiet ("22:00-07:00" or off), tasks
-/// (how many run at once). With no value, read it.
+/// Change a setting: timezone (IANA name), language (en, ru), quiet ("22:00-07:00" or off), digest ("09:00, 19:00"),
+/// notices (urgent ones an hour), volume (calm, normal, detailed), tasks (how many at once). With no value, read it.
 #[derive(Deserialize, JsonSchema)]
 pub struct Settings {
     name: Name,
@@ -18,6 +18,10 @@ impl Record for Settings {
         let mut chat = caller.chat.clone();
         if let Some(value) = self.value {
             caller.must_be_own_words()?;
+            // A page that the model has read must not be able to send a person's notices elsewhere.
+            if self.name == Name::Outside {
+                refuse!("outside-by-hand");
+            }
             let receipt = self.name.parse(&value)?.apply(tx, &mut chat.person).await?;
             chat.send(tx, receipt).await?;
         }

@@ -9,7 +9,7 @@ use crate::{
     work::{Task, list::Query},
 };
 
-/// List the latest tasks, or the reminders and schedules, with their ids. With `task`, show that one whole.
+/// List the latest tasks, or the reminders, schedules, watches, webhooks and channels, with their ids. With `task`, show that one whole.
 #[derive(Deserialize, JsonSchema)]
 pub struct Status {
     of: Subject,
@@ -34,7 +34,7 @@ impl Perform for Status {
                 (page, tasks.iter().map(Task::summary).collect())
             }
             (Subject::Schedules, None) => {
-                let (page, triggers) = Trigger::list(conn, scope, page).await?;
+                let (page, triggers) = Trigger::list(conn, caller.chat, None, page).await?;
                 (page, triggers.iter().map(|trigger| trigger.summary(conn.now, &caller.chat.person)).collect())
             }
         };

@@ -1,14 +1,17 @@
 //! When a trigger is due. Pure functions of a schedule, a moment and a zone.
 
-use chrono::{Datelike, NaiveDate, NaiveDateTime, NaiveTime, TimeZone, Weekday};
-use chrono_tz::{GapInfo, Tz};
+use chrono::{Datelike, NaiveDate, NaiveTime, Weekday};
+use chrono_tz::Tz;
 use croner::{
     Cron,
     parser::{CronParser, FixedTimeRule, Seconds},
 };
 use serde::{Deserialize, Serialize};
 
-use crate::clock::Moment;
+use crate::{
+    clock::{DAY, Moment},
+    zone::instant,
+};
 
 /// Stands for the last day of any month.
 pub const LAST_DAY: u32 = 31;
@@ -28,6 +31,8 @@ pub enum Schedule {
         times: Vec<NaiveTime>,
     },
     Cron(String),
+    /// It has no slots: a webhook runs when it is called.
+    OnCall,
 }
 
 /// A day of the month that a month lacks falls on its last.
@@ -62,12 +67,6 @@ impl Days {
     }
 }
 
-/// A local time that a clock change skips comes right after the jump, and a repeated one comes first.
-pub fn instant(local: NaiveDateTime, zone: Tz) -> Moment {
-    let time = zone.from_local_datetime(&local).earliest().or_else(|| GapInfo::new(&local, &zone)?.end);
-    time.map_or(local.and_utc().into(), Moment::from)
-}
-
 /// Five fields, read as Vixie cron reads them.
 pub fn cron(expression: &str) -> Option<Cron> {
     let parser = CronParser::builder().seconds(Seconds::Disallowed).fixed_time_rule(FixedTimeRule::NoWildcard);
@@ -78,6 +77,7 @@ impl Schedule {
     /// The first slot strictly after `after`.
     pub fn next(&self, after: Moment, zone: Tz) -> Option<Moment> {
         match self {
+            Schedule::OnCall => None,
             Schedule::Once(at) => Some(*at).filter(|at| *at > after),
             Schedule::Every { minutes, from } => {
                 let step = minutes * 60_000;
@@ -112,6 +112,29 @@ impl Schedule {
 
     pub fn repeats(&self) -> bool {
         !matches!(self, Schedule::Once(_))
+    }
+
+    /// Whether it ever fires more than three times in a day.
+    pub fn is_frequent(&self, now: Moment) -> bool {
+        let slots: Vec<Moment> =
+            std::iter::successors(self.next(now, Tz::UTC), |slot| self.next(*slot, Tz::UTC)).take(8).collect();
+        slots.windows(4).any(|four| four[3].since(four[0]) < DAY)
+    }
+
+    /// Half as often or, for one with fixed times, without the time of `slot`. `None` when it cannot be.
+    pub fn less_often(&self, slot: Moment, now: Moment, zone: Tz) -> Option<Schedule> {
+        match self {
+            Schedule::Every { minutes, .. } if *minutes < 30 * 1_440 => {
+                Some(Schedule::Every { minutes: minutes * 2, from: now })
+            }
+            Schedule::Calendar { days, times } if times.len() > 1 => {
+                let mut times = times.clone();
+                let reached = times.partition_point(|time| *time <= slot.local(zone).time());
+                times.remove(reached.checked_sub(1).unwrap_or(times.len() - 1));
+                Some(Schedule::Calendar { days: days.clone(), times })
+            }
+            _ => None,
+        }
     }
 
     pub fn follows_zone(&self) -> bool {

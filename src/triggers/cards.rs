@@ -1,34 +1,129 @@
 //! What a trigger looks like in the chat: its receipt, and the reminder itself.
 
+use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::{Kind, Schedule, State, Trigger, phrase::Guess};
+use super::{Errand, Form, Kind, Purpose, Schedule, Source, State, Trigger, phrase::Guess};
 use crate::{
-    attention::{About, Post},
+    attention::{About, Chat, Post},
     card::{Button, Card},
     clock::{LATE, Moment},
-    ids::TriggerId,
+    ids::{CallId, TriggerId},
     locale::{self, Language, Msg},
+    store::Tx,
     team::Person,
     text,
 };
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(tag = "trigger", rename_all = "snake_case")]
 pub enum TriggerButton {
     Set { id: TriggerId, state: State },
-    Edit { id: TriggerId, text: String, schedule: Schedule },
+    Edit { id: TriggerId, form: Box<Form> },
     Ring { id: TriggerId },
     Raise { id: TriggerId, runs: i64 },
     Done { id: TriggerId },
     Snooze { id: TriggerId, minutes: u32 },
+    Useful { id: TriggerId },
+    LessOften { id: TriggerId, slot: Moment },
+    Payload { id: TriggerId, call: CallId },
+    Sign { id: TriggerId },
+    AskToRotate { id: TriggerId },
+}
+
+impl TriggerButton {
+    pub fn trigger(&self) -> TriggerId {
+        use TriggerButton::*;
+        let (Set { id, .. }
+        | Edit { id, .. }
+        | Ring { id }
+        | Raise { id, .. }
+        | Done { id }
+        | Snooze { id, .. }
+        | Useful { id }
+        | LessOften { id, .. }
+        | Payload { id, .. }
+        | Sign { id }
+        | AskToRotate { id }) = self;
+        *id
+    }
 }
 
 impl Trigger {
+    pub fn name(&self, language: Language) -> String {
+        match self.text.as_str() {
+            "" => msg!("trigger-unnamed", kind = self.kind, id = self.id).plain(language),
+            text => text::line(text, 80),
+        }
+    }
+
+    /// What it does, where its text and schedule do not say so.
+    pub fn details(&self, now: Moment, language: Language) -> Vec<Msg> {
+        let what = match &*self.source {
+            Source::Page(watch) => Some(watch.describe(language)),
+            Source::Feeds(sources) => Some(msg!("channel-sources", count = sources.len())),
+            Source::None if self.kind == Kind::Webhook => Some(msg!("webhook-does", forwards = self.text.is_empty())),
+            Source::None => {
+                (self.kind == Kind::Run && self.schedule.is_frequent(now)).then(|| msg!("trigger-is-check"))
+            }
+        };
+        let signed = self
+            .signature
+            .as_ref()
+            .map(|signature| msg!("webhook-signed", scheme = msg!("scheme", scheme = signature.scheme)));
+        what.into_iter().chain(signed).chain(self.muffled.then(|| msg!("trigger-muffled"))).collect()
+    }
+
+    /// The receipt of a change. `None` when there is a source to be read first: the receipt then follows the reading.
+    pub async fn confirm(
+        &mut self,
+        tx: &mut Tx,
+        chat: &Chat,
+        guess: Option<Guess>,
+        undo: Option<TriggerButton>,
+    ) -> Result<Option<Post>> {
+        let is_read = sql!("SELECT count(*) FROM readings WHERE trigger_id = $1", self.id);
+        if self.state != State::On || *self.source == Source::None || is_read.value::<i64>(tx).await? > 0 {
+            return Ok(Some(self.receipt(tx.now, &chat.person, guess, undo)));
+        }
+        let errand = Errand { undo, ..Errand::for_person(tx, self.id, Purpose::First, chat).await? };
+        self.send_on(tx, errand).await?;
+        self.save(tx).await.map(|()| None)
+    }
+
+    /// What a reading found, for whoever asked: under the receipt after the first, and under its name after another.
+    pub(super) fn report(&self, now: Moment, person: &Person, errand: &Errand, lines: Vec<Msg>) -> Post {
+        let language = person.language;
+        let post = match errand.purpose {
+            Purpose::First => self.receipt(now, person, None, errand.undo.clone()),
+            _ => Post::about(language.card(msg!("as-is", text = self.name(language))), About::Trigger(self.id)),
+        };
+        Post { card: lines.iter().fold(post.card, |card, line| card.line(line.markdown(language))), ..post }
+    }
+
+    /// Its source could not be read, so it is left off.
+    pub(super) async fn not_started(&mut self, tx: &mut Tx, errand: &Errand, reason: Msg) -> Result<()> {
+        self.set_state(tx, State::Off).await?;
+        let answer = |person: &Person| {
+            let language = person.language;
+            let card = language.card(msg!("trigger-not-started", kind = self.kind, name = &self.text, reason = reason));
+            let back = match errand.undo.clone() {
+                Some(undo) => language.button(msg!("button-undo"), undo),
+                None => self.switch(language, msg!("button-delete"), State::Deleted),
+            };
+            Post::about(
+                card.row([self.switch(language, msg!("button-retry"), State::On), back]),
+                About::Trigger(self.id),
+            )
+        };
+        errand.answer(tx, answer).await
+    }
+
     /// The stored meaning, with the next run as weekday, date and local time.
     pub fn meaning(&self, now: Moment, person: &Person) -> Msg {
         let schedule = self.schedule.describe();
         match self.next_at.map(|slot| locale::moment(slot, now, person.zone)) {
+            _ if self.kind == Kind::Webhook && self.state == State::On => schedule,
             Some(next) if self.schedule.repeats() => msg!("trigger-repeats", schedule = schedule, next = next),
             Some(next) => msg!("as-is", text = next),
             None => msg!("trigger-idle", schedule = schedule, state = self.state),
@@ -42,30 +137,36 @@ impl Trigger {
             "trigger-receipt",
             kind = self.kind,
             state = self.state,
-            text = text::clip(&self.text, 300).into_owned()
+            text = if self.text.is_empty() { self.name(language) } else { text::clip(&self.text, 300).into_owned() }
         );
         let mut card = language.receipt(heading);
         let mut offers = Vec::new();
-        if let Some(slot) = self.next_at {
+        if self.state == State::On {
+            card = self.details(now, language).iter().fold(card, |card, line| card.line(line.markdown(language)));
+        }
+        if let Some(slot) = self.next_at.filter(|_| self.kind != Kind::Webhook) {
             card = card.line(self.meaning(now, person).markdown(language));
             match guess {
                 Some(Guess::Hour) => card = card.line(msg!("trigger-hour-chosen").markdown(language)),
                 Some(Guess::Not(other)) => {
                     let label = msg!("button-i-meant", when = other.label(now, person));
-                    offers.push(
-                        language.button(label, TriggerButton::Edit { id, text: self.text.clone(), schedule: other }),
-                    );
+                    offers.push(language.button(
+                        label,
+                        TriggerButton::Edit { id, form: Box::new(Form { schedule: other, ..self.form() }) },
+                    ));
                 }
                 None => {}
             }
-            if person.is_quiet_at(slot) {
+            if person.is_quiet_at(slot)
+                && (self.kind == Kind::Reminder || self.kind == Kind::Run && !self.schedule.is_frequent(now))
+            {
                 card = card.line(msg!("trigger-quiet", rings = self.rings).markdown(language));
                 offers.extend((!self.rings).then(|| language.button(msg!("button-ring"), TriggerButton::Ring { id })));
             }
         }
         let last = match undo {
             Some(undo) => Some(language.button(msg!("button-undo"), undo)),
-            None => self.next_at.map(|_| self.switch(language, msg!("button-cancel"), State::Deleted)),
+            None => (self.state == State::On).then(|| self.switch(language, msg!("button-cancel"), State::Deleted)),
         };
         Post::about(offers.into_iter().fold(card, |card, offer| card.row([offer])).row(last), About::Trigger(id))
     }
@@ -74,9 +175,9 @@ impl Trigger {
         language.button(label, TriggerButton::Set { id: self.id, state })
     }
 
-    /// The button that puts back this trigger's present text and schedule.
+    /// The button that puts back this trigger's present form.
     pub fn restorer(&self) -> TriggerButton {
-        TriggerButton::Edit { id: self.id, text: self.text.clone(), schedule: self.schedule.0.clone() }
+        TriggerButton::Edit { id: self.id, form: Box::new(self.form()) }
     }
 
     /// The button that returns it to its present state, where that is possible.
@@ -86,8 +187,13 @@ impl Trigger {
 
     /// For the model, which has been told the person's time.
     pub fn summary(&self, now: Moment, person: &Person) -> String {
-        let kind = if self.kind == Kind::Reminder { "Reminder" } else { "Scheduled run" };
-        format!("{kind} {} \"{}\": {}", self.id, text::line(&self.text, 200), self.meaning(now, person))
+        let (name, details) = (
+            text::line(if self.text.is_empty() { "no text" } else { &self.text }, 200),
+            self.details(now, Language::En),
+        );
+        let source = if let Source::Page(watch) = &*self.source { format!(" {}", watch.url) } else { String::new() };
+        let details: String = details.iter().map(|detail| format!(". {detail}")).collect();
+        format!("{} {} \"{name}\"{source}: {}{details}", self.kind.as_str(), self.id, self.meaning(now, person))
     }
 
     pub(super) fn reminder(&self, slot: Moment, now: Moment, person: &Person) -> Card {
@@ -105,7 +211,14 @@ impl Trigger {
     pub(super) fn limit_notice(&self, language: Language) -> Card {
         let runs = self.daily_runs * 2;
         let raise = language.button(msg!("button-raise", runs = runs), TriggerButton::Raise { id: self.id, runs });
-        language.card(msg!("trigger-limit", text = text::line(&self.text, 80), runs = self.daily_runs)).row([raise])
+        language
+            .card(msg!(
+                "trigger-limit",
+                text = self.name(language),
+                runs = self.daily_runs,
+                waits = self.kind == Kind::Webhook
+            ))
+            .row([raise])
     }
 }
 

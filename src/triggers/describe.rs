@@ -8,13 +8,13 @@ use crate::locale::{Msg, day_and_month};
 impl Schedule {
     pub fn describe(&self) -> Msg {
         match self {
+            Schedule::OnCall => msg!("schedule-on-call"),
             Schedule::Once(_) => msg!("schedule-once"),
             Schedule::Every { minutes, .. } if minutes % 60 == 0 => msg!("schedule-hours", count = minutes / 60),
             Schedule::Every { minutes, .. } => msg!("schedule-minutes", count = *minutes),
             Schedule::Cron(expression) => msg!("schedule-cron", expression = expression),
             Schedule::Calendar { days, times } => {
-                let times: Vec<String> = times.iter().map(|time| time.format("%H:%M").to_string()).collect();
-                msg!("schedule-calendar", days = days.describe(), times = times.join(", "))
+                msg!("schedule-calendar", days = days.describe(), times = crate::locale::times(times))
             }
         }
     }
@@ -39,7 +39,7 @@ impl Days {
             Days::OfMonth(days) => {
                 msg!("days-of-month", days = days.iter().map(u32::to_string).collect::<Vec<_>>().join(", "))
             }
-            Days::Nth(nth, day) => msg!("days-nth", nth = *nth, weekday = msg!("weekday", day = number(day))),
+            Days::Nth(nth, day) => msg!("days-nth", nth = *nth, day = number(day)),
             Days::Yearly { month, day } => msg!("days-yearly", date = day_and_month(*day, *month)),
         }
     }

@@ -1,80 +1,117 @@
-//! Runs the slots that are due. A slot's history row, its message or task, and the move to the next
-//! slot commit together, so each slot happens exactly once.
+//! Runs the slots that are due. A slot's history row, its message, task or errand, and the move to
+//! the next slot commit together, so each slot happens exactly once.
 
 use anyhow::Result;
 
-use super::{Kind, State, Trigger};
+use super::{
+    Errand, Kind, Purpose, State, Trigger, check,
+    history::{self, Cause, Outcome},
+};
 use crate::{
-    attention::{About, Chat, Post, once},
-    clock::{DAY, Moment},
+    attention::{About, Chat, Notice, Post, once},
+    clock::{DAY, MINUTE, Moment},
     store::Tx,
+    team::Topic,
     work::{NewTask, StartedBy, Task},
 };
 
-const BATCH: i64 = 50;
+const BATCH: i64 = 12;
+/// Of the slots missed while the hub was off, this many get a row of history.
+const MOST_MISSED: usize = 30;
 
-text_enum! {
-    pub enum Outcome { Ran, Busy, Limit }
-}
-
-/// Fires one batch, so that a chat's write never waits long behind it.
-pub async fn due(tx: &mut Tx) -> Result<()> {
-    let due = sql!("SELECT * FROM triggers WHERE next_at <= $1 ORDER BY next_at, id LIMIT $2", tx.now, BATCH);
-    for mut trigger in due.all::<Trigger>(tx).await? {
-        let chat = Chat::load(tx, trigger.chat_id).await?;
-        let (now, zone) = (tx.now, chat.person.zone);
-        // Of the slots missed while the hub was off, only the last is caught up.
-        let slot = trigger.schedule.latest(trigger.next_at.unwrap_or(now), now, zone);
-        trigger.fire(tx, &chat, slot).await?;
-        trigger.next_at = trigger.schedule.next(now, zone);
-        trigger.state = if trigger.next_at.is_some() { State::On } else { State::Finished };
-        trigger.save(tx).await?;
+/// Fires a few, and fewer when another writer is waiting. False when none was due.
+pub async fn due(tx: &mut Tx) -> Result<bool> {
+    let due = sql!("SELECT * FROM triggers WHERE next_at <= $1 ORDER BY next_at LIMIT $2", tx.now, BATCH);
+    let due: Vec<Trigger> = due.all(tx).await?;
+    let any = !due.is_empty();
+    for mut trigger in due {
+        match trigger.kind {
+            Kind::Webhook => trigger.take_calls(tx).await?,
+            _ => trigger.take_slot(tx).await?,
+        }
+        if tx.is_awaited() {
+            break;
+        }
     }
-    Ok(())
+    Ok(any)
 }
 
 impl Trigger {
-    async fn fire(&self, tx: &mut Tx, chat: &Chat, slot: Moment) -> Result<()> {
-        let outcome = self.outcome(tx).await?;
-        let record = sql!(
-            "INSERT INTO slots (trigger_id, slot_at, outcome, created_at) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING",
-            self.id,
-            slot,
-            outcome,
-            tx.now
-        );
-        if record.run(tx).await? == 0 {
-            return Ok(());
+    async fn take_slot(&mut self, tx: &mut Tx) -> Result<()> {
+        let chat = Chat::load(tx, self.chat_id).await?;
+        let (now, zone, due) = (tx.now, chat.person.zone, self.next_at.unwrap_or(tx.now));
+        // Only the last of the missed slots is caught up.
+        let slot = self.schedule.latest(due, now, zone);
+        let missed = std::iter::successors(Some(due), |missed| self.schedule.next(*missed, zone));
+        for missed in missed.take_while(|missed| *missed < slot).take(MOST_MISSED).collect::<Vec<_>>() {
+            history::add(tx, self.id, missed, Cause::Slot, Outcome::Missed).await?;
         }
-        match (outcome, self.kind) {
-            (Outcome::Ran, Kind::Reminder) => {
-                let card = self.reminder(slot, tx.now, &chat.person);
-                chat.send(tx, Post { rings: self.rings, ..Post::about(card, About::Trigger(self.id)) }).await?;
-                chat.note(tx, &format!("Reminder {} was delivered: {}", self.id, self.text)).await
+        let outcome = match self.kind {
+            Kind::Reminder => Outcome::Ran,
+            Kind::Run => self.hindrance(tx, &chat).await?.map_or(Outcome::Ran, |(outcome, _)| outcome),
+            _ if self.errand.is_some() => Outcome::Busy,
+            _ => Outcome::Pending,
+        };
+        match (history::add(tx, self.id, slot, Cause::Slot, outcome).await?, outcome) {
+            (Some(_), Outcome::Ran) => self.start(tx, &chat, Some(slot)).await?,
+            (Some(entry), Outcome::Pending) => self.send_on(tx, Errand::new(Purpose::Slot, Some(entry), now)).await?,
+            (Some(_), Outcome::Busy) => {
+                self.tell(tx, &chat, Topic::State, msg!("trigger-skipped", text = self.name(chat.language()))).await?
             }
-            (Outcome::Ran, Kind::Run) => {
-                let task = NewTask { by: StartedBy::Trigger(self.id, slot), goal: &self.text, ..NewTask::default() };
-                Task::start(tx, chat, task).await.map(drop)
-            }
-            (Outcome::Limit, _)
-                if once::first_time(tx, &format!("limit {} {}", self.id, self.daily_runs), DAY * 365).await? =>
-            {
-                chat.send(tx, Post::about(self.limit_notice(chat.language()), About::Trigger(self.id))).await.map(drop)
-            }
-            (Outcome::Limit | Outcome::Busy, _) => Ok(()),
+            _ => {}
         }
+        self.next_at = self.schedule.next(now, zone);
+        self.state = if self.next_at.is_some() { State::On } else { State::Finished };
+        self.save(tx).await
     }
 
-    /// A plain reminder is never limited or skipped.
-    async fn outcome(&self, tx: &mut Tx) -> Result<Outcome> {
+    /// Sends a reminder, or starts a schedule's agent.
+    async fn start(&self, tx: &mut Tx, chat: &Chat, slot: Option<Moment>) -> Result<()> {
         if self.kind == Kind::Reminder {
-            return Ok(Outcome::Ran);
+            let card = self.reminder(slot.unwrap_or(tx.now), tx.now, &chat.person);
+            let post = Post { rings: self.rings, ..Post::about(card, About::Trigger(self.id)) };
+            Notice { trigger: Some(self.id), ..Notice::new(Topic::Reminder, post) }.raise(tx, chat).await?;
+            return chat.note(tx, &format!("Reminder {} came due: {}", self.id, self.text)).await;
+        } else if self.schedule.is_frequent(tx.now) {
+            return check::start(tx, chat, self, slot, &self.text, "").await.map(drop);
         }
-        if Task::latest_of(tx, self.id).await?.is_some_and(|task| !task.status.is_finished()) {
-            return Ok(Outcome::Busy);
+        Task::start(tx, chat, NewTask { by: StartedBy::Trigger(self.id, slot), goal: &self.text, ..NewTask::default() })
+            .await
+            .map(drop)
+    }
+
+    /// Why its agent cannot run now, and when to look again. At the limit the person is told, once.
+    pub async fn hindrance(&self, tx: &mut Tx, chat: &Chat) -> Result<Option<(Outcome, Moment)>> {
+        if self.is_running(tx).await? {
+            return Ok(Some((Outcome::Busy, tx.now + MINUTE)));
         }
-        let runs = "SELECT count(*) FROM slots WHERE trigger_id = $1 AND slot_at > $2 AND outcome = 'ran'";
-        let runs: i64 = sql!(runs, self.id, tx.now - DAY).value(tx).await?;
-        Ok(if runs < self.daily_runs { Outcome::Ran } else { Outcome::Limit })
+        let Some(until) = history::limited_until(tx, self).await? else { return Ok(None) };
+        if once::first_time(tx, &format!("limit {} {}", self.id, self.daily_runs), DAY * 365).await? {
+            self.notice(Topic::Check, self.limit_notice(chat.language())).raise(tx, chat).await?;
+        }
+        Ok(Some((Outcome::Limit, until)))
+    }
+
+    async fn is_running(&self, tx: &mut Tx) -> Result<bool> {
+        Ok(Task::latest_of(tx, self.id).await?.is_some_and(|task| !task.status.is_finished()))
+    }
+
+    /// Runs or tests it out of turn, which leaves its slots and its daily limit alone.
+    pub async fn run_now(&mut self, tx: &mut Tx, asker: &Chat, purpose: Purpose) -> Result<()> {
+        if self.kind == Kind::Webhook
+            || self.state == State::Deleted
+            || purpose == Purpose::Test && self.kind != Kind::Watch
+        {
+            refuse!("trigger-cannot-run");
+        } else if self.errand.is_some() || purpose != Purpose::Test && self.is_running(tx).await? {
+            refuse!("trigger-busy");
+        } else if matches!(self.kind, Kind::Reminder | Kind::Run) {
+            history::add(tx, self.id, tx.now, Cause::Person, Outcome::Ran).await?;
+            let chat = Chat::load(tx, self.chat_id).await?;
+            return self.start(tx, &chat, None).await;
+        }
+        let errand = Errand::for_person(tx, self.id, purpose, asker).await?;
+        self.send_on(tx, errand).await?;
+        self.save(tx).await
     }
 }

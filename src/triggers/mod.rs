@@ -1,14 +1,24 @@
-//! Triggers start things by themselves: plain reminders, and schedules that run the agent.
+//! Triggers start things by themselves: reminders, schedules, watches, webhooks and channels.
 
 pub mod calendar;
 mod cards;
+pub mod channel;
+pub mod check;
 mod describe;
+mod edit;
+mod errand;
+mod feed;
 pub mod fire;
+pub mod history;
+mod page;
 pub mod phrase;
 mod trigger;
+pub mod watch;
+pub mod webhook;
 
 pub use self::{
     calendar::Schedule,
     cards::TriggerButton,
-    trigger::{Kind, State, Trigger},
+    errand::{Errand, Purpose},
+    trigger::{Form, Kind, Source, State, Trigger},
 };

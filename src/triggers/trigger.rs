@@ -2,15 +2,17 @@
 
 use anyhow::Result;
 use chrono_tz::Tz;
-use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use url::Url;
 
-use super::Schedule;
+use super::{Errand, Schedule, watch::Watch};
 use crate::{
     attention::{Chat, Scope},
     card::Page,
-    clock::Moment,
+    clock::{Moment, SECOND},
     ids::{ChatId, PersonId, TriggerId},
     locale,
+    signing::Signature,
     store::{Conn, Json, Tx, Wake},
     team::Person,
 };
@@ -21,8 +23,33 @@ const LONGEST_TEXT: usize = 3_500;
 const MOST: i64 = 20_000;
 
 text_enum! {
-    #[derive(Default, JsonSchema)]
-    pub enum Kind { #[default] Reminder, Run }
+    pub enum Kind { Reminder, Run, Watch, Webhook, Review, Channel }
+}
+
+/// What a trigger reads.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Source {
+    None,
+    Page(Watch),
+    Feeds(Vec<Url>),
+}
+
+/// All that an edit can change.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Form {
+    /// A reminder's text, an agent's instruction, a watch's name or a channel's topic.
+    pub text: String,
+    pub schedule: Schedule,
+    pub source: Source,
+    /// Its notices go to the digest.
+    pub muffled: bool,
+}
+
+impl Form {
+    pub fn new(text: &str, schedule: Schedule) -> Form {
+        Form { text: text.into(), schedule, source: Source::None, muffled: false }
+    }
 }
 
 text_enum! {
@@ -38,51 +65,63 @@ pub struct Trigger {
     pub text: String,
     pub schedule: Json<Schedule>,
     pub state: State,
-    /// Set exactly while it is on.
+    /// Its next slot, while it is on. For a webhook, when to look again at the calls that wait.
     pub next_at: Option<Moment>,
     /// It makes a sound even in quiet hours.
     pub rings: bool,
     pub daily_runs: i64,
+    pub source: Json<Source>,
+    pub muffled: bool,
+    pub errand: Option<Json<Errand>>,
+    /// A webhook's secret, how its calls are signed, and the weight of those that wait.
+    pub hook: Option<String>,
+    pub signature: Option<Json<Signature>>,
+    pub backlog: i64,
 }
 
-fn first_slot(schedule: &Schedule, now: Moment, zone: Tz) -> Result<Moment> {
+fn first_slot(schedule: &Schedule, now: Moment, zone: Tz) -> Result<Option<Moment>> {
     match (schedule.next(now, zone), schedule) {
-        (Some(slot), _) => Ok(slot),
         (None, Schedule::Once(at)) => refuse!("schedule-past", when = locale::moment(*at, now, zone)),
-        (None, _) => refuse!("doubt-no-such-date"),
+        (None, Schedule::Calendar { .. } | Schedule::Cron(_)) => refuse!("doubt-no-such-date"),
+        (slot, _) => Ok(slot),
     }
 }
 
-fn checked(text: &str) -> Result<&str> {
+fn checked(kind: Kind, text: &str) -> Result<&str> {
     match text.trim() {
-        "" => refuse!("doubt-no-text"),
+        "" if !matches!(kind, Kind::Webhook | Kind::Review) => refuse!("doubt-no-text"),
         text if text.chars().count() > LONGEST_TEXT => refuse!("schedule-long", limit = LONGEST_TEXT),
         text => Ok(text),
     }
 }
 
 impl Trigger {
-    pub async fn create(tx: &mut Tx, chat: &Chat, kind: Kind, text: &str, schedule: Schedule) -> Result<Trigger> {
-        let slot = first_slot(&schedule, tx.now, chat.person.zone)?;
+    pub async fn create(tx: &mut Tx, chat: &Chat, kind: Kind, form: Form) -> Result<Trigger> {
+        let slot = first_slot(&form.schedule, tx.now, chat.person.zone)?;
         let count =
             sql!("SELECT count(*) FROM triggers WHERE person_id = $1 AND state IN ('on', 'off')", chat.person.id);
         if count.value::<i64>(tx).await? >= MOST {
             refuse!("schedule-too-many", limit = locale::Arg::Amount(MOST));
         }
         let insert = sql!(
-            "INSERT INTO triggers (person_id, chat_id, kind, text, schedule, state, next_at, daily_runs, created_at)
-             VALUES ($1, $2, $3, $4, $5, 'on', $6, $7, $8) RETURNING *",
+            "INSERT INTO triggers (person_id, chat_id, kind, text, schedule, source, state, next_at, daily_runs, created_at)
+             VALUES ($1, $2, $3, $4, $5, $6, 'on', $7, $8, $9) RETURNING *",
             chat.person.id,
             chat.id,
             kind,
-            checked(text)?,
-            Json(schedule),
+            checked(kind, &form.text)?,
+            Json(form.schedule),
+            Json(form.source),
             slot,
             DAILY_RUNS,
             tx.now
         );
         tx.wake(Wake::Timer);
         insert.one(tx).await
+    }
+
+    pub async fn load(conn: &mut Conn, id: TriggerId) -> Result<Trigger> {
+        sql!("SELECT * FROM triggers WHERE id = $1", id).one(conn).await
     }
 
     /// Someone else's is refused in the same words as one that does not exist.
@@ -92,16 +131,25 @@ impl Trigger {
         Ok(select.optional(conn).await?.ok_or(msg!("schedule-unknown"))?)
     }
 
-    /// Soonest first, and then those that are off.
-    pub async fn list(conn: &mut Conn, scope: Scope, page: i64) -> Result<(Page, Vec<Trigger>)> {
-        let count = concat!("SELECT count(*) FROM triggers WHERE ", in_scope!(), " AND state IN ('on', 'off')");
-        let page = Page::of(page, sql!(count, scope.person, scope.chat).value(conn).await?);
-        let rows = concat!(
-            "SELECT * FROM triggers WHERE ",
-            in_scope!(),
-            " AND state IN ('on', 'off') ORDER BY next_at NULLS LAST, id LIMIT $3 OFFSET $4"
-        );
-        Ok((page, sql!(rows, scope.person, scope.chat, Page::SIZE, page.offset()).all(conn).await?))
+    /// Soonest first, and then those with no next slot. An owner's list leaves out other people's day reviews.
+    pub async fn list(conn: &mut Conn, chat: &Chat, kind: Option<Kind>, page: i64) -> Result<(Page, Vec<Trigger>)> {
+        macro_rules! listed {
+            ($columns:literal, $rest:literal) => {
+                concat!(
+                    "SELECT ",
+                    $columns,
+                    " FROM triggers WHERE ",
+                    in_scope!(),
+                    " AND state IN ('on', 'off')
+                 AND ($3 IS NULL OR kind = $3) AND (kind <> 'review' OR person_id = $4) ",
+                    $rest
+                )
+            };
+        }
+        let (Scope { person, chat: place }, reader) = (chat.scope(), chat.person.id);
+        let page = Page::of(page, sql!(listed!("count(*)", ""), person, place, kind, reader).value(conn).await?);
+        let rows = listed!("*", "ORDER BY kind = 'review', next_at NULLS LAST, id LIMIT $5 OFFSET $6");
+        Ok((page, sql!(rows, person, place, kind, reader, Page::SIZE, page.offset()).all(conn).await?))
     }
 
     pub async fn next_due(conn: &mut Conn) -> Result<Option<Moment>> {
@@ -110,45 +158,78 @@ impl Trigger {
 
     pub async fn save(&self, tx: &mut Tx) -> Result<()> {
         let update = sql!(
-            "UPDATE triggers SET text = $2, schedule = $3, state = $4, next_at = $5, rings = $6, daily_runs = $7 WHERE id = $1",
+            "UPDATE triggers SET text = $2, schedule = $3, state = $4, next_at = $5, rings = $6, daily_runs = $7,
+                source = $8, muffled = $9, errand = $10, hook = $11, signature = $12, backlog = $13
+             WHERE id = $1",
             self.id,
-            checked(&self.text)?,
+            checked(self.kind, &self.text)?,
             self.schedule,
             self.state,
             self.next_at,
             self.rings,
-            self.daily_runs
+            self.daily_runs,
+            self.source,
+            self.muffled,
+            self.errand,
+            self.hook,
+            self.signature,
+            self.backlog
         );
-        tx.wake(Wake::Timer);
+        if self.next_at.is_some_and(|next| next < tx.now + SECOND) {
+            tx.wake(Wake::Timer);
+        }
         update.run(tx).await.map(drop)
     }
 
     /// Turning it on does not make up for the slots that passed while it was off.
     pub async fn set_state(&mut self, tx: &mut Tx, state: State) -> Result<()> {
+        let person = Person::load(tx, self.person_id).await?;
         self.next_at = match (state, self.next_at) {
-            (State::On, None) => {
-                Some(first_slot(&self.schedule, tx.now, Person::load(tx, self.person_id).await?.zone)?)
-            }
+            (State::On, _) if person.removed => refuse!("person-gone"),
+            _ if self.kind == Kind::Webhook => (self.backlog > 0).then_some(tx.now),
+            (State::On, None) => first_slot(&self.schedule, tx.now, person.zone)?,
             (State::On, slot) => slot,
             _ => None,
         };
         self.state = state;
+        tx.wake(Wake::Timer);
         self.save(tx).await
     }
 
-    /// A new schedule also turns it on.
-    pub async fn edit(&mut self, tx: &mut Tx, text: Option<String>, schedule: Option<Schedule>) -> Result<()> {
-        self.text = text.unwrap_or(self.text.clone());
-        match schedule.filter(|schedule| *schedule != *self.schedule) {
-            Some(schedule) => {
-                (self.schedule, self.next_at) = (Json(schedule), None);
-                self.set_state(tx, State::On).await
-            }
-            None => self.save(tx).await,
+    pub async fn raise_limit(&mut self, tx: &mut Tx, runs: i64) -> Result<()> {
+        self.daily_runs = runs;
+        match self.kind {
+            Kind::Webhook => self.set_state(tx, self.state).await,
+            _ => self.save(tx).await,
         }
     }
 
-    /// Keeps a person's recurring schedules at their local times in a new zone. Returns how many moved.
+    pub fn form(&self) -> Form {
+        Form {
+            text: self.text.clone(),
+            schedule: self.schedule.0.clone(),
+            source: self.source.0.clone(),
+            muffled: self.muffled,
+        }
+    }
+
+    /// A new schedule or source also turns it on, and a new source is read afresh.
+    pub async fn reshape(&mut self, tx: &mut Tx, form: Form) -> Result<()> {
+        let (moves, reads_anew) = (form.schedule != *self.schedule, form.source != *self.source);
+        if moves && matches!(self.kind, Kind::Watch | Kind::Review | Kind::Channel) && !form.schedule.repeats() {
+            refuse!("trigger-must-repeat");
+        } else if moves && self.kind == Kind::Webhook {
+            refuse!("trigger-cannot-run");
+        } else if reads_anew {
+            sql!("DELETE FROM readings WHERE trigger_id = $1", self.id).run(tx).await?;
+        }
+        (self.text, self.schedule, self.source, self.muffled) =
+            (form.text, Json(form.schedule), Json(form.source), form.muffled);
+        self.next_at = self.next_at.filter(|_| !moves);
+        if moves || reads_anew { self.set_state(tx, State::On).await } else { self.save(tx).await }
+    }
+
+    /// Keeps a person's recurring schedules at their local times in a new zone. Returns how many of their own making moved.
     pub async fn follow_zone(tx: &mut Tx, person: &Person) -> Result<usize> {
         // A slot that is already due keeps its turn.
         let select =
@@ -156,10 +237,10 @@ impl Trigger {
         let mut triggers: Vec<Trigger> = select.all(tx).await?;
         triggers.retain(|trigger| trigger.schedule.follows_zone());
         for trigger in &mut triggers {
-            trigger.next_at = Some(first_slot(&trigger.schedule, tx.now, person.zone)?);
+            trigger.next_at = first_slot(&trigger.schedule, tx.now, person.zone)?;
             trigger.save(tx).await?;
         }
-        Ok(triggers.len())
+        Ok(triggers.iter().filter(|trigger| trigger.kind != Kind::Review).count())
     }
 
     pub async fn turn_off_all_of(tx: &mut Tx, person: PersonId) -> Result<()> {

@@ -1,5 +1,7 @@
 //! The HTTP listener.
 
+mod hooks;
+
 use std::{sync::Arc, time::Duration};
 
 use anyhow::Result;
@@ -19,7 +21,9 @@ pub async fn listen(hub: &Hub) -> Result<TcpListener> {
 }
 
 pub async fn serve(hub: Arc<Hub>, listener: TcpListener) -> Result<()> {
-    Ok(axum::serve(listener, Router::new().route("/healthz", get(health)).with_state(hub)).await?)
+    let routes = Router::new().route("/healthz", get(health)).with_state(hub.clone()).merge(hooks::routes(hub));
+    let listener = axum::serve::ListenerExt::tap_io(listener, |stream| drop(stream.set_nodelay(true)));
+    Ok(axum::serve(listener, routes).await?)
 }
 
 async fn health(State(hub): State<Arc<Hub>>) -> (StatusCode, Json<Value>) {

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::Task;
+use super::{Duty, Task};
 use crate::{
     attention::{About, Post, outbox},
     card::{Button, Card},
@@ -27,6 +27,9 @@ pub enum TaskButton {
     Retry {
         task: TaskId,
     },
+    Pause {
+        task: TaskId,
+    },
 }
 
 impl Task {
@@ -39,12 +42,22 @@ impl Task {
             Status::Failed | Status::Cancelled => Some(self.retry_button(language)),
             _ => Some(cancel),
         };
-        let heading = language.receipt(msg!("task-started", title = &self.title));
-        heading.line(about.markdown(language)).row([open].into_iter().chain(other))
+        let (heading, about, switch) = match self.duty {
+            Duty::Goal => {
+                let pause = language.button(msg!("button-pause"), TaskButton::Pause { task: self.id });
+                let switch = if self.is_paused() { self.retry_button(language) } else { pause };
+                let about =
+                    msg!("goal-line", line = about, turn = msg!("goal-turn", turn = self.turn, last = self.last_turn));
+                (msg!("goal-set", title = &self.title), about, Some(switch).filter(|_| !self.status.is_finished()))
+            }
+            _ => (msg!("task-started", title = &self.title), about, None),
+        };
+        language.receipt(heading).line(about.markdown(language)).row([open].into_iter().chain(switch).chain(other))
     }
 
     pub fn retry_button(&self, language: Language) -> Button {
-        language.button(msg!("button-retry"), TaskButton::Retry { task: self.id })
+        let label = if self.is_paused() { msg!("button-resume") } else { msg!("button-retry") };
+        language.button(label, TaskButton::Retry { task: self.id })
     }
 
     /// Its state, as an icon and a word.

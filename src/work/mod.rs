@@ -2,6 +2,7 @@
 
 #[macro_use]
 mod task;
+pub mod goal;
 mod line;
 pub mod list;
 mod progress;
@@ -14,6 +15,6 @@ pub use self::{
     line::TaskButton,
     start::{NewTask, StartedBy},
     steer::Told,
-    task::{Activity, Depth, Kind, News, Section, Starter, Task},
+    task::{Activity, Depth, Duty, Kind, News, Section, Starter, Task},
     workspace::Workspace,
 };

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::{Activity, News, Task, slots};
+use super::{Activity, Duty, News, Task, slots};
 use crate::{
     ids::TaskId,
     run::{Outcome, Stop, Wait},
@@ -29,7 +29,8 @@ impl Task {
     /// Its run has ended or parked, which frees its slot.
     pub async fn stopped(&self, tx: &mut Tx, stop: Stop) -> Result<()> {
         let news = match stop {
-            Stop::Answered(text) => Some(News::Result(text)),
+            Stop::Answered(_) | Stop::Failed(_) if self.duty == Duty::Goal => self.end_turn(tx, stop).await?,
+            Stop::Answered(text) | Stop::Finished(text) => Some(News::Result(text)),
             Stop::Failed(failure) => Some(News::Failure(failure)),
             Stop::Parked => None,
         };
@@ -45,7 +46,7 @@ impl Task {
     async fn report(&self, tx: &mut Tx, news: News) -> Result<()> {
         let id = self.id;
         let for_parent = match &news {
-            News::Result(text) => format!("Subtask {id} finished:\n{text}"),
+            News::Result(text) | News::Paused(text) => format!("Subtask {id} finished:\n{text}"),
             News::Failure(failure) => format!("Subtask {id} failed: {}", failure.explain()),
             News::Question(text) => format!("Subtask {id} asks: {text}\nAnswer with manage_task (action \"tell\")."),
         };

@@ -25,12 +25,15 @@ pub async fn fill(tx: &mut Tx) -> Result<()> {
     let busy =
         sql!(concat!("SELECT count(*) FROM runs WHERE ", unfinished!(), " AND kind = 'task' AND status = 'running'"));
     let free = count(tx).await? - busy.value::<i64>(tx).await?;
+    if free <= 0 {
+        return Ok(());
+    }
     let next = select_tasks!(
         "WHERE ",
         unfinished!(),
         " AND runs.kind = 'task' AND status = 'queued' ORDER BY coalesce(root_id, tasks.id) LIMIT $1"
     );
-    for task in sql!(next, free.max(0)).all::<Task>(tx).await? {
+    for task in sql!(next, free).all::<Task>(tx).await? {
         Run::start(tx, task.run_id).await?;
         task.refresh_line(tx).await?;
     }

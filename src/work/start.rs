@@ -2,13 +2,13 @@
 
 use anyhow::Result;
 
-use super::{Depth, Kind, Section, Starter, Task, slots};
+use super::{Depth, Duty, Kind, News, Section, Starter, Task, goal, slots};
 use crate::{
     attention::{About, Chat, Post},
     clock::Moment,
     ids::{TaskId, TriggerId},
-    run::{NewRun, Origin, Run, RunKind, new_thread},
-    store::Tx,
+    run::{NewRun, Origin, Run, RunKind, Status, new_thread},
+    store::{Json, Tx},
     text,
 };
 
@@ -25,7 +25,10 @@ pub enum StartedBy<'a> {
         second_try: bool,
     },
     Task(&'a Task),
-    Trigger(TriggerId, Moment),
+    /// With the slot, unless a person asked for this run.
+    Trigger(TriggerId, Option<Moment>),
+    /// For the hub's own ends.
+    Hub,
 }
 
 #[derive(Default)]
@@ -34,6 +37,11 @@ pub struct NewTask<'a> {
     pub goal: &'a str,
     /// The start of the goal when there is none.
     pub title: Option<&'a str>,
+    /// What it works on, which the model is given after the goal.
+    pub material: &'a str,
+    pub duty: Duty,
+    /// Given for work that needs no model, which is then only put on record.
+    pub result: Option<String>,
     pub depth: Depth,
     pub kind: Kind,
     pub background: bool,
@@ -48,14 +56,20 @@ impl Task {
             StartedBy::Person => (Starter::Person, Section::Work, None, None),
             StartedBy::Agent { .. } => (Starter::Agent, Section::Work, None, None),
             StartedBy::Task(parent) => (Starter::Task, parent.section, Some(parent), None),
-            StartedBy::Trigger(trigger, slot) => (Starter::Trigger, Section::Schedules, None, Some((trigger, slot))),
+            StartedBy::Trigger(trigger, slot) => {
+                let section = if new.duty == Duty::Editor { Section::Channels } else { Section::Schedules };
+                (Starter::Trigger, section, None, Some((trigger, slot)))
+            }
+            StartedBy::Hub => (Starter::Trigger, Section::Digests, None, None),
         };
         let level = parent.map_or(0, |parent| parent.level + 1);
         if goal.is_empty() {
             refuse!("task-empty");
         } else if level > DEEPEST_SUBTASK {
             refuse!("task-too-deep", limit = DEEPEST_SUBTASK);
-        } else if slot.is_none() && Task::unfinished_of(tx, chat.person.id).await?.len() as i64 >= MOST_UNFINISHED {
+        } else if starter != Starter::Trigger
+            && Task::unfinished_of(tx, chat.person.id).await?.len() as i64 >= MOST_UNFINISHED
+        {
             refuse!("task-too-many", limit = MOST_UNFINISHED);
         }
 
@@ -66,21 +80,26 @@ impl Task {
             origin: Origin::Work,
             reply_to: new.reply_to,
             calls: new.depth.calls(),
-            input: format!("[{}]\n{goal}", tx.now.stamp(chat.person.zone)),
+            input: format!("[{}]\n{goal}\n\n{}", tx.now.stamp(chat.person.zone), new.material).trim_end().into(),
             start: false,
         };
         let run = Run::create(tx, run).await?;
+        if new.result.is_some() {
+            run.set(tx, Status::Done).await?;
+        }
+        let background =
+            new.background || starter == Starter::Trigger || parent.is_some_and(|parent| parent.background);
         let title = text::line(new.title.filter(|title| !title.trim().is_empty()).unwrap_or(goal), LONGEST_TITLE);
         let insert = sql!(
             "INSERT INTO tasks (run_id, person_id, parent_id, root_id, trigger_id, slot_at, level, starter, section,
-                 title, goal, searched, depth, kind, background, second_try, created_at)
-             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17) RETURNING id",
+                 title, goal, searched, depth, kind, background, second_try, created_at, duty, last_turn, news, undigested)
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21) RETURNING id",
             run.id,
             chat.person.id,
             parent.map(|parent| parent.id),
             parent.map(|parent| parent.root_id.unwrap_or(parent.id)),
             slot.map(|(trigger, _)| trigger),
-            slot.map(|(_, at)| at),
+            slot.and_then(|(_, at)| at),
             level,
             starter,
             section,
@@ -89,9 +108,8 @@ impl Task {
             text::fold(&format!("{title} {goal}")),
             new.depth,
             new.kind,
-            new.background || slot.is_some() || parent.is_some_and(|parent| parent.background),
-            matches!(new.by, StartedBy::Agent { second_try: true }),
-            tx.now
+            background,
+            matches!(new.by, StartedBy::Agent { second_try: true }), tx.now, new.duty, goal::TURNS, new.result.map(News::Result).map(Json), background && parent.is_none() && matches!(new.duty, Duty::Work | Duty::Check)
         );
         let id: TaskId = insert.value(tx).await?;
         slots::fill(tx).await?;

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::{Task, slots};
+use super::{Duty, Task, slots};
 use crate::{
     attention::{About, Post},
     card::Card,
@@ -21,7 +21,7 @@ impl Task {
     /// Answers its question if it has one. Otherwise it gets the detail at its next step, finished or not.
     pub async fn tell(&self, tx: &mut Tx, text: &str) -> Result<Told> {
         let detail = format!("A new detail: {text}");
-        if self.status.is_finished() {
+        if self.status.is_finished() || self.is_paused() {
             return self.reopen(tx, detail).await.map(|()| Told::Reopened);
         }
         let run = self.run(tx).await?;
@@ -47,7 +47,9 @@ impl Task {
     pub async fn retry(&self, tx: &mut Tx) -> Result<()> {
         let input = match self.status {
             Status::Done => "The person asks you to do this again and give a fresh result.",
-            Status::Failed | Status::Cancelled => "The person asks you to go on. If something failed, try another way.",
+            status if status.is_finished() || self.is_paused() => {
+                "The person asks you to go on. If something failed, try another way."
+            }
             _ => refuse!("task-still-going", id = self.id),
         };
         self.reopen(tx, input.into()).await
@@ -56,6 +58,9 @@ impl Task {
     async fn reopen(&self, tx: &mut Tx, input: String) -> Result<()> {
         if Person::load(tx, self.person_id).await?.removed {
             refuse!("person-gone");
+        }
+        if self.duty == Duty::Goal {
+            self.renew_goal(tx).await?;
         }
         self.run(tx).await?.reopen(tx, input, self.depth.calls()).await?;
         self.requeued(tx).await

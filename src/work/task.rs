@@ -29,7 +29,22 @@ text_enum! {
 
 text_enum! {
     #[derive(Default)]
-    pub enum Section { #[default] Work, Channels, Schedules }
+    pub enum Section { #[default] Work, Channels, Schedules, Digests }
+}
+
+text_enum! {
+    /// What a task is for, which decides its instructions, its tools and what becomes of its result.
+    #[derive(Default)]
+    pub enum Duty {
+        #[default]
+        Work,
+        Goal,
+        /// Decides for itself whether the person hears anything.
+        Check,
+        /// Ranks a channel's headlines.
+        Editor,
+        Digest,
+    }
 }
 
 /// The tool that a task is using, and on what.
@@ -46,6 +61,8 @@ pub enum News {
     Result(String),
     Failure(Failure),
     Question(String),
+    /// A goal has stopped short, with this to say for itself.
+    Paused(String),
 }
 
 #[derive(Clone, Debug, sqlx::FromRow)]
@@ -63,6 +80,10 @@ pub struct Task {
     pub level: i64,
     pub starter: Starter,
     pub section: Section,
+    pub duty: Duty,
+    /// Of a goal: the turn that it is on, and the one after which it pauses.
+    pub turn: i64,
+    pub last_turn: i64,
     pub title: String,
     pub goal: String,
     pub depth: Depth,
@@ -74,6 +95,10 @@ pub struct Task {
     pub activity: Option<Json<Activity>>,
     pub news: Option<Json<News>>,
     pub unreported: bool,
+    /// Of a check: whether it has called `notify`.
+    pub has_notified: bool,
+    /// When its run last made a step.
+    pub touched_at: Moment,
     pub status: Status,
     pub waits_for: Option<Wait>,
     pub reply_to: Option<i64>,
@@ -82,7 +107,7 @@ pub struct Task {
 
 macro_rules! select_tasks {
     ($($rest:expr),*) => {
-        concat!("SELECT tasks.*, chat_id, status, waits_for, reply_to FROM tasks JOIN runs ON runs.id = run_id ", $($rest),*)
+        concat!("SELECT tasks.*, chat_id, status, waits_for, reply_to, touched_at FROM tasks JOIN runs ON runs.id = run_id ", $($rest),*)
     };
 }
 
@@ -91,6 +116,7 @@ impl News {
     pub fn told(&self) -> (&'static str, String) {
         match self {
             News::Result(text) => ("result", text.clone()),
+            News::Paused(text) => ("progress", text.clone()),
             News::Question(text) => ("question", text.clone()),
             News::Failure(failure) => ("failure", failure.explain().to_string()),
         }
@@ -131,12 +157,17 @@ impl Task {
         self.waits_for == Some(Wait::Answer)
     }
 
+    pub fn is_paused(&self) -> bool {
+        self.waits_for == Some(Wait::Paused)
+    }
+
     /// Its result, failure or question, unless it has moved on since.
     pub fn current_news(&self) -> Option<&News> {
         self.news.as_deref().filter(|news| match news {
             News::Result(_) => self.status == Status::Done,
             News::Failure(_) => self.status == Status::Failed,
             News::Question(_) => self.is_asking(),
+            News::Paused(_) => self.is_paused(),
         })
     }
 

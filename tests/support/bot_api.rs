@@ -36,7 +36,10 @@ fn require(holds: bool, otherwise: &str) -> Result<(), Refusal> {
 }
 
 pub(super) fn router(shared: Arc<Shared>) -> Router {
-    Router::new().route("/{bot}/{method}", post(answer)).with_state(shared)
+    Router::new()
+        .route("/{bot}/{method}", post(answer))
+        .route("/file/{bot}/{path}", axum::routing::get(file))
+        .with_state(shared)
 }
 
 async fn answer(
@@ -58,6 +61,13 @@ async fn answer(
             (code.try_into().unwrap(), Json(body))
         }
     }
+}
+
+async fn file(
+    extract::State(shared): extract::State<Arc<Shared>>,
+    extract::Path((_, path)): extract::Path<(String, String)>,
+) -> Vec<u8> {
+    shared.state.lock().files[&path].clone()
 }
 
 async fn poll(shared: &Shared, fields: &Value) -> Result<Value, Refusal> {
@@ -98,6 +108,9 @@ impl State {
         let place = |id: &Value| self.messages.iter().position(|shown| shown.chat == chat && *id == shown.id);
         match method {
             "getme" => Ok(json!({ "id": BOT, "is_bot": true, "first_name": "Bot", "username": "test_bot" })),
+            "getfile" => {
+                Ok(json!({ "file_id": fields["file_id"], "file_unique_id": "u", "file_path": fields["file_id"] }))
+            }
             "sendmessage" => {
                 let reply = &fields["reply_parameters"];
                 let may_lack = reply.is_null() || reply["allow_sending_without_reply"] == true;
@@ -140,7 +153,7 @@ fn length(text: &Value) -> usize {
 fn check(method: &str, fields: &Value) -> Result<(), Refusal> {
     require(fields["message_thread_id"] != 1, "message thread not found")?;
     match method {
-        "getme" | "deletewebhook" | "deletemessage" | "sendchataction" => Ok(()),
+        "getme" | "getfile" | "deletewebhook" | "deletemessage" | "sendchataction" => Ok(()),
         "sendmessage" | "editmessagetext" => check_text(fields),
         "sendmessagedraft" => {
             require(fields["chat_id"].as_i64() > Some(0) && fields["draft_id"] != 0, "TEXTDRAFT_PEER_INVALID")?;

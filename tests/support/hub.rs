@@ -83,8 +83,25 @@ impl TestHub {
         *self.running.lock() = Some(Running { runtime, service, url: format!("http://{address}") });
     }
 
+    pub fn url(&self, path: &str) -> String {
+        format!("{}{path}", self.running.lock().as_ref().unwrap().url)
+    }
+
     pub fn health(&self) -> (u16, String) {
-        super::get(&format!("{}/healthz", self.running.lock().as_ref().unwrap().url))
+        super::get(&self.url("/healthz"))
+    }
+
+    /// Has the owner make a webhook, and returns its path.
+    pub fn webhook(&self, instruction: &str) -> String {
+        super::hook_in(&self.owner().asks(&format!("/webhook {instruction}")))
+    }
+
+    /// Calls a webhook, and returns the status.
+    #[track_caller]
+    pub fn call(&self, path: &str, headers: &[(&str, &str)], body: impl Into<Vec<u8>>) -> u16 {
+        let status = super::RUNTIME.block_on(super::post(&self.url(path), headers, body.into()));
+        self.settle();
+        status
     }
 
     pub fn now(&self) -> Moment {
@@ -125,11 +142,14 @@ impl TestHub {
                     (SELECT count(*) FROM messages WHERE state = 'pending' AND address <> 0)
                   + (SELECT count(*) FROM tasks WHERE unreported)
                   + (SELECT count(*) FROM runs WHERE wake_at <= $1)
-                  + (SELECT count(*) FROM triggers WHERE next_at <= $1)",
+                  + (SELECT count(*) FROM triggers WHERE next_at <= $1 OR errand IS NOT NULL)
+                  + (SELECT count(*) FROM people WHERE digest_at <= $1 AND NOT removed)
+                  + (SELECT count(*) FROM digests WHERE due_at <= $1)
+                  + (SELECT count(*) FROM posts WHERE next_at <= $1)",
             tx.now
         );
         let (running, due): (i64, i64) = counts.one(&mut tx).await?;
-        let (held, driven) = (self.model.held(), service.hub.active.leases().len());
+        let (held, driven) = (self.model.held(), service.hub.active.all().len());
         let at_rest =
             due == 0 && running as usize == held && driven == held && queue::waiting(&mut tx).await?.is_empty();
         tx.commit().await.map(|()| at_rest)

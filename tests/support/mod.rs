@@ -21,14 +21,14 @@ use tokio::runtime::Runtime;
 pub use self::{
     bot_api::Refusal,
     hub::{TestHub, moment},
-    model::{Asked, Gate, Model, Reply, calls, fails, says},
+    model::{Asked, Gate, Model, Reply, calls, fails, notifies, says},
     person::Person,
     site::Site,
     telegram::{Shown, TOKEN},
     world::{KEY, OWNER, World},
 };
 
-static RUNTIME: LazyLock<Runtime> =
+pub static RUNTIME: LazyLock<Runtime> =
     LazyLock::new(|| tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build().unwrap());
 
 /// Serves on a free port of loopback, and returns the address.
@@ -46,11 +46,26 @@ pub fn free_address() -> String {
     std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().to_string()
 }
 
+static CLIENT: LazyLock<reqwest::Client> = LazyLock::new(|| reqwest::Client::builder().no_proxy().build().unwrap());
+
 pub fn get(url: &str) -> (u16, String) {
     RUNTIME.block_on(async {
-        let response = reqwest::Client::builder().no_proxy().build().unwrap().get(url).send().await.unwrap();
+        let response = CLIENT.get(url).send().await.unwrap();
         (response.status().as_u16(), response.text().await.unwrap())
     })
+}
+
+/// The status, or zero when nothing answered.
+pub async fn post(url: &str, headers: &[(&str, &str)], body: Vec<u8>) -> u16 {
+    let request = headers.iter().fold(CLIENT.post(url), |request, (name, value)| request.header(*name, *value));
+    let Ok(response) = request.body(body).send().await else { return 0 };
+    let status = response.status().as_u16();
+    response.bytes().await.map_or(0, |_| status)
+}
+
+/// The path of the webhook that a message shows.
+pub fn hook_in(text: &str) -> String {
+    format!("/hooks/{}", &text.split_once("/hooks/").expect("an address").1[..32])
 }
 
 #[track_caller]

@@ -85,6 +85,10 @@ pub fn calls(name: &str, arguments: Value) -> Reply {
     finished(call(0, name, arguments), "tool_calls")
 }
 
+pub fn notifies(text: &str, urgency: &str) -> Reply {
+    calls("notify", json!({ "text": text, "urgency": urgency }))
+}
+
 pub fn fails(status: u16, message: &str) -> Reply {
     Reply { status, ..Reply::raw(json!({ "error": { "message": message } })) }
 }
@@ -173,6 +177,14 @@ impl Asked {
 
     pub fn is_task(&self) -> bool {
         self.tools().contains(&"ask")
+    }
+
+    pub fn is_check(&self) -> bool {
+        self.tools().contains(&"notify")
+    }
+
+    pub fn is_digest(&self) -> bool {
+        self.text().contains("writing a digest")
     }
 
     fn is_paired(&self) -> bool {

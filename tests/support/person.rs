@@ -74,6 +74,21 @@ impl<'a> Person<'a> {
         self.posts(json!({ "text": text, "forward_origin": origin }))
     }
 
+    #[track_caller]
+    pub fn uploads(&self, name: &str, bytes: &[u8]) {
+        let id = adjutant::secrets::token();
+        self.hub.telegram.state().files.insert(id.clone(), bytes.into());
+        self.posts(json!({ "document": { "file_id": id, "file_unique_id": "u", "file_name": name, "file_size": bytes.len() } }));
+    }
+
+    /// The card of the first trigger in a list, and then these of its buttons.
+    #[track_caller]
+    pub fn manages(&self, list: &str, buttons: &[&str]) -> String {
+        self.says(list);
+        ["1"].iter().chain(buttons).for_each(|button| assert_eq!(self.presses(button), None));
+        self.last().text
+    }
+
     /// The newest button with this label. Returns the alert, if Telegram was told to show one.
     #[track_caller]
     pub fn presses(&self, label: &str) -> Option<String> {

@@ -21,6 +21,7 @@ type Page = Box<dyn FnMut(&HeaderMap) -> Response + Send>;
 struct Pages {
     pages: HashMap<String, Page>,
     visits: Vec<String>,
+    posts: Vec<(HeaderMap, String)>,
 }
 
 impl Default for Site {
@@ -46,14 +47,19 @@ impl Site {
         self.serves(path, move |_| Html(html.clone()))
     }
 
+    pub fn posts(&self) -> Vec<(HeaderMap, String)> {
+        self.shared.lock().posts.clone()
+    }
+
     /// The path and query of every request.
     pub fn visits(&self) -> Vec<String> {
         self.shared.lock().visits.clone()
     }
 }
 
-async fn answer(State(shared): State<Arc<Mutex<Pages>>>, uri: Uri, headers: HeaderMap) -> Response {
+async fn answer(State(shared): State<Arc<Mutex<Pages>>>, uri: Uri, headers: HeaderMap, body: String) -> Response {
     let mut site = shared.lock();
+    site.posts.extend((!body.is_empty()).then(|| (headers.clone(), body)));
     site.visits.push(uri.to_string());
     site.pages.get_mut(uri.path()).map_or(StatusCode::NOT_FOUND.into_response(), |page| page(&headers))
 }

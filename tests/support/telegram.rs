@@ -39,6 +39,7 @@ pub struct State {
     pub mistakes: Vec<String>,
     /// When the latest poll began.
     pub polled: Option<Instant>,
+    pub(super) files: HashMap<String, Vec<u8>>,
     pub(super) fault: Option<Fault>,
     pub(super) alerts: HashMap<String, Option<String>>,
     pub(super) last_id: i64,

@@ -75,6 +75,15 @@ impl World {
         })
     }
 
+    /// Writes to it, as another process would.
+    pub fn write(&self, statement: Sql) {
+        RUNTIME.block_on(async {
+            let mut tx = Db::open(&self.config().database, Clock::System).await.unwrap().begin().await.unwrap();
+            statement.run(&mut tx).await.unwrap();
+            tx.commit().await.unwrap();
+        });
+    }
+
     pub fn count(&self, query: Sql) -> i64 {
         self.rows::<(i64,)>(query)[0].0
     }

@@ -81,7 +81,11 @@ fn date(input: &mut Input) -> Parsed<Day> {
     alt((
         named,
         terminated(read(|word| numeric(word).filter(|_| said || times::clock(word).is_none())), maybe("t")),
-        // `10.05` is a date and not a time when a time follows it.
+        // With no "at" before it, `10.05` is a date. So is `1.05` when a time follows.
+        terminated(
+            read(|word| numeric(word).filter(|_| word.len() == 5 && word.contains('.'))),
+            not(word("am|pm|утра|вечера")),
+        ),
         terminated(read(numeric), peek(times::times)),
     ))
     .parse_next(input)
@@ -153,7 +157,7 @@ pub fn amount(input: &mut Input) -> Parsed<(i64, Unit)> {
             .value((150, Unit::Seconds(60))),
         word("полгода").value((60, Unit::Months(1))),
         (tenths, read(words::unit), half()).map(|(tenths, unit, half)| (i64::from(tenths + half), unit)),
-        preceded(not(word("s|m|h|d|w|м|ч")), read(words::unit)).map(|unit| (10, unit)),
+        (not(word("s|m|h|d|w|м|ч")), read(words::unit), half()).map(|((), unit, half)| (10 + i64::from(half), unit)),
     ))
     .parse_next(input)
 }
@@ -173,6 +177,7 @@ fn span(input: &mut Input) -> Parsed<Parts> {
     for (tenths, unit) in amounts {
         match unit {
             Unit::Seconds(each) => (seconds, whole_days) = (seconds + tenths * each / 10, false),
+            Unit::Days(2..) if tenths % 10 != 0 => return Err(EmptyError),
             Unit::Days(each) => {
                 (seconds, whole_days) = (seconds + tenths * each * 8_640, whole_days && tenths % 10 == 0)
             }

@@ -2,6 +2,7 @@
 //! A phrase is read right or doubted: nothing is guessed without the receipt saying so.
 
 mod days;
+mod leftovers;
 mod parts;
 mod repeats;
 mod request;
@@ -13,7 +14,7 @@ mod words;
 use chrono::{Datelike, NaiveDate};
 
 pub use self::{
-    request::{Asked, read, read_hours, read_when},
+    request::{Asked, read, read_hours, read_times, read_when},
     resolve::Now,
 };
 use super::{Kind, Schedule};

@@ -1,5 +1,7 @@
 //! Tells a request's time from its text. The time stands before the text, after it, or on both sides.
 
+use std::collections::BTreeSet;
+
 use chrono::NaiveTime;
 use winnow::{
     Parser,
@@ -7,8 +9,8 @@ use winnow::{
 };
 
 use super::{
-    Doubt, Guess, Now, Request, days,
-    parts::Parts,
+    Doubt, Now, Request, days, leftovers,
+    parts::{Day, Parts},
     repeats,
     resolve::{Resolved, resolve},
     times,
@@ -58,6 +60,11 @@ pub fn read(source: &str, asked: Asked, now: Now) -> Option<Request> {
         });
     }
 
+    let said = |words| reminds && all[..all.len() - rest.len()].iter().any(|token| is(words, &token.text));
+    let opening = leftovers::Opening {
+        wants_joining: said("remind|reminder"),
+        wants_repeating: said("напомина*") && !said("напоминание"),
+    };
     let leading = run(&mut rest, before);
     while let [start @ .., last] = rest
         && is("please|pls|plz|thanks|пожалуйста|спасибо", &last.text)
@@ -70,7 +77,7 @@ pub fn read(source: &str, asked: Asked, now: Now) -> Option<Request> {
     let when = match parts {
         _ if is_question || is_not_one(body, asked, kind) => Err(Doubt::NotOne),
         Ok(_) if text.is_empty() => Err(Doubt::NoText),
-        parts => parts.and_then(|parts| checked(source, &parts, body, now)),
+        parts => parts.and_then(|parts| leftovers::checked(source, &parts, body, opening, now)),
     };
     Some(Request { kind, text, when })
 }
@@ -82,7 +89,9 @@ pub fn read_when(source: &str, now: Now) -> Option<Resolved> {
     }
     let all = tokens(source);
     let mut rest = &all[..];
+    let _ = (maybe("ok|okay|no|make|давай|нет|лучше"), maybe("it")).parse_next(&mut rest);
     let parts = run(&mut rest, Parts::default());
+    let _ = (maybe(POLITE), maybe("thanks|спасибо")).parse_next(&mut rest);
     (rest.is_empty() && parts.is_said()).then(|| resolve(&parts, now))
 }
 
@@ -92,6 +101,14 @@ pub fn read_hours(source: &str) -> Option<(NaiveTime, NaiveTime)> {
     let ends = (maybe("from|с|со"), times::time, word("to|until|till|до|по"), times::time);
     let (_, from, (), until) = { ends }.parse(&spaced).ok()?;
     NaiveTime::from_hms_opt(from.hour, from.minute, 0).zip(NaiveTime::from_hms_opt(until.hour, until.minute, 0))
+}
+
+/// "9:00, 19:00", "at 8am and 6pm", «в 9 и 18». They come back in order.
+pub fn read_times(source: &str) -> Option<Vec<NaiveTime>> {
+    let (all, one) = (tokens(source), (maybe(words::AND), maybe("at|в"), times::time));
+    let times: Vec<_> = winnow::combinator::repeat(1.., one).parse(&all[..]).ok()?;
+    let times = times.iter().map(|(_, _, time)| NaiveTime::from_hms_opt(time.hour, time.minute, 0));
+    Some(times.collect::<Option<BTreeSet<_>>>()?.into_iter().collect())
 }
 
 /// True when it was put as a question: "could you…".
@@ -114,7 +131,7 @@ fn lead_in(input: &mut Input) -> Parsed<()> {
     (maybe(POLITE), alt((remind.void(), russian.void(), set.void())), maybe(POLITE)).void().parse_next(input)
 }
 
-fn piece(input: &mut Input) -> Parsed<Parts> {
+pub(super) fn piece(input: &mut Input) -> Parsed<Parts> {
     let parts = alt((
         repeats::repeating,
         days::day,
@@ -154,13 +171,21 @@ fn divide<'a>(source: &str, leading: Parts, rest: Input<'a>) -> (Input<'a>, Resu
     let is_bound = is(words::BINDING, &body[start - 1].text) && !body[start - 1].pause;
     let describes = is(if leading.is_said() { words::DESCRIBING } else { "that|что" }, &body[0].text);
     // "Room 12 tomorrow" is not noon, and "pay 12.30" is not a time when the day is already known.
-    let is_a_figure = tail[0].text.starts_with(char::is_numeric)
-        && trailing.times.is_some()
-        && !tail.iter().any(|token| is("am|pm|at|в|утра|вечера", &token.text) || token.text.contains(':'));
+    let is_marked =
+        tail.iter().any(|token| is("am|pm|at|в|утра|вечера", &token.text) || words::month(&token.text).is_some());
+    let is_a_figure = tail[0].text.starts_with(char::is_numeric) && trailing.seconds.is_none() && !is_marked;
+    // "The meeting on Friday", "Black Friday" and "the oven at 21" may all be the text's own.
+    let is_far_day = trailing.has_date()
+        && trailing.every.is_none()
+        && !matches!(trailing.day, Some(Day::Ahead(_)))
+        && trailing.seconds.is_none();
+    let is_a_name = is_far_day && (leading.has_time() || tail.len() == 1 && trailing.weekday.is_some());
+    let is_a_level = tail.last().is_some_and(|last| words::digits(&last.text).is_some())
+        && body.iter().any(|token| is("set|keep|bake|sell|bid|установить|выставить", &token.text));
     let recurs_unexpectedly = trailing.every.is_some() && leading.every.is_none();
     match leading.clone().merge(trailing) {
         _ if is_bound || is_a_figure && leading.has_time() => (rest, Ok(leading)),
-        Some(merged) if !clash && !describes && !is_a_figure => (body, Ok(merged)),
+        Some(merged) if !clash && !describes && !is_a_figure && !is_a_name && !is_a_level => (body, Ok(merged)),
         Some(_) if !clash => (rest, stray()),
         _ if recurs_unexpectedly => (rest, stray()),
         _ => (rest, Ok(leading)),
@@ -173,51 +198,6 @@ fn is_not_one(body: Input, asked: Asked, kind: Kind) -> bool {
         .windows(2)
         .any(|pair| pair[0].text == "remind" && pair[1].text == "me" || is("напомни|напоминай", &pair[0].text));
     again || asks && asked == Asked::InChat && kind == Kind::Reminder
-}
-
-/// Doubts a reading when the text beside it may still be saying something about the time.
-fn checked(source: &str, parts: &Parts, body: Input, now: Now) -> Resolved {
-    let stray = |tokens: Input| Err(Doubt::Stray(span(source, &tokens[..tokens.len().min(3)]).into()));
-    let found = |wanted: &dyn Fn(&Parts) -> bool| {
-        (0..body.len()).filter(|at| !body[*at].glued).find_map(|at| {
-            let (after, piece) = piece.parse_peek(&body[at..]).ok()?;
-            let taken = &body[at..body.len() - after.len()];
-            let is_mere_number = matches!(taken, [only] if words::digits(&only.text).is_some());
-            (wanted(&piece) && !is_mere_number).then_some(taken)
-        })
-    };
-    if !parts.is_said() {
-        return found(&Parts::is_said).map_or(Err(Doubt::NoTime), stray);
-    }
-    let first = &body[0].text;
-    let second = body.get(1).map_or("", |token| &token.text);
-    let is_minutes =
-        |minutes| first.len() == 2 && minutes < 60 && parts.times.iter().flatten().any(|time| time.minute == 0);
-    let continues = is(words::QUALIFYING, first)
-        || piece.parse_peek(body).is_ok()
-        || words::digits(first).is_some_and(|number| is_minutes(number) || !parts.has_time() && number < 24)
-        || is("for|за|с|в", first) && (words::digits(second).is_some() || days::amount.parse_peek(&body[1..]).is_ok())
-        || body.iter().take(3).any(|token| is("московскому|москве|мск|времени", &token.text))
-        || second == "time" && !is("to|about|that|its", first);
-    let limit = body.iter().position(|token| is(words::LIMITING, &token.text)).filter(|_| parts.every.is_some());
-    if let Some(at) = continues.then_some(0).or(limit) {
-        return stray(&body[at..]);
-    }
-    let resolved = resolve(parts, now)?;
-    let missing = |piece: &Parts| {
-        resolved.1 == Some(Guess::Hour) && piece.times.is_some() || !parts.has_date() && piece.has_date()
-    };
-    match found(&missing) {
-        Some(taken) if !is_bound(body, taken) || resolved.1 == Some(Guess::Hour) => stray(taken),
-        _ => Ok(resolved),
-    }
-}
-
-fn is_bound(body: Input, taken: Input) -> bool {
-    body.iter()
-        .take_while(|token| token.start < taken[0].start)
-        .last()
-        .is_some_and(|before| is(words::BINDING, &before.text))
 }
 
 /// Five cron fields or a nickname such as `@daily`, and the text after them.
@@ -235,7 +215,7 @@ fn cron(source: &str) -> Option<(Schedule, &str)> {
     is_cron.then_some((Schedule::Cron(expression), rest))
 }
 
-fn span<'a>(source: &'a str, tokens: &[Token]) -> &'a str {
+pub(super) fn span<'a>(source: &'a str, tokens: &[Token]) -> &'a str {
     tokens.first().zip(tokens.last()).map_or("", |(first, last)| &source[first.start..last.end])
 }
 

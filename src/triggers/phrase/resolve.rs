@@ -10,7 +10,8 @@ use super::{
 };
 use crate::{
     clock::Moment,
-    triggers::calendar::{Days, Schedule, instant},
+    triggers::calendar::{Days, Schedule},
+    zone::instant,
 };
 
 const USUAL_HOUR: u32 = 9;

@@ -13,11 +13,11 @@ use super::{
     words::{self, AND, Input, Parsed, digits, is, maybe, number, read, spelled, word},
 };
 
-const AT: &str = "at|around|в|во";
+const AT: &str = "at|around|в|во|около";
 
 /// "at 9 and 18:30", "7pm", «в половине восьмого».
 pub fn times(input: &mut Input) -> Parsed<Vec<Time>> {
-    let first = alt((preceded(word(AT), time), unmistakable)).parse_next(input)?;
+    let first = alt((preceded(word(AT), time), preceded(peek(word("без")), time), unmistakable)).parse_next(input)?;
     let further = alt((preceded((word(AND), maybe(AT)), time), unmistakable));
     let more: Vec<Time> = repeat(0..=23, further).parse_next(input)?;
     Ok([first].into_iter().chain(more).collect())
@@ -68,6 +68,19 @@ fn fraction(input: &mut Input) -> Parsed<Time> {
         preceded((quarter(), word("to")), number).map(|hour| (hour + 11, 45)),
         (number, word("past"), number).map(|(minute, (), hour)| (hour, minute)),
         preceded((word("без"), word("четверти|пятнадцати")), number).map(|hour| (hour + 11, 45)),
+        (word("без"), word("пяти|десяти|двадцати").take(), number).map(|((), less, hour): (_, Input, _)| {
+            (
+                hour + 11,
+                if less[0].text == "пяти" {
+                    55
+                } else if less[0].text == "десяти" {
+                    50
+                } else {
+                    40
+                },
+            )
+        }),
+        preceded(word("четверть"), read(words::ordinal)).map(|hour| (hour + 11, 15)),
         preceded(word("половине|половину|пол"), read(words::ordinal)).map(|hour| (hour + 11, 30)),
         read(glued).map(|hour| (hour + 11, 30)),
     ))

@@ -10,13 +10,10 @@ use winnow::{
 };
 
 use super::tokens::Token;
+pub use crate::text::is;
 
 pub type Input<'a> = &'a [Token];
 pub type Parsed<T> = Result<T, EmptyError>;
-
-pub fn is(list: &str, word: &str) -> bool {
-    list.split('|').any(|known| known.strip_suffix('*').map_or(known == word, |stem| word.starts_with(stem)))
-}
 
 pub fn word<'a>(list: &'static str) -> impl Parser<Input<'a>, (), EmptyError> {
     any.verify(move |token: &Token| is(list, &token.text)).void()

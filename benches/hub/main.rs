@@ -1,8 +1,10 @@
 //! The release binary against stand-ins that answer at once, so each figure is the hub's own overhead.
 //! Memory and processor time are read from `/proc`, so it runs on Linux.
+//! `cargo bench -- chat` and `cargo bench -- triggers` run one half.
 
-#[path = "../tests/support/mod.rs"]
+#[path = "../../tests/support/mod.rs"]
 pub mod support;
+mod triggers;
 
 use std::{
     thread::sleep,
@@ -44,10 +46,23 @@ fn processor_time(process: u32) -> Duration {
     figures.map(|figures| Duration::from_nanos(figures.split(' ').next().unwrap().parse().unwrap())).sum()
 }
 
-fn main() {
+fn idle(world: &World, process: u32) {
+    let (before, calls) = (processor_time(process), world.model.asked().len());
+    sleep(IDLE);
+    let share = (processor_time(process) - before).div_duration_f64(IDLE);
+    println!("idle     {:.2}% of a core, {} model calls", share * 100.0, world.model.asked().len() - calls);
+}
+
+/// With a model that repeats what it is told.
+fn world() -> World {
     let people: Vec<String> = (OWNER..OWNER + PEOPLE).map(|id| id.to_string()).collect();
     let world = World::default().with("ADJUTANT_OWNERS", people.join(","));
     world.model.rule(|asked| says(asked.last().lines().last().unwrap()));
+    world
+}
+
+fn chat() {
+    let world = world();
     let (hub, _) = world.serve();
 
     exchange(&world, 1, "hello");
@@ -55,12 +70,16 @@ fn main() {
     println!("turn     {:.1} ms", median(21, |run| exchange(&world, 1, &format!("turn {run}."))));
     println!("burst    {:.0} ms", median(5, |run| exchange(&world, PEOPLE, &format!("burst {run}."))));
     println!("memory   {:.1} MB", resident_megabytes(hub.child.id()));
-
-    let (before, calls) = (processor_time(hub.child.id()), world.model.asked().len());
-    sleep(IDLE);
-    let share = (processor_time(hub.child.id()) - before).div_duration_f64(IDLE);
-    println!("idle     {:.2}% of a core, {} model calls", share * 100.0, world.model.asked().len() - calls);
-
+    idle(&world, hub.child.id());
     drop(hub);
     println!("restart  {:.0} ms", median(9, |_| world.serve().1));
+}
+
+fn main() {
+    let chosen = std::env::args().skip(1).find(|argument| !argument.starts_with('-'));
+    for (name, half) in [("chat", chat as fn()), ("triggers", triggers::run)] {
+        if chosen.as_ref().is_none_or(|chosen| chosen == name) {
+            half();
+        }
+    }
 }

@@ -1,0 +1,123 @@
+//! Digests. The assistant writes one if it can in time; otherwise it goes as a plain card.
+
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::sections::{self, Sections};
+use crate::{
+    attention::{Chat, Post, outside, plan_digest},
+    card,
+    card::Card,
+    clock::Moment,
+    ids::{ChatId, DigestId, PersonId, TaskId},
+    rich::Rich,
+    store::{Conn, Json, Tx, Wake, facts::Fact},
+    team::{Person, Volume},
+    text,
+    work::{Depth, Duty, NewTask, News, StartedBy, Task},
+    zone,
+};
+
+const PATIENCE: Duration = Duration::from_secs(180);
+
+#[derive(sqlx::FromRow)]
+struct Digest {
+    id: DigestId,
+    chat_id: ChatId,
+    body: Json<Sections>,
+    task_id: Option<TaskId>,
+}
+
+pub async fn next_due(conn: &mut Conn) -> Result<Option<Moment>> {
+    let both = "SELECT (SELECT min(digest_at) FROM people WHERE NOT removed), (SELECT min(due_at) FROM digests WHERE due_at IS NOT NULL)";
+    let (next, late): (Option<Moment>, Option<Moment>) = sql!(both).one(conn).await?;
+    Ok(next.into_iter().chain(late).min())
+}
+
+pub async fn due(tx: &mut Tx) -> Result<()> {
+    for late in sql!("SELECT * FROM digests WHERE due_at <= $1 LIMIT 10", tx.now).all::<Digest>(tx).await? {
+        if let Some(task) = late.task_id {
+            let task = Task::load(tx, task).await?;
+            if !task.status.is_finished() {
+                task.cancel(tx).await?;
+            }
+        }
+        late.send(tx, None).await?;
+    }
+    let people = sql!("SELECT id, digest_at FROM people WHERE NOT removed AND digest_at <= $1 LIMIT 10", tx.now);
+    for (id, at) in people.all::<(PersonId, Moment)>(tx).await? {
+        let person = Person::load(tx, id).await?;
+        // The last digest of a day sums up its work, even if the hub was off at its time.
+        let last = &person.habits.digests[person.habits.digests.len() - 1..];
+        let ends_a_day = zone::next_time(last, at - Duration::from_millis(1), person.zone) <= tx.now;
+        let sums_up = ends_a_day && person.habits.volume > Volume::Calm && sections::has_work(tx, id).await?;
+        if sums_up || sections::count_waiting(tx, id).await? > 0 {
+            let chat = Chat::home(tx, person.clone()).await?;
+            collect(tx, &chat).await?;
+        }
+        sql!("UPDATE people SET digest_at = $2 WHERE id = $1", id, Moment(i64::MAX)).run(tx).await?;
+        plan_digest(tx, &person).await?;
+    }
+    Ok(())
+}
+
+pub async fn on_request(tx: &mut Tx, chat: &Chat) -> Result<()> {
+    chat.must_be_private()?;
+    if sections::count_waiting(tx, chat.person.id).await? == 0 && !sections::has_work(tx, chat.person.id).await? {
+        refuse!("digest-nothing");
+    }
+    collect(tx, chat).await?;
+    plan_digest(tx, &chat.person).await
+}
+
+async fn collect(tx: &mut Tx, chat: &Chat) -> Result<()> {
+    let since: Option<Moment> =
+        sql!("SELECT max(created_at) FROM digests WHERE person_id = $1", chat.person.id).value(tx).await?;
+    let insert = "INSERT INTO digests (person_id, chat_id, body, created_at) VALUES ($1, $2, '', $3) RETURNING id";
+    let id: DigestId = sql!(insert, chat.person.id, chat.id, tx.now).value(tx).await?;
+    let body = Sections::gather(tx, chat, id, since.unwrap_or_default()).await?;
+    let mut digest = Digest { id, chat_id: chat.id, body: Json(body), task_id: None };
+    if Fact::HasModel.get(tx).await? == Some(true) {
+        let [goal, material] =
+            [&digest.body.heading, &digest.body.plain].map(|markdown| Rich::from_markdown(markdown).text);
+        let task = NewTask {
+            by: StartedBy::Hub,
+            goal: &goal,
+            material: &material,
+            duty: Duty::Digest,
+            depth: Depth::Quick,
+            ..NewTask::default()
+        };
+        digest.task_id = Some(Task::start(tx, chat, task).await?.id);
+    }
+    tx.wake(Wake::Timer);
+    let update = "UPDATE digests SET body = $2, task_id = $3, due_at = $4 WHERE id = $1";
+    sql!(update, id, digest.body, digest.task_id, tx.now + PATIENCE).run(tx).await?;
+    if digest.task_id.is_none() { digest.send(tx, None).await } else { Ok(()) }
+}
+
+/// The assistant has finished or failed. If it was too slow, the plain card has already gone.
+pub async fn written(tx: &mut Tx, task: TaskId, news: News) -> Result<()> {
+    let waiting = sql!("SELECT * FROM digests WHERE task_id = $1 AND due_at IS NOT NULL", task);
+    let Some(digest) = waiting.optional::<Digest>(tx).await? else { return Ok(()) };
+    digest.send(tx, if let News::Result(text) = news { Some(text).filter(|text| !text.is_empty()) } else { None }).await
+}
+
+impl Digest {
+    async fn send(&self, tx: &mut Tx, written: Option<String>) -> Result<()> {
+        let chat = Chat::load(tx, self.chat_id).await?;
+        let (language, Sections { heading, plain, sources }) = (chat.language(), &*self.body);
+        let card = match written {
+            Some(text) => Card::new(heading)
+                .paragraph(card::from_model(&text::clip(&text, 3_000)))
+                .paragraph(msg!("digest-sources").markdown(language) + sources),
+            None => Card::new(format!("{heading}{plain}")),
+        };
+        sql!("UPDATE digests SET due_at = NULL WHERE id = $1", self.id).run(tx).await?;
+        outside::queue(tx, &chat.person, "digest", &card.markdown).await?;
+        chat.mark_unread(tx).await?;
+        chat.note(tx, &format!("The person got a digest: {}", Rich::from_markdown(plain).text)).await?;
+        chat.send(tx, Post { unasked: true, ..card.into() }).await.map(drop)
+    }
+}

@@ -1,0 +1,87 @@
+//! The inbox: what reached a person, and behind the scenes what did not, and why.
+
+use anyhow::Result;
+
+use super::sections;
+use crate::{
+    attention::{Chat, Fate, Scope, policy::Reason},
+    card::Page,
+    clock::Moment,
+    ids::{MessageId, NoticeId, PersonId, TaskId, TriggerId},
+    store::{Conn, Tx},
+    work::Task,
+};
+
+#[derive(sqlx::FromRow)]
+pub struct Item {
+    pub id: NoticeId,
+    pub trigger_id: Option<TriggerId>,
+    pub task_id: Option<TaskId>,
+    pub text: String,
+    pub count: i64,
+    pub fate: Fate,
+    pub reason: Option<Reason>,
+    pub unread: bool,
+    pub created_at: Moment,
+}
+
+pub struct Overview {
+    pub unread: i64,
+    pub next_digest: Moment,
+    pub waiting: i64,
+    /// Tasks that stand still until the person answers.
+    pub questions: Vec<Task>,
+}
+
+macro_rules! of_person {
+    ($columns:literal, $rest:literal) => {
+        concat!(
+            "SELECT ",
+            $columns,
+            " FROM notices WHERE person_id = $1
+             AND CASE WHEN $2 THEN reason IS NOT NULL OR count > 1 ELSE fate IN ('delivered', 'digested') END ",
+            $rest
+        )
+    };
+}
+
+pub async fn overview(conn: &mut Conn, person: PersonId) -> Result<Overview> {
+    let totals = "SELECT digest_at, (SELECT count(*) FROM notices WHERE unread AND chat_id IN (SELECT id FROM chats WHERE person_id = $1))
+                  FROM people WHERE id = $1";
+    let (next_digest, unread) = sql!(totals, person).one(conn).await?;
+    let mut questions = Task::unfinished(conn, Scope { person: Some(person), chat: None }).await?;
+    questions.retain(Task::is_asking);
+    Ok(Overview { unread, next_digest, waiting: sections::count_waiting(conn, person).await?, questions })
+}
+
+/// Newest first. Showing the inbox proper marks what is shown as read.
+pub async fn page(tx: &mut Tx, person: PersonId, behind_the_scenes: bool, page: i64) -> Result<(Page, Vec<Item>)> {
+    let page = Page::of(page, sql!(of_person!("count(*)", ""), person, behind_the_scenes).value(tx).await?);
+    let rows = sql!(
+        of_person!("*", "ORDER BY id DESC LIMIT $3 OFFSET $4"),
+        person,
+        behind_the_scenes,
+        Page::SIZE,
+        page.offset()
+    );
+    let items: Vec<Item> = rows.all(tx).await?;
+    for item in items.iter().filter(|item| item.unread && !behind_the_scenes) {
+        sql!("UPDATE notices SET unread = FALSE WHERE id = $1", item.id).run(tx).await?;
+    }
+    Ok((page, items))
+}
+
+pub async fn find(conn: &mut Conn, person: PersonId, id: NoticeId) -> Result<Item> {
+    Ok(sql!("SELECT * FROM notices WHERE id = $1 AND person_id = $2", id, person)
+        .optional(conn)
+        .await?
+        .ok_or(msg!("button-stale"))?)
+}
+
+/// Pressing a button under a notice shows that it has been read.
+pub async fn seen(tx: &mut Tx, chat: &Chat, message: MessageId) -> Result<()> {
+    sql!("UPDATE notices SET unread = FALSE WHERE unread AND chat_id = $1 AND message_id = $2", chat.id, message)
+        .run(tx)
+        .await
+        .map(drop)
+}

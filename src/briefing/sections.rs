@@ -1,0 +1,153 @@
+//! What goes into a digest. Gathering an item marks it, so it appears in exactly one.
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    attention::Chat,
+    card,
+    clock::{DAY, Moment},
+    ids::{DigestId, PersonId, TriggerId},
+    locale::{Arg, Language},
+    rich::Rich,
+    run::usage,
+    store::{Conn, Tx},
+    text,
+    triggers::channel::Headline,
+};
+
+const MOST_NOTICES: usize = 25;
+const MOST_WORK: usize = 8;
+const MOST_CHANNELS: usize = 6;
+const HEADLINES_EACH: i64 = 5;
+
+/// Markdown, in the person's language.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Sections {
+    pub heading: String,
+    /// Every section in full.
+    pub plain: String,
+    /// A short line for each item, to stand under the assistant's text.
+    pub sources: String,
+}
+
+pub async fn count_waiting(conn: &mut Conn, person: PersonId) -> Result<i64> {
+    sql!("SELECT count(*) FROM notices WHERE fate = 'waiting' AND person_id = $1", person).value(conn).await
+}
+
+/// Unattended work that has ended and has been in no digest.
+pub async fn has_work(conn: &mut Conn, person: PersonId) -> Result<bool> {
+    let count = "SELECT count(*) FROM tasks JOIN runs ON runs.id = run_id WHERE undigested AND person_id = $1 AND status IN ('done', 'failed')";
+    Ok(sql!(count, person).value::<i64>(conn).await? > 0)
+}
+
+impl Sections {
+    pub async fn gather(tx: &mut Tx, chat: &Chat, id: DigestId, since: Moment) -> Result<Sections> {
+        let (language, hour) = (chat.language(), chrono::Timelike::hour(&tx.now.local(chat.person.zone)));
+        let part = Arg::Raw(
+            match hour {
+                4..12 => "morning",
+                12..17 => "afternoon",
+                _ => "evening",
+            }
+            .into(),
+        );
+        let mut sections =
+            Sections { heading: msg!("digest-heading", part = part).markdown(language), ..Sections::default() };
+        sections.notices(tx, chat, id).await?;
+        sections.work(tx, chat).await?;
+        if let Some(cost) = usage::spent(tx, chat.person.id, since).await? {
+            sections.plain += &format!("\n\n{}", msg!("digest-spent", cost = cost).markdown(language));
+        }
+        sections.headlines(tx, chat, id).await?;
+        Ok(sections)
+    }
+
+    /// Each item is its full form and its short one.
+    fn add(&mut self, title: String, items: Vec<(String, String)>, total: usize, language: Language) {
+        if !items.is_empty() {
+            let more = (total > items.len()).then(|| msg!("and-more", count = total - items.len()).markdown(language));
+            let (full, short): (Vec<_>, Vec<_>) =
+                items.into_iter().chain(more.map(|more| (more.clone(), more))).unzip();
+            self.plain += &format!("\n\n{title}\n{}", full.join("\n"));
+            self.sources += &format!("\n{}", short.join("\n"));
+        }
+    }
+
+    async fn notices(&mut self, tx: &mut Tx, chat: &Chat, id: DigestId) -> Result<()> {
+        // What was urgent comes first.
+        let first = "SELECT text, count FROM notices WHERE fate = 'waiting' AND person_id = $1 ORDER BY reason = 'digest', id LIMIT $2";
+        let shown: Vec<(String, i64)> = sql!(first, chat.person.id, MOST_NOTICES as i64).all(tx).await?;
+        let all = "UPDATE notices SET fate = 'digested', digest_id = $2, chat_id = $3, unread = TRUE WHERE fate = 'waiting' AND person_id = $1";
+        let total = sql!(all, chat.person.id, id, chat.id).run(tx).await?;
+        let item = |(text, count): (String, i64)| {
+            let link = Rich::from_markdown(&text)
+                .links()
+                .next()
+                .map(|url| format!(" {}", text::link("↗", url.as_str())))
+                .unwrap_or_default();
+            let line = |limit| {
+                format!(
+                    "• {}{}{link}",
+                    card::gist(&text, limit),
+                    if count > 1 { format!(" ×{count}") } else { String::new() }
+                )
+            };
+            (line(400), line(100))
+        };
+        self.add(
+            msg!("digest-notices").markdown(chat.language()),
+            shown.into_iter().map(item).collect(),
+            total as usize,
+            chat.language(),
+        );
+        Ok(())
+    }
+
+    /// The runs of one trigger make one line.
+    async fn work(&mut self, tx: &mut Tx, chat: &Chat) -> Result<()> {
+        let totals = "SELECT title, count(*), count(CASE WHEN status = 'failed' THEN 1 END) FROM tasks JOIN runs ON runs.id = run_id
+                      WHERE undigested AND person_id = $1 AND status IN ('done', 'failed') GROUP BY title ORDER BY 3 DESC, min(tasks.id)";
+        let rows: Vec<(String, i64, i64)> = sql!(totals, chat.person.id).all(tx).await?;
+        let ended = "UPDATE tasks SET undigested = FALSE WHERE undigested AND person_id = $1
+                     AND (SELECT status FROM runs WHERE runs.id = run_id) IN ('done', 'failed', 'cancelled')";
+        sql!(ended, chat.person.id).run(tx).await?;
+        let item = |(title, runs, failed): &(String, i64, i64)| {
+            let line = msg!("digest-work-row", title = title, runs = *runs, failed = *failed).markdown(chat.language());
+            (line.clone(), line)
+        };
+        self.add(
+            msg!("digest-work").markdown(chat.language()),
+            rows.iter().take(MOST_WORK).map(item).collect(),
+            rows.len(),
+            chat.language(),
+        );
+        Ok(())
+    }
+
+    async fn headlines(&mut self, tx: &mut Tx, chat: &Chat, id: DigestId) -> Result<()> {
+        let channels =
+            "SELECT id, text FROM triggers WHERE person_id = $1 AND state = 'on' AND kind = 'channel' ORDER BY id";
+        let mut shown = 0;
+        for (channel, topic) in sql!(channels, chat.person.id).all::<(TriggerId, String)>(tx).await? {
+            let take = "UPDATE headlines SET digest_id = $3 WHERE id IN (
+                            SELECT id FROM headlines WHERE trigger_id = $1 AND created_at > $2 AND rank IS NOT NULL AND digest_id IS NULL
+                            ORDER BY rank, task_id DESC LIMIT $4)
+                        RETURNING rank, title, url";
+            let mut rows: Vec<(i64, String, String)> =
+                sql!(take, channel, tx.now - DAY, id, HEADLINES_EACH).all(tx).await?;
+            rows.sort();
+            shown += usize::from(!rows.is_empty());
+            let items: Vec<_> = rows
+                .into_iter()
+                .map(|(_, title, url)| Headline { title, url }.markdown())
+                .map(|line| (line.clone(), line))
+                .collect();
+            self.add(format!("**{}**", text::escape(&topic)), items, 0, chat.language());
+            if shown == MOST_CHANNELS {
+                break;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,28 @@
+use anyhow::Result;
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::json;
+
+use super::{Caller, tool::Record};
+use crate::{fetch, run::Outcome, store::Tx, text, triggers::channel};
+
+/// Make a news channel, whose headlines go into the digest, or add sources to the one with this topic.
+#[derive(Deserialize, JsonSchema)]
+pub struct Channel {
+    topic: String,
+    /// Addresses of feeds or pages.
+    sources: Vec<String>,
+}
+
+impl Record for Channel {
+    async fn record(self, caller: Caller<'_>, tx: &mut Tx) -> Result<Outcome> {
+        caller.must_be_own_words()?;
+        let sources = self.sources.iter().map(|source| fetch::address(source)).collect::<Result<_>>()?;
+        let channel = channel::Request { topic: text::line(&self.topic, 200), sources, schedule: None }
+            .apply(tx, caller.chat)
+            .await?;
+        Ok(Outcome::Result(
+            json!({ "id": channel.id, "stored": channel.summary(tx.now, &caller.chat.person) }).to_string(),
+        ))
+    }
+}

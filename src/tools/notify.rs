@@ -1,0 +1,21 @@
+use anyhow::Result;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::{Caller, needed, tool::Record};
+use crate::{attention::policy::Urgency, run::Outcome, store::Tx, triggers::check};
+
+/// Tell the person something: now, in the next digest, or silently, for the record only.
+#[derive(Deserialize, JsonSchema)]
+pub struct Notify {
+    text: String,
+    urgency: Urgency,
+}
+
+impl Record for Notify {
+    async fn record(self, caller: Caller<'_>, tx: &mut Tx) -> Result<Outcome> {
+        let text = needed(Some(self.text).filter(|text| !text.trim().is_empty()), "text")?;
+        check::notify(tx, caller.chat, caller.task()?, &text, self.urgency).await?;
+        Ok(Outcome::Result("Noted. Nothing more needs saying about it.".into()))
+    }
+}

@@ -1,0 +1,31 @@
+use anyhow::Result;
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::json;
+
+use super::{Caller, tool::Record};
+use crate::{fetch, run::Outcome, store::Tx, triggers::watch};
+
+/// Watch a page, JSON or feed. The hub reads it now, and shows the person what it found or why it cannot.
+#[derive(Deserialize, JsonSchema)]
+pub struct Watch {
+    url: String,
+    /// "below 500", "above 2", "price", "in stock", "appears: text", "disappears: text", "new items", or free text for a
+    /// model to judge. It may start with a `CSS selector` or `$.json.path` in backticks. Leave it out for any change.
+    condition: Option<String>,
+    /// "every 15 minutes". The default is hourly.
+    when: Option<String>,
+}
+
+impl Record for Watch {
+    async fn record(self, caller: Caller<'_>, tx: &mut Tx) -> Result<Outcome> {
+        caller.must_be_own_words()?;
+        let words = format!("{} {}", fetch::address(&self.url)?, self.condition.unwrap_or_default());
+        let (watch, schedule) = watch::Watch::read(&words, None, caller.now(tx))?;
+        let schedule = caller.when(tx, self.when)?.map(|(schedule, _)| schedule).or(schedule);
+        let trigger = watch::create(tx, caller.chat, watch, schedule).await?;
+        Ok(Outcome::Result(
+            json!({ "id": trigger.id, "stored": trigger.summary(tx.now, &caller.chat.person) }).to_string(),
+        ))
+    }
+}

@@ -1,0 +1,211 @@
+//! One collection: read every source, drop what has been seen, and give the rest to the editor.
+
+use std::collections::{BTreeMap, HashSet};
+
+use anyhow::Result;
+use futures::future::join_all;
+use serde::{Deserialize, Serialize};
+use url::Url;
+
+use super::{Headline, opml};
+use crate::{
+    attention::Chat,
+    clock::DAY,
+    fetch::{Fetcher, Validators},
+    ids::TriggerId,
+    locale::Msg,
+    store::{Db, Tx, facts::Fact},
+    team::Topic,
+    text,
+    triggers::{
+        Errand, Purpose, State, Trigger,
+        feed::{self, Item},
+        history::{self, Outcome},
+    },
+    work::{Depth, Duty, NewTask, StartedBy, Task},
+};
+
+pub(super) const MOST_NEW: usize = 60;
+const MOST_EACH: usize = 100;
+const DAYS_FRESH: u32 = 7;
+/// A source that fails this many collections running gives one notice.
+const LASTING: u32 = 3;
+
+/// By source.
+type Memo = BTreeMap<Url, Known>;
+
+#[derive(Default, Serialize, Deserialize)]
+struct Known {
+    validators: Validators,
+    failures: u32,
+    /// The addresses and titles of its items at the last reading, as short digests.
+    seen: Vec<String>,
+}
+
+enum Yield {
+    Items(Vec<Item>, Validators),
+    Unchanged,
+    /// The source is itself a list of feeds.
+    List(String),
+}
+
+pub struct Harvest {
+    memo: Memo,
+    yields: Vec<(Url, Result<Yield, Msg>)>,
+}
+
+pub async fn harvest(
+    db: &Db,
+    fetcher: &Fetcher,
+    readers: &tokio::sync::Semaphore,
+    id: TriggerId,
+    sources: &[Url],
+) -> Result<Harvest> {
+    let memo: Memo = Trigger::memo(&mut db.read(), id).await?.unwrap_or_default();
+    let read = async |url: &Url| {
+        let _reader = readers.acquire().await?;
+        let known = memo.get(url).map(|known| known.validators.clone()).unwrap_or_default();
+        let Some(fetched) = fetcher.get(url.clone(), &known).await? else { return Ok(Yield::Unchanged) };
+        let parse = move || match fetched.decoded().ok().filter(|text| opml::is_list(text)) {
+            Some(list) => Ok(Yield::List(list)),
+            None => Ok(Yield::Items(feed::items(&fetched)?.into_iter().take(MOST_EACH).collect(), fetched.validators)),
+        };
+        tokio::task::spawn_blocking(parse).await?
+    };
+    let yields = join_all(sources.iter().map(|url| read(url)).collect::<Vec<_>>()).await;
+    Ok(Harvest {
+        yields: sources.iter().cloned().zip(yields.into_iter().map(|found| found.map_err(Msg::of_error))).collect(),
+        memo,
+    })
+}
+
+pub async fn collect(
+    tx: &mut Tx,
+    chat: &Chat,
+    channel: &mut Trigger,
+    errand: Errand,
+    Harvest { mut memo, yields }: Harvest,
+) -> Result<()> {
+    let mut seen: HashSet<String> = memo.values().flat_map(|known| known.seen.clone()).collect();
+    let run = sql!(
+        "SELECT title, url FROM headlines WHERE trigger_id = $1 AND created_at > $2",
+        channel.id,
+        tx.now - DAY * DAYS_FRESH * 2
+    );
+    seen.extend(
+        run.all::<Headline>(tx)
+            .await?
+            .iter()
+            .filter_map(|old| Some(marks(&old.title, &old.url.parse().ok()?)))
+            .flatten(),
+    );
+    let (mut new, mut problems, sources) = (Vec::new(), Vec::new(), yields.len());
+    for (url, found) in yields {
+        let (known, name) = (memo.entry(url.clone()).or_default(), text::line(&feed::plain_address(&url), 60));
+        match found {
+            Ok(Yield::List(list)) if sources == 1 && errand.purpose == Purpose::First => {
+                return import_instead(tx, chat, channel, &errand, &list).await;
+            }
+            Ok(Yield::List(_)) => {
+                problems.push(msg!("channel-source-failed", name = name, reason = msg!("opml-alone")))
+            }
+            Ok(Yield::Unchanged) => known.failures = 0,
+            Ok(Yield::Items(items, validators)) => {
+                *known = Known {
+                    validators,
+                    failures: 0,
+                    seen: items.iter().flat_map(|item| marks(&item.title, &item.url)).collect(),
+                };
+                let fresh = items
+                    .into_iter()
+                    .filter(|item| item.published.is_none_or(|at| tx.now.since(at) < DAY * DAYS_FRESH));
+                // Items with no address of their own all have the feed's.
+                let unseen = fresh.filter(|item| matches!(marks(&item.title, &item.url).map(|mark| seen.insert(mark)), [true, is_new] if is_new || item.url == url));
+                new.extend(unseen.enumerate());
+            }
+            Err(reason) => {
+                known.failures += 1;
+                problems.push(msg!("channel-source-failed", name = name, reason = reason));
+                if known.failures == LASTING && errand.purpose == Purpose::Slot {
+                    channel
+                        .tell(
+                            tx,
+                            chat,
+                            Topic::Failure,
+                            msg!(
+                                "channel-failing",
+                                topic = &channel.text,
+                                problem = problems[problems.len() - 1].clone()
+                            ),
+                        )
+                        .await?;
+                }
+            }
+        }
+    }
+    let note = problems.first().map(|problem| problem.plain(chat.language()));
+    if problems.len() == sources && errand.purpose == Purpose::First {
+        history::settle(tx, errand.entry, Outcome::Unreadable, note).await?;
+        return channel.not_started(tx, &errand, problems.swap_remove(0)).await;
+    }
+    // Each source's first item comes before any source's second.
+    new.sort_by_key(|(place, _)| *place);
+    let new: Vec<Item> = new.into_iter().take(MOST_NEW).map(|(_, item)| item).collect();
+    let outcome = if problems.len() == sources {
+        Outcome::Unreadable
+    } else {
+        give_to_editor(tx, chat, channel, &errand, &new).await?
+    };
+    history::settle(tx, errand.entry, outcome, note).await?;
+    channel.keep_memo(tx, memo).await?;
+    let (now, lines) =
+        (tx.now, [msg!("channel-collected", count = new.len())].into_iter().chain(problems.into_iter().take(10)));
+    errand.answer(tx, |person| channel.report(now, person, &errand, lines.collect())).await
+}
+
+fn marks(title: &str, url: &Url) -> [String; 2] {
+    let title: String = text::fold(title).chars().filter(|c| c.is_alphanumeric()).collect();
+    [title, feed::plain_address(url)].map(|mark| text::digest(&mark)[..16].into())
+}
+
+/// With one headline or none, no model, or no runs left today, the collection is only put on record.
+async fn give_to_editor(tx: &mut Tx, chat: &Chat, channel: &Trigger, errand: &Errand, new: &[Item]) -> Result<Outcome> {
+    let edits =
+        new.len() > 1 && Fact::HasModel.get(tx).await? == Some(true) && channel.hindrance(tx, chat).await?.is_none();
+    let (_, earlier) = super::headlines(tx, channel.id, 1).await?;
+    let earlier = earlier.iter().map(|headline| format!("[Already run: {}]\n", headline.title));
+    let numbered = (1..)
+        .zip(new)
+        .map(|(number, item)| format!("{number}. {} ({})\n", item.title, item.url.host_str().unwrap_or_default()));
+    let task = NewTask {
+        by: StartedBy::Trigger(channel.id, Some(errand.since)),
+        goal: &channel.text,
+        material: &earlier.chain(numbered).collect::<String>(),
+        duty: Duty::Editor,
+        depth: Depth::Quick,
+        result: (!edits).then(|| msg!("channel-collected", count = new.len()).markdown(chat.language())),
+        ..NewTask::default()
+    };
+    let task = Task::start(tx, chat, task).await?;
+    for (number, item) in (1i64..).zip(new) {
+        let insert = "INSERT INTO headlines (trigger_id, title, url, task_id, number, rank, created_at) VALUES ($1, $2, $3, $4, $5, $5, $6)";
+        sql!(insert, channel.id, item.title, item.url.as_str(), task.id, number, tx.now).run(tx).await?;
+    }
+    Ok(match new.len() {
+        _ if edits => Outcome::Ran,
+        0 => Outcome::Unchanged,
+        _ => Outcome::Changed,
+    })
+}
+
+/// The address was that of a list of feeds, whose channels take this one's place.
+async fn import_instead(tx: &mut Tx, chat: &Chat, channel: &mut Trigger, errand: &Errand, list: &str) -> Result<()> {
+    history::settle(tx, errand.entry, Outcome::Changed, None).await?;
+    channel.set_state(tx, State::Deleted).await?;
+    tx.mark().await?;
+    if let Err(error) = opml::import(tx, chat, list).await {
+        tx.undo().await?;
+        chat.say(tx, error.downcast()?).await?;
+    }
+    Ok(())
+}

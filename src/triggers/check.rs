@@ -1,0 +1,142 @@
+//! A check is an agent run that decides for itself whether the person hears anything.
+
+use anyhow::{Context, Result};
+
+use super::{Form, Kind, State, Trigger, TriggerButton, watch, webhook};
+use crate::{
+    attention::{About, Chat, Notice, Post, policy::Urgency},
+    card,
+    card::Card,
+    clock::Moment,
+    ids::{MessageId, TriggerId},
+    locale::{Language, Msg},
+    store::{Conn, Tx},
+    team::{Person, Topic},
+    text,
+    work::{Depth, Duty, NewTask, News, StartedBy, Task},
+};
+
+const LONGEST_NOTICE: usize = 3_000;
+
+/// `slot` is `None` when a person asked for this run. The check is reminded of what it has already said.
+pub async fn start(
+    tx: &mut Tx,
+    chat: &Chat,
+    trigger: &Trigger,
+    slot: Option<Moment>,
+    goal: &str,
+    material: &str,
+) -> Result<Task> {
+    let said = "SELECT text, created_at FROM notices WHERE trigger_id = $1 AND task_id IS NOT NULL AND topic <> 'failure' ORDER BY id DESC LIMIT 3";
+    let mut all = String::new();
+    for (text, at) in sql!(said, trigger.id).all::<(String, Moment)>(tx).await? {
+        all += &format!("[You noted on {}: {}]\n", at.stamp(chat.person.zone), text::line(&text, 400));
+    }
+    let useful = Trigger::useful(tx, trigger.id).await?;
+    all.extend(useful.map(|text| format!("[The person found this notice useful: {}]\n", text::line(&text, 400))));
+    all += material;
+    let (by, title) = (StartedBy::Trigger(trigger.id, slot), trigger.name(chat.language()));
+    let new = NewTask {
+        by,
+        goal,
+        title: Some(&title),
+        material: &all,
+        duty: Duty::Check,
+        depth: Depth::Quick,
+        ..NewTask::default()
+    };
+    Task::start(tx, chat, new).await
+}
+
+pub async fn notify(tx: &mut Tx, chat: &Chat, task: &Task, text: &str, urgency: Urgency) -> Result<()> {
+    let trigger = Trigger::load(tx, task.trigger_id.context("a check has a trigger")?).await?;
+    let (topic, chat) = match trigger.kind {
+        Kind::Review => (Topic::Review, &Chat::home(tx, chat.person.clone()).await?),
+        _ => (Topic::Check, chat),
+    };
+    let text = card::from_model(&text::clip(text, LONGEST_NOTICE));
+    let card = Card::new(&text)
+        .paragraph(msg!("check-signed", name = trigger.name(chat.language())).markdown(chat.language()));
+    let mut notice = trigger.finding(topic, card, task.slot_at.unwrap_or(tx.now), chat.language());
+    notice.task = Some(task.id);
+    match task.slot_at {
+        // Someone is waiting for this one.
+        None => (notice.topic, notice.trigger_is_off, notice.urgency) = (Topic::Result, false, Urgency::Now),
+        Some(_) if urgency != Urgency::Now => notice.urgency = urgency,
+        Some(_) => {}
+    }
+    notice.raise(tx, chat).await?;
+    sql!("UPDATE tasks SET has_notified = TRUE WHERE id = $1", task.id).run(tx).await.map(drop)
+}
+
+/// A check fails silently, but what it was given to judge is not lost with it.
+pub async fn ended(tx: &mut Tx, chat: &Chat, task: &Task, news: News) -> Result<()> {
+    let mut trigger = Trigger::load(tx, task.trigger_id.context("a check has a trigger")?).await?;
+    let (language, has_spoken) = (chat.language(), task.has_notified);
+    match news {
+        News::Failure(failure) => {
+            let card =
+                language.card(msg!("task-failed", title = &task.title)).paragraph(failure.explain().markdown(language));
+            let notice = match task.slot_at {
+                None => Notice::new(Topic::Result, card),
+                Some(_) => Notice { urgency: Urgency::Silent, ..trigger.notice(Topic::Failure, card) },
+            };
+            Notice { task: Some(task.id), ..notice }.raise(tx, chat).await?;
+            match trigger.kind {
+                Kind::Webhook if !has_spoken => webhook::forward_unjudged(tx, chat, &trigger, task.id).await?,
+                Kind::Watch if !has_spoken => watch::pass_on_unjudged(tx, chat, &trigger).await?,
+                _ => {}
+            }
+        }
+        _ if task.slot_at.is_none() && !has_spoken => chat.say(tx, msg!("check-nothing", name = &task.title)).await?,
+        _ => {}
+    }
+    if trigger.kind == Kind::Webhook && trigger.backlog > 0 {
+        trigger.take_calls(tx).await?;
+    }
+    Ok(())
+}
+
+impl Trigger {
+    /// A notice from this trigger.
+    pub fn notice(&self, topic: Topic, card: Card) -> Notice {
+        Notice {
+            trigger: Some(self.id),
+            trigger_is_off: matches!(self.state, State::Off | State::Deleted),
+            urgency: if self.muffled { Urgency::Digest } else { Urgency::Now },
+            ..Notice::new(topic, Post::about(card, About::Trigger(self.id)))
+        }
+    }
+
+    /// A notice of what it found, with the three buttons of feedback.
+    pub fn finding(&self, topic: Topic, card: Card, slot: Moment, language: Language) -> Notice {
+        let useful = language.button(msg!("button-useful"), TriggerButton::Useful { id: self.id });
+        let less = language.button(msg!("button-less-often"), TriggerButton::LessOften { id: self.id, slot });
+        self.notice(topic, card.row([useful, less, self.switch(language, msg!("button-turn-off"), State::Off)]))
+    }
+
+    pub(super) async fn tell(&self, tx: &mut Tx, chat: &Chat, topic: Topic, message: Msg) -> Result<()> {
+        self.notice(topic, chat.language().card(message)).raise(tx, chat).await.map(drop)
+    }
+
+    /// Its later checks are shown the notice in this message as an example.
+    pub async fn praise(&self, tx: &mut Tx, message: MessageId) -> Result<()> {
+        let update = "UPDATE notices SET useful = TRUE WHERE trigger_id = $1 AND message_id = $2";
+        sql!(update, self.id, message).run(tx).await.map(drop)
+    }
+
+    async fn useful(conn: &mut Conn, id: TriggerId) -> Result<Option<String>> {
+        let select =
+            "SELECT text FROM notices WHERE trigger_id = $1 AND fate = 'delivered' AND useful ORDER BY id DESC LIMIT 1";
+        Ok(sql!(select, id).column(conn).await?.pop())
+    }
+
+    /// One whose schedule cannot be thinned sends its notices to the digest instead.
+    pub async fn less_often(&mut self, tx: &mut Tx, slot: Moment) -> Result<()> {
+        let (form, zone) = (self.form(), Person::load(tx, self.person_id).await?.zone);
+        match self.schedule.less_often(slot, tx.now, zone) {
+            Some(schedule) => self.reshape(tx, Form { schedule, ..form }).await,
+            None => self.reshape(tx, Form { muffled: true, ..form }).await,
+        }
+    }
+}

@@ -1,0 +1,114 @@
+//! What came of each slot of a trigger: it ran, or why not. A slot has one row, which is what makes it run once.
+
+use anyhow::Result;
+use chrono_tz::Tz;
+
+use super::Trigger;
+use crate::{
+    card::Page,
+    clock::{DAY, LATE, Moment},
+    ids::{HistoryId, TriggerId},
+    locale,
+    locale::Msg,
+    store::{Conn, Tx},
+    team::Person,
+    text,
+};
+
+const DAYS_KEPT: u32 = 90;
+
+text_enum! {
+    pub enum Cause { Slot, Call, Person }
+}
+
+text_enum! {
+    pub enum Outcome {
+        /// A reminder was sent, or an agent was started. Only these count towards the daily limit.
+        Ran,
+        Pending,
+        Busy,
+        Limit,
+        Missed,
+        Unchanged,
+        Changed,
+        Unreadable,
+        Forwarded,
+    }
+}
+
+#[derive(sqlx::FromRow)]
+pub struct Entry {
+    pub slot_at: Moment,
+    pub cause: Cause,
+    pub outcome: Outcome,
+    /// Plain text, in the language of the trigger's person.
+    pub note: Option<String>,
+    pub created_at: Moment,
+}
+
+/// `None` for a slot that already has its row.
+pub async fn add(
+    tx: &mut Tx,
+    trigger: TriggerId,
+    at: Moment,
+    cause: Cause,
+    outcome: Outcome,
+) -> Result<Option<HistoryId>> {
+    let insert = "INSERT INTO history (trigger_id, slot_at, cause, outcome, created_at) VALUES ($1, $2, $3, $4, $5)
+                  ON CONFLICT DO NOTHING RETURNING id";
+    Ok(sql!(insert, trigger, at, cause, outcome, tx.now).column(tx).await?.pop())
+}
+
+pub async fn settle(tx: &mut Tx, entry: Option<HistoryId>, outcome: Outcome, note: Option<String>) -> Result<()> {
+    let note = note.map(|note| text::line(&note, 160));
+    sql!("UPDATE history SET outcome = $2, note = $3 WHERE id = $1", entry, outcome, note).run(tx).await.map(drop)
+}
+
+/// When a trigger that has used up its runs for a day may run again.
+pub async fn limited_until(conn: &mut Conn, trigger: &Trigger) -> Result<Option<Moment>> {
+    let oldest =
+        "SELECT slot_at FROM history WHERE trigger_id = $1 AND slot_at > $2 AND outcome = 'ran' AND cause <> 'person'
+                  ORDER BY slot_at DESC LIMIT 1 OFFSET $3";
+    Ok(sql!(oldest, trigger.id, conn.now - DAY, trigger.daily_runs - 1)
+        .column::<Moment>(conn)
+        .await?
+        .pop()
+        .map(|at| at + DAY))
+}
+
+/// Newest first.
+pub async fn list(conn: &mut Conn, trigger: TriggerId, page: i64) -> Result<(Page, Vec<Entry>)> {
+    let page = Page::of(page, sql!("SELECT count(*) FROM history WHERE trigger_id = $1", trigger).value(conn).await?);
+    let rows = "SELECT * FROM history WHERE trigger_id = $1 ORDER BY slot_at DESC, id DESC LIMIT $2 OFFSET $3";
+    Ok((page, sql!(rows, trigger, Page::SIZE, page.offset()).all(conn).await?))
+}
+
+pub async fn expire(tx: &mut Tx) -> Result<()> {
+    sql!("DELETE FROM history WHERE created_at < $1", tx.now - DAY * DAYS_KEPT).run(tx).await.map(drop)
+}
+
+impl Entry {
+    pub fn describe(&self, now: Moment, zone: Tz) -> Msg {
+        let (when, late) = (
+            locale::moment(self.slot_at, now, zone),
+            self.outcome != Outcome::Missed && self.created_at.since(self.slot_at) > LATE,
+        );
+        let row = msg!(
+            "history-row",
+            when = when,
+            outcome = self.outcome,
+            late = late,
+            by_hand = self.cause == Cause::Person
+        );
+        self.note.as_ref().map_or(row.clone(), |note| msg!("history-noted", row = row, note = note))
+    }
+}
+
+impl Trigger {
+    /// It and its latest history, for a model.
+    pub async fn account(&self, conn: &mut Conn, person: &Person) -> Result<String> {
+        let (_, entries) = list(conn, self.id, 1).await?;
+        let rows: String = entries.iter().map(|entry| format!("\n{}", entry.describe(conn.now, person.zone))).collect();
+        Ok(self.summary(conn.now, person) + &rows)
+    }
+}

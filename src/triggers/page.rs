@@ -1,0 +1,102 @@
+//! What a person sees of a page, as lines of text, and whether it is the real page at all.
+
+use anyhow::Result;
+use dom_query::{Document, NodeRef};
+
+use crate::{fetch, text};
+
+const UNSEEN: &str = "script, style, noscript, template, svg, iframe, head, select, textarea, [hidden], \
+                      [style*='display:none' i], [style*='display: none' i]";
+const INLINE: [&str; 24] = [
+    "a", "abbr", "b", "bdi", "big", "code", "data", "del", "em", "font", "i", "ins", "label", "mark", "nobr", "s",
+    "small", "span", "strong", "sub", "sup", "td", "th", "time",
+];
+/// Stands where two elements touch with no space between them.
+pub const SEAM: char = '\t';
+
+/// A page with only what can be seen. An error page or a challenge is refused, whatever its status was.
+pub fn visible(html: &str) -> Result<Document> {
+    let page = fetch::html::parse(html)?;
+    let title = page.select_single("title").text();
+    page.select(UNSEEN).remove();
+    let text = text::fold(&lines(&page.root()).join(" "));
+    let heading = text::fold(&format!(
+        "{title} {}",
+        page.select_single("h1").nodes().first().map_or(text::clip(&text, 80).into(), |h1| h1.text().to_string())
+    ));
+    let says = |text: &str, signs: &str| signs.split('|').any(|sign| text.contains(sign));
+    match text.chars().count() {
+        0 => refuse!("fetch-empty"),
+        ..30 if says(&text, "loading|загрузка") => refuse!("fetch-empty"),
+        ..200 if says(&text, "enable javascript|javascript is required|requires javascript|включите javascript") =>
+        {
+            refuse!("fetch-empty")
+        }
+        ..600 if says(&format!("{heading} {text}"), BLOCKED) => refuse!("fetch-blocked"),
+        ..600 if says(&heading, BROKEN) => refuse!("watch-error-page"),
+        _ => Ok(page),
+    }
+}
+
+const BLOCKED: &str = "just a moment|captcha|access denied|are you a robot|not a robot|you are human|unusual traffic|\
+                       attention required|не робот|доступ ограничен|доступ запрещен|проверка браузера";
+const BROKEN: &str = "not found|server error|bad gateway|service unavailable|temporarily unavailable|gateway time|maintenance|\
+                      went wrong|error occurred|database error|too many requests|be back soon|не найдена|ошибка|\
+                      технические работы|временно недоступен|пошло не так";
+
+/// One for each block, with white space made plain.
+pub fn lines(node: &NodeRef) -> Vec<String> {
+    fn walk(node: &NodeRef, out: &mut String) {
+        if node.is_text() {
+            return out.extend(node.text().chars().map(|c| if c.is_whitespace() { ' ' } else { c }));
+        }
+        let edge = if node.node_name().is_some_and(|name| INLINE.contains(&&*name)) { SEAM } else { '\n' };
+        out.push(edge);
+        node.children_it(false).filter(|child| !child.is_comment()).for_each(|child| walk(&child, out));
+        out.push(edge);
+    }
+    let mut text = String::new();
+    walk(node, &mut text);
+    let plain = |line: &str| {
+        let words =
+            line.split(' ').map(|word| word.split(SEAM).filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\t"));
+        words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
+    };
+    text.lines().map(plain).filter(|line| !line.is_empty()).collect()
+}
+
+/// Whether its class or id has one of these words in it. A final `*` stands for any ending.
+pub fn is_named(node: &NodeRef, words: &str) -> bool {
+    let names = format!("{} {}", node.class().unwrap_or_default(), node.id_attr().unwrap_or_default());
+    let names = pattern!("([a-z])([A-Z])").replace_all(&names, "$1 $2").to_lowercase();
+    names.split(|c: char| !c.is_ascii_alphabetic()).any(|name| text::is(words, name))
+}
+
+/// Takes out the elements that `unwanted` picks, but never one that holds the page's heading.
+pub fn remove(page: &Document, unwanted: impl Fn(&NodeRef) -> bool) {
+    let heading = page.select_single("h1").nodes().first().copied();
+    let kept: Vec<_> =
+        heading.iter().flat_map(|heading| heading.ancestors_it(None).chain([*heading])).map(|node| node.id).collect();
+    let is_frame =
+        |node: &NodeRef| kept.contains(&node.id) || ["html", "body", "main"].iter().any(|name| node.has_name(name));
+    let found: Vec<NodeRef> =
+        page.root().descendants_it().filter(|node| node.is_element() && !is_frame(node) && unwanted(node)).collect();
+    found.iter().for_each(NodeRef::remove_from_parent);
+}
+
+/// Takes out menus, advertising, and what is about other things than the page's own subject.
+pub fn remove_surroundings(page: &Document) {
+    const AROUND: &str = "ad|ads|adsbygoogle|advert*|sponsor*|banner*|cookie*|popup|related|recommend*|similar|upsell*|crosssell*|\
+                          cross|also|carousel|recently|viewed|accessor*|minicart|bundle|together|trending|analog*";
+    remove(page, |node| ["nav", "aside", "footer"].iter().any(|name| node.has_name(name)) || is_named(node, AROUND));
+    const OTHERS: &str = "also like|also bought|also viewed|related|similar|recommended|bought together|recently viewed|accessories|\
+                          похожие|рекомендуем|покупают|вы смотрели|аксессуары";
+    for heading in page.select("h2, h3, h4").nodes() {
+        let words = text::fold(&heading.text());
+        if words.len() < 80 && OTHERS.split('|').any(|sign| words.contains(sign)) {
+            let section = std::iter::successors(heading.next_sibling(), NodeRef::next_sibling);
+            let section = section.take_while(|node| !node.has_name("h1") && node.node_name() != heading.node_name());
+            section.collect::<Vec<_>>().iter().for_each(NodeRef::remove_from_parent);
+        }
+    }
+}

@@ -1,0 +1,119 @@
+//! Amounts of money in any common notation: `1 299,00 ₽`, `1.299,00 €`, `$1,299.00`, `CHF 1'299.–`.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{locale, locale::Language, text, triggers::page::SEAM};
+
+/// Each currency's sign, and the ways in which it is written.
+const CURRENCIES: [(&str, &str); 15] = [
+    ("$", "us$|c$|a$|$|usd|cad|aud|dollars|долларов"),
+    ("€", "€|euros|euro|eur|евро"),
+    ("£", "£|gbp"),
+    ("₽", "₽|рублей|рубля|рубль|руб|rub|rur|р"),
+    ("₸", "₸|тенге|kzt|тг"),
+    ("₴", "₴|uah|грн"),
+    ("¥", "¥|￥|jpy|cny|円"),
+    ("₹", "₹|inr|rs"),
+    ("₺", "₺|tl"),
+    ("₾", "₾|gel"),
+    ("zł", "zł|pln"),
+    ("Kč", "kč|czk"),
+    ("kr", "kr|sek|nok|dkk"),
+    ("CHF", "chf"),
+    ("BYN", "byn"),
+];
+const NUMBER: &str = r"[0-9]{1,3}(?:,[0-9]{2})+,[0-9]{3}(?:\.[0-9]{2})?|[0-9]{1,3}(?:[ .,'’][0-9]{3})+(?:[.,][0-9]{1,2})?|[0-9]+(?:[.,][0-9]+)?";
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Price {
+    pub amount: f64,
+    /// Its sign. Empty for a bare number.
+    pub currency: String,
+}
+
+impl Price {
+    pub fn new(amount: f64, currency: &str) -> Price {
+        let known = CURRENCIES.iter().find(|(_, names)| names.split('|').any(|name| name == currency.to_lowercase()));
+        Price { amount, currency: known.map_or(text::line(currency, 8), |(sign, _)| sign.to_string()) }
+    }
+
+    pub fn show(&self, language: Language) -> String {
+        let plain = self.amount.abs().to_string();
+        let (whole, fraction) = plain.split_once('.').unwrap_or((&plain, ""));
+        let mut number = locale::grouped(whole.parse().unwrap_or(i64::MAX), language);
+        if !fraction.is_empty() {
+            let width = if self.currency.is_empty() { 1 } else { 2 };
+            number += &format!("{}{fraction:0<width$}", if language == Language::Ru { ',' } else { '.' });
+        }
+        let minus = if self.amount < 0.0 { "−" } else { "" };
+        match self.currency.as_str() {
+            "" => format!("{minus}{number}"),
+            sign @ ("$" | "£" | "€" | "¥" | "₹") if language == Language::En => format!("{minus}{sign}{number}"),
+            sign => format!("{minus}{number}\u{a0}{sign}"),
+        }
+    }
+}
+
+/// The last separator marks thousands if exactly three digits follow it, and otherwise the fraction.
+fn number(written: &str) -> Option<f64> {
+    let digits = |text: &str| text.chars().filter(char::is_ascii_digit).collect::<String>();
+    match written.rsplit_once(['.', ',']) {
+        Some((whole, part)) if part.len() != 3 || whole == "0" || whole.len() > 3 && digits(whole) == whole => {
+            format!("{}.{part}", digits(whole)).parse().ok()
+        }
+        _ => digits(written).parse().ok(),
+    }
+}
+
+/// A line in the form that [`find`] reads and gives positions in.
+pub fn prepared(line: &str) -> String {
+    let line: String =
+        line.to_lowercase().chars().map(|c| if c.is_whitespace() && c != SEAM { ' ' } else { c }).collect();
+    pattern!(r"([0-9])\t?([.,])\t?([0-9])").replace_all(&line, "$1$2$3").replace(".–", "").replace(",-", "")
+}
+
+/// Every number in a prepared line, with the currency written before or after it, if any.
+pub fn find(line: &str) -> Vec<(Range<usize>, Price)> {
+    let names = || CURRENCIES.iter().flat_map(|(_, names)| names.split('|'));
+    let is_word = |name: &str, neighbour: Option<char>| {
+        !name.starts_with(char::is_alphabetic) || !neighbour.is_some_and(char::is_alphabetic)
+    };
+    let (mut found, mut taken) = (Vec::new(), 0);
+    for written in pattern!(NUMBER).find_iter(line) {
+        let before = line[taken.min(written.start())..written.start()].trim_end_matches([' ', '.', SEAM]);
+        let after = line[written.end()..].trim_start_matches([' ', SEAM]);
+        let prefix =
+            names().find(|name| before.strip_suffix(name).is_some_and(|rest| is_word(name, rest.chars().next_back())));
+        let suffix = names().find(|name| {
+            // In `2 $5` the sign is the next number's.
+            after.strip_prefix(name).is_some_and(|rest| {
+                is_word(name, rest.chars().next()) && !rest.starts_with(|c: char| c.is_ascii_digit())
+            })
+        });
+        let range = match (prefix, suffix) {
+            (Some(name), _) => taken + before.len() - name.len()..written.end(),
+            (None, Some(name)) => written.start()..line.len() - after.len() + name.len(),
+            (None, None) => written.range(),
+        };
+        taken = range.end;
+        found.extend(
+            number(written.as_str()).map(|amount| (range, Price::new(amount, prefix.or(suffix).unwrap_or_default()))),
+        );
+    }
+    found
+}
+
+/// Text that is one amount and nothing else, as a person types a limit. It may be negative.
+pub fn alone(text: &str) -> Option<Price> {
+    let text = prepared(text.trim());
+    let (sign, text) = text.strip_prefix(['-', '−']).map_or((1.0, &*text), |rest| (-1.0, rest));
+    let (range, price) = find(text).into_iter().next().filter(|(range, _)| range.start == 0)?;
+    let factor = match text[range.end..].trim().trim_end_matches('.') {
+        "" => 1.0,
+        "k" | "к" | "тыс" | "тысяч" => 1_000.0,
+        _ => return None,
+    };
+    Some(Price { amount: price.amount * sign * factor, ..price })
+}
