@@ -72,7 +72,7 @@ pub async fn harvest(
         };
         tokio::task::spawn_blocking(parse).await?
     };
-    let yields = join_all(sources.iter().map(|url| read(url)).collect::<Vec<_>>()).await;
+    let yields = join_all(sources.iter().map(&read).collect::<Vec<_>>()).await;
     Ok(Harvest {
         yields: sources.iter().cloned().zip(yields.into_iter().map(|found| found.map_err(Msg::of_error))).collect(),
         memo,
