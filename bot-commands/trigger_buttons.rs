@@ -4,6 +4,7 @@ use anyhow::Result;
 
 use super::{Visit, webhook};
 use crate::{
+    attention::{About, Post},
     clock::MINUTE,
     locale,
     triggers::{self, Form, Kind, Schedule, State, Trigger, TriggerButton, phrase::Guess},
@@ -32,7 +33,11 @@ pub async fn press(visit: &mut Visit<'_>, press: TriggerButton) -> Result<()> {
         }
         Useful { .. } => {
             trigger.praise(visit.tx, visit.pressed.as_ref().map(|message| message.id).unwrap_or_default()).await?;
-            return visit.close(Some(msg!("notice-useful"))).await;
+            let Some(mut card) = visit.pressed.as_ref().map(|message| message.card.0.clone()) else { return Ok(()) };
+            card.buttons.iter_mut().for_each(|row| row.retain(|button| button.action["trigger"] != "useful"));
+            return visit
+                .show(Post::about(card.line(visit.text(msg!("notice-useful"))), About::Trigger(trigger.id)))
+                .await;
         }
         Payload { call, .. } => {
             let payload = triggers::webhook::payload(visit.tx, &trigger, call).await?;

@@ -493,7 +493,7 @@ trigger-unnamed = { $kind ->
     [review] Day review
    *[webhook] Webhook { $id }
 }
-trigger-is-check = It runs often, so I write only when there is something to say.
+trigger-is-check = I write only when there is something to say.
 trigger-muffled = Its notices go to the digest.
 trigger-busy = It is running now. Try again when it has finished.
 trigger-cannot-run = That cannot be done with this one. See its card in /schedule.
@@ -553,6 +553,10 @@ watch-change = Any change
 watch-price-change = Any change of price
 watch-below = Below { $limit }
 watch-above = Above { $limit }
+watch-at-most = { $limit } or less
+watch-at-least = { $limit } or more
+watch-price-drop = The price drops
+watch-sign-in = The page asks to sign in, which I cannot do. Try a public address.
 watch-in-stock = In stock
 watch-appears = “{ $text }” appears
 watch-disappears = “{ $text }” disappears
@@ -645,7 +649,7 @@ channel-headlines = **{ $topic }** · headlines: { $total }
 channel-source-failed = { $name }: { $reason }
 channel-failing = A source of “{ $topic }” keeps failing. { $problem }
 channel-too-many = A channel has at most { $limit } sources. Split them between topics.
-opml-broken = That is not a valid OPML file ({ $cause }). Export it again, as UTF-8.
+opml-broken = That is not a valid OPML file ({ $cause }). Export it again.
 opml-size = The list must have feeds, in at most { $limit } folders. Check that it is an OPML export.
 opml-alone = It is a list of feeds. Send its address alone, after /channels.
 file-large = The file is larger than { $limit } MB. Send a smaller one.

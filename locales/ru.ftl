@@ -538,7 +538,7 @@ trigger-unnamed = { $kind ->
     [review] Обзор дня
    *[webhook] Вебхук { $id }
 }
-trigger-is-check = Запуски частые, поэтому напишу, только если будет что сказать.
+trigger-is-check = Напишу, только если будет что сказать.
 trigger-muffled = Уведомления идут в сводку.
 trigger-busy = Запуск уже идёт. Попробуйте, когда он закончится.
 trigger-cannot-run = Здесь так нельзя. Откройте карточку в /schedule.
@@ -601,6 +601,10 @@ watch-change = Любое изменение
 watch-price-change = Любое изменение цены
 watch-below = Ниже { $limit }
 watch-above = Выше { $limit }
+watch-at-most = Не выше { $limit }
+watch-at-least = Не ниже { $limit }
+watch-price-drop = Снижение цены
+watch-sign-in = Страница требует входа, а войти я не могу. Укажите открытый адрес.
 watch-in-stock = В наличии
 watch-appears = Появление «{ $text }»
 watch-disappears = Исчезновение «{ $text }»
@@ -698,7 +702,7 @@ channel-headlines = **{ $topic }** · заголовков: { $total }
 channel-source-failed = { $name }: { $reason }
 channel-failing = Источник канала «{ $topic }» раз за разом не читается. { $problem }
 channel-too-many = Источников в канале может быть не больше { $limit }. Разнесите их по темам.
-opml-broken = Это не файл OPML или он повреждён ({ $cause }). Экспортируйте его заново в UTF-8.
+opml-broken = Это не файл OPML или он повреждён ({ $cause }). Экспортируйте его заново.
 opml-size = В списке должны быть ленты, а папок — не больше { $limit }. Проверьте, что это экспорт OPML.
 opml-alone = Это список лент. Пришлите его адрес отдельно, после /channels.
 file-large = Файл больше { $limit } МБ. Пришлите поменьше.

@@ -72,3 +72,11 @@ pub fn link(label: &str, url: &str) -> String {
 pub fn is(list: &str, word: &str) -> bool {
     list.split('|').any(|known| known.strip_suffix('*').map_or(known == word, |stem| word.starts_with(stem)))
 }
+
+/// An XML file as text, in the encoding that it declares.
+pub fn from_xml(bytes: &[u8]) -> String {
+    let start = String::from_utf8_lossy(&bytes[..bytes.len().min(200)]);
+    let declared = pattern!(r#"^<\?xml[^>]* encoding=["']([A-Za-z0-9_-]+)"#).captures(&start);
+    let encoding = declared.and_then(|found| encoding_rs::Encoding::for_label(found[1].as_bytes()));
+    encoding.map_or(encoding_rs::UTF_8, |encoding| encoding.output_encoding()).decode(bytes).0.into_owned()
+}

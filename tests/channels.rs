@@ -91,7 +91,7 @@ fn a_channel_with_no_readable_source_does_not_start() {
 
 #[test]
 fn opml_is_imported_from_a_file_a_paste_or_an_address() {
-    for way in ["file", "utf-16", "paste", "address"] {
+    for way in ["file", "utf-16", "1251", "paste", "address"] {
         let hub = World::default().without_model().start();
         let (owner, [a, b]) =
             (hub.owner(), ["/a", "/b"].map(|path| rss(&hub, path, &[("One", "https://a.example/1")])));
@@ -104,6 +104,10 @@ fn opml_is_imported_from_a_file_a_paste_or_an_address() {
             "utf-16" => owner.uploads(
                 "feeds.xml",
                 &[0xfeff].into_iter().chain(list.encode_utf16()).flat_map(u16::to_le_bytes).collect::<Vec<_>>(),
+            ),
+            "1251" => owner.uploads(
+                "feeds.opml",
+                &encoding_rs::WINDOWS_1251.encode(&list.replace("?>", " encoding='windows-1251'?>")).0,
             ),
             "paste" => drop(owner.says(&format!("/channels import {list}"))),
             _ => drop(owner.says(&format!("/channels import {}", hub.site.serves("/list", move |_| list.clone())))),

@@ -83,3 +83,13 @@ fn a_group_that_gets_a_new_id_keeps_its_reminders() {
 
     has(hub.owner().in_group(GROUP, None).last().text, "⏰ stretch");
 }
+
+#[test]
+fn in_quiet_hours_a_groups_alert_comes_to_the_group_without_sound() {
+    let hub = TestHub::start();
+    let owner = hub.owner().in_group(GROUP, None);
+    owner.says(&format!("/watch {}", hub.site.page("/p", "<p>Closed")));
+    hub.site.page("/p", "<p>Open");
+    hub.pass_to("2027-05-13T02:00:00+02:00");
+    assert!(owner.sees("＋ Open").is_silent());
+}

@@ -44,6 +44,19 @@ fn a_frequent_schedule_is_a_check_that_decides_for_itself() {
 }
 
 #[test]
+fn a_check_made_less_often_stays_a_check() {
+    let hub = TestHub::start();
+    hub.owner().says("/schedule every day at 9:00, 12:00, 15:00 and 18:00 check mail");
+    hub.model.script([notifies("A letter.", "now")]);
+    hub.pass(HOUR);
+    hub.owner().presses("Useful");
+    hub.owner().presses("Less often");
+    hub.pass(HOUR * 3);
+    has(hub.owner().last().text, "Every day at 09:00, 12:00, 18:00");
+    assert!(hub.model.asked().len() == 3 && hub.model.last().is_check());
+}
+
+#[test]
 fn three_times_a_day_is_a_report_and_more_is_a_check() {
     let frequent = |cron: &str| Schedule::Cron(cron.into()).is_frequent(Moment(0));
     assert_eq!(

@@ -65,7 +65,7 @@ fn a_fortnight_of_unchanged_watches_calls_no_model_and_sends_nothing() {
         let token = adjutant::secrets::token();
         let page = format!(
             "<h1>Menu</h1><ul><li>{a}<li>{b}</ul><script>t={visit}</script><input type=hidden value={token}>\
-             <p>Session a1b2c3{token}<p>Updated {visit} minutes ago, at 10:{:02}:07<div class='top-ad'>Buy {visit} now</div>",
+             <p>Session a1b2c3{token}<p>Updated {visit} minutes ago, at 10:{:02}:07<p>Views: {visit}<p>{visit}m ago<p><a href=/>{a}</a> | <a href=/>{b}</a><div class='top-ad'>Buy {visit} now</div>",
             visit % 60
         );
         if visit % 7 == 0 { StatusCode::BAD_GATEWAY.into_response() } else { axum::response::Html(page).into_response() }
@@ -108,6 +108,18 @@ fn each_condition_alerts_with_before_and_after() {
             "89.5 → 90.25",
         ),
         ("$.data.temp below -5", r#"{"data": {"temp": 1}}"#, r#"{"data": {"temp": -7.5}}"#, "1 → −7.5"),
+        ("#t below 90", "<b id=t>92,5012 ₽</b>", "<b id=t>1.0854</b>", "92.5012\u{a0}₽ → 1.0854"),
+        ("#t below 0", "<b id=t>+5 °C</b>", "<b id=t>−3 °C</b>", "5 → −3"),
+        (
+            ".q drops to 80",
+            "<p class=q><s>$120</s><p class=q>$89",
+            "<div class=q><b class=price-old>$120</b><br>$80</div>",
+            "$89 → $80",
+        ),
+        ("price drops", "<h1>Kettle</h1>$40", "<h1>Kettle</h1>$39", "$40 → $39"),
+        ("'Rust' appears", "<p>A team you can trust", "<p>Rust developer", "not on the page →"),
+        ("", "<p>API<p>Up<p>Web<p>Down<p>DB<p>Up", "<p>API<p>Down<p>Web<p>Down<p>DB<p>Up", "− Up\n＋ Down"),
+        ("", "<p>firmware_2027_05_01.bin", "<p>firmware_2027_06_15.bin", "＋ firmware_2027_06_15.bin"),
         ("price", "<h1>Kettle</h1>$40", "<h1>Kettle</h1>$42.50", "$40 → $42.50"),
     ];
     for (condition, before, after, change) in cases {
@@ -130,6 +142,15 @@ fn a_feed_item_is_new_once() {
     assert!(next_poll(&hub).unwrap().ends_with("\n• three"));
     serve(&["two", "one", "three"]);
     assert_eq!(next_poll(&hub), None);
+}
+
+#[test]
+fn on_a_feed_each_item_with_the_text_alerts() {
+    let hub = TestHub::start();
+    let serve = |titles: &'static [&str]| hub.site.serves("/feed", move |_| feed(titles));
+    hub.owner().says(&format!("/watch {} \"Rust\" appears", serve(&["Rust-1"])));
+    serve(&["Go-2", "Rust-2", "Rust-1"]);
+    assert!(next_poll(&hub).unwrap().ends_with("feed\n• Rust-2"));
 }
 
 #[test]
@@ -206,7 +227,15 @@ fn an_error_page_is_no_change_and_a_lasting_failure_is_told_once() {
     let hub = TestHub::start();
     hub.owner().says(&format!("/watch {} “Sold out” disappears", hub.site.page("/p", "<p>Sold out")));
     let mut told = Vec::new();
-    for page in ["", "<h1>We are down for maintenance</h1>", "<title>502 Bad Gateway</title>nginx", "", "<p>Sold out"] {
+    for page in [
+        "<nav>Home</nav><main></main>",
+        "<h1>Please sign in</h1>",
+        r#"{"error": "rate limit"}"#,
+        "<h1>We are down for maintenance</h1>",
+        "<title>502 Bad Gateway</title>nginx",
+        "",
+        "<p>Sold out",
+    ] {
         hub.site.page("/p", page);
         told.extend(next_poll(&hub).filter(|text| !text.contains("digest")));
     }
@@ -252,7 +281,7 @@ fn a_watch_is_tested_edited_and_thinned() {
     has(owner.last().text, "Every hour");
 
     owner.manages("/watch", &["Edit"]);
-    has(owner.asks("below 400"), "Below 400\nEvery hour. Next: Wednesday, 12 May, 15:30\nNow: 450");
+    has(owner.asks("400"), "Below 400\nEvery hour. Next: Wednesday, 12 May, 15:30\nNow: 450");
     kettle(&hub, "390 ₽");
     has(next_poll(&hub).unwrap(), "Below 400");
     owner.presses("Turn off");
@@ -278,7 +307,12 @@ fn conditions_are_read_as_people_type_them() {
         ("когда изменится цена", "Any change of price"),
         ("div.price below 5 every 15 min", "Below 5, in div.price"),
         ("css: \"ul > li\"", "Any change, in ul > li"),
-        ("the price drops", "When it changes, I judge: the price drops"),
+        ("подешевеет", "The price drops"),
+        ("500 rubles or less", "500\u{a0}₽ or less"),
+        ("цена упадёт до 500", "500 or less"),
+        (">= 1.0850", "1.085 or more"),
+        ("new price", "Any change of price"),
+        ("it's cheaper than yesterday's", "When it changes, I judge: it's cheaper than yesterday's"),
         ("below 500 and in stock", "When it changes, I judge: below 500 and in stock"),
         ("shipping is under 5", "When it changes, I judge: shipping is under 5"),
         ("out of stock", "When it changes, I judge: out of stock"),

@@ -177,6 +177,7 @@ CREATE TABLE triggers (
     daily_runs BIGINT NOT NULL,
     source TEXT NOT NULL,
     muffled BOOLEAN NOT NULL DEFAULT FALSE,
+    thinned BOOLEAN NOT NULL DEFAULT FALSE,
     errand TEXT,
     hook TEXT UNIQUE,
     signature TEXT,

@@ -82,7 +82,8 @@ impl Notice {
             urgency: self.urgency,
             trigger_is_off: self.trigger_is_off,
             is_repeat: earlier.is_some(),
-            is_quiet: person.is_quiet_at(tx.now),
+            // A digest is private, so a group gets its notices at once, without sound.
+            is_quiet: person.is_quiet_at(tx.now) && !chat.place.is_group(),
             lately: self.lately(tx).await?,
         };
         let route = policy::route(case, &person.habits);

@@ -1,5 +1,7 @@
 //! What goes into a digest. Gathering an item marks it, so it appears in exactly one.
 
+use std::collections::HashSet;
+
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
@@ -128,7 +130,7 @@ impl Sections {
     async fn headlines(&mut self, tx: &mut Tx, chat: &Chat, id: DigestId) -> Result<()> {
         let channels =
             "SELECT id, text FROM triggers WHERE person_id = $1 AND state = 'on' AND kind = 'channel' ORDER BY id";
-        let mut shown = 0;
+        let (mut shown, mut told) = (0, HashSet::new());
         for (channel, topic) in sql!(channels, chat.person.id).all::<(TriggerId, String)>(tx).await? {
             let take = "UPDATE headlines SET digest_id = $3 WHERE id IN (
                             SELECT id FROM headlines WHERE trigger_id = $1 AND created_at > $2 AND rank IS NOT NULL AND digest_id IS NULL
@@ -137,6 +139,7 @@ impl Sections {
             let mut rows: Vec<(i64, String, String)> =
                 sql!(take, channel, tx.now - DAY, id, HEADLINES_EACH).all(tx).await?;
             rows.sort();
+            rows.retain(|(_, title, url)| told.insert((title.clone(), url.clone())));
             shown += usize::from(!rows.is_empty());
             let items: Vec<_> = rows
                 .into_iter()

@@ -53,10 +53,7 @@ impl Fetched {
     /// The body as text, in the charset that it declares.
     pub fn decoded(&self) -> Result<String> {
         let (kind, is_html) = (self.essence(), self.is_html());
-        if !(is_html
-            || kind.starts_with("text/")
-            || ["json", "xml", "yaml", "opml"].iter().any(|end| kind.ends_with(end)))
-        {
+        if !(is_html || kind.starts_with("text/") || ["json", "xml", "yaml"].iter().any(|end| kind.ends_with(end))) {
             refuse!("fetch-not-text", kind = kind);
         }
         let in_header = self.kind.as_ref().and_then(|kind| Some(kind.get_param(mime::CHARSET)?.to_string()));

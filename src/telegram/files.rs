@@ -6,7 +6,7 @@ use anyhow::Result;
 use serde_json::Value;
 
 use super::api::Api;
-use crate::{hub::Hub, locale::Msg, team::Person};
+use crate::{hub::Hub, locale::Msg, team::Person, text};
 
 const LARGEST_MB: i64 = 1;
 
@@ -24,11 +24,7 @@ pub async fn feed_lists(hub: &Hub, api: &Api, batch: &[Value]) -> Result<HashMap
         if Person::with_telegram(&mut hub.db.read(), sender).await?.is_some() {
             let text = match document["file_size"].as_i64() {
                 Some(size) if size > LARGEST_MB << 20 => Err(msg!("file-large", limit = LARGEST_MB)),
-                _ => api
-                    .download(id)
-                    .await
-                    .map(|bytes| encoding_rs::UTF_8.decode(&bytes).0.into_owned())
-                    .ok_or(msg!("file-not-downloaded")),
+                _ => api.download(id).await.map(|bytes| text::from_xml(&bytes)).ok_or(msg!("file-not-downloaded")),
             };
             lists.insert(id.into(), text);
         }

@@ -63,9 +63,7 @@ impl Trigger {
             Source::Page(watch) => Some(watch.describe(language)),
             Source::Feeds(sources) => Some(msg!("channel-sources", count = sources.len())),
             Source::None if self.kind == Kind::Webhook => Some(msg!("webhook-does", forwards = self.text.is_empty())),
-            Source::None => {
-                (self.kind == Kind::Run && self.schedule.is_frequent(now)).then(|| msg!("trigger-is-check"))
-            }
+            Source::None => (self.kind == Kind::Run && self.is_check(now)).then(|| msg!("trigger-is-check")),
         };
         let signed = self
             .signature
@@ -158,7 +156,7 @@ impl Trigger {
                 None => {}
             }
             if person.is_quiet_at(slot)
-                && (self.kind == Kind::Reminder || self.kind == Kind::Run && !self.schedule.is_frequent(now))
+                && (self.kind == Kind::Reminder || self.kind == Kind::Run && !self.is_check(now))
             {
                 card = card.line(msg!("trigger-quiet", rings = self.rings).markdown(language));
                 offers.extend((!self.rings).then(|| language.button(msg!("button-ring"), TriggerButton::Ring { id })));

@@ -135,7 +135,7 @@ impl Trigger {
     pub async fn less_often(&mut self, tx: &mut Tx, slot: Moment) -> Result<()> {
         let (form, zone) = (self.form(), Person::load(tx, self.person_id).await?.zone);
         match self.schedule.less_often(slot, tx.now, zone) {
-            Some(schedule) => self.reshape(tx, Form { schedule, ..form }).await,
+            Some(schedule) => self.reshape(tx, Form { schedule, thinned: true, ..form }).await,
             None => self.reshape(tx, Form { muffled: true, ..form }).await,
         }
     }

@@ -78,6 +78,6 @@ fn web_address(base: &Url, link: &str) -> Option<Url> {
 /// What stays the same when one article is linked to from different places.
 pub fn plain_address(url: &Url) -> String {
     let query = url.query_pairs().filter(|(name, _)| !text::is("utm_*|fbclid|gclid|yclid|ref|from", name));
-    let query: String = query.map(|(name, value)| format!("&{name}={value}")).collect();
+    let query: String = query.map(|(name, value)| format!("&{name}={value}")).collect::<String>().replacen('&', "?", 1);
     format!("{}{}{query}", url.authority().trim_start_matches("www."), url.path().trim_end_matches('/'))
 }

@@ -72,7 +72,7 @@ impl Trigger {
             let post = Post { rings: self.rings, ..Post::about(card, About::Trigger(self.id)) };
             Notice { trigger: Some(self.id), ..Notice::new(Topic::Reminder, post) }.raise(tx, chat).await?;
             return chat.note(tx, &format!("Reminder {} came due: {}", self.id, self.text)).await;
-        } else if self.schedule.is_frequent(tx.now) {
+        } else if self.is_check(tx.now) {
             return check::start(tx, chat, self, slot, &self.text, "").await.map(drop);
         }
         Task::start(tx, chat, NewTask { by: StartedBy::Trigger(self.id, slot), goal: &self.text, ..NewTask::default() })

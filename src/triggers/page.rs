@@ -19,6 +19,11 @@ pub fn visible(html: &str) -> Result<Document> {
     let page = fetch::html::parse(html)?;
     let title = page.select_single("title").text();
     page.select(UNSEEN).remove();
+    let is_frame = |node: &NodeRef| ["nav", "header", "footer"].iter().any(|name| node.has_name(name));
+    let has_content = page
+        .root()
+        .descendants_it()
+        .any(|node| node.is_nonempty_text() && !node.ancestors_it(None).any(|above| is_frame(&above)));
     let text = text::fold(&lines(&page.root()).join(" "));
     let heading = text::fold(&format!(
         "{title} {}",
@@ -26,7 +31,12 @@ pub fn visible(html: &str) -> Result<Document> {
     ));
     let says = |text: &str, signs: &str| signs.split('|').any(|sign| text.contains(sign));
     match text.chars().count() {
-        0 => refuse!("fetch-empty"),
+        _ if !has_content => refuse!("fetch-empty"),
+        ..600
+            if page.select("input[type=password]").exists() || says(&heading, "sign in|log in|войдите|авторизация") =>
+        {
+            refuse!("watch-sign-in")
+        }
         ..30 if says(&text, "loading|загрузка") => refuse!("fetch-empty"),
         ..200 if says(&text, "enable javascript|javascript is required|requires javascript|включите javascript") =>
         {
@@ -42,21 +52,25 @@ const BLOCKED: &str = "just a moment|captcha|access denied|are you a robot|not a
                        attention required|не робот|доступ ограничен|доступ запрещен|проверка браузера";
 const BROKEN: &str = "not found|server error|bad gateway|service unavailable|temporarily unavailable|gateway time|maintenance|\
                       went wrong|error occurred|database error|too many requests|be back soon|не найдена|ошибка|\
-                      технические работы|временно недоступен|пошло не так";
+                      технические работы|временно недоступен|пошло не так|скоро верн|обновляем сайт";
 
 /// One for each block, with white space made plain.
 pub fn lines(node: &NodeRef) -> Vec<String> {
-    fn walk(node: &NodeRef, out: &mut String) {
+    fn walk(node: &NodeRef, links_apart: bool, out: &mut String) {
         if node.is_text() {
             return out.extend(node.text().chars().map(|c| if c.is_whitespace() { ' ' } else { c }));
         }
-        let edge = if node.node_name().is_some_and(|name| INLINE.contains(&&*name)) { SEAM } else { '\n' };
-        out.push(edge);
-        node.children_it(false).filter(|child| !child.is_comment()).for_each(|child| walk(&child, out));
-        out.push(edge);
+        let name = node.node_name().unwrap_or_default();
+        let edge = if INLINE.contains(&&*name) && !(links_apart && &*name == "a") { SEAM } else { '\n' };
+        // Links with no words between them are a list, and a term shares its line with its value.
+        let is_list = node.children_it(false).filter(|child| child.has_name("a")).nth(1).is_some()
+            && !node.immediate_text().contains(char::is_alphanumeric);
+        out.push(if &*name == "dd" { SEAM } else { edge });
+        node.children_it(false).filter(|child| !child.is_comment()).for_each(|child| walk(&child, is_list, out));
+        out.push(if &*name == "dt" { SEAM } else { edge });
     }
     let mut text = String::new();
-    walk(node, &mut text);
+    walk(node, false, &mut text);
     let plain = |line: &str| {
         let words =
             line.split(' ').map(|word| word.split(SEAM).filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\t"));
@@ -86,17 +100,25 @@ pub fn remove(page: &Document, unwanted: impl Fn(&NodeRef) -> bool) {
 
 /// Takes out menus, advertising, and what is about other things than the page's own subject.
 pub fn remove_surroundings(page: &Document) {
-    const AROUND: &str = "ad|ads|adsbygoogle|advert*|sponsor*|banner*|cookie*|popup|related|recommend*|similar|upsell*|crosssell*|\
+    const AROUND: &str = "ad|ads|rtb|adfox|taboola|outbrain|adsbygoogle|advert*|sponsor*|banner*|cookie*|popup|related|recommend*|similar|upsell*|crosssell*|\
                           cross|also|carousel|recently|viewed|accessor*|minicart|bundle|together|trending|analog*";
     remove(page, |node| ["nav", "aside", "footer"].iter().any(|name| node.has_name(name)) || is_named(node, AROUND));
     const OTHERS: &str = "also like|also bought|also viewed|related|similar|recommended|bought together|recently viewed|accessories|\
-                          похожие|рекомендуем|покупают|вы смотрели|аксессуары";
+                          похожие|аналоги|рекомендуем|покупают|вы смотрели|аксессуары";
+    remove_sections(page, |_, words, _| words.len() < 80 && OTHERS.split('|').any(|sign| words.contains(sign)));
+}
+
+/// Takes out what follows each subheading that `unwanted` picks, by the heading, its words and its section.
+pub fn remove_sections(page: &Document, unwanted: impl Fn(&NodeRef, &str, &[NodeRef]) -> bool) {
+    let title = page.select_single("h1").nodes().first().copied();
+    let kept: Vec<_> =
+        title.iter().flat_map(|title| title.ancestors_it(None).chain([*title])).map(|node| node.id).collect();
     for heading in page.select("h2, h3, h4").nodes() {
-        let words = text::fold(&heading.text());
-        if words.len() < 80 && OTHERS.split('|').any(|sign| words.contains(sign)) {
-            let section = std::iter::successors(heading.next_sibling(), NodeRef::next_sibling);
-            let section = section.take_while(|node| !node.has_name("h1") && node.node_name() != heading.node_name());
-            section.collect::<Vec<_>>().iter().for_each(NodeRef::remove_from_parent);
+        let section = std::iter::successors(heading.next_sibling(), NodeRef::next_sibling);
+        let section: Vec<_> =
+            section.take_while(|node| !kept.contains(&node.id) && node.node_name() != heading.node_name()).collect();
+        if unwanted(heading, &text::fold(&heading.text()), &section) {
+            section.iter().for_each(NodeRef::remove_from_parent);
         }
     }
 }

@@ -44,11 +44,13 @@ pub struct Form {
     pub source: Source,
     /// Its notices go to the digest.
     pub muffled: bool,
+    /// It was made less frequent from under a notice, and stays a check.
+    pub thinned: bool,
 }
 
 impl Form {
     pub fn new(text: &str, schedule: Schedule) -> Form {
-        Form { text: text.into(), schedule, source: Source::None, muffled: false }
+        Form { text: text.into(), schedule, source: Source::None, muffled: false, thinned: false }
     }
 }
 
@@ -72,6 +74,7 @@ pub struct Trigger {
     pub daily_runs: i64,
     pub source: Json<Source>,
     pub muffled: bool,
+    pub thinned: bool,
     pub errand: Option<Json<Errand>>,
     /// A webhook's secret, how its calls are signed, and the weight of those that wait.
     pub hook: Option<String>,
@@ -159,7 +162,7 @@ impl Trigger {
     pub async fn save(&self, tx: &mut Tx) -> Result<()> {
         let update = sql!(
             "UPDATE triggers SET text = $2, schedule = $3, state = $4, next_at = $5, rings = $6, daily_runs = $7,
-                source = $8, muffled = $9, errand = $10, hook = $11, signature = $12, backlog = $13
+                source = $8, muffled = $9, errand = $10, hook = $11, signature = $12, backlog = $13, thinned = $14
              WHERE id = $1",
             self.id,
             checked(self.kind, &self.text)?,
@@ -173,7 +176,8 @@ impl Trigger {
             self.errand,
             self.hook,
             self.signature,
-            self.backlog
+            self.backlog,
+            self.thinned
         );
         if self.next_at.is_some_and(|next| next < tx.now + SECOND) {
             tx.wake(Wake::Timer);
@@ -204,12 +208,18 @@ impl Trigger {
         }
     }
 
+    /// Of a schedule: whether its runs decide for themselves what to say.
+    pub fn is_check(&self, now: Moment) -> bool {
+        self.thinned || self.schedule.is_frequent(now)
+    }
+
     pub fn form(&self) -> Form {
         Form {
             text: self.text.clone(),
             schedule: self.schedule.0.clone(),
             source: self.source.0.clone(),
             muffled: self.muffled,
+            thinned: self.thinned,
         }
     }
 
@@ -225,7 +235,7 @@ impl Trigger {
         }
         (self.text, self.schedule, self.source, self.muffled) =
             (form.text, Json(form.schedule), Json(form.source), form.muffled);
-        self.next_at = self.next_at.filter(|_| !moves);
+        (self.next_at, self.thinned) = (self.next_at.filter(|_| !moves), form.thinned);
         if moves || reads_anew { self.set_state(tx, State::On).await } else { self.save(tx).await }
     }
 

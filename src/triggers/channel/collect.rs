@@ -66,7 +66,7 @@ pub async fn harvest(
         let _reader = readers.acquire().await?;
         let known = memo.get(url).map(|known| known.validators.clone()).unwrap_or_default();
         let Some(fetched) = fetcher.get(url.clone(), &known).await? else { return Ok(Yield::Unchanged) };
-        let parse = move || match fetched.decoded().ok().filter(|text| opml::is_list(text)) {
+        let parse = move || match Some(text::from_xml(&fetched.body)).filter(|text| opml::is_list(text)) {
             Some(list) => Ok(Yield::List(list)),
             None => Ok(Yield::Items(feed::items(&fetched)?.into_iter().take(MOST_EACH).collect(), fetched.validators)),
         };

@@ -38,7 +38,7 @@ pub fn day(input: &mut Input) -> Parsed<Parts> {
 fn near(input: &mut Input) -> Parsed<i64> {
     alt((
         word("today|сегодня").value(0),
-        word("tomorrow|tomorow|tommorow|tommorrow|tmrw|tmr|завтра").value(1),
+        word("tomorrow|tomorow|tommorow|tommorrow|tmrw|tmr|завтра|завтро").value(1),
         word("послезавтра").value(2),
         (word("после"), word("завтра")).value(2),
         (maybe("the"), word("day"), word("after"), word("tomorrow")).value(2),

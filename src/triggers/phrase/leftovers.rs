@@ -5,7 +5,7 @@ use winnow::Parser;
 
 use super::{
     Doubt, Guess, days,
-    parts::Parts,
+    parts::{Form, Parts},
     request::{piece, span},
     resolve::{Now, Resolved, resolve},
     words::{self, Input, is},
@@ -18,7 +18,7 @@ const OF_DAYS: &str = "weekend|week|month|year|christmas|easter|birthday|payday|
 const OF_HOURS: &str = "morning|afternoon|evening|night|lunch*|breakfast|dinner|bedtime|sunset|sunrise|eod|\
                         утр*|вечер*|ноч*|обед*|ужин*|завтрака|сном|конце|начале";
 const OF_REPEATS: &str = "twice|daily|weekly|дважды|трижды|четным|нечетным";
-const OF_LIMITS: &str = "between|during|through|week|weekend|month|между|течение|пока|до";
+const OF_LIMITS: &str = "between|during|through|week|weekend|month|между|течение|пока|до|рабочее|дней|недель";
 
 /// What the words that made it a request promise about the rest.
 #[derive(Clone, Copy)]
@@ -43,7 +43,10 @@ pub fn checked(source: &str, parts: &Parts, body: Input, opening: Opening, now: 
     let unread = pieces.iter().find(|(at, piece)| {
         lacks_hour && piece.times.is_some()
             || lacks_day && piece.has_date() && !follows(*at, words::BINDING)
-            || follows(*at, "and|then|again|и|а|потом|снова")
+            || follows(*at, "and|then|again|wait|actually|и|а|потом|снова|нет|точнее")
+            || piece.part.is_some()
+                && parts.part.is_none()
+                && parts.times.iter().flatten().any(|time| time.form != Form::Sure)
             || repeats && follows(*at, "по")
     });
     let vague = (0..body.len()).find(|at| {
@@ -56,7 +59,8 @@ pub fn checked(source: &str, parts: &Parts, body: Input, opening: Opening, now: 
                 || word
                     .strip_suffix('е')
                     .is_some_and(|stem| ["я", "а"].iter().any(|end| words::month(&format!("{stem}{end}")).is_some())));
-        lacks_day && (is_date || is_month)
+        lacks_day && is_date
+            || (lacks_day || repeats) && is_month
             || lacks_hour
                 && (is(OF_HOURS, word)
                     || is("at|в|около", word)

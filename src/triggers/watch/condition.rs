@@ -1,39 +1,16 @@
-//! What a watch looks at and waits for, and reading that from typed words in either language.
+//! What a watch waits for, and reading that from typed words in either language.
 
-use anyhow::Result;
 use serde::{Deserialize, Serialize};
-use url::Url;
 
 use super::money::{self, Price};
-use crate::{
-    locale::{Language, Msg},
-    text,
-    triggers::{Schedule, edit, phrase::Now},
-};
+use crate::text;
 
-const LONGEST: usize = 1_000;
 /// Words that say nothing that the rest of a condition does not.
 const FILLER: &str = "tell|let|notify|alert|me|know|when|if|once|whenever|watch|monitor|track|for|on|at|in|the|a|its|it|this|that|page|is|are|\
     gets|goes|falls|drops|rises|becomes|price|cost|costs|value|there|any|again|back|please|and|\
     сообщи|скажи|напиши|дай|знать|мне|когда|если|следи|отслеживай|за|на|в|по|это|этот|эта|он|она|страниц*|товар|цена|цену|ценой|значение|\
     станет|будет|упадет|опустится|поднимется|вырастет|стоить|снова|опять|любые|любое|что-то|пожалуйста|и";
 const CHANGE: &str = "change|changes|changed|update|updates|updated|измен*|обнов*";
-const LEAD_IN: &str =
-    "watch|monitor|track|tell me when|tell me if|let me know|notify me|alert me|следи|отслеживай|сообщи|дай знать";
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Watch {
-    pub url: Url,
-    pub part: Option<Part>,
-    pub condition: Condition,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Part {
-    Selector(String),
-    JsonPath(String),
-}
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -42,6 +19,9 @@ pub enum Condition {
     PriceChange,
     Below(Price),
     Above(Price),
+    AtMost(Price),
+    AtLeast(Price),
+    PriceDrop,
     InStock,
     Appears(String),
     Disappears(String),
@@ -50,93 +30,28 @@ pub enum Condition {
     Judged(String),
 }
 
-impl Watch {
-    /// An address, then in any order a selector or path, a condition and a schedule. What the words
-    /// leave out is taken from `old`.
-    pub fn read(words: &str, old: Option<&Watch>, now: Now) -> Result<(Watch, Option<Schedule>)> {
-        if words.chars().count() > LONGEST {
-            refuse!("schedule-long", limit = LONGEST);
-        }
-        let mut words: Vec<&str> = words.split_whitespace().collect();
-        // Without its scheme, an address could as well be a selector: `div.price`.
-        let at = words
-            .iter()
-            .position(|word| word.contains("://"))
-            .or_else(|| words.iter().position(|word| old.is_none() && edit::address(word).is_some()));
-        let url = match at {
-            Some(at) => edit::address(words.remove(at)).ok_or(msg!("fetch-bad-address"))?,
-            None => old.ok_or(msg!("watch-help"))?.url.clone(),
-        };
-        let (schedule, rest) = edit::take_schedule(&words.join(" "), now);
-        let (part, rest) = Part::take(&rest)?;
-        let condition = match old {
-            Some(old) if rest.trim().is_empty() => old.condition.clone(),
-            _ => Condition::read(&rest),
-        };
-        let part = part.or(old.filter(|old| old.url == url).and_then(|old| old.part.clone()));
-        Ok((Watch { url, part, condition }, schedule))
-    }
-
-    /// A chat message that is plainly a request for a watch, with a condition that needs no model.
-    pub fn in_chat(words: &str, now: Now) -> Option<(Watch, Option<Schedule>)> {
-        let opening = text::fold(text::head(words, 40));
-        let asks = LEAD_IN.split('|').any(|lead| opening.starts_with(lead)) && words.matches("://").count() == 1;
-        asks.then(|| Watch::read(words, None, now).ok())?
-            .filter(|(watch, _)| !matches!(watch.condition, Condition::Judged(_)))
-    }
-
-    /// The address, as a name.
-    pub fn place(&self) -> String {
-        let host = self.url.host_str().unwrap_or_default().trim_start_matches("www.");
-        text::line(&format!("{host}{}", self.url.path().trim_end_matches('/')), 80)
-    }
-
-    pub fn describe(&self, language: Language) -> Msg {
-        let condition = match &self.condition {
-            Condition::Change => msg!("watch-change"),
-            Condition::PriceChange => msg!("watch-price-change"),
-            Condition::Below(limit) => msg!("watch-below", limit = limit.show(language)),
-            Condition::Above(limit) => msg!("watch-above", limit = limit.show(language)),
-            Condition::InStock => msg!("watch-in-stock"),
-            Condition::Appears(text) => msg!("watch-appears", text = text),
-            Condition::Disappears(text) => msg!("watch-disappears", text = text),
-            Condition::NewItems => msg!("watch-new-items"),
-            Condition::Judged(words) => msg!("watch-judged", words = words),
-        };
-        match &self.part {
-            Some(Part::Selector(part) | Part::JsonPath(part)) => msg!("watch-part", condition = condition, part = part),
-            None => condition,
-        }
-    }
-}
-
-impl Part {
-    /// `$.a.b`, `.price`, `#total`, `div.price`, or any selector after `css:`, in quotes if it has spaces.
-    fn take(words: &str) -> Result<(Option<Part>, String)> {
-        let marked = pattern!(
-            r#"(?i)(?:^| )(?:css|selector|селектор|jsonpath|json)[: ] ?(?:`([^`]+)`|["“«]([^"”»]+)["”»]|([^ ]+))"#
-        );
-        let bare = pattern!(
-            r"(?:^| )(?:`([^`]+)`|(\$[.\[][^ ]*|(?:[.#][A-Za-z_]|\[[a-z]|(?:div|span|p|ul|li|table|h[1-6])[.#\[])[^ ]*))"
-        );
-        let Some(found) = marked.captures(words).or_else(|| bare.captures(words)) else {
-            return Ok((None, words.into()));
-        };
-        let source = found.iter().skip(1).flatten().next().map_or("", |part| part.as_str());
-        let part = match source.starts_with('$') {
-            true if serde_json_path::JsonPath::parse(source).is_ok() => Part::JsonPath(source.into()),
-            false if dom_query::Matcher::new(source).is_ok() => Part::Selector(source.into()),
-            _ => refuse!("watch-bad-selector", part = source),
-        };
-        Ok((Some(part), words.replacen(&found[0], "", 1)))
-    }
-}
-
 impl Condition {
+    pub fn is_of_price(&self) -> bool {
+        use Condition::*;
+        matches!(self, Below(_) | Above(_) | AtMost(_) | AtLeast(_) | PriceChange | PriceDrop)
+    }
+
+    /// The same condition with another limit, when the words are only a number.
+    pub(super) fn with_limit(&self, typed: &str) -> Option<Condition> {
+        let (mut moved, new) = (self.clone(), money::alone(typed)?);
+        let (Condition::Below(limit) | Condition::Above(limit) | Condition::AtMost(limit) | Condition::AtLeast(limit)) =
+            &mut moved
+        else {
+            return None;
+        };
+        *limit = new;
+        Some(moved)
+    }
+
     /// Whatever is not plainly one of the known conditions is left to a model.
-    fn read(typed: &str) -> Condition {
+    pub(super) fn read(typed: &str) -> Condition {
         let words = text::fold(typed);
-        let quoted = pattern!(r#"["“«']([^"”»]+)["”»']"#).captures(typed);
+        let quoted = pattern!(r#"(?:["“«]|(?:^| )')([^"”»]+)(?:["”»]|'(?: |$))"#).captures(typed);
         let outside = quoted.as_ref().map_or(words.clone(), |found| text::fold(&typed.replacen(&found[0], " ", 1)));
         let is_only = |text: &str, more: &str| {
             let mut words =
@@ -144,14 +59,43 @@ impl Condition {
             words.all(|word| text::is(FILLER, word) || text::is(more, word))
         };
         let has = |list: &str| outside.split([' ', ',', '.', '!', ':']).any(|word| text::is(list, word));
-        let limit = pattern!(
-            r"^(.*?)(?:(below|under|less than|cheaper than|lower than|<|ниже|меньше|дешевле)|above|over|more than|higher than|exceeds|>|выше|больше|дороже)(?: чем)?(.+)$"
-        );
-        if let Some(found) = limit.captures(&words).filter(|found| is_only(&found[1], ""))
-            && let Some(price) = money::alone(found[3].trim_end_matches(['.', '!']))
-        {
-            return if found.get(2).is_some() { Condition::Below(price) } else { Condition::Above(price) };
+        let limits: [(&regex::Regex, fn(Price) -> Condition); 4] = [
+            (
+                pattern!(
+                    r"^(.*?)(?:<=|≤|at most|(?:drops|falls) to|(?:упадет|опустится|подешевеет) до|не (?:дороже|выше|больше))(.+)$|^([^0-9$€£]*?)([0-9$€£].*) (?:or less|or lower|и ниже|или меньше)$"
+                ),
+                Condition::AtMost,
+            ),
+            (
+                pattern!(
+                    r"^(.*?)(?:>=|≥|at least|rises to|(?:вырастет|поднимется) до|не (?:ниже|меньше))(.+)$|^([^0-9$€£]*?)([0-9$€£].*) (?:or more|or higher|и выше|или больше)$"
+                ),
+                Condition::AtLeast,
+            ),
+            (
+                pattern!(
+                    r"^(.*?)(?:below|under|less than|cheaper than|lower than|<|ниже|меньше|дешевле)(?: чем)?(.+)$"
+                ),
+                Condition::Below,
+            ),
+            (
+                pattern!(r"^(.*?)(?:above|over|more than|higher than|exceeds|>|выше|больше|дороже)(?: чем)?(.+)$"),
+                Condition::Above,
+            ),
+        ];
+        for (wording, condition) in limits {
+            let parts: Vec<&str> = wording
+                .captures(words.trim_end_matches(['.', '!']))
+                .iter()
+                .flat_map(|found| found.iter().skip(1).flatten().map(|part| part.as_str()))
+                .collect();
+            if let [before, amount] = parts[..]
+                && let Some(price) = money::alone(amount).filter(|_| is_only(before, ""))
+            {
+                return condition(price);
+            }
         }
+        const CHEAPER: &str = "drops|falls|cheaper|упадет|снизится|опустится|подешевеет|дешевле";
         const APPEARS: &str = "appears|appear|contains|says|mentions|shows|появ*";
         const GOES: &str = "disappears|disappear|vanishes|gone|исчез*|пропадет";
         const TEXT: &str = "text|word|words|phrase|from|текст|слово|слова|фраза|надпись|со|с";
@@ -168,6 +112,10 @@ impl Condition {
         };
         match text {
             _ if stock => Condition::InStock,
+            _ if has(CHEAPER) && is_only(&words, CHEAPER) => Condition::PriceDrop,
+            _ if has("price|цена") && has("new|нов*") && is_only(&words, "new|нов*") => {
+                Condition::PriceChange
+            }
             _ if has("new|нов*")
                 && is_only(
                     &words,

@@ -6,15 +6,17 @@ mod content;
 pub mod money;
 mod poll;
 mod reading;
+mod request;
 mod shop;
 mod structured;
 
 use anyhow::Result;
 
 pub use self::{
-    condition::{Condition, Part, Watch},
+    condition::Condition,
     poll::{Look, look, pass_on_unjudged, settle},
     reading::Reading,
+    request::{Part, Watch},
 };
 use super::{Form, Kind, Schedule, Source, Trigger};
 use crate::{attention::Chat, store::Tx};
@@ -27,7 +29,7 @@ pub async fn create(tx: &mut Tx, chat: &Chat, watch: Watch, schedule: Option<Sch
     if !schedule.repeats() {
         refuse!("trigger-must-repeat");
     }
-    let form = Form { text: watch.place(), schedule, source: Source::Page(watch), muffled: false };
+    let form = Form { source: Source::Page(watch.clone()), ..Form::new(&watch.place(), schedule) };
     let mut trigger = Trigger::create(tx, chat, Kind::Watch, form).await?;
     trigger.confirm(tx, chat, None, None).await?;
     Ok(trigger)

@@ -10,8 +10,8 @@ use crate::{locale, locale::Language, text, triggers::page::SEAM};
 const CURRENCIES: [(&str, &str); 15] = [
     ("$", "us$|c$|a$|$|usd|cad|aud|dollars|долларов"),
     ("€", "€|euros|euro|eur|евро"),
-    ("£", "£|gbp"),
-    ("₽", "₽|рублей|рубля|рубль|руб|rub|rur|р"),
+    ("£", "£|gbp|pounds"),
+    ("₽", "₽|рублей|рубля|рубль|руб|roubles|rubles|rub|rur|р"),
     ("₸", "₸|тенге|kzt|тг"),
     ("₴", "₴|uah|грн"),
     ("¥", "¥|￥|jpy|cny|円"),
@@ -24,7 +24,7 @@ const CURRENCIES: [(&str, &str); 15] = [
     ("CHF", "chf"),
     ("BYN", "byn"),
 ];
-const NUMBER: &str = r"[0-9]{1,3}(?:,[0-9]{2})+,[0-9]{3}(?:\.[0-9]{2})?|[0-9]{1,3}(?:[ .,'’][0-9]{3})+(?:[.,][0-9]{1,2})?|[0-9]+(?:[.,][0-9]+)?";
+const NUMBER: &str = r"[0-9]{1,3}(?: [0-9]{3}(?-u:\b))+(?:[.,][0-9]+)?|[0-9]+(?:[.,'’][0-9]+)*";
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Price {
@@ -71,6 +71,7 @@ fn number(written: &str) -> Option<f64> {
 pub fn prepared(line: &str) -> String {
     let line: String =
         line.to_lowercase().chars().map(|c| if c.is_whitespace() && c != SEAM { ' ' } else { c }).collect();
+    let line = pattern!(r"([0-9])\t?€\t?\.?([0-9]{2})(?-u:\b)").replace_all(&line, "$1,$2€");
     pattern!(r"([0-9])\t?([.,])\t?([0-9])").replace_all(&line, "$1$2$3").replace(".–", "").replace(",-", "")
 }
 
@@ -103,6 +104,15 @@ pub fn find(line: &str) -> Vec<(Range<usize>, Price)> {
         );
     }
     found
+}
+
+/// The first number in a line, with its sign.
+pub fn first(line: &str) -> Option<Price> {
+    let line = prepared(line);
+    let (range, price) = find(&line).into_iter().next()?;
+    let before = line[..range.start].trim_end_matches(SEAM).strip_suffix(['-', '−', '–']);
+    let is_negative = before.is_some_and(|before| !before.ends_with(char::is_alphanumeric));
+    Some(Price { amount: if is_negative { -price.amount } else { price.amount }, ..price })
 }
 
 /// Text that is one amount and nothing else, as a person types a limit. It may be negative.

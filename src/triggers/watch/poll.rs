@@ -82,7 +82,11 @@ pub async fn settle(tx: &mut Tx, chat: &Chat, trigger: &mut Trigger, errand: Err
     let mut outcome = Outcome::Unchanged;
     if let Some(reading) = &reading {
         let answer = |person: &Person| {
-            let mut lines = vec![msg!("watch-now", reading = reading.describe(person.language), holds = holds)];
+            let mut lines = vec![msg!(
+                "watch-now",
+                reading = reading.describe(person.language),
+                holds = holds && errand.purpose == Purpose::First
+            )];
             lines.extend(lacks_model.then(|| msg!("trigger-needs-model")));
             trigger.report(now, person, &errand, lines)
         };
@@ -128,7 +132,10 @@ async fn compare(
         return Ok(Outcome::Ran);
     }
     // A state alerts when it begins to hold. Other movements are only changes of state.
-    let is_alert = watch.holds(after)? != Some(false) && watch.holds(before)? != Some(true);
+    let is_alert = match (&watch.condition, before, after) {
+        (Condition::PriceDrop, Reading::Price(before), Reading::Price(after)) => after.amount < before.amount,
+        _ => watch.holds(after)? != Some(false) && watch.holds(before)? != Some(true),
+    };
     let heading = msg!("watch-alert", is_alert = is_alert, condition = watch.describe(language), link = link(watch));
     let mut notice = trigger.finding(
         if is_alert { Topic::Alert } else { Topic::State },

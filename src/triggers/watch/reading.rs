@@ -52,8 +52,13 @@ impl Watch {
     /// An error says why the page cannot be read for this watch.
     pub fn reading(&self, fetched: &Fetched) -> Result<Reading> {
         let is_feed = self.part.is_none() && feed::is_feed(fetched);
-        if self.condition == Condition::NewItems || is_feed && self.condition == Condition::Change {
-            let items = feed::items(fetched)?;
+        if self.condition == Condition::NewItems
+            || is_feed && matches!(self.condition, Condition::Change | Condition::Appears(_))
+        {
+            let mut items = feed::items(fetched)?;
+            if let Condition::Appears(wanted) = &self.condition {
+                items.retain(|item| content::mentions(&item.title, wanted));
+            }
             return Ok(Reading::Items {
                 seen: items.iter().map(|item| text::digest(&item.id)[..16].into()).collect(),
                 items,
@@ -67,6 +72,7 @@ impl Watch {
             (Some(Part::JsonPath(path)), Ok(json)) => {
                 Subject::Json(serde_json_path::JsonPath::parse(path)?.query(&json).all().into_iter().cloned().collect())
             }
+            (None, Ok(json)) if content::is_error(&json) => refuse!("watch-error-page"),
             (None, Ok(json)) => Subject::Json(vec![json]),
             (Some(Part::JsonPath(_)), Err(_)) => refuse!("watch-not-json"),
             (None, Err(_)) if fetched.essence().contains("json") => refuse!("watch-not-json"),
@@ -77,16 +83,11 @@ impl Watch {
             },
         };
         match &self.condition {
-            Condition::Below(_) | Condition::Above(_) | Condition::PriceChange => {
-                Ok(Reading::Price(self.price(&subject)?))
-            }
+            condition if condition.is_of_price() => Ok(Reading::Price(self.price(&subject)?)),
             Condition::InStock => self.in_stock(&subject).map(Reading::InStock),
             Condition::Appears(wanted) | Condition::Disappears(wanted) => {
-                let plain = |text: &str| text::fold(text).split_whitespace().collect::<String>();
-                let (lines, wanted) = (self.lines(&subject)?, plain(wanted));
-                Ok(Reading::Found(
-                    lines.iter().find(|line| plain(line).contains(&wanted)).map(|line| text::line(line, 200)),
-                ))
+                let line = self.lines(&subject)?.into_iter().find(|line| content::mentions(line, wanted));
+                Ok(Reading::Found(line.map(|line| text::line(&line, 200))))
             }
             _ => {
                 if let (Subject::Page(page), None) = (&subject, &self.part) {
@@ -102,7 +103,7 @@ impl Watch {
         let offer = || fetch::html::parse(html).map(|page| structured::offer(&page));
         Ok(match self.condition {
             _ if self.part.is_some() => None,
-            Condition::Below(_) | Condition::Above(_) | Condition::PriceChange => offer()?.price.map(Reading::Price),
+            _ if self.condition.is_of_price() => offer()?.price.map(Reading::Price),
             Condition::InStock => offer()?.in_stock.map(Reading::InStock),
             _ => None,
         })
@@ -128,7 +129,7 @@ impl Watch {
     }
 
     fn price(&self, subject: &Subject) -> Result<Price> {
-        let lines = self.lines(subject)?;
+        self.lines(subject)?;
         let in_text = |text: &str| {
             money::alone(text).or_else(|| {
                 money::find(&money::prepared(text))
@@ -139,7 +140,7 @@ impl Watch {
         };
         let price = match (subject, &self.part) {
             (Subject::Page(page), Some(Part::Selector(selector))) => {
-                money::alone(&lines[0]).or_else(|| shop::price_in(page, page.select(selector).nodes()))
+                shop::price_in(page, page.select(selector).nodes())
             }
             (Subject::Page(page), _) => shop::price(page),
             (Subject::Json(values), _) => {
@@ -169,13 +170,19 @@ impl Watch {
     /// Whether a condition that is a state holds. `None` for one that is an event.
     pub fn holds(&self, reading: &Reading) -> Result<Option<bool>> {
         Ok(Some(match (&self.condition, reading) {
-            (Condition::Below(limit) | Condition::Above(limit), Reading::Price(price))
-                if !limit.currency.is_empty() && !price.currency.is_empty() && limit.currency != price.currency =>
-            {
+            (
+                Condition::Below(limit)
+                | Condition::Above(limit)
+                | Condition::AtMost(limit)
+                | Condition::AtLeast(limit),
+                Reading::Price(price),
+            ) if !limit.currency.is_empty() && !price.currency.is_empty() && limit.currency != price.currency => {
                 refuse!("watch-currency", found = &price.currency, wanted = &limit.currency)
             }
             (Condition::Below(limit), Reading::Price(price)) => price.amount < limit.amount,
             (Condition::Above(limit), Reading::Price(price)) => price.amount > limit.amount,
+            (Condition::AtMost(limit), Reading::Price(price)) => price.amount <= limit.amount,
+            (Condition::AtLeast(limit), Reading::Price(price)) => price.amount >= limit.amount,
             (_, Reading::InStock(in_stock)) => *in_stock,
             (condition, Reading::Found(line)) => line.is_some() == matches!(condition, Condition::Appears(_)),
             _ => return Ok(None),
@@ -217,7 +224,14 @@ impl Reading {
                 let new = items.iter().zip(seen).filter(|(_, id)| !known.contains(id));
                 listed(new.map(|(item, _)| format!("• {}", text::link(&item.title, item.url.as_str()))).collect())
             }
-            (Reading::Price(before), Reading::Price(after)) if before.amount == after.amount => Vec::new(),
+            (Reading::Price(before), Reading::Price(after))
+                if before.amount == after.amount
+                    || before.currency != after.currency
+                        && !before.currency.is_empty()
+                        && !after.currency.is_empty() =>
+            {
+                Vec::new()
+            }
             (Reading::InStock(before), Reading::InStock(after)) if before == after => Vec::new(),
             (Reading::Found(before), Reading::Found(after)) if before.is_some() == after.is_some() => Vec::new(),
             _ => vec![

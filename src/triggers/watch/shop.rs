@@ -6,15 +6,15 @@ use super::money::{self, Price};
 use crate::{text, triggers::page};
 
 const NOT_CURRENT: &str = "old|was|compare|strike*|crossed|previous|original|before|former|rrp|mrp|msrp|uvp|list|\
-                           instal*|credit|monthly|financ*|split|shipping|delivery|saving*|save|cashback|bonus*|unit";
+                           instal*|credit|monthly|financ*|split|shipping|delivery|saving*|save|cashback|bonus*|unit|badge|review*|rating*|count";
 /// Before or after an amount, these say that it is not what the product costs now.
-const BEFORE: &str = "was|rrp|mrp|msrp|uvp|statt|list|previously|originally|regular|save|saving*|shipping|delivery|postage|over|orders|payments|instal*|\
+const BEFORE: &str = "was|rrp|mrp|msrp|uvp|statt|list|previously|originally|regular|save|saving*|shipping|delivery|postage|over|orders|spend|payments|instal*|\
                       deposit|warranty|x|×|было|была|старая|скидка|выгода|эконом*|доставк*|рассрочк*|кредит*|кешбэк|кэшбэк|платеж*|самовывоз";
 const AFTER: &str = "off|mo|month|monthly|mth|monat|kg|shipping|delivery|cashback|discount|x|×|мес*|кг|скидк*|бонус*|кешбэк|кэшбэк|доставк*";
 
 /// The amount nearest to the heading that is neither struck out nor about something else.
 pub fn price(page: &Document) -> Option<Price> {
-    page::remove_surroundings(page);
+    remove_neighbours(page);
     page::remove(page, |node| {
         node.has_name("header") || page::is_named(node, "cart|basket") && !page::is_named(node, "add|to|form")
     });
@@ -23,16 +23,50 @@ pub fn price(page: &Document) -> Option<Price> {
         let named = node.descendants_it().filter(|inner| inner.is_element() && page::is_named(inner, "price*"));
         let mut candidates = named.take(50).collect::<Vec<_>>();
         // A sale price stands after the regular one.
-        candidates.sort_by_key(|inner| !page::is_named(inner, "sale|special|current|now|new|final|actual"));
-        candidates.iter().chain([&node]).find_map(|inner| current(inner, false))
+        candidates
+            .sort_by_key(|inner| !page::is_named(inner, "sale|special|discounted|promo|current|now|new|final|actual"));
+        candidates.iter().chain([&node]).find_map(|inner| current(inner))
     })
 }
 
 /// The amount in a part that the person chose, which needs no currency.
 pub fn price_in(page: &Document, part: &[NodeRef]) -> Option<Price> {
-    page.select("del, s, strike").remove();
-    mark_cents(page);
-    part.iter().find_map(|node| current(node, false).or_else(|| current(node, true)))
+    remove_other_amounts(page);
+    // A node that has been taken out counts only if it is all that was chosen.
+    let (kept, taken): (Vec<&NodeRef>, Vec<_>) =
+        part.iter().partition(|node| node.ancestors_it(None).any(|above| above.is_document()));
+    let lines: Vec<String> = if kept.is_empty() { taken } else { kept }.into_iter().flat_map(page::lines).collect();
+    let alone = lines.first().and_then(|line| money::alone(line));
+    alone
+        .or_else(|| lines.iter().flat_map(|line| amounts(line)).next())
+        .or_else(|| lines.iter().find_map(|line| money::first(line)))
+}
+
+/// Other products stand in links, or under headings of their own.
+fn remove_neighbours(page: &Document) {
+    page::remove_surroundings(page);
+    if !page.select_single("h1").exists() {
+        return;
+    }
+    page::remove_sections(page, |heading, words, section| {
+        let stands_apart =
+            heading.parent().is_some_and(|parent| !parent.children_it(false).any(|child| child.has_name("h1")));
+        let has_link =
+            || section.iter().any(|node| node.has_name("a") || node.descendants_it().any(|inner| inner.has_name("a")));
+        let is_own = words.split_whitespace().any(|word| text::is("price*|buy|offer*|цена|стоимость|купить", word))
+            || !amounts(words).is_empty();
+        !is_own
+            && (stands_apart
+                && section.iter().any(|node| node.is_element())
+                && heading.prev_element_sibling().is_none()
+                || has_link())
+    });
+    page::remove(page, |node| {
+        node.has_name("a")
+            && says_stock(&node.text()).is_none()
+            && node.text().split_whitespace().count() > 2
+            && !amounts(&node.text()).is_empty()
+    });
 }
 
 fn remove_other_amounts(page: &Document) {
@@ -56,7 +90,7 @@ fn remove_other_amounts(page: &Document) {
 /// Cents that are only set smaller get a separator.
 fn mark_cents(page: &Document) {
     let is_cents = |node: &NodeRef| {
-        (node.has_name("sup") || page::is_named(node, "cents|fraction|decimals|kop*"))
+        (node.has_name("sup") || node.has_name("small") || page::is_named(node, "cents|fraction|decimals|kop*"))
             && pattern!("^[0-9]{2}$").is_match(node.text().trim())
     };
     for node in page.root().descendants_it().filter(|node| node.is_element() && is_cents(node)).collect::<Vec<_>>() {
@@ -74,19 +108,16 @@ fn around_heading(page: &Document) -> impl Iterator<Item = NodeRef<'_>> {
     page.select_single("h1").nodes().first().map_or(vec![page.root()], |heading| heading.ancestors(None)).into_iter()
 }
 
-fn current(node: &NodeRef, may_be_bare: bool) -> Option<Price> {
+fn current(node: &NodeRef) -> Option<Price> {
+    let all = |node: &NodeRef| page::lines(node).iter().flat_map(|line| amounts(line)).collect::<Vec<_>>();
     // The words beside an inline element belong to its line.
-    let own: Vec<Price> = page::lines(node).iter().flat_map(|line| amounts(line, may_be_bare)).collect();
-    let line = node.parent().filter(|parent| !may_be_bare && parent.normalized_char_count() < 200);
-    let in_context: Option<Vec<Price>> =
-        line.map(|parent| page::lines(&parent).iter().flat_map(|line| amounts(line, may_be_bare)).collect());
-    own.into_iter().find(|price| in_context.as_ref().is_none_or(|all| all.contains(price)))
+    let in_context = node.parent().filter(|parent| parent.normalized_char_count() < 200).map(|parent| all(&parent));
+    all(node).into_iter().find(|price| in_context.as_ref().is_none_or(|all| all.contains(price)))
 }
 
-fn amounts(line: &str, may_be_bare: bool) -> Vec<Price> {
+fn amounts(line: &str) -> Vec<Price> {
     let line = money::prepared(line);
-    let found: Vec<_> =
-        money::find(&line).into_iter().filter(|(_, price)| may_be_bare || !price.currency.is_empty()).collect();
+    let found: Vec<_> = money::find(&line).into_iter().filter(|(_, price)| !price.currency.is_empty()).collect();
     let words = |text: &str| {
         text.split(|c: char| !c.is_alphabetic() && c != '×')
             .filter(|word| !word.is_empty())
@@ -110,7 +141,11 @@ fn amounts(line: &str, may_be_bare: bool) -> Vec<Price> {
             after
         };
         let is_offered = |text: &str| words(text).iter().any(|word| text::is("free|бесплатн*|incl*", word));
+        let is_by_measure =
+            pattern!(r"(за|per) [0-9 ]*(л|мл|кг|г|kg|g|l|litre|liter|lb|oz)[^a-zа-я]*$").is_match(before);
         !before.trim_end().ends_with(['−', '+'])
+            && !before.ends_with('-')
+            && !is_by_measure
             && !words(before)
                 .iter()
                 .rev()
@@ -119,26 +154,33 @@ fn amounts(line: &str, may_be_bare: bool) -> Vec<Price> {
                 .any(|word| text::is(BEFORE, word))
             && (is_offered(after) || !words(after).iter().take(2).any(|word| text::is(AFTER, word)))
     };
-    (0..found.len())
-        .filter(|at| is_current(*at) && (may_be_bare || found[*at].1.amount > 0.0))
-        .map(|at| found[at].1.clone())
-        .collect()
+    (0..found.len()).filter(|at| is_current(*at) && found[*at].1.amount > 0.0).map(|at| found[at].1.clone()).collect()
 }
 
 pub fn in_stock(page: &Document) -> Option<bool> {
-    page::remove_surroundings(page);
-    page.select("button[disabled], [aria-disabled=true]")
-        .iter()
-        .filter(|button| says_stock(&button.text()) != Some(false))
-        .for_each(|button| button.remove());
+    remove_neighbours(page);
+    page::remove(page, |node| {
+        (node.has_attr("disabled") || &*node.attr_or("aria-disabled", "") == "true")
+            && says_stock(&node.text()) != Some(false)
+    });
     around_heading(page).find_map(|node| says_stock(&page::lines(&node).join("\n")))
 }
 
+/// Only a line that is about the product's own stock counts, and "out" outweighs a button to buy.
 pub fn says_stock(text: &str) -> Option<bool> {
-    const OUT: &str = "out of stock|not in stock|sold out|unavailable|not available|notify me when|back in stock|pre-order|coming soon|\
-                       нет в наличии|не в наличии|нет в продаже|закончил|распродан|отсутствует|о поступлении|предзаказ|под заказ";
-    const IN: &str = "in stock|add to cart|add to basket|add to bag|buy now|в наличии|в корзину|купить";
-    let text = text::fold(text).replace(page::SEAM, " ");
-    let says = |signs: &str| signs.split('|').any(|sign| text.contains(sign));
-    if says(OUT) { Some(false) } else { says(IN).then_some(true) }
+    let opening = pattern!(
+        r"^[^a-zа-я0-9]*((availability|stock|status|наличие|статус): ?|(sorry|this item is|this product is|currently|temporarily|товара?|сейчас|временно),? )*"
+    );
+    let out = pattern!(
+        r"^(out of stock|not in stock|no longer (in stock|available|sold)|0 (left )?in stock|sold out|unavailable|not available$|(notify|email|tell) me when|pre-?order|coming soon|back in stock (soon|on|in)|нет в наличии|не в наличии|нет в продаже|закончил|распродан|отсутствует|сообщить|уведомить|ожидается|предзаказ|под заказ)"
+    );
+    let there = pattern!(
+        r"^((only )?[0-9]+ (left )?|back |есть )?(in stock|в наличии)|^(add to (cart|basket|bag)|buy now|(добавить )?в корзину|купить( сейчас)?$)"
+    );
+    let text = text::fold(text);
+    let phrases =
+        text.split(['\n', page::SEAM, '.', '!']).map(|phrase| opening.replace(phrase.trim(), "").into_owned());
+    phrases
+        .filter_map(|phrase| if out.is_match(&phrase) { Some(false) } else { there.is_match(&phrase).then_some(true) })
+        .min()
 }

@@ -37,6 +37,10 @@ pub fn offer(page: &Document) -> Offer {
 
 /// Markup should have a plain number with a dot, and often does not. Zero stands for no price.
 fn price(amount: &str, currency: &str) -> Option<Price> {
+    // `1.299` may be either.
+    if pattern!(r"^[1-9][0-9]{0,2}\.[0-9]{3}$").is_match(amount.trim()) {
+        return None;
+    }
     let plain = amount.trim().parse().ok().map(|amount| Price::new(amount, currency));
     let price = plain.or_else(|| money::find(&money::prepared(amount)).into_iter().next().map(|(_, price)| price))?;
     Some(if currency.is_empty() { price } else { Price::new(price.amount, currency) })
@@ -72,7 +76,14 @@ fn linked_data(page: &Document) -> Offer {
     let is_akin = |product: &&&Value| {
         !name(product).is_empty() && (heading.contains(&name(product)) || name(product).contains(&heading))
     };
-    let only = products.first().filter(|first| products.iter().all(|other| name(other) == name(first)));
+    let shares_a_word = |name: String| {
+        name.is_empty()
+            || heading.is_empty()
+            || name.split(|c: char| !c.is_alphanumeric()).any(|word| word.len() > 1 && heading.contains(word))
+    };
+    let only = products
+        .first()
+        .filter(|first| shares_a_word(name(first)) && products.iter().all(|other| name(other) == name(first)));
     let own = products
         .iter()
         .find(|product| name(product) == heading)
@@ -87,7 +98,9 @@ fn linked_data(page: &Document) -> Offer {
     let offers: Vec<Offer> = offers.map(linked_offer).collect();
     let in_stock = offers.iter().filter_map(|offer| offer.in_stock).max();
     let on_sale = offers.into_iter().filter(|offer| in_stock != Some(true) || offer.in_stock != Some(false));
-    Offer { price: on_sale.filter_map(|offer| offer.price).min_by(|a, b| a.amount.total_cmp(&b.amount)), in_stock }
+    let prices: Vec<Price> = on_sale.filter_map(|offer| offer.price).collect();
+    let comparable = prices.iter().filter(|price| price.currency == prices[0].currency);
+    Offer { price: comparable.min_by(|a, b| a.amount.total_cmp(&b.amount)).cloned(), in_stock }
 }
 
 fn linked_offer(offer: &Value) -> Offer {
