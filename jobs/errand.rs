@@ -24,9 +24,11 @@ pub async fn run(hub: &Hub, id: TriggerId) -> Result<()> {
     if let Some(None) = claim {
         return Ok(());
     }
+    // Held to the end, so that pages are not read faster than they are dealt with.
+    let _reader;
     let found = match &*before.source {
         Source::Page(page) => {
-            let _reader = hub.readers.acquire().await?;
+            _reader = hub.readers.acquire().await?;
             Found::Page(Box::pin(watch::look(&hub.db, &hub.fetcher, &hub.config.secrets, id, page, errand)).await?)
         }
         Source::Feeds(urls) => {
@@ -35,6 +37,7 @@ pub async fn run(hub: &Hub, id: TriggerId) -> Result<()> {
         Source::None => Found::Nothing,
     };
 
+    let _turn = hub.errand_writer.lock().await;
     let mut tx = hub.db.begin().await?;
     let Some((mut trigger, errand)) = Errand::end(&mut tx, id, errand).await? else { return Ok(()) };
     let chat = Chat::load(&mut tx, trigger.chat_id).await?;
