@@ -91,6 +91,11 @@ async fn overview(visit: &mut Visit<'_>) -> Result<Card> {
     let next = locale::moment(overview.next_digest, visit.tx.now, visit.chat.person.zone);
     let mut card = visit.card(msg!("inbox-heading", unread = overview.unread, next = next, waiting = overview.waiting));
     card = card.row((overview.waiting > 0).then(|| visit.button(msg!("button-collect"), Press::Collect)));
+    let decisions = crate::decisions::list::counts(visit.tx, &visit.chat.person).await?.waiting;
+    card =
+        card.row((decisions > 0).then(|| {
+            visit.button(msg!("button-decisions", count = decisions), super::decisions::Press::List { page: 1 })
+        }));
     if !overview.questions.is_empty() {
         card = card.paragraph(visit.text(msg!("inbox-waiting", total = overview.questions.len())));
     }

@@ -4,8 +4,8 @@ use anyhow::Result;
 use strum::{EnumIter, EnumString, IntoEnumIterator, IntoStaticStr};
 
 use super::{
-    Visit, channels, conversation, goal, inbox, memory, people, remind, schedules, settings, start, task, tasks, watch,
-    webhook,
+    Visit, agents, audit, channels, conversation, decisions, goal, inbox, login, memory, people, policies, remind,
+    schedules, settings, start, task, tasks, watch, webhook,
 };
 use crate::{
     locale::{Arg, Msg},
@@ -22,6 +22,7 @@ pub enum Command {
     Remind,
     Schedule,
     Watch,
+    Decisions,
     Inbox,
     New,
     Stop,
@@ -32,6 +33,10 @@ pub enum Command {
     Channels,
     Memory,
     People,
+    Login,
+    Policies,
+    Agents,
+    Audit,
     Start,
 }
 
@@ -56,7 +61,12 @@ pub(super) async fn run(visit: &mut Visit<'_>, name: &str, rest: &str) -> Result
     let name = name.split('@').next().unwrap_or(name);
     let Ok(command) = name.parse() else { refuse!("command-unknown", name = crate::text::line(name, 32)) };
     match command {
-        Command::Start => start::start(visit).await,
+        Command::Start => start::command(visit, rest).await,
+        Command::Decisions => decisions::list(visit, 1).await,
+        Command::Login => login::link(visit, None).await,
+        Command::Policies => policies::command(visit, rest).await,
+        Command::Agents => agents::command(visit, rest).await,
+        Command::Audit => audit::list(visit, 1).await,
         Command::Help => visit.say(msg!("help")).await,
         Command::Task => task::command(visit, rest).await,
         Command::Tasks => tasks::command(visit, rest).await,

@@ -1,14 +1,20 @@
 //! What a person types or presses, in Telegram or the terminal, turned into one product verb.
 //! It all happens inside the caller's transaction, so an input takes effect once or not at all.
 
+mod agents;
+mod audit;
 mod awaited;
 mod channels;
 mod conversation;
+mod decisions;
 mod goal;
+mod going;
 mod inbox;
+mod login;
 mod memory;
 pub mod menu;
 mod people;
+mod policies;
 mod press;
 mod remind;
 mod reply;
@@ -148,6 +154,11 @@ impl Visit<'_> {
 
     fn language(&self) -> Language {
         self.chat.language()
+    }
+
+    fn must_be_owner_in_private(&self) -> Result<()> {
+        self.chat.person.must_be_owner()?;
+        self.chat.must_be_private()
     }
 
     fn now(&self) -> Now {

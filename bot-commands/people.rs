@@ -10,12 +10,14 @@ use super::{
 };
 use crate::{
     attention::{About, Post},
+    audit::Act,
     card::Button,
     chat::turn,
+    decisions::Decision,
     ids::PersonId,
     locale::Msg,
     store::facts::Fact,
-    team::{Person, Role, invites},
+    team::{Agent, Person, Role, invites, sessions},
     text,
     triggers::Trigger,
     work::Task,
@@ -37,7 +39,9 @@ pub async fn press(visit: &mut Visit<'_>, press: Press) -> Result<()> {
         Press::Open { person } => open(visit, person).await,
         Press::Invite { role } => invite(visit, role).await,
         Press::Grant { person, may_act } => {
-            Person { may_act, ..visit.chat.person.colleague(visit.tx, person).await? }.save(visit.tx).await?;
+            let member = Person { may_act, ..visit.chat.person.colleague(visit.tx, person).await? };
+            member.save(visit.tx).await?;
+            visit.chat.actor().did(visit.tx, if may_act { Act::Granted } else { Act::TookAway }, &member.name).await?;
             open(visit, person).await
         }
         Press::AskToRemove { person } => {
@@ -86,8 +90,9 @@ async fn open(visit: &mut Visit<'_>, id: PersonId) -> Result<()> {
 async fn invite(visit: &mut Visit<'_>, role: Role) -> Result<()> {
     let bot: String = Fact::BotName.get(visit.tx).await?.ok_or(msg!("people-no-bot"))?;
     let link = invites::link(&bot, &invites::invite(visit.tx, &visit.chat.person, role).await?);
+    visit.chat.actor().did(visit.tx, Act::Invited, role.as_str()).await?;
     let card = visit.card(msg!("person-invite", role = role, link = link, days = invites::DAYS_VALID));
-    visit.send(Post::about(card, About::Secret)).await
+    visit.send(Post::about(card, About::Once)).await
 }
 
 async fn removable(visit: &mut Visit<'_>, id: PersonId) -> Result<Person> {
@@ -107,6 +112,10 @@ pub async fn remove(visit: &mut Visit<'_>, id: PersonId, typed: &str) -> Result<
         Task::cancel_all_of(visit.tx, &person).await?;
         turn::cancel_all_of(visit.tx, id).await?;
         Trigger::turn_off_all_of(visit.tx, id).await?;
+        Agent::pass_on(visit.tx, id, visit.chat.person.id).await?;
+        Decision::pass_on(visit.tx, id, visit.chat.person.id).await?;
+        sessions::revoke(visit.tx, &visit.chat.actor(), id, None).await?;
+        visit.chat.actor().did(visit.tx, Act::Removed, &person.name).await?;
     }
     visit.say(msg!("person-removed", name = person.name, confirmed = confirmed)).await
 }

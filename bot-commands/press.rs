@@ -4,12 +4,13 @@ use anyhow::Result;
 use serde::Deserialize;
 
 use super::{
-    Visit, channels, inbox, memory, people, remind, schedules, settings, task, task_card, tasks, trigger_buttons,
-    trigger_card, webhook,
+    Visit, agents, audit, channels, decisions, going, inbox, login, memory, people, policies, remind, schedules,
+    settings, task, task_card, tasks, trigger_buttons, trigger_card, webhook,
 };
 use crate::{
     attention::{NoticeButton, outbox::Message},
     chat::memory::MemoryButton,
+    decisions::earned::EarnedButton,
     ids::MessageId,
     preferences::Setting,
     triggers::TriggerButton,
@@ -37,6 +38,13 @@ enum Action {
     Channels(channels::Press),
     Inbox(inbox::Press),
     Notice(NoticeButton),
+    Decisions(decisions::Press),
+    Login(login::Press),
+    Policies(policies::Press),
+    Earned(EarnedButton),
+    Agents(agents::Press),
+    Audit(audit::Press),
+    Going(going::Press),
 }
 
 pub async fn press(visit: &mut Visit<'_>, id: MessageId, key: &str) -> Result<()> {
@@ -77,6 +85,13 @@ pub async fn press(visit: &mut Visit<'_>, id: MessageId, key: &str) -> Result<()
         Action::Channels(press) => channels::press(visit, press).await,
         Action::Inbox(press) => inbox::press(visit, press).await,
         Action::Notice(NoticeButton::Options { topic }) => settings::offer_lanes(visit, topic).await,
+        Action::Decisions(press) => decisions::press(visit, press).await,
+        Action::Login(press) => login::press(visit, press).await,
+        Action::Policies(press) => policies::press(visit, press).await,
+        Action::Earned(press) => policies::revoke(visit, press).await,
+        Action::Agents(press) => agents::press(visit, press).await,
+        Action::Audit(press) => audit::list(visit, press.audit).await,
+        Action::Going(press) => going::list(visit, press.going).await,
         Action::People(press) => people::press(visit, press).await,
     }
 }

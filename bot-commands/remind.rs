@@ -103,10 +103,10 @@ pub async fn press(visit: &mut Visit<'_>, Press::Choose { kind, text, schedule }
 }
 
 async fn create(visit: &mut Visit<'_>, kind: Kind, text: &str, schedule: Schedule, guess: Option<Guess>) -> Result<()> {
-    let trigger = Trigger::create(visit.tx, &visit.chat, kind, Form::new(text, schedule)).await?;
+    let mut trigger = Trigger::create(visit.tx, &visit.chat, kind, Form::new(text, schedule)).await?;
     let (now, person) = (visit.tx.now, &visit.chat.person);
     visit.chat.note(visit.tx, &format!("The hub set: {}", trigger.summary(now, person))).await?;
-    let mut receipt = trigger.receipt(now, person, guess, None);
+    let Some(mut receipt) = trigger.confirm(visit.tx, &visit.chat, guess, None).await? else { return Ok(()) };
     if kind == Kind::Run && !visit.has_model().await? {
         receipt.card = receipt.card.line(visit.text(msg!("trigger-needs-model")));
     }

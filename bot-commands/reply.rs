@@ -5,6 +5,7 @@ use anyhow::Result;
 use super::Visit;
 use crate::{
     attention::{About, Post},
+    ids::TaskId,
     text,
     triggers::Trigger,
     work::Task,
@@ -13,6 +14,8 @@ use crate::{
 const CANCELLING: &str = "cancel|stop|abort|отмена|отмени|отменить|отменяй|стоп|останови|остановить|остановись|хватит";
 const THANKING: &str =
     "thanks|thank|thx|great|good|nice|perfect|cool|ok|okay|спасибо|спс|отлично|супер|хорошо|ок|класс|понял|поняла";
+const DECIDING: &str =
+    "yes|no|ok|okay|go|ahead|do|approve*|allow|reject*|deny|да|нет|ок|давай|одобр*|разреш*|отклон*|подтвер*";
 const FILLER: &str =
     "the|this|that|it|task|now|please|pls|you|job|very|much|задачу|задача|эту|это|ее|пожалуйста|большое";
 
@@ -33,10 +36,21 @@ pub fn means_cancel(text: &str) -> bool {
     says_only(CANCELLING, text)
 }
 
+pub fn means_verdict(text: &str) -> bool {
+    says_only(DECIDING, text)
+}
+
 /// A reply to a task's line, card or question goes straight to the task. A question about the task,
 /// or thanks for it, is the assistant's to answer.
 pub async fn steer(visit: &mut Visit<'_>, quote: Option<&Quote>, text: &str) -> Result<bool> {
-    let Some(About::Task(id)) = quote.and_then(|quote| quote.about) else { return Ok(false) };
+    match quote.and_then(|quote| quote.about) {
+        Some(About::Task(id)) => steer_task(visit, id, text).await,
+        Some(About::Decision(id)) => super::decisions::reply(visit, id, text).await,
+        _ => Ok(false),
+    }
+}
+
+pub async fn steer_task(visit: &mut Visit<'_>, id: TaskId, text: &str) -> Result<bool> {
     let (task, language) = (Task::find(visit.tx, visit.chat.scope(), id).await?, visit.language());
     if means_cancel(text) {
         task.cancel(visit.tx).await?;
@@ -46,7 +60,7 @@ pub async fn steer(visit: &mut Visit<'_>, quote: Option<&Quote>, text: &str) -> 
     {
         return Ok(false);
     } else {
-        let told = task.tell(visit.tx, text).await?;
+        let told = task.tell(visit.tx, &visit.chat.actor(), text).await?;
         visit.send(task.told_receipt(told, text, language)).await?;
     }
     visit.chat.note(visit.tx, &format!("The person told task {id} directly: {text}")).await.map(|()| true)
@@ -56,12 +70,12 @@ pub async fn steer(visit: &mut Visit<'_>, quote: Option<&Quote>, text: &str) -> 
 pub async fn context(visit: &mut Visit<'_>, quote: Quote) -> Result<String> {
     let scope = visit.chat.scope();
     let subject = match quote.about {
-        Some(About::Secret) => return Ok("a message with a private link".into()),
+        Some(About::Secret | About::Once) => return Ok("a message that is for the person alone".into()),
         Some(About::Task(id) | About::Result(id)) => Task::find(visit.tx, scope, id).await.map(|task| task.account()),
         Some(About::Trigger(id)) => {
             async { Trigger::find(visit.tx, scope, id).await?.account(visit.tx, &visit.chat.person).await }.await
         }
-        None => Ok(String::new()),
+        Some(About::Decision(_)) | None => Ok(String::new()),
     };
     // In a group the subject may be someone else's, and then only what is on the screen is passed on.
     let subject =

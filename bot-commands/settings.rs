@@ -41,7 +41,7 @@ pub async fn press(visit: &mut Visit<'_>, press: Press) -> Result<()> {
 }
 
 pub async fn set(visit: &mut Visit<'_>, setting: Setting) -> Result<()> {
-    let receipt = setting.apply(visit.tx, &mut visit.chat.person).await?;
+    let receipt = setting.apply(visit.tx, &visit.chat.actor(), &mut visit.chat.person).await?;
     visit.show(receipt).await
 }
 

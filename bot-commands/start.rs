@@ -8,16 +8,32 @@ use super::{
     settings,
 };
 use crate::{
+    attention::Place,
+    ids::DecisionId,
     preferences::{Name, Setting},
     text, zone,
 };
 
-pub async fn start(visit: &mut Visit<'_>) -> Result<()> {
+/// The web view's links into the chat come as words after `/start`.
+pub async fn command(visit: &mut Visit<'_>, word: &str) -> Result<()> {
+    match word.split_once('_').map_or((word, None), |(what, id)| (what, id.parse().ok())) {
+        ("login", card) => super::login::link(visit, card).await,
+        ("question", Some(id)) => super::decisions::show(visit, DecisionId(id)).await,
+        ("going", _) => super::going::list(visit, 1).await,
+        _ => greet(visit).await,
+    }
+}
+
+async fn greet(visit: &mut Visit<'_>) -> Result<()> {
     let mut card = visit.card(msg!("start"));
     if !visit.has_model().await? {
         card = card.paragraph(visit.text(msg!("failure-no-model")));
     }
     if !visit.chat.place.is_group() {
+        let is_in_telegram = visit.chat.place != Place::TERMINAL;
+        if is_in_telegram && visit.chat.person.is_owner() && crate::config::is_loopback(&visit.hub.address()) {
+            card = card.paragraph(visit.text(msg!("reach-only-here")));
+        }
         let zone = Setting::Timezone(visit.chat.person.zone).describe(visit.tx.now);
         let confirm = visit.button(msg!("button-zone-right"), settings::Press::KeepZone);
         card = card.paragraph(visit.text(msg!("start-zone", zone = zone))).row([confirm]);

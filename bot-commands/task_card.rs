@@ -7,6 +7,7 @@ use super::{Visit, task_log, tasks};
 use crate::{
     attention::{About, Post},
     card::{self, Card},
+    decisions::Decision,
     ids::TaskId,
     locale,
     run::usage,
@@ -101,6 +102,13 @@ pub async fn show(visit: &mut Visit<'_>, id: TaskId, back: Query) -> Result<()> 
     }
     card = card.paragraph(visit.text(msg!("task-goal", goal = text::clip(&task.goal, LONGEST).into_owned())));
     card = with_news(visit, &task, card);
+    if let Some(entry) = Decision::open_under(visit.tx, task.run_id)
+        .await?
+        .into_iter()
+        .find(|entry| entry.kind == crate::decisions::Kind::Review)
+    {
+        card = card.row([visit.language().link(msg!("button-decision", open = true), entry.page())]);
+    }
 
     let log = |label, calls| visit.button(label, Press::Log { task: id, back: back.clone(), calls, page: 1 });
     let act = match task.status.is_finished() {

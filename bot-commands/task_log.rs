@@ -39,11 +39,10 @@ fn messages(steps: &[Step]) -> Vec<Msg> {
 }
 
 fn tool_calls(steps: &[Step]) -> Vec<Msg> {
-    let stretches = steps.split(|step| matches!(step, Step::Input(_)));
     let row = |(call, result): (&crate::engine::Call, Option<&str>)| {
         let (arguments, result) =
             (text::line(&call.arguments.to_string(), 180), text::line(result.unwrap_or("…"), 160));
         msg!("task-log-call", tool = &call.name, arguments = arguments, result = result)
     };
-    stretches.flat_map(|stretch| Step::calls(stretch.iter())).map(row).collect()
+    Step::all_calls(steps).map(row).collect()
 }

@@ -48,6 +48,10 @@ pub async fn press(visit: &mut Visit<'_>, press: TriggerButton) -> Result<()> {
         LessOften { slot, .. } => trigger.less_often(visit.tx, slot).await?,
         Set { state, .. } => trigger.set_state(visit.tx, state).await?,
         Edit { form, .. } => trigger.reshape(visit.tx, *form).await?,
+        Review { reviewed, .. } => {
+            trigger.reviewed = reviewed;
+            trigger.save(visit.tx).await?;
+        }
         Ring { .. } => {
             trigger.rings = true;
             trigger.save(visit.tx).await?;

@@ -98,6 +98,10 @@ async fn card(visit: &mut Visit<'_>, trigger: &Trigger, press: Press) -> Result<
     };
     let run = (trigger.kind != Kind::Webhook).then(|| button(msg!("button-run-now"), Act::Run(Purpose::Now)));
     let own = match trigger.kind {
+        Kind::Run => Some(visit.button(
+            msg!("button-review-results", reviewed = trigger.reviewed),
+            TriggerButton::Review { id, reviewed: !trigger.reviewed },
+        )),
         Kind::Watch => Some(button(msg!("button-test"), Act::Run(Purpose::Test))),
         Kind::Channel => Some(visit.button(msg!("button-read"), channels::Press::Read { id, page: 1 })),
         Kind::Webhook => Some(visit.button(msg!("button-address"), webhook::Press::Address { id })),

@@ -35,7 +35,7 @@ pub async fn command(visit: &mut Visit<'_>, instruction: &str) -> Result<()> {
 
 async fn address(visit: &mut Visit<'_>, trigger: &Trigger, more: Option<String>) -> Result<()> {
     visit.chat.must_be_private()?;
-    let post = trigger.address_card(visit.tx.now, &visit.chat.person, &visit.hub.config.public_url);
+    let post = trigger.address_card(visit.tx.now, &visit.chat.person, &visit.hub.address());
     visit.show(Post { card: more.into_iter().fold(post.card, Card::line), ..post }).await
 }
 
@@ -79,13 +79,21 @@ pub async fn press(visit: &mut Visit<'_>, press: Press) -> Result<()> {
             trigger.signature = Some(Json(Signature { scheme, secret }));
         }
     }
-    trigger.save(visit.tx).await?;
-    address(visit, &trigger, more).await
+    if matches!(press, Press::Address { .. }) {
+        address(visit, &trigger, more).await
+    } else {
+        changed(visit, &trigger, more).await
+    }
 }
 
 pub async fn sign(visit: &mut Visit<'_>, id: TriggerId, scheme: Scheme, secret: &str) -> Result<()> {
     let mut trigger = Trigger::find(visit.tx, visit.chat.scope(), id).await?;
     trigger.signature = Some(Json(Signature::new(scheme, secret).ok_or(msg!("webhook-bad-secret"))?));
+    changed(visit, &trigger, None).await
+}
+
+async fn changed(visit: &mut Visit<'_>, trigger: &Trigger, more: Option<String>) -> Result<()> {
     trigger.save(visit.tx).await?;
-    address(visit, &trigger, None).await
+    visit.chat.actor().did(visit.tx, crate::audit::Act::ChangedWebhook, &trigger.name(visit.language())).await?;
+    address(visit, trigger, more).await
 }

@@ -16,6 +16,8 @@ pub async fn run(hub: &Hub) -> Result<()> {
     telegram::updates::expire(&mut tx).await?;
     outbox::expire(&mut tx).await?;
     once::expire(&mut tx).await?;
+    crate::team::sessions::expire(&mut tx).await?;
+    crate::decisions::list::expire(&mut tx).await?;
     Memory::expire(&mut tx).await?;
     history::expire(&mut tx).await?;
     webhook::expire(&mut tx).await?;

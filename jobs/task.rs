@@ -7,18 +7,29 @@ use tokio_util::sync::CancellationToken;
 
 use crate::{
     attention::Chat,
+    decisions::caps::Payer,
     engine::{Call, Fault},
     hub::Hub,
     prompts,
     run::{self, Brief, Role, Run, Stop},
     store::Tx,
-    tools::Caller,
+    tools::{Caller, Outfit},
     work::{Depth, Duty, Task},
 };
 
 pub async fn run(hub: &Hub, run: Run, chat: Chat, halt: &CancellationToken) -> Result<()> {
     let task = Task::of_run(&mut hub.db.read(), run.id).await?;
-    let values = json!({
+    let Some(outfit) = halt.run_until_cancelled(Outfit::of(hub, &chat, Some(&task))).await.transpose()? else {
+        return Ok(());
+    };
+    // A goal that is resumed has a fresh purse for its next turns.
+    let top = match task.root_id {
+        Some(root) => Task::load(&mut hub.db.read(), root).await?,
+        None => task.clone(),
+    };
+    let payer =
+        Payer { asker: task.asker(&run), task: Some((format!("task {} {}", top.id, top.last_turn), top.title)) };
+    let values = json!({ "notes": outfit.policy.notes(),
         "name": chat.person.name,
         "language": chat.language().name(),
         "kind": task.kind,
@@ -35,12 +46,13 @@ pub async fn run(hub: &Hub, run: Run, chat: Chat, halt: &CancellationToken) -> R
         fallback: hub.engines.as_ref().and_then(|engines| engines.fallback.clone()),
         effort: task.effort(),
         may_be_silent: task.duty != Duty::Work,
+        payer,
         instructions: prompts::render(
             if task.duty == Duty::Work || task.duty == Duty::Goal { "task" } else { task.duty.as_str() },
             values,
         )?,
     };
-    let caller = Caller { hub, chat: &chat, run: &run, task: Some(&task) };
+    let caller = Caller { hub, chat: &chat, run: &run, task: Some(&task), outfit: &outfit };
     run::drive(&hub.db, run.clone(), brief, &Working { task: &task, caller }, &caller, halt).await
 }
 

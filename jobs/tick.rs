@@ -10,6 +10,7 @@ use crate::{
     attention::outside,
     briefing::digest,
     clock::{HOUR, Moment, SECOND},
+    decisions::Decision,
     hub::Hub,
     run::{Run, RunKind, Status},
     store::{Wake, queue},
@@ -70,7 +71,12 @@ async fn tick(hub: &Hub, swept: &mut Moment, expired: &mut Moment) -> Result<Opt
 
     let (triggers, others) = (
         Trigger::next_due(conn).await?,
-        [Run::next_due(conn).await?, digest::next_due(conn).await?, outside::next_due(conn).await?],
+        [
+            Run::next_due(conn).await?,
+            digest::next_due(conn).await?,
+            outside::next_due(conn).await?,
+            Decision::next_due(conn).await?,
+        ],
     );
     let (others, is_due) =
         (others.into_iter().flatten().min(), |next: Option<Moment>| next.is_some_and(|next| next <= now));
@@ -100,6 +106,7 @@ async fn start_due(hub: &Hub) -> Result<()> {
     let mut tx = hub.db.begin().await?;
     digest::due(&mut tx).await?;
     outside::due(&mut tx).await?;
+    crate::review::lapse_due(&mut tx).await?;
     for run in Run::due(&mut tx).await? {
         match run.kind {
             RunKind::Turn => Run::start(&mut tx, run.id).await?,

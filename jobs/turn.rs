@@ -12,28 +12,32 @@ use crate::{
     attention::Chat,
     bot_commands,
     chat::{memory::Memory, turn},
+    decisions::caps::Payer,
     engine::Fault,
     hub::Hub,
     prompts,
     run::{self, Brief, Failure, Role, Run, Stop},
     store::Tx,
-    tools::Caller,
+    tools::{Caller, Outfit},
 };
 
 pub async fn run(hub: &Arc<Hub>, run: Run, chat: Chat, halt: &CancellationToken) -> Result<()> {
     let group = chat.place.is_group();
-    let memories = if group { Vec::new() } else { Memory::all_of(&mut hub.db.read(), chat.person.id).await? };
-    let values =
-        json!({ "name": chat.person.name, "language": chat.language().name(), "group": group, "memories": memories });
+    let memories =
+        async { if group { Ok(Vec::new()) } else { Memory::all_of(&mut hub.db.read(), chat.person.id).await } };
+    let (memories, outfit) = tokio::try_join!(memories, Outfit::of(hub, &chat, None))?;
+    let caller = Caller { hub, chat: &chat, run: &run, task: None, outfit: &outfit };
+    let values = json!({ "name": chat.person.name, "language": chat.language().name(), "group": group, "memories": memories, "notes": outfit.policy.notes() });
     let brief = Brief {
         engine: hub.engines.as_ref().map(|engines| engines.main.clone()),
         fallback: hub.engines.as_ref().and_then(|engines| engines.fallback.clone()),
         effort: None,
         may_be_silent: false,
+        payer: Payer { asker: caller.asker(), task: None },
         instructions: prompts::render("chat", values)?,
     };
     let role = Turn { hub, chat: &chat, run: &run, writing: Writing::show(hub, &chat, run.leased(), halt) };
-    run::drive(&hub.db, run.clone(), brief, &role, &Caller { hub, chat: &chat, run: &run, task: None }, halt).await
+    run::drive(&hub.db, run.clone(), brief, &role, &caller, halt).await
 }
 
 struct Turn<'a> {
@@ -55,7 +59,7 @@ impl Role for Turn<'_> {
 
     async fn stopped(&self, tx: &mut Tx, stop: Stop) -> Result<()> {
         self.writing.end();
-        let has_failed = matches!(stop, Stop::Failed(Failure::Model(_)));
+        let has_failed = matches!(stop, Stop::Failed(Failure::Model(_) | Failure::Capped(_)));
         turn::stopped(tx, self.chat, self.run, stop).await?;
         if has_failed { Box::pin(bot_commands::turn_failed(self.hub, tx, self.chat.id)).await } else { Ok(()) }
     }

@@ -25,7 +25,19 @@ pub struct Button {
     pub action: serde_json::Value,
 }
 
+/// The action of a button that opens a page of the web view. Whoever shows it knows the hub's address.
+#[derive(Serialize, Deserialize)]
+pub struct Link {
+    pub web_page: String,
+    /// For what is said where the link cannot be a button.
+    pub language: Language,
+}
+
 impl Button {
+    pub fn link(&self) -> Option<Link> {
+        Link::deserialize(&self.action).ok()
+    }
+
     pub fn new(label: impl Into<String>, action: impl Serialize) -> Button {
         Button { label: label.into(), action: serde_json::to_value(action).expect("an action is plain data") }
     }
@@ -111,6 +123,10 @@ impl Language {
         Card::new(format!("{RECEIPT_MARK} {}", message.markdown(self)))
     }
 
+    pub fn link(self, label: Msg, web_page: String) -> Button {
+        self.button(label, Link { web_page, language: self })
+    }
+
     pub fn button(self, label: Msg, action: impl Serialize) -> Button {
         Button::new(label.plain(self), action)
     }
@@ -140,10 +156,14 @@ impl Page {
     }
 
     /// The first page, the last, and those next to this one.
-    pub fn buttons<A: Serialize>(self, open: impl Fn(i64) -> A) -> Vec<Button> {
+    pub fn numbers(self) -> Vec<i64> {
         let mut numbers = vec![1, self.number - 1, self.number, self.number + 1, self.last()];
         numbers.retain(|number| self.last() > 1 && (1..=self.last()).contains(number));
         numbers.dedup();
-        numbers.into_iter().map(|n| Button::new(n.to_string(), open(n)).current(n == self.number)).collect()
+        numbers
+    }
+
+    pub fn buttons<A: Serialize>(self, open: impl Fn(i64) -> A) -> Vec<Button> {
+        self.numbers().into_iter().map(|n| Button::new(n.to_string(), open(n)).current(n == self.number)).collect()
     }
 }

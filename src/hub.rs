@@ -3,6 +3,9 @@
 use std::sync::Arc;
 
 use anyhow::Result;
+use parking_lot::Mutex;
+use tokio::sync::OnceCell;
+use url::Url;
 
 use crate::{
     attention::Live,
@@ -12,8 +15,11 @@ use crate::{
     fetch::Fetcher,
     health::Health,
     ids::HistoryId,
+    locale::Msg,
+    mcp::Servers,
     run::Active,
-    store::{Db, Lease},
+    shell::sandbox::Sandbox,
+    store::{Db, Lease, facts::Fact},
 };
 
 pub struct Hub {
@@ -22,6 +28,10 @@ pub struct Hub {
     pub engines: Option<Engines>,
     pub fetcher: Fetcher,
     pub health: Health,
+    pub servers: Servers,
+    sandbox: OnceCell<Result<Sandbox, Msg>>,
+    /// The base of links. It ends in a slash, and a tunnel may change it.
+    pub address: Mutex<Url>,
     pub live: Live,
     pub active: Active<Lease>,
     pub errands: Active<HistoryId>,
@@ -34,8 +44,13 @@ pub struct Hub {
 impl Hub {
     pub async fn open(config: Config, clock: Clock) -> Result<Arc<Hub>> {
         config::make_home(&config.home)?;
+        let db = Db::open(&config.database, clock).await?;
+        let told = if config.reach.is_told_its_address() { Fact::TunnelUrl.get(&mut db.read()).await? } else { None };
         Ok(Arc::new(Hub {
-            db: Db::open(&config.database, clock).await?,
+            db,
+            address: Mutex::new(told.unwrap_or(config.public_url.clone())),
+            servers: Servers::new(&config.servers),
+            sandbox: OnceCell::new(),
             engines: Engines::from_config(&config),
             fetcher: Fetcher::new(config.allow_local.clone()),
             health: Health::default(),
@@ -46,5 +61,19 @@ impl Hub {
             errand_writer: Default::default(),
             config,
         }))
+    }
+
+    /// The full address of a path that has no leading slash.
+    pub fn link(&self, path: &str) -> String {
+        format!("{}{path}", self.address.lock())
+    }
+
+    pub fn address(&self) -> Url {
+        self.address.lock().clone()
+    }
+
+    /// It is tried when first needed. The error says why there is none.
+    pub async fn sandbox(&self) -> Result<Sandbox, Msg> {
+        self.sandbox.get_or_init(|| Sandbox::find(&self.config)).await.clone()
     }
 }

@@ -30,6 +30,6 @@ macro_rules! ids {
 }
 
 ids!(
-    CallId, ChatId, DigestId, HistoryId, MemoryId, MessageId, NoticeId, PersonId, PostId, RunId, StepId, TaskId,
-    ThreadId, TriggerId
+    AgentId, CallId, ChatId, DecisionId, DigestId, EarnedId, HistoryId, KeyId, MemoryId, MessageId, NoticeId, PersonId,
+    PostId, RunId, SessionId, StepId, TaskId, ThreadId, TriggerId
 );

@@ -6,6 +6,7 @@
 // Foundation.
 #[macro_use]
 mod macros;
+pub mod audit;
 pub mod card;
 pub mod clock;
 pub mod config;
@@ -14,9 +15,12 @@ pub mod fetch;
 pub mod health;
 pub mod ids;
 pub mod locale;
+pub mod mcp;
+pub mod money;
 pub mod prompts;
 pub mod rich;
 pub mod secrets;
+pub mod shell;
 pub mod signing;
 pub mod store;
 pub mod text;
@@ -27,6 +31,8 @@ pub mod team;
 
 #[macro_use]
 pub mod attention;
+
+pub mod decisions;
 
 #[macro_use]
 pub mod run;
@@ -39,6 +45,8 @@ pub mod triggers;
 
 pub mod briefing;
 pub mod preferences;
+
+pub mod review;
 
 // Entrances.
 pub mod hub;

@@ -1,6 +1,6 @@
 //! Everything a person reads is a [`Msg`]: a key in `locales/` and its arguments.
 
-use std::{fmt, sync::LazyLock};
+use std::{collections::BTreeMap, fmt, sync::LazyLock, time::Duration};
 
 use chrono::Datelike;
 use chrono_tz::Tz;
@@ -11,6 +11,11 @@ use crate::{clock::Moment, text};
 text_enum! {
     #[derive(Default)]
     pub enum Language { #[default] En, Ru }
+}
+
+macro_rules! wording {
+    ($language:literal) => { wording!($language: "hub", "decisions", "web") };
+    ($language:literal: $($file:literal),*) => { concat!($(include_str!(concat!("../locales/", $language, "/", $file, ".ftl"))),*) };
 }
 
 impl Language {
@@ -39,11 +44,16 @@ impl Language {
         Language::of_tag(&["LC_ALL", "LC_MESSAGES", "LANG"].into_iter().find_map(set).unwrap_or_default())
     }
 
+    /// The fixed words of the web view, which its templates pick by name.
+    pub fn web_words(self) -> BTreeMap<&'static str, std::borrow::Cow<'static, str>> {
+        let (bundle, mut errors) = (self.bundle(), Vec::new());
+        let words = bundle.get_message("web").into_iter().flat_map(|message| message.attributes().collect::<Vec<_>>());
+        words.map(|word| (word.id(), bundle.format_pattern(word.value(), None, &mut errors))).collect()
+    }
+
     fn bundle(self) -> &'static FluentBundle<FluentResource> {
-        static EN: LazyLock<FluentBundle<FluentResource>> =
-            LazyLock::new(|| bundle(Language::En, include_str!("../locales/en.ftl")));
-        static RU: LazyLock<FluentBundle<FluentResource>> =
-            LazyLock::new(|| bundle(Language::Ru, include_str!("../locales/ru.ftl")));
+        static EN: LazyLock<FluentBundle<FluentResource>> = LazyLock::new(|| bundle(Language::En, wording!("en")));
+        static RU: LazyLock<FluentBundle<FluentResource>> = LazyLock::new(|| bundle(Language::Ru, wording!("ru")));
         match self {
             Language::En => &EN,
             Language::Ru => &RU,
@@ -175,4 +185,15 @@ pub fn moment(at: Moment, now: Moment, zone: Tz) -> Msg {
 /// "09:00, 19:00".
 pub fn times(times: &[chrono::NaiveTime]) -> String {
     times.iter().map(|time| time.format("%H:%M").to_string()).collect::<Vec<_>>().join(", ")
+}
+
+/// "45 s", "12 min", "3 h", "2 d", rounded to the largest unit.
+pub fn span(span: Duration) -> Msg {
+    let (unit, length) = match span.as_secs() {
+        0..60 => ("second", 1),
+        60..5_400 => ("minute", 60),
+        5_400..172_800 => ("hour", 3_600),
+        _ => ("day", 86_400),
+    };
+    msg!("span", count = ((span.as_secs() + length / 2) / length) as i64, unit = Arg::Raw(unit.into()))
 }

@@ -9,6 +9,7 @@ use url::Url;
 
 use crate::{
     attention::{About, Post, plan_digest},
+    audit::{Act, Actor},
     card,
     clock::Moment,
     locale,
@@ -163,7 +164,7 @@ impl Setting {
     }
 
     /// Stores it, and returns the receipt.
-    pub async fn apply(self, tx: &mut Tx, person: &mut Person) -> Result<Post> {
+    pub async fn apply(self, tx: &mut Tx, by: &Actor, person: &mut Person) -> Result<Post> {
         *person = Person::load(tx, person.id).await?;
         let (before, mut moved) = (self.stored(tx, person).await?, 0);
         if matches!(self, Setting::Tasks(_) | Setting::Outside(_)) {
@@ -189,6 +190,9 @@ impl Setting {
         plan_digest(tx, person).await?;
 
         let (language, stored) = (person.language, self.stored(tx, person).await?);
+        if before != stored {
+            by.did(tx, Act::ChangedSetting, &stored.describe(tx.now).to_string()).await?;
+        }
         let (mut card, mut about) = (language.receipt(stored.describe(tx.now)), None);
         if moved > 0 {
             card = card.line(msg!("setting-moved", count = moved).markdown(language));

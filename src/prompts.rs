@@ -13,8 +13,10 @@ macro_rules! templates {
 
 static TEMPLATES: LazyLock<Tera> = LazyLock::new(|| {
     let mut tera = Tera::new();
-    tera.add_raw_templates(templates!["chat", "check", "digest", "editor", "message", "report", "summary", "task"])
-        .expect("valid templates");
+    tera.add_raw_templates(templates![
+        "approved", "chat", "check", "digest", "editor", "message", "report", "summary", "task"
+    ])
+    .expect("valid templates");
     tera
 });
 

@@ -6,6 +6,7 @@ use secrecy::{ExposeSecret, SecretString};
 
 /// Shorter values are placeholders such as `none`, and hiding them would mangle ordinary words.
 const SHORTEST: usize = 8;
+pub const KEY_PREFIX: &str = "adj_";
 
 #[derive(Clone, Default)]
 pub struct Secrets(Arc<Vec<SecretString>>);
@@ -15,8 +16,18 @@ impl Secrets {
         Secrets(Arc::new(values.into_iter().filter(|value| value.len() >= SHORTEST).map(Into::into).collect()))
     }
 
+    pub fn and<'a>(self, values: impl IntoIterator<Item = &'a str>) -> Secrets {
+        Secrets(Arc::new([&self.0[..], &Secrets::new(values).0[..]].concat()))
+    }
+
+    /// Also takes out the keys and one-time links that the hub has given out, which it knows only by their form.
     pub fn scrub(&self, text: &str) -> String {
-        self.0.iter().fold(text.to_owned(), |text, secret| text.replace(secret.expose_secret(), "[secret]"))
+        let mut text =
+            self.0.iter().fold(text.to_owned(), |text, secret| text.replace(secret.expose_secret(), "[secret]"));
+        if [KEY_PREFIX, "/login/", "?start="].iter().any(|mark| text.contains(mark)) {
+            text = pattern!(r"(adj_|/login/|\?start=)[0-9a-f]{32}").replace_all(&text, "$1[secret]").into_owned();
+        }
+        text
     }
 }
 

@@ -61,9 +61,7 @@ impl Service {
 
     /// Serves Telegram and HTTP, and returns the address of the latter. `announce` shows the operator a line.
     pub async fn open_doors(&mut self, announce: impl Fn(Msg) + Send + 'static) -> Result<SocketAddr> {
-        let listener = web::listen(&self.hub).await?;
-        let address = listener.local_addr()?;
-        self.parts.spawn(web::serve(self.hub.clone(), listener));
+        let address = web::open(&self.hub, &mut self.parts).await?;
         if let Some(config) = &self.hub.config.telegram {
             let api = Api::new(config)?;
             self.parts.spawn(telegram::deliver(self.hub.clone(), api.clone(), config.pace));

@@ -1,8 +1,11 @@
-//! Webhook signatures: checking those of four schemes, and making the Standard Webhooks one.
+//! Signatures: checking those of four webhook schemes and of Telegram's Mini Apps, and making the Standard Webhooks one.
+
+use std::collections::BTreeMap;
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use hmac::{Hmac, KeyInit, Mac};
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use sha2::Sha256;
 use subtle::ConstantTimeEq;
 
@@ -69,4 +72,18 @@ impl Signature {
         };
         check().unwrap_or(false)
     }
+}
+
+/// The account in a Mini App's `initData`, if Telegram signed that for this bot a moment ago, and the signature.
+pub fn mini_app_account(data: &str, bot_token: &str, now: Moment) -> Option<(i64, String)> {
+    let mut fields: BTreeMap<_, _> = url::form_urlencoded::parse(data.as_bytes()).collect();
+    let given = hex::decode(fields.remove("hash")?.as_bytes()).ok()?;
+    let signed = fields.iter().map(|(name, value)| format!("{name}={value}")).collect::<Vec<_>>().join("\n");
+    let wanted = mac(&mac(b"WebAppData", bot_token, b""), &signed, b"");
+    let is_fresh = fields.get("auth_date")?.parse::<i64>().ok()?.abs_diff(now.0 / 1_000) <= TOLERANCE_SECONDS;
+    let user: Value = serde_json::from_str(fields.get("user")?).ok()?;
+    user["id"]
+        .as_i64()
+        .filter(|_| is_fresh && bool::from(given.ct_eq(&wanted)))
+        .map(|account| (account, hex::encode(wanted)))
 }

@@ -80,3 +80,28 @@ pub fn from_xml(bytes: &[u8]) -> String {
     let encoding = declared.and_then(|found| encoding_rs::Encoding::for_label(found[1].as_bytes()));
     encoding.map_or(encoding_rs::UTF_8, |encoding| encoding.output_encoding()).decode(bytes).0.into_owned()
 }
+
+/// Its words alone, so that case, spacing and punctuation make no difference.
+pub fn words(text: &str) -> String {
+    fold(text).split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
+}
+
+/// A pattern for SQL's `LIKE … ESCAPE '\'` that finds these words, in order, in folded text.
+pub fn like(typed: &str) -> String {
+    let literal = |word: &str| fold(word).replace('\\', r"\\").replace('%', r"\%").replace('_', r"\_");
+    format!("%{}%", typed.split_whitespace().map(literal).collect::<Vec<_>>().join("%"))
+}
+
+/// Whether the whole text fits a pattern in which `*` stands for anything.
+pub fn fits(pattern: &str, text: &str) -> bool {
+    let mut parts = pattern.split('*');
+    let Some(rest) = parts.next().and_then(|start| text.strip_prefix(start)) else { return false };
+    let Some(end) = parts.next_back() else { return rest.is_empty() };
+    parts.try_fold(rest, |rest, part| Some(rest.split_once(part)?.1)).is_some_and(|rest| rest.ends_with(end))
+}
+
+/// Spells out the characters that cannot be seen, or that reorder what is.
+pub fn unhidden(text: &str) -> String {
+    let spelt = |found: &regex::Captures| found[0].chars().map(|c| format!("⟨U+{:04X}⟩", c as u32)).collect::<String>();
+    pattern!(r"[\p{Cc}\p{Cf}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}--\n\t]").replace_all(text, spelt).into_owned()
+}

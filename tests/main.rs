@@ -3,8 +3,12 @@
 
 mod support;
 
+mod agent_api;
+mod approvals;
 mod attention;
+mod browser;
 mod calendar;
+mod caps;
 mod channels;
 mod command_line;
 mod conversation;
@@ -16,16 +20,23 @@ mod groups;
 mod history;
 mod intake;
 mod kills;
+mod mcp;
 mod model_failures;
+mod outside_text;
 mod people;
 mod phrases;
+mod policies;
 mod prices;
 mod providers;
+mod queue;
+mod reach;
 mod real_model;
 mod reminders;
 mod rendering;
+mod sandbox;
 mod schedules;
 mod settings;
+mod sign_in;
 mod steering;
 mod store;
 mod task_list;

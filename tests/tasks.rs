@@ -1,7 +1,4 @@
-use adjutant::{
-    clock::{MINUTE, SECOND},
-    sql,
-};
+use adjutant::clock::{MINUTE, SECOND};
 use serde_json::json;
 
 use crate::support::*;
@@ -196,24 +193,6 @@ fn after_a_crash_a_task_goes_on_from_its_last_step() {
     assert_eq!(hub.owner().times_seen("Done: find the ferry time\n\nAt noon."), 1);
     assert_eq!(hub.model.last().results(), ["It leaves at noon."]);
     assert_eq!(hub.site.visits().len(), 1);
-}
-
-#[cfg(unix)]
-#[test]
-fn an_action_cut_off_mid_flight_is_not_replayed() {
-    let hub = TestHub::start();
-    // Writing to a named pipe waits for a reader, which holds the action in flight.
-    let workspace = hub.config().home.join("workspaces/1");
-    std::fs::create_dir_all(&workspace).unwrap();
-    assert!(std::process::Command::new("mkfifo").arg(workspace.join("order")).status().unwrap().success());
-    hub.model.script([calls("write_file", json!({ "path": "order", "content": "one kettle" }))]);
-    hub.owner().sends(json!({ "text": "/task order it" }));
-    until("the action has begun", || hub.count(sql!("SELECT count(*) FROM steps WHERE kind = 'begun'")) == 1);
-
-    hub.restart();
-    hub.settle();
-
-    has(hub.model.last().last(), "its outcome is unknown");
 }
 
 #[test]

@@ -5,10 +5,16 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use adjutant::locale::Language;
+
 fn sources(folder: &Path) -> Vec<(PathBuf, String)> {
     let paths = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
     let read = |path: PathBuf| vec![(path.clone(), std::fs::read_to_string(path).unwrap())];
     paths.flat_map(|path| if path.is_dir() { sources(&path) } else { read(path) }).collect()
+}
+
+fn joined(folder: &str) -> String {
+    sources(Path::new(folder)).into_iter().map(|(_, source)| source).collect()
 }
 
 fn product() -> Vec<(PathBuf, String)> {
@@ -70,15 +76,24 @@ fn every_message_is_in_both_languages_and_gets_its_arguments() {
             .map(|opening| source.match_indices(opening).map(|(at, opening)| &source[at + opening.len()..]))
     });
     let calls: Vec<Vec<&str>> = calls.flatten().map(items).filter(|items| items[0].starts_with('"')).collect();
-    for source in [include_str!("../locales/en.ftl"), include_str!("../locales/ru.ftl")] {
-        let messages = wording(source);
-        let used: BTreeSet<&str> = calls.iter().map(|call| call[0].trim_matches('"')).collect();
+    for source in ["locales/en", "locales/ru"].map(joined) {
+        let messages = wording(&source);
+        let used: BTreeSet<&str> = calls.iter().map(|call| call[0].trim_matches('"')).chain(["web"]).collect();
         let unused = messages.keys().filter(|key| !used.contains(*key) && !source.contains(&format!("{{ {key} }}")));
         assert_eq!(unused.chain(used.iter().filter(|key| !messages.contains_key(*key))).collect::<Vec<_>>(), [&""; 0]);
         for call in &calls {
             let given: BTreeSet<&str> = call[1..].iter().map(|argument| name_at(argument)).collect();
             assert!(messages[call[0].trim_matches('"')].is_subset(&given), "{call:?}");
         }
+    }
+}
+
+#[test]
+fn the_pages_use_exactly_the_words_that_each_language_has() {
+    let pages = joined("templates/pages");
+    let used: BTreeSet<&str> = pages.split("{{ t.").skip(1).map(name_at).collect();
+    for language in [Language::En, Language::Ru] {
+        assert_eq!(language.web_words().into_keys().collect::<BTreeSet<_>>(), used);
     }
 }
 

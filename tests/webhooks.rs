@@ -27,7 +27,7 @@ fn with_no_instruction_a_payload_is_forwarded_as_text_with_no_model() {
         202
     );
 
-    insta::assert_snapshot!(hub.owner().chat().replace(&hook, "/hooks/SECRET"));
+    insta::assert_snapshot!(hub.owner().chat().replace(&hub.url(&hook), "http://hub/hooks/SECRET"));
     assert!(hub.model.asked().is_empty());
 }
 

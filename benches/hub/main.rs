@@ -1,7 +1,8 @@
 //! The release binary against stand-ins that answer at once, so each figure is the hub's own overhead.
 //! Memory and processor time are read from `/proc`, so it runs on Linux.
-//! `cargo bench -- chat` and `cargo bench -- triggers` run one half.
+//! `cargo bench -- chat`, `triggers` or `decisions` runs one part.
 
+mod decisions;
 #[path = "../../tests/support/mod.rs"]
 pub mod support;
 mod triggers;
@@ -77,9 +78,9 @@ fn chat() {
 
 fn main() {
     let chosen = std::env::args().skip(1).find(|argument| !argument.starts_with('-'));
-    for (name, half) in [("chat", chat as fn()), ("triggers", triggers::run)] {
+    for (name, part) in [("chat", chat as fn()), ("triggers", triggers::run), ("decisions", decisions::run)] {
         if chosen.as_ref().is_none_or(|chosen| chosen == name) {
-            half();
+            part();
         }
     }
 }

@@ -103,6 +103,7 @@ CREATE TABLE runs (
     kind TEXT NOT NULL,
     chat_id BIGINT NOT NULL REFERENCES chats (id),
     thread_id BIGINT NOT NULL REFERENCES threads (id),
+    root_id BIGINT REFERENCES runs (id),
     origin TEXT NOT NULL,
     reply_to BIGINT,
     draft_id BIGINT,
@@ -117,6 +118,9 @@ CREATE TABLE runs (
     touched_at BIGINT NOT NULL
 );
 CREATE INDEX runs_active ON runs (kind, chat_id, id) WHERE status IN ('queued', 'running', 'waiting');
+CREATE INDEX runs_running ON runs (kind) WHERE status = 'running';
+CREATE INDEX runs_queued ON runs ((coalesce(root_id, id))) WHERE status = 'queued' AND kind = 'task';
+CREATE INDEX runs_family ON runs (root_id) WHERE root_id IS NOT NULL;
 CREATE INDEX runs_wake ON runs (wake_at) WHERE wake_at IS NOT NULL;
 
 CREATE TABLE steps (

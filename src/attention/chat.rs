@@ -4,6 +4,7 @@ use anyhow::Result;
 
 use super::{Post, outbox};
 use crate::{
+    audit::{Actor, Entrance},
     ids::{ChatId, MessageId, PersonId, RunId, ThreadId},
     locale::{Language, Msg},
     store::{Conn, Json, Tx},
@@ -126,9 +127,13 @@ impl Chat {
 
     /// An owner sees everything and a member their own. In a group, only what began there is seen.
     pub fn scope(&self) -> Scope {
-        Scope {
-            person: (!self.person.is_owner()).then_some(self.person.id),
-            chat: self.place.is_group().then_some(self.id),
+        Scope { person: self.person.sees_only(), chat: self.place.is_group().then_some(self.id) }
+    }
+
+    pub fn actor(&self) -> Actor {
+        match self.place {
+            Place::TERMINAL => self.person.actor(Entrance::Cli, "chat"),
+            place => self.person.actor(Entrance::Telegram, &format!("chat {}", place.address)),
         }
     }
 

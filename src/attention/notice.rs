@@ -13,8 +13,8 @@ use super::{
 use crate::{
     card::{Button, Card},
     clock::{HOUR, Moment},
-    ids::{MessageId, NoticeId, TaskId, TriggerId},
-    store::{Tx, Wake},
+    ids::{AgentId, DecisionId, MessageId, NoticeId, TaskId, TriggerId},
+    store::{Conn, Tx, Wake},
     team::{Person, Topic},
     text, zone,
 };
@@ -45,6 +45,9 @@ pub struct Notice {
     pub trigger: Option<TriggerId>,
     pub trigger_is_off: bool,
     pub task: Option<TaskId>,
+    /// The external agent that it comes from, which has an hourly limit as a trigger does.
+    pub agent: Option<AgentId>,
+    pub decision: Option<DecisionId>,
     /// What makes another notice the same one, where that is not its text.
     pub sameness: Option<String>,
     /// It reads as part of the conversation, and has no button of options.
@@ -69,6 +72,8 @@ impl Notice {
             trigger: None,
             trigger_is_off: false,
             task: None,
+            agent: None,
+            decision: None,
             sameness: None,
             is_conversation: false,
         }
@@ -94,8 +99,8 @@ impl Notice {
             _ => (Fate::Delivered, None, Some(self.deliver(tx, chat, route == Route::Ring).await?)),
         };
         let insert = sql!(
-            "INSERT INTO notices (person_id, chat_id, trigger_id, task_id, topic, sameness, text, fate, reason, message_id, unread, created_at)
-             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)",
+            "INSERT INTO notices (person_id, chat_id, trigger_id, task_id, topic, sameness, text, fate, reason, message_id, unread, created_at, agent_id, decision_id)
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14)",
             person.id,
             chat.id,
             self.trigger,
@@ -106,8 +111,7 @@ impl Notice {
             fate,
             reason,
             message,
-            fate == Fate::Delivered,
-            tx.now
+            fate == Fate::Delivered, tx.now, self.agent, self.decision
         );
         insert.run(tx).await?;
         if reason == Some(Reason::Quiet) {
@@ -118,23 +122,26 @@ impl Notice {
 
     /// `None` for one that is never taken for a repeat. Case, spacing and punctuation make no difference.
     fn sameness(&self, chat: &Chat) -> Option<String> {
-        let words = || {
-            text::fold(&self.post.card.markdown)
-                .split(|c: char| !c.is_alphanumeric())
-                .filter(|word| !word.is_empty())
-                .collect::<Vec<_>>()
-                .join(" ")
-        };
+        let words = || text::words(&self.post.card.markdown);
         let key = |what: String| json!([chat.id, self.trigger, self.trigger_is_off, self.topic, self.urgency, what]);
         (!self.topic.is_expected()).then(|| text::digest(&key(self.sameness.clone().unwrap_or_else(words)).to_string()))
     }
 
     async fn lately(&self, tx: &mut Tx) -> Result<i64> {
-        if self.topic.is_expected() || self.trigger.is_none() {
+        if self.topic.is_expected() {
             return Ok(0);
         }
         let count = "SELECT count(*) FROM notices WHERE trigger_id = $1 AND fate = 'delivered' AND created_at > $2";
-        sql!(count, self.trigger, tx.now - HOUR).value(tx).await
+        match (self.trigger, self.agent) {
+            (Some(trigger), _) => sql!(count, trigger, tx.now - HOUR).value(tx).await,
+            (None, agent) => Notice::lately_from(tx, agent).await,
+        }
+    }
+
+    /// How many of an external agent's notices were delivered in the last hour.
+    pub async fn lately_from(conn: &mut Conn, agent: Option<AgentId>) -> Result<i64> {
+        let count = "SELECT count(*) FROM notices WHERE agent_id = $1 AND fate = 'delivered' AND created_at > $2";
+        if agent.is_some() { sql!(count, agent, conn.now - HOUR).value(conn).await } else { Ok(0) }
     }
 
     async fn deliver(&self, tx: &mut Tx, chat: &Chat, rings: bool) -> Result<MessageId> {

@@ -8,7 +8,8 @@ use super::Place;
 use crate::{
     card::{Button, Card},
     clock::{DAY, Moment},
-    ids::{MessageId, PersonId, TaskId, TriggerId},
+    ids::{DecisionId, MessageId, PersonId, TaskId, TriggerId},
+    locale::Language,
     store::{Conn, Json, Tx, Wake},
     team::Person,
 };
@@ -24,8 +25,11 @@ pub enum About {
     Task(TaskId),
     Result(TaskId),
     Trigger(TriggerId),
+    Decision(DecisionId),
     /// It holds a token, which must not be quoted to a model.
     Secret,
+    /// It holds a token of which the hub keeps only a hash, so its text is wiped once it is shown.
+    Once,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -99,6 +103,23 @@ pub async fn post(tx: &mut Tx, person: Option<&Person>, place: Place, post: Post
     insert.value(tx).await
 }
 
+/// The messages about one thing, each with its reader's language.
+pub async fn all_about(conn: &mut Conn, about: About) -> Result<Vec<(MessageId, Language)>> {
+    sql!(
+        "SELECT messages.id, language FROM messages JOIN people ON people.id = person_id WHERE about = $1",
+        Json(about)
+    )
+    .all(conn)
+    .await
+}
+
+/// Has the links under undecided entries drawn again, after the hub's address has changed.
+pub async fn redraw_links(tx: &mut Tx) -> Result<()> {
+    let update = "UPDATE messages SET state = 'pending', progress = TRUE WHERE state = 'sent' AND address > 0
+ AND id IN (SELECT message_id FROM notices JOIN decisions ON decisions.id = decision_id WHERE status = 'pending')";
+    sql!(update).run(tx).await.map(drop)
+}
+
 /// Changes a message in place, and what it is about with it.
 pub async fn edit(tx: &mut Tx, id: MessageId, post: Post) -> Result<()> {
     revise(tx, id, post, false).await
@@ -140,7 +161,7 @@ impl Message {
     }
 
     pub fn button(&self, key: &str) -> Option<&Button> {
-        self.card.buttons.iter().flatten().find(|button| button.key() == key)
+        self.card.buttons.iter().flatten().find(|button| button.key() == key && button.link().is_none())
     }
 
     /// Records what became of this revision, `Pending` meaning that part of it was shown. One edited meanwhile stays pending.
@@ -153,6 +174,9 @@ impl Message {
             state
         );
         update.run(tx).await?;
+        if self.about.as_deref() == Some(&About::Once) && matches!(state, State::Sent | State::Refused) {
+            sql!("UPDATE messages SET card = $2 WHERE id = $1", self.id, Json(Card::new(""))).run(tx).await?;
+        }
         if state == State::Held {
             sql!("UPDATE people SET unreachable = TRUE WHERE id = $1", self.person_id).run(tx).await?;
         }

@@ -33,7 +33,7 @@ pub struct Case {
     pub trigger_is_off: bool,
     pub is_repeat: bool,
     pub is_quiet: bool,
-    /// How many notices of its trigger were delivered in the last hour.
+    /// How many notices of its trigger or agent were delivered in the last hour.
     pub lately: i64,
 }
 
@@ -42,7 +42,7 @@ pub fn route(case: Case, habits: &Habits) -> Route {
     let lane = habits.lane(topic);
     match topic {
         _ if case.is_repeat && !topic.is_expected() => Route::Repeat,
-        Topic::Alarm => Route::Ring,
+        Topic::Alarm | Topic::Risk => Route::Ring,
         Topic::Question => Route::Deliver,
         _ if case.trigger_is_off => Route::Never(Reason::Off),
         _ if urgency == Urgency::Silent => Route::Never(Reason::Silent),

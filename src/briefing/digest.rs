@@ -51,7 +51,7 @@ pub async fn due(tx: &mut Tx) -> Result<()> {
         // The last digest of a day sums up its work, even if the hub was off at its time.
         let last = &person.habits.digests[person.habits.digests.len() - 1..];
         let ends_a_day = zone::next_time(last, at - Duration::from_millis(1), person.zone) <= tx.now;
-        let sums_up = ends_a_day && person.habits.volume > Volume::Calm && sections::has_work(tx, id).await?;
+        let sums_up = ends_a_day && person.habits.volume > Volume::Calm && sections::has_work(tx, &person).await?;
         if sums_up || sections::count_waiting(tx, id).await? > 0 {
             let chat = Chat::home(tx, person.clone()).await?;
             collect(tx, &chat).await?;
@@ -64,7 +64,7 @@ pub async fn due(tx: &mut Tx) -> Result<()> {
 
 pub async fn on_request(tx: &mut Tx, chat: &Chat) -> Result<()> {
     chat.must_be_private()?;
-    if sections::count_waiting(tx, chat.person.id).await? == 0 && !sections::has_work(tx, chat.person.id).await? {
+    if sections::count_waiting(tx, chat.person.id).await? == 0 && !sections::has_work(tx, &chat.person).await? {
         refuse!("digest-nothing");
     }
     collect(tx, chat).await?;
@@ -72,11 +72,10 @@ pub async fn on_request(tx: &mut Tx, chat: &Chat) -> Result<()> {
 }
 
 async fn collect(tx: &mut Tx, chat: &Chat) -> Result<()> {
-    let since: Option<Moment> =
-        sql!("SELECT max(created_at) FROM digests WHERE person_id = $1", chat.person.id).value(tx).await?;
+    let since = sections::last_digest(tx, chat.person.id).await?;
     let insert = "INSERT INTO digests (person_id, chat_id, body, created_at) VALUES ($1, $2, '', $3) RETURNING id";
     let id: DigestId = sql!(insert, chat.person.id, chat.id, tx.now).value(tx).await?;
-    let body = Sections::gather(tx, chat, id, since.unwrap_or_default()).await?;
+    let body = Sections::gather(tx, chat, id, since).await?;
     let mut digest = Digest { id, chat_id: chat.id, body: Json(body), task_id: None };
     if Fact::HasModel.get(tx).await? == Some(true) {
         let [goal, material] =

@@ -94,6 +94,18 @@ async fn candidates(tx: &mut Tx, person: &Person) -> Result<Vec<(String, Msg)>> 
             found.push((key, msg!("review-task", id = task.id, title = &task.title, state = task.state())));
         }
     }
+    let (_, waiting) = crate::decisions::list::View::Waiting.page(tx, person, "", 1).await?;
+    for entry in waiting.iter().filter(|entry| {
+        entry.person_id == person.id
+            && entry.task_id.is_none()
+            && entry.overdue
+            && tx.now.since(entry.created_at) > GRACE
+    }) {
+        found.push((
+            format!("decision {}", entry.id),
+            msg!("review-decision", name = &entry.agent, heading = entry.matter.heading()),
+        ));
+    }
     // A failed task or a reminder counts when the person has not written in its chat since, nor acted on it.
     let unseen = "SELECT notices.id, topic = 'reminder', text FROM notices
                   LEFT JOIN tasks ON tasks.id = task_id LEFT JOIN runs ON runs.id = run_id

@@ -9,11 +9,13 @@ use crate::{
     attention::Chat,
     card,
     clock::{DAY, Moment},
+    decisions::list,
     ids::{DigestId, PersonId, TriggerId},
     locale::{Arg, Language},
     rich::Rich,
     run::usage,
     store::{Conn, Tx},
+    team::Person,
     text,
     triggers::channel::Headline,
 };
@@ -37,10 +39,16 @@ pub async fn count_waiting(conn: &mut Conn, person: PersonId) -> Result<i64> {
     sql!("SELECT count(*) FROM notices WHERE fate = 'waiting' AND person_id = $1", person).value(conn).await
 }
 
-/// Unattended work that has ended and has been in no digest.
-pub async fn has_work(conn: &mut Conn, person: PersonId) -> Result<bool> {
+/// When a person's last digest was.
+pub async fn last_digest(conn: &mut Conn, person: PersonId) -> Result<Moment> {
+    sql!("SELECT coalesce(max(created_at), 0) FROM digests WHERE person_id = $1", person).value(conn).await
+}
+
+/// Unattended work that has ended, or decisions that were made, and have been in no digest.
+pub async fn has_work(conn: &mut Conn, person: &Person) -> Result<bool> {
+    let since = last_digest(conn, person.id).await?;
     let count = "SELECT count(*) FROM tasks JOIN runs ON runs.id = run_id WHERE undigested AND person_id = $1 AND status IN ('done', 'failed')";
-    Ok(sql!(count, person).value::<i64>(conn).await? > 0)
+    Ok(sql!(count, person.id).value::<i64>(conn).await? > 0 || list::made(conn, person, since).await? != (0, 0))
 }
 
 impl Sections {
@@ -58,6 +66,7 @@ impl Sections {
             Sections { heading: msg!("digest-heading", part = part).markdown(language), ..Sections::default() };
         sections.notices(tx, chat, id).await?;
         sections.work(tx, chat).await?;
+        sections.decisions(tx, chat, since).await?;
         if let Some(cost) = usage::spent(tx, chat.person.id, since).await? {
             sections.plain += &format!("\n\n{}", msg!("digest-spent", cost = cost).markdown(language));
         }
@@ -124,6 +133,19 @@ impl Sections {
             rows.len(),
             chat.language(),
         );
+        Ok(())
+    }
+
+    async fn decisions(&mut self, tx: &mut Tx, chat: &Chat, since: Moment) -> Result<()> {
+        let ((approved, rejected), counts) =
+            (list::made(tx, &chat.person, since).await?, list::counts(tx, &chat.person).await?);
+        let left = counts.waiting + counts.snoozed;
+        if approved + rejected + left > 0 {
+            let line = msg!("digest-decisions", approved = approved, rejected = rejected, left = left)
+                .markdown(chat.language());
+            self.plain += &format!("\n\n{line}");
+            self.sources += &format!("\n{line}");
+        }
         Ok(())
     }
 

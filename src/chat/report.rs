@@ -1,6 +1,6 @@
 //! Brings a task's result or question to the chat that it came from.
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use serde_json::json;
 
 use super::turn;
@@ -10,19 +10,37 @@ use crate::{
     clock::{LATE, Moment},
     locale::{Arg, Msg},
     prompts,
-    run::{Failure, Origin},
+    run::{Exposure, Failure, Origin},
     store::Tx,
     team::Topic,
     work::{Duty, News, Starter, Task},
 };
 
+/// The result of a schedule that was set up to be reviewed goes to the queue first.
+pub async fn deliver(tx: &mut Tx, chat: Chat, task: &Task, news: News) -> Result<()> {
+    let is_reviewed = sql!("SELECT reviewed FROM triggers WHERE id = $1", task.trigger_id);
+    match news {
+        News::Result(text) if task.trigger_id.is_some() && is_reviewed.column(tx).await?.contains(&true) => {
+            task.queue_result(tx, text).await
+        }
+        news => bring(tx, chat, task, news).await,
+    }
+}
+
+pub async fn accepted(tx: &mut Tx, task: &Task) -> Result<()> {
+    let (chat, news) =
+        (Chat::load(tx, task.chat_id).await?, task.current_news().context("what was reviewed has a result")?);
+    bring(tx, chat, task, news.clone()).await
+}
+
 /// The agent retells what its own task found. Anything else is delivered as it is.
-pub async fn deliver(tx: &mut Tx, mut chat: Chat, task: &Task, news: News) -> Result<()> {
+async fn bring(tx: &mut Tx, mut chat: Chat, task: &Task, news: News) -> Result<()> {
     let raw = raw(tx, &chat, task, &news).await?;
     let (kind, text) = news.told();
     // A model that failed the task would fail the retelling too.
     let retold = task.starter == Starter::Agent && !matches!(news, News::Failure(Failure::Model(_) | Failure::NoModel));
     if !retold {
+        task.queue_question(tx).await?;
         let unattended = task.background && (task.trigger_id.is_none() || task.slot_at.is_some());
         let topic = match &news {
             News::Question(_) => Topic::Question,
@@ -37,7 +55,8 @@ pub async fn deliver(tx: &mut Tx, mut chat: Chat, task: &Task, news: News) -> Re
     let values =
         json!({ "id": task.id, "title": task.title, "kind": kind, "text": text, "second_try": task.second_try });
     let origin = Origin::Report { task: task.id, question: matches!(news, News::Question(_)), raw };
-    turn::begin_for_report(tx, &mut chat, origin, task.reply_to, prompts::render("report", values)?).await
+    let exposure = Exposure { outside: true, ..task.run(tx).await?.exposure(tx).await? };
+    turn::begin_for_report(tx, &mut chat, origin, task.reply_to, (prompts::render("report", values)?, exposure)).await
 }
 
 async fn raw(tx: &mut Tx, chat: &Chat, task: &Task, news: &News) -> Result<Post> {

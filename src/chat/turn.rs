@@ -10,9 +10,10 @@ use crate::{
         outbox::{self, Message},
     },
     card::{self, Card},
-    ids::{ChatId, PersonId},
+    engine::Call,
+    ids::{ChatId, PersonId, RunId, StepId},
     prompts,
-    run::{Failure, NewRun, Origin, Run, RunKind, Status, Stop, new_thread},
+    run::{Exposure, Failure, NewRun, Origin, Run, RunKind, Status, Stop, new_thread},
     store::{Conn, Lease, Tx},
     team::Topic,
     work::Task,
@@ -41,7 +42,8 @@ pub async fn begin(tx: &mut Tx, chat: &mut Chat, said: &Said) -> Result<()> {
     }
     let values = json!({ "time": tx.now.stamp(chat.person.zone), "news": chat.take_news(tx).await?, "said": said });
     let origin = if said.forwarded_from.is_some() { Origin::Forward } else { Origin::Person };
-    add(tx, chat, origin, said.id, prompts::render("message", values)?, ahead).await
+    let exposure = Exposure { outside: said.forwarded_from.is_some(), ..Exposure::NONE };
+    add(tx, chat, origin, said.id, (prompts::render("message", values)?, exposure), ahead).await.map(drop)
 }
 
 /// A turn that nobody typed. It is never refused.
@@ -50,10 +52,17 @@ pub(super) async fn begin_for_report(
     chat: &mut Chat,
     origin: Origin,
     reply_to: Option<i64>,
-    input: String,
+    input: (String, Exposure),
 ) -> Result<()> {
     let ahead = count(tx, chat.id).await?;
-    add(tx, chat, origin, reply_to, input, ahead).await
+    add(tx, chat, origin, reply_to, input, ahead).await.map(drop)
+}
+
+/// A turn that begins with the very call that a person has approved. Returns it, and the step that the call follows.
+pub async fn begin_for_approved(tx: &mut Tx, chat: &mut Chat, call: Call) -> Result<(RunId, StepId)> {
+    let (input, ahead) = (prompts::render("approved", json!({}))?, count(tx, chat.id).await?);
+    let run = add(tx, chat, Origin::Approval, None, (input, Exposure::BOTH), ahead).await?;
+    Ok((run.id, run.dictate(tx, call).await?))
 }
 
 async fn add(
@@ -61,9 +70,9 @@ async fn add(
     chat: &mut Chat,
     origin: Origin,
     reply_to: Option<i64>,
-    input: String,
+    (input, exposure): (String, Exposure),
     ahead: i64,
-) -> Result<()> {
+) -> Result<Run> {
     let thread = match chat.thread_id {
         Some(thread) => thread,
         None => {
@@ -73,9 +82,19 @@ async fn add(
                 .await?
         }
     };
-    let run =
-        NewRun { kind: RunKind::Turn, chat: chat.id, thread, origin, reply_to, calls: CALLS, input, start: ahead == 0 };
-    Run::create(tx, run).await.map(drop)
+    let run = NewRun {
+        kind: RunKind::Turn,
+        chat: chat.id,
+        thread,
+        root: None,
+        origin,
+        reply_to,
+        calls: CALLS,
+        input,
+        exposure,
+        start: ahead == 0,
+    };
+    Run::create(tx, run).await
 }
 
 /// How many turns of the chat have yet to end.
@@ -155,6 +174,9 @@ pub async fn stopped(tx: &mut Tx, chat: &Chat, run: &Run, stop: Stop) -> Result<
 
 /// Where the answer has been growing in a message, that message becomes the one complete copy.
 async fn deliver(tx: &mut Tx, chat: &Chat, run: &Run, post: Post) -> Result<()> {
+    if let Origin::Report { task, question: true, .. } = *run.origin {
+        Task::load(tx, task).await?.queue_question(tx).await?;
+    }
     let draft = if chat.place.is_group() { Run::load(tx, run.id).await?.draft_id } else { None };
     match draft {
         Some(draft) => outbox::edit(tx, draft, post).await,

@@ -108,7 +108,7 @@ impl Terminal {
         loop {
             if Message::next_for(&mut self.hub.db.read(), Place::TERMINAL.address).await?.is_some() {
                 print!("\r");
-                prompt |= self.screen.catch_up(&self.hub.db).await?;
+                prompt |= self.screen.catch_up(&self.hub).await?;
             }
             if std::mem::take(&mut prompt) {
                 print!("> ");
@@ -131,11 +131,11 @@ impl Terminal {
         Message::latest(&mut self.hub.db.read(), Place::TERMINAL).await?.inspect(|message| self.screen.offer(message));
         loop {
             while self.is_busy(began).await? {
-                self.screen.catch_up(&self.hub.db).await?;
+                self.screen.catch_up(&self.hub).await?;
                 self.pause().await?;
                 self.become_hub().await?;
             }
-            self.screen.catch_up(&self.hub.db).await?;
+            self.screen.catch_up(&self.hub).await?;
             match lines.recv().await {
                 Some(line) => self.submit(line).await?,
                 None => return Ok(()),

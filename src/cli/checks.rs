@@ -43,8 +43,8 @@ impl Model {
 
     pub async fn calls_tools(&self) -> Result<Msg> {
         let schema = json!({ "type": "object", "properties": { "city": { "type": "string" } }, "required": ["city"] });
-        let tool = ToolSpec { name: "get_weather", description: "The weather in a city.".into(), schema, size: 0 };
-        let answer = self.ask("Use the tool to get the weather in Oslo.".into(), vec![Arc::new(tool)]).await;
+        let tool = ToolSpec::new("get_weather".into(), "The weather in a city.".into(), schema);
+        let answer = self.ask("Use the tool to get the weather in Oslo.".into(), vec![tool]).await;
         let calls = answer.map_err(|fault| fault.explain())?.reply.calls;
         if !calls.iter().any(|call| call.name == "get_weather" && call.arguments["city"].is_string()) {
             refuse!("check-no-tools", setting = self.setting);

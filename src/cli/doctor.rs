@@ -5,7 +5,7 @@ use std::{sync::Arc, time::Duration};
 use anyhow::Result;
 use serde::Deserialize;
 
-use super::{checks, explain, local, screen};
+use super::{checks, explain, local, reach, screen};
 use crate::{
     clock::Clock,
     config::{Config, Vars},
@@ -75,7 +75,19 @@ pub async fn run() -> bool {
 async fn stored(report: &mut Report, hub: &Arc<Hub>) {
     let postgres = matches!(hub.config.database, Location::Postgres(_));
     report.check(hub.db.begin().await.map(|_| msg!("check-database", postgres = postgres)));
-    report.check(listener(hub).await);
+    let is_running = matches!(HubLock::take(&hub.config.database).await, Ok(None));
+    report.check(listener(hub, is_running).await);
+    match if is_running { reach::answers(hub).await } else { reach::prepared(&hub.config).await } {
+        Ok(only_here) if only_here.key == "reach-only-here" => report.note(only_here),
+        outcome => drop(report.check(outcome)),
+    }
+    match hub.sandbox().await {
+        Ok(_) => drop(report.check(Ok(msg!("check-sandbox")))),
+        Err(why) => report.note(why),
+    }
+    for (name, tools) in hub.servers.survey().await {
+        report.check(tools.map(|tools| msg!("check-mcp", name = name, count = tools.len())).map_err(Into::into));
+    }
     match &hub.config.search {
         Some(service) => drop(report.check(hub.fetcher.search(service, "weather").await.map(|_| msg!("check-search")))),
         None => report.note(msg!("check-no-search")),
@@ -83,14 +95,14 @@ async fn stored(report: &mut Report, hub: &Arc<Hub>) {
 }
 
 /// A running hub is asked how it is. Otherwise its address must be free.
-async fn listener(hub: &Hub) -> Result<Msg> {
+async fn listener(hub: &Hub, running: bool) -> Result<Msg> {
     #[derive(Deserialize)]
     struct Health {
         problems: std::collections::BTreeMap<String, String>,
     }
     let address = hub.config.listen.to_string();
-    let running = HubLock::take(&hub.config.database).await?.is_none();
-    let taken = match web::listen(hub).await {
+
+    let taken = match web::listen(hub.config.listen).await {
         Ok(_) => return Ok(msg!("check-listen", address = address)),
         Err(taken) if !running => return Err(taken),
         Err(taken) => taken,

@@ -1,9 +1,11 @@
 //! The command line.
 
+mod access;
 mod chat;
 mod checks;
 mod doctor;
 mod log;
+mod reach;
 mod screen;
 mod serve;
 mod setup;
@@ -35,6 +37,10 @@ enum Command {
     Setup,
     #[command(about = local(msg!("cli-doctor")))]
     Doctor,
+    #[command(about = local(msg!("cli-login")))]
+    Login,
+    #[command(subcommand, about = local(msg!("cli-key")))]
+    Key(access::KeyCommand),
 }
 
 pub fn main() -> ExitCode {
@@ -58,6 +64,8 @@ async fn run(command: Option<Command>) -> Result<ExitCode> {
     match command {
         Command::Serve => serve::run(configured(tracing::Level::INFO)?).await?,
         Command::Chat => chat::run(configured(tracing::Level::ERROR)?).await?,
+        Command::Login => access::login(configured(tracing::Level::ERROR)?).await?,
+        Command::Key(command) => access::key(configured(tracing::Level::ERROR)?, command).await?,
         Command::Setup => setup::run().await?,
         Command::Doctor => return Ok(if doctor::run().await { ExitCode::SUCCESS } else { ExitCode::FAILURE }),
     }

@@ -11,9 +11,9 @@ use crate::{
     },
     bot_commands::{Input, Quote},
     chat::turn::Said,
+    hub::Hub,
     ids::MessageId,
     rich::Rich,
-    store::Db,
 };
 
 /// Control characters are dropped, so that no page or model can drive the terminal.
@@ -38,15 +38,16 @@ impl Screen {
 
     /// A number presses a button, and other words under a task's question are a reply to it.
     pub fn input(&mut self, line: String) -> Input {
-        let buttons = self.answerable.as_ref().map(|message| message.card.buttons.concat()).unwrap_or_default();
+        let mut buttons = self.answerable.as_ref().map(|message| message.card.buttons.concat()).unwrap_or_default();
+        buttons.retain(|button| button.link().is_none());
         let chosen = line.parse::<usize>().ok().and_then(|number| buttons.get(number.checked_sub(1)?));
         if let Some((button, message)) = chosen.zip(self.answerable.as_ref()) {
             return Input::Press { message: message.id, key: button.key() };
         }
-        let question = self
-            .answerable
-            .take()
-            .filter(|message| buttons.is_empty() && matches!(message.about.as_deref(), Some(About::Task(_))));
+        let question = self.answerable.take().filter(|message| match message.about.as_deref() {
+            Some(About::Task(_)) => buttons.is_empty(),
+            about => matches!(about, Some(About::Decision(_))),
+        });
         let quote = question.map(|message| Quote {
             text: Rich::from_markdown(&message.card.markdown).text,
             about: message.about.map(|about| about.0),
@@ -55,10 +56,11 @@ impl Screen {
     }
 
     /// Prints everything that waits. True if there was anything.
-    pub async fn catch_up(&mut self, db: &Db) -> Result<bool> {
+    pub async fn catch_up(&mut self, hub: &Hub) -> Result<bool> {
+        let db = &hub.db;
         let mut printed = false;
         while let Some(message) = Message::next_for(&mut db.read(), Place::TERMINAL.address).await? {
-            self.show(&message);
+            self.show(&message, hub);
             printed = true;
             let mut tx = db.begin().await?;
             message.settle(&mut tx, State::Sent).await?;
@@ -67,7 +69,7 @@ impl Screen {
         Ok(printed)
     }
 
-    fn show(&mut self, message: &Message) {
+    fn show(&mut self, message: &Message, hub: &Hub) {
         let text = Rich::from_markdown(&message.card.markdown).plain();
         if message.progress {
             return print(&format!("  {}", text.lines().last().unwrap_or_default()));
@@ -82,7 +84,10 @@ impl Screen {
         self.offer(message);
         let mut numbers = 1..;
         let rows = message.card.buttons.iter().map(|row| {
-            let choices = row.iter().zip(&mut numbers).map(|(button, number)| format!("  [{number}] {}", button.label));
+            let choices = row.iter().map(|button| match button.link() {
+                Some(link) => format!("  {}: {}", button.label, hub.link(&link.web_page)),
+                None => format!("  [{}] {}", numbers.next().unwrap_or(0), button.label),
+            });
             format!("\n{}", choices.collect::<String>())
         });
         print(&format!("{text}{}\n", rows.collect::<String>()));

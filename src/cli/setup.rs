@@ -1,4 +1,4 @@
-//! `adjutant setup`: asks for a token and a model, tries both, and saves them in the data folder.
+//! `adjutant setup`: asks for a token, a model and a way in from a phone, tries each, and saves them in the data folder.
 
 use std::io::{IsTerminal, Write};
 
@@ -12,12 +12,13 @@ use crate::{
 };
 
 /// A variable and its new value. An empty value takes the variable out.
-type Answers = Vec<(&'static str, String)>;
+pub type Answers = Vec<(&'static str, String)>;
 
 pub async fn run() -> Result<()> {
     let home = Vars::load()?.home()?;
     let mut answers = until_it_works(ask_token).await?;
     answers.extend(until_it_works(ask_model).await?);
+    answers.extend(until_it_works(super::reach::choose).await?);
     if answers.is_empty() {
         say(msg!("setup-unchanged"));
         return Ok(());
@@ -70,11 +71,9 @@ async fn until_it_works(questions: fn() -> Result<Answers>) -> Result<Answers> {
 async fn try_out(answers: &Answers) -> Result<Msg> {
     let (present, mut vars) = (Vars::load()?, Vars::default());
     vars.extend(answers.iter().map(|(name, value)| (*name, value)));
-    vars.extend(
-        present
-            .iter()
-            .filter(|(name, _)| name.ends_with("_API_KEY") || ["TELEGRAM_API_URL", "ADJUTANT_HOME"].contains(name)),
-    );
+    vars.extend(present.iter().filter(|(name, _)| {
+        name.ends_with("_API_KEY") || ["TELEGRAM_API_URL", "ADJUTANT_HOME", "ADJUTANT_TLS_LISTEN"].contains(name)
+    }));
     let config = Config::from_vars(&vars).map_err(|error| match answers[..] {
         [("TELEGRAM_BOT_TOKEN", _)] => msg!("setup-not-a-token").into(),
         _ => error,
@@ -82,11 +81,11 @@ async fn try_out(answers: &Answers) -> Result<Msg> {
     match (&config.telegram, &config.models) {
         (Some(telegram), _) => checks::telegram(telegram).await,
         (None, Some(models)) => checks::Model::new(&models.main, &config.secrets).answers().await,
-        (None, None) => anyhow::bail!("there is nothing to try"),
+        (None, None) => super::reach::prepared(&config).await,
     }
 }
 
-fn ask(question: Msg, is_secret: bool) -> Result<String> {
+pub fn ask(question: Msg, is_secret: bool) -> Result<String> {
     print!("{}\n> ", local(question));
     std::io::stdout().flush()?;
     let mut answer = String::new();

@@ -1,6 +1,8 @@
 //! Settings, checked once at start. `.env.example` describes each of them.
 
 mod models;
+mod reach;
+mod servers;
 mod vars;
 
 use std::{
@@ -16,11 +18,26 @@ use url::Url;
 
 pub use self::{
     models::{ModelConfig, Models, Price},
+    reach::{Domain, Reach, Tunnel, is_loopback},
+    servers::ServerConfig,
     vars::{Vars, save},
 };
 use crate::{locale::Msg, secrets::Secrets, store::Location, zone};
 
-const NAMES: [&str; 6] = ["OWNERS", "HOME", "LISTEN", "PUBLIC_URL", "SEARXNG_URL", "ALLOW_LOCAL"];
+const NAMES: [&str; 12] = [
+    "SANDBOX",
+    "DOMAIN",
+    "TLS_LISTEN",
+    "ACME_URL",
+    "TUNNEL",
+    "TUNNEL_TOKEN",
+    "OWNERS",
+    "HOME",
+    "LISTEN",
+    "PUBLIC_URL",
+    "SEARXNG_URL",
+    "ALLOW_LOCAL",
+];
 
 #[derive(Clone)]
 pub struct Config {
@@ -29,6 +46,10 @@ pub struct Config {
     pub listen: SocketAddr,
     /// The base of links. It ends in a slash.
     pub public_url: Url,
+    pub reach: Reach,
+    /// The bubblewrap program, unless the sandbox is turned off.
+    pub sandbox: Option<PathBuf>,
+    pub servers: Vec<ServerConfig>,
     pub telegram: Option<TelegramConfig>,
     pub owners: Vec<i64>,
     pub models: Option<Models>,
@@ -76,10 +97,19 @@ impl Config {
             name => zone::parse(name.trim_start_matches("/usr/share/zoneinfo/")),
         })?;
         let listen = listen.unwrap_or(([127, 0, 0, 1], 8420).into());
-        let reachable = if listen.ip().is_unspecified() { ([127, 0, 0, 1], listen.port()).into() } else { listen };
+
+        let (reach, mut warnings) = (Reach::from_vars(vars)?, unknown_names(vars));
+        let usual_url = match &reach {
+            Reach::Domain(domain) => format!("https://{}:{}/", domain.name, domain.listen.port()),
+            _ => format!("http://{}/", from_here(listen)),
+        };
         let public_url = vars.root_url("ADJUTANT_PUBLIC_URL", "https://hub.example.com")?;
+        let sandbox = vars.get("ADJUTANT_SANDBOX").unwrap_or("bwrap");
+        let servers = servers::read(&home, vars, &mut warnings)?;
         Ok(Config {
-            public_url: public_url.map_or_else(|| Url::parse(&format!("http://{reachable}/")), Ok)?,
+            public_url: public_url.map_or_else(|| Url::parse(&usual_url), Ok)?,
+            reach,
+            sandbox: (!sandbox.eq_ignore_ascii_case("off")).then(|| sandbox.into()),
             database: database.unwrap_or_else(|| Location::Sqlite(home.join("adjutant.db"))),
             home,
             listen,
@@ -89,10 +119,16 @@ impl Config {
             search: search(vars)?,
             allow_local: allow_local.unwrap_or(AllowLocal::Only(Vec::new())),
             zone: zone.unwrap_or_else(machine_zone),
-            secrets: vars.secrets(),
-            warnings: unknown_names(vars),
+            secrets: vars.secrets().and(servers.iter().flat_map(ServerConfig::secrets)),
+            servers,
+            warnings,
         })
     }
+}
+
+/// Where a listener is reached from its own machine.
+pub fn from_here(listen: SocketAddr) -> SocketAddr {
+    if listen.ip().is_unspecified() { ([127, 0, 0, 1], listen.port()).into() } else { listen }
 }
 
 /// Creates the data folder, readable by its owner alone.

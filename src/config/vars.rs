@@ -59,7 +59,10 @@ impl Vars {
     pub fn secrets(&self) -> Secrets {
         let urls = self.iter().filter(|(name, _)| name.ends_with("_URL"));
         let urls: Vec<Url> = urls.filter_map(|(_, url)| Url::parse(url).ok()).collect();
-        let is_key = |name: &str| name.ends_with("_API_KEY") || name.starts_with("ADJUTANT_") && name.ends_with("_KEY");
+        let is_key = |name: &str| {
+            name.ends_with("_API_KEY")
+                || name.starts_with("ADJUTANT_") && (name.ends_with("_KEY") || name.ends_with("_TOKEN"))
+        };
         let keys = self.iter().filter(|(name, _)| is_key(name)).map(|(_, key)| key);
         // Servers that need no key are given words such as `lm-studio`.
         let keys = keys.filter(|key| key.len() >= 20 || key.contains(|c: char| c.is_ascii_digit()));
@@ -92,7 +95,7 @@ pub fn items(list: &str) -> impl Iterator<Item = &str> {
 }
 
 /// The file's text, which is empty when there is no file.
-fn file_text(path: &Path) -> Result<String> {
+pub(super) fn file_text(path: &Path) -> Result<String> {
     match std::fs::read(path) {
         Ok(bytes) => Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned()),
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(String::new()),

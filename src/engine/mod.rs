@@ -47,11 +47,18 @@ pub enum Effort {
 
 #[derive(Serialize)]
 pub struct ToolSpec {
-    pub name: &'static str,
+    pub name: String,
     pub description: String,
     pub schema: Value,
     /// Its size in a request, in bytes.
     pub size: usize,
+}
+
+impl ToolSpec {
+    pub fn new(name: String, description: String, schema: Value) -> Arc<ToolSpec> {
+        let size = name.len() + description.len() + schema.to_string().len() + 80;
+        Arc::new(ToolSpec { name, description, schema, size })
+    }
 }
 
 pub enum Message {

@@ -1,7 +1,5 @@
 //! What is known about a model: its price and its context size.
 
-use url::Host;
-
 use super::Tokens;
 use crate::config::{ModelConfig, Price};
 
@@ -22,11 +20,7 @@ pub struct Profile {
 
 impl Profile {
     pub fn of(model: &ModelConfig) -> Profile {
-        let local = model.url.as_ref().and_then(|url| url.host()).is_some_and(|host| match host {
-            Host::Domain(name) => name == "localhost",
-            Host::Ipv4(address) => address.is_loopback(),
-            Host::Ipv6(address) => address.is_loopback(),
-        });
+        let local = model.url.as_ref().is_some_and(crate::config::is_loopback);
         let row = listed(&model.name);
         Profile {
             name: model.name.clone(),

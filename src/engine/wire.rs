@@ -47,8 +47,8 @@ pub(super) fn request(request: &Request, model: &ModelIden) -> (ChatRequest, Opt
     }
 
     let tools = request.tools.iter();
-    let tools =
-        tools.map(|tool| Tool::new(tool.name).with_description(&tool.description).with_schema(tool.schema.clone()));
+    let tools = tools
+        .map(|tool| Tool::new(tool.name.clone()).with_description(&tool.description).with_schema(tool.schema.clone()));
     let mut wire = ChatRequest::new(messages);
     wire.tools = (!request.tools.is_empty()).then(|| tools.collect());
     (wire, prefix(&said))

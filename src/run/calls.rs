@@ -9,9 +9,14 @@ use super::{
     Effect, Failure, Outcome, Step, Stop,
     driver::{Driver, Flow, Lost},
 };
-use crate::{engine::Call, locale::Msg};
+use crate::{
+    engine::Call,
+    locale::Msg,
+    run::{Admission, Wait},
+    store::Tx,
+};
 
-const ERROR: &str = "Error: ";
+pub(super) const ERROR: &str = "Error: ";
 const REPEAT: &str = "Error: you have already made exactly this call. Use its result, or try something different.";
 const CUT_OFF: &str =
     "The hub went down while this call was running, so its outcome is unknown. Check before you repeat it.";
@@ -24,37 +29,48 @@ impl Driver<'_> {
         let earlier = earlier.filter(|(made, _)| made.name == call.name && made.arguments == call.arguments);
         let earlier: Vec<&str> = earlier.filter_map(|(_, result)| result).collect();
 
-        let result = match effect {
-            _ if self.transcript.open_call_has_begun() => CUT_OFF.into(),
-            _ if earlier.iter().filter(|result| **result == REPEAT).count() >= MOST_REPEATS => {
-                return self.fail(Failure::Repeating).await;
-            }
-            _ if is_repeat(effect, &earlier) => REPEAT.into(),
-            None => {
-                let names: Vec<&str> = self.tools.specs().iter().map(|tool| tool.name).collect();
-                format!("{ERROR}there is no tool {}. There are: {}.", call.name, names.join(", "))
-            }
-            Some(Effect::Record) => return self.record(&call).await,
-            Some(effect) => self.perform(&call, effect).await?,
-        };
+        let (has_begun, repeats) = (self.transcript.open_call_has_begun(), is_repeat(effect, &earlier));
+        if !has_begun && earlier.iter().filter(|result| **result == REPEAT).count() >= MOST_REPEATS {
+            return self.fail(Failure::Repeating).await;
+        }
+
+        let after = self.transcript.entries.last().map(|entry| entry.id).unwrap_or_default();
         let mut tx = self.begin().await?;
+        let admission = match (has_begun, repeats) {
+            (true, _) => Admission::Answer(CUT_OFF.into()),
+            (_, true) => Admission::Answer(REPEAT.into()),
+            _ => self.tools.admit(&mut tx, &call, after).await?,
+        };
+        let result = match admission {
+            Admission::Answer(result) => result,
+            Admission::Refuse(reason) => format!("{ERROR}{reason}"),
+            Admission::Wait => {
+                self.run.park(&mut tx, Wait::Decision, None).await?;
+                return self.stop(tx, Stop::Parked).await;
+            }
+            Admission::Go(Effect::Record) => return self.record(tx, &call).await,
+            Admission::Go(effect) => {
+                let result = self.perform(tx, &call, effect).await?;
+                tx = self.begin().await?;
+                result
+            }
+        };
         self.append(&mut tx, Step::Result(result)).await?;
         self.go_on(tx).await
     }
 
-    async fn perform(&mut self, call: &Call, effect: Effect) -> Result<String> {
+    async fn perform(&mut self, mut tx: Tx, call: &Call, effect: Effect) -> Result<String> {
         if effect == Effect::Act {
-            let mut tx = self.begin().await?;
             self.append(&mut tx, Step::Begun).await?;
-            tx.commit().await?;
         }
+        self.role.advanced(&mut tx, Some(call)).await?;
+        tx.commit().await?;
         let work = AssertUnwindSafe(self.tools.perform(call)).catch_unwind();
         let done = self.halt.run_until_cancelled(work).await.ok_or(Lost)?;
         Ok(done.unwrap_or_else(|_| Err(anyhow!("it panicked"))).unwrap_or_else(|error| failed(call, error)))
     }
 
-    async fn record(&mut self, call: &Call) -> Flow {
-        let mut tx = self.begin().await?;
+    async fn record(&mut self, mut tx: Tx, call: &Call) -> Flow {
         tx.mark().await?;
         let result = match self.tools.record(&mut tx, call).await {
             Ok(Outcome::Result(result)) => result,

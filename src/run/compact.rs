@@ -14,7 +14,7 @@ use crate::{
 };
 
 /// A cautious figure for English, Russian and code alike.
-const BYTES_A_TOKEN: usize = 3;
+pub(super) const BYTES_A_TOKEN: usize = 3;
 /// A larger context is not filled, because every call would pay for all of it.
 pub const LARGEST_CONTEXT: usize = 100_000;
 

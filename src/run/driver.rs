@@ -11,7 +11,7 @@ use super::{
     transcript::Transcript, usage::Usage,
 };
 use crate::{
-    engine::{Engine, Fault, FaultKind, Reply, Request},
+    engine::{Engine, Fault, FaultKind, Reply, Request, Tokens},
     store::{Db, Json, Tx},
 };
 
@@ -27,8 +27,8 @@ pub(super) const GO_ON: Flow = Ok(ControlFlow::Continue(()));
 pub(super) struct Lost;
 
 pub(super) struct Driver<'a> {
-    db: &'a Db,
-    brief: Brief,
+    pub db: &'a Db,
+    pub brief: Brief,
     pub run: Run,
     pub role: &'a dyn Role,
     pub tools: &'a dyn Toolbox,
@@ -40,6 +40,8 @@ pub(super) struct Driver<'a> {
     overflows: u32,
     /// The last model call, until it is committed.
     usage: Option<Usage>,
+    /// Its size as guessed beforehand, which counts against the caps if the provider reports none.
+    pub estimate: Tokens,
 }
 
 pub async fn drive(
@@ -52,8 +54,20 @@ pub async fn drive(
 ) -> Result<()> {
     let transcript = Transcript::load(&mut db.read(), &run).await?;
     let trouble = run.trouble.as_deref().copied().unwrap_or_default();
-    let mut driver =
-        Driver { db, brief, run, role, tools, halt, transcript, trouble, squeezed: None, overflows: 0, usage: None };
+    let mut driver = Driver {
+        db,
+        brief,
+        run,
+        role,
+        tools,
+        halt,
+        transcript,
+        trouble,
+        squeezed: None,
+        overflows: 0,
+        usage: None,
+        estimate: Tokens::default(),
+    };
     loop {
         match driver.step().await {
             Ok(ControlFlow::Continue(())) => driver.run.crashes = 0,
@@ -67,6 +81,9 @@ impl Driver<'_> {
     async fn step(&mut self) -> Flow {
         if self.run.crashes >= MOST_CRASHES {
             return self.fail(Failure::Crashing).await;
+        }
+        if let Some(flow) = self.heed_holds().await? {
+            return flow;
         }
         if let Some(call) = self.transcript.open_call().cloned() {
             return self.call(call).await;
@@ -100,6 +117,9 @@ impl Driver<'_> {
             }
         };
 
+        if let Some(flow) = self.reserve(engine.profile(), fixed + self.transcript.size(room).min(room)).await? {
+            return flow;
+        }
         let reply = match self.ask(engine, request, fold.is_none()).await? {
             Ok(reply) => reply,
             Err(fault) => return self.after_fault(fault, room).await,
@@ -184,9 +204,10 @@ impl Driver<'_> {
         let mut tx = self.db.begin().await?;
         if let Some(usage) = self.usage.take() {
             usage.record(&mut tx, self.run.id).await?;
+            usage.charge(&mut tx, &self.brief.payer, self.estimate).await?;
         }
         let fence = sql!(
-            "UPDATE runs SET touched_at = $3, calls_left = $4, trouble = $5, crashes = 0
+            "UPDATE runs SET touched_at = $3, calls_left = $4, trouble = $5, crashes = 0, reserved = 0
              WHERE id = $1 AND lease = $2 AND status = 'running'",
             self.run.id,
             self.run.lease,

@@ -7,6 +7,7 @@ use crate::{
     attention::{Chat, Notice, once},
     card,
     clock::HOUR,
+    decisions::caps::Purse,
     engine::{Fault, FaultKind},
     locale::{Arg, Msg},
     store::Tx,
@@ -22,6 +23,7 @@ pub enum Failure {
     Repeating,
     Crashing,
     Silent,
+    Capped(Purse),
     /// In the model's own words: what it tried and what would help.
     GaveUp(String),
 }
@@ -35,6 +37,7 @@ impl Failure {
             Failure::Repeating => msg!("failure-repeating"),
             Failure::Crashing => msg!("failure-crashing"),
             Failure::Silent => msg!("failure-silent"),
+            Failure::Capped(purse) => msg!("failure-capped", cap = purse.describe()),
             Failure::GaveUp(reason) => msg!("as-is", text = Arg::Raw(card::from_model(reason))),
         }
     }

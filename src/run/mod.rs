@@ -4,9 +4,11 @@
 #[macro_use]
 mod state;
 mod active;
+mod allowance;
 mod calls;
 mod compact;
 mod driver;
+mod exposure;
 mod failure;
 pub mod mail;
 mod retry;
@@ -19,8 +21,9 @@ pub use self::{
     active::Active,
     compact::LARGEST_CONTEXT,
     driver::drive,
+    exposure::Exposure,
     failure::Failure,
-    role::{Brief, Effect, Outcome, Role, Stop, Toolbox},
+    role::{Admission, Brief, Effect, Outcome, Role, Stop, Toolbox},
     state::{NewRun, Origin, Run, RunKind, Status, Wait, new_thread},
     step::{Entry, Step},
     transcript::{LONGEST_RESULT, excerpt},

@@ -7,7 +7,10 @@ use async_trait::async_trait;
 
 use super::{Failure, Wait};
 use crate::{
+    decisions::caps::Payer,
     engine::{Call, Effort, Engine, Fault, ToolSpec},
+    ids::StepId,
+    locale::Msg,
     store::Tx,
 };
 
@@ -19,6 +22,7 @@ pub struct Brief {
     pub instructions: String,
     /// Whether saying nothing is a proper end.
     pub may_be_silent: bool,
+    pub payer: Payer,
 }
 
 /// How a tool is kept from happening twice.
@@ -30,6 +34,16 @@ pub enum Effect {
     Record,
     /// Changes something outside. It is recorded as begun first, and never replayed.
     Act,
+}
+
+/// What the gate makes of a call.
+pub enum Admission {
+    Go(Effect),
+    /// The run parks until a person has decided, and then puts the same call to the gate again.
+    Wait,
+    /// The call is not made, and this is its result.
+    Answer(String),
+    Refuse(Msg),
 }
 
 pub enum Outcome {
@@ -48,6 +62,9 @@ pub trait Toolbox: Sync {
 
     /// `None` for a tool that this run is not offered.
     fn effect(&self, call: &Call) -> Option<Effect>;
+
+    /// `after` is the step that the call follows.
+    async fn admit(&self, tx: &mut Tx, call: &Call, after: StepId) -> Result<Admission>;
 
     /// Runs a tool that reads or acts, with no transaction open.
     async fn perform(&self, call: &Call) -> Result<String>;

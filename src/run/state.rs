@@ -9,7 +9,10 @@ use super::{Step, retry::Trouble};
 use crate::{
     attention::Post,
     clock::Moment,
-    ids::{ChatId, MessageId, RunId, TaskId, ThreadId},
+    decisions::Decision,
+    engine::Call,
+    ids::{ChatId, MessageId, RunId, StepId, TaskId, ThreadId},
+    run::Exposure,
     store::{Conn, Job, Json, Lease, Tx, Wake},
 };
 
@@ -32,7 +35,9 @@ text_enum! {
 }
 
 text_enum! {
-    pub enum Wait { Answer, Subtask, Model, Restart, Paused }
+    pub enum Wait { Answer, Subtask, Model, Restart, Paused, Decision,
+    /// A T3 decision whose time has run out.
+    Overdue, Hold, Cap }
 }
 
 impl Status {
@@ -51,6 +56,8 @@ pub enum Origin {
     Forward,
     /// A task has a result or a question. `raw` is delivered if the turn says nothing.
     Report { task: TaskId, question: bool, raw: Post },
+    /// A person has approved a call that an earlier turn could not make.
+    Approval,
     /// The run is a task.
     Work,
 }
@@ -61,6 +68,8 @@ pub struct Run {
     pub kind: RunKind,
     pub chat_id: ChatId,
     pub thread_id: ThreadId,
+    /// Of a subtask: the run of the task at the top.
+    pub root_id: Option<RunId>,
     pub origin: Json<Origin>,
     /// Telegram's id of the request.
     pub reply_to: Option<i64>,
@@ -72,6 +81,7 @@ pub struct Run {
     pub crashes: i64,
     pub calls_left: i64,
     pub created_at: Moment,
+    pub(super) born_exposed: bool,
     pub(super) trouble: Option<Json<Trouble>>,
 }
 
@@ -79,11 +89,14 @@ pub struct NewRun {
     pub kind: RunKind,
     pub chat: ChatId,
     pub thread: ThreadId,
+    pub root: Option<RunId>,
     pub origin: Origin,
     pub reply_to: Option<i64>,
     /// How many model calls it may make.
     pub calls: i64,
     pub input: String,
+    /// What the input was written under, or itself holds.
+    pub exposure: Exposure,
     /// Otherwise it is queued.
     pub start: bool,
 }
@@ -95,16 +108,16 @@ pub async fn new_thread(tx: &mut Tx) -> Result<ThreadId> {
 impl Run {
     pub async fn create(tx: &mut Tx, new: NewRun) -> Result<Run> {
         let insert = sql!(
-            "INSERT INTO runs (kind, chat_id, thread_id, origin, reply_to, status, calls_left, lease, created_at, touched_at)
-             VALUES ($1, $2, $3, $4, $5, $6, $7, 1, $8, $8) RETURNING *",
+            "INSERT INTO runs (kind, chat_id, thread_id, origin, reply_to, status, calls_left, lease, created_at, touched_at, root_id,
+                read_private, read_outside, born_exposed)
+             VALUES ($1, $2, $3, $4, $5, $6, $7, 1, $8, $8, $9, $10, $11, ($10 AND $11)) RETURNING *",
             new.kind,
             new.chat,
             new.thread,
             Json(new.origin),
             new.reply_to,
             if new.start { Status::Running } else { Status::Queued },
-            new.calls,
-            tx.now
+            new.calls, tx.now, new.root, new.exposure.private, new.exposure.outside
         );
         let run: Run = insert.one(tx).await?;
         run.append(tx, Step::Input(new.input)).await?;
@@ -116,6 +129,11 @@ impl Run {
 
     pub async fn load(conn: &mut Conn, id: RunId) -> Result<Run> {
         sql!("SELECT * FROM runs WHERE id = $1", id).one(conn).await
+    }
+
+    /// The run that it shares a workspace, a budget and a person's answers with.
+    pub fn family(&self) -> RunId {
+        self.root_id.unwrap_or(self.id)
     }
 
     pub fn leased(&self) -> Lease {
@@ -150,7 +168,7 @@ impl Run {
         self.rest(tx, status, None, None).await
     }
 
-    pub(super) async fn park(&self, tx: &mut Tx, wait: Wait, until: Option<Moment>) -> Result<()> {
+    pub async fn park(&self, tx: &mut Tx, wait: Wait, until: Option<Moment>) -> Result<()> {
         if until.is_some() {
             tx.wake(Wake::Timer);
         }
@@ -171,17 +189,20 @@ impl Run {
     /// Ends it, with the model call or tool in flight.
     pub async fn cancel(&self, tx: &mut Tx) -> Result<()> {
         tx.wake(Wake::Halt(self.leased()));
+        Decision::withdraw_all_of(tx, self.id).await?;
         self.set(tx, Status::Cancelled).await
     }
 
     /// Holds it, whatever it is doing, until it is reopened.
     pub async fn pause(&self, tx: &mut Tx) -> Result<()> {
         tx.wake(Wake::Halt(self.leased()));
+        Decision::withdraw_all_of(tx, self.id).await?;
         self.park(tx, Wait::Paused, None).await
     }
 
     /// Queues a finished or paused run again, with something new to go on and a fresh allowance.
     pub async fn reopen(&self, tx: &mut Tx, input: String, calls: i64) -> Result<()> {
+        Decision::withdraw_all_of(tx, self.id).await?;
         super::mail::deliver(tx, self).await?;
         self.append(tx, Step::Input(input)).await?;
         sql!("UPDATE runs SET calls_left = $2, crashes = 0, trouble = NULL WHERE id = $1", self.id, calls)
@@ -194,6 +215,12 @@ impl Run {
     pub async fn resume(&self, tx: &mut Tx, result: String) -> Result<()> {
         self.append(tx, Step::Result(result)).await?;
         self.set(tx, Status::Queued).await
+    }
+
+    /// Has a new run begin with this call, as if the model had made it. Returns the step that the call follows.
+    pub async fn dictate(&self, tx: &mut Tx, call: Call) -> Result<StepId> {
+        let calls = vec![Call { id: format!("call_{}", crate::secrets::token()), ..call }];
+        Ok(self.append(tx, Step::Reply(crate::engine::Reply { calls, ..Default::default() })).await?.id)
     }
 
     /// Starts runs again whose driver is gone, and counts that against the current step of each.
@@ -221,8 +248,7 @@ impl Run {
 
     /// The leases of running runs that have committed nothing after `since`.
     pub async fn running(conn: &mut Conn, since: Moment) -> Result<Vec<Lease>> {
-        let select =
-            concat!("SELECT id, lease FROM runs WHERE ", unfinished!(), " AND status = 'running' AND touched_at <= $1");
+        let select = "SELECT id, lease FROM runs WHERE status = 'running' AND touched_at <= $1";
         sql!(select, since).all(conn).await
     }
 

@@ -58,6 +58,11 @@ impl Step {
         calls.map(|call| (call, results.next())).collect()
     }
 
+    /// The calls of a whole run.
+    pub fn all_calls(steps: &[Step]) -> impl Iterator<Item = (&Call, Option<&str>)> {
+        steps.split(|step| matches!(step, Step::Input(_))).flat_map(|stretch| Step::calls(stretch.iter()))
+    }
+
     /// The whole text of an input or a result. Another thread's steps cannot be read.
     pub async fn text(conn: &mut Conn, thread: ThreadId, id: StepId) -> Result<Option<String>> {
         let select = sql!("SELECT body FROM steps WHERE id = $1 AND thread_id = $2", id, thread);

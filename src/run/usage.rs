@@ -7,9 +7,11 @@ use anyhow::Result;
 use crate::{
     clock,
     clock::Moment,
+    decisions::caps::Payer,
     engine::{Profile, Tokens},
     ids::{PersonId, RunId},
     locale::{Arg, Msg},
+    money::dollars,
     store::{Conn, Tx},
 };
 
@@ -22,6 +24,15 @@ pub(super) struct Usage {
 }
 
 impl Usage {
+    /// Counts it against the caps.
+    pub(super) async fn charge(&self, tx: &mut Tx, payer: &Payer, estimate: Tokens) -> Result<()> {
+        let Some(tokens) = self.tokens.or((self.outcome == "answered").then_some(estimate)) else { return Ok(()) };
+        match self.profile.cost(Some(tokens)) {
+            Some(0) => Ok(()),
+            cost => payer.spend(tx, cost, tokens.input + tokens.output + tokens.cache_read + tokens.cache_write).await,
+        }
+    }
+
     pub(super) async fn record(&self, tx: &mut Tx, run: RunId) -> Result<()> {
         let count = |pick: fn(Tokens) -> i64| self.tokens.map(pick);
         let insert = sql!(
@@ -59,11 +70,11 @@ pub async fn summary(conn: &mut Conn, run: RunId) -> Result<Option<Msg>> {
     Ok((calls > 0).then(|| msg!("usage", calls = calls, tokens = tokens, cost = cost)))
 }
 
-fn dollars(micro: i64) -> String {
-    match (micro + 5_000) / 10_000 {
-        0 if micro > 0 => "<$0.01".into(),
-        cents => format!("${}.{:02}", cents / 100, cents % 100),
-    }
+/// What a task and its subtasks have cost, if every call's price is known.
+pub async fn of_family(conn: &mut Conn, run: RunId) -> Result<Option<i64>> {
+    let total = "SELECT CASE WHEN count(*) = count(cost) THEN CAST(sum(cost) AS BIGINT) END FROM model_calls
+ WHERE outcome = 'answered' AND run_id IN (SELECT id FROM runs WHERE id = $1 OR root_id = $1)";
+    sql!(total, run).value(conn).await
 }
 
 /// What a person's runs have cost since a moment, if they made any call.

@@ -12,6 +12,8 @@ text_enum! {
         /// Whether the running hub has a model. A terminal beside it may have other settings.
         HasModel,
         TaskSlots,
+    /// The address that the tunnel was last given.
+    TunnelUrl,
     }
 }
 

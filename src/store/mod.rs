@@ -24,7 +24,7 @@ pub use self::{
 };
 use crate::{
     clock::Clock,
-    ids::{PostId, RunId, TaskId, TriggerId},
+    ids::{DecisionId, PostId, RunId, TaskId, TriggerId},
 };
 
 #[derive(Clone)]
@@ -92,6 +92,8 @@ pub enum Wake {
     Halt(Lease),
     /// Something may be due sooner than the tick expects.
     Timer,
+    /// An entry of the queue has changed.
+    Decision(DecisionId),
 }
 
 impl Db {

@@ -26,6 +26,11 @@ text_enum! {
         Failure,
         /// A change of state that needs nothing done.
         State,
+        /// An entry of the queue, and one that is T3 or escalated.
+        Decision,
+        Risk,
+        /// Most of a cap is spent.
+        Spending,
         /// Quota or billing.
         Alarm,
     }
@@ -76,7 +81,7 @@ impl Habits {
 impl Topic {
     /// It cannot be muted or put off.
     pub fn is_critical(self) -> bool {
-        matches!(self, Topic::Question | Topic::Alarm)
+        matches!(self, Topic::Question | Topic::Risk | Topic::Alarm)
     }
 
     /// It was asked for at this very time, so it is never held or taken for a repeat.

@@ -5,6 +5,7 @@ use chrono_tz::Tz;
 
 use super::{Habits, Quiet};
 use crate::{
+    audit::{Actor, Entrance},
     card::Page,
     clock::Moment,
     ids::PersonId,
@@ -49,11 +50,30 @@ impl Person {
         self.role == Role::Owner
     }
 
+    /// Whether their tasks are offered the tools that act.
+    pub fn acts(&self) -> bool {
+        self.is_owner() || self.may_act
+    }
+
     pub fn must_be_owner(&self) -> Result<()> {
         if !self.is_owner() {
             refuse!("owners-only");
         }
         Ok(())
+    }
+
+    /// Whose rows they may read: their own or, for an owner, anyone's.
+    pub fn sees_only(&self) -> Option<PersonId> {
+        (!self.is_owner()).then_some(self.id)
+    }
+
+    pub fn actor(&self, entrance: Entrance, client: &str) -> Actor {
+        Actor { person_id: Some(self.id), name: self.name.clone(), entrance, client: client.into() }
+    }
+
+    /// The first owner comes first.
+    pub async fn owners(conn: &mut Conn) -> Result<Vec<Person>> {
+        sql!("SELECT * FROM people WHERE role = 'owner' AND NOT removed ORDER BY id").all(conn).await
     }
 
     pub fn is_quiet_at(&self, at: Moment) -> bool {
@@ -70,8 +90,7 @@ impl Person {
 
     /// Who the command line acts as. Created on demand.
     pub async fn first_owner(tx: &mut Tx, zone: Tz, language: Language) -> Result<Person> {
-        let found = sql!("SELECT * FROM people WHERE role = 'owner' AND NOT removed ORDER BY id LIMIT 1");
-        match found.optional(tx).await? {
+        match Person::owners(tx).await?.into_iter().next() {
             Some(owner) => Ok(owner),
             None => Person::create(tx, None, &msg!("first-owner").plain(language), Role::Owner, language, zone).await,
         }

@@ -41,6 +41,10 @@ impl Failure {
         self.description.to_lowercase().contains(words)
     }
 
+    pub fn is_about_a_link(&self) -> bool {
+        self.code == 400 && (self.says("button") && self.says("url") || self.says("button_type_invalid"))
+    }
+
     pub fn retry_after(&self) -> Option<Duration> {
         self.parameters.retry_after.map(Duration::from_secs)
     }

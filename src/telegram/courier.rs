@@ -23,6 +23,7 @@ use crate::{
     clock::{MINUTE, Moment, SECOND, back_off},
     hub::Hub,
     store::Wake,
+    telegram::render::Links,
 };
 
 /// Of the whole bot's burst.
@@ -109,7 +110,7 @@ impl Courier {
                 () = self.give_way(&message) => {}
                 () = self.bell.news.notified() => continue,
             }
-            if let Err(error) = self.show(&message).await {
+            if let Err(error) = self.show_somehow(&message).await {
                 self.set_aside(&message, error.downcast()?).await?;
             }
             self.failures = 0;
@@ -122,10 +123,24 @@ impl Courier {
         Ok(())
     }
 
+    /// A link that Telegram will not have as a button goes in a plainer way.
+    async fn show_somehow(&mut self, message: &Message) -> Result<()> {
+        let address = self.hub.address();
+        let mut links = Links::best(&address, message.place);
+        loop {
+            match (self.show(message, links).await, links.plainer()) {
+                (Err(error), Some(plainer)) if error.downcast_ref().is_some_and(Failure::is_about_a_link) => {
+                    links = plainer
+                }
+                (done, _) => return done,
+            }
+        }
+    }
+
     /// Brings each part on the screen into line with the row. A part that is right is left alone,
     /// so a long message goes on after a failure from where it stopped.
-    async fn show(&mut self, message: &Message) -> Result<()> {
-        let wanted = render::parts(&message.card, message.id);
+    async fn show(&mut self, message: &Message, links: Links<'_>) -> Result<()> {
+        let wanted = render::parts(&message.card, message.id, Some(links));
         let shown = parts::of(&mut self.hub.db.read(), message).await?;
         let mut unrecorded = None;
         for (index, part) in wanted.iter().enumerate() {

@@ -1,9 +1,11 @@
 //! A card as Telegram messages. Formatting goes as entities, so no text is ever parsed as markup.
 
-use teloxide::types::{InlineKeyboardButton, InlineKeyboardMarkup, MessageEntity, MessageEntityKind};
+use teloxide::types::{InlineKeyboardButton, InlineKeyboardMarkup, MessageEntity, MessageEntityKind, WebAppInfo};
+use url::Url;
 
 use crate::{
-    card::Card,
+    attention::Place,
+    card::{Button, Card},
     ids::MessageId,
     rich::{Rich, Style},
     text,
@@ -20,17 +22,66 @@ pub struct Part {
     pub keyboard: Option<InlineKeyboardMarkup>,
 }
 
+/// How the links of a card are shown, from the best way to the one that Telegram cannot refuse.
+#[derive(Clone, Copy)]
+pub enum Links<'a> {
+    /// They sign the person in with one tap, which takes HTTPS and a private chat.
+    MiniApps(&'a Url),
+    Buttons(&'a Url),
+    Text(&'a Url),
+}
+
+impl<'a> Links<'a> {
+    pub fn best(address: &'a Url, place: Place) -> Links<'a> {
+        match address {
+            _ if address.domain().is_some_and(|name| !name.contains('.')) => Links::Text(address),
+            _ if address.scheme() == "https" && !place.is_group() => Links::MiniApps(address),
+            _ => Links::Buttons(address),
+        }
+    }
+
+    pub fn plainer(self) -> Option<Links<'a>> {
+        match self {
+            Links::MiniApps(address) => Some(Links::Buttons(address)),
+            Links::Buttons(address) => Some(Links::Text(address)),
+            Links::Text(_) => None,
+        }
+    }
+
+    fn key(self, button: &Button, id: MessageId) -> Option<InlineKeyboardButton> {
+        let Some(link) = button.link() else {
+            return Some(InlineKeyboardButton::callback(&button.label, format!("{id}:{}", button.key())));
+        };
+        match self {
+            Links::MiniApps(address) => Some(InlineKeyboardButton::web_app(
+                &button.label,
+                WebAppInfo { url: address.join(&link.web_page).ok()? },
+            )),
+            Links::Buttons(address) => {
+                Some(InlineKeyboardButton::url(&button.label, address.join(&link.web_page).ok()?))
+            }
+            Links::Text(_) => None,
+        }
+    }
+}
+
 /// Never empty. The buttons go under the last part.
-pub fn parts(card: &Card, id: MessageId) -> Vec<Part> {
+pub fn parts(card: &Card, id: MessageId, links: Option<Links>) -> Vec<Part> {
+    let mut card = card.clone();
+    if let Some((Links::Text(address), link)) = links.zip(card.buttons.iter().flatten().find_map(Button::link)) {
+        card = card.paragraph(
+            msg!("reach-link-as-text", link = format!("{address}{}", link.web_page)).markdown(link.language),
+        );
+    }
     let literal = |text: &str| Rich { text: text.into(), spans: Vec::new() };
     let split = |rich: Rich| Some(rich.split(MOST_UNITS, MOST_ENTITIES)).filter(|parts| !parts.is_empty());
     let parts = split(Rich::from_markdown(&card.markdown)).or_else(|| split(literal(&card.markdown)));
     let mut parts: Vec<Part> =
         parts.unwrap_or(vec![literal("…")]).into_iter().map(|rich| Part { rich, keyboard: None }).collect();
-    if let Some(last) = parts.last_mut().filter(|_| !card.buttons.is_empty()) {
-        let rows = card.buttons.iter().map(|row| {
-            row.iter().map(|button| InlineKeyboardButton::callback(&button.label, format!("{id}:{}", button.key())))
-        });
+    let rows =
+        card.buttons.iter().map(|row| row.iter().filter_map(|button| links?.key(button, id)).collect::<Vec<_>>());
+    let rows: Vec<_> = rows.filter(|row| !row.is_empty()).collect();
+    if let Some(last) = parts.last_mut().filter(|_| !rows.is_empty()) {
         last.keyboard = Some(InlineKeyboardMarkup::new(rows));
     }
     parts

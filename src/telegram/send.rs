@@ -66,6 +66,7 @@ impl Api {
                 // A person who deleted a task's line does not want it back.
                 Some(id) if failure.says("not modified") || is_gone && message.progress => return Ok(id),
                 Some(_) if is_gone => shown = None,
+                _ if failure.is_about_a_link() => return done,
                 _ if place.topic != 0 && (failure.says("thread not found") || failure.says("topic_")) => {
                     place.topic = 0
                 }
@@ -116,7 +117,7 @@ impl Api {
     pub(super) async fn cue(&self, cue: &Cue) -> Result<(), Failure> {
         let (chat_id, message_thread_id) = (cue.place.address, thread(cue.place));
         if !cue.draft.is_empty() {
-            let part = render::parts(&Card::new(&cue.draft), Default::default()).swap_remove(0);
+            let part = render::parts(&Card::new(&cue.draft), Default::default(), None).swap_remove(0);
             let draft = SendMessageDraft {
                 chat_id,
                 message_thread_id,

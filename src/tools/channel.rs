@@ -16,7 +16,6 @@ pub struct Channel {
 
 impl Record for Channel {
     async fn record(self, caller: Caller<'_>, tx: &mut Tx) -> Result<Outcome> {
-        caller.must_be_own_words()?;
         let sources = self.sources.iter().map(|source| fetch::address(source)).collect::<Result<_>>()?;
         let channel = channel::Request { topic: text::line(&self.topic, 200), sources, schedule: None }
             .apply(tx, caller.chat)

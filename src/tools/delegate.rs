@@ -35,7 +35,8 @@ impl Record for Delegate {
         };
         let Delegate { goal, title, depth, kind } = &self;
         let (title, reply_to) = (title.as_deref(), caller.run.reply_to);
-        let new = NewTask { by, goal, title, depth: *depth, kind: *kind, reply_to, ..NewTask::default() };
+        let exposure = caller.exposure(tx).await?;
+        let new = NewTask { by, exposure, goal, title, depth: *depth, kind: *kind, reply_to, ..NewTask::default() };
         let task = Task::start(tx, caller.chat, new).await?;
         match caller.task {
             Some(parent) => parent.await_subtask(tx, task.id).await,

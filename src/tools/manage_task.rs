@@ -1,6 +1,7 @@
 use anyhow::Result;
 use schemars::JsonSchema;
 use serde::Deserialize;
+use serde_json::Value;
 
 use super::{Caller, needed, tool::Record};
 use crate::{
@@ -27,15 +28,19 @@ enum Action {
     Cancel,
 }
 
+/// A task manages its own subtasks, and the assistant answers the question that it was given.
+pub fn steers(caller: &Caller, arguments: &Value) -> bool {
+    let is_asked =
+        matches!(*caller.run.origin, Origin::Report { task, question: true, .. } if arguments["id"] == task.0);
+    caller.task.is_none() && !is_asked
+}
+
 impl Record for ManageTask {
     async fn record(self, caller: Caller<'_>, tx: &mut Tx) -> Result<Outcome> {
         let (chat, language) = (caller.chat, caller.chat.language());
         let task = Task::find(tx, chat.scope(), TaskId(self.id)).await?;
-        match (caller.task, &*caller.run.origin) {
-            (Some(parent), _) if task.parent_id != Some(parent.id) => refuse!("task-unknown", id = task.id),
-            (Some(_), _) => {}
-            (None, Origin::Report { task: asking, question: true, .. }) if *asking == task.id && task.is_asking() => {}
-            (None, _) => caller.must_be_own_words()?,
+        if caller.task.is_some_and(|parent| task.parent_id != Some(parent.id)) {
+            refuse!("task-unknown", id = task.id);
         }
         if self.action == Action::Cancel {
             task.cancel(tx).await?;
@@ -45,7 +50,9 @@ impl Record for ManageTask {
             return Ok(Outcome::Result("Cancelled.".into()));
         }
         let text = needed(self.text, "text")?;
-        let told = task.tell(tx, &text).await?;
+        let exposure = caller.exposure(tx).await?;
+        task.run(tx).await?.expose(tx, exposure).await?;
+        let told = task.tell(tx, &caller.asker().actor, &text).await?;
         if let Some(parent) = caller.task {
             return parent.await_subtask(tx, task.id).await;
         }

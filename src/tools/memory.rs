@@ -23,7 +23,6 @@ enum Action {
 
 impl Record for Memory {
     async fn record(self, caller: Caller<'_>, tx: &mut Tx) -> Result<Outcome> {
-        caller.must_be_own_words()?;
         let (chat, kept) = (caller.chat, self.action == Action::Remember);
         let fact = match self.action {
             Action::Remember => memory::Memory::add(tx, chat, &needed(self.text, "text")?).await?,

@@ -1,6 +1,7 @@
 //! The agent's tools, one file each. A tool is its argument type: the schema and the description
 //! that the model reads are derived from it.
 
+mod admission;
 mod ask;
 mod channel;
 mod delegate;
@@ -13,6 +14,7 @@ mod memory;
 mod notify;
 mod rank;
 mod read_output;
+mod run_command;
 mod schedule;
 mod settings;
 mod status;
@@ -25,13 +27,20 @@ use std::sync::{Arc, LazyLock};
 
 use anyhow::{Context, Result};
 use async_trait::async_trait;
+use serde_json::Value;
 
-use self::tool::{Handler, Tool};
+use self::tool::{Handler, Stake, Tool};
 use crate::{
     attention::Chat,
+    audit::Actor,
+    decisions::{Asker, Policy},
     engine::{Call, ToolSpec},
     hub::Hub,
-    run::{Effect, Origin, Outcome, Run, Toolbox},
+    ids::{AgentId, StepId},
+    locale::Msg,
+    mcp::RemoteTool,
+    run::{Admission, Effect, Exposure, Outcome, Run, Toolbox},
+    shell::sandbox::Sandbox,
     store::Tx,
     text,
     triggers::{
@@ -50,31 +59,86 @@ static TOOLS: LazyLock<Vec<Tool>> = LazyLock::new(|| {
     fn reads_web(caller: &Caller) -> bool {
         !matches!(caller.duty(), Some(Duty::Editor | Duty::Digest))
     }
+    let (change, outside) = (Stake::Change(|_, _| true), |_: &Value| Exposure::OUTSIDE);
     vec![
         Tool::record::<delegate::Delegate>("delegate", in_charge),
-        Tool::record::<manage_task::ManageTask>("manage_task", in_charge),
+        Tool::record::<manage_task::ManageTask>("manage_task", in_charge).at_stake(Stake::Change(manage_task::steers)),
         Tool::record::<ask::Ask>("ask", in_task),
         Tool::record::<give_up::GiveUp>("give_up", in_task),
         Tool::record::<finish_goal::FinishGoal>("finish_goal", |caller| caller.duty() == Some(Duty::Goal)),
         Tool::record::<notify::Notify>("notify", |caller| caller.duty() == Some(Duty::Check)),
         Tool::record::<rank::Rank>("rank", |caller| caller.duty() == Some(Duty::Editor)),
-        Tool::read::<fetch_url::FetchUrl>("fetch_url", reads_web).on("url"),
+        Tool::read::<fetch_url::FetchUrl>("fetch_url", reads_web).on("url").at_stake(Stake::Address).showing(outside),
         Tool::read::<web_search::WebSearch>("web_search", |caller| {
             reads_web(caller) && caller.hub.config.search.is_some()
         })
-        .on("query"),
-        Tool::read::<files::ReadFile>("read_file", in_task).on("path"),
+        .on("query")
+        .showing(outside),
+        Tool::read::<files::ReadFile>("read_file", in_task).on("path").showing(|_| Exposure::PRIVATE),
         Tool::act::<files::WriteFile>("write_file", in_task).on("path"),
-        Tool::read::<read_output::ReadOutput>("read_output", anyone),
-        Tool::read::<status::Status>("status", in_chat),
-        Tool::record::<schedule::Schedule>("schedule", in_chat),
-        Tool::record::<watch::Watch>("watch", in_chat),
-        Tool::record::<channel::Channel>("channel", in_chat),
-        Tool::record::<webhook::Webhook>("webhook", in_private),
-        Tool::record::<memory::Memory>("memory", in_private),
-        Tool::record::<settings::Settings>("settings", in_private),
+        Tool::act::<run_command::RunCommand>("run_command", in_task).on("command").at_stake(Stake::Command),
+        Tool::read::<read_output::ReadOutput>("read_output", anyone).showing(outside),
+        Tool::read::<status::Status>("status", in_chat)
+            .showing(|arguments| if arguments["task"].is_null() { Exposure::NONE } else { Exposure::OUTSIDE }),
+        Tool::record::<schedule::Schedule>("schedule", in_chat)
+            .at_stake(Stake::Change(|_, arguments| arguments["action"] != "history")),
+        Tool::record::<watch::Watch>("watch", in_chat).at_stake(change),
+        Tool::record::<channel::Channel>("channel", in_chat).at_stake(change),
+        Tool::record::<webhook::Webhook>("webhook", in_private).at_stake(change),
+        Tool::record::<memory::Memory>("memory", in_private).at_stake(change),
+        Tool::record::<settings::Settings>("settings", in_private)
+            .at_stake(Stake::Change(|_, arguments| !arguments["value"].is_null())),
     ]
 });
+
+pub fn names() -> impl Iterator<Item = &'static str> {
+    TOOLS.iter().map(|tool| tool.spec.name.as_str())
+}
+
+/// What a run is equipped with when it starts.
+pub struct Outfit {
+    pub policy: Policy,
+    remote: Vec<RemoteTool>,
+    sandbox: Option<Sandbox>,
+}
+
+impl Outfit {
+    /// MCP servers and the sandbox are looked for only when a task may act.
+    pub async fn of(hub: &Hub, chat: &Chat, task: Option<&Task>) -> Result<Outfit> {
+        let policy = Policy::of(&mut hub.db.read(), Some(AgentId::ASSISTANT)).await?;
+        if !chat.person.acts() || !task.is_some_and(|task| matches!(task.duty, Duty::Work | Duty::Goal)) {
+            return Ok(Outfit { policy, remote: Vec::new(), sandbox: None });
+        }
+        let (servers, sandbox) = Box::pin(futures::future::join(hub.servers.survey(), hub.sandbox())).await;
+        Ok(Outfit {
+            policy,
+            remote: servers.into_iter().flat_map(|(_, tools)| tools).flatten().collect(),
+            sandbox: sandbox.ok(),
+        })
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Offer<'a> {
+    Own(&'static Tool),
+    Remote(&'a RemoteTool),
+}
+
+impl<'a> Offer<'a> {
+    fn spec(self) -> &'a Arc<ToolSpec> {
+        match self {
+            Offer::Own(tool) => &tool.spec,
+            Offer::Remote(tool) => &tool.spec,
+        }
+    }
+
+    fn effect(self) -> Effect {
+        match self {
+            Offer::Own(tool) => tool.effect,
+            Offer::Remote(_) => Effect::Act,
+        }
+    }
+}
 
 /// The run that calls, and for whom.
 #[derive(Clone, Copy)]
@@ -83,22 +147,38 @@ pub struct Caller<'a> {
     pub chat: &'a Chat,
     pub run: &'a Run,
     pub task: Option<&'a Task>,
+    pub outfit: &'a Outfit,
 }
 
 impl Caller<'_> {
-    fn offered(&self) -> impl Iterator<Item = &'static Tool> {
-        let may_act = self.chat.person.is_owner() || self.chat.person.may_act;
-        TOOLS.iter().filter(move |tool| (tool.offered)(self) && (may_act || tool.effect != Effect::Act))
+    fn offered(&self) -> impl Iterator<Item = Offer<'_>> {
+        let own =
+            TOOLS.iter().filter(|tool| (tool.offered)(self) && (self.chat.person.acts() || tool.effect != Effect::Act));
+        let all = own.map(Offer::Own).chain(self.outfit.remote.iter().map(Offer::Remote));
+        all.filter(|offer| !self.outfit.policy.withholds(&offer.spec().name))
     }
 
-    fn tool(&self, call: &Call) -> Option<&'static Tool> {
-        self.offered().find(|tool| tool.spec.name == call.name)
+    fn tool(&self, call: &Call) -> Option<Offer<'_>> {
+        self.offered().find(|offer| offer.spec().name == call.name)
+    }
+
+    pub fn asker(&self) -> Asker {
+        let turn = || {
+            let actor = Actor { name: "Adjutant".into(), ..self.chat.actor() };
+            let (chat, run) = (Some(self.chat.id), Some((self.run.id, self.run.id)));
+            Asker { actor, chat, run, is_unattended: false, ..Asker::hub(AgentId::ASSISTANT, self.chat.person.id) }
+        };
+        self.task.map_or_else(turn, |task| task.asker(self.run))
     }
 
     /// What the task line shows for a call.
     pub fn activity(&self, call: &Call) -> Option<Activity> {
-        let subject = call.arguments.get(self.tool(call)?.subject?)?.as_str()?;
-        Some(Activity { tool: call.name.clone(), subject: text::line(subject.rsplit("://").next()?, 60) })
+        let (tool, subject) = match self.tool(call)? {
+            Offer::Remote(_) => ("remote", call.name.as_str()),
+            Offer::Own(tool) => (call.name.as_str(), call.arguments.get(tool.subject?)?.as_str()?),
+        };
+        let subject = if tool == "fetch_url" { subject.rsplit("://").next()? } else { subject };
+        Some(Activity { tool: tool.into(), subject: text::line(subject, 60) })
     }
 
     fn duty(&self) -> Option<Duty> {
@@ -119,35 +199,38 @@ impl Caller<'_> {
     fn task(&self) -> Result<&Task> {
         self.task.context("a task's tool was called outside a task")
     }
-
-    /// Outside text has no authority: a forward or a task's result changes nothing by itself.
-    fn must_be_own_words(&self) -> Result<()> {
-        if !matches!(*self.run.origin, Origin::Person) {
-            refuse!("tool-own-words");
-        }
-        Ok(())
-    }
 }
 
 #[async_trait]
 impl Toolbox for Caller<'_> {
     fn specs(&self) -> Vec<Arc<ToolSpec>> {
-        self.offered().map(|tool| tool.spec.clone()).collect()
+        self.offered().map(|offer| offer.spec().clone()).collect()
     }
 
     fn effect(&self, call: &Call) -> Option<Effect> {
-        self.tool(call).map(|tool| tool.effect)
+        self.tool(call).map(Offer::effect)
+    }
+
+    async fn admit(&self, tx: &mut Tx, call: &Call, after: StepId) -> Result<Admission> {
+        Box::pin(self.put_to_gate(tx, call, after)).await
     }
 
     async fn perform(&self, call: &Call) -> Result<String> {
-        let Some(Handler::Outside(perform)) = self.tool(call).map(|tool| &tool.handler) else {
-            anyhow::bail!("{} is not performed outside a transaction", call.name)
+        let done = match self.tool(call) {
+            Some(Offer::Own(Tool { handler: Handler::Outside(perform), .. })) => perform(*self, call).await,
+            Some(Offer::Remote(tool)) => Box::pin(self.hub.servers.call(tool, &call.arguments)).await,
+            _ => anyhow::bail!("{} is not performed outside a transaction", call.name),
         };
-        perform(*self, call).await.map(|result| self.hub.config.secrets.scrub(&result))
+        let scrub = |text: &str| self.hub.config.secrets.scrub(text);
+        match done.map_err(|error| error.downcast::<Msg>()) {
+            Ok(result) => Ok(scrub(&result)),
+            Err(Ok(refusal)) => refuse!("as-is", text = scrub(&refusal.to_string())),
+            Err(Err(error)) => Err(error),
+        }
     }
 
     async fn record(&self, tx: &mut Tx, call: &Call) -> Result<Outcome> {
-        let Some(Handler::Inside(record)) = self.tool(call).map(|tool| &tool.handler) else {
+        let Some(Offer::Own(Tool { handler: Handler::Inside(record), .. })) = self.tool(call) else {
             anyhow::bail!("{} is not recorded in a transaction", call.name)
         };
         // An earlier call of the same turn may have changed the zone or the language.

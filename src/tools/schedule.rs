@@ -23,6 +23,8 @@ pub struct Schedule {
     /// For a watch, its new condition. For a channel, its topic or all of its sources.
     text: Option<String>,
     kind: Option<Kind>,
+    /// Of a run: its results wait for the person to accept them.
+    reviewed: Option<bool>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -46,7 +48,6 @@ enum Kind {
 
 impl Record for Schedule {
     async fn record(self, caller: Caller<'_>, tx: &mut Tx) -> Result<Outcome> {
-        caller.must_be_own_words()?;
         let (chat, (schedule, guess)) = (caller.chat, caller.when(tx, self.when)?.unzip());
         let mut trigger = match self.action {
             Action::Create => {
@@ -83,6 +84,10 @@ impl Record for Schedule {
                 return Ok(Outcome::Result("It is running, and the person gets its result.".into()));
             }
             Action::History => return Ok(Outcome::Result(trigger.account(tx, &chat.person).await?)),
+        }
+        if let Some(reviewed) = self.reviewed.filter(|_| trigger.kind == triggers::Kind::Run) {
+            trigger.reviewed = reviewed;
+            trigger.save(tx).await?;
         }
         if let Some(receipt) = trigger.confirm(tx, chat, guess.flatten(), undo).await? {
             chat.send(tx, receipt).await?;

@@ -17,12 +17,11 @@ impl Record for Settings {
     async fn record(self, caller: Caller<'_>, tx: &mut Tx) -> Result<Outcome> {
         let mut chat = caller.chat.clone();
         if let Some(value) = self.value {
-            caller.must_be_own_words()?;
             // A page that the model has read must not be able to send a person's notices elsewhere.
             if self.name == Name::Outside {
                 refuse!("outside-by-hand");
             }
-            let receipt = self.name.parse(&value)?.apply(tx, &mut chat.person).await?;
+            let receipt = self.name.parse(&value)?.apply(tx, &caller.asker().actor, &mut chat.person).await?;
             chat.send(tx, receipt).await?;
         }
         Ok(Outcome::Result(self.name.current(tx, &chat.person).await?.describe(tx.now).to_string()))

@@ -11,7 +11,7 @@ use serde_json::Value;
 use super::Caller;
 use crate::{
     engine::{Call, ToolSpec},
-    run::{Effect, Outcome},
+    run::{Effect, Exposure, Outcome},
     store::Tx,
 };
 
@@ -34,6 +34,22 @@ pub struct Tool {
     /// The argument that the task line shows.
     pub subject: Option<&'static str>,
     pub handler: Handler,
+    pub stake: Stake,
+    /// What its result shows the model.
+    pub shows: fn(&Value) -> Exposure,
+    /// Refuses wrong arguments, so that no person is asked about a call that cannot be made.
+    pub check: fn(&Call) -> Result<()>,
+}
+
+/// What the gate has to weigh in a call.
+#[derive(Clone, Copy)]
+pub enum Stake {
+    Nothing,
+    /// Its subject is an address, which could carry text out.
+    Address,
+    /// Where this holds, it changes what only a person's own words may.
+    Change(fn(&Caller, &Value) -> bool),
+    Command,
 }
 
 pub enum Handler {
@@ -45,7 +61,7 @@ impl Tool {
     pub fn read<T: Perform>(name: &'static str, offered: Offered) -> Tool {
         let handler =
             Handler::Outside(|caller, call| Box::pin(async move { arguments::<T>(call)?.perform(caller).await }));
-        Tool { spec: spec::<T>(name), effect: Effect::Read, offered, subject: None, handler }
+        Tool::new::<T>(name, Effect::Read, offered, handler)
     }
 
     pub fn act<T: Perform>(name: &'static str, offered: Offered) -> Tool {
@@ -55,7 +71,20 @@ impl Tool {
     pub fn record<T: Record>(name: &'static str, offered: Offered) -> Tool {
         let handler =
             Handler::Inside(|caller, tx, call| Box::pin(async move { arguments::<T>(call)?.record(caller, tx).await }));
-        Tool { spec: spec::<T>(name), effect: Effect::Record, offered, subject: None, handler }
+        Tool::new::<T>(name, Effect::Record, offered, handler)
+    }
+
+    fn new<T: DeserializeOwned + JsonSchema>(name: &str, effect: Effect, offered: Offered, handler: Handler) -> Tool {
+        let (shows, check) = (|_: &Value| Exposure::NONE, |call: &Call| arguments::<T>(call).map(drop));
+        Tool { spec: spec::<T>(name), effect, offered, subject: None, handler, stake: Stake::Nothing, shows, check }
+    }
+
+    pub fn at_stake(self, stake: Stake) -> Tool {
+        Tool { stake, ..self }
+    }
+
+    pub fn showing(self, shows: fn(&Value) -> Exposure) -> Tool {
+        Tool { shows, ..self }
     }
 
     pub fn on(self, argument: &'static str) -> Tool {
@@ -63,7 +92,7 @@ impl Tool {
     }
 }
 
-fn arguments<T: DeserializeOwned>(call: &Call) -> Result<T> {
+pub fn arguments<T: DeserializeOwned>(call: &Call) -> Result<T> {
     let Value::Object(fields) = &call.arguments else {
         refuse!("tool-arguments", cause = "they are not a JSON object")
     };
@@ -73,14 +102,12 @@ fn arguments<T: DeserializeOwned>(call: &Call) -> Result<T> {
     Ok(parsed.map_err(|error| msg!("tool-arguments", cause = error.to_string().trim_start_matches(".: ")))?)
 }
 
-fn spec<T: JsonSchema>(name: &'static str) -> Arc<ToolSpec> {
+fn spec<T: JsonSchema>(name: &str) -> Arc<ToolSpec> {
     let settings =
         SchemaSettings::draft07().with(|settings| (settings.inline_subschemas, settings.meta_schema) = (true, None));
     let mut schema = settings.with_transform(RecursiveTransform(plainer)).into_generator().into_root_schema_for::<T>();
     let description = schema.remove("description").and_then(|text| text.as_str().map(String::from)).unwrap_or_default();
-    let schema = schema.to_value();
-    let size = name.len() + description.len() + schema.to_string().len() + 80;
-    Arc::new(ToolSpec { name, description, schema, size })
+    ToolSpec::new(name.into(), description, schema.to_value())
 }
 
 /// Leaves only what every provider accepts and a model needs.

@@ -19,7 +19,6 @@ pub struct Watch {
 
 impl Record for Watch {
     async fn record(self, caller: Caller<'_>, tx: &mut Tx) -> Result<Outcome> {
-        caller.must_be_own_words()?;
         let words = format!("{} {}", fetch::address(&self.url)?, self.condition.unwrap_or_default());
         let (watch, schedule) = watch::Watch::read(&words, None, caller.now(tx))?;
         let schedule = caller.when(tx, self.when)?.map(|(schedule, _)| schedule).or(schedule);

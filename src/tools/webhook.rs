@@ -15,9 +15,8 @@ pub struct Webhook {
 
 impl Record for Webhook {
     async fn record(self, caller: Caller<'_>, tx: &mut Tx) -> Result<Outcome> {
-        caller.must_be_own_words()?;
         let trigger = webhook::create(tx, caller.chat, &self.instruction.unwrap_or_default()).await?;
-        caller.chat.send(tx, trigger.address_card(tx.now, &caller.chat.person, &caller.hub.config.public_url)).await?;
+        caller.chat.send(tx, trigger.address_card(tx.now, &caller.chat.person, &caller.hub.address())).await?;
         Ok(Outcome::Result(json!({ "id": trigger.id }).to_string()))
     }
 }

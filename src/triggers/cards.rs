@@ -8,7 +8,8 @@ use crate::{
     attention::{About, Chat, Post},
     card::{Button, Card},
     clock::{LATE, Moment},
-    ids::{CallId, TriggerId},
+    decisions::{Autonomy, Policy},
+    ids::{AgentId, CallId, TriggerId},
     locale::{self, Language, Msg},
     store::Tx,
     team::Person,
@@ -21,6 +22,7 @@ pub enum TriggerButton {
     Set { id: TriggerId, state: State },
     Edit { id: TriggerId, form: Box<Form> },
     Ring { id: TriggerId },
+    Review { id: TriggerId, reviewed: bool },
     Raise { id: TriggerId, runs: i64 },
     Done { id: TriggerId },
     Snooze { id: TriggerId, minutes: u32 },
@@ -37,6 +39,7 @@ impl TriggerButton {
         let (Set { id, .. }
         | Edit { id, .. }
         | Ring { id }
+        | Review { id, .. }
         | Raise { id, .. }
         | Done { id }
         | Snooze { id, .. }
@@ -63,6 +66,7 @@ impl Trigger {
             Source::Page(watch) => Some(watch.describe(language)),
             Source::Feeds(sources) => Some(msg!("channel-sources", count = sources.len())),
             Source::None if self.kind == Kind::Webhook => Some(msg!("webhook-does", forwards = self.text.is_empty())),
+            Source::None if self.reviewed => Some(msg!("trigger-reviewed")),
             Source::None => (self.kind == Kind::Run && self.is_check(now)).then(|| msg!("trigger-is-check")),
         };
         let signed = self
@@ -82,7 +86,15 @@ impl Trigger {
     ) -> Result<Option<Post>> {
         let is_read = sql!("SELECT count(*) FROM readings WHERE trigger_id = $1", self.id);
         if self.state != State::On || *self.source == Source::None || is_read.value::<i64>(tx).await? > 0 {
-            return Ok(Some(self.receipt(tx.now, &chat.person, guess, undo)));
+            let mut receipt = self.receipt(tx.now, &chat.person, guess, undo);
+            if self.state == State::On
+                && self.kind == Kind::Run
+                && !self.is_check(tx.now)
+                && Policy::of(tx, Some(AgentId::ASSISTANT)).await?.autonomy() < Autonomy::Act
+            {
+                receipt.card = receipt.card.line(msg!("trigger-only-proposes").markdown(chat.language()));
+            }
+            return Ok(Some(receipt));
         }
         let errand = Errand { undo, ..Errand::for_person(tx, self.id, Purpose::First, chat).await? };
         self.send_on(tx, errand).await?;

@@ -71,6 +71,8 @@ pub struct Trigger {
     pub next_at: Option<Moment>,
     /// It makes a sound even in quiet hours.
     pub rings: bool,
+    /// The results of its runs wait to be accepted.
+    pub reviewed: bool,
     pub daily_runs: i64,
     pub source: Json<Source>,
     pub muffled: bool,
@@ -162,7 +164,7 @@ impl Trigger {
     pub async fn save(&self, tx: &mut Tx) -> Result<()> {
         let update = sql!(
             "UPDATE triggers SET text = $2, schedule = $3, state = $4, next_at = $5, rings = $6, daily_runs = $7,
-                source = $8, muffled = $9, errand = $10, hook = $11, signature = $12, backlog = $13, thinned = $14
+                source = $8, muffled = $9, errand = $10, hook = $11, signature = $12, backlog = $13, thinned = $14, reviewed = $15
              WHERE id = $1",
             self.id,
             checked(self.kind, &self.text)?,
@@ -176,8 +178,7 @@ impl Trigger {
             self.errand,
             self.hook,
             self.signature,
-            self.backlog,
-            self.thinned
+            self.backlog, self.thinned, self.reviewed
         );
         if self.next_at.is_some_and(|next| next < tx.now + SECOND) {
             tx.wake(Wake::Timer);
@@ -210,7 +211,7 @@ impl Trigger {
 
     /// Of a schedule: whether its runs decide for themselves what to say.
     pub fn is_check(&self, now: Moment) -> bool {
-        self.thinned || self.schedule.is_frequent(now)
+        !self.reviewed && (self.thinned || self.schedule.is_frequent(now))
     }
 
     pub fn form(&self) -> Form {

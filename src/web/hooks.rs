@@ -1,66 +1,41 @@
 //! `POST /hooks/{secret}`. Rate and size are limited before the database is touched, and the 202
 //! comes after the commit.
 
-use std::{num::NonZeroU32, sync::Arc, time::Duration};
+use std::sync::Arc;
 
 use axum::{
     Json, Router,
     body::Body,
     extract::{Path, State},
-    http::{HeaderMap, StatusCode, header},
-    response::{IntoResponse, Response},
+    http::{HeaderMap, StatusCode},
+    response::IntoResponse,
     routing::post,
 };
-use governor::{DefaultDirectRateLimiter, DefaultKeyedRateLimiter, Quota};
 use serde_json::{Value, json};
 
+use super::limits::{self, Limiter, Refusal, TOO_MANY};
 use crate::{
     hub::Hub,
     text,
     triggers::webhook::{self, Accepted},
 };
 
-const LARGEST: usize = 1 << 20;
-const LONGEST_UPLOAD: Duration = Duration::from_secs(30);
-/// Calls a second and in a burst: to one webhook, and to all.
+const LARGEST_KIB: usize = 1_024;
+/// Calls a second and in a burst, to one webhook.
 const RATE_OF_ONE: (u32, u32) = (10, 60);
-const RATE_OF_ALL: (u32, u32) = (5_000, 5_000);
 const MOST_AT_ONCE: usize = 512;
 const DELIVERY_IDS: [&str; 3] = ["idempotency-key", "x-github-delivery", "webhook-id"];
 
 struct Door {
     hub: Arc<Hub>,
-    one: DefaultKeyedRateLimiter<u128>,
-    all: DefaultDirectRateLimiter,
+    limiter: Limiter,
     at_once: tokio::sync::Semaphore,
 }
 
-struct Refusal(StatusCode, &'static str);
-
-const UNKNOWN: Refusal = Refusal(StatusCode::NOT_FOUND, "There is no such webhook. Check the address.");
-const TOO_LARGE: Refusal = Refusal(StatusCode::PAYLOAD_TOO_LARGE, "The body is over 1 MiB. Send less.");
-const TOO_MANY: Refusal = Refusal(StatusCode::TOO_MANY_REQUESTS, "Too many calls. Send this one again later.");
-
-impl IntoResponse for Refusal {
-    fn into_response(self) -> Response {
-        let later = matches!(self.0, StatusCode::TOO_MANY_REQUESTS | StatusCode::SERVICE_UNAVAILABLE);
-        (self.0, later.then_some([(header::RETRY_AFTER, "5")]), Json(json!({ "error": self.1 }))).into_response()
-    }
-}
-
-impl From<anyhow::Error> for Refusal {
-    fn from(error: anyhow::Error) -> Refusal {
-        tracing::error!("a webhook call was not stored: {error:#}");
-        Refusal(StatusCode::SERVICE_UNAVAILABLE, "The call was not stored. Send it again later.")
-    }
-}
+const UNKNOWN: Refusal = Refusal::new(StatusCode::NOT_FOUND, "There is no such webhook. Check the address.");
 
 pub fn routes(hub: Arc<Hub>) -> Router {
-    let count = |count| NonZeroU32::new(count).expect("a rate");
-    let [one, all] =
-        [RATE_OF_ONE, RATE_OF_ALL].map(|(rate, burst)| Quota::per_second(count(rate)).allow_burst(count(burst)));
-    let (one, all) = (DefaultKeyedRateLimiter::keyed(one), DefaultDirectRateLimiter::direct(all));
-    let door = Door { hub, one, all, at_once: tokio::sync::Semaphore::new(MOST_AT_ONCE) };
+    let door = Door { hub, limiter: Limiter::new(RATE_OF_ONE), at_once: tokio::sync::Semaphore::new(MOST_AT_ONCE) };
     Router::new().route("/hooks/{secret}", post(call)).with_state(Arc::new(door))
 }
 
@@ -72,27 +47,18 @@ async fn call(
 ) -> Result<impl IntoResponse, Refusal> {
     let (hub, header) = (&door.hub, |name: &str| headers.get(name)?.to_str().ok());
     let key = u128::from_str_radix(&secret, 16).map_err(|_| UNKNOWN)?;
-    if door.one.len() > 50_000 {
-        door.one.retain_recent();
-    }
-    // One sender's flood is turned away before it can use up what all share.
-    if door.one.check_key(&key).is_err() || door.all.check().is_err() {
-        return Err(TOO_MANY);
-    }
+    door.limiter.admit(key)?;
     let (id, signature) = webhook::find(&mut hub.db.read(), &secret).await?.ok_or(UNKNOWN)?;
     let _place = door.at_once.try_acquire().map_err(|_| TOO_MANY)?;
-    let body = tokio::time::timeout(LONGEST_UPLOAD, axum::body::to_bytes(body, LARGEST)).await;
-    let body = body
-        .map_err(|_| Refusal(StatusCode::REQUEST_TIMEOUT, "The body took too long. Send it again."))?
-        .map_err(|_| TOO_LARGE)?;
+    let body = limits::read(body, LARGEST_KIB).await?;
     if signature.is_some_and(|signature| !signature.holds(header, &body, hub.db.clock.now())) {
-        return Err(Refusal(
+        return Err(Refusal::new(
             StatusCode::UNAUTHORIZED,
             "The signature is missing, wrong or too old. Check the signing secret.",
         ));
     }
     let mut payload = as_text(header("content-type"), &body)
-        .ok_or(Refusal(StatusCode::UNSUPPORTED_MEDIA_TYPE, "Send JSON, a form or text."))?;
+        .ok_or(Refusal::new(StatusCode::UNSUPPORTED_MEDIA_TYPE, "Send JSON, a form or text."))?;
     // Stripe has its delivery id in the body, and GitHub the kind of event in a header.
     let event = header("stripe-signature").and_then(|_| serde_json::from_slice::<Value>(&body).ok());
     let delivery = DELIVERY_IDS

@@ -1,29 +1,54 @@
-//! The HTTP listener.
+//! HTTP: health, webhooks, the Agent API and the web view, and the ways in from a phone.
 
+mod api;
 mod hooks;
+mod limits;
+mod pages;
+mod tls;
+mod tunnel;
 
-use std::{sync::Arc, time::Duration};
+use std::{net::SocketAddr, sync::Arc, time::Duration};
 
 use anyhow::Result;
 use axum::{Json, Router, extract::State, http::StatusCode, routing::get};
 use serde_json::{Value, json};
 use tokio::net::TcpListener;
 
-use crate::hub::Hub;
+use crate::{config::Reach, hub::Hub};
 
 const LONGEST_CHECK: Duration = Duration::from_secs(3);
 
-pub async fn listen(hub: &Hub) -> Result<TcpListener> {
-    let address = hub.config.listen;
+pub async fn listen(address: SocketAddr) -> Result<TcpListener> {
     let unusable =
         |error: std::io::Error| msg!("listen-unusable", address = address.to_string(), cause = error.to_string());
     Ok(TcpListener::bind(address).await.map_err(unusable)?)
 }
 
-pub async fn serve(hub: Arc<Hub>, listener: TcpListener) -> Result<()> {
-    let routes = Router::new().route("/healthz", get(health)).with_state(hub.clone()).merge(hooks::routes(hub));
+/// Starts listening, and returns the local address.
+pub async fn open(hub: &Arc<Hub>, parts: &mut tokio::task::JoinSet<Result<()>>) -> Result<SocketAddr> {
+    let listener = listen(hub.config.listen).await?;
+    let address = listener.local_addr()?;
+    if hub.address().port() == Some(0) {
+        let _ = hub.address.lock().set_port(Some(address.port()));
+    }
+    let routes = Router::new().route("/healthz", get(health)).with_state(hub.clone());
+    let routes = [hooks::routes, api::routes, pages::routes]
+        .into_iter()
+        .fold(routes, |routes, more| routes.merge(more(hub.clone())));
+    match hub.config.reach.clone() {
+        Reach::Direct => {}
+        Reach::Tunnel(tunnel) => drop(parts.spawn(tunnel::supervise(hub.clone(), tunnel, address))),
+        Reach::Domain(domain) => {
+            let unusable = |error: std::io::Error| {
+                msg!("reach-no-port", address = domain.listen.to_string(), cause = error.to_string())
+            };
+            let secure = TcpListener::bind(domain.listen).await.map_err(unusable)?;
+            parts.spawn(tls::serve(hub.clone(), domain, secure, routes.clone()));
+        }
+    }
     let listener = axum::serve::ListenerExt::tap_io(listener, |stream| drop(stream.set_nodelay(true)));
-    Ok(axum::serve(listener, routes).await?)
+    parts.spawn(async { Ok(axum::serve(listener, routes).await?) });
+    Ok(address)
 }
 
 async fn health(State(hub): State<Arc<Hub>>) -> (StatusCode, Json<Value>) {

@@ -9,6 +9,7 @@ use crate::{
     card::Page,
     ids::{PersonId, TaskId, TriggerId},
     store::Conn,
+    team::Person,
     text,
 };
 
@@ -42,8 +43,7 @@ macro_rules! matching {
 impl Query {
     /// Newest first.
     pub async fn run(&self, conn: &mut Conn, scope: Scope) -> Result<(Page, Vec<Task>)> {
-        let literal = |word: &str| text::fold(word).replace('\\', r"\\").replace('%', r"\%").replace('_', r"\_");
-        let pattern = format!("%{}%", self.search.split_whitespace().map(literal).collect::<Vec<_>>().join("%"));
+        let pattern = text::like(&self.search);
         let count = concat!("SELECT count(*) FROM tasks JOIN runs ON runs.id = run_id WHERE ", matching!());
         let total = sql!(count, scope.person, scope.chat, self.section, self.filter, pattern).value(conn).await?;
         let page = Page::of(self.page, total);
@@ -67,4 +67,29 @@ impl Task {
     pub async fn latest_of(conn: &mut Conn, trigger: TriggerId) -> Result<Option<Task>> {
         sql!(select_tasks!("WHERE trigger_id = $1 ORDER BY tasks.id DESC LIMIT 1"), trigger).optional(conn).await
     }
+}
+
+macro_rules! going {
+    () => {
+        "(SELECT 'Adjutant' AS agent, title, tasks.id AS task, tasks.created_at FROM tasks JOIN runs ON runs.id = run_id
+            WHERE status = 'running' AND runs.kind = 'task' AND ($1 IS NULL OR person_id = $1)
+          UNION ALL SELECT agents.name, title, NULL, reported_runs.created_at FROM reported_runs JOIN agents ON agents.id = agent_id
+            WHERE status = 'running' AND ($1 IS NULL OR owner_id = $1)) AS going"
+    };
+}
+
+/// The hub's running tasks, and the runs that external agents say are going.
+pub async fn count_going(conn: &mut Conn, person: &Person) -> Result<i64> {
+    sql!(concat!("SELECT count(*) FROM ", going!()), person.sees_only()).value(conn).await
+}
+
+/// Each is an agent's name, a title and, of the hub's own, the task.
+pub async fn going(
+    conn: &mut Conn,
+    person: &Person,
+    page: i64,
+) -> Result<(Page, Vec<(String, String, Option<TaskId>)>)> {
+    let page = Page::of(page, count_going(conn, person).await?);
+    let rows = concat!("SELECT agent, title, task FROM ", going!(), " ORDER BY created_at DESC LIMIT $2 OFFSET $3");
+    Ok((page, sql!(rows, person.sees_only(), Page::SIZE, page.offset()).all(conn).await?))
 }

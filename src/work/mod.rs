@@ -6,9 +6,11 @@ pub mod goal;
 mod line;
 pub mod list;
 mod progress;
+pub mod reported;
 pub mod slots;
 mod start;
 mod steer;
+mod waiting;
 mod workspace;
 
 pub use self::{

@@ -22,20 +22,15 @@ pub async fn set(tx: &mut Tx, slots: i64) -> Result<()> {
 
 /// Starts queued tasks while there is room. The oldest goes first, and a subtask is as old as its root.
 pub async fn fill(tx: &mut Tx) -> Result<()> {
-    let busy =
-        sql!(concat!("SELECT count(*) FROM runs WHERE ", unfinished!(), " AND kind = 'task' AND status = 'running'"));
+    let busy = sql!("SELECT count(*) FROM runs WHERE status = 'running' AND kind = 'task'");
     let free = count(tx).await? - busy.value::<i64>(tx).await?;
     if free <= 0 {
         return Ok(());
     }
-    let next = select_tasks!(
-        "WHERE ",
-        unfinished!(),
-        " AND runs.kind = 'task' AND status = 'queued' ORDER BY coalesce(root_id, tasks.id) LIMIT $1"
-    );
-    for task in sql!(next, free).all::<Task>(tx).await? {
-        Run::start(tx, task.run_id).await?;
-        task.refresh_line(tx).await?;
+    let next = "SELECT id FROM runs WHERE status = 'queued' AND kind = 'task' ORDER BY coalesce(root_id, id) LIMIT $1";
+    for run in sql!(next, free).column(tx).await? {
+        Run::start(tx, run).await?;
+        Task::of_run(tx, run).await?.refresh_line(tx).await?;
     }
     Ok(())
 }

@@ -7,7 +7,7 @@ use crate::{
     attention::{About, Chat, Post},
     clock::Moment,
     ids::{TaskId, TriggerId},
-    run::{NewRun, Origin, Run, RunKind, Status, new_thread},
+    run::{Exposure, NewRun, Origin, Run, RunKind, Status, new_thread},
     store::{Json, Tx},
     text,
 };
@@ -40,6 +40,8 @@ pub struct NewTask<'a> {
     /// What it works on, which the model is given after the goal.
     pub material: &'a str,
     pub duty: Duty,
+    /// Of the turn that wrote the goal.
+    pub exposure: Exposure,
     /// Given for work that needs no model, which is then only put on record.
     pub result: Option<String>,
     pub depth: Depth,
@@ -73,7 +75,12 @@ impl Task {
             refuse!("task-too-many", limit = MOST_UNFINISHED);
         }
 
+        let root = match parent {
+            Some(parent) => Some(parent.run(tx).await?.family()),
+            None => None,
+        };
         let run = NewRun {
+            root,
             kind: RunKind::Task,
             chat: chat.id,
             thread: new_thread(tx).await?,
@@ -81,6 +88,7 @@ impl Task {
             reply_to: new.reply_to,
             calls: new.depth.calls(),
             input: format!("[{}]\n{goal}\n\n{}", tx.now.stamp(chat.person.zone), new.material).trim_end().into(),
+            exposure: Exposure { outside: new.exposure.outside || !new.material.is_empty(), ..new.exposure },
             start: false,
         };
         let run = Run::create(tx, run).await?;

@@ -5,7 +5,9 @@ use anyhow::Result;
 use super::{Duty, Task, slots};
 use crate::{
     attention::{About, Post},
+    audit::Actor,
     card::Card,
+    decisions::Decision,
     locale::Language,
     run::{Status, mail},
     store::Tx,
@@ -19,7 +21,7 @@ text_enum! {
 
 impl Task {
     /// Answers its question if it has one. Otherwise it gets the detail at its next step, finished or not.
-    pub async fn tell(&self, tx: &mut Tx, text: &str) -> Result<Told> {
+    pub async fn tell(&self, tx: &mut Tx, by: &Actor, text: &str) -> Result<Told> {
         let detail = format!("A new detail: {text}");
         if self.status.is_finished() || self.is_paused() {
             return self.reopen(tx, detail).await.map(|()| Told::Reopened);
@@ -27,6 +29,9 @@ impl Task {
         let run = self.run(tx).await?;
         if !self.is_asking() {
             return mail::send(tx, &run, &detail).await.map(|()| Told::Passed);
+        }
+        for mut question in Decision::open_for(tx, run.id).await? {
+            question.take_answer(tx, by, text).await?;
         }
         run.resume(tx, format!("The answer: {text}")).await?;
         self.requeued(tx).await.map(|()| Told::Answered)
@@ -55,7 +60,7 @@ impl Task {
         self.reopen(tx, input.into()).await
     }
 
-    async fn reopen(&self, tx: &mut Tx, input: String) -> Result<()> {
+    pub(super) async fn reopen(&self, tx: &mut Tx, input: String) -> Result<()> {
         if Person::load(tx, self.person_id).await?.removed {
             refuse!("person-gone");
         }

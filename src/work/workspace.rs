@@ -19,11 +19,21 @@ impl Workspace {
         Workspace(home.join("workspaces").join(task.root_id.unwrap_or(task.id).to_string()))
     }
 
+    /// For a command to run in.
+    pub fn folder(self) -> Result<PathBuf> {
+        std::fs::create_dir_all(&self.0)?;
+        Ok(self.0.canonicalize()?)
+    }
+
     /// A file's text, or the names in a folder.
     pub async fn read(self, path: String) -> Result<String> {
         self.within(path, |folder, path| {
             if !folder.is_dir(path) {
                 let mut bytes = Vec::new();
+                // A command may have left a pipe here, which would never finish opening.
+                if !folder.metadata(path)?.is_file() {
+                    return Err(io::ErrorKind::InvalidInput.into());
+                }
                 folder.open(path)?.take(LARGEST_FILE_MB << 20).read_to_end(&mut bytes)?;
                 return Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned());
             }
@@ -44,6 +54,9 @@ impl Workspace {
         }
         self.within(path, move |folder, path| {
             folder.create_dir_all(path.parent().unwrap_or(Path::new("")))?;
+            if folder.metadata(path).is_ok_and(|found| !found.is_file()) {
+                return Err(io::ErrorKind::InvalidInput.into());
+            }
             let mut file = folder.create(path)?;
             io::Write::write_all(&mut file, content.as_bytes())?;
             file.sync_all()?;

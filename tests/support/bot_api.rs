@@ -169,6 +169,10 @@ fn check(method: &str, fields: &Value) -> Result<(), Refusal> {
     }
 }
 
+fn is_linkable(url: &str) -> bool {
+    url::Url::parse(url).is_ok_and(|url| url.host_str().is_some_and(|host| host.contains(['.', ':'])))
+}
+
 fn check_text(fields: &Value) -> Result<(), Refusal> {
     let text = fields["text"].as_str().unwrap_or_default();
     require(!text.trim().is_empty(), "text must be non-empty")?;
@@ -179,15 +183,23 @@ fn check_text(fields: &Value) -> Result<(), Refusal> {
         let [offset, length] = ["offset", "length"].map(|name| entity[name].as_u64().unwrap() as usize);
         let covered = units.get(offset..offset + length).ok_or(bad("entity ends after the end of the text"))?;
         require(String::from_utf16(covered).is_ok(), "entity ends in a middle of a UTF-16 symbol")?;
-        let host = entity["url"]
-            .as_str()
-            .map(|url| url::Url::parse(url).ok().and_then(|url| url.host_str().map(String::from)));
-        require(host.is_none_or(|host| host.is_some_and(|host| host.contains('.'))), "Wrong HTTP URL")?;
+        require(entity["url"].as_str().is_none_or(is_linkable), "Wrong HTTP URL")?;
     }
     let keys: Vec<&Value> = items(&fields["reply_markup"]["inline_keyboard"]).flat_map(items).collect();
     require(keys.len() <= 100, "reply markup is too long")?;
     keys.iter().try_for_each(|key| {
         require(length(&key["text"]) > 0, "text buttons are unallowed in the inline keyboard")?;
-        require((1..=64).contains(&key["callback_data"].as_str().unwrap_or_default().len()), "BUTTON_DATA_INVALID")
+        match (key["url"].as_str(), key["web_app"]["url"].as_str()) {
+            (Some(url), _) => {
+                require(is_linkable(url), &format!("inline keyboard button URL '{url}' is invalid: Wrong HTTP URL"))
+            }
+            (_, Some(url)) => {
+                require(url.starts_with("https://") && fields["chat_id"].as_i64() > Some(0), "BUTTON_TYPE_INVALID")
+            }
+            _ => require(
+                (1..=64).contains(&key["callback_data"].as_str().unwrap_or_default().len()),
+                "BUTTON_DATA_INVALID",
+            ),
+        }
     })
 }

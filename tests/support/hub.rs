@@ -145,7 +145,8 @@ impl TestHub {
                   + (SELECT count(*) FROM triggers WHERE next_at <= $1 OR errand IS NOT NULL)
                   + (SELECT count(*) FROM people WHERE digest_at <= $1 AND NOT removed)
                   + (SELECT count(*) FROM digests WHERE due_at <= $1)
-                  + (SELECT count(*) FROM posts WHERE next_at <= $1)",
+                  + (SELECT count(*) FROM posts WHERE next_at <= $1)
+                + (SELECT count(*) FROM decisions WHERE wake_at <= $1)",
             tx.now
         );
         let (running, due): (i64, i64) = counts.one(&mut tx).await?;

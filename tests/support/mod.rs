@@ -1,6 +1,7 @@
 //! The harness. Stand-ins run on one shared runtime, and tests wait for conditions, never for time.
 
 mod bot_api;
+mod chromium;
 mod database;
 mod hub;
 mod model;
@@ -8,6 +9,7 @@ mod person;
 mod process;
 mod site;
 mod telegram;
+mod web;
 mod world;
 
 use std::{
@@ -23,8 +25,10 @@ pub use self::{
     hub::{TestHub, moment},
     model::{Asked, Gate, Model, Reply, calls, fails, notifies, says},
     person::Person,
+    process::has_ended,
     site::Site,
     telegram::{Shown, TOKEN},
+    web::{Client, Form, login_in, request},
     world::{KEY, OWNER, World},
 };
 
@@ -32,7 +36,7 @@ pub static RUNTIME: LazyLock<Runtime> =
     LazyLock::new(|| tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build().unwrap());
 
 /// Serves on a free port of loopback, and returns the address.
-fn serve(router: axum::Router) -> String {
+pub fn serve(router: axum::Router) -> String {
     use axum::serve::ListenerExt;
     let listener = RUNTIME.block_on(tokio::net::TcpListener::bind("127.0.0.1:0")).unwrap();
     let url = format!("http://{}", listener.local_addr().unwrap());
@@ -71,7 +75,7 @@ pub fn hook_in(text: &str) -> String {
 #[track_caller]
 pub fn found<T>(what: &str, mut look: impl FnMut() -> Option<T>) -> T {
     let began = Instant::now();
-    let patience = Duration::from_secs(if std::env::var_os("TEST_LLAMA_URL").is_some() { 600 } else { 60 });
+    let patience = Duration::from_secs(std::env::var("TEST_PATIENCE").map_or(60, |seconds| seconds.parse().unwrap()));
     loop {
         if let Some(found) = look() {
             return found;

@@ -28,8 +28,16 @@ impl<'a> Person<'a> {
 
     /// Has this owner invite someone, who opens the link.
     pub fn invites(&self, id: i64, name: &str) -> Person<'a> {
+        self.lets_in(id, name, "Invite a member")
+    }
+
+    pub fn invites_owner(&self, id: i64, name: &str) -> Person<'a> {
+        self.lets_in(id, name, "Invite an owner")
+    }
+
+    fn lets_in(&self, id: i64, name: &str, button: &str) -> Person<'a> {
         self.says("/people");
-        self.presses("Invite a member");
+        self.presses(button);
         let member = Person::new(self.hub, id, name);
         member.says(&format!("/start {}", self.last().text.split("?start=").nth(1).unwrap()));
         member

@@ -18,11 +18,20 @@ pub struct Process {
 
 impl World {
     fn spawn(&self, arguments: &[&str]) -> Process {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_adjutant"));
+        self.start_program(command.args(arguments).env_clear().envs(self.vars.lock().clone()))
+    }
+
+    pub fn start_program(&self, command: &mut Command) -> Process {
         let output = self.folder.path().join(adjutant::secrets::token());
         let file = File::create(&output).unwrap();
-        let mut command = Command::new(env!("CARGO_BIN_EXE_adjutant"));
-        command.args(arguments).current_dir(&self.folder).env_clear().envs(self.vars.lock().clone());
-        let child = command.stdin(Stdio::piped()).stdout(file.try_clone().unwrap()).stderr(file).spawn().unwrap();
+        let child = command
+            .current_dir(&self.folder)
+            .stdin(Stdio::piped())
+            .stdout(file.try_clone().unwrap())
+            .stderr(file)
+            .spawn()
+            .unwrap();
         Process { child, output }
     }
 
@@ -61,4 +70,11 @@ impl Drop for Process {
         self.child.kill().unwrap();
         self.child.wait().unwrap();
     }
+}
+
+/// Whether the process whose id is in this file is gone, or only waits to be reaped.
+pub fn has_ended(file: &std::path::Path) -> bool {
+    let id = std::fs::read_to_string(file).unwrap();
+    let state = Command::new("ps").args(["-o", "stat=", "-p", id.trim()]).output().unwrap().stdout;
+    matches!(state.trim_ascii().first(), None | Some(b'Z'))
 }

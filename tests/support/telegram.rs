@@ -91,6 +91,11 @@ impl Shown {
         self.keys().find(|key| key["text"] == label)?["callback_data"].as_str()
     }
 
+    /// The first button that opens a page.
+    pub fn link(&self) -> Option<&Value> {
+        self.keys().find(|key| key["callback_data"].is_null())
+    }
+
     /// Each entity's type, and the text that it covers.
     pub fn styles(&self) -> Vec<(String, String)> {
         let units: Vec<u16> = self.text.encode_utf16().collect();

@@ -5,9 +5,11 @@ use std::collections::BTreeMap;
 use adjutant::{
     clock::Clock,
     config::{Config, Vars},
+    sql,
     store::{Db, Row, Sql},
 };
 use parking_lot::Mutex;
+use serde_json::Value;
 use tempfile::TempDir;
 
 use super::{Model, RUNTIME, Site, TOKEN, database::Postgres, telegram::Telegram};
@@ -39,6 +41,7 @@ impl Default for World {
             ("ADJUTANT_MODEL_URL", format!("{}/v1", model.url)),
             ("ADJUTANT_MODEL_KEY", KEY.into()),
             ("ADJUTANT_ALLOW_LOCAL", site.url.clone()),
+            ("ADJUTANT_SANDBOX", "off".into()),
             ("TZ", "Europe/Berlin".into()),
         ];
         let vars = Mutex::new(vars.into_iter().map(|(name, value)| (name.into(), value)).collect());
@@ -82,6 +85,12 @@ impl World {
             statement.run(&mut tx).await.unwrap();
             tx.commit().await.unwrap();
         });
+    }
+
+    /// Sets the hub's terms, as an owner's approvals would have.
+    pub fn write_policy(&self, terms: Value) {
+        adjutant::config::make_home(&self.config().home).unwrap();
+        self.write(sql!("INSERT INTO policies (scope, terms) VALUES (0, $1)", terms.to_string()));
     }
 
     pub fn count(&self, query: Sql) -> i64 {

@@ -28,6 +28,10 @@ help =
     /webhook *instruction* gives an address for other programs to call
     /channels *topic addresses* collects news for the digest
 
+    /decisions lists what waits for your approval; /login opens the web view
+    /policies sets what may happen unasked, and spending caps
+    /agents gives keys to agents that run elsewhere; /audit shows who did what
+
     /inbox shows what has come, and what was held back
     /digest sends what is waiting now
     /memory shows what I remember; add a fact to keep it
@@ -44,6 +48,7 @@ menu = { $command ->
     [remind] Set a reminder
     [schedule] Reminders and schedules
     [watch] Watch a page or a price
+    [decisions] What waits for your approval
     [inbox] What has come
     [new] Start afresh
     [stop] Stop the answer
@@ -122,7 +127,7 @@ person-row = { $name } · { $role ->
    *[member] member
 }
 person-acts = { $may ->
-    [yes] Their tasks may use tools that act, such as writing files.
+    [yes] Their tasks may use tools that act, such as writing files and running commands.
    *[no] Their tasks can only read.
 }
 person-invite =
@@ -212,6 +217,10 @@ task-state = { $state ->
     [subtask] ⏳ waiting for a subtask
     [model] ⏳ waiting for the model
     [paused] ⏸ paused
+    [decision] 🔐 waiting for approval
+    [overdue] ⏸ paused until you decide
+    [hold] ⏸ paused with its agent
+    [cap] ⏸ paused at a spending cap
     [restart] ⏳ resuming after a crash
     [done] ✅ finished
     [cancelled] 🚫 cancelled
@@ -219,6 +228,8 @@ task-state = { $state ->
 }
 task-activity = { $tool ->
     [web_search] 🔎 Searching: { $subject }
+    [run_command] ⚙️ Running: { $subject }
+    [remote] 🔧 Using { $subject }
     [write_file] ✏️ Writing { $subject }
    *[read] 📖 Reading { $subject }
 }
@@ -327,7 +338,6 @@ model-fell-back = { $reason } Until then I use the fallback model.
 ## Tools
 
 tool-arguments = the arguments are wrong: { $cause }. Correct them and call again.
-tool-own-words = only the person’s own message can change this. Ask them to confirm it.
 tool-tried-twice = this has been tried twice. Tell the person what was tried and what would help.
 workspace-failed = “{ $path }” cannot be used: { $cause }. Use a relative path inside the workspace.
 workspace-large = A file holds at most { $limit } MB. Split it.
@@ -687,11 +697,14 @@ topic = { $topic ->
     [webhook] Webhook payloads
     [check] Checks’ notices
     [review] Day reviews
+    [decision] Decisions
+    [spending] Spending warnings
     [failure] Failures
     [state] Changes of state
    *[result] Results
 }
 topic-critical = { $topic ->
+    [risk] High-risk decisions cannot be put off: their time runs out in minutes.
     [question] Questions cannot be put off: a task stands still until it is answered.
    *[alarm] Alarms about quota and billing cannot be put off: nothing works until they are dealt with.
 }

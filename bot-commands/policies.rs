@@ -1,0 +1,140 @@
+//! `/policies`: what may happen unasked, for the hub or for one agent.
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use super::{Visit, agents};
+use crate::{
+    card::{Button, Page},
+    decisions::{
+        Autonomy, Change, Matter, Period, Policy, Rule, Stance, Term,
+        earned::{self, EarnedButton},
+    },
+    ids::AgentId,
+    locale::Msg,
+    review::policies::{self, Changed},
+    team::Agent,
+    text,
+};
+
+#[derive(Serialize, Deserialize)]
+#[serde(tag = "policies", rename_all = "snake_case")]
+pub enum Press {
+    Show { agent: Option<AgentId>, page: i64 },
+    Change { agent: Option<AgentId>, change: Change },
+    Help,
+}
+
+/// A term for the hub, or an agent's name and then a term for it.
+pub async fn command(visit: &mut Visit<'_>, typed: &str) -> Result<()> {
+    visit.must_be_owner_in_private()?;
+    let (name, rest) = text::first_word(typed);
+    let agent = Agent::named(visit.tx, name.trim_end_matches([':', ','])).await?.map(|agent| agent.id);
+    let words = if agent.is_some() || text::is("hub|хаб", &text::fold(name)) { rest } else { typed };
+    match Term::read(words) {
+        _ if words.is_empty() => show(visit, agent, 1).await,
+        Some(term) => change(visit, agent, Change::Set(term?)).await,
+        None => refuse!("term-unreadable", value = text::line(words, 60)),
+    }
+}
+
+pub async fn press(visit: &mut Visit<'_>, press: Press) -> Result<()> {
+    visit.must_be_owner_in_private()?;
+    match press {
+        Press::Show { agent, page } => show(visit, agent, page).await,
+        Press::Change { agent, change: wanted } => change(visit, agent, wanted).await,
+        Press::Help => visit.say(msg!("policies-help")).await,
+    }
+}
+
+pub async fn revoke(visit: &mut Visit<'_>, EarnedButton::Revoke { id }: EarnedButton) -> Result<()> {
+    visit.must_be_owner_in_private()?;
+    let label = earned::revoke(visit.tx, &visit.chat.actor(), id).await?;
+    visit.show(visit.language().receipt(msg!("earned-revoked", label = label))).await
+}
+
+async fn change(visit: &mut Visit<'_>, id: Option<AgentId>, change: Change) -> Result<()> {
+    let agent = Agent::maybe(visit.tx, id).await?;
+    match change.term() {
+        Term::Trust(name)
+            if matches!(change, Change::Set(_))
+                && !visit.hub.config.servers.iter().any(|server| text::fold(&server.name) == text::fold(name)) =>
+        {
+            refuse!("term-no-server", name = name)
+        }
+        _ => {}
+    }
+    let Changed::Applied(undo) = policies::change(visit.tx, &visit.chat, agent.as_ref(), change.clone()).await? else {
+        return Ok(());
+    };
+    let scope = Matter::scope(agent.as_ref().map(|agent| agent.name.as_str()));
+    let mut receipt = visit.language().receipt(msg!("policy-receipt", scope = scope, change = change.describe()));
+    if let Change::Set(term) = &change {
+        receipt =
+            caveat(visit, agent.as_ref(), term).into_iter().fold(receipt, |card, caveat| card.line(visit.text(caveat)));
+    }
+    visit
+        .show(receipt.row(
+            (undo != change).then(|| visit.button(msg!("button-undo"), Press::Change { agent: id, change: undo })),
+        ))
+        .await
+}
+
+/// What a rule does not do that a person would think it does.
+fn caveat(visit: &Visit<'_>, agent: Option<&Agent>, term: &Term) -> Option<Msg> {
+    let Term::Rule(Rule { stance, tool, .. }) = term else { return None };
+    let is_remote = visit.hub.config.servers.iter().any(|server| tool.starts_with(&format!("{}_", server.name)));
+    match agent.is_some_and(|agent| agent.external) {
+        true => (*stance == Stance::Forbid).then(|| msg!("policy-only-a-mark")),
+        false => (!is_remote && !crate::tools::names().any(|name| text::fits(tool, name)))
+            .then(|| msg!("policy-no-such-tool", tool = tool)),
+    }
+}
+
+async fn show(visit: &mut Visit<'_>, id: Option<AgentId>, page: i64) -> Result<()> {
+    let (agent, policy) = (Agent::maybe(visit.tx, id).await?, Policy::of(visit.tx, id).await?);
+    let is_external = agent.as_ref().is_some_and(|agent| agent.external);
+    let heading = visit.card(msg!("policies", scope = Matter::scope(agent.as_ref().map(|agent| agent.name.as_str()))));
+    let applies = |term: &&Term| !(is_external && matches!(term, Term::Cap(Period::Task, _) | Term::Trust(_)));
+    let mut card = policy
+        .inherited()
+        .into_iter()
+        .filter(applies)
+        .fold(heading, |card, term| card.line(visit.text(term.describe())));
+
+    let own = policy
+        .own
+        .iter()
+        .map(|term| (term.describe(), json!(Press::Change { agent: id, change: Change::Remove(term.clone()) })));
+    let learned = earned::of(visit.tx, id.unwrap_or(AgentId::ASSISTANT)).await?.into_iter();
+    let rows: Vec<_> = own
+        .chain(
+            learned.map(|earned| {
+                (msg!("earned-row", label = earned.label), json!(EarnedButton::Revoke { id: earned.id }))
+            }),
+        )
+        .collect();
+    let (page, mut buttons) = (Page::of(page, rows.len() as i64), Vec::new());
+    if page.total > 0 {
+        card = card.paragraph(visit.text(msg!("policies-own", total = page.total)));
+    }
+    for (number, (line, removal)) in (1i64..).zip(rows).skip(page.offset() as usize).take(Page::SIZE as usize) {
+        card = card.line(visit.text(msg!("numbered", number = number, text = line)));
+        buttons.push(Button::new(format!("✕ {number}"), removal));
+    }
+    if is_external && policy.rules().any(|rule| rule.stance == Stance::Forbid) {
+        card = card.paragraph(visit.text(msg!("policy-only-a-mark")));
+    }
+
+    let level = |level: Autonomy| {
+        let press = Press::Change { agent: id, change: Change::Set(Term::Autonomy(level)) };
+        visit.button(msg!("autonomy", level = level), press).current(level == policy.autonomy())
+    };
+    let more = [
+        visit.button(msg!("button-how-to-change"), Press::Help),
+        visit.button(msg!("button-agents"), agents::Press::List { page: 1 }),
+    ];
+    let card = card.grid(buttons).row(page.buttons(|page| Press::Show { agent: id, page }));
+    visit.show(card.row([Autonomy::Suggest, Autonomy::Assist, Autonomy::Act].map(level)).row(more)).await
+}

@@ -1,0 +1,66 @@
+//! `adjutant login` and `adjutant key`. They work beside a running hub, and print only their result.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use clap::Subcommand;
+
+use super::{local, screen};
+use crate::{
+    audit::Entrance,
+    cli::Config,
+    clock::Clock,
+    hub::Hub,
+    locale::Language,
+    store::Tx,
+    team::{
+        Agent, Person,
+        sessions::{self, Login},
+    },
+};
+
+#[derive(Subcommand)]
+pub enum KeyCommand {
+    #[command(about = local(msg!("cli-key-create")))]
+    Create {
+        #[arg(long, value_name = "NAME")]
+        agent: String,
+    },
+    #[command(about = local(msg!("cli-key-revoke")))]
+    Revoke {
+        #[arg(long, value_name = "NAME")]
+        agent: String,
+    },
+}
+
+/// The command line acts as the first owner.
+async fn as_owner(config: Config) -> Result<(Arc<Hub>, Tx, Person)> {
+    let hub = Hub::open(config, Clock::System).await?;
+    let mut tx = hub.db.begin().await?;
+    Person::appoint(&mut tx, &hub.config.owners, hub.config.zone).await?;
+    let owner = Person::first_owner(&mut tx, hub.config.zone, Language::of_terminal()).await?;
+    Ok((hub, tx, owner))
+}
+
+pub async fn login(config: Config) -> Result<()> {
+    let (hub, mut tx, owner) = as_owner(config).await?;
+    let path = Login { person_id: owner.id, page: sessions::page_of(None), by_host: true }.issue(&mut tx).await?;
+    tx.commit().await.map(|()| screen::print(&hub.link(&path)))
+}
+
+pub async fn key(config: Config, command: KeyCommand) -> Result<()> {
+    let (_, mut tx, owner) = as_owner(config).await?;
+    let by = owner.actor(Entrance::Cli, "key");
+    let result = match command {
+        KeyCommand::Create { agent } => Agent::make_key(&mut tx, &by, &agent).await?.1,
+        KeyCommand::Revoke { agent: name } => {
+            let agent = Agent::named(&mut tx, &name).await?.ok_or(msg!("agent-unknown", name = &name))?;
+            let keys = agent.keys(&mut tx).await?;
+            for key in &keys {
+                agent.revoke(&mut tx, &by, key.id).await?;
+            }
+            local(msg!("cli-key-revoked", count = keys.len()))
+        }
+    };
+    tx.commit().await.map(|()| screen::print(&result))
+}

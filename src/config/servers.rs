@@ -1,0 +1,96 @@
+//! MCP servers, from `mcp.json` in the data folder, in the form that other programs use.
+
+use std::{collections::BTreeMap, path::Path};
+
+use anyhow::Result;
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::vars::{self, Vars};
+use crate::locale::Msg;
+
+#[derive(Clone, Deserialize)]
+pub struct ServerConfig {
+    #[serde(skip)]
+    pub name: String,
+    pub command: Option<String>,
+    #[serde(default)]
+    pub args: Vec<String>,
+    #[serde(default)]
+    pub env: BTreeMap<String, String>,
+    pub cwd: Option<String>,
+    #[serde(alias = "serverUrl", alias = "httpUrl")]
+    pub url: Option<String>,
+    #[serde(default)]
+    pub headers: BTreeMap<String, String>,
+    #[serde(default)]
+    disabled: bool,
+}
+
+#[derive(Deserialize)]
+struct File {
+    #[serde(rename = "mcpServers", alias = "servers")]
+    servers: BTreeMap<String, Value>,
+}
+
+/// An entry that is wrong becomes a warning, and costs only its own tools.
+pub(super) fn read(home: &Path, vars: &Vars, warnings: &mut Vec<Msg>) -> Result<Vec<ServerConfig>> {
+    let path = home.join("mcp.json");
+    let text = vars::file_text(&path)?;
+    if text.trim().is_empty() {
+        return Ok(Vec::new());
+    }
+    let wrong =
+        |error: json5::Error| msg!("mcp-file-wrong", path = path.display().to_string(), cause = error.to_string());
+    let mut servers = Vec::new();
+    for (name, entry) in json5::from_str::<File>(&text).map_err(wrong)?.servers {
+        match ServerConfig::of(&name, entry, vars) {
+            Ok(server) => servers.extend(server),
+            Err(cause) => warnings.push(msg!("mcp-entry-wrong", name = name, cause = cause)),
+        }
+    }
+    Ok(servers)
+}
+
+impl ServerConfig {
+    fn of(name: &str, entry: Value, vars: &Vars) -> Result<Option<ServerConfig>, Msg> {
+        let read: Result<ServerConfig, _> = serde_path_to_error::deserialize(entry);
+        let mut server = read.map_err(|error| msg!("mcp-field-wrong", field = error.path().to_string()))?;
+        if server.disabled {
+            return Ok(None);
+        } else if server.command.is_some() == server.url.is_some() {
+            return Err(msg!("mcp-needs-place"));
+        }
+        let ServerConfig { command, args, env, cwd, url, headers, .. } = &mut server;
+        for text in
+            command.iter_mut().chain(args).chain(env.values_mut()).chain(cwd).chain(url).chain(headers.values_mut())
+        {
+            *text = expand(text, vars)?;
+        }
+        Ok(Some(ServerConfig { name: name.into(), ..server }))
+    }
+
+    /// Its keys and passwords, going by their names.
+    pub(super) fn secrets(&self) -> impl Iterator<Item = &str> {
+        let is_secret = |name: &str| {
+            ["key", "token", "secret", "pass", "auth", "cookie"].iter().any(|word| name.to_lowercase().contains(word))
+        };
+        self.env
+            .iter()
+            .chain(&self.headers)
+            .filter(move |(name, _)| is_secret(name))
+            .filter_map(|(_, value)| value.rsplit(' ').next())
+    }
+}
+
+/// Fills in `${NAME}`, `${env:NAME}` and `${NAME:-default}`.
+fn expand(text: &str, vars: &Vars) -> Result<String, Msg> {
+    let mut missing = None;
+    let text =
+        pattern!(r"\$\{(?:env:)?([A-Za-z0-9_]+)(?::-([^}]*))?\}").replace_all(text, |found: &regex::Captures| {
+            let value = vars.get(&found[1]).or(found.get(2).map(|default| default.as_str()));
+            missing = missing.take().or(value.is_none().then(|| found[1].to_owned()));
+            value.unwrap_or_default().to_owned()
+        });
+    missing.map_or(Ok(text.into_owned()), |name| Err(msg!("mcp-variable-unset", name = name)))
+}

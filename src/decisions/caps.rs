@@ -1,0 +1,188 @@
+//! Money caps. Spending is added up in purses: a task's, and a day's and a month's for the hub and for each agent.
+
+use anyhow::Result;
+use chrono::{Datelike, Days, Months, NaiveTime};
+use chrono_tz::Tz;
+use serde::{Deserialize, Serialize};
+
+use super::{Asker, Decision, Matter, Period, Policy, Request, Subject};
+use crate::{
+    attention::{Chat, Notice, once},
+    clock::{DAY, Moment},
+    locale::{Arg, Msg},
+    money,
+    store::{Conn, Tx},
+    team::{Agent, Person, Topic, holds},
+    zone,
+};
+
+/// For a task on a model whose price is unknown.
+const MOST_TOKENS: i64 = 2_000_000;
+
+#[derive(Clone)]
+pub struct Payer {
+    pub asker: Asker,
+    /// The name of the purse that a task shares with its subtasks, and the task's title.
+    pub task: Option<(String, String)>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Purse {
+    name: String,
+    pub period: Period,
+    /// The task's title or the agent's name. `None` is the hub.
+    holder: Option<String>,
+    in_tokens: bool,
+    cap: Option<i64>,
+    /// Each approval allows as much again.
+    raises: i64,
+    /// When its period ends.
+    pub until: Option<Moment>,
+}
+
+pub enum Standing {
+    Clear,
+    /// Calls in flight may use up what is left.
+    Close,
+    Spent(Purse),
+}
+
+impl Payer {
+    /// Every purse that it pays from. One with no cap is kept too, so that a cap set later counts what came before.
+    async fn purses(&self, conn: &mut Conn) -> Result<Vec<Purse>> {
+        let (agent, policy) =
+            (Agent::load(conn, self.asker.agent).await?, Policy::of(conn, Some(self.asker.agent)).await?);
+        // The first owner's day is the hub's.
+        let zone = Person::owners(conn).await?.first().map_or(Tz::UTC, |owner| owner.zone);
+        let today = conn.now.local(zone).date_naive();
+        let periods = [
+            (Period::Day, today.to_string(), today + Days::new(1)),
+            (Period::Month, today.format("%Y-%m").to_string(), today - Days::new(today.day0().into()) + Months::new(1)),
+        ];
+
+        let purse = |name: String, period, holder: Option<&String>, cap: Option<i64>, until| Purse {
+            name,
+            period,
+            holder: holder.cloned(),
+            in_tokens: false,
+            cap,
+            raises: 0,
+            until,
+        };
+        let mut purses = Vec::new();
+        for (period, name, end) in periods {
+            let until = Some(zone::instant(end.and_time(NaiveTime::MIN), zone));
+            purses.extend(
+                (!agent.external).then(|| purse(format!("hub {name}"), period, None, policy.hubs().cap(period), until)),
+            );
+            purses.push(purse(
+                format!("agent {} {name}", agent.id),
+                period,
+                Some(&agent.name),
+                policy.cap(period),
+                until,
+            ));
+        }
+        if let Some((name, title)) = &self.task {
+            let cap = policy.cap(Period::Task);
+            purses.push(purse(name.clone(), Period::Task, Some(title), cap, None));
+            let tokens = purse(format!("tokens of {name}"), Period::Task, Some(title), cap.map(|_| MOST_TOKENS), None);
+            purses.push(Purse { in_tokens: true, ..tokens });
+        }
+        for purse in purses.iter_mut().filter(|purse| purse.cap.is_some()) {
+            let raises = "SELECT count(*) FROM decisions WHERE agent_id = $1 AND sameness = $2 AND status = 'approved'";
+            purse.raises = sql!(raises, agent.id, purse.sameness()).value(conn).await?;
+        }
+        Ok(purses)
+    }
+
+    /// `reserved` is the estimated cost of the hub's other calls in flight.
+    pub async fn standing(&self, conn: &mut Conn, reserved: i64) -> Result<Standing> {
+        let mut standing = Standing::Clear;
+        for purse in self.purses(conn).await?.into_iter().filter(|purse| purse.cap.is_some()) {
+            let spent: i64 =
+                sql!("SELECT amount FROM spending WHERE purse = $1", purse.name).column(conn).await?.pop().unwrap_or(0);
+            if spent >= purse.limit() {
+                return Ok(Standing::Spent(purse));
+            } else if purse.period != Period::Task && spent + reserved >= purse.limit() {
+                standing = Standing::Close;
+            }
+        }
+        Ok(standing)
+    }
+
+    /// Adds what a call cost, or its tokens if that is unknown, and warns once at 80% of a cap.
+    pub async fn spend(&self, tx: &mut Tx, cost: Option<i64>, tokens: i64) -> Result<()> {
+        for purse in self.purses(tx).await? {
+            let amount = if purse.in_tokens { cost.is_none().then_some(tokens) } else { cost };
+            let Some(amount) = amount else { continue };
+            let add = "INSERT INTO spending (purse, amount) VALUES ($1, $2) ON CONFLICT (purse) DO UPDATE SET amount = spending.amount + $2 RETURNING amount";
+            let spent: i64 = sql!(add, purse.name, amount).value(tx).await?;
+            let is_near = (purse.limit() / 5 * 4..purse.limit()).contains(&spent);
+            if is_near && once::first_time(tx, &format!("near {} {}", purse.name, purse.limit()), DAY * 31).await? {
+                let person = Person::load(tx, self.asker.person).await?;
+                let owner = Person::owners(tx).await?.into_iter().next().filter(|_| purse.holder.is_none());
+                let chat = Chat::home(tx, owner.unwrap_or(person)).await?;
+                let warning = msg!("cap-near", cap = purse.describe(), spent = purse.amount(spent));
+                Notice::new(Topic::Spending, chat.language().card(warning)).raise(tx, &chat).await?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Raises the one review of a cap. Once that is rejected, the rest of the day or month is quiet.
+    pub async fn ask_for_more(&self, tx: &mut Tx, purse: &Purse) -> Result<()> {
+        let request = Request::new(Matter::new(Subject::Cap(purse.clone())), purse.sameness());
+        if purse.period == Period::Task {
+            return request.raise(tx, &self.asker).await.map(drop);
+        }
+        let asked = "SELECT count(*) FROM decisions WHERE agent_id = $1 AND sameness = $2 AND content = $3 AND status IN ('pending', 'hidden', 'rejected')";
+        if sql!(asked, self.asker.agent, request.sameness, request.content).value::<i64>(tx).await? == 0 {
+            request.raise(tx, &Asker::hub(self.asker.agent, self.asker.person)).await?;
+        }
+        Ok(())
+    }
+}
+
+/// After a cap has changed, whatever was stopped looks again, and asks again if it must.
+pub async fn reconsider(tx: &mut Tx) -> Result<()> {
+    let open = select_decisions!("WHERE status IN ('pending', 'hidden') AND sameness LIKE 'cap %'");
+    for mut decision in sql!(open).all::<Decision>(tx).await? {
+        decision.withdraw(tx).await?;
+    }
+    holds::wake_held(tx).await
+}
+
+impl Purse {
+    fn limit(&self) -> i64 {
+        self.cap.map_or(i64::MAX, |cap| cap.saturating_mul(self.raises + 1))
+    }
+
+    fn sameness(&self) -> String {
+        format!("cap {}", self.name)
+    }
+
+    fn amount(&self, amount: i64) -> Msg {
+        match self.in_tokens {
+            true => msg!("tokens", count = amount, shown = Arg::Amount(amount)),
+            false => msg!("as-is", text = money::round_dollars(amount)),
+        }
+    }
+
+    pub fn describe(&self) -> Msg {
+        msg!(
+            "cap",
+            period = self.period,
+            holder = Matter::scope(self.holder.as_deref()),
+            limit = self.amount(self.limit())
+        )
+    }
+
+    pub(super) fn heading(&self) -> Msg {
+        msg!("cap-reached", cap = self.describe())
+    }
+
+    pub(super) fn effect(&self) -> Msg {
+        msg!("cap-effect", period = self.period, more = self.amount(self.cap.unwrap_or(0)))
+    }
+}

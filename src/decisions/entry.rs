@@ -1,0 +1,211 @@
+//! An entry's row, and the ways in which it ends.
+
+use anyhow::Result;
+use schemars::JsonSchema;
+
+use super::{Matter, Subject, Tier};
+use crate::{
+    audit::{Act, Actor},
+    clock::Moment,
+    ids::{AgentId, ChatId, DecisionId, PersonId, RunId, TaskId},
+    store::{Conn, Json, Tx, Wake},
+    team::{Person, Reviewer, holds},
+    text,
+};
+
+const LONGEST_REASON: usize = 1_000;
+
+text_enum! { #[derive(JsonSchema)] pub enum Kind { Question, Review, Message } }
+text_enum! { #[derive(JsonSchema)] pub enum Status {
+    Pending, Approved, Rejected, Answered, Hidden, Delivered,
+    // Whatever asked has ended, or has no more need to.
+    #[schemars(skip)] Withdrawn,
+} }
+
+#[derive(Clone, Debug, sqlx::FromRow)]
+pub struct Decision {
+    pub id: DecisionId,
+    pub agent_id: AgentId,
+    pub agent: String,
+    /// Whose it is to decide.
+    pub person_id: PersonId,
+    /// The chat, run and task that asked, for the hub's own agents.
+    pub chat_id: Option<ChatId>,
+    pub run_id: Option<RunId>,
+    pub task_id: Option<TaskId>,
+    pub kind: Kind,
+    pub tier: Tier,
+    pub matter: Json<Matter>,
+    pub(super) content: String,
+    pub operation: Option<String>,
+    pub count: i64,
+    /// A form that shows an earlier one is void.
+    pub revision: i64,
+    pub status: Status,
+    pub deadline: Option<Moment>,
+    pub overdue: bool,
+    pub snoozed_until: Option<Moment>,
+    pub escalated: bool,
+    /// What its approval allows for the rest of the task.
+    pub(super) granted: Option<String>,
+    pub reason: Option<String>,
+    pub answer: Option<String>,
+    pub decided_by: Option<PersonId>,
+    pub decider: Option<String>,
+    pub decided_at: Option<Moment>,
+    /// How long the person looked at it.
+    pub spent_ms: i64,
+    pub created_at: Moment,
+}
+
+macro_rules! select_decisions {
+    ($($rest:expr),*) => {
+        concat!(
+            "SELECT decisions.*, (SELECT name FROM agents WHERE agents.id = agent_id) AS agent,
+                (SELECT name FROM people WHERE people.id = decided_by) AS decider FROM decisions ",
+            $($rest),*
+        )
+    };
+}
+
+impl Decision {
+    pub async fn load(conn: &mut Conn, id: DecisionId) -> Result<Decision> {
+        sql!(select_decisions!("WHERE id = $1"), id).one(conn).await
+    }
+
+    /// An owner finds any, and a member their own. Someone else's is as one that does not exist.
+    pub async fn find(conn: &mut Conn, person: &Person, id: DecisionId) -> Result<Option<Decision>> {
+        sql!(select_decisions!("WHERE id = $1 AND ($2 IS NULL OR person_id = $2)"), id, person.sees_only())
+            .optional(conn)
+            .await
+    }
+
+    pub async fn of_agent(conn: &mut Conn, agent: AgentId, id: DecisionId) -> Result<Option<Decision>> {
+        let found: Option<Decision> =
+            sql!(select_decisions!("WHERE id = $1 AND agent_id = $2"), id, agent).optional(conn).await?;
+        Ok(found.filter(Decision::is_external))
+    }
+
+    /// What a run has asked that is still undecided.
+    pub async fn open_for(conn: &mut Conn, run: RunId) -> Result<Vec<Decision>> {
+        let all: Vec<Decision> = sql!(select_decisions!("WHERE run_id = $1 ORDER BY id"), run).all(conn).await?;
+        Ok(all.into_iter().filter(Decision::is_open).collect())
+    }
+
+    /// What a task's run has asked, with what its subtasks have, that is still undecided.
+    pub async fn open_under(conn: &mut Conn, run: RunId) -> Result<Vec<Decision>> {
+        let all: Vec<Decision> =
+            sql!(select_decisions!("WHERE run_id = $1 OR family_id = $1 ORDER BY id"), run).all(conn).await?;
+        Ok(all.into_iter().filter(Decision::is_open).collect())
+    }
+
+    pub async fn next_due(conn: &mut Conn) -> Result<Option<Moment>> {
+        sql!("SELECT min(wake_at) FROM decisions WHERE wake_at IS NOT NULL").value(conn).await
+    }
+
+    pub async fn due(conn: &mut Conn) -> Result<Vec<Decision>> {
+        sql!(select_decisions!("WHERE wake_at <= $1 ORDER BY wake_at LIMIT 20"), conn.now).all(conn).await
+    }
+
+    /// Hiding decides nothing.
+    pub fn is_open(&self) -> bool {
+        matches!(self.status, Status::Pending | Status::Hidden) && self.kind != Kind::Message
+    }
+
+    pub fn is_external(&self) -> bool {
+        matches!(self.matter.subject, Subject::External { .. })
+    }
+
+    /// The path of its card.
+    pub fn page(&self) -> String {
+        format!("decisions/{}", self.id)
+    }
+
+    /// When it no longer matters.
+    pub fn expiry(&self) -> Option<Moment> {
+        if let Subject::Cap(purse) = &self.matter.subject { purse.until } else { None }
+    }
+
+    /// Stores it, and brings its messages and every open page into line.
+    pub async fn save(&self, tx: &mut Tx) -> Result<()> {
+        let timer =
+            self.snoozed_until.or(self.deadline.filter(|_| !self.overdue)).filter(|_| self.status == Status::Pending);
+        let wake_at = timer.into_iter().chain(self.expiry().filter(|_| self.is_open())).min();
+        let update = sql!(
+            "UPDATE decisions SET person_id = $2, kind = $3, tier = $4, matter = $5, content = $6, operation = $7, count = $8,
+                revision = $9, status = $10, deadline = $11, overdue = $12, snoozed_until = $13, escalated = $14, wake_at = $15,
+                place = $16, granted = $17, reason = $18, folded_reason = $19, answer = $20, decided_by = $21, decided_at = $22,
+                spent_ms = $23, run_id = $24, searched = $25, rule = $26, changed = (SELECT max(changed) + 1 FROM decisions)
+             WHERE id = $1",
+            self.id, self.person_id, self.kind, self.tier, self.matter, self.content, self.operation, self.count,
+            self.revision, self.status, self.deadline, self.overdue, self.snoozed_until, self.escalated, wake_at,
+            self.matter.hints.place(self.deadline), self.granted, self.reason, self.reason.as_deref().map(text::words), self.answer,
+            self.decided_by, self.decided_at, self.spent_ms, self.run_id,
+            text::fold(&text::line(&format!("{} {} {}", self.agent, self.matter.title, self.matter.label()), 400)),
+            self.matter.action().and_then(|action| action.rule()).filter(|_| self.kind == Kind::Review).map(Json)
+        );
+        update.run(tx).await?;
+        tx.wake(Wake::Decision(self.id));
+        if wake_at.is_some_and(|at| at < tx.now + crate::clock::SECOND) {
+            tx.wake(Wake::Timer);
+        }
+        self.refresh_messages(tx).await
+    }
+
+    /// The only way for a person to approve. `grants` also allows its like for the rest of the task.
+    pub async fn approve(&mut self, tx: &mut Tx, by: &Reviewer, grants: bool) -> Result<()> {
+        if let Subject::Call { action, is_grantable: true, .. } = &self.matter.subject {
+            self.granted = action.grant().filter(|_| grants || action.deed == super::Deed::Networked);
+        }
+
+        self.close(tx, Status::Approved, &by.actor(), Act::Approved).await
+    }
+
+    pub async fn reject(&mut self, tx: &mut Tx, by: &Reviewer, reason: &str) -> Result<()> {
+        if !(1..=LONGEST_REASON).contains(&reason.trim().chars().count()) {
+            refuse!("decision-needs-reason", limit = LONGEST_REASON);
+        }
+        self.reason = Some(reason.trim().into());
+        self.close(tx, Status::Rejected, &by.actor(), Act::Rejected).await
+    }
+
+    pub async fn take_answer(&mut self, tx: &mut Tx, by: &Actor, answer: &str) -> Result<()> {
+        if self.kind != Kind::Question || !self.is_open() {
+            refuse!("decision-closed", outcome = self.outcome());
+        }
+        self.answer = Some(answer.into());
+        self.close(tx, Status::Answered, by, Act::Answered).await
+    }
+
+    pub async fn withdraw(&mut self, tx: &mut Tx) -> Result<()> {
+        self.close(tx, Status::Withdrawn, &Actor::hub(self.person_id), Act::Withdrew).await
+    }
+
+    /// A run that has ended or moved on waits for nothing that it asked.
+    pub async fn withdraw_all_of(tx: &mut Tx, run: RunId) -> Result<()> {
+        for mut decision in Decision::open_for(tx, run).await? {
+            decision.withdraw(tx).await?;
+        }
+        Ok(())
+    }
+
+    async fn close(&mut self, tx: &mut Tx, status: Status, by: &Actor, act: Act) -> Result<()> {
+        (self.status, self.decided_at, self.snoozed_until) = (status, Some(tx.now), None);
+        if status != Status::Withdrawn {
+            (self.decided_by, self.decider) = (by.person_id, Some(by.name.clone()));
+        }
+        self.save(tx).await?;
+        holds::lift(tx, &self.cause_of_hold("overdue")).await?;
+        holds::lift(tx, &self.cause_of_hold("escalated")).await?;
+        self.log(tx, by, act, self.reason.as_deref()).await
+    }
+
+    pub(super) async fn log(&self, tx: &mut Tx, by: &Actor, act: Act, why: Option<&str>) -> Result<()> {
+        let why = why.map(|why| format!(" — {why}")).unwrap_or_default();
+        by.did(tx, act, &format!("#{} {}{why}", self.id, text::line(&self.matter.label(), 300))).await
+    }
+
+    pub(super) fn cause_of_hold(&self, what: &str) -> String {
+        format!("decision {} {what}", self.id)
+    }
+}

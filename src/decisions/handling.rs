@@ -1,0 +1,139 @@
+//! What can be done to an entry short of deciding it, and what time does to it.
+
+use anyhow::Result;
+
+use super::{Decision, Kind, Policy, Status, Tier, announce::Occasion};
+use crate::{
+    attention::Chat,
+    audit::Act,
+    clock::MINUTE,
+    ids::{AgentId, PersonId},
+    store::{Conn, Tx},
+    team::{Person, Reviewer, holds},
+};
+
+const LONGEST_SNOOZE_MINUTES: u32 = 7 * 1_440;
+
+text_enum! { pub enum Undo { Snooze, Hide, HandOver, Escalate } }
+
+impl Decision {
+    /// A question can only be hidden.
+    pub fn must_be_open_review(&self) -> Result<()> {
+        if !self.is_open() {
+            refuse!("decision-closed", outcome = self.outcome());
+        } else if self.kind != Kind::Review {
+            refuse!("decision-is-question");
+        }
+        Ok(())
+    }
+
+    pub async fn snooze(&mut self, tx: &mut Tx, by: &Reviewer, minutes: u32) -> Result<()> {
+        self.must_be_open_review()?;
+        let until = tx.now + MINUTE * minutes.clamp(1, LONGEST_SNOOZE_MINUTES);
+        let patience = Policy::of(tx, Some(self.agent_id)).await?.patience(self.tier);
+        (self.status, self.snoozed_until, self.deadline, self.overdue) =
+            (Status::Pending, Some(until), Some(until + patience), false);
+        self.handled(tx, by, Act::Snoozed, None).await
+    }
+
+    pub async fn hide(&mut self, tx: &mut Tx, by: &Reviewer) -> Result<()> {
+        match self.status {
+            Status::Hidden => return Ok(()),
+            Status::Pending | Status::Delivered => (self.status, self.snoozed_until) = (Status::Hidden, None),
+            _ => refuse!("decision-closed", outcome = self.outcome()),
+        }
+        self.handled(tx, by, Act::Hid, None).await
+    }
+
+    /// The owners to whom this person can pass it.
+    pub async fn colleagues(&self, conn: &mut Conn, of: &Person) -> Result<Vec<Person>> {
+        Ok(Person::owners(conn)
+            .await?
+            .into_iter()
+            .filter(|owner| ![of.id, self.person_id].contains(&owner.id))
+            .collect())
+    }
+
+    /// With nobody named it goes to the next owner.
+    pub async fn hand_over(&mut self, tx: &mut Tx, by: &Reviewer, to: Option<PersonId>) -> Result<()> {
+        self.must_be_open_review()?;
+        if to == Some(self.person_id) {
+            return Ok(());
+        }
+        let mut colleagues = self.colleagues(tx, by.person()).await?.into_iter();
+        let to = colleagues.find(|owner| to.is_none_or(|to| owner.id == to)).ok_or(msg!("decision-no-colleague"))?;
+        (self.status, self.snoozed_until, self.person_id) = (Status::Pending, None, to.id);
+        self.handled(tx, by, Act::HandedOver, Some(&to.name)).await?;
+        self.announce(tx, Occasion::HandedOver(&by.person().name)).await
+    }
+
+    /// Pauses the agent until it is decided. The assistant serves everyone, so only the asker's work is held.
+    pub async fn escalate(&mut self, tx: &mut Tx, by: &Reviewer) -> Result<()> {
+        self.must_be_open_review()?;
+        if self.escalated {
+            return Ok(());
+        }
+        let asker = match self.chat_id {
+            _ if self.is_external() || self.agent_id != AgentId::ASSISTANT => None,
+            Some(chat) => Some(Chat::load(tx, chat).await?.person.id),
+            None => Some(self.person_id),
+        };
+        holds::place(tx, &self.cause_of_hold("escalated"), self.agent_id, asker).await?;
+        let next = Person::owners(tx).await?.into_iter().find(|owner| owner.id != by.person().id);
+        self.person_id = next.as_ref().map_or(self.person_id, |next| next.id);
+        (self.status, self.snoozed_until, self.escalated) = (Status::Pending, None, true);
+        self.handled(tx, by, Act::Escalated, next.as_ref().map(|next| next.name.as_str())).await?;
+        self.announce(tx, Occasion::Escalated { by: &by.person().name, is_repeat: next.is_none() }).await
+    }
+
+    pub async fn restore(&mut self, tx: &mut Tx, by: &Reviewer, what: Undo) -> Result<()> {
+        match what {
+            Undo::Hide if self.kind == Kind::Message => self.status = Status::Delivered,
+            _ if !self.is_open() => refuse!("decision-closed", outcome = self.outcome()),
+            Undo::Hide => self.status = Status::Pending,
+            Undo::Snooze => {
+                let early = self.snoozed_until.take().unwrap_or_default().since(tx.now);
+                self.deadline = self.deadline.map(|deadline| deadline - early);
+            }
+            Undo::HandOver => self.person_id = by.person().id,
+            Undo::Escalate => {
+                (self.person_id, self.escalated) = (by.person().id, false);
+                holds::lift(tx, &self.cause_of_hold("escalated")).await?;
+            }
+        }
+        self.handled(tx, by, Act::Restored, None).await
+    }
+
+    async fn handled(&self, tx: &mut Tx, by: &Reviewer, act: Act, detail: Option<&str>) -> Result<()> {
+        self.save(tx).await?;
+        self.log(tx, &by.actor(), act, detail).await
+    }
+
+    /// Its timer has run out. Silence never approves. True when the task that asked is now paused.
+    pub async fn lapse(&mut self, tx: &mut Tx) -> Result<bool> {
+        if self.expiry().is_some_and(|expiry| expiry <= tx.now) {
+            return self.withdraw(tx).await.map(|()| false);
+        } else if self.snoozed_until.take().is_some() {
+            self.deadline = Some(tx.now + Policy::of(tx, Some(self.agent_id)).await?.patience(self.tier));
+            self.save(tx).await?;
+            return self.announce(tx, Occasion::BackFromSnooze).await.map(|()| false);
+        }
+        self.overdue = true;
+        self.save(tx).await?;
+        match self.tier {
+            Tier::T3 if self.is_external() => {
+                holds::place(tx, &self.cause_of_hold("overdue"), self.agent_id, None).await?
+            }
+            Tier::T3 => return Ok(true),
+            Tier::T1 | Tier::T2 => self.announce(tx, Occasion::Overdue).await?,
+        }
+        Ok(false)
+    }
+
+    /// Gives what waited for someone who has left to someone who has not.
+    pub async fn pass_on(tx: &mut Tx, from: PersonId, to: PersonId) -> Result<()> {
+        let update =
+            "UPDATE decisions SET person_id = $2 WHERE person_id = $1 AND status IN ('pending', 'hidden', 'delivered')";
+        sql!(update, from, to).run(tx).await.map(drop)
+    }
+}

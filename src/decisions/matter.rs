@@ -1,0 +1,135 @@
+//! What an entry is about: the exact thing that is shown, and that an approval applies to.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Action, Change, Deed, Hints, caps::Purse};
+use crate::{
+    engine::Call,
+    ids::{AgentId, StepId},
+    locale::{Arg, Msg},
+    rich::Rich,
+    text,
+};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Matter {
+    pub subject: Subject,
+    /// An external agent's own words, or the title of the task that asks.
+    pub title: String,
+    /// Markdown: the reason, the question or the result.
+    pub body: String,
+    pub hints: Hints,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Subject {
+    /// An external agent's entry. `run` is its own name for the run that asks.
+    External {
+        action: Action,
+        run: Option<String>,
+    },
+    /// The call that follows step `after`. `is_grantable` when its like can be allowed for the rest of the task.
+    Call {
+        call: Call,
+        after: StepId,
+        action: Action,
+        is_grantable: bool,
+        is_for_owners: bool,
+    },
+    /// A task's question.
+    Question,
+    /// The result of a scheduled run.
+    Work,
+    /// A change of an agent's policy, or with none of the hub's. `rejections` is the reason that led the hub to propose it.
+    Policy {
+        agent: Option<(AgentId, String)>,
+        change: Change,
+        rejections: Option<String>,
+    },
+    Cap(Purse),
+}
+
+impl Matter {
+    pub fn new(subject: Subject) -> Matter {
+        Matter { subject, title: String::new(), body: String::new(), hints: Hints::default() }
+    }
+
+    pub fn action(&self) -> Option<&Action> {
+        match &self.subject {
+            Subject::External { action, .. } | Subject::Call { action, .. } => Some(action),
+            _ => None,
+        }
+    }
+
+    /// What is asked, in one line.
+    pub fn heading(&self) -> Msg {
+        match &self.subject {
+            Subject::External { .. } => msg!("as-is", text = &self.title),
+            Subject::Call { action, .. } => {
+                msg!("decision-call", deed = action.deed, tool = &action.tool, name = Arg::Raw(action.tool.clone()))
+            }
+            Subject::Question => msg!("as-is", text = text::line(&Rich::from_markdown(&self.body).text, 160)),
+            Subject::Work => msg!("decision-work", title = &self.title),
+            Subject::Policy { agent, rejections, .. } => {
+                msg!(
+                    "decision-policy",
+                    proposed = rejections.is_some(),
+                    scope = Matter::scope(agent.as_ref().map(|(_, name)| name.as_str()))
+                )
+            }
+            Subject::Cap(purse) => purse.heading(),
+        }
+    }
+
+    /// An agent's name, or the hub.
+    pub fn scope(agent: Option<&str>) -> Msg {
+        agent.map_or(msg!("policy-hub"), |name| msg!("as-is", text = name))
+    }
+
+    /// The command, address or arguments, with nothing in them hidden from the eye.
+    pub fn exact(&self) -> Option<String> {
+        let Subject::Call { action, .. } = &self.subject else { return None };
+        Some(text::unhidden(&action.target)).filter(|target| !target.is_empty())
+    }
+
+    /// What an approval does, where the heading and the exact text do not say it.
+    pub fn effect(&self) -> Option<Msg> {
+        match &self.subject {
+            Subject::Policy { change, .. } => Some(change.describe()),
+            Subject::Cap(purse) => Some(purse.effect()),
+            _ => None,
+        }
+    }
+
+    /// Why the hub itself asks.
+    pub fn caution(&self) -> Option<Msg> {
+        match &self.subject {
+            Subject::Call { action, .. }
+                if matches!(action.deed, Deed::Networked | Deed::Host | Deed::Leak | Deed::Change) =>
+            {
+                Some(msg!("decision-caution", deed = action.deed))
+            }
+            Subject::Policy { rejections: Some(reason), .. } => Some(msg!("decision-rejections", reason = reason)),
+            _ => None,
+        }
+    }
+
+    /// A member cannot decide what would give them more than their role does.
+    pub fn is_for_owners(&self) -> bool {
+        match &self.subject {
+            Subject::Call { is_for_owners, .. } => *is_for_owners,
+            Subject::Policy { .. } | Subject::Cap(_) => true,
+            _ => false,
+        }
+    }
+
+    /// In one line, for the audit log and a model.
+    pub fn label(&self) -> String {
+        match (&self.subject, self.effect()) {
+            (Subject::Call { action, .. }, _) => action.label(),
+            (_, Some(effect)) => format!("{}. {effect}", self.heading()),
+            (_, None) => self.heading().to_string(),
+        }
+    }
+}

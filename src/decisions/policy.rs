@@ -1,0 +1,202 @@
+//! A policy: an agent's own terms, over the hub's, over the defaults.
+
+use std::time::Duration;
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use super::{Action, Autonomy, Period, Stance, Term, Thresholds, Tier};
+use crate::{
+    audit::{Act, Actor},
+    clock::MINUTE,
+    ids::AgentId,
+    locale::Msg,
+    money::DOLLAR,
+    store::{Conn, Json, Tx},
+    text,
+};
+
+/// In one scope.
+const MOST_TERMS: usize = 200;
+
+static DEFAULTS: [Term; 11] = [
+    Term::Autonomy(Autonomy::Assist),
+    Term::Cap(Period::Task, Some(2 * DOLLAR)),
+    Term::Cap(Period::Day, Some(10 * DOLLAR)),
+    Term::Cap(Period::Month, Some(100 * DOLLAR)),
+    Term::Cheap(10 * DOLLAR),
+    Term::Large(1_000 * DOLLAR),
+    Term::Wait(Tier::T2, 60),
+    Term::Wait(Tier::T3, 15),
+    Term::Confidence(0),
+    Term::Ceiling(50),
+    Term::HostOnly(false),
+];
+
+#[derive(Clone, Debug, Default)]
+pub struct Policy {
+    /// `None` is the hub's own policy.
+    agent: Option<AgentId>,
+    /// What is set in its own scope.
+    pub own: Vec<Term>,
+    hubs: Vec<Term>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Change {
+    Set(Term),
+    Remove(Term),
+}
+
+/// The first term in force that matches the pattern, of which the defaults have one.
+macro_rules! in_force {
+    ($policy:expr, $pattern:pat $(if $guard:expr)? => $value:expr) => {
+        $policy.terms().find_map(|term| match *term { $pattern $(if $guard)? => Some($value), _ => None }).expect("a default")
+    };
+}
+
+impl Policy {
+    pub async fn of(conn: &mut Conn, agent: Option<AgentId>) -> Result<Policy> {
+        let (mut policy, scope) = (Policy { agent, ..Policy::default() }, agent.unwrap_or_default());
+        let rows = sql!("SELECT scope, terms FROM policies WHERE scope IN (0, $1)", scope);
+        for (found, Json(terms)) in rows.all::<(AgentId, _)>(conn).await? {
+            *(if found == scope { &mut policy.own } else { &mut policy.hubs }) = terms;
+        }
+        Ok(policy)
+    }
+
+    fn terms(&self) -> impl Iterator<Item = &Term> {
+        self.own.iter().chain(&self.hubs).chain(&DEFAULTS)
+    }
+
+    /// The terms that apply without being set in its own scope.
+    pub fn inherited(&self) -> Vec<&Term> {
+        let applies = |term: &&Term| {
+            self.agent.is_none() || !term.is_hub_wide() && !matches!(term, Term::Cap(Period::Day | Period::Month, _))
+        };
+        let is_first = |term: &&Term| {
+            matches!(term, Term::Rule(_))
+                || self.terms().find(|other| other.rivals(term)).is_some_and(|first| std::ptr::eq(first, *term))
+        };
+        self.terms().skip(self.own.len()).filter(applies).filter(is_first).collect()
+    }
+
+    pub fn autonomy(&self) -> Autonomy {
+        in_force!(self, Term::Autonomy(level) => level)
+    }
+
+    pub fn confidence(&self) -> i64 {
+        in_force!(self, Term::Confidence(share) => share)
+    }
+
+    pub fn thresholds(&self) -> Thresholds {
+        Thresholds {
+            cheap: in_force!(self, Term::Cheap(cost) => cost),
+            large: in_force!(self, Term::Large(cost) => cost),
+        }
+    }
+
+    /// A T1 action that has to ask waits as long as a T2.
+    pub fn patience(&self, tier: Tier) -> Duration {
+        in_force!(self, Term::Wait(of, minutes) if of == tier.max(Tier::T2) => MINUTE * minutes as u32)
+    }
+
+    pub fn ceiling(&self) -> i64 {
+        in_force!(self, Term::Ceiling(count) => count)
+    }
+
+    pub fn is_host_only(&self) -> bool {
+        in_force!(self, Term::HostOnly(only) => only)
+    }
+
+    /// An agent has no cap for the day or the month unless it is given its own.
+    pub fn cap(&self, period: Period) -> Option<i64> {
+        if let Some(Term::Cap(_, cap)) = self.rival_of(&Term::Cap(period, None)) { *cap } else { None }
+    }
+
+    /// The hub's policy, out of an agent's.
+    pub(super) fn hubs(&self) -> Policy {
+        Policy { agent: None, own: self.hubs.clone(), hubs: Vec::new() }
+    }
+
+    pub fn trusts(&self, server: &str) -> bool {
+        self.terms().any(|term| matches!(term, Term::Trust(name) if text::fold(name) == text::fold(server)))
+    }
+
+    pub fn notes(&self) -> Vec<&str> {
+        self.terms().filter_map(|term| if let Term::Note(note) = term { Some(note.as_str()) } else { None }).collect()
+    }
+
+    pub fn rules(&self) -> impl Iterator<Item = &super::Rule> {
+        self.terms().filter_map(|term| if let Term::Rule(rule) = term { Some(rule) } else { None })
+    }
+
+    /// Among the rules that cover an action, the strictest wins.
+    pub fn stance(&self, action: &Action) -> Option<Stance> {
+        self.rules().filter(|rule| action.falls_under(rule)).map(|rule| rule.stance).max()
+    }
+
+    pub fn withholds(&self, tool: &str) -> bool {
+        self.rules().any(|rule| rule.stance == Stance::Forbid && rule.target.is_none() && text::fits(&rule.tool, tool))
+    }
+
+    /// What is in force in the term's place.
+    fn rival_of(&self, term: &Term) -> Option<&Term> {
+        let is_own_only = matches!(term, Term::Rule(_))
+            || self.agent.is_some() && matches!(term, Term::Cap(Period::Day | Period::Month, _));
+        self.terms().take(if is_own_only { self.own.len() } else { usize::MAX }).find(|other| other.rivals(term))
+    }
+
+    pub fn with(&self, change: &Change) -> Policy {
+        let mut policy = self.clone();
+        policy.own.retain(|term| !term.rivals(change.term()));
+        if let Change::Set(term) = change {
+            policy.own.push(term.clone());
+        }
+        policy
+    }
+
+    pub fn is_loosened_by(&self, change: &Change) -> bool {
+        let strictness = |policy: &Policy| policy.rival_of(change.term()).map_or(0, Term::strictness);
+        strictness(&self.with(change)) < strictness(self)
+    }
+
+    /// The change that puts back what this one would replace.
+    pub fn undoing(&self, change: &Change) -> Change {
+        self.own
+            .iter()
+            .find(|term| term.rivals(change.term()))
+            .cloned()
+            .map_or(Change::Remove(change.term().clone()), Change::Set)
+    }
+
+    pub fn must_take(&self, change: &Change) -> Result<()> {
+        if self.agent.is_some() && change.term().is_hub_wide() {
+            refuse!("term-hub-wide");
+        } else if self.with(change).own.len() > MOST_TERMS {
+            refuse!("terms-too-many", limit = MOST_TERMS);
+        }
+        Ok(())
+    }
+
+    /// Stores a change that needs no decision, or has had one.
+    pub async fn amend(&self, tx: &mut Tx, by: &Actor, change: &Change, scope: &str) -> Result<()> {
+        self.must_take(change)?;
+        let upsert = "INSERT INTO policies (scope, terms) VALUES ($1, $2) ON CONFLICT (scope) DO UPDATE SET terms = $2";
+        sql!(upsert, self.agent.unwrap_or_default(), Json(self.with(change).own)).run(tx).await?;
+        let act = if matches!(change, Change::Set(_)) { Act::SetTerm } else { Act::RemovedTerm };
+        by.did(tx, act, &format!("{scope}: {}", change.term().describe())).await
+    }
+}
+
+impl Change {
+    pub fn term(&self) -> &Term {
+        let (Change::Set(term) | Change::Remove(term)) = self;
+        term
+    }
+
+    pub fn describe(&self) -> Msg {
+        msg!("term-change", removed = matches!(self, Change::Remove(_)), term = self.term().describe())
+    }
+}

@@ -1,0 +1,126 @@
+//! Agents, and the keys with which external ones call the Agent API. Only a key's hash is stored.
+
+use std::time::Duration;
+
+use anyhow::Result;
+
+use crate::{
+    audit::{Act, Actor},
+    card::Page,
+    clock::Moment,
+    ids::{AgentId, KeyId, PersonId},
+    secrets,
+    store::{Conn, Tx},
+    text,
+};
+
+const LONGEST_NAME: usize = 40;
+
+impl AgentId {
+    /// The hub's own, which every hub starts with.
+    pub const ASSISTANT: AgentId = AgentId(1);
+}
+
+#[derive(Clone, Debug, sqlx::FromRow)]
+pub struct Agent {
+    pub id: AgentId,
+    pub name: String,
+    /// Who gets an external agent's entries.
+    pub owner_id: Option<PersonId>,
+    pub external: bool,
+    pub seen_at: Option<Moment>,
+}
+
+#[derive(sqlx::FromRow)]
+pub struct Key {
+    pub id: KeyId,
+    pub agent_id: AgentId,
+    /// Its last characters, by which a person can tell it.
+    pub ending: String,
+    pub created_at: Moment,
+}
+
+impl Agent {
+    pub async fn load(conn: &mut Conn, id: AgentId) -> Result<Agent> {
+        sql!("SELECT * FROM agents WHERE id = $1", id).one(conn).await
+    }
+
+    pub async fn maybe(conn: &mut Conn, id: Option<AgentId>) -> Result<Option<Agent>> {
+        sql!("SELECT * FROM agents WHERE id = $1", id).optional(conn).await
+    }
+
+    pub async fn named(conn: &mut Conn, name: &str) -> Result<Option<Agent>> {
+        sql!("SELECT * FROM agents WHERE folded = $1", text::fold(name.trim())).optional(conn).await
+    }
+
+    pub async fn with_key(conn: &mut Conn, key: &str) -> Result<Option<Agent>> {
+        let select = "SELECT * FROM agents WHERE id = (SELECT agent_id FROM agent_keys WHERE token_hash = $1)";
+        sql!(select, text::digest(key)).optional(conn).await
+    }
+
+    pub async fn list(conn: &mut Conn, page: i64) -> Result<(Page, Vec<Agent>)> {
+        let page = Page::of(page, sql!("SELECT count(*) FROM agents").value(conn).await?);
+        let rows = sql!("SELECT * FROM agents ORDER BY id LIMIT $1 OFFSET $2", Page::SIZE, page.offset());
+        Ok((page, rows.all(conn).await?))
+    }
+
+    /// A name is one word, so that commands can take it.
+    pub fn checked_name(name: &str) -> Result<&str> {
+        let name = name.trim();
+        if !(1..=LONGEST_NAME).contains(&name.chars().count())
+            || !name.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c))
+        {
+            refuse!("agent-name-wrong", limit = LONGEST_NAME);
+        }
+        Ok(name)
+    }
+
+    /// Registers the agent if it is new. Whoever makes the key owns the agent.
+    pub async fn make_key(tx: &mut Tx, by: &Actor, name: &str) -> Result<(Agent, String)> {
+        let name = Agent::checked_name(name)?;
+        let upsert = sql!(
+            "INSERT INTO agents (name, folded, owner_id, external, created_at) VALUES ($1, $2, $3, TRUE, $4)
+             ON CONFLICT (folded) DO UPDATE SET owner_id = $3 WHERE agents.external RETURNING *",
+            name,
+            text::fold(name),
+            by.person_id,
+            tx.now
+        );
+        let agent: Agent = upsert.optional(tx).await?.ok_or(msg!("agent-is-own", name = name))?;
+        let key = format!("{}{}", secrets::KEY_PREFIX, secrets::token());
+        let insert = "INSERT INTO agent_keys (agent_id, token_hash, ending, created_at) VALUES ($1, $2, $3, $4)";
+        sql!(insert, agent.id, text::digest(&key), ending(&key), tx.now).run(tx).await?;
+        by.did(tx, Act::MadeKey, &format!("{} …{}", agent.name, ending(&key))).await?;
+        Ok((agent, key))
+    }
+
+    pub async fn keys(&self, conn: &mut Conn) -> Result<Vec<Key>> {
+        sql!("SELECT * FROM agent_keys WHERE agent_id = $1 ORDER BY id", self.id).all(conn).await
+    }
+
+    pub async fn revoke(&self, tx: &mut Tx, by: &Actor, key: KeyId) -> Result<()> {
+        let delete = sql!("DELETE FROM agent_keys WHERE id = $1 AND agent_id = $2 RETURNING ending", key, self.id);
+        let ending: String = delete.column(tx).await?.pop().ok_or(msg!("button-stale"))?;
+        by.did(tx, Act::RevokedKey, &format!("{} …{ending}", self.name)).await
+    }
+
+    /// Records evidence of life, and how often more is promised.
+    pub async fn beat(&self, tx: &mut Tx, every: Option<Duration>) -> Result<()> {
+        let update = "UPDATE agents SET seen_at = $2, beat_ms = coalesce($3, beat_ms) WHERE id = $1";
+        sql!(update, self.id, tx.now, every.map(crate::clock::millis)).run(tx).await.map(drop)
+    }
+
+    pub async fn pass_on(tx: &mut Tx, from: PersonId, to: PersonId) -> Result<()> {
+        sql!("UPDATE agents SET owner_id = $2 WHERE owner_id = $1", from, to).run(tx).await.map(drop)
+    }
+
+    /// As it appears in the audit log when it calls with this key.
+    pub fn actor(&self, key: &str, client: &str) -> Actor {
+        let client = format!("…{} {client}", ending(key));
+        Actor { person_id: self.owner_id, name: self.name.clone(), entrance: crate::audit::Entrance::Api, client }
+    }
+}
+
+fn ending(key: &str) -> &str {
+    &key[key.floor_char_boundary(key.len().saturating_sub(4))..]
+}

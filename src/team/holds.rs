@@ -1,0 +1,31 @@
+//! Holds pause an agent. Each has a cause, and lifting one leaves the others.
+
+use anyhow::Result;
+
+use crate::{
+    ids::{AgentId, PersonId},
+    store::{Conn, Tx, Wake},
+};
+
+/// With a person, only that person's work is held.
+pub async fn place(tx: &mut Tx, cause: &str, agent: AgentId, person: Option<PersonId>) -> Result<()> {
+    let insert = "INSERT INTO holds (cause, agent_id, person_id) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING";
+    sql!(insert, cause, agent, person).run(tx).await.map(drop)
+}
+
+pub async fn lift(tx: &mut Tx, cause: &str) -> Result<()> {
+    if sql!("DELETE FROM holds WHERE cause = $1", cause).run(tx).await? > 0 { wake_held(tx).await } else { Ok(()) }
+}
+
+/// Every run that a hold or a cap has stopped looks again, and stops again if it must.
+pub async fn wake_held(tx: &mut Tx) -> Result<()> {
+    tx.wake(Wake::Timer);
+    let update = "UPDATE runs SET wake_at = $1 WHERE status IN ('queued', 'running', 'waiting') AND waits_for IN ('hold', 'cap')";
+    sql!(update, tx.now).run(tx).await.map(drop)
+}
+
+pub async fn cover(conn: &mut Conn, agent: AgentId, person: Option<PersonId>) -> Result<bool> {
+    let count =
+        sql!("SELECT count(*) FROM holds WHERE agent_id = $1 AND (person_id IS NULL OR person_id = $2)", agent, person);
+    Ok(count.value::<i64>(conn).await? > 0)
+}

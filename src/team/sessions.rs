@@ -1,0 +1,131 @@
+//! Signing in to the web view: one-time links, and the sessions that they become. Only hashes are stored.
+
+use anyhow::Result;
+
+use crate::{
+    audit::{Act, Actor, Entrance},
+    clock::{DAY, MINUTE, Moment},
+    ids::{PersonId, SessionId},
+    secrets,
+    store::{Conn, Tx},
+    team::Person,
+    text,
+};
+
+pub const LINK_MINUTES: u32 = 10;
+pub const SESSION_DAYS: u32 = 30;
+
+/// A person who is signed in to the web view. It is built only from a session's token, and approving takes one.
+pub struct Reviewer {
+    person: Person,
+    session: Session,
+}
+
+#[derive(sqlx::FromRow)]
+pub struct Session {
+    pub id: SessionId,
+    person_id: PersonId,
+    pub client: String,
+    pub created_at: Moment,
+}
+
+/// A link that has not been used.
+#[derive(sqlx::FromRow)]
+pub struct Login {
+    pub person_id: PersonId,
+    /// Where it leads.
+    pub page: String,
+    /// It was made on the hub's own machine.
+    pub by_host: bool,
+}
+
+impl Login {
+    /// Returns the path of the link.
+    pub async fn issue(self, tx: &mut Tx) -> Result<String> {
+        let token = secrets::token();
+        let insert =
+            "INSERT INTO logins (token_hash, person_id, page, by_host, created_at) VALUES ($1, $2, $3, $4, $5)";
+        sql!(insert, text::digest(&token), self.person_id, self.page, self.by_host, tx.now).run(tx).await?;
+        Ok(format!("login/{token}"))
+    }
+
+    /// Looking spends nothing, so a link survives its preview.
+    pub async fn find(conn: &mut Conn, token: &str) -> Result<Option<Login>> {
+        let select = "SELECT * FROM logins WHERE token_hash = $1 AND created_at > $2 AND person_id IN (SELECT id FROM people WHERE NOT removed)";
+        sql!(select, text::digest(token), conn.now - MINUTE * LINK_MINUTES).optional(conn).await
+    }
+
+    pub async fn spend(tx: &mut Tx, token: &str) -> Result<Option<Login>> {
+        let login = Login::find(tx, token).await?;
+        sql!("DELETE FROM logins WHERE token_hash = $1", text::digest(token)).run(tx).await.map(|_| login)
+    }
+
+    /// Returns the token of the new session.
+    pub async fn open_session(&self, tx: &mut Tx, client: &str) -> Result<String> {
+        let token = secrets::token();
+        let insert =
+            "INSERT INTO sessions (token_hash, person_id, client, by_host, created_at) VALUES ($1, $2, $3, $4, $5)";
+        sql!(insert, text::digest(&token), self.person_id, client, self.by_host, tx.now).run(tx).await?;
+        let reviewer = Reviewer::with_token(tx, &token).await?.ok_or(msg!("person-gone"))?;
+        reviewer.actor().did(tx, Act::SignedIn, "").await.map(|()| token)
+    }
+}
+
+impl Reviewer {
+    pub async fn with_token(conn: &mut Conn, token: &str) -> Result<Option<Reviewer>> {
+        let select = sql!(
+            "SELECT * FROM sessions WHERE token_hash = $1 AND created_at > $2",
+            text::digest(token),
+            conn.now - DAY * SESSION_DAYS
+        );
+        let Some(session) = select.optional::<Session>(conn).await? else { return Ok(None) };
+        let person = Person::load(conn, session.person_id).await?;
+        Ok((!person.removed).then_some(Reviewer { person, session }))
+    }
+
+    pub fn person(&self) -> &Person {
+        &self.person
+    }
+
+    pub fn actor(&self) -> Actor {
+        self.person.actor(Entrance::Web, &self.session.client)
+    }
+
+    pub async fn sign_out(&self, tx: &mut Tx) -> Result<()> {
+        revoke(tx, &self.actor(), self.person.id, Some(self.session.id)).await
+    }
+}
+
+/// Where signing in leads: to a card, or to the queue.
+pub fn page_of(card: Option<i64>) -> String {
+    card.map_or("decisions".into(), |id| format!("decisions/{id}"))
+}
+
+/// Newest first.
+pub async fn of(conn: &mut Conn, person: PersonId) -> Result<Vec<Session>> {
+    let select = "SELECT * FROM sessions WHERE person_id = $1 AND created_at > $2 ORDER BY id DESC";
+    sql!(select, person, conn.now - DAY * SESSION_DAYS).all(conn).await
+}
+
+/// Ends one of a person's sessions, or all of them with their unused links.
+pub async fn revoke(tx: &mut Tx, by: &Actor, person: PersonId, only: Option<SessionId>) -> Result<()> {
+    let delete =
+        sql!("DELETE FROM sessions WHERE person_id = $1 AND ($2 IS NULL OR id = $2) RETURNING client", person, only);
+    let clients: Vec<String> = delete.column(tx).await?;
+    if only.is_none() {
+        sql!("DELETE FROM logins WHERE person_id = $1", person).run(tx).await?;
+    }
+
+    if clients.is_empty() { Ok(()) } else { by.did(tx, Act::SignedOut, &clients.join(", ")).await }
+}
+
+/// Ends whatever began in Telegram.
+pub async fn keep_only_hosts(tx: &mut Tx) -> Result<()> {
+    sql!("DELETE FROM logins WHERE NOT by_host").run(tx).await?;
+    sql!("DELETE FROM sessions WHERE NOT by_host").run(tx).await.map(drop)
+}
+
+pub async fn expire(tx: &mut Tx) -> Result<()> {
+    sql!("DELETE FROM logins WHERE created_at <= $1", tx.now - MINUTE * LINK_MINUTES).run(tx).await?;
+    sql!("DELETE FROM sessions WHERE created_at <= $1", tx.now - DAY * SESSION_DAYS).run(tx).await.map(drop)
+}

@@ -1,0 +1,155 @@
+//! Puts a call to the gate: says what it would do, and records what its result will have shown the model.
+
+use anyhow::Result;
+use serde_json::Value;
+
+use super::{
+    Caller, Offer,
+    run_command::RunCommand,
+    tool::{self, Stake},
+};
+use crate::{
+    chat::memory::Memory,
+    decisions::{
+        Action, Deed, Hints, Policy,
+        gate::{self, Attempt, Passage},
+    },
+    engine::Call,
+    ids::{AgentId, MemoryId, StepId, TaskId, TriggerId},
+    run::{Admission, Exposure, Origin},
+    store::{Conn, Tx},
+    text,
+    triggers::Trigger,
+    work::Task,
+};
+
+/// An address in what these return was copied, and not composed.
+const SOURCES: [&str; 2] = ["fetch_url", "web_search"];
+
+struct Weighed {
+    action: Action,
+    hints: Hints,
+    why: String,
+    shows: Exposure,
+}
+
+impl Caller<'_> {
+    pub(super) async fn put_to_gate(&self, tx: &mut Tx, call: &Call, after: StepId) -> Result<Admission> {
+        let (asker, policy) = (self.asker(), Policy::of(tx, Some(AgentId::ASSISTANT)).await?);
+        let (offer, weighed) = match self.weigh(tx, call, &policy).await {
+            Ok(weighed) => weighed,
+            Err(error) => return Ok(refusal(gate::refuse(tx, &asker, &call.name, error.downcast()?).await?)),
+        };
+        let Weighed { action, hints, why, shows } = weighed;
+        // On the host a command can read everyone's data, so it is an owner's to approve.
+        let (is_for_owners, title) = (action.deed == Deed::Host, self.task.map_or("", |task| &task.title));
+        let attempt = Attempt { call, after, action, hints, title, why: text::clip(&why, 1_000).into(), is_for_owners };
+        Ok(match gate::pass(tx, &asker, &policy, attempt).await? {
+            Passage::Open => self.run.expose(tx, shows).await.map(|()| Admission::Go(offer.effect()))?,
+            Passage::Asked(_) if self.task.is_some() => Admission::Wait,
+            Passage::Asked(_) => Admission::Answer(msg!("gate-queued").to_string()),
+            refused => refusal(refused),
+        })
+    }
+
+    /// A chat's instructions hold what the person asked it to remember, which counts once outside text is there too.
+    pub(super) async fn exposure(&self, conn: &mut Conn) -> Result<Exposure> {
+        let exposure = self.run.exposure(conn).await?;
+        let may_remember = exposure.outside && self.task.is_none() && !self.chat.place.is_group();
+        Ok(if may_remember && !Memory::all_of(conn, self.chat.person.id).await?.is_empty() {
+            Exposure::BOTH
+        } else {
+            exposure
+        })
+    }
+
+    async fn weigh(&self, conn: &mut Conn, call: &Call, policy: &Policy) -> Result<(Offer<'_>, Weighed)> {
+        let Some(offer) = self.tool(call) else {
+            refuse!(
+                "tool-unknown",
+                name = &call.name,
+                names = self.offered().map(|offer| offer.spec().name.as_str()).collect::<Vec<_>>().join(", ")
+            )
+        };
+        let Value::Object(fields) = &call.arguments else {
+            refuse!("tool-arguments", cause = "they are not a JSON object")
+        };
+        let action = Action { deed: Deed::Routine, tool: call.name.clone(), target: written(fields), site: None };
+        let mut weighed = Weighed { action, hints: Hints::default(), why: String::new(), shows: Exposure::BOTH };
+        let tool = match offer {
+            Offer::Own(tool) => tool,
+            Offer::Remote(remote) => {
+                weighed.action.deed = match remote.is_read_only && policy.trusts(&remote.server) {
+                    true if remote.reaches_out
+                        && !fields.is_empty()
+                        && self.exposure(conn).await? == Exposure::BOTH =>
+                    {
+                        Deed::Leak
+                    }
+                    true => Deed::Routine,
+                    false => Deed::Remote,
+                };
+                return Ok((offer, weighed));
+            }
+        };
+
+        (tool.check)(call)?;
+        weighed.shows = (tool.shows)(&call.arguments);
+        if let Some(subject) = tool.subject.and_then(|name| fields.get(name)?.as_str()) {
+            weighed.action.target = subject.trim().into();
+        }
+        match tool.stake {
+            Stake::Nothing => {}
+            Stake::Address => {
+                let typed = std::mem::take(&mut weighed.action.target);
+                weighed.action.target = crate::fetch::address(&typed)?.into();
+                if self.exposure(conn).await? == Exposure::BOTH && !self.run.was_given(conn, &typed, &SOURCES).await? {
+                    weighed.action.deed = Deed::Leak;
+                }
+            }
+            Stake::Change(changes) => {
+                let is_own_words =
+                    matches!(*self.run.origin, Origin::Person) && !self.run.exposure(conn).await?.outside;
+                if changes(self, &call.arguments) && !is_own_words {
+                    (weighed.action.deed, weighed.why) = (Deed::Change, self.named_by(conn, call).await?);
+                }
+            }
+            Stake::Command => {
+                let command: RunCommand = tool::arguments(call)?;
+                (weighed.action, weighed.hints) = command.weigh(*self).await?;
+                weighed.why = text::escape(&command.why.unwrap_or_default());
+                weighed.shows = if weighed.action.deed == Deed::Sandboxed { Exposure::PRIVATE } else { Exposure::BOTH };
+            }
+        }
+        Ok((offer, weighed))
+    }
+
+    /// What the id in a call stands for, since a number tells the person nothing.
+    async fn named_by(&self, conn: &mut Conn, call: &Call) -> Result<String> {
+        let (Some(id), scope) = (call.arguments["id"].as_i64(), self.chat.scope()) else { return Ok(String::new()) };
+        let name = match call.name.as_str() {
+            "schedule" => Trigger::find(conn, scope, TriggerId(id)).await?.name(self.chat.language()),
+            "manage_task" => Task::find(conn, scope, TaskId(id)).await?.title,
+            "memory" => Memory::find(conn, self.chat, MemoryId(id)).await?.text,
+            _ => return Ok(String::new()),
+        };
+        Ok(text::escape(&format!("#{id}: {name}")))
+    }
+}
+
+fn refusal(passage: Passage) -> Admission {
+    let Passage::Refused(reason) = passage else { unreachable!("only a refusal has a reason") };
+    Admission::Refuse(reason)
+}
+
+/// Arguments as a person reads them, one to a line. Whatever could pass for another line stays JSON.
+fn written(fields: &serde_json::Map<String, Value>) -> String {
+    let line = |(name, value): (&String, &Value)| match value
+        .as_str()
+        .filter(|text| !text.contains('\n') && text.trim() == *text)
+    {
+        Some(text) => format!("{}: {text}", name.escape_debug()),
+        None => format!("{}: {value}", name.escape_debug()),
+    };
+    fields.iter().filter(|(_, value)| !value.is_null()).map(line).collect::<Vec<_>>().join("\n")
+}

@@ -1,0 +1,73 @@
+//! The OpenAPI description. Its schemas are derived from the types that the routes read and write.
+
+use std::sync::Arc;
+
+use axum::{Json, extract::State};
+use schemars::{Schema, generate::SchemaSettings};
+use serde_json::{Value, json};
+
+use super::{
+    Door,
+    inbox::{Entries, Entry, LONGEST_WAIT, NewEntry},
+    reports::{Heartbeat, NewRun, NewStep, Orders, StoredRun, StoredStep},
+};
+
+fn operation(id: &str, summary: &str, parameters: &[&Value], takes: Option<Schema>, gives: Schema) -> Value {
+    let json = |schema: Value| json!({ "application/json": { "schema": schema } });
+    let refusal = json(json!({ "$ref": "#/components/schemas/Refusal" }));
+    let mut operation = json!({
+        "operationId": id,
+        "summary": summary,
+        "parameters": parameters,
+        "responses": {
+            "200": { "description": "It is stored.", "content": json(gives.to_value()) },
+            "4XX": { "description": "The key, the rate or a field is wrong.", "content": refusal },
+            "503": { "description": "Nothing was stored. Send it again.", "content": refusal },
+        },
+    });
+    if let Some(schema) = takes {
+        operation["requestBody"] = json!({ "content": json(schema.to_value()) });
+    }
+    operation
+}
+
+pub(super) async fn describe(State(door): State<Arc<Door>>) -> Json<Value> {
+    let mut types = SchemaSettings::draft2020_12()
+        .with(|settings| settings.definitions_path = "/components/schemas".into())
+        .into_generator();
+    let in_path = |kind: &str| json!({ "name": "id", "in": "path", "required": true, "schema": { "type": kind } });
+    let wait = json!({
+        "name": "wait", "in": "query", "schema": { "type": "integer", "minimum": 0 },
+        "description": format!("Seconds to wait for the outcome, of which at most {LONGEST_WAIT} are waited."),
+    });
+    let entry = types.subschema_for::<Entry>();
+    let paths = json!({
+        "/api/agent/inbox": {
+            "post": operation("putEntry", "Put an entry in the queue", &[], Some(types.subschema_for::<NewEntry>()), entry.clone()),
+            "get": operation("listEntries", "List this agent's pending entries", &[], None, types.subschema_for::<Entries>()),
+        },
+        "/api/agent/inbox/{id}": { "get": operation("getEntry", "Read an entry, or wait for its outcome", &[&in_path("integer"), &wait], None, entry) },
+        "/api/agent/heartbeat": {
+            "post": operation("heartbeat", "Show life, and get orders", &[], Some(types.subschema_for::<Heartbeat>()), types.subschema_for::<Orders>()),
+        },
+        "/api/agent/runs": {
+            "post": operation("reportRun", "Report a run", &[], Some(types.subschema_for::<NewRun>()), types.subschema_for::<StoredRun>()),
+        },
+        "/api/agent/runs/{id}/steps": {
+            "post": operation("reportStep", "Report a step of a run", &[&in_path("string")], Some(types.subschema_for::<NewStep>()), types.subschema_for::<StoredStep>()),
+        },
+    });
+    let (mut schemas, text) = (types.take_definitions(true), json!({ "type": "string" }));
+    schemas.insert(
+        "Refusal".into(),
+        json!({ "type": "object", "required": ["error"], "properties": { "error": text, "field": text } }),
+    );
+    Json(json!({
+        "openapi": "3.1.0",
+        "info": { "title": "Adjutant Agent API", "version": env!("CARGO_PKG_VERSION") },
+        "servers": [{ "url": door.hub.link("").trim_end_matches('/') }],
+        "security": [{ "key": [] }],
+        "paths": paths,
+        "components": { "schemas": schemas, "securitySchemes": { "key": { "type": "apiKey", "in": "header", "name": "X-API-Key" } } },
+    }))
+}

@@ -1,0 +1,143 @@
+//! What an agent says of itself: that it is alive, its runs, and their steps with what they cost.
+
+use std::{sync::Arc, time::Duration};
+
+use axum::{
+    Json,
+    extract::{Path, State},
+    http::StatusCode,
+};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Answer, Door, Id, Keyed, Refusal, Sent, dollars, sized, wrong};
+use crate::{
+    decisions::{Policy, Rule, Stance},
+    work::reported::{self, Command, Progress, ReportedStep},
+};
+
+const LONGEST_TEXT: usize = 300;
+const LONGEST_INTERVAL: f64 = 604_800.0;
+const MOST_TOKENS: i64 = 10_000_000_000;
+const LARGEST_COST: f64 = 1_000_000.0;
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Heartbeat {
+    /// Seconds until the next one.
+    #[schemars(range(min = 1, max = LONGEST_INTERVAL))]
+    interval: Option<f64>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub(super) struct Orders {
+    /// It is `pause` while a T3 entry is overdue, an entry is escalated, or a cap is spent.
+    command: Command,
+    /// What its policy forbids. The hub cannot enforce this.
+    forbidden: Vec<String>,
+    /// Its owners' standing instructions.
+    notes: Vec<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct NewRun {
+    /// A repeat updates the run.
+    id: Id,
+    #[schemars(length(max = LONGEST_TEXT))]
+    title: Option<String>,
+    status: Progress,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub(super) struct StoredRun {
+    id: String,
+    status: Progress,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub(super) struct NewStep {
+    /// A repeat counts once.
+    id: Id,
+    #[schemars(length(max = LONGEST_TEXT))]
+    title: Option<String>,
+    #[schemars(length(max = LONGEST_TEXT))]
+    model: Option<String>,
+    #[schemars(range(min = 0, max = MOST_TOKENS))]
+    input_tokens: Option<i64>,
+    #[schemars(range(min = 0, max = MOST_TOKENS))]
+    output_tokens: Option<i64>,
+    /// US dollars, which count against the agent's caps.
+    #[schemars(range(min = 0, max = LARGEST_COST))]
+    cost: Option<f64>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub(super) struct StoredStep {
+    repeat: bool,
+    command: Command,
+}
+
+fn short(field: &str, text: Option<String>) -> Result<Option<String>, Refusal> {
+    Ok(text.map(|text| sized(field, &text, 0..=LONGEST_TEXT)).transpose()?.filter(|text| !text.is_empty()))
+}
+
+fn within<T: PartialOrd + std::fmt::Display>(
+    field: &str,
+    number: Option<T>,
+    least: T,
+    most: T,
+) -> Result<Option<T>, Refusal> {
+    match number {
+        Some(number) if number < least || number > most => {
+            Err(wrong(field, &format!("it goes from {least} to {most}")))
+        }
+        number => Ok(number),
+    }
+}
+
+pub(super) async fn heartbeat(State(door): State<Arc<Door>>, by: Keyed, Sent(beat): Sent<Heartbeat>) -> Answer<Orders> {
+    let interval = within("interval", beat.interval, 1.0, LONGEST_INTERVAL)?.map(Duration::from_secs_f64);
+    let policy = Policy::of(&mut door.hub.db.read(), Some(by.agent.id)).await?;
+    let mut tx = door.hub.db.begin().await?;
+    by.agent.beat(&mut tx, interval).await?;
+    let command = Box::pin(reported::command(&mut tx, &by.asker, &policy)).await?;
+    tx.commit().await?;
+    let forbidden = policy.rules().filter(|rule| rule.stance == Stance::Forbid).map(Rule::what).collect();
+    Ok(Json(Orders { command, forbidden, notes: policy.notes().into_iter().map(String::from).collect() }))
+}
+
+pub(super) async fn run(State(door): State<Arc<Door>>, by: Keyed, Sent(run): Sent<NewRun>) -> Answer<StoredRun> {
+    let (id, title) = (run.id.checked("id")?, short("title", run.title)?);
+    let mut tx = door.hub.db.begin().await?;
+    by.agent.beat(&mut tx, None).await?;
+    let status = reported::run(&mut tx, by.agent.id, &id, title.as_deref(), run.status).await?;
+    tx.commit().await?;
+    Ok(Json(StoredRun { id, status }))
+}
+
+pub(super) async fn step(
+    State(door): State<Arc<Door>>,
+    by: Keyed,
+    Path(run): Path<String>,
+    Sent(step): Sent<NewStep>,
+) -> Answer<StoredStep> {
+    let step = ReportedStep {
+        name: step.id.checked("id")?,
+        title: short("title", step.title)?,
+        model: short("model", step.model)?,
+        input_tokens: within("inputTokens", step.input_tokens, 0, MOST_TOKENS)?,
+        output_tokens: within("outputTokens", step.output_tokens, 0, MOST_TOKENS)?,
+        cost: dollars("cost", within("cost", step.cost, 0.0, LARGEST_COST)?)?,
+    };
+    let policy = Policy::of(&mut door.hub.db.read(), Some(by.agent.id)).await?;
+    let mut tx = door.hub.db.begin().await?;
+    let unknown =
+        Refusal::of_field(StatusCode::NOT_FOUND, "run", "there is no such run. Post it to /api/agent/runs first.");
+    let is_new = Box::pin(reported::step(&mut tx, &by.asker, &run, step)).await?.ok_or(unknown)?;
+    by.agent.beat(&mut tx, None).await?;
+    let command = Box::pin(reported::command(&mut tx, &by.asker, &policy)).await?;
+    tx.commit().await?;
+    Ok(Json(StoredStep { repeat: !is_new, command }))
+}

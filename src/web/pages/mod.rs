@@ -1,0 +1,41 @@
+//! The web view, which exists only to decide. It is rendered here, and works without scripts.
+
+mod acts;
+mod card;
+mod guard;
+mod live;
+mod log;
+mod queue;
+mod sign_in;
+mod view;
+
+use std::sync::Arc;
+
+use axum::{
+    Router,
+    extract::State,
+    http::StatusCode,
+    middleware,
+    response::Redirect,
+    routing::{get, post},
+};
+
+use crate::hub::Hub;
+
+pub fn routes(hub: Arc<Hub>) -> Router {
+    Router::new()
+        .route("/", get(async |State(hub): State<Arc<Hub>>| Redirect::to(&view::path(&hub, "decisions"))))
+        .route("/decisions", get(queue::show))
+        .route("/decisions/{id}", get(card::show))
+        .route("/decisions/{id}/{act}", post(acts::act))
+        .route("/log", get(log::decided))
+        .route("/log/audit", get(log::audit))
+        .route("/events", get(live::events))
+        .route("/login/{token}", get(sign_in::offer).post(sign_in::redeem))
+        .route("/telegram-login", post(sign_in::from_telegram))
+        .route("/logout", post(sign_in::sign_out))
+        .route("/assets/{name}", get(view::asset))
+        .fallback(async |visitor: guard::Visitor| visitor.trouble(StatusCode::NOT_FOUND, msg!("web-no-page")))
+        .layer(middleware::from_fn_with_state(hub.clone(), guard::protect))
+        .with_state(hub)
+}

@@ -1,0 +1,157 @@
+//! Signing in, by a one-time link or from a Mini App's signed data, and out.
+
+use anyhow::Result;
+use axum::{
+    extract::{Path, Request},
+    http::{HeaderMap, StatusCode, header},
+    response::{IntoResponse, Redirect, Response},
+};
+use axum_extra::extract::{
+    CookieJar,
+    cookie::{Cookie, SameSite},
+};
+use secrecy::ExposeSecret;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::{
+    guard::{self, COOKIE, Signed, Visitor},
+    view::{self, Shown},
+};
+use crate::{
+    attention::once,
+    clock::HOUR,
+    decisions::Policy,
+    hub::Hub,
+    locale::Msg,
+    signing,
+    store::Tx,
+    team::{
+        Person,
+        sessions::{self, Login, SESSION_DAYS},
+    },
+    text,
+};
+
+#[derive(Deserialize)]
+struct MiniApp {
+    data: String,
+    path: String,
+}
+
+/// The id of the card that a path belongs to.
+fn card_of(path: &str) -> Option<i64> {
+    path.strip_prefix("/decisions/")?.split('/').next()?.parse().ok()
+}
+
+/// Shows the ways to sign in. The one through the bot comes back to the card that was asked for.
+pub async fn invite(visitor: &Visitor, path: &str, problem: Option<Msg>) -> Shown {
+    let conn = &mut visitor.hub.db.read();
+    let bot = async {
+        let start = card_of(path).map_or("login".into(), |id| format!("login_{id}"));
+        if Policy::of(conn, None).await?.is_host_only() { Ok(None) } else { view::bot_link(conn, &start).await }
+    };
+    let page = |bot| json!({ "is_link": false, "bot": bot, "path": path, "problem": problem.map(|problem| problem.plain(visitor.language)) });
+    match bot.await {
+        Ok(bot) => visitor.render(StatusCode::UNAUTHORIZED, "sign_in.html", page(bot), Value::Null),
+        Err(error) => visitor.failed(error),
+    }
+}
+
+async fn spent(visitor: &Visitor) -> Shown {
+    invite(visitor, "", Some(msg!("web-link-spent"))).await
+}
+
+/// Only shows a form, so that a preview of the link spends nothing.
+pub async fn offer(mut visitor: Visitor, Path(token): Path<String>) -> Result<Shown, Shown> {
+    let conn = &mut visitor.hub.db.read();
+    let Some(login) = Login::find(conn, &token).await.map_err(|error| visitor.failed(error))? else {
+        return Err(spent(&visitor).await);
+    };
+    let person = Person::load(conn, login.person_id).await.map_err(|error| visitor.failed(error))?;
+    visitor.language = person.language;
+    Ok(visitor.render(StatusCode::OK, "sign_in.html", json!({ "is_link": true, "token": token }), Value::Null))
+}
+
+pub async fn redeem(visitor: Visitor, Path(token): Path<String>) -> Response {
+    let entered = async {
+        // A guess is turned away without taking a writer's turn.
+        if Login::find(&mut visitor.hub.db.read(), &token).await?.is_none() {
+            return Ok(None);
+        }
+        let mut tx = visitor.hub.db.begin().await?;
+        let Some(login) = Login::spend(&mut tx, &token).await? else { return Ok(None) };
+        enter(&visitor, tx, login).await.map(Some)
+    };
+    match entered.await {
+        Ok(Some(response)) => response,
+        Ok(None) => spent(&visitor).await.into_response(),
+        Err(error) => visitor.failed(error).into_response(),
+    }
+}
+
+/// The signed data works once, and only for five minutes.
+pub async fn from_telegram(visitor: Visitor, request: Request) -> Response {
+    let form = guard::fields(request).await.and_then(|fields| serde_urlencoded::from_bytes(&fields).ok());
+    let (hub, MiniApp { data, path }) =
+        (&visitor.hub, form.unwrap_or(MiniApp { data: String::new(), path: String::new() }));
+    let entered = async {
+        let token = hub.config.telegram.as_ref().map(|telegram| telegram.token.expose_secret());
+        let Some((account, hash)) = token.and_then(|token| signing::mini_app_account(&data, token, hub.db.clock.now()))
+        else {
+            return Ok(None);
+        };
+        let mut tx = hub.db.begin().await?;
+        let Some(person) = Person::with_telegram(&mut tx, account).await? else { return Ok(None) };
+        if Policy::of(&mut tx, None).await?.is_host_only()
+            || !once::first_time(&mut tx, &format!("mini app {hash}"), HOUR).await?
+        {
+            return Ok(None);
+        }
+        enter(&visitor, tx, Login { person_id: person.id, page: sessions::page_of(card_of(&path)), by_host: false })
+            .await
+            .map(Some)
+    };
+    match entered.await {
+        Ok(Some(response)) => response,
+        Ok(None) => invite(&visitor, &path, Some(msg!("web-telegram-refused"))).await.into_response(),
+        Err(error) => visitor.failed(error).into_response(),
+    }
+}
+
+async fn enter(visitor: &Visitor, mut tx: Tx, login: Login) -> Result<Response> {
+    let token = login.open_session(&mut tx, &browser(&visitor.headers)).await?;
+    tx.commit().await?;
+    let life = (crate::clock::DAY * SESSION_DAYS).try_into()?;
+    let cookie = cookie(&visitor.hub, token).max_age(life);
+    Ok((CookieJar::new().add(cookie), Redirect::to(&view::path(&visitor.hub, &login.page))).into_response())
+}
+
+fn cookie(hub: &Hub, token: String) -> cookie::CookieBuilder<'static> {
+    Cookie::build((COOKIE, token))
+        .path(view::path(hub, ""))
+        .http_only(true)
+        .same_site(SameSite::Lax)
+        .secure(hub.address().scheme() == "https")
+}
+
+/// A name for the browser, by which a person can tell their sessions apart.
+fn browser(headers: &HeaderMap) -> String {
+    let agent = headers.get(header::USER_AGENT).and_then(|agent| agent.to_str().ok()).unwrap_or("?");
+    match woothee::parser::Parser::new().parse(agent).filter(|found| found.browser_type == "browser") {
+        Some(found) => format!("{}, {}", found.name, found.os),
+        None => text::line(agent, 40),
+    }
+}
+
+pub async fn sign_out(signed: Signed, request: Request) -> Result<Response, Shown> {
+    signed.form::<serde::de::IgnoredAny>(request).await?;
+    let out = async {
+        let mut tx = signed.hub.db.begin().await?;
+        signed.reviewer.sign_out(&mut tx).await?;
+        tx.commit().await
+    };
+    out.await.map_err(|error| signed.visitor().failed(error))?;
+    let jar = CookieJar::new().add(cookie(&signed.hub, String::new()).removal());
+    Ok((jar, Redirect::to(&view::path(&signed.hub, "decisions"))).into_response())
+}

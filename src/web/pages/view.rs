@@ -1,0 +1,166 @@
+//! Renders the pages, from `templates/pages/`, and serves what they load.
+
+use std::sync::LazyLock;
+
+use anyhow::Result;
+use axum::{
+    extract::Path,
+    http::{HeaderMap, StatusCode, header},
+    response::{Html, IntoResponse, Response},
+};
+use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
+use serde_json::{Value, json};
+use tera::Tera;
+use url::Url;
+
+use super::{
+    guard::{Signed, Visitor},
+    live::Marks,
+};
+use crate::{
+    card::Page,
+    hub::Hub,
+    locale::Msg,
+    store::{Conn, facts::Fact},
+    text,
+};
+
+macro_rules! pages {
+    ($($name:literal),*) => { [$(($name, include_str!(concat!("../../../templates/pages/", $name)))),*] };
+}
+
+static PAGES: LazyLock<Tera> = LazyLock::new(|| {
+    let mut tera = Tera::new();
+    let pages = pages![
+        "frame.html",
+        "keys.html",
+        "pager.html",
+        "rows.html",
+        "queue.html",
+        "card.html",
+        "acts.html",
+        "log.html",
+        "sign_in.html",
+        "trouble.html"
+    ];
+    tera.add_raw_templates(pages).expect("valid templates");
+    tera
+});
+
+const ASSETS: [(&str, &str, &str); 6] = [
+    ("app.css", "text/css", include_str!("../../../assets/app.css")),
+    ("app.js", "text/javascript", include_str!("../../../assets/app.js")),
+    ("keys.js", "text/javascript", include_str!("../../../assets/keys.js")),
+    ("live.js", "text/javascript", include_str!("../../../assets/live.js")),
+    ("icon.svg", "image/svg+xml", include_str!("../../../assets/icon.svg")),
+    ("icons.svg", "image/svg+xml", include_str!("../../../assets/icons.svg")),
+];
+
+/// A page, and its status.
+pub type Shown = (StatusCode, Html<String>);
+
+pub async fn asset(Path(name): Path<String>, headers: HeaderMap) -> Response {
+    let Some((_, kind, content)) = ASSETS.into_iter().find(|(known, ..)| *known == name) else {
+        return StatusCode::NOT_FOUND.into_response();
+    };
+    let tag = format!("\"{}\"", &text::digest(content)[..16]);
+    let is_kept = headers.get(header::IF_NONE_MATCH).is_some_and(|known| *known == tag);
+    let headers = [
+        (header::CONTENT_TYPE, format!("{kind}; charset=utf-8")),
+        (header::CACHE_CONTROL, "no-cache".into()),
+        (header::ETAG, tag),
+    ];
+    if is_kept { (StatusCode::NOT_MODIFIED, headers).into_response() } else { (headers, content).into_response() }
+}
+
+/// A path as the browser sees it, which behind a proxy may have a prefix.
+pub fn path(hub: &Hub, page: &str) -> String {
+    format!("{}{page}", hub.address().path())
+}
+
+/// Opens the bot with `/start` and this word, if there is a bot.
+pub async fn bot_link(conn: &mut Conn, start: &str) -> Result<Option<String>> {
+    Ok(Fact::BotName.get::<String>(conn).await?.map(|bot| crate::team::invites::link(&bot, start)))
+}
+
+/// Markdown as HTML. Markup in it stays text, no image is loaded, and a link leads only to the web.
+pub fn html(markdown: &str) -> String {
+    let mut links = Vec::new();
+    let events = Parser::new_ext(markdown, Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH).filter_map(
+        |event| match event {
+            Event::Html(text) | Event::InlineHtml(text) => Some(Event::Text(text)),
+            Event::SoftBreak => Some(Event::HardBreak),
+            Event::Start(Tag::Link { link_type, dest_url, id, .. } | Tag::Image { link_type, dest_url, id, .. }) => {
+                let is_web = Url::parse(&dest_url).is_ok_and(|url| matches!(url.scheme(), "http" | "https"));
+                links.push(is_web);
+                is_web.then(|| Event::Start(Tag::Link { link_type, title: dest_url.clone(), dest_url, id }))
+            }
+            Event::End(TagEnd::Link | TagEnd::Image) => links.pop()?.then_some(Event::End(TagEnd::Link)),
+            event => Some(event),
+        },
+    );
+    let mut html = String::new();
+    pulldown_cmark::html::push_html(&mut html, events);
+    html
+}
+
+/// The links to a list's pages, which keep the rest of its query.
+pub fn pager(page: Page, query: &[(&str, &str)]) -> Value {
+    let link = |number: i64| {
+        let mut link = url::form_urlencoded::Serializer::new(String::new());
+        link.extend_pairs(query.iter().filter(|(_, value)| !value.is_empty())).append_pair("page", &number.to_string());
+        json!({ "number": number, "query": link.finish(), "current": number == page.number })
+    };
+    page.numbers().into_iter().map(link).collect()
+}
+
+impl Visitor {
+    pub fn render(&self, status: StatusCode, template: &str, page: Value, session: Value) -> Shown {
+        let values = json!({ "language": self.language, "t": self.language.web_words(), "root": path(&self.hub, ""), "page": page, "session": session });
+        match tera::Context::from_serialize(&values).and_then(|context| PAGES.render(template, &context)) {
+            Ok(html) => (status, Html(html)),
+            Err(error) => (StatusCode::INTERNAL_SERVER_ERROR, Html(Msg::of_error(error.into()).plain(self.language))),
+        }
+    }
+
+    pub fn trouble(&self, status: StatusCode, problem: Msg) -> Shown {
+        self.render(status, "trouble.html", json!({ "problem": problem.plain(self.language) }), Value::Null)
+    }
+
+    pub fn failed(&self, error: anyhow::Error) -> Shown {
+        let status = if error.is::<Msg>() { StatusCode::NOT_FOUND } else { StatusCode::SERVICE_UNAVAILABLE };
+        self.trouble(status, Msg::of_error(error))
+    }
+}
+
+impl Signed {
+    pub fn say(&self, message: Msg) -> String {
+        message.plain(self.person().language)
+    }
+
+    /// A page inside the frame that shows what is waiting and what is running.
+    pub async fn show(
+        &self,
+        template: &str,
+        status: StatusCode,
+        page: impl AsyncFnOnce(&mut Conn, &Marks) -> Result<Value>,
+    ) -> Shown {
+        let conn = &mut self.hub.db.read();
+        let built = async {
+            let marks = Marks::of(conn, self.person()).await?;
+            let session = json!({
+                "name": self.person().name,
+                "csrf": self.csrf(),
+                "marks": marks,
+                "waiting": self.say(msg!("web-waiting", count = marks.counts.waiting)),
+                "going": self.say(msg!("web-going", count = marks.going)),
+                "going_link": bot_link(conn, "going").await?,
+            });
+            anyhow::Ok((page(conn, &marks).await?, session))
+        };
+        match built.await {
+            Ok((page, session)) => self.visitor().render(status, template, page, session),
+            Err(error) => self.visitor().failed(error),
+        }
+    }
+}

@@ -1,0 +1,74 @@
+//! Runs the tunnel's program, starts it again when it ends, and takes the hub's address from what it prints.
+
+use std::{net::SocketAddr, sync::Arc, time::Instant};
+
+use anyhow::Result;
+use secrecy::ExposeSecret;
+use tokio::io::{AsyncBufReadExt, BufReader};
+use url::Url;
+
+use crate::{
+    attention::outbox,
+    clock::{MINUTE, back_off},
+    config::{self, Tunnel},
+    hub::Hub,
+    shell::Leashed,
+    store::facts::Fact,
+    text,
+};
+
+pub async fn supervise(hub: Arc<Hub>, tunnel: Tunnel, local: SocketAddr) -> Result<()> {
+    let mut failures = 0;
+    loop {
+        let began = Instant::now();
+        let cause = run(&hub, &tunnel, config::from_here(local)).await.unwrap_or_else(|error| error.to_string());
+        hub.health.report(
+            "tunnel",
+            msg!("reach-tunnel-ended", program = tunnel.program(), cause = text::line(&cause, 300)).to_string(),
+        );
+        failures = if began.elapsed() > MINUTE { 1 } else { failures + 1 };
+        tokio::time::sleep(back_off(failures, MINUTE)).await;
+    }
+}
+
+/// Returns the last thing that it printed.
+async fn run(hub: &Hub, tunnel: &Tunnel, local: SocketAddr) -> Result<String> {
+    let (origin, program) = (format!("http://{local}"), tunnel.program());
+    let (words, token) = match tunnel {
+        Tunnel::Cloudflared(None) => (vec![program, "tunnel", "--no-autoupdate", "--url", &origin], None),
+        Tunnel::Cloudflared(Some(token)) => {
+            (vec![program, "tunnel", "--no-autoupdate", "run"], Some(("TUNNEL_TOKEN", token.expose_secret())))
+        }
+        Tunnel::Tailscale => (vec![program, "funnel", &origin], None),
+    };
+    let mut process = Leashed::spawn(&words, &hub.config.home, token.as_slice())?;
+    let (mut lines, mut last) = (BufReader::new(&mut process.output).split(b'\n'), String::new());
+    while let Some(line) = lines.next_segment().await? {
+        let line = String::from_utf8_lossy(&line);
+        // cloudflared also names its own API, api.trycloudflare.com, when it cannot reach it.
+        let told = pattern!(r"https://([a-z0-9]+(-[a-z0-9]+)+\.trycloudflare\.com|[a-z0-9.-]+\.ts\.net)").find(&line);
+        if let Some(address) = told.filter(|_| hub.config.reach.is_told_its_address()) {
+            move_to(hub, address.as_str().parse()?).await?;
+            hub.health.clear("tunnel");
+        } else if line.contains("Registered tunnel connection") {
+            hub.health.clear("tunnel");
+        } else if line.contains("login.tailscale.com") {
+            hub.health.report("tunnel", msg!("reach-funnel-off", link = line.trim()).to_string());
+        }
+        if !line.trim().is_empty() {
+            last = line.into_owned();
+        }
+    }
+    Ok(last)
+}
+
+async fn move_to(hub: &Hub, address: Url) -> Result<()> {
+    if std::mem::replace(&mut *hub.address.lock(), address.clone()) == address {
+        return Ok(());
+    }
+    tracing::info!("reachable at {address}");
+    let mut tx = hub.db.begin().await?;
+    Fact::TunnelUrl.set(&mut tx, address).await?;
+    outbox::redraw_links(&mut tx).await?;
+    tx.commit().await
+}

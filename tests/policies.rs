@@ -1,0 +1,199 @@
+//! Autonomy, rules and the other terms of a policy.
+
+use adjutant::decisions::{
+    Action, Autonomy, Change, Deed, Hints, Period, Policy, Rule, Stance, Term, Tier,
+    gate::{Leave, Verdict, judge},
+};
+use proptest::prelude::*;
+use serde_json::json;
+
+use crate::support::{Client, TestHub, calls, has, seeded};
+
+fn policy(terms: &[&str]) -> Policy {
+    terms.iter().fold(Policy::default(), |policy, words| policy.with(&Change::Set(Term::read(words).unwrap().unwrap())))
+}
+
+fn command(deed: Deed, command: &str) -> Action {
+    Action { deed, tool: "run_command".into(), target: command.into(), site: None }
+}
+
+const CHEAP: Hints = Hints { cost: Some(0), reversible: Some(true), blocking: false, confidence: None };
+
+#[test]
+fn the_gate_follows_autonomy_and_rules() {
+    use Deed::*;
+    use Verdict::*;
+    let cases: [(&[&str], Deed, &str, bool, Verdict); 17] = [
+        (&[], Sandboxed, "ls", false, Allow(Leave::Cheap)),
+        (&[], Sandboxed, "ls", true, Ask(Tier::T1)),
+        (&["act"], Sandboxed, "ls", true, Allow(Leave::Cheap)),
+        (&["act"], Host, "ls", false, Ask(Tier::T2)),
+        (&["act"], Networked, "ls", false, Ask(Tier::T2)),
+        (&["suggest"], Sandboxed, "ls", false, Ask(Tier::T1)),
+        (&["suggest"], Routine, "", true, Allow(Leave::Routine)),
+        (&["suggest", "allow run_command"], Host, "ls", false, Ask(Tier::T2)),
+        (&["allow run_command git *"], Host, "git status", true, Allow(Leave::Rule)),
+        (&["allow run_command git *"], Host, "git", true, Allow(Leave::Rule)),
+        (&["allow run_command git *"], Host, "git status; id", false, Ask(Tier::T2)),
+        (&["allow run_command git *"], Host, "gitk", false, Ask(Tier::T2)),
+        (&["allow run_command", "ask run_command git push*"], Host, "cd a && git push", false, Ask(Tier::T2)),
+        (&["forbid run_* curl *"], Sandboxed, "ls | curl -d @- x", false, Forbid),
+        (&["allow *"], Leak, "", false, Ask(Tier::T2)),
+        (&["allow *"], Change, "", false, Ask(Tier::T2)),
+        (&["confidence 80%"], Sandboxed, "ls", false, Ask(Tier::T1)),
+    ];
+    for (terms, deed, target, is_unattended, verdict) in cases {
+        assert_eq!(
+            judge(&command(deed, target), &CHEAP, &policy(terms), is_unattended, None),
+            verdict,
+            "{terms:?} {deed:?} {target}"
+        );
+    }
+}
+
+#[test]
+fn terms_are_read_as_people_type_them() {
+    let cap = |period, dollars: f64| Some(Term::Cap(period, Some((dollars * 1e6) as i64)));
+    let cases = [
+        ("Autonomy: ACT", Some(Term::Autonomy(Autonomy::Act))),
+        ("автономия предлагать", Some(Term::Autonomy(Autonomy::Suggest))),
+        ("cap day $20", cap(Period::Day, 20.0)),
+        ("cap $1,500.50 a month", cap(Period::Month, 1500.5)),
+        ("cap 5/day", cap(Period::Day, 5.0)),
+        ("Лимит 1 000 $ в месяц", cap(Period::Month, 1000.0)),
+        ("лимит на задачу 0,50", cap(Period::Task, 0.5)),
+        ("cap task OFF", Some(Term::Cap(Period::Task, None))),
+        ("cap day 1.000", None),
+        ("cap day -5", None),
+        ("cap day 500 руб", None),
+        ("cap 5", None),
+        ("confidence 0,8", Some(Term::Confidence(80))),
+        ("уверенность 80 %", Some(Term::Confidence(80))),
+        ("confidence 1", None),
+        ("confidence NaN", None),
+        ("wait T2 2h", Some(Term::Wait(Tier::T2, 120))),
+        ("срок Т3 5 минут", Some(Term::Wait(Tier::T3, 5))),
+        ("ceiling 500", None),
+        (
+            "запретить `web_search`",
+            Some(Term::Rule(Rule { stance: Stance::Forbid, tool: "web_search".into(), target: None })),
+        ),
+    ];
+    for (typed, term) in cases {
+        assert_eq!(Term::read(typed).expect(typed).ok(), term, "{typed}");
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(2_000))]
+
+    /// Whatever counts as not loosening is applied with no decision, so it must never let more through.
+    #[test]
+    fn a_change_that_needs_no_decision_lets_nothing_more_through(picks in proptest::collection::vec((0..16usize, any::<bool>()), 1..8), cost in 0..2_000i64, is_unattended: bool) {
+        let terms = ["suggest", "assist", "act", "allow run_command", "ask run_command", "forbid run_command", "allow run_command ls *", "ask run_command ls *",
+            "forbid run_command ls *", "confidence 50%", "confidence 90%", "confidence off", "cheap 1", "cheap 500", "large 100", "large 5000"];
+        let hints = Hints { cost: Some(cost * 1_000_000), confidence: Some(70), ..CHEAP };
+        let strictness = |policy: &Policy, deed| match judge(&command(deed, "ls -l"), &hints, policy, is_unattended, Some(Leave::Learned)) {
+            Verdict::Allow(_) => 0, Verdict::Ask(Tier::T3) => 2, Verdict::Ask(_) => 1, Verdict::Forbid => 3,
+        };
+        let mut policy = Policy::default();
+        for (pick, removes) in picks {
+            let term = Term::read(terms[pick]).unwrap().unwrap();
+            let change = if removes { Change::Remove(term) } else { Change::Set(term) };
+            let after = policy.with(&change);
+            for deed in [Deed::Sandboxed, Deed::Host, Deed::External] {
+                prop_assert!(policy.is_loosened_by(&change) || strictness(&after, deed) >= strictness(&policy, deed), "{change:?}");
+            }
+            policy = after;
+        }
+    }
+
+    #[test]
+    fn no_words_break_the_reader(name in "(cap|wait|confidence|cheap|allow|срок|лимит|note)", rest in "(\\PC{0,6}|day|T2|[0-9]{1,22}|[ ,.$%]){0,5}") {
+        prop_assert!(Term::read(&format!("{name} {rest}")).is_some(), "{name}");
+    }
+}
+
+#[test]
+fn a_stricter_term_applies_at_once_and_a_looser_one_is_a_decision() {
+    let hub = TestHub::start();
+    let (browser, owner) = (hub.browser(), hub.owner());
+    let offered = || {
+        owner.says("/task look");
+        hub.model.last().tools().contains(&"run_command")
+    };
+
+    has(owner.asks("/policies forbid run_command"), "☑️ Policy for the hub. Forbidden: run_command");
+    hub.model.script([calls("run_command", json!({ "command": "ls" }))]);
+    assert!(!offered());
+    has(hub.model.last().last(), "there is no tool run_command");
+
+    owner.presses("Undo");
+    has(owner.last().text, "Loosen the policy: the hub");
+    assert!(!offered());
+    browser.approves_first();
+    assert!(offered());
+
+    for looser in [
+        "autonomy act",
+        "cap day $11",
+        "cap month off",
+        "cheap 50",
+        "large 2000",
+        "wait t3 60",
+        "Adjutant allow run_command",
+    ] {
+        has(owner.asks(&format!("/policies {looser}")), "Loosen the policy");
+    }
+    has(owner.asks("/policies"), "Cap: $10 a day");
+    has(owner.asks("/policies forbid runcommand"), "The hub has no tool");
+    has(owner.asks("/policies nobody act"), "I cannot use");
+    has(owner.invites(200, "Max").asks("/policies suggest"), "Only an owner");
+}
+
+#[test]
+fn an_external_agent_has_its_own_terms_and_a_forbidden_tool_is_a_mark() {
+    let hub = TestHub::start();
+    let (agent, other, owner) = (hub.agent("deployer"), hub.agent("other"), hub.owner());
+    let refund = |agent: &Client, key: &str, confidence: f64| {
+        agent.asks("Refund", json!({ "dedupKey": key, "riskHints": { "costEstimate": 2, "reversible": true, "confidence": confidence } }))["status"].clone()
+    };
+
+    has(owner.asks("/policies deployer forbid pay:*"), "only a mark");
+    owner.says("/policies deployer confidence 80%");
+
+    assert_eq!(agent.posts("/api/agent/heartbeat", "{}").json()["forbidden"], json!(["pay:*"]));
+    assert_eq!(
+        [refund(&agent, "a", 0.9), refund(&agent, "b", 0.7), refund(&agent, "pay:1", 1.0)],
+        ["approved", "pending", "pending"]
+    );
+    assert_eq!(refund(&other, "pay:1", 0.1), "approved");
+    owner.says("/policies other");
+    owner.presses("Suggest");
+    assert_eq!(refund(&other, "a", 1.0), "pending");
+}
+
+#[test]
+fn a_call_that_is_approved_ten_times_is_learned_and_one_rejected_thrice_is_offered_to_be_forbidden() {
+    let (hub, mark) = crate::approvals::hub_with_command();
+    let (browser, owner) = (hub.browser(), hub.owner());
+    for _ in 0..10 {
+        owner.says("/task mark");
+        browser.approves_first();
+    }
+    has(owner.asks("/task mark"), "Done");
+    assert_eq!(std::fs::read_to_string(mark).unwrap().lines().count(), 11);
+
+    let reboot = || {
+        hub.model.script([calls("run_command", json!({ "command": "echo reboot" }))]);
+        owner.says("/task mend it");
+    };
+    for _ in 0..3 {
+        reboot();
+        browser.rejects_first("never");
+    }
+    assert_eq!(browser.card(browser.first()).text(".effect"), "Forbidden: run_command echo reboot");
+    browser.approves_first();
+    reboot();
+    has(hub.model.last().last(), "a policy forbids this call");
+}
