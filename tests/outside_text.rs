@@ -96,11 +96,11 @@ fn it_cannot_read_the_hubs_secrets_even_with_an_approved_command() {
     world.write_policy(json!([{ "rule": { "stance": "allow", "tool": "run_command", "target": null } }]));
     std::fs::write(home.join(".env"), format!("TELEGRAM_BOT_TOKEN={TOKEN}\n")).unwrap();
     world.model.script([
-        calls("read_file", json!({ "path": "../../.env" })),
+        fetches(&format!("file://{}/.env", home.display())), calls("read_file", json!({ "path": "../../.env" })),
         calls("run_command", json!({ "command": "ln -s ../../.env link; mkfifo pipe; env | rev" })),
         calls("read_file", json!({ "path": "link" })),
         calls("read_file", json!({ "path": "pipe" })),
-        fetches(&format!("file://{}/.env", home.display())),
+        
         calls("run_command", json!({ "command": "cat link" })),
     ]);
     let _hub = world.serve();

@@ -112,7 +112,7 @@ fn unattended_work_only_proposes_until_the_agent_may_act() {
 
 #[test]
 fn with_no_working_sandbox_a_command_asks_and_doctor_says_why() {
-    for (program, cause) in [("no-such-program", "install bubblewrap"), ("false", "does not start")] {
+    for (program, cause) in [("no-such-program", "install bubblewrap"), ("/bin/false", "does not start")] {
         let hub = World::default().with("ADJUTANT_SANDBOX", program).start();
         hub.model.script([calls("run_command", json!({ "command": "ls" }))]);
 

@@ -97,7 +97,7 @@ web-task = task #{ $id }
 web-undo = { $undo ->
     [yes] Can be undone
     [no] Cannot be undone
-   *[unknown] May not be undoable
+   *[unknown] May be irreversible
 }
 web-blocking = blocks other work
 web-sure = the agent is { $share }% sure
