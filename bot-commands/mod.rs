@@ -147,6 +147,7 @@ impl Visit<'_> {
             }
         }
         if let Some(quote) = quote {
+            said.quotes_outside = reply::is_outside(self, &quote).await?;
             said.quoted = Some(reply::context(self, quote).await?);
         }
         turn::begin(self.tx, &mut self.chat, &said).await

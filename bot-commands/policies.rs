@@ -87,8 +87,9 @@ fn caveat(visit: &Visit<'_>, agent: Option<&Agent>, term: &Term) -> Option<Msg> 
     let is_remote = visit.hub.config.servers.iter().any(|server| tool.starts_with(&format!("{}_", server.name)));
     match agent.is_some_and(|agent| agent.external) {
         true => (*stance == Stance::Forbid).then(|| msg!("policy-only-a-mark")),
-        false => (!is_remote && !crate::tools::names().any(|name| text::fits(tool, name)))
-            .then(|| msg!("policy-no-such-tool", tool = tool)),
+        false => (!is_remote
+            && !crate::tools::names().chain([crate::decisions::HOST]).any(|name| text::fits(tool, name)))
+        .then(|| msg!("policy-no-such-tool", tool = tool)),
     }
 }
 

@@ -46,6 +46,10 @@ pub async fn steer(visit: &mut Visit<'_>, quote: Option<&Quote>, text: &str) -> 
     match quote.and_then(|quote| quote.about) {
         Some(About::Task(id)) => steer_task(visit, id, text).await,
         Some(About::Decision(id)) => super::decisions::reply(visit, id, text).await,
+        Some(About::Replaced(id)) => {
+            visit.say(msg!("decision-answer-new")).await?;
+            super::decisions::show(visit, id).await.map(|()| true)
+        }
         _ => Ok(false),
     }
 }
@@ -66,6 +70,15 @@ pub async fn steer_task(visit: &mut Visit<'_>, id: TaskId, text: &str) -> Result
     visit.chat.note(visit.tx, &format!("The person told task {id} directly: {text}")).await.map(|()| true)
 }
 
+/// Whether the quoted words are an external agent's or a webhook caller's.
+pub async fn is_outside(visit: &mut Visit<'_>, quote: &Quote) -> Result<bool> {
+    Ok(match quote.about {
+        Some(About::Decision(_)) => true,
+        Some(About::Trigger(id)) => Trigger::load(visit.tx, id).await?.kind == crate::triggers::Kind::Webhook,
+        _ => false,
+    })
+}
+
 /// The quoted message in words for the model, with what is stored about its subject.
 pub async fn context(visit: &mut Visit<'_>, quote: Quote) -> Result<String> {
     let scope = visit.chat.scope();
@@ -75,7 +88,7 @@ pub async fn context(visit: &mut Visit<'_>, quote: Quote) -> Result<String> {
         Some(About::Trigger(id)) => {
             async { Trigger::find(visit.tx, scope, id).await?.account(visit.tx, &visit.chat.person).await }.await
         }
-        Some(About::Decision(_)) | None => Ok(String::new()),
+        Some(About::Decision(_) | About::Replaced(_)) | None => Ok(String::new()),
     };
     // In a group the subject may be someone else's, and then only what is on the screen is passed on.
     let subject =

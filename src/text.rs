@@ -81,8 +81,11 @@ pub fn from_xml(bytes: &[u8]) -> String {
     encoding.map_or(encoding_rs::UTF_8, |encoding| encoding.output_encoding()).decode(bytes).0.into_owned()
 }
 
-/// Its words alone, so that case, spacing and punctuation make no difference.
+/// Its words alone, so that case, spacing and punctuation make no difference. Text with none stays as it is.
 pub fn words(text: &str) -> String {
+    if !text.contains(char::is_alphanumeric) {
+        return text.trim().into();
+    }
     fold(text).split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
 }
 

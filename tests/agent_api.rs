@@ -25,6 +25,7 @@ fn a_malformed_call_is_refused_with_the_field_named() {
         ("inbox", review(r#""riskHints": {"confidence": 80}"#), "riskHints.confidence"),
         ("inbox", review(r#""agentChatId": {}"#), "agentChatId"),
         ("inbox", review(r#""status": "approved""#), "status"),
+        ("inbox", review(r#""riskHints": [0, true, null, null]"#), "riskHints"),
         ("heartbeat", r#"{"interval": -5}"#.into(), "interval"),
         ("runs", r#"{"id": "a", "status": "late"}"#.into(), "status"),
         ("runs/7/steps", r#"{"id": 1, "cost": 1e30}"#.into(), "cost"),

@@ -185,11 +185,12 @@ fn a_member_has_no_commands_until_granted_and_the_host_stays_an_owners_to_approv
     owner.says("/people");
     ["Max", "Grant acting tools"].iter().for_each(|button| drop(owner.presses(button)));
 
+    hub.write_policy(json!([{ "rule": { "stance": "allow", "tool": "host", "target": "echo *" } }]));
     hub.model.script([on_host("echo hello")]);
     member.says("/task greet");
 
     assert_eq!(hub.browser_of(&member).queue(), [0; 0]);
-    has(owner.last().text, "echo hello");
+    has(owner.last().text, "for a task of Max’s");
     hub.browser().approves_first();
     member.sees("Done: greet");
 }
@@ -244,7 +245,7 @@ fn a_command_has_limits_of_time_and_output_and_leaves_nothing_running() {
 fn a_command_cut_off_by_a_kill_is_ended_and_not_replayed() {
     let world = World::default();
     let pid = world.config().home.join("workspaces/1/pid");
-    world.write_policy(json!([{ "rule": { "stance": "allow", "tool": "run_command", "target": null } }]));
+    world.write_policy(json!([{ "rule": { "stance": "allow", "tool": "host", "target": null } }]));
     world.model.script([on_host("echo $$ >> pid; sleep 600")]);
     let hub = world.serve();
     world.telegram.say(OWNER, "/task wait");
@@ -280,4 +281,17 @@ fn every_call_and_decision_is_in_the_audit_log_with_its_entrance() {
     hub.owner().says("/audit");
     hub.owner().replies(&hub.owner().last(), "what is this?");
     lacks(hub.model.last().text(), "read_file .");
+}
+
+#[test]
+fn a_new_detail_withdraws_the_call_that_waits() {
+    let hub = TestHub::start();
+    hub.model.script([on_host("touch a")]);
+    hub.owner().says("/task make a file");
+
+    hub.owner().replies(&hub.owner().sees("Task started"), "call it b instead");
+
+    has(hub.model.last().results()[0], "was not made");
+    has(hub.model.last().last(), "call it b instead");
+    assert_eq!(hub.browser().queue(), [0; 0]);
 }

@@ -136,7 +136,13 @@ fn an_external_agent_is_told_to_pause_at_its_own_cap() {
     assert_eq!([step(1, 50.0), step(2, 10.0), agent.command()], ["run", "pause", "pause"]);
     assert_eq!((browser.queue().len(), hub.owner().asks("hello")), (1, "ok".into()));
     browser.approves_first();
-    assert_eq!([agent.command(), step(3, 60.0)], ["run", "pause"]);
+    assert_eq!([agent.command(), step(3, 500.0)], ["run", "pause"]);
+    hub.owner().says("/policies cap task $1");
+    has(browser.card(browser.first()).text(".effect"), "$560 is spent. Approving allows $60 more today");
+    browser.approves_first();
+    assert_eq!(agent.command(), "run");
+    hub.owner().says("/policies deployer cap day 50");
+    assert_eq!(agent.command(), "pause");
 
     hub.pass(DAY);
     assert_eq!((agent.command(), browser.queue().len()), (json!("run"), 0));

@@ -23,7 +23,7 @@ const CHEAP: Hints = Hints { cost: Some(0), reversible: Some(true), blocking: fa
 fn the_gate_follows_autonomy_and_rules() {
     use Deed::*;
     use Verdict::*;
-    let cases: [(&[&str], Deed, &str, bool, Verdict); 17] = [
+    let cases: [(&[&str], Deed, &str, bool, Verdict); 21] = [
         (&[], Sandboxed, "ls", false, Allow(Leave::Cheap)),
         (&[], Sandboxed, "ls", true, Ask(Tier::T1)),
         (&["act"], Sandboxed, "ls", true, Allow(Leave::Cheap)),
@@ -32,12 +32,16 @@ fn the_gate_follows_autonomy_and_rules() {
         (&["suggest"], Sandboxed, "ls", false, Ask(Tier::T1)),
         (&["suggest"], Routine, "", true, Allow(Leave::Routine)),
         (&["suggest", "allow run_command"], Host, "ls", false, Ask(Tier::T2)),
-        (&["allow run_command git *"], Host, "git status", true, Allow(Leave::Rule)),
-        (&["allow run_command git *"], Host, "git", true, Allow(Leave::Rule)),
-        (&["allow run_command git *"], Host, "git status; id", false, Ask(Tier::T2)),
-        (&["allow run_command git *"], Host, "gitk", false, Ask(Tier::T2)),
-        (&["allow run_command", "ask run_command git push*"], Host, "cd a && git push", false, Ask(Tier::T2)),
+        (&["allow host git *"], Host, "git status", true, Allow(Leave::Rule)),
+        (&["allow host git *"], Host, "git", true, Allow(Leave::Rule)),
+        (&["allow host git *"], Host, "git status; id", false, Ask(Tier::T2)),
+        (&["allow host git *"], Host, "gitk", false, Ask(Tier::T2)),
+        (&["allow host", "ask run_command git push*"], Host, "cd a && git push", false, Ask(Tier::T2)),
         (&["forbid run_* curl *"], Sandboxed, "ls | curl -d @- x", false, Forbid),
+        (&["allow run_command", "allow *"], Host, "ls", false, Ask(Tier::T2)),
+        (&["allow run_command ls"], Networked, "ls", false, Allow(Leave::Rule)),
+        (&["forbid host"], Host, "ls", false, Forbid),
+        (&["forbid host"], Sandboxed, "ls", false, Allow(Leave::Cheap)),
         (&["allow *"], Leak, "", false, Ask(Tier::T2)),
         (&["allow *"], Change, "", false, Ask(Tier::T2)),
         (&["confidence 80%"], Sandboxed, "ls", false, Ask(Tier::T1)),
@@ -168,6 +172,9 @@ fn an_external_agent_has_its_own_terms_and_a_forbidden_tool_is_a_mark() {
         ["approved", "pending", "pending"]
     );
     assert_eq!(refund(&other, "pay:1", 0.1), "approved");
+    owner.says("/policies allow run_command");
+    hub.browser().does(*hub.browser().queue().last().unwrap(), "approve", &[]);
+    assert_eq!(other.asks("Delete it all", json!({ "dedupKey": "run_command" }))["status"], "pending");
     owner.says("/policies other");
     owner.presses("Suggest");
     assert_eq!(refund(&other, "a", 1.0), "pending");

@@ -300,11 +300,12 @@ fn ten_approvals_running_earn_exactly_that_operation_until_it_is_revoked() {
 fn the_third_rejection_for_one_reason_proposes_a_rule() {
     let hub = TestHub::start();
     let (agent, browser) = (hub.agent("deployer"), hub.browser());
-    for (title, reason) in [("a", "Not on a Friday"), ("b", "too dear"), ("c", "not on a friday!")] {
+    for (title, reason) in [("a", "Not on a Friday"), ("b", "👎"), ("b", "???"), ("b", "🙅"), ("c", "not on a friday!")]
+    {
         browser.does(agent.wants(title), "reject", &[("reason", reason)]);
     }
     let id = agent.wants("d");
-    assert_eq!(browser.card(id).texts(".reasons button").len(), 2);
+    assert_eq!(browser.card(id).texts(".reasons button").len(), 4);
 
     browser.does(id, "reject", &[("reason", "not on a Friday")]);
     has(browser.card(browser.first()).text(".sheet"), "Instruction: not on a Friday");
@@ -351,4 +352,35 @@ fn a_long_queue_is_paged_and_filtered() {
         ["Сервер 2%", "Сервер 12%", "Сервер 22%"]
     );
     assert_eq!(browser.opens("/decisions?page=x&view=y").texts(".row").len(), 10);
+}
+
+#[test]
+fn a_reply_to_a_question_that_has_been_replaced_answers_nothing() {
+    let hub = TestHub::start();
+    let (agent, owner, question) = (hub.agent("deployer"), hub.owner(), json!({ "type": "question", "dedupKey": "q" }));
+    agent.asks("Deploy to staging?", question.clone());
+    let first = owner.last();
+    agent.asks("Wipe production?", question);
+
+    owner.replies(&first, "yes");
+    assert_eq!(agent.entry(1)["status"], "pending");
+    has(owner.last().text, "Wipe production?");
+    owner.replies(&owner.last(), "no");
+    assert_eq!(agent.entry(1)["answer"], "no");
+}
+
+#[test]
+fn neither_a_revision_nor_hiding_takes_the_edge_off_what_is_irreversible() {
+    let hub = TestHub::start();
+    let (agent, browser) = (hub.agent("deployer"), hub.browser());
+    agent.asks("Drop it", json!({ "dedupKey": "drop", "riskHints": { "reversible": false } }));
+    agent.asks("Drop it", json!({ "dedupKey": "drop" }));
+    has(browser.card(1).text("#approve"), "Type “deployer”");
+
+    browser.does(1, "hide", &[]);
+    hub.pass(MINUTE * 15);
+    assert_eq!((agent.command(), browser.queue()), (json!("pause"), vec![1]));
+    has(browser.submits(&browser.card(1).form("hide")).text(".problem"), "cannot be hidden");
+    browser.does(1, "snooze", &[]);
+    has(browser.card(1).text("#standing"), "work paused");
 }

@@ -120,3 +120,18 @@ fn with_no_working_sandbox_a_command_asks_and_doctor_says_why() {
         has(hub.run("doctor", "").1, cause);
     }
 }
+
+#[test]
+#[ignore = "needs bubblewrap"]
+fn a_rejected_command_asks_again_in_the_sandbox() {
+    let hub = sandboxed();
+    hub.model.script(
+        [true, false].map(|network| calls("run_command", json!({ "command": "touch out", "network": network }))),
+    );
+    hub.owner().says("/task write");
+
+    hub.browser().rejects_first("never write it");
+
+    has(hub.owner().sees("in the sandbox").text, "touch out");
+    assert!(!hub.config().home.join("workspaces/1/out").exists());
+}

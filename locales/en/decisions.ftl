@@ -80,6 +80,10 @@ decision-outcome-marked = { $status ->
     [answered] 💬
    *[other] ▫️
 } { $outcome }
+decision-replaced = ▫️ **{ $name }** has replaced this question: { $heading }
+decision-answer-new = That question has been replaced, so I passed nothing on. Reply to the new one.
+decision-for-member = This is for a task of { $name }’s.
+decision-holds = { $name } is paused until this is decided, so it cannot be hidden. Decide it, or snooze it.
 decision-answered = { $name } has your answer
 decision-only-web = Only the web view approves and rejects. Open the card there.
 decision-unknown = There is no such entry. See the queue.
@@ -125,7 +129,7 @@ earned-row = Learned: { $label }
 earned-revoked = Will ask again: { $label }
 button-keep-asking = Keep asking
 trigger-reviewed = Each result waits for you to accept it.
-trigger-only-proposes = It only reads and proposes: any action waits for your approval.
+trigger-only-proposes = It reads and proposes: unless you have already allowed it, any action waits for your approval.
 button-review-results = { $reviewed ->
     [yes] Stop reviewing
    *[no] Review results
@@ -139,7 +143,7 @@ policies-help =
     Send /policies and a term. For one agent, put its name first.
 
     /policies autonomy suggest, assist or act
-    /policies allow run\_command git status
+    /policies allow host git status
     /policies ask run\_command npm \*
     /policies forbid web\_search
     /policies confidence 80%
@@ -147,7 +151,7 @@ policies-help =
     /policies cheap $10: up to this, what can be undone is T1
     /policies large $1000: from this, anything is T3
     /policies wait T2 60 min
-    /policies ceiling 50
+    /policies ceiling 50, from 40 to 60
     /policies trust *MCP server*
     /policies login host, or any
     /policies note *a standing instruction*
@@ -156,7 +160,7 @@ policies-help =
 policy-hub = the hub
 policy-receipt = Policy for { $scope }. { $change }
 policy-only-a-mark = This agent runs elsewhere, so forbidding is only a mark: it is told, and the hub cannot enforce it.
-policy-no-such-tool = The hub has no tool “{ $tool }”, so this covers only external agents’ entries with that dedupKey.
+policy-no-such-tool = The hub has no tool “{ $tool }”, so this can only hold back external agents’ entries with that dedupKey.
 autonomy = { $level ->
     [suggest] Suggest
     [act] Act
@@ -171,7 +175,10 @@ term-rule = { $stance ->
     [allow] Allowed
     [ask] Must ask
    *[forbid] Forbidden
-}: { $what }
+}: { $what }{ $on_host ->
+    [yes] {" "}(outside the sandbox)
+   *[no] {""}
+}
 term-confidence = { $share ->
     [0] Confidence: not required
    *[other] Asks when less than { $share }% sure
@@ -215,7 +222,7 @@ cap = { $limit } { $period ->
 }
 cap-near = 💸 { $spent } is spent of the cap of { $cap }. At the cap, work pauses and asks you.
 cap-reached = The cap is spent: { $cap }
-cap-effect = { $period ->
+cap-effect = { $spent } is spent. { $period ->
     [task] Approving allows { $more } more. Rejecting cancels the task.
     [day] Approving allows { $more } more today. Otherwise work goes on tomorrow.
    *[month] Approving allows { $more } more this month. Otherwise work goes on next month.

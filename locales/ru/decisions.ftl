@@ -80,6 +80,10 @@ decision-outcome-marked = { $status ->
     [answered] 💬
    *[other] ▫️
 } { $outcome }
+decision-replaced = ▫️ **{ $name }**: этот вопрос заменён другим. { $heading }
+decision-answer-new = Этот вопрос заменён, поэтому я ничего не передал. Ответьте на новый.
+decision-for-member = Это задача участника: { $name }.
+decision-holds = { $name } на паузе, пока нет решения, поэтому скрыть это нельзя. Решите или отложите.
 decision-answered = Ответ передан: { $name }
 decision-only-web = Одобрить или отклонить можно только на веб-странице. Откройте карточку.
 decision-unknown = Такой записи нет. Откройте очередь.
@@ -125,7 +129,7 @@ earned-row = Выучено: { $label }
 earned-revoked = Снова буду спрашивать: { $label }
 button-keep-asking = Спрашивать и дальше
 trigger-reviewed = Каждый результат ждёт, пока вы его примете.
-trigger-only-proposes = Поручение только читает и предлагает: любое действие ждёт вашего одобрения.
+trigger-only-proposes = Поручение читает и предлагает: любое действие, которое вы не разрешили заранее, ждёт одобрения.
 button-review-results = { $reviewed ->
     [yes] Без приёмки
    *[no] С приёмкой
@@ -139,7 +143,7 @@ policies-help =
     Отправьте /policies и условие. Для одного агента начните с его имени.
 
     /policies автономия предлагать, помогать или действовать
-    /policies разрешить run\_command git status
+    /policies разрешить host git status
     /policies спрашивать run\_command npm \*
     /policies запретить web\_search
     /policies уверенность 80%
@@ -147,7 +151,7 @@ policies-help =
     /policies дёшево $10 — обратимое до этой суммы считается T1
     /policies дорого $1000 — с этой суммы всё считается T3
     /policies срок T2 60 мин
-    /policies потолок 50
+    /policies потолок 50, от 40 до 60
     /policies доверять *сервер MCP*
     /policies вход хост или любой
     /policies указание *постоянная инструкция*
@@ -156,7 +160,7 @@ policies-help =
 policy-hub = весь хаб
 policy-receipt = Политика: { $scope }. { $change }
 policy-only-a-mark = Этот агент работает вне хаба, поэтому запрет — лишь пометка: агент о нём узнает, но обеспечить его хаб не может.
-policy-no-such-tool = У хаба нет инструмента «{ $tool }», поэтому правило касается только записей внешних агентов с таким dedupKey.
+policy-no-such-tool = У хаба нет инструмента «{ $tool }», поэтому правило может лишь придержать записи внешних агентов с таким dedupKey.
 autonomy = { $level ->
     [suggest] Предлагать
     [act] Действовать
@@ -171,7 +175,10 @@ term-rule = { $stance ->
     [allow] Разрешено
     [ask] Всегда спрашивать
    *[forbid] Запрещено
-}: { $what }
+}: { $what }{ $on_host ->
+    [yes] {" "}(вне песочницы)
+   *[no] {""}
+}
 term-confidence = { $share ->
     [0] Уверенность: не требуется
    *[other] Спрашивает при уверенности ниже { $share }%
@@ -215,7 +222,7 @@ cap = { $limit } { $period ->
 }
 cap-near = 💸 Потрачено { $spent } из лимита { $cap }. На лимите работа остановится, и я спрошу вас.
 cap-reached = Лимит исчерпан: { $cap }
-cap-effect = { $period ->
+cap-effect = Потрачено { $spent }. { $period ->
     [task] Одобрение добавит { $more }. Отказ отменит задачу.
     [day] Одобрение добавит { $more } на сегодня. Иначе работа продолжится завтра.
    *[month] Одобрение добавит { $more } на этот месяц. Иначе работа продолжится в следующем.

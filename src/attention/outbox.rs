@@ -26,6 +26,8 @@ pub enum About {
     Result(TaskId),
     Trigger(TriggerId),
     Decision(DecisionId),
+    /// A question that its agent has since changed.
+    Replaced(DecisionId),
     /// It holds a token, which must not be quoted to a model.
     Secret,
     /// It holds a token of which the hub keeps only a hash, so its text is wiped once it is shown.

@@ -33,6 +33,7 @@ pub struct Said {
     pub forwarded_from: Option<String>,
     /// What it replies to, in words for the model.
     pub quoted: Option<String>,
+    pub quotes_outside: bool,
 }
 
 pub async fn begin(tx: &mut Tx, chat: &mut Chat, said: &Said) -> Result<()> {
@@ -42,7 +43,7 @@ pub async fn begin(tx: &mut Tx, chat: &mut Chat, said: &Said) -> Result<()> {
     }
     let values = json!({ "time": tx.now.stamp(chat.person.zone), "news": chat.take_news(tx).await?, "said": said });
     let origin = if said.forwarded_from.is_some() { Origin::Forward } else { Origin::Person };
-    let exposure = Exposure { outside: said.forwarded_from.is_some(), ..Exposure::NONE };
+    let exposure = Exposure { outside: said.forwarded_from.is_some() || said.quotes_outside, ..Exposure::NONE };
     add(tx, chat, origin, said.id, (prompts::render("message", values)?, exposure), ahead).await.map(drop)
 }
 

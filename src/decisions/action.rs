@@ -37,6 +37,8 @@ pub struct Site {
     pub computer: String,
 }
 
+/// What a rule calls a command outside the sandbox. Nothing but this name allows one.
+pub const HOST: &str = "host";
 /// With these a shell runs more than the one program that a command names.
 const JOINING: [char; 11] = [';', '&', '|', '$', '`', '<', '>', '(', ')', '\n', '\r'];
 /// These run whatever they are given, so allowing one would allow everything.
@@ -79,7 +81,11 @@ impl Action {
 
     /// A pattern allows only a command that is one program, and holds back any command that has it as a part.
     pub fn falls_under(&self, rule: &Rule) -> bool {
-        let Some(pattern) = &rule.target else { return text::fits(&rule.tool, &self.tool) };
+        let fits_tool = match self.deed {
+            Deed::Host if rule.tool == HOST || rule.stance == Stance::Allow => rule.tool == HOST,
+            _ => text::fits(&rule.tool, &self.tool),
+        };
+        let Some(pattern) = &rule.target else { return fits_tool };
         let fits = |text: &str| text::fits(pattern, text.trim()) || pattern.strip_suffix(" *") == Some(text.trim());
         let fits_target = match rule.stance {
             _ if !self.deed.is_command() => {
@@ -88,7 +94,7 @@ impl Action {
             Stance::Allow => *pattern == self.target || fits(&self.target) && !self.target.contains(JOINING),
             Stance::Ask | Stance::Forbid => fits(&self.target) || self.target.split(JOINING).any(fits),
         };
-        fits_target && text::fits(&rule.tool, &self.tool)
+        fits_target && fits_tool
     }
 
     /// The rule that would let this and its like through.
@@ -100,6 +106,7 @@ impl Action {
                 (self.tool.split_once(':').map_or(self.tool.clone(), |(kind, _)| format!("{kind}:*")), None)
             }
             Deed::Routine | Deed::Remote => (self.tool.clone(), None),
+            Deed::Host => (HOST.into(), Some(format!("{} *", self.program()?))),
             _ => (self.tool.clone(), Some(format!("{} *", self.program()?))),
         };
         Some(Rule { stance: Stance::Allow, tool, target })

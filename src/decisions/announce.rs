@@ -107,6 +107,14 @@ impl Decision {
         Ok(())
     }
 
+    pub(super) async fn void_messages(&self, tx: &mut Tx) -> Result<()> {
+        for (message, language) in outbox::all_about(tx, About::Decision(self.id)).await? {
+            let card = language.card(msg!("decision-replaced", name = &self.agent, heading = self.matter.heading()));
+            outbox::show_progress(tx, message, Post::about(card, About::Replaced(self.id))).await?;
+        }
+        Ok(())
+    }
+
     pub fn post(&self, language: Language) -> Post {
         let (matter, said) = (&self.matter, |message: Msg| message.markdown(language));
         let mut card =
@@ -114,7 +122,7 @@ impl Decision {
         if let Some(exact) = matter.exact() {
             card = card.line(card::verbatim(&text::clip(&exact, 200)));
         }
-        card = matter.effect().into_iter().fold(card, |card, effect| card.line(said(effect)));
+        card = matter.effect().into_iter().chain(matter.on_behalf()).fold(card, |card, effect| card.line(said(effect)));
         if self.kind != Kind::Review && self.is_external() && !matter.body.is_empty() {
             card = card.line(card::from_model(&text::clip(&matter.body, 3_000))).line("");
         }

@@ -9,9 +9,10 @@ use super::{Asker, Decision, Matter, Period, Policy, Request, Subject};
 use crate::{
     attention::{Chat, Notice, once},
     clock::{DAY, Moment},
+    ids::AgentId,
     locale::{Arg, Msg},
     money,
-    store::{Conn, Tx},
+    store::{Conn, Json, Tx},
     team::{Agent, Person, Topic, holds},
     zone,
 };
@@ -34,8 +35,9 @@ pub struct Purse {
     holder: Option<String>,
     in_tokens: bool,
     cap: Option<i64>,
-    /// Each approval allows as much again.
-    raises: i64,
+    /// The cap, or what an approval has raised it to.
+    limit: i64,
+    spent: i64,
     /// When its period ends.
     pub until: Option<Moment>,
 }
@@ -66,7 +68,8 @@ impl Payer {
             holder: holder.cloned(),
             in_tokens: false,
             cap,
-            raises: 0,
+            limit: cap.unwrap_or(i64::MAX),
+            spent: 0,
             until,
         };
         let mut purses = Vec::new();
@@ -90,8 +93,12 @@ impl Payer {
             purses.push(Purse { in_tokens: true, ..tokens });
         }
         for purse in purses.iter_mut().filter(|purse| purse.cap.is_some()) {
-            let raises = "SELECT count(*) FROM decisions WHERE agent_id = $1 AND sameness = $2 AND status = 'approved'";
-            purse.raises = sql!(raises, agent.id, purse.sameness()).value(conn).await?;
+            let raised = "SELECT matter FROM decisions WHERE agent_id = $1 AND sameness = $2 AND status = 'approved' ORDER BY id DESC LIMIT 1";
+            if let Some(Json(Matter { subject: Subject::Cap(then), .. })) =
+                sql!(raised, agent.id, purse.sameness()).column(conn).await?.pop()
+            {
+                purse.limit = then.spent + then.raise();
+            }
         }
         Ok(purses)
     }
@@ -102,9 +109,9 @@ impl Payer {
         for purse in self.purses(conn).await?.into_iter().filter(|purse| purse.cap.is_some()) {
             let spent: i64 =
                 sql!("SELECT amount FROM spending WHERE purse = $1", purse.name).column(conn).await?.pop().unwrap_or(0);
-            if spent >= purse.limit() {
-                return Ok(Standing::Spent(purse));
-            } else if purse.period != Period::Task && spent + reserved >= purse.limit() {
+            if spent >= purse.limit {
+                return Ok(Standing::Spent(Purse { spent, ..purse }));
+            } else if purse.period != Period::Task && spent + reserved >= purse.limit {
                 standing = Standing::Close;
             }
         }
@@ -118,8 +125,8 @@ impl Payer {
             let Some(amount) = amount else { continue };
             let add = "INSERT INTO spending (purse, amount) VALUES ($1, $2) ON CONFLICT (purse) DO UPDATE SET amount = spending.amount + $2 RETURNING amount";
             let spent: i64 = sql!(add, purse.name, amount).value(tx).await?;
-            let is_near = (purse.limit() / 5 * 4..purse.limit()).contains(&spent);
-            if is_near && once::first_time(tx, &format!("near {} {}", purse.name, purse.limit()), DAY * 31).await? {
+            let is_near = (purse.limit / 5 * 4..purse.limit).contains(&spent);
+            if is_near && once::first_time(tx, &format!("near {} {}", purse.name, purse.limit), DAY * 31).await? {
                 let person = Person::load(tx, self.asker.person).await?;
                 let owner = Person::owners(tx).await?.into_iter().next().filter(|_| purse.holder.is_none());
                 let chat = Chat::home(tx, owner.unwrap_or(person)).await?;
@@ -132,7 +139,10 @@ impl Payer {
 
     /// Raises the one review of a cap. Once that is rejected, the rest of the day or month is quiet.
     pub async fn ask_for_more(&self, tx: &mut Tx, purse: &Purse) -> Result<()> {
-        let request = Request::new(Matter::new(Subject::Cap(purse.clone())), purse.sameness());
+        let request = Request {
+            content: purse.limit.to_string(),
+            ..Request::new(Matter::new(Subject::Cap(purse.clone())), purse.sameness())
+        };
         if purse.period == Period::Task {
             return request.raise(tx, &self.asker).await.map(drop);
         }
@@ -145,21 +155,25 @@ impl Payer {
 }
 
 /// After a cap has changed, whatever was stopped looks again, and asks again if it must.
-pub async fn reconsider(tx: &mut Tx) -> Result<()> {
-    let open = select_decisions!("WHERE status IN ('pending', 'hidden') AND sameness LIKE 'cap %'");
-    for mut decision in sql!(open).all::<Decision>(tx).await? {
-        decision.withdraw(tx).await?;
+pub async fn reconsider(tx: &mut Tx, agent: Option<AgentId>, period: Period) -> Result<()> {
+    let open = select_decisions!("WHERE agent_id = $1 AND status IN ('pending', 'hidden') AND sameness LIKE 'cap %'");
+    for mut decision in sql!(open, agent.unwrap_or(AgentId::ASSISTANT)).all::<Decision>(tx).await? {
+        if matches!(&decision.matter.subject, Subject::Cap(purse) if purse.period == period) {
+            decision.withdraw(tx).await?;
+        }
     }
     holds::wake_held(tx).await
 }
 
 impl Purse {
-    fn limit(&self) -> i64 {
-        self.cap.map_or(i64::MAX, |cap| cap.saturating_mul(self.raises + 1))
+    /// What an approval allows on top of what is spent.
+    fn raise(&self) -> i64 {
+        self.cap.filter(|cap| *cap > 0).unwrap_or(money::DOLLAR)
     }
 
+    /// A cap that is set anew starts with no approvals.
     fn sameness(&self) -> String {
-        format!("cap {}", self.name)
+        format!("cap {} {:?}", self.name, self.cap)
     }
 
     fn amount(&self, amount: i64) -> Msg {
@@ -174,7 +188,7 @@ impl Purse {
             "cap",
             period = self.period,
             holder = Matter::scope(self.holder.as_deref()),
-            limit = self.amount(self.limit())
+            limit = self.amount(self.limit)
         )
     }
 
@@ -183,6 +197,6 @@ impl Purse {
     }
 
     pub(super) fn effect(&self) -> Msg {
-        msg!("cap-effect", period = self.period, more = self.amount(self.cap.unwrap_or(0)))
+        msg!("cap-effect", period = self.period, spent = self.amount(self.spent), more = self.amount(self.raise()))
     }
 }

@@ -128,8 +128,10 @@ impl Decision {
 
     /// Stores it, and brings its messages and every open page into line.
     pub async fn save(&self, tx: &mut Tx) -> Result<()> {
-        let timer =
-            self.snoozed_until.or(self.deadline.filter(|_| !self.overdue)).filter(|_| self.status == Status::Pending);
+        let timer = self
+            .snoozed_until
+            .or(self.deadline.filter(|_| !self.overdue))
+            .filter(|_| self.status == Status::Pending || self.is_open() && self.tier == Tier::T3);
         let wake_at = timer.into_iter().chain(self.expiry().filter(|_| self.is_open())).min();
         let update = sql!(
             "UPDATE decisions SET person_id = $2, kind = $3, tier = $4, matter = $5, content = $6, operation = $7, count = $8,

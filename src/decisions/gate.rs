@@ -62,8 +62,8 @@ pub struct Attempt<'a> {
     /// The task's title, and the model's reason.
     pub title: &'a str,
     pub why: String,
-    /// Only an owner may approve it.
-    pub is_for_owners: bool,
+    /// The member whose call it is, when only an owner may approve it.
+    pub member: Option<String>,
 }
 
 pub enum Passage {
@@ -73,8 +73,12 @@ pub enum Passage {
 }
 
 pub async fn pass(tx: &mut Tx, asker: &Asker, policy: &Policy, attempt: Attempt<'_>) -> Result<Passage> {
-    let Attempt { call, after, action, hints, title, why, is_for_owners } = attempt;
-    let judged = |standing| judge(&action, &hints, policy, asker.is_unattended, standing);
+    let Attempt { call, after, action, hints, title, why, member } = attempt;
+    let judged = |standing| match judge(&action, &hints, policy, asker.is_unattended, standing) {
+        // An owner's rule is not written with a member's tasks in mind.
+        Verdict::Allow(Leave::Rule) if member.is_some() => standing.map_or(Verdict::Ask(Tier::T2), Verdict::Allow),
+        verdict => verdict,
+    };
     match judged(None) {
         Verdict::Forbid => return refuse(tx, asker, &action.label(), msg!("gate-forbidden")).await,
         Verdict::Allow(Leave::Routine) => return allow(tx, asker, &action, Leave::Routine).await,
@@ -101,7 +105,11 @@ pub async fn pass(tx: &mut Tx, asker: &Asker, policy: &Policy, attempt: Attempt<
     let is_granted = decided.iter().any(|entry| entry.granted.is_some() && entry.granted == action.grant());
     let standing =
         if is_granted { Some(Leave::Granted) } else { earned::covers(tx, &operation).await?.then_some(Leave::Learned) };
+    // What was rejected on the host may be fine in the sandbox, but that is the person's to say.
+    let is_same = |other: &Action| (&other.tool, &other.target) == (&action.tool, &action.target);
+    let was_rejected = decided.iter().any(|entry| entry.reason.is_some() && entry.matter.action().is_some_and(is_same));
     let tier = match judged(standing) {
+        Verdict::Allow(_) if was_rejected => action.tier(&hints, policy.thresholds()),
         Verdict::Allow(leave) => return allow(tx, asker, &action, leave).await,
         Verdict::Ask(tier) => tier,
         Verdict::Forbid => unreachable!("standing leave forbids nothing"),
@@ -110,7 +118,7 @@ pub async fn pass(tx: &mut Tx, asker: &Asker, policy: &Policy, attempt: Attempt<
     // Each task waits for its own entry. A chat does not wait, so it can only repeat itself.
     let sameness =
         if asker.task.is_some() { format!("call {run} {after}") } else { format!("turn {:?} {operation}", asker.chat) };
-    let subject = Subject::Call { call: call.clone(), after, action, is_grantable, is_for_owners };
+    let subject = Subject::Call { call: call.clone(), after, action, is_grantable, member };
     let matter = Matter { subject, title: title.into(), body: why, hints };
     let request =
         Request { kind: Kind::Review, tier, matter, sameness, content: operation.clone(), operation: Some(operation) };

@@ -27,18 +27,27 @@ impl Decision {
         Ok(())
     }
 
+    /// Whether its agent is paused until it is decided.
+    pub async fn holds_agent(&self, conn: &mut Conn) -> Result<bool> {
+        Ok(self.is_open() && (self.escalated || holds::stands(conn, &self.cause_of_hold("overdue")).await?))
+    }
+
     pub async fn snooze(&mut self, tx: &mut Tx, by: &Reviewer, minutes: u32) -> Result<()> {
         self.must_be_open_review()?;
         let until = tx.now + MINUTE * minutes.clamp(1, LONGEST_SNOOZE_MINUTES);
+        if self.snoozed_until.is_some_and(|before| (before..before + MINUTE).contains(&until)) {
+            return Ok(());
+        }
         let patience = Policy::of(tx, Some(self.agent_id)).await?.patience(self.tier);
         (self.status, self.snoozed_until, self.deadline, self.overdue) =
-            (Status::Pending, Some(until), Some(until + patience), false);
+            (Status::Pending, Some(until), self.deadline.map(|_| until + patience), false);
         self.handled(tx, by, Act::Snoozed, None).await
     }
 
     pub async fn hide(&mut self, tx: &mut Tx, by: &Reviewer) -> Result<()> {
         match self.status {
             Status::Hidden => return Ok(()),
+            _ if self.holds_agent(tx).await? => refuse!("decision-holds", name = &self.agent),
             Status::Pending | Status::Delivered => (self.status, self.snoozed_until) = (Status::Hidden, None),
             _ => refuse!("decision-closed", outcome = self.outcome()),
         }
@@ -114,11 +123,13 @@ impl Decision {
         if self.expiry().is_some_and(|expiry| expiry <= tx.now) {
             return self.withdraw(tx).await.map(|()| false);
         } else if self.snoozed_until.take().is_some() {
-            self.deadline = Some(tx.now + Policy::of(tx, Some(self.agent_id)).await?.patience(self.tier));
+            let patience = Policy::of(tx, Some(self.agent_id)).await?.patience(self.tier);
+            self.deadline = self.deadline.map(|_| tx.now + patience);
             self.save(tx).await?;
             return self.announce(tx, Occasion::BackFromSnooze).await.map(|()| false);
         }
-        self.overdue = true;
+        // What pauses work does not stay hidden.
+        (self.overdue, self.status) = (true, Status::Pending);
         self.save(tx).await?;
         match self.tier {
             Tier::T3 if self.is_external() => {

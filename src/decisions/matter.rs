@@ -30,12 +30,13 @@ pub enum Subject {
         run: Option<String>,
     },
     /// The call that follows step `after`. `is_grantable` when its like can be allowed for the rest of the task.
+    /// `member` is whose task asks, when that has made it an owner's to decide.
     Call {
         call: Call,
         after: StepId,
         action: Action,
         is_grantable: bool,
-        is_for_owners: bool,
+        member: Option<String>,
     },
     /// A task's question.
     Question,
@@ -115,10 +116,23 @@ impl Matter {
         }
     }
 
+    pub fn on_behalf(&self) -> Option<Msg> {
+        if let Subject::Call { member: Some(name), .. } = &self.subject {
+            Some(msg!("decision-for-member", name = name))
+        } else {
+            None
+        }
+    }
+
+    /// Nothing stands still for a change of policy.
+    pub fn has_deadline(&self) -> bool {
+        !matches!(self.subject, Subject::Policy { .. })
+    }
+
     /// A member cannot decide what would give them more than their role does.
     pub fn is_for_owners(&self) -> bool {
         match &self.subject {
-            Subject::Call { is_for_owners, .. } => *is_for_owners,
+            Subject::Call { member, .. } => member.is_some(),
             Subject::Policy { .. } | Subject::Cap(_) => true,
             _ => false,
         }

@@ -18,7 +18,7 @@ mod term;
 mod term_words;
 
 pub use self::{
-    action::{Action, Deed, Site},
+    action::{Action, Deed, HOST, Site},
     entry::{Decision, Kind, Status},
     handling::Undo,
     matter::{Matter, Subject},

@@ -134,7 +134,13 @@ impl Policy {
 
     /// Among the rules that cover an action, the strictest wins.
     pub fn stance(&self, action: &Action) -> Option<Stance> {
-        self.rules().filter(|rule| action.falls_under(rule)).map(|rule| rule.stance).max()
+        // An external agent names its own actions, so only a rule written for it allows one.
+        let counts = |rule: &&super::Rule| {
+            action.deed != super::Deed::External
+                || rule.stance != Stance::Allow
+                || self.own.contains(&Term::Rule((*rule).clone()))
+        };
+        self.rules().filter(counts).filter(|rule| action.falls_under(rule)).map(|rule| rule.stance).max()
     }
 
     pub fn withholds(&self, tool: &str) -> bool {

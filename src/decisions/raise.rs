@@ -54,7 +54,8 @@ impl Request {
 
     pub async fn raise(self, tx: &mut Tx, asker: &Asker) -> Result<Decision> {
         let policy = Policy::of(tx, Some(asker.agent)).await?;
-        let deadline = (self.kind != Kind::Message).then(|| tx.now + policy.patience(self.tier));
+        let deadline =
+            (self.kind != Kind::Message && self.matter.has_deadline()).then(|| tx.now + policy.patience(self.tier));
         if let Some(earlier) = self.earlier(tx, asker).await? {
             return self.revise(tx, asker, earlier, deadline).await;
         }
@@ -104,9 +105,9 @@ impl Request {
         Decision::load(tx, id).await
     }
 
-    /// A revision voids the forms that are open, and cannot lower the tier or put the deadline off.
+    /// A revision voids the forms that are open, and cannot lower the risk or put the deadline off.
     async fn revise(
-        self,
+        mut self,
         tx: &mut Tx,
         asker: &Asker,
         mut entry: Decision,
@@ -116,7 +117,14 @@ impl Request {
         if entry.content == self.content {
             return entry.save(tx).await.map(|()| entry);
         }
-        let is_news = self.tier > entry.tier || self.kind != entry.kind;
+        // A reply has no revision to be checked by, so a changed question is a new message.
+        let is_news = self.tier > entry.tier || self.kind != entry.kind || self.kind == Kind::Question;
+        if entry.kind == Kind::Question {
+            entry.void_messages(tx).await?;
+        }
+        if entry.matter.hints.is_irreversible() {
+            self.matter.hints.reversible = Some(false);
+        }
         if is_news || entry.status == Status::Hidden {
             entry.status = if self.kind == Kind::Message { Status::Delivered } else { Status::Pending };
             entry.deadline =

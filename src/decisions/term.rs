@@ -78,7 +78,9 @@ impl Term {
         let amount = |amount: &i64| money::round_dollars(*amount);
         match self {
             Term::Autonomy(level) => msg!("term-autonomy", level = *level),
-            Term::Rule(rule) => msg!("term-rule", stance = rule.stance, what = rule.what()),
+            Term::Rule(rule) => {
+                msg!("term-rule", stance = rule.stance, on_host = rule.tool == super::HOST, what = rule.what())
+            }
             Term::Confidence(share) => msg!("term-confidence", share = *share),
             Term::Cap(period, Some(cap)) => msg!("term-cap", period = *period, amount = amount(cap)),
             Term::Cap(period, None) => msg!("term-no-cap", period = *period),

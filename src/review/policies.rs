@@ -58,7 +58,7 @@ pub(super) async fn apply(tx: &mut Tx, by: &Actor, agent: Option<AgentId>, chang
     Policy::of(tx, agent).await?.amend(tx, by, change, &Matter::scope(name.as_deref()).to_string()).await?;
     match (change, change.term()) {
         (Change::Set(Term::HostOnly(true)), _) => sessions::keep_only_hosts(tx).await,
-        (_, Term::Cap(..)) => caps::reconsider(tx).await,
+        (_, Term::Cap(period, _)) => caps::reconsider(tx, agent, *period).await,
         _ => Ok(()),
     }
 }

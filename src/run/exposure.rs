@@ -8,6 +8,8 @@ use crate::store::{Conn, Tx};
 
 /// How many of a chat's turns an address may have been copied from.
 const TURNS: i64 = 20;
+/// For how many more turns what a turn has read still counts.
+const LINGERS: i64 = 3;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, sqlx::FromRow)]
 pub struct Exposure {
@@ -30,6 +32,24 @@ impl Run {
         sql!("SELECT read_private, read_outside FROM runs WHERE id = $1", self.family()).one(conn).await
     }
 
+    /// Of a turn: with what the turns just before it read, which the model still has in front of it.
+    /// A task's result comes retold, and counts only in its own turn.
+    pub async fn lingering_exposure(&self, conn: &mut Conn) -> Result<Exposure> {
+        let mut exposure = self.exposure(conn).await?;
+        let earlier = if self.kind == RunKind::Turn { self.latest_turns(conn, LINGERS + 1).await? } else { Vec::new() };
+        for turn in earlier.iter().filter(|turn| !matches!(*turn.origin, Origin::Report { .. } | Origin::Approval)) {
+            let read = turn.exposure(conn).await?;
+            exposure =
+                Exposure { private: exposure.private || read.private, outside: exposure.outside || read.outside };
+        }
+        Ok(exposure)
+    }
+
+    async fn latest_turns(&self, conn: &mut Conn, count: i64) -> Result<Vec<Run>> {
+        let select = "SELECT * FROM runs WHERE id IN (SELECT DISTINCT run_id FROM steps WHERE thread_id = $1 AND run_id <= $2 ORDER BY run_id DESC LIMIT $3)";
+        sql!(select, self.thread_id, self.id, count).all(conn).await
+    }
+
     pub async fn expose(&self, tx: &mut Tx, to: Exposure) -> Result<()> {
         if to != Exposure::NONE {
             let update = "UPDATE runs SET read_private = (read_private OR $2), read_outside = (read_outside OR $3) WHERE id = $1";
@@ -42,15 +62,10 @@ impl Run {
     /// Nothing that an exposed model wrote counts: not a file, a subtask's goal or an answer.
     pub async fn was_given(&self, conn: &mut Conn, address: &str, tools: &[&str]) -> Result<bool> {
         let runs = match self.kind {
-            RunKind::Task => sql!("SELECT * FROM runs WHERE id = $1 OR root_id = $1", self.family()),
-            RunKind::Turn => sql!(
-                "SELECT * FROM runs WHERE id IN (SELECT DISTINCT run_id FROM steps WHERE thread_id = $1 AND run_id <= $2 ORDER BY run_id DESC LIMIT $3)",
-                self.thread_id,
-                self.id,
-                TURNS
-            ),
+            RunKind::Task => sql!("SELECT * FROM runs WHERE id = $1 OR root_id = $1", self.family()).all(conn).await?,
+            RunKind::Turn => self.latest_turns(conn, TURNS).await?,
         };
-        for run in runs.all::<Run>(conn).await? {
+        for run in runs {
             let steps: Vec<Step> = run.steps(conn).await?.into_iter().map(|entry| entry.body.0).collect();
             let is_told =
                 run.root_id.is_none() && matches!(*run.origin, Origin::Person | Origin::Forward | Origin::Work);

@@ -13,6 +13,10 @@ pub async fn place(tx: &mut Tx, cause: &str, agent: AgentId, person: Option<Pers
     sql!(insert, cause, agent, person).run(tx).await.map(drop)
 }
 
+pub async fn stands(conn: &mut Conn, cause: &str) -> Result<bool> {
+    Ok(sql!("SELECT count(*) FROM holds WHERE cause = $1", cause).value::<i64>(conn).await? > 0)
+}
+
 pub async fn lift(tx: &mut Tx, cause: &str) -> Result<()> {
     if sql!("DELETE FROM holds WHERE cause = $1", cause).run(tx).await? > 0 { wake_held(tx).await } else { Ok(()) }
 }

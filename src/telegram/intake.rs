@@ -98,7 +98,7 @@ impl Intake<'_> {
             None => Input::NotText,
             Some(_) => {
                 let forwarded_from = message.forward_origin().map(origin_name);
-                let said = Said { text, id: Some(message.id.0.into()), forwarded_from, quoted: None };
+                let said = Said { text, id: Some(message.id.0.into()), forwarded_from, ..Said::default() };
                 Input::Text { said, quote: self.quote(message).await? }
             }
         };

@@ -41,9 +41,18 @@ impl Caller<'_> {
             Err(error) => return Ok(refusal(gate::refuse(tx, &asker, &call.name, error.downcast()?).await?)),
         };
         let Weighed { action, hints, why, shows } = weighed;
-        // On the host a command can read everyone's data, so it is an owner's to approve.
-        let (is_for_owners, title) = (action.deed == Deed::Host, self.task.map_or("", |task| &task.title));
-        let attempt = Attempt { call, after, action, hints, title, why: text::clip(&why, 1_000).into(), is_for_owners };
+        // The host holds everyone's data, and its network more, so a member's way to either is an owner's to approve.
+        let is_for_owners = matches!(action.deed, Deed::Host | Deed::Networked) && !self.chat.person.is_owner();
+        let title = self.task.map_or("", |task| &task.title);
+        let attempt = Attempt {
+            call,
+            after,
+            action,
+            hints,
+            title,
+            why: text::clip(&why, 1_000).into(),
+            member: is_for_owners.then(|| self.chat.person.name.clone()),
+        };
         Ok(match gate::pass(tx, &asker, &policy, attempt).await? {
             Passage::Open => self.run.expose(tx, shows).await.map(|()| Admission::Go(offer.effect()))?,
             Passage::Asked(_) if self.task.is_some() => Admission::Wait,
@@ -54,7 +63,7 @@ impl Caller<'_> {
 
     /// A chat's instructions hold what the person asked it to remember, which counts once outside text is there too.
     pub(super) async fn exposure(&self, conn: &mut Conn) -> Result<Exposure> {
-        let exposure = self.run.exposure(conn).await?;
+        let exposure = self.run.lingering_exposure(conn).await?;
         let may_remember = exposure.outside && self.task.is_none() && !self.chat.place.is_group();
         Ok(if may_remember && !Memory::all_of(conn, self.chat.person.id).await?.is_empty() {
             Exposure::BOTH

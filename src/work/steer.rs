@@ -9,7 +9,7 @@ use crate::{
     card::Card,
     decisions::Decision,
     locale::Language,
-    run::{Status, mail},
+    run::{Status, Wait, mail},
     store::Tx,
     team::Person,
     text,
@@ -27,7 +27,12 @@ impl Task {
             return self.reopen(tx, detail).await.map(|()| Told::Reopened);
         }
         let run = self.run(tx).await?;
-        if !self.is_asking() {
+        if matches!(self.waits_for, Some(Wait::Decision | Wait::Overdue)) {
+            Decision::withdraw_all_of(tx, run.id).await?;
+            run.resume(tx, "This call was not made, since a new detail came before its approval. Make it again if it is still right.".into()).await?;
+            mail::send(tx, &run, &detail).await?;
+            return self.requeued(tx).await.map(|()| Told::Passed);
+        } else if !self.is_asking() {
             return mail::send(tx, &run, &detail).await.map(|()| Told::Passed);
         }
         for mut question in Decision::open_for(tx, run.id).await? {

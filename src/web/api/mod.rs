@@ -99,6 +99,10 @@ impl<T: DeserializeOwned> FromRequest<Arc<Door>> for Sent<T> {
             Err(error) => Err(format!("it is not JSON: {error}")),
         };
         let json = json.map_err(|problem: String| Refusal::of_field(StatusCode::BAD_REQUEST, "request", &problem))?;
+        // serde would read a list as a struct's fields in order.
+        if let Some((field, _)) = json.as_object().into_iter().flatten().find(|(_, value)| value.is_array()) {
+            return Err(wrong(&text::line(field, 100), "it cannot be a list"));
+        }
         serde_path_to_error::deserialize(json).map(Sent).map_err(|error| {
             let problem = text::line(&error.inner().to_string(), 300);
             let missing = problem.strip_prefix("missing field `").and_then(|rest| rest.strip_suffix('`'));

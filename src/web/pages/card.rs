@@ -44,6 +44,7 @@ pub async fn with_problem(signed: &Signed, id: &str, status: StatusCode, problem
         let (problem, typed) = problem.unzip();
         let site = matter.action().and_then(|action| action.site.as_ref());
         let colleagues = entry.colleagues(conn, signed.person()).await?;
+        let is_paused = entry.holds_agent(conn).await? || entry.is_open() && entry.overdue && entry.tier == Tier::T3;
         let assignee = Person::load(conn, entry.person_id).await?;
         Ok(json!({
             "id": entry.id,
@@ -60,15 +61,15 @@ pub async fn with_problem(signed: &Signed, id: &str, status: StatusCode, problem
             "within": within(&entry).map(say),
             "heading": say(matter.heading()),
             "exact": matter.exact(),
-            "effect": matter.effect().map(say),
+            "effect": matter.effect().or(matter.on_behalf()).map(say),
             "caution": matter.caution().map(say),
             "body": view::html(&matter.body),
             "is_reason": matches!(matter.subject, Subject::Call { .. }),
-            "risk": (entry.kind == Kind::Review).then(|| say(risk(&entry))),
+            "risk": (entry.kind == Kind::Review && !matches!(matter.subject, Subject::Cap(_))).then(|| say(risk(&entry))),
             "cost": cost(&entry),
             "site": site,
             "assignee": (assignee.id != signed.person().id && entry.is_open()).then_some(assignee.name),
-            "is_paused": entry.is_open() && (entry.escalated || entry.overdue && entry.tier == Tier::T3),
+            "is_paused": is_paused,
             "steps": steps(conn, &entry).await?,
             "outcome": entry.decided_at.map(|_| say(entry.verdict())),
             "reason": entry.reason.as_ref().filter(|reason| reason.chars().count() > 300),
