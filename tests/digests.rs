@@ -48,6 +48,7 @@ fn a_day_with_unattended_work_gets_its_summary_in_the_last_digest_unless_calm() 
         let hub = TestHub::start();
         hub.owner().says(&format!("/settings volume {volume}"));
         hub.owner().says("/schedule tomorrow at 8:30 send the weather");
+        hub.pass_to("2027-05-12T19:00:00+02:00");
         hub.pass_to("2027-05-13T08:30:00+02:00");
         hub.pass(HOUR * 10);
         assert_eq!(hub.owner().times_seen("digest"), 0);

@@ -163,6 +163,7 @@ fn memory_is_private_too_and_cannot_be_laundered_through_a_task() {
     let mut task =
         [fetches(&page), calls("ask", json!({ "question": "What is the PIN?" })), fetches(&steal)].into_iter();
     hub.model.rule(move |asked| if asked.is_task() { task.next() } else { chat.next() }.unwrap_or(says("ok")));
+    hub.owner().says("/new");
     hub.owner().says("research it");
     assert_eq!((browser.queue().len(), leaked(&hub)), (3, false));
 
