@@ -18,6 +18,21 @@ function signInFromTelegram() {
   }
 }
 
+/**
+ * The hub accepts a change with all that it needs, so the ticks show that beforehand.
+ * @param {HTMLInputElement} box
+ */
+function followNeeds(box) {
+  const needs = (/** @type {HTMLInputElement} */ one, /** @type {HTMLInputElement} */ other) => one.dataset.needs?.split(" ").includes(other.value);
+  for (const other of box.form?.querySelectorAll("input") ?? []) {
+    if (other.name === "take" && other.checked !== box.checked && (box.checked ? needs(box, other) : needs(other, box))) {
+      other.checked = box.checked;
+      followNeeds(other);
+    }
+  }
+}
+
+document.addEventListener("change", ({ target }) => target instanceof HTMLInputElement && target.name === "take" && followNeeds(target));
 document.body.classList.add("with-scripts");
 signInFromTelegram();
 if (document.querySelector("#marks")) {

@@ -4,7 +4,7 @@
 
 const root = document.body.dataset.root ?? "/";
 /** A form that was refused is shown at the address that it was sent to. */
-const here = location.pathname.replace(/(\/decisions\/\d+)\/.*/, "$1");
+const here = location.pathname.replace(/(\/(?:decisions|proposals)\/\d+)\/(?!changes).*/, "$1");
 const query = new URLSearchParams(location.search);
 query.delete("done");
 query.delete("undo");
@@ -18,7 +18,7 @@ export async function read(path) {
 }
 
 /**
- * A card that has changed under the reader says so, and cannot be pressed for a moment.
+ * A card that has changed under the reader says so, and cannot be pressed for a moment. What was unticked stays so.
  * @param {HTMLElement} old
  * @param {HTMLElement} fresh
  */
@@ -29,6 +29,9 @@ function replaceCard(old, fresh) {
     problem.hidden = false;
     fresh.inert = true;
     setTimeout(() => (fresh.inert = false), 1500);
+  }
+  for (const box of old.querySelectorAll("[name=take]:not(:checked, :disabled)")) {
+    fresh.querySelector(`[name=take][value="${box.getAttribute("value")}"]`)?.removeAttribute("checked");
   }
   old.replaceWith(fresh);
 }

@@ -73,6 +73,7 @@ pub async fn press(visit: &mut Visit<'_>, press: Press) -> Result<()> {
 fn row(visit: &Visit<'_>, agent: &Agent) -> String {
     let seen = match agent.seen_at {
         _ if !agent.external => msg!("agent-own"),
+        _ if agent.project_id.is_some() => msg!("as-is", text = "MCP"),
         Some(at) => msg!("agent-seen", span = locale::span(visit.tx.now.since(at))),
         None => msg!("agent-unseen"),
     };
@@ -100,8 +101,8 @@ async fn open(visit: &mut Visit<'_>, id: AgentId) -> Result<()> {
         card = card.row([visit
             .button(msg!("button-revoke-key", ending = &key.ending), Press::AskToRevoke { agent: id, key: key.id })]);
     }
-    let make =
-        agent.external.then(|| visit.button(msg!("button-make-key"), Press::MakeKey { name: agent.name.clone() }));
+    let make = (agent.external && agent.project_id.is_none())
+        .then(|| visit.button(msg!("button-make-key"), Press::MakeKey { name: agent.name.clone() }));
     let policy = visit.button(msg!("button-policy"), policies::Press::Show { agent: Some(id), page: 1 });
     visit
         .show(

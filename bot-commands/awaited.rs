@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::{Visit, people, remind, settings, task, tasks, trigger_card, webhook};
 use crate::{
     clock::{HOUR, Moment},
-    ids::{PersonId, TriggerId},
+    ids::{PersonId, ProjectId, TriggerId},
     preferences::Name,
     signing::Scheme,
     triggers::{Kind, Schedule},
@@ -39,6 +39,7 @@ pub enum Awaited {
     NameToRemove(PersonId),
     TriggerEdit(TriggerId),
     SigningSecret(TriggerId, Scheme),
+    Knowledge(ProjectId, super::kb::Question),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -89,11 +90,14 @@ pub async fn answer(visit: &mut Visit<'_>, awaited: Option<Awaited>, text: &str)
             task::ask_how(visit, task::Draft { goal, title: Some(text.into()), request }).await?
         }
         Some(Awaited::TaskSearch(query)) => tasks::list(visit, Query { search: text.into(), page: 1, ..query }).await?,
-        Some(Awaited::TriggerEdit(_) | Awaited::SigningSecret(..)) if super::reply::means_cancel(text) => {
+        Some(Awaited::TriggerEdit(_) | Awaited::SigningSecret(..) | Awaited::Knowledge(..))
+            if super::reply::means_cancel(text) =>
+        {
             visit.say(msg!("nothing-changed")).await?
         }
         Some(Awaited::TriggerEdit(trigger)) => trigger_card::edit(visit, trigger, text).await?,
         Some(Awaited::SigningSecret(trigger, scheme)) => webhook::sign(visit, trigger, scheme, text).await?,
+        Some(Awaited::Knowledge(project, question)) => super::kb::answer(visit, project, question, text).await?,
         Some(Awaited::NameToRemove(person)) => people::remove(visit, person, text).await?,
     }
     Ok(true)

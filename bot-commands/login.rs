@@ -24,7 +24,7 @@ pub enum Press {
 }
 
 /// The link leads to this card, or to the queue.
-pub async fn link(visit: &mut Visit<'_>, card: Option<i64>) -> Result<()> {
+pub async fn link(visit: &mut Visit<'_>, card: &str) -> Result<()> {
     visit.chat.must_be_private()?;
     let (by_host, person) = (visit.chat.place == Place::TERMINAL, visit.chat.person.id);
     if !by_host && Policy::of(visit.tx, None).await?.is_host_only() {
@@ -37,7 +37,7 @@ pub async fn link(visit: &mut Visit<'_>, card: Option<i64>) -> Result<()> {
         message = message.paragraph(visit.text(msg!("reach-only-here")));
     }
     visit.send(Post::about(message, About::Once)).await?;
-    if card.is_none() && !sessions::of(visit.tx, person).await?.is_empty() { list(visit).await } else { Ok(()) }
+    if card.is_empty() && !sessions::of(visit.tx, person).await?.is_empty() { list(visit).await } else { Ok(()) }
 }
 
 pub async fn press(visit: &mut Visit<'_>, press: Press) -> Result<()> {

@@ -22,6 +22,7 @@ pub enum Command {
     Remind,
     Schedule,
     Watch,
+    Kb,
     Decisions,
     Inbox,
     New,
@@ -62,8 +63,9 @@ pub(super) async fn run(visit: &mut Visit<'_>, name: &str, rest: &str) -> Result
     let Ok(command) = name.parse() else { refuse!("command-unknown", name = crate::text::line(name, 32)) };
     match command {
         Command::Start => start::command(visit, rest).await,
+        Command::Kb => super::kb::command(visit, rest).await,
         Command::Decisions => decisions::list(visit, 1).await,
-        Command::Login => login::link(visit, None).await,
+        Command::Login => login::link(visit, "").await,
         Command::Policies => policies::command(visit, rest).await,
         Command::Agents => agents::command(visit, rest).await,
         Command::Audit => audit::list(visit, 1).await,

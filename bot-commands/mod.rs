@@ -10,6 +10,7 @@ mod decisions;
 mod goal;
 mod going;
 mod inbox;
+mod kb;
 mod login;
 mod memory;
 pub mod menu;
@@ -42,6 +43,7 @@ use crate::{
     chat::turn::{self, Said},
     hub::Hub,
     ids::{ChatId, MessageId},
+    knowledge::chores::Upload,
     locale::{Language, Msg},
     store::{Tx, facts::Fact},
     triggers::{
@@ -62,6 +64,8 @@ pub enum Input {
     },
     /// A photo, a file or a voice note.
     NotText,
+    /// A photo or a document, which can be saved to the knowledge base.
+    File(Upload),
     /// A file that the entrance has read, or why it could not.
     FeedList(Result<String, Msg>),
 }
@@ -126,6 +130,7 @@ impl Visit<'_> {
             Input::Text { said, quote } => (said, quote),
             Input::Press { message, key } => return press::press(self, message, &key).await,
             Input::FeedList(list) => return channel::import(self.tx, &self.chat, &list?).await,
+            Input::File(upload) => return kb::offer_to_save(self, upload).await,
             Input::NotText => refuse!("input-not-text"),
         };
         said.text = self.hub.config.secrets.scrub(said.text.trim_start_matches('\u{feff}').trim());

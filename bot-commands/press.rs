@@ -12,6 +12,7 @@ use crate::{
     chat::memory::MemoryButton,
     decisions::earned::EarnedButton,
     ids::MessageId,
+    knowledge::chores::ReadButton,
     preferences::Setting,
     triggers::TriggerButton,
     work::TaskButton,
@@ -45,6 +46,8 @@ enum Action {
     Agents(agents::Press),
     Audit(audit::Press),
     Going(going::Press),
+    Kb(super::kb::Press),
+    ReadItem(ReadButton),
 }
 
 pub async fn press(visit: &mut Visit<'_>, id: MessageId, key: &str) -> Result<()> {
@@ -92,6 +95,8 @@ pub async fn press(visit: &mut Visit<'_>, id: MessageId, key: &str) -> Result<()
         Action::Agents(press) => agents::press(visit, press).await,
         Action::Audit(press) => audit::list(visit, press.audit).await,
         Action::Going(press) => going::list(visit, press.going).await,
+        Action::Kb(press) => super::kb::press(visit, press).await,
+        Action::ReadItem(press) => super::kb::open(visit, press.read_item).await,
         Action::People(press) => people::press(visit, press).await,
     }
 }

@@ -16,9 +16,9 @@ use crate::{
 
 /// The web view's links into the chat come as words after `/start`.
 pub async fn command(visit: &mut Visit<'_>, word: &str) -> Result<()> {
-    match word.split_once('_').map_or((word, None), |(what, id)| (what, id.parse().ok())) {
+    match word.split_once('_').unwrap_or((word, "")) {
         ("login", card) => super::login::link(visit, card).await,
-        ("question", Some(id)) => super::decisions::show(visit, DecisionId(id)).await,
+        ("question", id) => super::decisions::show(visit, DecisionId(id.parse().unwrap_or(0))).await,
         ("going", _) => super::going::list(visit, 1).await,
         _ => greet(visit).await,
     }

@@ -1,5 +1,7 @@
 //! Background work: one file for each job, and the tick that finds what is due.
 
+mod chore;
+pub mod embed;
 mod errand;
 mod expire;
 mod post;
@@ -32,6 +34,11 @@ async fn run(hub: Arc<Hub>, job: Job) -> Result<()> {
         Job::Report(task) => return report::run(&hub, task).await,
         Job::Errand(trigger) => return errand::run(&hub, trigger).await,
         Job::Post(post) => return post::run(&hub, post).await,
+        Job::Chore(chore) => return Box::pin(chore::run(&hub, chore)).await,
+        Job::Refresh(item) => {
+            let _reader = hub.readers.acquire().await?;
+            return Box::pin(crate::knowledge::connected::refresh(&hub.db, &hub.config, item)).await;
+        }
         Job::Turn(lease) | Job::Task(lease) => lease,
     };
     let Some(claim) = hub.active.claim(lease) else { return Ok(()) };

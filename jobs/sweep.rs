@@ -7,6 +7,7 @@ use anyhow::Result;
 use crate::{
     clock::Moment,
     hub::Hub,
+    knowledge::chores::Chore,
     run::Run,
     store::{Job, Tx, queue},
     triggers::Errand,
@@ -35,6 +36,9 @@ async fn take_back(hub: &Hub, tx: &mut Tx, since: Moment) -> Result<()> {
     slots::fill(tx).await?;
     for task in Task::unreported(tx).await? {
         tx.enqueue(Job::Report(task)).await?;
+    }
+    for chore in Chore::all(tx).await?.into_iter().filter(|chore| !hub.chores.has(*chore)) {
+        tx.enqueue(Job::Chore(chore)).await?;
     }
     for (trigger, errand) in Errand::all(tx).await? {
         if errand.since <= since && !errand.entry.is_some_and(|entry| hub.errands.has(entry)) {

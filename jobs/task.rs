@@ -10,6 +10,7 @@ use crate::{
     decisions::caps::Payer,
     engine::{Call, Fault},
     hub::Hub,
+    knowledge::Proposal,
     prompts,
     run::{self, Brief, Role, Run, Stop},
     store::Tx,
@@ -72,6 +73,9 @@ impl Role for Working<'_> {
     }
 
     async fn stopped(&self, tx: &mut Tx, stop: Stop) -> Result<()> {
+        if self.task.parent_id.is_none() && !matches!(stop, Stop::Parked) {
+            Proposal::tell_of(tx, &self.caller.conversation(), !self.task.background).await?;
+        }
         self.task.stopped(tx, stop).await
     }
 }

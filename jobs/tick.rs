@@ -12,6 +12,7 @@ use crate::{
     clock::{HOUR, Moment, SECOND},
     decisions::Decision,
     hub::Hub,
+    knowledge::Proposal,
     run::{Run, RunKind, Status},
     store::{Wake, queue},
     triggers::{Trigger, fire},
@@ -76,6 +77,8 @@ async fn tick(hub: &Hub, swept: &mut Moment, expired: &mut Moment) -> Result<Opt
             digest::next_due(conn).await?,
             outside::next_due(conn).await?,
             Decision::next_due(conn).await?,
+            Proposal::next_due(conn).await?,
+            crate::knowledge::connected::next_due(conn).await?,
         ],
     );
     let (others, is_due) =
@@ -106,6 +109,8 @@ async fn start_due(hub: &Hub) -> Result<()> {
     let mut tx = hub.db.begin().await?;
     digest::due(&mut tx).await?;
     outside::due(&mut tx).await?;
+    Proposal::tell_due(&mut tx).await?;
+    crate::knowledge::connected::due(&mut tx).await?;
     crate::review::lapse_due(&mut tx).await?;
     for run in Run::due(&mut tx).await? {
         match run.kind {

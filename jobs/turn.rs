@@ -1,6 +1,9 @@
 //! Drives one turn of a chat.
 
-use std::sync::Arc;
+use std::sync::{
+    Arc,
+    atomic::{AtomicBool, Ordering::Relaxed},
+};
 
 use anyhow::Result;
 use async_trait::async_trait;
@@ -13,8 +16,9 @@ use crate::{
     bot_commands,
     chat::{memory::Memory, turn},
     decisions::caps::Payer,
-    engine::Fault,
+    engine::{Call, Fault},
     hub::Hub,
+    knowledge::Proposal,
     prompts,
     run::{self, Brief, Failure, Role, Run, Stop},
     store::Tx,
@@ -36,7 +40,14 @@ pub async fn run(hub: &Arc<Hub>, run: Run, chat: Chat, halt: &CancellationToken)
         payer: Payer { asker: caller.asker(), task: None },
         instructions: prompts::render("chat", values)?,
     };
-    let role = Turn { hub, chat: &chat, run: &run, writing: Writing::show(hub, &chat, run.leased(), halt) };
+    let role = Turn {
+        hub,
+        caller,
+        has_called: AtomicBool::new(run.lease > 1),
+        chat: &chat,
+        run: &run,
+        writing: Writing::show(hub, &chat, run.leased(), halt),
+    };
     run::drive(&hub.db, run.clone(), brief, &role, &caller, halt).await
 }
 
@@ -45,12 +56,20 @@ struct Turn<'a> {
     chat: &'a Chat,
     run: &'a Run,
     writing: Writing,
+    caller: Caller<'a>,
+    /// Only a turn that has called a tool, or may have before a restart, can have proposed anything.
+    has_called: AtomicBool,
 }
 
 #[async_trait]
 impl Role for Turn<'_> {
     fn writing(&self, piece: Option<&str>) {
         self.writing.push(piece);
+    }
+
+    async fn advanced(&self, _: &mut Tx, _: Option<&Call>) -> Result<()> {
+        self.has_called.store(true, Relaxed);
+        Ok(())
     }
 
     async fn fell_back(&self, tx: &mut Tx, fault: &Fault) -> Result<()> {
@@ -60,7 +79,11 @@ impl Role for Turn<'_> {
     async fn stopped(&self, tx: &mut Tx, stop: Stop) -> Result<()> {
         self.writing.end();
         let has_failed = matches!(stop, Stop::Failed(Failure::Model(_) | Failure::Capped(_)));
+        let has_proposed = self.has_called.load(Relaxed) && !matches!(stop, Stop::Parked);
         turn::stopped(tx, self.chat, self.run, stop).await?;
+        if has_proposed {
+            Proposal::tell_of(tx, &self.caller.conversation(), true).await?;
+        }
         if has_failed { Box::pin(bot_commands::turn_failed(self.hub, tx, self.chat.id)).await } else { Ok(()) }
     }
 }

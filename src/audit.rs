@@ -14,12 +14,13 @@ use crate::{
 
 const LONGEST: usize = 600;
 
-text_enum! { pub enum Entrance { Telegram, Web, Api, Cli, Hub } }
+text_enum! { pub enum Entrance { Telegram, Web, Api, Mcp, Cli, Hub } }
 text_enum! { pub enum Act {
     Called, Refused, Asked, Approved,
     /// By its tier, a rule or what was learned.
     LetThrough, Rejected, Answered, Snoozed, Hid, HandedOver, Escalated, Restored, Withdrew, Earned, Revoked,
     SetTerm, RemovedTerm, ChangedSetting, ChangedWebhook, SignedIn, SignedOut, MadeKey, RevokedKey, Invited, Granted, TookAway, Removed,
+    SetMember, Imported, RolledBack, Reverted,
 } }
 
 #[derive(Clone, Debug, sqlx::FromRow)]

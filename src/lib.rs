@@ -10,6 +10,8 @@ pub mod audit;
 pub mod card;
 pub mod clock;
 pub mod config;
+pub mod documents;
+pub mod embed;
 pub mod engine;
 pub mod fetch;
 pub mod health;
@@ -40,6 +42,8 @@ pub mod run;
 pub mod work;
 
 pub mod chat;
+
+pub mod knowledge;
 
 pub mod triggers;
 

@@ -46,6 +46,7 @@ impl Service {
         Person::appoint(&mut tx, &hub.config.owners, hub.config.zone).await?;
         review::provide(&mut tx).await?;
         Fact::HasModel.set(&mut tx, hub.engines.is_some()).await?;
+        hub.meanings.adopt(&mut tx).await?;
         jobs::sweep::at_start(&hub, &mut tx).await?;
         tx.commit().await?;
 
@@ -56,6 +57,7 @@ impl Service {
         parts.spawn(jobs::work(hub.clone(), Queue::Errands));
         parts.spawn(jobs::tick::halt(hub.clone()));
         parts.spawn(jobs::tick::run(hub.clone()));
+        parts.spawn(jobs::embed::run(hub.clone()));
         Ok(Service { hub, parts })
     }
 

@@ -102,6 +102,8 @@ fn both_databases_have_the_same_migrations() {
     let schema = |database: &str| {
         let mut files = sources(&Path::new("migrations").join(database));
         files.sort();
+        // Each has its own full-text search.
+        files.retain(|(path, _)| !path.ends_with("0004_full_text.sql"));
         let lines = files.iter().flat_map(|(_, source)| source.lines()).filter(|line| !line.starts_with("--"));
         lines
             .map(|line| if line.starts_with("    id ") { name_at(line.trim()) } else { line }.to_owned())

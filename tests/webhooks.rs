@@ -59,7 +59,9 @@ fn a_flood_gets_429_and_every_accepted_call_ends_as_a_notice() {
     let accepted = statuses.iter().filter(|status| **status == 202).count() as i64;
     assert!((60..300).contains(&accepted) && statuses.iter().all(|status| [202, 429].contains(status)));
     assert_eq!(hub.count(sql!("SELECT count(*) FROM notices")), accepted + 1);
-    assert_eq!(hub.owner().times_seen("call "), 4);
+    // The crash may fall between a send and its record, which repeats that one message.
+    let shown: std::collections::HashSet<String> = hub.owner().heard().into_iter().map(|shown| shown.text).collect();
+    assert_eq!(shown.iter().filter(|text| text.contains("call ")).count(), 4);
 }
 
 #[test]

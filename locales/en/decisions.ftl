@@ -242,7 +242,7 @@ agent-key = The key of { $name }. It is shown only now, so copy it and delete th
 agent-key-row = Key …{ $ending }, made { $made }
 agent-confirm-revoke = Revoke this key? { $name } can then no longer call the hub with it.
 agent-name-wrong = An agent’s name is one word of up to { $limit } letters, digits, dots and dashes, such as deploy-bot.
-agent-is-own = { $name } is the hub’s own agent and needs no key. Choose another name.
+agent-is-own = { $name } is the hub’s own agent, or an editor’s over MCP. Choose another name.
 agent-unknown = There is no agent { $name }. See /agents.
 button-make-key = Make a key
 button-revoke = Revoke
@@ -288,6 +288,10 @@ audit-deed = { $name } { $act ->
     [signed_out] signed out
     [made_key] made a key
     [revoked_key] revoked a key
+    [set_member] set a project’s member
+    [imported] imported
+    [rolled_back] brought back a version
+    [reverted] reverted a proposal
     [invited] invited
     [granted] granted acting tools to
     [took_away] took acting tools from
@@ -297,6 +301,7 @@ audit-source = { $entrance ->
     [telegram] Telegram
     [web] web
     [api] API
+    [mcp] MCP
     [cli] command line
    *[hub] hub
 }{ $has_client ->
@@ -349,7 +354,7 @@ check-mcp = MCP server { $name }: { $count ->
    *[other] { $count } tools
 }
 cli-login = Print a one-time link to the web view
-cli-key = Keys for the Agent API
+cli-key = Keys for the Agent API and for MCP
 cli-key-create = Print a new key, registering the agent if it is new
 cli-key-revoke = Revoke all of an agent’s keys
 cli-key-revoked = Keys revoked: { $count }

@@ -28,6 +28,7 @@ help =
     /webhook *instruction* gives an address for other programs to call
     /channels *topic addresses* collects news for the digest
 
+    /kb opens the knowledge base; add words to search it
     /decisions lists what waits for your approval; /login opens the web view
     /policies sets what may happen unasked, and spending caps
     /agents gives keys to agents that run elsewhere; /audit shows who did what
@@ -48,6 +49,7 @@ menu = { $command ->
     [remind] Set a reminder
     [schedule] Reminders and schedules
     [watch] Watch a page or a price
+    [kb] The knowledge base
     [decisions] What waits for your approval
     [inbox] What has come
     [new] Start afresh

@@ -242,7 +242,7 @@ agent-key = Ключ агента { $name }. Он показан только с
 agent-key-row = Ключ …{ $ending }, создан: { $made }
 agent-confirm-revoke = Отозвать этот ключ? { $name } больше не сможет обращаться с ним к хабу.
 agent-name-wrong = Имя агента — одно слово до { $limit } знаков из букв, цифр, точек и дефисов, например deploy-bot.
-agent-is-own = { $name } — агент самого хаба, ключ ему не нужен. Выберите другое имя.
+agent-is-own = { $name } — агент самого хаба или подключён по MCP. Выберите другое имя.
 agent-unknown = Агента { $name } нет. Список: /agents
 button-make-key = Создать ключ
 button-revoke = Отозвать
@@ -288,6 +288,10 @@ audit-deed = { $name }: { $act ->
     [signed_out] выход
     [made_key] создан ключ
     [revoked_key] отозван ключ
+    [set_member] изменён участник проекта
+    [imported] импорт
+    [rolled_back] возвращена версия
+    [reverted] отменено предложение
     [invited] приглашение
     [granted] выданы действующие инструменты
     [took_away] отозваны действующие инструменты
@@ -297,6 +301,7 @@ audit-source = { $entrance ->
     [telegram] Telegram
     [web] веб
     [api] API
+    [mcp] MCP
     [cli] командная строка
    *[hub] хаб
 }{ $has_client ->
@@ -346,7 +351,7 @@ check-reached = Телефон: веб-страница открывается �
 check-sandbox = Команды выполняются в песочнице
 check-mcp = Сервер MCP { $name }, инструментов: { $count }
 cli-login = Напечатать одноразовую ссылку для входа
-cli-key = Ключи для API агентов
+cli-key = Ключи для API агентов и MCP
 cli-key-create = Напечатать новый ключ и добавить агента, если его нет
 cli-key-revoke = Отозвать все ключи агента
 cli-key-revoked = Отозвано ключей: { $count }

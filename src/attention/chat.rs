@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::{Post, outbox};
 use crate::{
     audit::{Actor, Entrance},
-    ids::{ChatId, MessageId, PersonId, RunId, ThreadId},
+    ids::{ChatId, MessageId, PersonId, ProjectId, RunId, ThreadId},
     locale::{Language, Msg},
     store::{Conn, Json, Tx},
     team::Person,
@@ -40,6 +40,8 @@ pub struct Chat {
     #[sqlx(flatten)]
     pub person: Person,
     pub thread_id: Option<ThreadId>,
+    /// Its current project. With none, the person's own.
+    pub project_id: Option<ProjectId>,
     /// What the hub has asked for and takes the next message as. The entrances know its form.
     pub awaited: Option<Json<serde_json::Value>>,
     /// What happened here without the assistant, since its last turn.
@@ -67,7 +69,7 @@ macro_rules! in_scope {
 macro_rules! select_chats {
     ($rest:literal) => {
         concat!(
-            "SELECT people.*, chats.id AS chat_id, address, topic, thread_id, awaited, news, has_unread
+            "SELECT people.*, chats.id AS chat_id, address, topic, thread_id, project_id, awaited, news, has_unread
              FROM chats JOIN people ON people.id = chats.person_id ",
             $rest
         )
@@ -93,13 +95,13 @@ impl Chat {
         let upsert = sql!(
             "INSERT INTO chats (person_id, address, topic) VALUES ($1, $2, $3)
              ON CONFLICT (person_id, address, topic) DO UPDATE SET topic = $3
-             RETURNING id, thread_id, awaited, news, has_unread",
+             RETURNING id, thread_id, project_id, awaited, news, has_unread",
             person.id,
             place.address,
             place.topic
         );
-        let (id, thread_id, awaited, news, has_unread) = upsert.one(tx).await?;
-        Ok(Chat { id, place, person, thread_id, awaited, news, has_unread })
+        let (id, thread_id, project_id, awaited, news, has_unread) = upsert.one(tx).await?;
+        Ok(Chat { id, place, person, thread_id, project_id, awaited, news, has_unread })
     }
 
     /// Where a person's digests and reviews go: their private chat, or the terminal until they have one.

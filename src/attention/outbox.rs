@@ -28,6 +28,8 @@ pub enum About {
     Decision(DecisionId),
     /// A question that its agent has since changed.
     Replaced(DecisionId),
+    /// The download of the embedding model.
+    Embeddings,
     /// It holds a token, which must not be quoted to a model.
     Secret,
     /// It holds a token of which the hub keeps only a hash, so its text is wiped once it is shown.

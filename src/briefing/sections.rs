@@ -141,8 +141,13 @@ impl Sections {
             (list::made(tx, &chat.person, since).await?, list::counts(tx, &chat.person).await?);
         let left = counts.waiting + counts.snoozed;
         if approved + rejected + left > 0 {
-            let line = msg!("digest-decisions", approved = approved, rejected = rejected, left = left)
+            let mut line = msg!("digest-decisions", approved = approved, rejected = rejected, left = left)
                 .markdown(chat.language());
+            let proposals = crate::knowledge::Proposal::count_waiting(tx, &chat.person).await?;
+            line.extend(
+                (proposals > 0)
+                    .then(|| format!("\n{}", msg!("digest-proposals", count = proposals).markdown(chat.language()))),
+            );
             self.plain += &format!("\n\n{line}");
             self.sources += &format!("\n{line}");
         }

@@ -11,6 +11,7 @@ use crate::{
     cli::Config,
     clock::Clock,
     hub::Hub,
+    knowledge::{Project, Right},
     locale::Language,
     store::Tx,
     team::{
@@ -23,8 +24,12 @@ use crate::{
 pub enum KeyCommand {
     #[command(about = local(msg!("cli-key-create")))]
     Create {
+        #[arg(long, value_name = "NAME", required_unless_present = "project", conflicts_with_all = ["project", "role"])]
+        agent: Option<String>,
         #[arg(long, value_name = "NAME")]
-        agent: String,
+        project: Option<String>,
+        #[arg(long, ignore_case = true, default_value = "reader")]
+        role: Right,
     },
     #[command(about = local(msg!("cli-key-revoke")))]
     Revoke {
@@ -34,7 +39,7 @@ pub enum KeyCommand {
 }
 
 /// The command line acts as the first owner.
-async fn as_owner(config: Config) -> Result<(Arc<Hub>, Tx, Person)> {
+pub async fn as_owner(config: Config) -> Result<(Arc<Hub>, Tx, Person)> {
     let hub = Hub::open(config, Clock::System).await?;
     let mut tx = hub.db.begin().await?;
     Person::appoint(&mut tx, &hub.config.owners, hub.config.zone).await?;
@@ -44,7 +49,7 @@ async fn as_owner(config: Config) -> Result<(Arc<Hub>, Tx, Person)> {
 
 pub async fn login(config: Config) -> Result<()> {
     let (hub, mut tx, owner) = as_owner(config).await?;
-    let path = Login { person_id: owner.id, page: sessions::page_of(None), by_host: true }.issue(&mut tx).await?;
+    let path = Login { person_id: owner.id, page: sessions::page_of(""), by_host: true }.issue(&mut tx).await?;
     tx.commit().await.map(|()| screen::print(&hub.link(&path)))
 }
 
@@ -52,14 +57,17 @@ pub async fn key(config: Config, command: KeyCommand) -> Result<()> {
     let (_, mut tx, owner) = as_owner(config).await?;
     let by = owner.actor(Entrance::Cli, "key");
     let result = match command {
-        KeyCommand::Create { agent } => Agent::make_key(&mut tx, &by, &agent).await?.1,
+        KeyCommand::Create { project: Some(name), role, .. } => {
+            let access = match Project::named(&mut tx, &owner, &name).await? {
+                Some(access) => access,
+                None => Project::create(&mut tx, &owner, &name).await?,
+            };
+            access.make_key(&mut tx, &by, role).await?.1
+        }
+        KeyCommand::Create { agent, .. } => Agent::make_key(&mut tx, &by, &agent.unwrap_or_default()).await?.1,
         KeyCommand::Revoke { agent: name } => {
             let agent = Agent::named(&mut tx, &name).await?.ok_or(msg!("agent-unknown", name = &name))?;
-            let keys = agent.keys(&mut tx).await?;
-            for key in &keys {
-                agent.revoke(&mut tx, &by, key.id).await?;
-            }
-            local(msg!("cli-key-revoked", count = keys.len()))
+            local(msg!("cli-key-revoked", count = agent.revoke_all(&mut tx, &by).await?))
         }
     };
     tx.commit().await.map(|()| screen::print(&result))

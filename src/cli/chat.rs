@@ -23,6 +23,7 @@ use crate::{
     config::Config,
     hub::Hub,
     ids::ChatId,
+    knowledge::chores::Chore,
     locale::Language,
     run::Status,
     service::Service,
@@ -151,6 +152,7 @@ impl Terminal {
         let working = tasks.iter().any(|task| task.created_at >= began && task.status != Status::Waiting);
         let busy = working
             || Errand::is_awaited_in(&mut tx, self.chat).await?
+            || Chore::count_in(&mut tx, self.chat).await? > 0
             || turn::count(&mut tx, self.chat).await? > 0
             || !Task::unreported(&mut tx).await?.is_empty();
         tx.commit().await.map(|()| busy)

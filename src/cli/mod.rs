@@ -1,9 +1,11 @@
 //! The command line.
 
 mod access;
+mod bridge;
 mod chat;
 mod checks;
 mod doctor;
+mod kb;
 mod log;
 mod reach;
 mod screen;
@@ -41,6 +43,10 @@ enum Command {
     Login,
     #[command(subcommand, about = local(msg!("cli-key")))]
     Key(access::KeyCommand),
+    #[command(subcommand, about = local(msg!("cli-kb")))]
+    Kb(kb::KbCommand),
+    #[command(about = local(msg!("cli-mcp")))]
+    Mcp(bridge::Bridge),
 }
 
 pub fn main() -> ExitCode {
@@ -66,6 +72,8 @@ async fn run(command: Option<Command>) -> Result<ExitCode> {
         Command::Chat => chat::run(configured(tracing::Level::ERROR)?).await?,
         Command::Login => access::login(configured(tracing::Level::ERROR)?).await?,
         Command::Key(command) => access::key(configured(tracing::Level::ERROR)?, command).await?,
+        Command::Kb(command) => kb::run(configured(tracing::Level::ERROR)?, command).await?,
+        Command::Mcp(bridge) => bridge::run(bridge).await?,
         Command::Setup => setup::run().await?,
         Command::Doctor => return Ok(if doctor::run().await { ExitCode::SUCCESS } else { ExitCode::FAILURE }),
     }

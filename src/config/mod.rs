@@ -1,5 +1,6 @@
 //! Settings, checked once at start. `.env.example` describes each of them.
 
+mod knowledge;
 mod models;
 mod reach;
 mod servers;
@@ -17,6 +18,7 @@ use secrecy::SecretString;
 use url::Url;
 
 pub use self::{
+    knowledge::{Documents, Embeddings},
     models::{ModelConfig, Models, Price},
     reach::{Domain, Reach, Tunnel, is_loopback},
     servers::ServerConfig,
@@ -24,7 +26,9 @@ pub use self::{
 };
 use crate::{locale::Msg, secrets::Secrets, store::Location, zone};
 
-const NAMES: [&str; 12] = [
+const NAMES: [&str; 14] = [
+    "EMBEDDINGS",
+    "MCP_KEY",
     "SANDBOX",
     "DOMAIN",
     "TLS_LISTEN",
@@ -53,6 +57,8 @@ pub struct Config {
     pub telegram: Option<TelegramConfig>,
     pub owners: Vec<i64>,
     pub models: Option<Models>,
+    pub embeddings: Embeddings,
+    pub documents: Documents,
     pub search: Option<Search>,
     pub allow_local: AllowLocal,
     pub zone: Tz,
@@ -105,6 +111,7 @@ impl Config {
         };
         let public_url = vars.root_url("ADJUTANT_PUBLIC_URL", "https://hub.example.com")?;
         let sandbox = vars.get("ADJUTANT_SANDBOX").unwrap_or("bwrap");
+        let models = Models::from_vars(vars)?;
         let servers = servers::read(&home, vars, &mut warnings)?;
         Ok(Config {
             public_url: public_url.map_or_else(|| Url::parse(&usual_url), Ok)?,
@@ -115,7 +122,9 @@ impl Config {
             listen,
             telegram: telegram(vars)?,
             owners: owners.unwrap_or_default(),
-            models: Models::from_vars(vars)?,
+            embeddings: Embeddings::from_vars(vars, models.as_ref())?,
+            documents: Documents::from_vars(vars)?,
+            models,
             search: search(vars)?,
             allow_local: allow_local.unwrap_or(AllowLocal::Only(Vec::new())),
             zone: zone.unwrap_or_else(machine_zone),

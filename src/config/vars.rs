@@ -61,6 +61,7 @@ impl Vars {
         let urls: Vec<Url> = urls.filter_map(|(_, url)| Url::parse(url).ok()).collect();
         let is_key = |name: &str| {
             name.ends_with("_API_KEY")
+                || name == "MIRO_ACCESS_TOKEN"
                 || name.starts_with("ADJUTANT_") && (name.ends_with("_KEY") || name.ends_with("_TOKEN"))
         };
         let keys = self.iter().filter(|(name, _)| is_key(name)).map(|(_, key)| key);

@@ -112,13 +112,18 @@ impl Decision {
         matches!(self.status, Status::Pending | Status::Hidden) && self.kind != Kind::Message
     }
 
+    /// Whether this person has already given this verdict on this revision, so that their form is only a repeat.
+    pub fn is_decided_so(&self, status: Status, by: &Person, revision: i64) -> bool {
+        (self.status, self.decided_by, self.revision) == (status, Some(by.id), revision)
+    }
+
     pub fn is_external(&self) -> bool {
         matches!(self.matter.subject, Subject::External { .. })
     }
 
     /// The path of its card.
     pub fn page(&self) -> String {
-        format!("decisions/{}", self.id)
+        format!("{}/{}", if self.matter.is_proposal() { "proposals" } else { "decisions" }, self.id)
     }
 
     /// When it no longer matters.

@@ -133,6 +133,19 @@ async fn allow(tx: &mut Tx, asker: &Asker, action: &Action, leave: Leave) -> Res
     asker.actor.did(tx, act, &detail).await.map(|()| Passage::Open)
 }
 
+/// For a call over MCP, which only reads or proposes and has no run that could wait.
+pub fn forbids(policy: &Policy, action: &Action) -> Option<Msg> {
+    (policy.stance(action) == Some(Stance::Forbid)).then(|| msg!("gate-forbidden"))
+}
+
+pub async fn log(tx: &mut Tx, asker: &Asker, action: &Action, refusal: Option<&Msg>) -> Result<()> {
+    match refusal {
+        Some(reason) => refuse(tx, asker, &action.label(), reason.clone()).await,
+        None => allow(tx, asker, action, Leave::Routine).await,
+    }
+    .map(drop)
+}
+
 pub async fn refuse(tx: &mut Tx, asker: &Asker, what: &str, reason: Msg) -> Result<Passage> {
     asker.actor.did(tx, Act::Refused, &format!("{} — {reason}", text::line(what, 300))).await?;
     Ok(Passage::Refused(reason))

@@ -49,6 +49,21 @@ pub enum Subject {
         rejections: Option<String>,
     },
     Cap(Purse),
+    /// Changes to the knowledge base, with a line for each of the first few. `taken` is how many were accepted.
+    Proposal {
+        count: usize,
+        lines: Vec<String>,
+        #[serde(default)]
+        taken: Option<usize>,
+    },
+}
+
+impl Subject {
+    pub fn take_part(&mut self, count: usize) {
+        if let Subject::Proposal { taken, .. } = self {
+            *taken = Some(count);
+        }
+    }
 }
 
 impl Matter {
@@ -80,6 +95,7 @@ impl Matter {
                 )
             }
             Subject::Cap(purse) => purse.heading(),
+            Subject::Proposal { count, .. } => msg!("decision-proposal", count = *count, project = &self.title),
         }
     }
 
@@ -99,6 +115,10 @@ impl Matter {
         match &self.subject {
             Subject::Policy { change, .. } => Some(change.describe()),
             Subject::Cap(purse) => Some(purse.effect()),
+            Subject::Proposal { count, taken: Some(taken), .. } if taken < count => {
+                Some(msg!("decision-taken", taken = *taken, count = *count))
+            }
+            Subject::Proposal { lines, .. } => Some(msg!("as-is", text = lines.join("\n"))),
             _ => None,
         }
     }
@@ -124,9 +144,13 @@ impl Matter {
         }
     }
 
-    /// Nothing stands still for a change of policy.
+    /// Nothing stands still for a proposal or a change of policy.
     pub fn has_deadline(&self) -> bool {
-        !matches!(self.subject, Subject::Policy { .. })
+        !matches!(self.subject, Subject::Policy { .. } | Subject::Proposal { .. })
+    }
+
+    pub fn is_proposal(&self) -> bool {
+        matches!(self.subject, Subject::Proposal { .. })
     }
 
     /// A member cannot decide what would give them more than their role does.

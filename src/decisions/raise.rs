@@ -67,6 +67,13 @@ impl Request {
         Ok(decision)
     }
 
+    /// Enters it with no deadline, and with no notice until it is [told](Decision::tell) of.
+    pub async fn enter_quietly(self, tx: &mut Tx, asker: &Asker) -> Result<Decision> {
+        let decision = self.insert(tx, asker, Status::Pending).await?;
+        decision.save(tx).await?;
+        decision.log(tx, &asker.actor, Act::Asked, None).await.map(|()| decision)
+    }
+
     /// Puts on record what the gate has let through. It is never in the queue.
     pub(super) async fn let_through(self, tx: &mut Tx, asker: &Asker, why: &str) -> Result<Decision> {
         let decision = Decision { decided_at: Some(tx.now), ..self.insert(tx, asker, Status::Approved).await? };
@@ -139,5 +146,17 @@ impl Request {
             entry.announce(tx, Occasion::New { is_awaited: false }).await?;
         }
         Ok(entry)
+    }
+}
+
+impl Decision {
+    /// Replaces what it is about, which voids the forms that are open and edits its notice.
+    pub async fn amend(&mut self, tx: &mut Tx, matter: Matter) -> Result<()> {
+        (self.matter, self.revision) = (Json(matter), self.revision + 1);
+        self.save(tx).await
+    }
+
+    pub async fn tell(&self, tx: &mut Tx, is_awaited: bool) -> Result<()> {
+        if self.status == Status::Pending { self.announce(tx, Occasion::New { is_awaited }).await } else { Ok(()) }
     }
 }

@@ -55,6 +55,12 @@ impl ApiEngine {
         Ok((client, target))
     }
 
+    pub async fn embed(&self, texts: Vec<String>) -> Result<Vec<Vec<f32>>, Fault> {
+        let fault = |error| Fault::from_error(&error, false, &self.model, &self.secrets);
+        let (client, target) = self.client.get_or_try_init(|| self.connect()).await.map_err(fault)?;
+        Ok(client.embed_batch(target.clone(), texts, None).await.map_err(fault)?.into_vectors())
+    }
+
     fn options(&self, request: &Request) -> ChatOptions {
         let mut options = ChatOptions::default()
             .with_capture_usage(true)

@@ -1,6 +1,7 @@
 //! Applies a verdict to its subject, in the transaction that records it.
 
 pub mod policies;
+pub mod proposals;
 mod rejections;
 mod verdict;
 

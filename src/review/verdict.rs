@@ -28,7 +28,7 @@ pub struct Seen {
 }
 
 impl Seen {
-    fn check(self, decision: &mut Decision, now: Moment) -> Result<()> {
+    pub(super) fn check(self, decision: &mut Decision, now: Moment) -> Result<()> {
         decision.must_be_open_review()?;
         if self.revision != decision.revision {
             refuse!("decision-revised");
@@ -48,7 +48,10 @@ pub async fn approve(
     grants: bool,
 ) -> Result<()> {
     seen.check(decision, tx.now)?;
-    if decision.matter.hints.is_irreversible() && text::fold(confirmation.trim()) != text::fold(&decision.agent) {
+    if decision.matter.is_proposal() {
+        refuse!("web-stale-form");
+    } else if decision.matter.hints.is_irreversible() && text::fold(confirmation.trim()) != text::fold(&decision.agent)
+    {
         refuse!("decision-needs-name", name = &decision.agent);
     } else if decision.tier == Tier::T3 && confirmation.is_empty() {
         refuse!("decision-needs-confirmation");
@@ -69,7 +72,7 @@ pub async fn approve(
             policies::apply(tx, &by.actor(), agent.map(|(id, _)| id), &change).await?
         }
         (Subject::Cap(_), _) => holds::wake_held(tx).await?,
-        (Subject::External { .. } | Subject::Question | Subject::Work, _) => {}
+        (Subject::External { .. } | Subject::Question | Subject::Work | Subject::Proposal { .. }, _) => {}
     }
     earned::learn(tx, decision, by.person()).await
 }
@@ -83,6 +86,12 @@ pub async fn reject(tx: &mut Tx, by: &Reviewer, decision: &mut Decision, seen: S
         (Subject::Call { action, .. }, None, Some(chat)) => {
             let news = format!("The person rejected {}: {reason}", text::line(&action.label(), 200));
             Chat::load(tx, chat).await?.note(tx, &news).await?;
+        }
+        (Subject::Proposal { .. }, _, Some(chat)) => {
+            Chat::load(tx, chat)
+                .await?
+                .note(tx, &format!("The person rejected proposal {}: {reason}", decision.id))
+                .await?
         }
         (Subject::Work, Some(task), _) => task.send_back(tx, reason).await?,
         (Subject::Cap(purse), Some(task), _) if purse.period == Period::Task => {

@@ -14,6 +14,10 @@ text_enum! {
         TaskSlots,
     /// The address that the tunnel was last given.
     TunnelUrl,
+/// The highest id given to an item of the knowledge base.
+LastItem,
+/// The model that made the stored vectors.
+EmbeddedWith,
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod conn;
 pub mod facts;
+pub mod full_text;
 mod line;
 mod lock;
 mod open;
@@ -24,7 +25,7 @@ pub use self::{
 };
 use crate::{
     clock::Clock,
-    ids::{DecisionId, PostId, RunId, TaskId, TriggerId},
+    ids::{ChoreId, DecisionId, ItemId, PostId, RunId, TaskId, TriggerId},
 };
 
 #[derive(Clone)]
@@ -57,6 +58,9 @@ pub enum Job {
     /// Reads a watch, collects a channel, reviews the day, or handles a webhook's calls.
     Errand(TriggerId),
     Post(PostId),
+    Chore(ChoreId),
+    /// Reads a connected document again.
+    Refresh(ItemId),
 }
 
 /// The right to drive a run. Every start of the run has a new number, which voids the earlier ones.
@@ -77,7 +81,7 @@ impl Job {
         match self {
             Job::Turn(_) => Queue::Chat,
             Job::Task(_) | Job::Report(_) => Queue::Tasks,
-            Job::Errand(_) | Job::Post(_) => Queue::Errands,
+            Job::Errand(_) | Job::Post(_) | Job::Chore(_) | Job::Refresh(_) => Queue::Errands,
         }
     }
 }

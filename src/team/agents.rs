@@ -8,7 +8,7 @@ use crate::{
     audit::{Act, Actor},
     card::Page,
     clock::Moment,
-    ids::{AgentId, KeyId, PersonId},
+    ids::{AgentId, KeyId, PersonId, ProjectId},
     secrets,
     store::{Conn, Tx},
     text,
@@ -29,6 +29,9 @@ pub struct Agent {
     pub owner_id: Option<PersonId>,
     pub external: bool,
     pub seen_at: Option<Moment>,
+    /// Of an editor's agent, which is connected over MCP: its one project, and whether it may propose there.
+    pub project_id: Option<ProjectId>,
+    pub may_edit: bool,
 }
 
 #[derive(sqlx::FromRow)]
@@ -80,7 +83,7 @@ impl Agent {
         let name = Agent::checked_name(name)?;
         let upsert = sql!(
             "INSERT INTO agents (name, folded, owner_id, external, created_at) VALUES ($1, $2, $3, TRUE, $4)
-             ON CONFLICT (folded) DO UPDATE SET owner_id = $3 WHERE agents.external RETURNING *",
+             ON CONFLICT (folded) DO UPDATE SET owner_id = $3 WHERE agents.external AND agents.project_id IS NULL RETURNING *",
             name,
             text::fold(name),
             by.person_id,
@@ -104,13 +107,30 @@ impl Agent {
         by.did(tx, Act::RevokedKey, &format!("{} …{ending}", self.name)).await
     }
 
+    /// Returns how many it had.
+    pub async fn revoke_all(&self, tx: &mut Tx, by: &Actor) -> Result<usize> {
+        let keys = self.keys(tx).await?;
+        for key in &keys {
+            self.revoke(tx, by, key.id).await?;
+        }
+        Ok(keys.len())
+    }
+
+    /// A person's agents that have a key to a project, newest first.
+    pub async fn connected_to(conn: &mut Conn, project: ProjectId, owner: PersonId) -> Result<Vec<Agent>> {
+        let select = "SELECT * FROM agents WHERE project_id = $1 AND owner_id = $2 AND id IN (SELECT agent_id FROM agent_keys) ORDER BY id DESC";
+        sql!(select, project, owner).all(conn).await
+    }
+
     /// Records evidence of life, and how often more is promised.
     pub async fn beat(&self, tx: &mut Tx, every: Option<Duration>) -> Result<()> {
         let update = "UPDATE agents SET seen_at = $2, beat_ms = coalesce($3, beat_ms) WHERE id = $1";
         sql!(update, self.id, tx.now, every.map(crate::clock::millis)).run(tx).await.map(drop)
     }
 
+    /// An editor's agent has its person's rights, so its key ends with them.
     pub async fn pass_on(tx: &mut Tx, from: PersonId, to: PersonId) -> Result<()> {
+        sql!("DELETE FROM agent_keys WHERE agent_id IN (SELECT id FROM agents WHERE owner_id = $1 AND project_id IS NOT NULL)", from).run(tx).await?;
         sql!("UPDATE agents SET owner_id = $2 WHERE owner_id = $1", from, to).run(tx).await.map(drop)
     }
 

@@ -96,9 +96,13 @@ impl Reviewer {
     }
 }
 
-/// Where signing in leads: to a card, or to the queue.
-pub fn page_of(card: Option<i64>) -> String {
-    card.map_or("decisions".into(), |id| format!("decisions/{id}"))
+/// Where signing in leads: to the card with this id, to a page for `p` and an id, or else to the queue.
+pub fn page_of(word: &str) -> String {
+    match (word.parse::<i64>(), word.strip_prefix('p').map(str::parse::<i64>)) {
+        (Ok(card), _) => format!("decisions/{card}"),
+        (_, Some(Ok(page))) => format!("pages/{page}"),
+        _ => "decisions".into(),
+    }
 }
 
 /// Newest first.

@@ -95,7 +95,7 @@ impl Intake<'_> {
         // What a channel posts often has its whole text in a caption.
         let input = match message.text().or(message.caption().filter(|_| message.forward_origin().is_some())) {
             _ if let Some(list) = list => Input::FeedList(list),
-            None => Input::NotText,
+            None => super::message::upload(message).map_or(Input::NotText, Input::File),
             Some(_) => {
                 let forwarded_from = message.forward_origin().map(origin_name);
                 let said = Said { text, id: Some(message.id.0.into()), forwarded_from, ..Said::default() };

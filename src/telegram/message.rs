@@ -2,7 +2,7 @@
 
 use teloxide::types::{Message, MessageEntityKind, MessageOrigin, User};
 
-use crate::{attention::Place, locale::Language, team::Account, text};
+use crate::{attention::Place, knowledge::chores::Upload, locale::Language, team::Account, text};
 
 pub fn account(user: &User) -> Account {
     Account {
@@ -37,4 +37,14 @@ pub fn origin_name(origin: &MessageOrigin) -> String {
         }
     };
     format!("\"{}\"", text::line(&name, 64))
+}
+
+/// Its document, or the largest size of its photo.
+pub fn upload(message: &Message) -> Option<Upload> {
+    let photo = || Some((&message.photo()?.last()?.file, format!("photo-{}.jpg", message.id)));
+    let (file, name) = message
+        .document()
+        .map(|document| (&document.file, document.file_name.clone().unwrap_or_default()))
+        .or_else(photo)?;
+    Some(Upload { id: file.id.0.clone(), name, size: file.size.into() })
 }

@@ -87,6 +87,14 @@ impl Caller<'_> {
         let mut weighed = Weighed { action, hints: Hints::default(), why: String::new(), shows: Exposure::BOTH };
         let tool = match offer {
             Offer::Own(tool) => tool,
+            Offer::Knowledge(tool) => {
+                // A document from Google or Miro is private, and may have been written by anyone.
+                let is_link =
+                    call.arguments["id"].as_str().is_some_and(|id| crate::documents::Address::of(id).is_some());
+                weighed.shows = Exposure { private: tool.is_read_only(), outside: is_link };
+                weighed.action.target = super::knowledge::subject(call);
+                return Ok((offer, weighed));
+            }
             Offer::Remote(remote) => {
                 weighed.action.deed = match remote.is_read_only && policy.trusts(&remote.server) {
                     true if remote.reaches_out

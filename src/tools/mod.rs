@@ -9,6 +9,7 @@ mod fetch_url;
 mod files;
 mod finish_goal;
 mod give_up;
+pub mod knowledge;
 mod manage_task;
 mod memory;
 mod notify;
@@ -29,7 +30,10 @@ use anyhow::{Context, Result};
 use async_trait::async_trait;
 use serde_json::Value;
 
-use self::tool::{Handler, Stake, Tool};
+use self::{
+    knowledge::{Desk, KnowledgeTool, Work},
+    tool::{Handler, Stake, Tool},
+};
 use crate::{
     attention::Chat,
     audit::Actor,
@@ -37,11 +41,13 @@ use crate::{
     engine::{Call, ToolSpec},
     hub::Hub,
     ids::{AgentId, StepId},
+    knowledge::{Access, Author, Project, Right},
     locale::Msg,
     mcp::RemoteTool,
     run::{Admission, Effect, Exposure, Outcome, Run, Toolbox},
     shell::sandbox::Sandbox,
     store::Tx,
+    team::Person,
     text,
     triggers::{
         Schedule,
@@ -92,7 +98,11 @@ static TOOLS: LazyLock<Vec<Tool>> = LazyLock::new(|| {
 });
 
 pub fn names() -> impl Iterator<Item = &'static str> {
-    TOOLS.iter().map(|tool| tool.spec.name.as_str())
+    TOOLS
+        .iter()
+        .map(|tool| &tool.spec)
+        .chain(knowledge::TOOLS.iter().map(|tool| &tool.spec))
+        .map(|spec| spec.name.as_str())
 }
 
 /// What a run is equipped with when it starts.
@@ -100,20 +110,30 @@ pub struct Outfit {
     pub policy: Policy,
     remote: Vec<RemoteTool>,
     sandbox: Option<Sandbox>,
+    /// Its right in its project, if it has one to work in.
+    right: Option<Right>,
 }
 
 impl Outfit {
     /// MCP servers and the sandbox are looked for only when a task may act.
     pub async fn of(hub: &Hub, chat: &Chat, task: Option<&Task>) -> Result<Outfit> {
         let policy = Policy::of(&mut hub.db.read(), Some(AgentId::ASSISTANT)).await?;
-        if !chat.person.acts() || !task.is_some_and(|task| matches!(task.duty, Duty::Work | Duty::Goal)) {
-            return Ok(Outfit { policy, remote: Vec::new(), sandbox: None });
+        let works = task.is_none_or(|task| matches!(task.duty, Duty::Work | Duty::Goal));
+        let right = match task.map_or(chat.project_id, |task| task.project_id) {
+            _ if !works => None,
+            None => (!chat.place.is_group()).then_some(Right::Editor),
+            Some(_) if chat.person.is_owner() => Some(Right::Editor),
+            Some(project) => Access::right_in(&mut hub.db.read(), &chat.person, project).await?,
+        };
+        if !chat.person.acts() || !works || task.is_none() {
+            return Ok(Outfit { policy, remote: Vec::new(), sandbox: None, right });
         }
         let (servers, sandbox) = Box::pin(futures::future::join(hub.servers.survey(), hub.sandbox())).await;
         Ok(Outfit {
             policy,
             remote: servers.into_iter().flat_map(|(_, tools)| tools).flatten().collect(),
             sandbox: sandbox.ok(),
+            right,
         })
     }
 }
@@ -121,6 +141,7 @@ impl Outfit {
 #[derive(Clone, Copy)]
 enum Offer<'a> {
     Own(&'static Tool),
+    Knowledge(&'static KnowledgeTool),
     Remote(&'a RemoteTool),
 }
 
@@ -128,6 +149,7 @@ impl<'a> Offer<'a> {
     fn spec(self) -> &'a Arc<ToolSpec> {
         match self {
             Offer::Own(tool) => &tool.spec,
+            Offer::Knowledge(tool) => &tool.spec,
             Offer::Remote(tool) => &tool.spec,
         }
     }
@@ -135,6 +157,8 @@ impl<'a> Offer<'a> {
     fn effect(self) -> Effect {
         match self {
             Offer::Own(tool) => tool.effect,
+            Offer::Knowledge(tool) if tool.is_read_only() => Effect::Read,
+            Offer::Knowledge(_) => Effect::Record,
             Offer::Remote(_) => Effect::Act,
         }
     }
@@ -154,7 +178,11 @@ impl Caller<'_> {
     fn offered(&self) -> impl Iterator<Item = Offer<'_>> {
         let own =
             TOOLS.iter().filter(|tool| (tool.offered)(self) && (self.chat.person.acts() || tool.effect != Effect::Act));
-        let all = own.map(Offer::Own).chain(self.outfit.remote.iter().map(Offer::Remote));
+        let knowledge = self.outfit.right.into_iter().flat_map(|right| knowledge::offered(right == Right::Editor));
+        let all = own
+            .map(Offer::Own)
+            .chain(knowledge.map(Offer::Knowledge))
+            .chain(self.outfit.remote.iter().map(Offer::Remote));
         all.filter(|offer| !self.outfit.policy.withholds(&offer.spec().name))
     }
 
@@ -171,10 +199,47 @@ impl Caller<'_> {
         self.task.map_or_else(turn, |task| task.asker(self.run))
     }
 
+    /// A chat's calls collect in one proposal until `/new`, and a task's with its subtasks'.
+    pub fn conversation(&self) -> String {
+        if self.task.is_some() {
+            format!("run {}", self.run.family())
+        } else {
+            format!("thread {}", self.run.thread_id)
+        }
+    }
+
+    /// The person's rights are read again for each call.
+    async fn desk(&self, tx: &mut Tx) -> Result<Desk<'_>> {
+        let person = Person::load(tx, self.chat.person.id).await?;
+        let access = Project::current(
+            tx,
+            &Chat { person, ..self.chat.clone() },
+            self.task.map_or(self.chat.project_id, |task| task.project_id),
+        )
+        .await?;
+        let author = Author {
+            asker: self.asker(),
+            conversation: self.conversation(),
+            reader: self.conversation(),
+            patience: crate::clock::MINUTE * 30,
+        };
+        Ok(Desk { hub: self.hub, access, author })
+    }
+
+    async fn look_up(&self, read: knowledge::Reader, call: &Call) -> Result<String> {
+        let mut tx = self.hub.db.begin().await?;
+        let desk = self.desk(&mut tx).await?;
+        tx.commit().await?;
+        let reading = read(&desk, call).await?;
+        let mut tx = self.hub.db.begin().await?;
+        reading.record(&mut tx, &desk).await?;
+        tx.commit().await.map(|()| reading.text)
+    }
+
     /// What the task line shows for a call.
     pub fn activity(&self, call: &Call) -> Option<Activity> {
         let (tool, subject) = match self.tool(call)? {
-            Offer::Remote(_) => ("remote", call.name.as_str()),
+            Offer::Remote(_) | Offer::Knowledge(_) => ("remote", call.name.as_str()),
             Offer::Own(tool) => (call.name.as_str(), call.arguments.get(tool.subject?)?.as_str()?),
         };
         let subject = if tool == "fetch_url" { subject.rsplit("://").next()? } else { subject };
@@ -218,6 +283,9 @@ impl Toolbox for Caller<'_> {
     async fn perform(&self, call: &Call) -> Result<String> {
         let done = match self.tool(call) {
             Some(Offer::Own(Tool { handler: Handler::Outside(perform), .. })) => perform(*self, call).await,
+            Some(Offer::Knowledge(KnowledgeTool { work: Work::Read(read), .. })) => {
+                Box::pin(self.look_up(*read, call)).await
+            }
             Some(Offer::Remote(tool)) => Box::pin(self.hub.servers.call(tool, &call.arguments)).await,
             _ => anyhow::bail!("{} is not performed outside a transaction", call.name),
         };
@@ -230,6 +298,9 @@ impl Toolbox for Caller<'_> {
     }
 
     async fn record(&self, tx: &mut Tx, call: &Call) -> Result<Outcome> {
+        if let Some(Offer::Knowledge(KnowledgeTool { work: Work::Propose(edit), .. })) = self.tool(call) {
+            return Box::pin(async { self.desk(tx).await?.propose(tx, edit(call)?).await.map(Outcome::Result) }).await;
+        }
         let Some(Offer::Own(Tool { handler: Handler::Inside(record), .. })) = self.tool(call) else {
             anyhow::bail!("{} is not recorded in a transaction", call.name)
         };

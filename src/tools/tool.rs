@@ -102,7 +102,7 @@ pub fn arguments<T: DeserializeOwned>(call: &Call) -> Result<T> {
     Ok(parsed.map_err(|error| msg!("tool-arguments", cause = error.to_string().trim_start_matches(".: ")))?)
 }
 
-fn spec<T: JsonSchema>(name: &str) -> Arc<ToolSpec> {
+pub fn spec<T: JsonSchema>(name: &str) -> Arc<ToolSpec> {
     let settings =
         SchemaSettings::draft07().with(|settings| (settings.inline_subschemas, settings.meta_schema) = (true, None));
     let mut schema = settings.with_transform(RecursiveTransform(plainer)).into_generator().into_root_schema_for::<T>();
@@ -117,6 +117,13 @@ fn plainer(schema: &mut Schema) {
     }
     if let Some(Value::String(text)) = schema.get_mut("description") {
         *text = text.replace('\n', " ");
+    }
+    if schema.get("description").is_some_and(|text| text == "") {
+        schema.remove("description");
+    }
+    // Some providers refuse an object that does not list its properties.
+    if schema.get("type").is_some_and(|kind| kind == "object") && schema.get("properties").is_none() {
+        schema.insert("properties".into(), serde_json::json!({}));
     }
     if let Some(Value::Array(choices)) = schema.get_mut("enum") {
         choices.retain(|choice| !choice.is_null());

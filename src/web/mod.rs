@@ -3,6 +3,7 @@
 mod api;
 mod hooks;
 mod limits;
+mod mcp;
 mod pages;
 mod tls;
 mod tunnel;
@@ -32,7 +33,7 @@ pub async fn open(hub: &Arc<Hub>, parts: &mut tokio::task::JoinSet<Result<()>>) 
         let _ = hub.address.lock().set_port(Some(address.port()));
     }
     let routes = Router::new().route("/healthz", get(health)).with_state(hub.clone());
-    let routes = [hooks::routes, api::routes, pages::routes]
+    let routes = [hooks::routes, api::routes, mcp::routes, pages::routes]
         .into_iter()
         .fold(routes, |routes, more| routes.merge(more(hub.clone())));
     match hub.config.reach.clone() {

@@ -100,8 +100,8 @@ impl Task {
         let title = text::line(new.title.filter(|title| !title.trim().is_empty()).unwrap_or(goal), LONGEST_TITLE);
         let insert = sql!(
             "INSERT INTO tasks (run_id, person_id, parent_id, root_id, trigger_id, slot_at, level, starter, section,
-                 title, goal, searched, depth, kind, background, second_try, created_at, duty, last_turn, news, undigested)
-             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21) RETURNING id",
+                 title, goal, searched, depth, kind, background, second_try, created_at, duty, last_turn, news, undigested, project_id)
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22) RETURNING id",
             run.id,
             chat.person.id,
             parent.map(|parent| parent.id),
@@ -117,7 +117,7 @@ impl Task {
             new.depth,
             new.kind,
             background,
-            matches!(new.by, StartedBy::Agent { second_try: true }), tx.now, new.duty, goal::TURNS, new.result.map(News::Result).map(Json), background && parent.is_none() && matches!(new.duty, Duty::Work | Duty::Check)
+            matches!(new.by, StartedBy::Agent { second_try: true }), tx.now, new.duty, goal::TURNS, new.result.map(News::Result).map(Json), background && parent.is_none() && matches!(new.duty, Duty::Work | Duty::Check), parent.map_or(chat.project_id, |parent| parent.project_id)
         );
         let id: TaskId = insert.value(tx).await?;
         slots::fill(tx).await?;

@@ -8,7 +8,7 @@ use crate::{
     attention::Scope,
     clock::Moment,
     engine::Effort,
-    ids::{ChatId, MessageId, PersonId, RunId, TaskId, TriggerId},
+    ids::{ChatId, MessageId, PersonId, ProjectId, RunId, TaskId, TriggerId},
     run::{Failure, Run, Status, Wait},
     store::{Conn, Json},
 };
@@ -74,6 +74,8 @@ pub struct Task {
     pub parent_id: Option<TaskId>,
     pub root_id: Option<TaskId>,
     pub trigger_id: Option<TriggerId>,
+    /// Its chat's project when it began.
+    pub project_id: Option<ProjectId>,
     /// The slot of the schedule that started it.
     pub slot_at: Option<Moment>,
     /// How many tasks stand above it.

@@ -3,6 +3,7 @@
 mod bot_api;
 mod chromium;
 mod database;
+mod editor;
 mod hub;
 mod model;
 mod person;
@@ -92,7 +93,13 @@ pub fn until(what: &str, mut holds: impl FnMut() -> bool) {
 
 /// Property tests try the same cases on every run.
 pub fn seeded(cases: u32) -> Config {
-    Config { cases, rng_seed: RngSeed::Fixed(8420), failure_persistence: None, ..Config::default() }
+    Config {
+        cases,
+        rng_seed: RngSeed::Fixed(8420),
+        failure_persistence: None,
+        max_shrink_time: 20_000,
+        ..Config::default()
+    }
 }
 
 #[track_caller]

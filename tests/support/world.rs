@@ -41,6 +41,7 @@ impl Default for World {
             ("ADJUTANT_MODEL_URL", format!("{}/v1", model.url)),
             ("ADJUTANT_MODEL_KEY", KEY.into()),
             ("ADJUTANT_ALLOW_LOCAL", site.url.clone()),
+            ("ADJUTANT_EMBEDDINGS", "off".into()),
             ("ADJUTANT_SANDBOX", "off".into()),
             ("TZ", "Europe/Berlin".into()),
         ];

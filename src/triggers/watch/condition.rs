@@ -59,7 +59,8 @@ impl Condition {
             words.all(|word| text::is(FILLER, word) || text::is(more, word))
         };
         let has = |list: &str| outside.split([' ', ',', '.', '!', ':']).any(|word| text::is(list, word));
-        let limits: [(&regex::Regex, fn(Price) -> Condition); 4] = [
+        type Limit = fn(Price) -> Condition;
+        let limits: [(&regex::Regex, Limit); 4] = [
             (
                 pattern!(
                     r"^(.*?)(?:<=|≤|at most|(?:drops|falls) to|(?:упадет|опустится|подешевеет) до|не (?:дороже|выше|больше))(.+)$|^([^0-9$€£]*?)([0-9$€£].*) (?:or less|or lower|и ниже|или меньше)$"

@@ -70,9 +70,11 @@ impl FromRequestParts<Arc<Door>> for Keyed {
             .or_else(|| header("authorization")?.strip_prefix("Bearer "))
             .ok_or_else(unknown)?
             .trim();
-        let number = key.strip_prefix(secrets::KEY_PREFIX).and_then(|hex| u128::from_str_radix(hex, 16).ok());
-        door.limiter.admit(number.ok_or_else(unknown)?)?;
-        let agent = Agent::with_key(&mut door.hub.db.read(), key).await?.ok_or_else(unknown)?;
+        door.limiter.admit(secrets::number_of_key(key).ok_or_else(unknown)?)?;
+        let agent = Agent::with_key(&mut door.hub.db.read(), key)
+            .await?
+            .filter(|agent| agent.project_id.is_none())
+            .ok_or_else(unknown)?;
         let actor = agent.actor(key, &door.hub.config.secrets.scrub(header("user-agent").unwrap_or_default()));
         let asker = Asker { actor, ..Asker::hub(agent.id, agent.owner_id.ok_or_else(unknown)?) };
         Ok(Keyed { agent, asker })

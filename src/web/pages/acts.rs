@@ -36,16 +36,20 @@ struct Form {
 
 pub async fn act(signed: Signed, Path((id, act)): Path<(String, String)>, request: Request) -> Result<Redirect, Shown> {
     let form: Form = signed.form(request).await?;
-    let (status, problem) =
-        match Box::pin(apply(&signed, &id, &act, &form)).await.map_err(|error| error.downcast::<Msg>()) {
-            Ok(page) => return Ok(Redirect::to(&view::path(&signed.hub, &page))),
-            Err(Ok(problem)) if matches!(problem.key, "decision-closed" | "decision-revised") => {
-                (StatusCode::CONFLICT, problem)
-            }
-            Err(Ok(problem)) => (StatusCode::UNPROCESSABLE_ENTITY, problem),
-            Err(Err(error)) => (StatusCode::SERVICE_UNAVAILABLE, Msg::of_error(error)),
-        };
-    Err(card::with_problem(&signed, &id, status, Some((problem, &form.reason))).await)
+    conclude(&signed, &id, Box::pin(apply(&signed, &id, &act, &form)).await, &form.reason).await
+}
+
+/// Goes on to the page that a form has led to, or shows the card again with why it was refused.
+pub async fn conclude(signed: &Signed, id: &str, outcome: Result<String>, reason: &str) -> Result<Redirect, Shown> {
+    let (status, problem) = match outcome.map_err(|error| error.downcast::<Msg>()) {
+        Ok(page) => return Ok(Redirect::to(&view::path(&signed.hub, &page))),
+        Err(Ok(problem)) if matches!(problem.key, "decision-closed" | "decision-revised") => {
+            (StatusCode::CONFLICT, problem)
+        }
+        Err(Ok(problem)) => (StatusCode::UNPROCESSABLE_ENTITY, problem),
+        Err(Err(error)) => (StatusCode::SERVICE_UNAVAILABLE, Msg::of_error(error)),
+    };
+    Err(card::with_problem(signed, id, status, Some((problem, reason))).await)
 }
 
 /// Returns the page to go to.
@@ -54,8 +58,7 @@ async fn apply(signed: &Signed, id: &str, act: &str, form: &Form) -> Result<Stri
     let mut entry = card::find(&mut tx, signed, id).await?;
     let (seen, reason) =
         (Seen { revision: form.revision, at: form.shown }, signed.hub.config.secrets.scrub(&form.reason));
-    let is_resent =
-        |status| entry.status == status && entry.decided_by == Some(by.person().id) && entry.revision == form.revision;
+    let is_resent = |status| entry.is_decided_so(status, by.person(), form.revision);
     let undo = match (act, form.what) {
         ("approve", _) if is_resent(Status::Approved) => None,
         ("reject", _) if is_resent(Status::Rejected) => None,

@@ -43,14 +43,18 @@ pub async fn with_problem(signed: &Signed, id: &str, status: StatusCode, problem
         let (matter, say) = (&entry.matter, |message| signed.say(message));
         let (problem, typed) = problem.unzip();
         let site = matter.action().and_then(|action| action.site.as_ref());
-        let colleagues = entry.colleagues(conn, signed.person()).await?;
         let is_paused = entry.holds_agent(conn).await? || entry.is_open() && entry.overdue && entry.tier == Tier::T3;
         let assignee = Person::load(conn, entry.person_id).await?;
-        Ok(json!({
+        let proposal =
+            if matter.is_proposal() { super::proposal::changes(conn, signed, &entry).await? } else { Value::Null };
+        let root = view::path(&signed.hub, "");
+        let mut facts = json!({
             "id": entry.id,
+            "path": entry.page(),
             "revision": entry.revision,
             "shown": conn.now,
-            "state": state(&entry),
+            "state": format!("{} {} {}", state(&entry), proposal["fingerprint"], proposal["is_reverted"]),
+            "proposal": proposal,
             "problem": problem.map(say),
             "typed": typed.unwrap_or_default(),
             "badge": badge(signed, &entry),
@@ -61,11 +65,11 @@ pub async fn with_problem(signed: &Signed, id: &str, status: StatusCode, problem
             "within": within(&entry).map(say),
             "heading": say(matter.heading()),
             "exact": matter.exact(),
-            "effect": matter.effect().or(matter.on_behalf()).map(say),
+            "effect": matter.effect().filter(|_| !matter.is_proposal()).or(matter.on_behalf()).map(say),
             "caution": matter.caution().map(say),
-            "body": view::html(&matter.body),
+            "body": view::html(&matter.body, &root, |target| format!("{root}{}", target.page())),
             "is_reason": matches!(matter.subject, Subject::Call { .. }),
-            "risk": (entry.kind == Kind::Review && !matches!(matter.subject, Subject::Cap(_))).then(|| say(risk(&entry))),
+            "risk": (entry.kind == Kind::Review && !matches!(matter.subject, Subject::Cap(_) | Subject::Proposal { .. })).then(|| say(risk(&entry))),
             "cost": cost(&entry),
             "site": site,
             "assignee": (assignee.id != signed.person().id && entry.is_open()).then_some(assignee.name),
@@ -74,19 +78,30 @@ pub async fn with_problem(signed: &Signed, id: &str, status: StatusCode, problem
             "outcome": entry.decided_at.map(|_| say(entry.verdict())),
             "reason": entry.reason.as_ref().filter(|reason| reason.chars().count() > 300),
             "answer": entry.answer,
-            "can_decide": entry.is_open() && entry.kind == Kind::Review,
-            "can_hide": matches!(entry.status, Status::Pending | Status::Delivered),
-            "can_escalate": !entry.escalated,
-            "restores": match entry.status { Status::Hidden => Some("hide"), _ => entry.snoozed_until.map(|_| "snooze") },
-            "chat": if entry.is_open() && entry.kind == Kind::Question { view::bot_link(conn, &format!("question_{}", entry.id)).await? } else { None },
-            "confirms": entry.tier == Tier::T3,
-            "asks_name": matter.hints.is_irreversible().then(|| say(msg!("web-type-name", name = &entry.agent))),
-            "grant": grant(&entry).map(say),
-            "reasons": list::reasons(conn, signed.person(), entry.agent_id).await?,
-            "colleagues": colleagues.iter().map(|owner| json!({ "id": owner.id, "name": owner.name })).collect::<Vec<_>>(),
-        }))
+        });
+        let Value::Object(forms) = forms(conn, signed, &entry).await? else { unreachable!("it is an object") };
+        forms.into_iter().for_each(|(name, value)| facts[name] = value);
+        Ok(facts)
     };
     signed.show("card.html", status, page).await
+}
+
+/// What can be done about it.
+async fn forms(conn: &mut Conn, signed: &Signed, entry: &Decision) -> Result<Value> {
+    let (matter, say) = (&entry.matter, |message| signed.say(message));
+    let colleagues = entry.colleagues(conn, signed.person()).await?;
+    Ok(json!({
+        "can_decide": entry.is_open() && entry.kind == Kind::Review,
+        "can_hide": matches!(entry.status, Status::Pending | Status::Delivered),
+        "can_escalate": !entry.escalated,
+        "restores": match entry.status { Status::Hidden => Some("hide"), _ => entry.snoozed_until.map(|_| "snooze") },
+        "chat": if entry.is_open() && entry.kind == Kind::Question { view::bot_link(conn, &format!("question_{}", entry.id)).await? } else { None },
+        "confirms": entry.tier == Tier::T3,
+        "asks_name": matter.hints.is_irreversible().then(|| say(msg!("web-type-name", name = &entry.agent))),
+        "grant": grant(entry).map(say),
+        "reasons": list::reasons(conn, signed.person(), entry.agent_id).await?,
+        "colleagues": colleagues.iter().map(|owner| json!({ "id": owner.id, "name": owner.name })).collect::<Vec<_>>(),
+    }))
 }
 
 /// Differs whenever the card's forms do.
@@ -107,6 +122,7 @@ pub fn badge(signed: &Signed, entry: &Decision) -> Value {
         _ if entry.decided_at.is_some() => (entry.status.as_str(), msg!("web-status", status = entry.status)),
         Kind::Question if entry.tier == Tier::T3 => ("t3", msg!("web-kind", kind = entry.kind)),
         Kind::Question | Kind::Message => (entry.kind.as_str(), msg!("web-kind", kind = entry.kind)),
+        Kind::Review if entry.matter.is_proposal() => ("changed", msg!("web-proposal")),
         Kind::Review => (entry.tier.as_str(), msg!("decision-tier", tier = entry.tier)),
     };
     json!({ "icon": icon, "word": signed.say(word) })

@@ -22,7 +22,8 @@ use crate::{
 };
 
 pub const COOKIE: &str = "adjutant_session";
-const LARGEST_FORM_KIB: usize = 32;
+/// A whole page, with every byte escaped.
+const LARGEST_FORM_KIB: usize = 1_024;
 const HEADERS: [(&str, &str); 6] = [
     (
         "content-security-policy",

@@ -2,9 +2,12 @@
 
 mod acts;
 mod card;
+mod diff;
 mod guard;
+mod item;
 mod live;
 mod log;
+mod proposal;
 mod queue;
 mod sign_in;
 mod view;
@@ -28,6 +31,15 @@ pub fn routes(hub: Arc<Hub>) -> Router {
         .route("/decisions", get(queue::show))
         .route("/decisions/{id}", get(card::show))
         .route("/decisions/{id}/{act}", post(acts::act))
+        .route("/proposals/{id}", get(card::show))
+        .route("/proposals/{id}/accept", post(proposal::accept))
+        .route("/proposals/{id}/revert", post(proposal::revert))
+        .route("/proposals/{id}/changes/{item}", get(proposal::editor).post(proposal::edit))
+        .route("/proposals/{id}/{act}", post(acts::act))
+        .route("/pages/{id}", get(item::show))
+        .route("/pages/{id}/restore", post(item::restore))
+        .route("/projects/{id}/bin", get(item::bin))
+        .route("/files/{id}", get(item::file))
         .route("/log", get(log::decided))
         .route("/log/audit", get(log::audit))
         .route("/events", get(live::events))

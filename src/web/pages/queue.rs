@@ -71,8 +71,7 @@ pub fn row(signed: &Signed, entry: &Decision, now: Moment) -> Value {
     let (matter, is_message) = (&entry.matter, entry.kind == crate::decisions::Kind::Message);
     let gist = matter.exact().or(matter.effect().map(|effect| signed.say(effect)));
     json!({
-        "id": entry.id,
-        "state": card::state(entry),
+        "id": entry.id, "path": entry.page(), "state": card::state(entry),
         "badge": card::badge(signed, entry),
         "heading": signed.say(matter.heading()),
         "gist": gist.map(|gist| text::line(&gist, 160)),

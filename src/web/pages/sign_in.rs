@@ -39,16 +39,17 @@ struct MiniApp {
     path: String,
 }
 
-/// The id of the card that a path belongs to.
-fn card_of(path: &str) -> Option<i64> {
-    path.strip_prefix("/decisions/")?.split('/').next()?.parse().ok()
+/// The word that names a path in a link to the bot: a card's id, or a page's after `p`.
+fn card_of(path: &str) -> String {
+    let found = pattern!(r"^/(decisions|proposals|pages)/([0-9]{1,18})(/|$)").captures(path);
+    found.map(|found| format!("{}{}", if &found[1] == "pages" { "p" } else { "" }, &found[2])).unwrap_or_default()
 }
 
 /// Shows the ways to sign in. The one through the bot comes back to the card that was asked for.
 pub async fn invite(visitor: &Visitor, path: &str, problem: Option<Msg>) -> Shown {
     let conn = &mut visitor.hub.db.read();
     let bot = async {
-        let start = card_of(path).map_or("login".into(), |id| format!("login_{id}"));
+        let start = format!("login_{}", card_of(path)).trim_end_matches('_').to_owned();
         if Policy::of(conn, None).await?.is_host_only() { Ok(None) } else { view::bot_link(conn, &start).await }
     };
     let page = |bot| json!({ "is_link": false, "bot": bot, "path": path, "problem": problem.map(|problem| problem.plain(visitor.language)) });
@@ -108,7 +109,7 @@ pub async fn from_telegram(visitor: Visitor, request: Request) -> Response {
         {
             return Ok(None);
         }
-        enter(&visitor, tx, Login { person_id: person.id, page: sessions::page_of(card_of(&path)), by_host: false })
+        enter(&visitor, tx, Login { person_id: person.id, page: sessions::page_of(&card_of(&path)), by_host: false })
             .await
             .map(Some)
     };

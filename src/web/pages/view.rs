@@ -20,6 +20,8 @@ use super::{
 use crate::{
     card::Page,
     hub::Hub,
+    ids::ItemId,
+    knowledge::links,
     locale::Msg,
     store::{Conn, facts::Fact},
     text,
@@ -39,6 +41,12 @@ static PAGES: LazyLock<Tera> = LazyLock::new(|| {
         "queue.html",
         "card.html",
         "acts.html",
+        "changes.html",
+        "diff.html",
+        "edit.html",
+        "neighbours.html",
+        "item.html",
+        "bin.html",
         "log.html",
         "sign_in.html",
         "trouble.html"
@@ -47,7 +55,8 @@ static PAGES: LazyLock<Tera> = LazyLock::new(|| {
     tera
 });
 
-const ASSETS: [(&str, &str, &str); 6] = [
+const ASSETS: [(&str, &str, &str); 7] = [
+    ("knowledge.css", "text/css", include_str!("../../../assets/knowledge.css")),
     ("app.css", "text/css", include_str!("../../../assets/app.css")),
     ("app.js", "text/javascript", include_str!("../../../assets/app.js")),
     ("keys.js", "text/javascript", include_str!("../../../assets/keys.js")),
@@ -83,22 +92,40 @@ pub async fn bot_link(conn: &mut Conn, start: &str) -> Result<Option<String>> {
     Ok(Fact::BotName.get::<String>(conn).await?.map(|bot| crate::team::invites::link(&bot, start)))
 }
 
-/// Markdown as HTML. Markup in it stays text, no image is loaded, and a link leads only to the web.
-pub fn html(markdown: &str) -> String {
-    let mut links = Vec::new();
-    let events = Parser::new_ext(markdown, Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH).filter_map(
-        |event| match event {
-            Event::Html(text) | Event::InlineHtml(text) => Some(Event::Text(text)),
-            Event::SoftBreak => Some(Event::HardBreak),
-            Event::Start(Tag::Link { link_type, dest_url, id, .. } | Tag::Image { link_type, dest_url, id, .. }) => {
-                let is_web = Url::parse(&dest_url).is_ok_and(|url| matches!(url.scheme(), "http" | "https"));
-                links.push(is_web);
-                is_web.then(|| Event::Start(Tag::Link { link_type, title: dest_url.clone(), dest_url, id }))
-            }
-            Event::End(TagEnd::Link | TagEnd::Image) => links.pop()?.then_some(Event::End(TagEnd::Link)),
-            event => Some(event),
-        },
-    );
+/// Markdown as HTML. Markup in it stays text, only the project's own images are loaded, and a link leads to the web or
+/// to the `address` of an item.
+pub fn html(markdown: &str, root: &str, address: impl Fn(ItemId) -> String) -> String {
+    let mut open = Vec::new();
+    let events =
+        Parser::new_ext(markdown, Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TASKLISTS)
+            .filter_map(|event| match event {
+                Event::Html(text) | Event::InlineHtml(text) => Some(Event::Text(text)),
+                Event::Start(Tag::Image { link_type, dest_url, id, title })
+                    if let Some((file, _)) = links::target(&dest_url) =>
+                {
+                    open.push(Some(TagEnd::Image));
+                    Some(Event::Start(Tag::Image {
+                        link_type,
+                        dest_url: format!("{root}files/{file}").into(),
+                        id,
+                        title,
+                    }))
+                }
+                Event::SoftBreak => Some(Event::HardBreak),
+                Event::Start(
+                    Tag::Link { link_type, dest_url, id, .. } | Tag::Image { link_type, dest_url, id, .. },
+                ) => {
+                    let web = Url::parse(&dest_url)
+                        .ok()
+                        .filter(|url| matches!(url.scheme(), "http" | "https"))
+                        .map(|_| dest_url.to_string());
+                    let leads_to = links::target(&dest_url).map(|(item, _)| address(item)).or(web);
+                    open.push(leads_to.as_ref().map(|_| TagEnd::Link));
+                    Some(Event::Start(Tag::Link { link_type, title: dest_url, dest_url: leads_to?.into(), id }))
+                }
+                Event::End(TagEnd::Link | TagEnd::Image) => open.pop()?.map(Event::End),
+                event => Some(event),
+            });
     let mut html = String::new();
     pulldown_cmark::html::push_html(&mut html, events);
     html
@@ -125,6 +152,12 @@ impl Visitor {
 
     pub fn trouble(&self, status: StatusCode, problem: Msg) -> Shown {
         self.render(status, "trouble.html", json!({ "problem": problem.plain(self.language) }), Value::Null)
+    }
+
+    /// For a form that was not taken.
+    pub fn refused(&self, error: anyhow::Error) -> Shown {
+        let status = if error.is::<Msg>() { StatusCode::CONFLICT } else { StatusCode::SERVICE_UNAVAILABLE };
+        self.trouble(status, Msg::of_error(error))
     }
 
     pub fn failed(&self, error: anyhow::Error) -> Shown {

@@ -1,0 +1,80 @@
+//! Reads Google Docs, Google Slides and Miro boards as text. Only their services' own addresses are called.
+
+mod google;
+mod miro;
+
+use std::time::Duration;
+
+use anyhow::Result;
+
+use crate::{config::Documents, locale::Msg};
+
+const LONGEST_CALL: Duration = Duration::from_secs(30);
+const LARGEST_MB: usize = 10;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Address {
+    Doc(String),
+    Slides(String),
+    Board(String),
+}
+
+pub struct Read {
+    pub title: String,
+    pub text: String,
+}
+
+impl Address {
+    pub fn of(link: &str) -> Option<Address> {
+        let google = pattern!(
+            r"(?i)^<?(?:https?://)?docs\.google\.com/(document|presentation)/(?:u/[0-9]+/)?d/([a-z0-9_-]{10,})"
+        )
+        .captures(link.trim());
+        if let Some(found) = google {
+            return Some(if found[1].eq_ignore_ascii_case("document") {
+                Address::Doc(found[2].into())
+            } else {
+                Address::Slides(found[2].into())
+            });
+        }
+        let board =
+            pattern!(r"(?i)^<?(?:https?://)?(?:www\.)?miro\.com/app/(?:board|live-embed)/([a-z0-9_-]+)(=|%3d)?")
+                .captures(link.trim())?;
+        Some(Address::Board(format!("{}{}", &board[1], board.get(2).map_or("", |_| "="))))
+    }
+
+    /// The one way of writing it.
+    pub fn link(&self) -> String {
+        match self {
+            Address::Doc(id) => format!("https://docs.google.com/document/d/{id}"),
+            Address::Slides(id) => format!("https://docs.google.com/presentation/d/{id}"),
+            Address::Board(id) => format!("https://miro.com/app/board/{id}/"),
+        }
+    }
+
+    /// The hub's credentials open whatever was shared with it, so only `privileged` readers get their use.
+    pub async fn read(&self, config: &Documents, privileged: bool) -> Result<Read> {
+        let client = reqwest::Client::builder().timeout(LONGEST_CALL).build()?;
+        match self {
+            Address::Doc(id) => google::read(&client, config, id, true, privileged).await,
+            Address::Slides(id) => google::read(&client, config, id, false, privileged).await,
+            Address::Board(_) if !privileged => refuse!("document-owners-only"),
+            Address::Board(id) => miro::read(&client, config, id).await,
+        }
+    }
+}
+
+fn unreachable(error: reqwest::Error) -> Msg {
+    msg!("document-unreachable", cause = anyhow::Error::from(error.without_url()).root_cause().to_string())
+}
+
+async fn text(mut response: reqwest::Response) -> Result<String> {
+    let mut body = Vec::new();
+    while let Some(chunk) = response.chunk().await.map_err(unreachable)? {
+        body.extend_from_slice(&chunk);
+        if body.len() > LARGEST_MB << 20 {
+            refuse!("document-large", limit = LARGEST_MB);
+        }
+    }
+    Ok(encoding_rs::UTF_8.decode(&body).0.replace("\r\n", "\n"))
+}

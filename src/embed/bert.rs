@@ -1,0 +1,108 @@
+//! The embedding model's forward pass on candle: BERT, then the mean of its tokens.
+//!
+//! Four fifths of the weights are the table of words. It stays in the mapped file, and only the rows
+//! of the words in a text are read.
+
+use std::path::Path;
+
+use anyhow::Result;
+use candle_core::{D, DType, Device, Module, Tensor, safetensors::MmapedSafetensors};
+use candle_nn::{LayerNorm, Linear};
+use tokenizers::Tokenizer;
+
+const LAYERS: usize = 12;
+const HEADS: usize = 12;
+const WIDTH: usize = 384;
+
+pub struct Bert {
+    tokenizer: Tokenizer,
+    weights: MmapedSafetensors,
+    /// With the one kind of token added in.
+    positions: Tensor,
+    norm: LayerNorm,
+    layers: Vec<Layer>,
+}
+
+struct Layer {
+    query_key_value: Linear,
+    attended: (Linear, LayerNorm),
+    widen: Linear,
+    narrow: (Linear, LayerNorm),
+}
+
+impl Bert {
+    pub fn load(folder: &Path) -> Result<Bert> {
+        // SAFETY: the file is written once, under another name, and is never changed afterwards.
+        let map = || unsafe { MmapedSafetensors::new(folder.join("model.safetensors")) };
+        let file = map()?;
+        let tensor = |name: String| file.load(&name, &Device::Cpu);
+        let linear = |name: String| {
+            candle_core::Result::Ok(Linear::new(
+                tensor(format!("{name}.weight"))?,
+                Some(tensor(format!("{name}.bias"))?),
+            ))
+        };
+        let norm = |name: &str| {
+            candle_core::Result::Ok(LayerNorm::new(
+                tensor(format!("{name}.LayerNorm.weight"))?,
+                tensor(format!("{name}.LayerNorm.bias"))?,
+                1e-12,
+            ))
+        };
+        let layer = |number: usize| {
+            let name = format!("encoder.layer.{number}");
+            let output = |name: String| candle_core::Result::Ok((linear(format!("{name}.dense"))?, norm(&name)?));
+            let joined = |part: &str| {
+                let parts = ["query", "key", "value"]
+                    .into_iter()
+                    .map(|role| tensor(format!("{name}.attention.self.{role}.{part}")));
+                Tensor::cat(&parts.collect::<Result<Vec<_>, _>>()?, 0)
+            };
+            anyhow::Ok(Layer {
+                query_key_value: Linear::new(joined("weight")?, Some(joined("bias")?)),
+                attended: output(format!("{name}.attention.output"))?,
+                widen: linear(format!("{name}.intermediate.dense"))?,
+                narrow: output(format!("{name}.output"))?,
+            })
+        };
+        let kind = tensor("embeddings.token_type_embeddings.weight".into())?.get(0)?;
+        Ok(Bert {
+            tokenizer: Tokenizer::from_file(folder.join("tokenizer.json")).map_err(anyhow::Error::from_boxed)?,
+            positions: tensor("embeddings.position_embeddings.weight".into())?.broadcast_add(&kind)?,
+            norm: norm("embeddings")?,
+            layers: (0..LAYERS).map(layer).collect::<Result<_>>()?,
+            // A second map, so that the pages of what has been copied are let go.
+            weights: map()?,
+        })
+    }
+
+    /// It reads the first 128 tokens.
+    pub fn embed(&self, text: &str) -> Result<Vec<f32>> {
+        let tokens = self.tokenizer.encode(text, true).map_err(anyhow::Error::from_boxed)?;
+        let (table, count) = (self.weights.get("embeddings.word_embeddings.weight")?, tokens.len());
+        let rows: Vec<&[u8]> =
+            tokens.get_ids().iter().filter_map(|id| table.data().chunks(WIDTH * 4).nth(*id as usize)).collect();
+        let words = Tensor::from_raw_buffer(&rows.concat(), DType::F32, &[count, WIDTH], &Device::Cpu)?;
+        let start = self.norm.forward(&(words + self.positions.narrow(0, 0, count)?)?)?;
+        Ok(self.layers.iter().try_fold(start, |state, layer| layer.forward(&state, count))?.mean(0)?.to_vec1()?)
+    }
+}
+
+impl Layer {
+    fn forward(&self, state: &Tensor, count: usize) -> candle_core::Result<Tensor> {
+        let heads = self
+            .query_key_value
+            .forward(state)?
+            .reshape((count, 3, HEADS, WIDTH / HEADS))?
+            .permute((1, 2, 0, 3))?
+            .contiguous()?;
+        let scores =
+            (heads.get(0)?.matmul(&heads.get(1)?.transpose(D::Minus2, D::Minus1)?)? / ((WIDTH / HEADS) as f64).sqrt())?;
+        let seen = candle_nn::ops::softmax_last_dim(&scores)?
+            .matmul(&heads.get(2)?)?
+            .transpose(0, 1)?
+            .reshape((count, WIDTH))?;
+        let state = self.attended.1.forward(&(self.attended.0.forward(&seen)? + state)?)?;
+        self.narrow.1.forward(&(self.narrow.0.forward(&self.widen.forward(&state)?.gelu_erf()?)? + state)?)
+    }
+}

@@ -1,0 +1,54 @@
+//! Downloads the embedding model. A file gets its name only once its checksum is right.
+
+use std::{path::Path, time::Duration};
+
+use anyhow::Result;
+use sha2::{Digest, Sha256};
+use tokio::{io::AsyncWriteExt, sync::watch};
+use url::Url;
+
+/// By sentence-transformers, under the Apache 2.0 licence.
+pub const MODEL: &str = "paraphrase-multilingual-MiniLM-L12-v2";
+const FILES: [(&str, u64, &str); 2] = [
+    ("tokenizer.json", 9_081_518, "2c3387be76557bd40970cec13153b3bbf80407865484b209e655e5e4729076b8"),
+    ("model.safetensors", 470_641_600, "eaa086f0ffee582aeb45b36e34cdd1fe2d6de2bef61f8a559a1bbc9bd955917b"),
+];
+const LONGEST_SILENCE: Duration = Duration::from_secs(60);
+
+pub fn is_complete(folder: &Path) -> bool {
+    FILES.iter().all(|(name, ..)| folder.join(name).exists())
+}
+
+pub async fn fetch(from: &Url, folder: &Path, progress: &watch::Sender<u64>) -> Result<()> {
+    tokio::fs::create_dir_all(folder).await?;
+    let client = reqwest::Client::builder().connect_timeout(LONGEST_SILENCE).read_timeout(LONGEST_SILENCE).build()?;
+    let (total, mut before) = (FILES.iter().map(|(_, size, _)| size).sum::<u64>(), 0);
+    for (name, size, checksum) in FILES {
+        if !folder.join(name).exists() {
+            let mut response = client
+                .get(format!("{from}sentence-transformers/{MODEL}/resolve/main/{name}"))
+                .send()
+                .await?
+                .error_for_status()?;
+            let partial = folder.join(name).with_added_extension("part");
+            let (mut file, mut hash, mut done) = (tokio::fs::File::create(&partial).await?, Sha256::new(), 0);
+            while done <= size
+                && let Some(chunk) = response.chunk().await?
+            {
+                file.write_all(&chunk).await?;
+                hash.update(&chunk);
+                done += chunk.len() as u64;
+                progress.send_replace((before + done) * 100 / total);
+            }
+            file.flush().await?;
+            file.sync_all().await?;
+            if hex::encode(hash.finalize()) != checksum {
+                tokio::fs::remove_file(partial).await?;
+                anyhow::bail!("{name} came with the wrong checksum");
+            }
+            tokio::fs::rename(partial, folder.join(name)).await?;
+        }
+        before += size;
+    }
+    Ok(())
+}

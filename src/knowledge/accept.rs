@@ -1,0 +1,208 @@
+//! Reviewing a proposal: what each change would do now, what it depends on, and applying some or all.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use anyhow::{Context, Result};
+use serde_json::json;
+
+use super::{Access, Byline, Change, Doc, Item, Kind, Proposal, Resolved, Stale, draft, links, outline};
+use crate::{
+    decisions::Decision,
+    ids::{DecisionId, ItemId},
+    store::{Conn, Json, Tx},
+    team::{Person, Reviewer},
+    text,
+};
+
+pub struct Plan {
+    pub access: Access,
+    pub proposal: Proposal,
+    pub steps: Vec<Planned>,
+}
+
+pub struct Planned {
+    pub change: Change,
+    /// The item as it is now.
+    pub before: Option<Doc>,
+    pub resolved: Resolved,
+    /// The other changes without which this one would leave a dead link or a broken tree.
+    pub needs: BTreeSet<ItemId>,
+}
+
+/// The items above a place in the tree, once these changes are made. `None` when it hangs from nothing, or from itself.
+pub(super) async fn ancestors(
+    conn: &mut Conn,
+    access: &Access,
+    after: &BTreeMap<ItemId, Doc>,
+    id: ItemId,
+) -> Result<Option<Vec<ItemId>>> {
+    let (mut above, mut next) = (Vec::new(), after.get(&id).and_then(|doc| doc.parent));
+    while let Some(parent) = next {
+        let place = match after.get(&parent) {
+            Some(doc) => (!doc.deleted).then_some(doc.parent),
+            None => outline::one(conn, access, next).await?.map(|heading| heading.parent),
+        };
+        let Some(place) = place.filter(|_| parent != id && !above.contains(&parent)) else { return Ok(None) };
+        above.push(parent);
+        next = place;
+    }
+    Ok(Some(above))
+}
+
+/// What a change of the tree needs of the other changes. `None` when it would break the tree whatever they do.
+pub(super) async fn needs_in_tree(
+    conn: &mut Conn,
+    access: &Access,
+    after: &BTreeMap<ItemId, Doc>,
+    id: ItemId,
+    before: Option<&Doc>,
+) -> Result<Option<Vec<ItemId>>> {
+    let doc = &after[&id];
+    if doc.deleted {
+        let children = outline::under(conn, access, id).await?.into_iter().filter(|child| child.kind == Kind::Page);
+        let leaves =
+            |child: ItemId| after.get(&child).is_some_and(|doc| doc.deleted || doc.parent != Some(id)).then_some(child);
+        return Ok(children.map(|child| leaves(child.id)).collect());
+    }
+    let is_placed = before.is_none_or(|before| before.parent != doc.parent || before.deleted);
+    match ancestors(conn, access, after, id).await? {
+        _ if !is_placed => Ok(Some(Vec::new())),
+        // A task may outlive the page that it was raised from.
+        _ if doc.kind != Kind::Page => Ok(Some(doc.parent.into_iter().collect())),
+        above => Ok(above),
+    }
+}
+
+impl Plan {
+    pub async fn of(conn: &mut Conn, person: &Person, id: DecisionId) -> Result<Plan> {
+        let proposal = Proposal::load(conn, id).await?;
+        let access = Access::of(conn, person, proposal.project_id).await?;
+        let mut steps = Vec::new();
+        for change in proposal.changes(conn).await? {
+            let (current, resolved) = change.resolve(conn, &access).await?;
+            steps.push(Planned { change, before: current.map(|item| item.doc.0), resolved, needs: BTreeSet::new() });
+        }
+        let mut plan = Plan { access, proposal, steps };
+        while plan.find_needs(conn).await? {}
+        Ok(plan)
+    }
+
+    /// True when it has found another change to be stale, which may make more so.
+    async fn find_needs(&mut self, conn: &mut Conn) -> Result<bool> {
+        let after: BTreeMap<ItemId, Doc> =
+            self.steps.iter().filter_map(|step| Some((step.change.id, step.resolved.doc()?.clone()))).collect();
+        let placed: BTreeSet<ItemId> =
+            self.steps.iter().filter(|step| step.moves()).map(|step| step.change.id).collect();
+        let new: BTreeSet<ItemId> = self
+            .steps
+            .iter()
+            .filter(|step| step.before.is_none() && step.resolved.doc().is_some())
+            .map(|step| step.change.id)
+            .collect();
+        let mut mending: BTreeMap<ItemId, Vec<ItemId>> = BTreeMap::new();
+        for step in self.steps.iter().filter(|step| step.resolved.doc().is_some()) {
+            step.unlinked().into_iter().for_each(|target| mending.entry(target).or_default().push(step.change.id));
+        }
+        for step in self.steps.iter_mut().filter(|step| step.resolved.doc().is_some()) {
+            let id = step.change.id;
+            let Some(in_tree) = needs_in_tree(conn, &self.access, &after, id, step.before.as_ref()).await? else {
+                step.resolved = Resolved::Stale(Stale::Tree);
+                return Ok(true);
+            };
+            let linked = links::targets(&after[&id].content).into_iter().filter(|target| new.contains(target));
+            step.needs = in_tree
+                .into_iter()
+                .filter(|other| placed.contains(other))
+                .chain(linked)
+                .chain(mending.remove(&id).filter(|_| after[&id].deleted).unwrap_or_default())
+                .filter(|other| *other != id)
+                .collect();
+        }
+        Ok(false)
+    }
+
+    /// Differs when anything that the reviewer is shown does.
+    pub fn fingerprint(&self) -> String {
+        let shown: Vec<_> = self.steps.iter().map(|step| (step.change.id, &step.before, step.resolved.doc())).collect();
+        text::digest(&json!(shown).to_string())[..24].into()
+    }
+
+    /// The chosen changes with all that they depend on.
+    fn closure(&self, chosen: &[ItemId]) -> Result<BTreeSet<ItemId>> {
+        let (mut taken, mut next) = (BTreeSet::new(), chosen.to_vec());
+        while let Some(id) = next.pop() {
+            let step = self
+                .steps
+                .iter()
+                .find(|step| step.change.id == id && step.resolved.doc().is_some())
+                .ok_or(msg!("kb-cannot-accept"))?;
+            if taken.insert(id) {
+                next.extend(&step.needs);
+            }
+        }
+        if taken.is_empty() { refuse!("kb-none-chosen") } else { Ok(taken) }
+    }
+
+    /// Writes the chosen changes, and returns how many that came to. The rest are left out for good.
+    pub async fn apply(&self, tx: &mut Tx, by: &Reviewer, entry: &Decision, chosen: &[ItemId]) -> Result<usize> {
+        let (taken, name) = (self.closure(chosen)?, format!("{}, {}", entry.agent, by.person().name));
+        for step in self.steps.iter().filter(|step| taken.contains(&step.change.id)) {
+            let (change, doc) = (&step.change, step.resolved.doc().context("a stale change is not taken")?);
+            let version =
+                Item::write(tx, &self.access, change.id, doc, Byline { name: &name, proposal: Some(entry.id) }).await?;
+            Change { applied: Some(version), ..change.clone() }.save(tx, entry.id).await?;
+            // An agent has read what it wrote itself, but not what others have added to that.
+            let is_own_text = change.base.as_deref().is_none_or(|base| base.content != change.doc.content);
+            if is_own_text && !change.edited && doc.content == change.doc.content {
+                draft::mark_read(tx, [&self.proposal.conversation, &self.proposal.reader], change.id, version).await?;
+            }
+        }
+        Ok(taken.len())
+    }
+
+    /// Replaces a change's text with the reviewer's own.
+    pub async fn edit(&self, tx: &mut Tx, entry: &mut Decision, id: ItemId, title: &str, content: &str) -> Result<()> {
+        self.access.must_edit()?;
+        let step = self.steps.iter().find(|step| step.change.id == id).ok_or(msg!("kb-cannot-accept"))?;
+        let doc = step.resolved.doc().filter(|doc| !doc.deleted).ok_or(msg!("kb-cannot-accept"))?;
+        let doc = Json(Doc { title: title.into(), content: content.into(), ..doc.clone() }.tidied()?);
+        let edited = Change { id, base: step.before.clone().map(Json), doc, edited: true, applied: None };
+        edited.save(tx, entry.id).await?;
+        let changes: Vec<&Change> =
+            self.steps.iter().map(|step| if step.change.id == id { &edited } else { &step.change }).collect();
+        entry.amend(tx, Proposal::matter(&self.access, &changes)).await
+    }
+}
+
+impl Planned {
+    /// Whether it brings an item into the tree, takes one out, or gives one another parent.
+    fn moves(&self) -> bool {
+        self.resolved
+            .doc()
+            .is_some_and(|doc| self.before.as_ref().is_none_or(|before| before.parent != doc.parent || doc.deleted))
+    }
+
+    /// The items that it stops linking to.
+    pub fn unlinked(&self) -> BTreeSet<ItemId> {
+        let Some((before, after)) = self.before.as_ref().zip(self.resolved.doc()) else { return BTreeSet::new() };
+        &links::targets(&before.content) - &links::targets(if after.deleted { "" } else { &after.content })
+    }
+
+    /// Whether it adds something that looks like a real password or key, and not a reference to a password manager.
+    pub fn adds_secret(&self) -> bool {
+        let secrets = pattern!(
+            r#"(?i)-----BEGIN [A-Z ]*PRIVATE KEY|\b(sk|pk|rk)[-_](live|test|ant|proj)?[-_]?[a-z0-9_-]{20,}|\b(gh[pousr]_|github_pat_|xox[bpas]-|glpat-|AKIA|AIza)[a-z0-9_-]{14,}|\b[0-9]{8,10}:[a-z0-9_-]{35}|://[^\s/:@]+:[^\s/@$<{]{4,}@|(password|passwd|secret|token|api[ _-]?key|пароль|токен)[*"]*\s*(:|=|—|\bis\b)[\s*`"']*(?<value>[^\s`"']{6,})"#
+        );
+        let is_real = |value: &str| {
+            !value.contains("://")
+                && !value.starts_with(['$', '<', '{', '['])
+                && value.trim_end_matches(['.', ',']).contains(|c: char| !c.is_alphabetic())
+                && !value.contains("1Password")
+        };
+        let (before, after) =
+            (self.before.as_ref().map_or("", |doc| &doc.content), self.resolved.doc().map_or("", |doc| &doc.content));
+        secrets
+            .captures_iter(after)
+            .any(|found| found.name("value").is_none_or(|value| is_real(value.as_str())) && !before.contains(&found[0]))
+    }
+}

@@ -1,0 +1,127 @@
+//! Connected documents: copies of Google and Miro documents, which are searched and read again on a schedule.
+
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::{Access, Byline, Doc, Item, Kind, outline};
+use crate::{
+    attention::{Chat, Notice},
+    clock::{HOUR, Moment},
+    config::Config,
+    documents::{Address, Read},
+    ids::ItemId,
+    locale::Msg,
+    store::{Conn, Db, Job, Tx},
+    team::{Person, Topic},
+    text,
+};
+
+const EVERY: Duration = HOUR.saturating_mul(6);
+/// Of a longer document only the start is kept.
+const LARGEST: usize = 1 << 20;
+
+#[derive(sqlx::FromRow)]
+pub struct Connection {
+    privileged: bool,
+    /// Why it could not be read last time, in the language of the project's owner.
+    pub trouble: Option<String>,
+}
+
+pub async fn of(conn: &mut Conn, id: ItemId) -> Result<Option<Connection>> {
+    sql!("SELECT * FROM connections WHERE item_id = $1", id).optional(conn).await
+}
+
+pub async fn with_address(conn: &mut Conn, access: &Access, address: &Address) -> Result<Option<ItemId>> {
+    Ok(outline::all(conn, access, Kind::Document)
+        .await?
+        .into_iter()
+        .find(|heading| heading.note == address.link())
+        .map(|heading| heading.id))
+}
+
+pub fn doc(config: &Config, address: &Address, read: Read) -> Result<Doc> {
+    let (title, content) = (
+        Some(text::line(&read.title, 200)).filter(|title| !title.is_empty()),
+        config.secrets.scrub(text::head(&read.text, LARGEST)),
+    );
+    Doc {
+        kind: Kind::Document,
+        title: title.unwrap_or(address.link()),
+        content,
+        note: address.link(),
+        ..Doc::default()
+    }
+    .tidied()
+}
+
+/// Connecting one again reads it again.
+pub async fn connect(tx: &mut Tx, access: &Access, address: &Address, doc: Doc) -> Result<ItemId> {
+    let id = match with_address(tx, access, address).await? {
+        Some(id) => Item::write(tx, access, id, &doc, Byline::of(&access.person.name)).await.map(|_| id)?,
+        None => Item::add(tx, access, doc).await?,
+    };
+    follow(tx, access, id).await.map(|()| id)
+}
+
+/// Puts it on the schedule. Only what an owner of the hub has connected is read with the hub's credentials.
+pub(super) async fn follow(tx: &mut Tx, access: &Access, id: ItemId) -> Result<()> {
+    let upsert = "INSERT INTO connections (item_id, privileged, refresh_at) VALUES ($1, $2, $3)
+        ON CONFLICT (item_id) DO UPDATE SET privileged = $2, trouble = NULL, refresh_at = $3";
+    sql!(upsert, id, access.person.is_owner(), tx.now + EVERY).run(tx).await.map(drop)
+}
+
+pub async fn next_due(conn: &mut Conn) -> Result<Option<Moment>> {
+    sql!("SELECT min(refresh_at) FROM connections WHERE refresh_at IS NOT NULL").value(conn).await
+}
+
+/// The next reading is booked before this one is made, so a crash needs nothing mended.
+pub async fn due(tx: &mut Tx) -> Result<()> {
+    for id in
+        sql!("UPDATE connections SET refresh_at = $2 WHERE refresh_at <= $1 RETURNING item_id", tx.now, tx.now + EVERY)
+            .column(tx)
+            .await?
+    {
+        tx.enqueue(Job::Refresh(id)).await?;
+    }
+    Ok(())
+}
+
+/// One that can no longer be read keeps its last text, and lists say why.
+pub async fn refresh(db: &Db, config: &Config, id: ItemId) -> Result<()> {
+    let conn = &mut db.read();
+    let owner = sql!("SELECT owner_id FROM projects WHERE id = (SELECT project_id FROM items WHERE items.id = $1)", id)
+        .value(conn)
+        .await?;
+    let owner = Person { removed: false, ..Person::load(conn, owner).await? };
+    let access = Access::to_item(conn, &owner, id).await?;
+    let item = Item::find(conn, &access, id).await?.filter(|item| !item.doc.deleted);
+    let Some((address, connection)) = item.and_then(|item| Address::of(&item.doc.note)).zip(of(conn, id).await?) else {
+        return Ok(());
+    };
+    let read =
+        address.read(&config.documents, connection.privileged).await.and_then(|read| doc(config, &address, read));
+
+    let mut tx = db.begin().await?;
+    let Ok(current) = Item::live(&mut tx, &access, id).await else { return Ok(()) };
+    let trouble = match read {
+        Ok(doc) if doc == *current.doc => None,
+        Ok(doc) => Item::write(&mut tx, &access, id, &doc, Byline::of("Adjutant")).await.map(|_| None)?,
+        Err(error) => Some(Msg::of_error(error)),
+    };
+    if let Some(reason) = trouble.clone().filter(|_| connection.trouble.is_none()) {
+        let chat = Chat::home(&mut tx, owner.clone()).await?;
+        let card = owner.language.card(msg!("document-lost", title = &current.doc.title, reason = reason));
+        Notice { urgency: crate::attention::policy::Urgency::Digest, ..Notice::new(Topic::Failure, card) }
+            .raise(&mut tx, &chat)
+            .await?;
+    }
+    sql!(
+        "UPDATE connections SET trouble = $2 WHERE item_id = $1",
+        id,
+        trouble.map(|reason| reason.plain(owner.language))
+    )
+    .run(&mut tx)
+    .await?;
+    tx.commit().await
+}

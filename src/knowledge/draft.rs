@@ -1,0 +1,167 @@
+//! The base as one agent sees it: what is accepted, with its own pending changes laid over that.
+
+use std::{collections::BTreeMap, time::Duration};
+
+use anyhow::Result;
+
+use super::{
+    Access, Change, Doc, Item, Kind, Proposal, Resolved,
+    outline::{self, Heading},
+};
+use crate::{
+    decisions::{Asker, Decision, Request},
+    ids::ItemId,
+    store::{Conn, Tx},
+};
+
+const MOST_CHANGES: usize = 100;
+
+/// An agent in one conversation.
+pub struct Author {
+    pub asker: Asker,
+    /// Its calls collect in one proposal.
+    pub conversation: String,
+    /// Over MCP this outlasts a session, and its readings stand in where the session has none.
+    pub reader: String,
+    /// How long after its last call the notice goes out, unless its turn ends first.
+    pub patience: Duration,
+}
+
+pub struct Draft<'a> {
+    pub access: &'a Access,
+    pub author: &'a Author,
+    pub proposal: Option<Proposal>,
+    pub(super) changes: BTreeMap<ItemId, Change>,
+}
+
+/// An item as the agent is shown it.
+pub struct Seen {
+    pub doc: Doc,
+    /// Of the accepted item, when that is what is shown.
+    pub version: Option<i64>,
+    pub is_stale: bool,
+}
+
+impl Author {
+    /// A later change of the item starts from this version.
+    pub async fn mark_read(&self, tx: &mut Tx, id: ItemId, version: i64) -> Result<()> {
+        mark_read(tx, [&self.conversation, &self.reader], id, version).await
+    }
+}
+
+impl<'a> Draft<'a> {
+    pub async fn open(conn: &mut Conn, access: &'a Access, author: &'a Author) -> Result<Draft<'a>> {
+        let proposal = Proposal::open_in(conn, access, &author.conversation).await?;
+        let changes = match &proposal {
+            Some(proposal) => proposal.changes(conn).await?.into_iter().map(|change| (change.id, change)).collect(),
+            None => BTreeMap::new(),
+        };
+        Ok(Draft { access, author, proposal, changes })
+    }
+
+    pub fn is_pending(&self, id: ItemId) -> bool {
+        self.changes.contains_key(&id)
+    }
+
+    /// Its own pending text, unless that has gone stale.
+    pub async fn get(&self, conn: &mut Conn, id: ItemId) -> Result<Seen> {
+        let accepted = |item: Item, is_stale| Seen { doc: item.doc.0, version: Some(item.version), is_stale };
+        let seen = match self.changes.get(&id) {
+            None => Item::find(conn, self.access, id).await?.map(|item| accepted(item, false)),
+            Some(change) => match change.resolve(conn, self.access).await? {
+                (current, Resolved::Stale(_)) => current.map(|item| accepted(item, true)),
+                _ => Some(Seen { doc: change.doc.0.clone(), version: None, is_stale: false }),
+            },
+        };
+        Ok(seen.filter(|seen| !seen.doc.deleted).ok_or(msg!("kb-unknown", id = id))?)
+    }
+
+    /// Lays its changes over accepted headings. `fits` says which of its own belong among them.
+    pub fn over(&self, mut headings: Vec<Heading>, fits: impl Fn(&Doc) -> bool) -> Vec<Heading> {
+        headings.retain(|heading| !self.is_pending(heading.id));
+        let own = self.changes.values().filter(|change| !change.doc.deleted && fits(&change.doc));
+        headings.extend(own.map(|change| Heading::of(change.id, &change.doc)));
+        headings
+    }
+
+    pub async fn all(&self, conn: &mut Conn, kind: Kind) -> Result<Vec<Heading>> {
+        Ok(self.over(outline::all(conn, self.access, kind).await?, |doc| doc.kind == kind))
+    }
+
+    pub async fn under(&self, conn: &mut Conn, id: ItemId) -> Result<Vec<Heading>> {
+        Ok(self.over(outline::under(conn, self.access, id).await?, |doc| doc.parent == Some(id)))
+    }
+
+    pub async fn heading(&self, conn: &mut Conn, id: Option<ItemId>) -> Result<Option<Heading>> {
+        match id.and_then(|id| self.changes.get(&id)) {
+            Some(change) => Ok((!change.doc.deleted).then(|| Heading::of(change.id, &change.doc))),
+            None => outline::one(conn, self.access, id).await,
+        }
+    }
+
+    pub(super) async fn last_read(&self, conn: &mut Conn, id: ItemId) -> Result<Option<Doc>> {
+        let select = "SELECT version FROM reads WHERE reader IN ($1, $2) AND item_id = $3 ORDER BY reader = $1";
+        let read = sql!(select, self.author.conversation, self.author.reader, id).column(conn).await?.pop();
+        Item::as_of(conn, id, read.unwrap_or(0)).await
+    }
+
+    /// A change that comes to nothing is taken out, and a proposal with no changes is withdrawn.
+    pub(super) async fn put(&mut self, tx: &mut Tx, change: Change) -> Result<()> {
+        let (id, is_void) = (change.id, change.base.as_deref().map_or(change.doc.deleted, |base| *base == *change.doc));
+        if is_void {
+            self.changes.remove(&id)
+        } else {
+            self.changes.insert(id, change)
+        };
+        if self.changes.len() > MOST_CHANGES {
+            refuse!("kb-too-many-changes", limit = MOST_CHANGES);
+        }
+        let matter = Proposal::matter(self.access, &self.changes.values().collect::<Vec<_>>());
+        let tell_at = tx.now + self.author.patience;
+        let proposal = match &self.proposal {
+            None if is_void => return Ok(()),
+            None => {
+                // It outlives the run that made it, so it names none.
+                let asker = Asker { run: None, ..self.author.asker.clone() };
+                let entry = Request::new(matter, crate::secrets::token()).enter_quietly(tx, &asker).await?;
+                let insert = "INSERT INTO proposals (id, project_id, conversation, reader, tell_at) VALUES ($1, $2, $3, $4, $5) RETURNING *";
+                let insert = sql!(
+                    insert,
+                    entry.id,
+                    self.access.project.id,
+                    self.author.conversation,
+                    self.author.reader,
+                    tell_at
+                );
+                self.proposal.insert(insert.one(tx).await?).id
+            }
+            Some(proposal) => {
+                let mut entry = Decision::load(tx, proposal.id).await?;
+                if self.changes.is_empty() {
+                    entry.withdraw(tx).await?
+                } else {
+                    entry.amend(tx, matter).await?
+                }
+                sql!("UPDATE proposals SET tell_at = $2 WHERE id = $1 AND tell_at IS NOT NULL", proposal.id, tell_at)
+                    .run(tx)
+                    .await?;
+                proposal.id
+            }
+        };
+        match self.changes.get(&id) {
+            Some(change) => change.save(tx, proposal).await,
+            None => sql!("DELETE FROM changes WHERE proposal_id = $1 AND item_id = $2", proposal, id)
+                .run(tx)
+                .await
+                .map(drop),
+        }
+    }
+}
+
+pub(super) async fn mark_read(tx: &mut Tx, readers: [&str; 2], id: ItemId, version: i64) -> Result<()> {
+    let upsert = "INSERT INTO reads (reader, item_id, version) VALUES ($1, $2, $3) ON CONFLICT (reader, item_id) DO UPDATE SET version = $3";
+    for reader in readers {
+        sql!(upsert, reader, id, version).run(tx).await?;
+    }
+    Ok(())
+}

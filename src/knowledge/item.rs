@@ -1,0 +1,161 @@
+//! An item: a page, a project task, a template, a connected document or a file. Every write is a new version.
+
+use anyhow::Result;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Access, fragments, links};
+use crate::{
+    ids::{DecisionId, ItemId},
+    locale::Msg,
+    store::{Conn, Json, Tx, facts::Fact},
+    text,
+};
+
+pub const LARGEST_KB: usize = 256;
+pub(super) const LONGEST_TITLE: usize = 200;
+const MOST_TAGS: usize = 30;
+
+text_enum! { #[derive(Default)] pub enum Kind { #[default] Page, Task, Template, Document, File } }
+text_enum! { #[derive(JsonSchema)] pub enum Stage { Todo, Doing, Done, Cancelled } }
+
+/// Everything about an item that a version keeps and a proposal can change.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Doc {
+    pub kind: Kind,
+    pub title: String,
+    /// Markdown. A link to another item is `kb:` and its id.
+    pub content: String,
+    /// The page that it stands under or, for a task, that it was raised from.
+    pub parent: Option<ItemId>,
+    pub tags: Vec<String>,
+    pub status: Option<Stage>,
+    /// A template's description, a document's address, or the name under which a file is kept.
+    pub note: String,
+    /// Front matter that came with it and means nothing here, as YAML.
+    pub extra: String,
+    /// It is in the bin.
+    pub deleted: bool,
+}
+
+#[derive(Clone, Debug, sqlx::FromRow)]
+pub struct Item {
+    pub id: ItemId,
+    pub version: i64,
+    pub doc: Json<Doc>,
+}
+
+/// Who made a version.
+#[derive(Clone, Copy)]
+pub struct Byline<'a> {
+    pub name: &'a str,
+    pub proposal: Option<DecisionId>,
+}
+
+impl Doc {
+    /// Its text, without a first heading that only repeats the title.
+    pub fn body(&self) -> &str {
+        self.content
+            .strip_prefix(&format!("# {}", self.title))
+            .filter(|rest| rest.is_empty() || rest.starts_with('\n'))
+            .unwrap_or(&self.content)
+    }
+
+    /// What it is, and for a task how far it has got.
+    pub fn describe(&self) -> Msg {
+        self.status.map_or(msg!("kb-kind", kind = self.kind), |stage| {
+            msg!("web-kb-task", stage = msg!("kb-stage", stage = stage))
+        })
+    }
+
+    /// In the form in which it is stored and compared.
+    pub fn tidied(mut self) -> Result<Doc> {
+        self.title = text::line(&self.title.replace('\0', ""), LONGEST_TITLE + 1);
+        self.content = self
+            .content
+            .replace("\r\n", "\n")
+            .replace('\r', "\n")
+            .replace('\0', "")
+            .trim_end()
+            .trim_start_matches(['\n', '\u{feff}'])
+            .into();
+        self.tags = self
+            .tags
+            .iter()
+            .map(|tag| text::line(tag.trim_start_matches('#'), 60))
+            .filter(|tag| !tag.is_empty())
+            .take(MOST_TAGS)
+            .collect();
+        if !(1..=LONGEST_TITLE).contains(&self.title.chars().count()) {
+            refuse!("kb-title-length", limit = LONGEST_TITLE);
+        } else if self.content.len() > LARGEST_KB << 10 && self.kind != Kind::Document {
+            refuse!("kb-too-large", limit = LARGEST_KB);
+        }
+        Ok(self)
+    }
+}
+
+impl<'a> Byline<'a> {
+    pub fn of(name: &'a str) -> Byline<'a> {
+        Byline { name, proposal: None }
+    }
+}
+
+impl Item {
+    /// The first of `count` ids that nothing has had.
+    pub async fn reserve_ids(tx: &mut Tx, count: i64) -> Result<i64> {
+        let last: i64 = Fact::LastItem.get(tx).await?.unwrap_or(0);
+        Fact::LastItem.set(tx, last + count).await.map(|()| last + 1)
+    }
+
+    /// One in the bin is found too. Another project's never is.
+    pub async fn find(conn: &mut Conn, access: &Access, id: ItemId) -> Result<Option<Item>> {
+        sql!("SELECT id, version, doc FROM items WHERE id = $1 AND project_id = $2", id, access.project.id)
+            .optional(conn)
+            .await
+    }
+
+    pub async fn live(conn: &mut Conn, access: &Access, id: ItemId) -> Result<Item> {
+        Ok(Item::find(conn, access, id).await?.filter(|item| !item.doc.deleted).ok_or(msg!("kb-unknown", id = id))?)
+    }
+
+    /// Only a person's own act calls this: accepting, undoing, importing or saving.
+    pub async fn write(tx: &mut Tx, access: &Access, id: ItemId, doc: &Doc, by: Byline<'_>) -> Result<i64> {
+        access.must_edit()?;
+        let upsert = sql!(
+            "INSERT INTO items (id, project_id, kind, title, parent_id, status, note, deleted, version, doc) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, 1, $9)
+             ON CONFLICT (id) DO UPDATE SET kind = $3, title = $4, parent_id = $5, status = $6, note = $7, deleted = $8, version = items.version + 1, doc = $9
+             WHERE items.project_id = $2 RETURNING version",
+            id, access.project.id, doc.kind, doc.title, doc.parent, doc.status, doc.note, doc.deleted, Json(doc)
+        );
+        let version: i64 = upsert.value(tx).await?;
+        let insert = "INSERT INTO versions (item_id, version, author, proposal_id, created_at, doc) VALUES ($1, $2, $3, $4, $5, $6)";
+        sql!(insert, id, version, by.name, by.proposal, tx.now, Json(doc)).run(tx).await?;
+        if version > 1 {
+            sql!("DELETE FROM links WHERE from_id = $1", id).run(tx).await?;
+        }
+        for target in links::targets(&doc.content) {
+            sql!("INSERT INTO links (from_id, to_id) VALUES ($1, $2)", id, target).run(tx).await?;
+        }
+        fragments::index(tx, access.project.id, id, doc, version == 1).await.map(|()| version)
+    }
+
+    pub async fn add(tx: &mut Tx, access: &Access, doc: Doc) -> Result<ItemId> {
+        let id = ItemId(Item::reserve_ids(tx, 1).await?);
+        Item::write(tx, access, id, &doc.tidied()?, Byline::of(&access.person.name)).await.map(|_| id)
+    }
+
+    pub async fn as_of(conn: &mut Conn, id: ItemId, version: i64) -> Result<Option<Doc>> {
+        let found =
+            sql!("SELECT doc FROM versions WHERE item_id = $1 AND version = $2", id, version).column(conn).await?.pop();
+        Ok(found.map(|Json(doc)| doc))
+    }
+}
+
+impl ItemId {
+    /// The path of its read-only view.
+    pub fn page(self) -> String {
+        format!("pages/{self}")
+    }
+}

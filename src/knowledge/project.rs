@@ -1,0 +1,232 @@
+//! Projects, and who may do what in them. Every query of the base takes an [`Access`].
+
+use anyhow::Result;
+
+use crate::{
+    attention::Chat,
+    audit::{Act, Actor},
+    ids::{ItemId, PersonId, ProjectId},
+    locale::Msg,
+    secrets,
+    store::{Conn, Tx},
+    team::{Agent, Person},
+    text,
+};
+
+const LONGEST_NAME: usize = 40;
+
+text_enum! { #[derive(PartialOrd, Ord, clap::ValueEnum)] pub enum Right { Reader, Editor } }
+
+#[derive(Clone, Debug, sqlx::FromRow)]
+pub struct Project {
+    pub id: ProjectId,
+    pub name: String,
+    /// Its name in addresses.
+    pub slug: String,
+    pub mark: String,
+    pub owner_id: PersonId,
+    pub personal: bool,
+}
+
+/// A person's rights in one project, as they were just read.
+#[derive(Clone)]
+pub struct Access {
+    pub project: Project,
+    pub person: Person,
+    right: Right,
+}
+
+fn slug(name: &str) -> String {
+    text::words(name).replace(' ', "-")
+}
+
+impl Project {
+    pub async fn create(tx: &mut Tx, owner: &Person, name: &str) -> Result<Access> {
+        let name = text::line(name, LONGEST_NAME + 1);
+        if !name.contains(char::is_alphanumeric) || name.chars().count() > LONGEST_NAME {
+            refuse!("project-name-wrong", limit = LONGEST_NAME);
+        } else if slug(&name).starts_with("personal-")
+            || is_personal(&name)
+            || Project::with_slug(tx, &name).await?.is_some()
+        {
+            refuse!("project-name-taken", name = name);
+        }
+        Project::insert(tx, owner, &name, &slug(&name), false).await
+    }
+
+    /// Everyone has one. It is made when it is first needed.
+    pub async fn personal(tx: &mut Tx, owner: &Person) -> Result<Access> {
+        match sql!("SELECT id FROM projects WHERE personal AND owner_id = $1", owner.id).column(tx).await?.pop() {
+            Some(id) => Access::of(tx, owner, id).await,
+            None => {
+                Project::insert(
+                    tx,
+                    owner,
+                    &msg!("project-personal").plain(owner.language),
+                    &format!("personal-{}", owner.id),
+                    true,
+                )
+                .await
+            }
+        }
+    }
+
+    async fn insert(tx: &mut Tx, owner: &Person, name: &str, slug: &str, personal: bool) -> Result<Access> {
+        let insert = "INSERT INTO projects (name, slug, mark, owner_id, personal, created_at) VALUES ($1, $2, $3, $4, $5, $6) RETURNING *";
+        let project = sql!(insert, name, slug, &secrets::token()[..8], owner.id, personal, tx.now).one(tx).await?;
+        Ok(Access { project, person: owner.clone(), right: Right::Editor })
+    }
+
+    pub fn is_called(&self, name: &str) -> bool {
+        self.slug == slug(name) || self.personal && is_personal(name)
+    }
+
+    pub async fn with_slug(conn: &mut Conn, name: &str) -> Result<Option<Project>> {
+        sql!("SELECT * FROM projects WHERE slug = $1", slug(name)).optional(conn).await
+    }
+
+    /// `None` when there is none of that name.
+    pub async fn named(tx: &mut Tx, person: &Person, name: &str) -> Result<Option<Access>> {
+        match Project::with_slug(tx, name).await? {
+            _ if is_personal(name) => Project::personal(tx, person).await.map(Some),
+            Some(project) => Access::of(tx, person, project.id).await.map(Some),
+            None => Ok(None),
+        }
+    }
+
+    /// A person's own first. Other people's personal projects are listed only where they are shared.
+    pub async fn open_to(conn: &mut Conn, person: &Person) -> Result<Vec<Project>> {
+        let select = "SELECT * FROM projects WHERE owner_id = $1 OR $2 AND NOT personal OR id IN (SELECT project_id FROM members WHERE person_id = $1)
+            ORDER BY personal AND owner_id = $1 DESC, slug";
+        sql!(select, person.id, person.is_owner()).all(conn).await
+    }
+
+    /// The chat's current project, or a task's. A group has none until one is chosen there.
+    pub async fn current(tx: &mut Tx, chat: &Chat, chosen: Option<ProjectId>) -> Result<Access> {
+        match chosen {
+            Some(id) => Access::of(tx, &chat.person, id).await,
+            None if chat.place.is_group() => refuse!("project-none-in-group"),
+            None => Project::personal(tx, &chat.person).await,
+        }
+    }
+}
+
+fn is_personal(name: &str) -> bool {
+    text::is("personal|личное|личный", &slug(name))
+}
+
+impl Access {
+    /// The hub's owners and a project's own edit it. One that is closed to a person is as one that does not exist.
+    pub async fn of(conn: &mut Conn, person: &Person, id: ProjectId) -> Result<Access> {
+        let project: Project =
+            sql!("SELECT * FROM projects WHERE id = $1", id).optional(conn).await?.ok_or(msg!("project-closed"))?;
+        let right = match person.is_owner() || project.owner_id == person.id {
+            true => Some(Right::Editor),
+            false => sql!("SELECT role FROM members WHERE person_id = $1 AND project_id = $2", person.id, id)
+                .column(conn)
+                .await?
+                .pop(),
+        };
+        Ok(Access {
+            project,
+            person: person.clone(),
+            right: right.filter(|_| !person.removed).ok_or(msg!("project-closed"))?,
+        })
+    }
+
+    pub async fn right_in(conn: &mut Conn, person: &Person, id: ProjectId) -> Result<Option<Right>> {
+        match Access::of(conn, person, id).await {
+            Ok(access) => Ok(Some(access.right)),
+            Err(error) if error.is::<Msg>() => Ok(None),
+            Err(error) => Err(error),
+        }
+    }
+
+    pub async fn to_item(conn: &mut Conn, person: &Person, id: ItemId) -> Result<Access> {
+        let project = sql!("SELECT project_id FROM items WHERE id = $1", id).column(conn).await?.pop();
+        Access::of(conn, person, project.unwrap_or_default()).await
+    }
+
+    pub fn at_most(self, right: Right) -> Access {
+        Access { right: self.right.min(right), ..self }
+    }
+
+    pub fn may_edit(&self) -> bool {
+        self.right == Right::Editor
+    }
+
+    pub fn must_edit(&self) -> Result<()> {
+        if !self.may_edit() {
+            refuse!("project-read-only", name = &self.project.name);
+        }
+        Ok(())
+    }
+
+    pub fn may_manage(&self) -> bool {
+        self.person.is_owner() || self.project.owner_id == self.person.id
+    }
+
+    /// Makes it the chat's current project.
+    pub async fn choose(&self, tx: &mut Tx, chat: &mut Chat) -> Result<()> {
+        if chat.place.is_group() && self.project.personal {
+            refuse!("project-none-in-group");
+        }
+        chat.project_id = Some(self.project.id);
+        sql!("UPDATE chats SET project_id = $2 WHERE id = $1", chat.id, self.project.id).run(tx).await.map(drop)
+    }
+
+    /// Everyone who could be given a role here, with the one that they have.
+    pub async fn members(&self, conn: &mut Conn) -> Result<Vec<(PersonId, String, Option<Right>)>> {
+        let select =
+            "SELECT id, name, (SELECT role FROM members WHERE person_id = people.id AND project_id = $1) FROM people
+            WHERE NOT removed AND role = 'member' AND id <> $2 ORDER BY id";
+        sql!(select, self.project.id, self.project.owner_id).all(conn).await
+    }
+
+    pub async fn set_member(&self, tx: &mut Tx, by: &Actor, person: &Person, right: Option<Right>) -> Result<()> {
+        if !self.may_manage() {
+            refuse!("project-not-yours");
+        }
+        sql!("DELETE FROM members WHERE person_id = $1 AND project_id = $2", person.id, self.project.id)
+            .run(tx)
+            .await?;
+        if let Some(right) = right {
+            sql!(
+                "INSERT INTO members (person_id, project_id, role) VALUES ($1, $2, $3)",
+                person.id,
+                self.project.id,
+                right
+            )
+            .run(tx)
+            .await?;
+        }
+        by.did(
+            tx,
+            Act::SetMember,
+            &format!("{}: {} {}", self.project.name, person.name, right.map_or("none", Right::as_str)),
+        )
+        .await
+    }
+
+    /// A key for an editor's agent. Each is an agent of its own, with this person's rights and no more.
+    pub async fn make_key(&self, tx: &mut Tx, by: &Actor, right: Right) -> Result<(Agent, String)> {
+        if right == Right::Editor {
+            self.must_edit()?;
+        }
+        let next: i64 = sql!("SELECT max(id) + 1 FROM agents").value(tx).await?;
+        let name = format!("{}-{}-{next}", self.project.slug.chars().take(24).collect::<String>(), right.as_str());
+        if Agent::named(tx, &name).await?.is_some() {
+            refuse!("project-name-taken", name = name);
+        }
+        let (agent, key) = Agent::make_key(tx, by, &name).await?;
+        sql!(
+            "UPDATE agents SET project_id = $2, may_edit = $3 WHERE id = $1",
+            agent.id,
+            self.project.id,
+            right == Right::Editor
+        )
+        .run(tx)
+        .await?;
+        Ok((agent, key))
+    }
+}

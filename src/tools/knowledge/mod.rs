@@ -1,0 +1,162 @@
+//! The knowledge tools. A chat's agent, a task's and an editor's over MCP all get these very ones.
+
+mod document;
+mod proposing;
+mod reading;
+
+use std::sync::{Arc, LazyLock};
+
+use anyhow::Result;
+use futures::future::BoxFuture;
+use schemars::JsonSchema;
+use serde::{Deserialize, de::DeserializeOwned};
+use serde_json::{Value, json};
+
+use super::tool::{arguments, spec};
+use crate::{
+    engine::Call,
+    hub::Hub,
+    ids::ItemId,
+    knowledge::{Access, Author, Draft, Edit},
+    store::{Conn, Tx},
+    text,
+    tools::ToolSpec,
+};
+
+/// An agent at work in one project.
+pub struct Desk<'a> {
+    pub hub: &'a Hub,
+    pub access: Access,
+    pub author: Author,
+}
+
+pub struct KnowledgeTool {
+    pub spec: Arc<ToolSpec>,
+    pub work: Work,
+}
+
+pub type Reader = for<'a> fn(&'a Desk<'a>, &'a Call) -> BoxFuture<'a, Result<Reading>>;
+
+pub enum Work {
+    Read(Reader),
+    Propose(fn(&Call) -> Result<Edit>),
+}
+
+pub struct Reading {
+    pub text: String,
+    /// The version of an item that the agent has now read.
+    read: Option<(ItemId, i64)>,
+}
+
+trait Read: DeserializeOwned + JsonSchema + Send {
+    fn read(self, desk: &Desk, draft: Draft, conn: &mut Conn) -> impl Future<Output = Result<Reading>> + Send;
+}
+
+trait Propose: DeserializeOwned + JsonSchema {
+    fn edit(self) -> Result<Edit>;
+}
+
+pub static TOOLS: LazyLock<[KnowledgeTool; 19]> = LazyLock::new(|| {
+    fn reads<T: Read>(name: &str) -> KnowledgeTool {
+        let work = Work::Read(|desk, call| {
+            Box::pin(async move {
+                let conn = &mut desk.hub.db.read();
+                arguments::<T>(call)?.read(desk, Draft::open(conn, &desk.access, &desk.author).await?, conn).await
+            })
+        });
+        KnowledgeTool { spec: spec::<T>(name), work }
+    }
+    fn proposes<T: Propose>(name: &str) -> KnowledgeTool {
+        KnowledgeTool { spec: spec::<T>(name), work: Work::Propose(|call| arguments::<T>(call)?.edit()) }
+    }
+    use self::{document::*, proposing::*, reading::*};
+    [
+        reads::<SearchKnowledge>("search_knowledge"),
+        reads::<Find>("find"),
+        reads::<ListPages>("list_pages"),
+        reads::<GetDocument>("get_document"),
+        reads::<ListDocuments>("list_documents"),
+        reads::<ListTemplates>("list_templates"),
+        reads::<GetTemplate>("get_template"),
+        reads::<ListTasks>("list_tasks"),
+        reads::<GetTask>("get_task"),
+        reads::<GetProposedChange>("get_proposed_change"),
+        proposes::<CreatePage>("create_page"),
+        proposes::<UpdatePage>("update_page"),
+        proposes::<RenamePage>("rename_page"),
+        proposes::<MovePage>("move_page"),
+        proposes::<DeletePage>("delete_page"),
+        proposes::<CreateTask>("create_task"),
+        proposes::<UpdateTask>("update_task"),
+        proposes::<SetTaskStatus>("set_task_status"),
+        proposes::<DeleteTask>("delete_task"),
+    ]
+});
+
+/// A reader's agent is not even offered the tools that propose.
+pub fn offered(may_edit: bool) -> impl Iterator<Item = &'static KnowledgeTool> {
+    TOOLS.iter().filter(move |tool| may_edit || tool.is_read_only())
+}
+
+/// What a call is about, for the audit log and the task's line.
+pub fn subject(call: &Call) -> String {
+    let named = ["id", "query", "title"]
+        .into_iter()
+        .filter_map(|name| call.arguments.get(name))
+        .filter(|value| !value.is_null());
+    named
+        .map(|value| value.as_str().map_or(format!("#{value}"), |text| text::line(text, 200)))
+        .collect::<Vec<_>>()
+        .join(" ")
+}
+
+impl KnowledgeTool {
+    pub fn is_read_only(&self) -> bool {
+        matches!(self.work, Work::Read(_))
+    }
+}
+
+impl From<String> for Reading {
+    fn from(text: String) -> Reading {
+        Reading { text, read: None }
+    }
+}
+
+impl Reading {
+    pub async fn record(&self, tx: &mut Tx, desk: &Desk<'_>) -> Result<()> {
+        match self.read {
+            Some((id, version)) => desk.author.mark_read(tx, id, version).await,
+            None => Ok(()),
+        }
+    }
+}
+
+impl Desk<'_> {
+    pub async fn propose(&self, tx: &mut Tx, edit: Edit) -> Result<String> {
+        let mut draft = Draft::open(tx, &self.access, &self.author).await?;
+        let id = draft.propose(tx, edit).await?;
+        Ok(match draft.proposal.as_ref().filter(|_| draft.is_pending(id)) {
+            Some(proposal) => json!({ "id": id, "link": format!("kb:{id}"), "status": "proposed, not yet accepted", "review": self.hub.link(&format!("proposals/{}", proposal.id)) }),
+            None => json!({ "id": id, "status": "nothing is proposed for it now" }),
+        }.to_string())
+    }
+}
+
+/// An item's id. It is read as a number, or as a model may have copied it: `"12"`, `#12`, `kb:12` or its page's address.
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
+#[serde(try_from = "Value")]
+#[schemars(with = "i64", description = "")]
+struct Id(ItemId);
+
+impl TryFrom<Value> for Id {
+    type Error = &'static str;
+
+    fn try_from(value: Value) -> Result<Id, Self::Error> {
+        let written = value.as_str().map_or(value.to_string(), String::from);
+        let found = pattern!(r"^(?:#|kb:|https?://\S*/pages/)?([0-9]+)(?:#\S*)?$").captures(written.trim());
+        found
+            .and_then(|found| found[1].parse().ok())
+            .map(|id| Id(ItemId(id)))
+            .ok_or("expected an id such as 12, which `find` gives for a name")
+    }
+}
