@@ -23,7 +23,8 @@ pub fn run() {
 
     let url = format!("http://{address}/api/agent/inbox");
     let put = async |number: usize| {
-        let hints = json!({ "costEstimate": number % 1_200, "reversible": number % 50 > 0 && number % 1_200 > 10 });
+        let hints =
+            json!({ "costEstimate": number % 1_200, "reversible": !number.is_multiple_of(50) && number % 1_200 > 10 });
         let entry = json!({ "type": "review", "title": format!("Refund order {number}"), "body": "The customer asks. ".repeat(20), "riskHints": hints });
         while post(&url, &[("x-api-key", &keys[number % AGENTS])], entry.to_string().into()).await != 200 {
             tokio::time::sleep(Duration::from_millis(20)).await;

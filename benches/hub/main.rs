@@ -1,8 +1,9 @@
 //! The release binary against stand-ins that answer at once, so each figure is the hub's own overhead.
 //! Memory and processor time are read from `/proc`, so it runs on Linux.
-//! `cargo bench -- chat`, `triggers` or `decisions` runs one part.
+//! `cargo bench -- chat`, `triggers`, `decisions`, `recall` or `knowledge` runs one part.
 
 mod decisions;
+mod knowledge;
 #[path = "../../tests/support/mod.rs"]
 pub mod support;
 mod triggers;
@@ -78,7 +79,13 @@ fn chat() {
 
 fn main() {
     let chosen = std::env::args().skip(1).find(|argument| !argument.starts_with('-'));
-    for (name, part) in [("chat", chat as fn()), ("triggers", triggers::run), ("decisions", decisions::run)] {
+    for (name, part) in [
+        ("chat", chat as fn()),
+        ("triggers", triggers::run),
+        ("decisions", decisions::run),
+        ("recall", knowledge::recall),
+        ("knowledge", knowledge::speed),
+    ] {
         if chosen.as_ref().is_none_or(|chosen| chosen == name) {
             part();
         }
