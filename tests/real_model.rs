@@ -25,7 +25,9 @@ fn turns_and_a_task_end_whatever_the_model_says() {
     let mut calls = 0;
     while hub.count(sql!("SELECT count(*) FROM runs WHERE status IN ('done', 'failed')")) < 3 {
         calls = found("another model call", || {
-            hub.skip(adjutant::clock::SECOND / 100);
+            // Looking any oftener takes the processor from the model.
+            std::thread::sleep(adjutant::clock::SECOND / 2);
+            hub.skip(adjutant::clock::SECOND / 2);
             Some(hub.count(sql!("SELECT count(*) FROM model_calls"))).filter(|now| *now > calls)
         });
     }
