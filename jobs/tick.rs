@@ -22,7 +22,12 @@ use crate::{
 pub async fn run(hub: Arc<Hub>) -> Result<()> {
     let (clock, mut wakes) = (&hub.db.clock, hub.db.listen());
     let (mut swept, mut expired) = (clock.now(), clock.now() - HOUR + sweep::EVERY);
+    let mut was_busy = true;
     loop {
+        let is_busy = hub.db.has_written();
+        if std::mem::replace(&mut was_busy, is_busy) && !is_busy {
+            crate::heap::trim();
+        }
         let next = match tick(&hub, &mut swept, &mut expired).await {
             Ok(next) => {
                 hub.health.clear("scheduler");

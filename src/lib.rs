@@ -15,6 +15,7 @@ pub mod embed;
 pub mod engine;
 pub mod fetch;
 pub mod health;
+pub mod heap;
 pub mod ids;
 pub mod locale;
 pub mod mcp;

@@ -25,7 +25,7 @@ fn a_failed_download_is_told_once_and_leaves_keywords_working() {
     let world = World::default().with("ADJUTANT_EMBEDDINGS", "local");
     world.set("HF_ENDPOINT", &world.site.url);
     world.site.page(
-        "/sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2/resolve/main/tokenizer.json",
+        "/sentence-transformers/paraphrase-multilingual-mpnet-base-v2/resolve/main/tokenizer.json",
         "A hotel's sign-in page",
     );
     let hub = world.start();
@@ -78,14 +78,14 @@ fn the_real_model_is_downloaded_and_finds_across_languages() {
     has(search(&hub, "Когда мне к зубному?").lines().next().unwrap(), "Teeth");
     has(search(&hub, "when to buy cat food").lines().next().unwrap(), "Кот");
 
-    // A page with only a title is embedded as that title. The reference is from sentence-transformers.
+    // A page with only a title is embedded as that title. The reference is from a full-precision pass in NumPy.
     hub.imports(&[("My dentist appointment is on Friday at 3 pm.md", "")]);
     until_embedded(&hub);
     let stored = hub.rows::<(String,)>(sql!("SELECT vector FROM vectors ORDER BY id DESC")).remove(0).0;
     let vector: Vec<f32> =
         BASE64_STANDARD.decode(stored).unwrap().into_iter().map(|byte| f32::from(byte as i8)).collect();
     let length = vector.iter().map(|value| value * value).sum::<f32>().sqrt();
-    for (value, reference) in vector.iter().zip([-0.060244, 0.025599, 0.011339, -0.073446, -0.070183, -0.016856]) {
+    for (value, reference) in vector.iter().zip([-0.008884, -0.060280, -0.002036, -0.014240, 0.004161, -0.026253]) {
         assert!((value / length - reference).abs() < 0.002, "{} against {reference}", value / length);
     }
 }

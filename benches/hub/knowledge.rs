@@ -14,6 +14,7 @@ use crate::{
 };
 
 const WIKI: &str = include_str!("wiki.txt");
+const EMBEDDED: i64 = 200;
 
 struct Base {
     world: World,
@@ -127,10 +128,16 @@ pub fn speed() {
         drop(hub);
 
         base.world.set("ADJUTANT_EMBEDDINGS", "local");
+        // Every vector costs a search the same, so the older pages get copies of the first one.
+        base.world.write(sql!(
+            "UPDATE fragments SET embedded = TRUE WHERE id <= (SELECT max(id) FROM fragments) - $1",
+            EMBEDDED
+        ));
         let (began, hub) = (Instant::now(), base.world.serve());
         base.wait_for_vectors();
-        println!("embedding     {:.0} s", began.elapsed().as_secs_f64());
+        println!("embedding     {} ms a fragment", began.elapsed().as_millis() / EMBEDDED as u128);
         drop(hub);
+        base.world.write(sql!("INSERT INTO vectors (project_id, fragment_id, vector) SELECT project_id, id, (SELECT vector FROM vectors ORDER BY id LIMIT 1) FROM fragments WHERE id NOT IN (SELECT fragment_id FROM vectors)"));
         let (hub, _) = base.world.serve();
         crate::exchange(&base.world, 1, "hello");
         println!("not searching {:.1} MB", resident_megabytes(hub.child.id()));

@@ -94,7 +94,7 @@ kb-keywords-behind = Still being indexed by meaning, and found by keywords only:
 kb-keywords-failed = This search is by keywords only. { $cause }
 embed-downloading = { $share ->
     [100] 📚 The model for search by meaning is downloaded.
-   *[other] 📚 Downloading the model for search by meaning, 480 MB: { $share }%. Search by keywords works meanwhile.
+   *[other] 📚 Downloading the model for search by meaning, 1.1 GB: { $share }%. Search by keywords works meanwhile.
 }
 embed-failed = 📚 Search by meaning does not work yet ({ $cause }). Keywords do, and I keep trying. To stop that, set ADJUTANT_EMBEDDINGS to off.
 

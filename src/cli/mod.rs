@@ -50,6 +50,7 @@ enum Command {
 }
 
 pub fn main() -> ExitCode {
+    crate::heap::share();
     let command = Cli::parse().command;
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().expect("a runtime");
     let done = runtime.block_on(run(command));

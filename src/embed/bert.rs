@@ -1,18 +1,24 @@
-//! The embedding model's forward pass on candle: BERT, then the mean of its tokens.
+//! The embedding model's forward pass on candle: XLM-RoBERTa, then the mean of its tokens.
 //!
-//! Four fifths of the weights are the table of words. It stays in the mapped file, and only the rows
-//! of the words in a text are read.
+//! Two thirds of the weights are the table of words. It stays in the mapped file, and only the rows
+//! of the words in a text are read. The rest are held at eight bits, since reading them is what a search waits for.
 
 use std::path::Path;
 
 use anyhow::Result;
-use candle_core::{D, DType, Device, Module, Tensor, safetensors::MmapedSafetensors};
-use candle_nn::{LayerNorm, Linear};
+use candle_core::{
+    D, DType, Device, Module, Tensor,
+    quantized::{GgmlDType, QMatMul, QTensor},
+    safetensors::MmapedSafetensors,
+};
+use candle_nn::LayerNorm;
 use tokenizers::Tokenizer;
 
 const LAYERS: usize = 12;
 const HEADS: usize = 12;
-const WIDTH: usize = 384;
+const WIDTH: usize = 768;
+/// The first two positions stand for padding.
+const FIRST_POSITION: usize = 2;
 
 pub struct Bert {
     tokenizer: Tokenizer,
@@ -30,23 +36,33 @@ struct Layer {
     narrow: (Linear, LayerNorm),
 }
 
+struct Linear {
+    weights: QMatMul,
+    bias: Tensor,
+}
+
+impl Linear {
+    fn new(weights: Tensor, bias: Tensor) -> candle_core::Result<Linear> {
+        Ok(Linear { weights: QMatMul::from_qtensor(QTensor::quantize(&weights, GgmlDType::Q8_0)?)?, bias })
+    }
+
+    fn forward(&self, state: &Tensor) -> candle_core::Result<Tensor> {
+        self.weights.forward(state)?.broadcast_add(&self.bias)
+    }
+}
+
 impl Bert {
     pub fn load(folder: &Path) -> Result<Bert> {
         // SAFETY: the file is written once, under another name, and is never changed afterwards.
         let map = || unsafe { MmapedSafetensors::new(folder.join("model.safetensors")) };
         let file = map()?;
         let tensor = |name: String| file.load(&name, &Device::Cpu);
-        let linear = |name: String| {
-            candle_core::Result::Ok(Linear::new(
-                tensor(format!("{name}.weight"))?,
-                Some(tensor(format!("{name}.bias"))?),
-            ))
-        };
+        let linear = |name: String| Linear::new(tensor(format!("{name}.weight"))?, tensor(format!("{name}.bias"))?);
         let norm = |name: &str| {
             candle_core::Result::Ok(LayerNorm::new(
                 tensor(format!("{name}.LayerNorm.weight"))?,
                 tensor(format!("{name}.LayerNorm.bias"))?,
-                1e-12,
+                1e-5,
             ))
         };
         let layer = |number: usize| {
@@ -59,7 +75,7 @@ impl Bert {
                 Tensor::cat(&parts.collect::<Result<Vec<_>, _>>()?, 0)
             };
             anyhow::Ok(Layer {
-                query_key_value: Linear::new(joined("weight")?, Some(joined("bias")?)),
+                query_key_value: Linear::new(joined("weight")?, joined("bias")?)?,
                 attended: output(format!("{name}.attention.output"))?,
                 widen: linear(format!("{name}.intermediate.dense"))?,
                 narrow: output(format!("{name}.output"))?,
@@ -83,7 +99,7 @@ impl Bert {
         let rows: Vec<&[u8]> =
             tokens.get_ids().iter().filter_map(|id| table.data().chunks(WIDTH * 4).nth(*id as usize)).collect();
         let words = Tensor::from_raw_buffer(&rows.concat(), DType::F32, &[count, WIDTH], &Device::Cpu)?;
-        let start = self.norm.forward(&(words + self.positions.narrow(0, 0, count)?)?)?;
+        let start = self.norm.forward(&(words + self.positions.narrow(0, FIRST_POSITION, count)?)?)?;
         Ok(self.layers.iter().try_fold(start, |state, layer| layer.forward(&state, count))?.mean(0)?.to_vec1()?)
     }
 }

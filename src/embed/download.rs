@@ -8,10 +8,10 @@ use tokio::{io::AsyncWriteExt, sync::watch};
 use url::Url;
 
 /// By sentence-transformers, under the Apache 2.0 licence.
-pub const MODEL: &str = "paraphrase-multilingual-MiniLM-L12-v2";
+pub const MODEL: &str = "paraphrase-multilingual-mpnet-base-v2";
 const FILES: [(&str, u64, &str); 2] = [
     ("tokenizer.json", 9_081_518, "2c3387be76557bd40970cec13153b3bbf80407865484b209e655e5e4729076b8"),
-    ("model.safetensors", 470_641_600, "eaa086f0ffee582aeb45b36e34cdd1fe2d6de2bef61f8a559a1bbc9bd955917b"),
+    ("model.safetensors", 1_112_201_288, "b5722100700c48b74c9c199c5f39ff9493c94d1497f719e791d4bc3861d7714a"),
 ];
 const LONGEST_SILENCE: Duration = Duration::from_secs(60);
 

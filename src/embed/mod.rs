@@ -102,18 +102,9 @@ impl Embedder {
             let bert = model.lock().await.take();
             let _ = tokio::task::spawn_blocking(move || {
                 drop(bert);
-                return_memory();
+                crate::heap::trim();
             })
             .await;
         }
     }
-}
-
-/// glibc keeps freed memory for the process unless it is asked.
-fn return_memory() {
-    // SAFETY: it takes no pointer, and releases only what is free.
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    unsafe {
-        libc::malloc_trim(0)
-    };
 }

@@ -2,7 +2,10 @@
 
 use anyhow::Result;
 
-use super::{Change, Doc, Draft, Item, Kind, Stage};
+use super::{
+    Change, Doc, Draft, Item, Kind, Stage,
+    merge::{self, Merge},
+};
 use crate::{
     ids::ItemId,
     store::{Conn, Json, Tx},
@@ -67,10 +70,10 @@ impl Draft<'_> {
         }
         let doc = match self.changes.get(&id) {
             Some(change) if !seen.is_stale => return Ok(change.clone()),
-            Some(change @ Change { base: Some(base), doc, .. }) => match super::merge::salvage(base, doc, &seen.doc) {
-                (kept, _) if redoes_text => Doc { content: seen.doc.content.clone(), ..kept },
-                (kept, true) => kept,
-                (_, false) => return Ok(change.clone()),
+            Some(change @ Change { base: Some(base), doc, .. }) => match merge::merge(base, doc, &seen.doc) {
+                Merge { doc: kept, .. } if redoes_text => Doc { content: seen.doc.content.clone(), ..kept },
+                Merge { doc: kept, has_text: true, .. } => kept,
+                _ => return Ok(change.clone()),
             },
             _ => seen.doc.clone(),
         };

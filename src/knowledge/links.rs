@@ -70,10 +70,9 @@ pub fn readdress(markdown: &str, mut new_address: impl FnMut(Link) -> Option<Str
                         } else {
                             range.start..end_of_link
                         };
-                        edits.push((
-                            whole,
-                            format!("{}[{words}]({address})", if end == TagEnd::Image { "!" } else { "" }),
-                        ));
+                        // A note that is embedded becomes a link to it.
+                        let is_image = end == TagEnd::Image && super::files::is_kept(dest_url.trim_end_matches('\\'));
+                        edits.push((whole, format!("{}[{words}]({address})", if is_image { "!" } else { "" })));
                     }
                     Some(address) => {
                         let title = if title.is_empty() {

@@ -34,17 +34,23 @@ fn lines(base: &str, ours: &str, theirs: &str) -> Option<String> {
     Some(String::from_utf8(merged).ok()?.trim_end().into())
 }
 
-/// What a stale change can keep on top of the item as it is, and whether that includes its text.
-pub(super) fn salvage(base: &Doc, ours: &Doc, theirs: &Doc) -> (Doc, bool) {
+/// What a change can keep on top of the item as it is.
+pub(super) struct Merge {
+    pub doc: Doc,
+    pub has_text: bool,
+    is_whole: bool,
+}
+
+pub(super) fn merge(base: &Doc, ours: &Doc, theirs: &Doc) -> Merge {
     let content = field(&base.content, &ours.content, &theirs.content)
         .or_else(|| lines(&base.content, &ours.content, &theirs.content));
     let (has_text, mut doc) = (content.is_some(), theirs.clone());
-    doc.title = field(&base.title, &ours.title, &theirs.title).unwrap_or(doc.title);
-    doc.parent = field(&base.parent, &ours.parent, &theirs.parent).unwrap_or(doc.parent);
-    doc.tags = field(&base.tags, &ours.tags, &theirs.tags).unwrap_or(doc.tags);
-    doc.status = field(&base.status, &ours.status, &theirs.status).unwrap_or(doc.status);
+    macro_rules! merged {
+        ($($name:ident),*) => { [$(field(&base.$name, &ours.$name, &theirs.$name).map(|value| doc.$name = value).is_some()),*] };
+    }
+    let is_whole = !merged!(title, parent, tags, status, note, extra).contains(&false) && has_text;
     doc.content = content.unwrap_or(doc.content);
-    (doc, has_text)
+    Merge { doc, has_text, is_whole }
 }
 
 impl Resolved {
@@ -58,21 +64,10 @@ impl Resolved {
         } else if ours.deleted && !base.deleted && theirs.content != base.content {
             return Resolved::Stale(Stale::Changed);
         }
-        let merged = || {
-            Some(Doc {
-                kind: theirs.kind,
-                title: field(&base.title, &ours.title, &theirs.title)?,
-                content: field(&base.content, &ours.content, &theirs.content)
-                    .or_else(|| lines(&base.content, &ours.content, &theirs.content))?,
-                parent: field(&base.parent, &ours.parent, &theirs.parent)?,
-                tags: field(&base.tags, &ours.tags, &theirs.tags)?,
-                status: field(&base.status, &ours.status, &theirs.status)?,
-                note: field(&base.note, &ours.note, &theirs.note)?,
-                extra: field(&base.extra, &ours.extra, &theirs.extra)?,
-                deleted: ours.deleted,
-            })
-        };
-        merged().map_or(Resolved::Stale(Stale::Overlap), Resolved::Merged)
+        match merge(base, ours, theirs) {
+            Merge { is_whole: true, doc, .. } => Resolved::Merged(Doc { deleted: ours.deleted, ..doc }),
+            _ => Resolved::Stale(Stale::Overlap),
+        }
     }
 
     pub fn doc(&self) -> Option<&Doc> {

@@ -21,9 +21,10 @@ pub struct Heading {
     pub note: String,
 }
 
+/// The `+ 0` keeps SQLite from reading the whole project through its index when the ids are known.
 macro_rules! select_headings {
     ($rest:literal) => {
-        concat!("SELECT id, kind, title, parent_id, status, note FROM items WHERE project_id = $1 AND ", $rest)
+        concat!("SELECT id, kind, title, parent_id, status, note FROM items WHERE project_id + 0 = $1 AND ", $rest)
     };
 }
 
@@ -104,7 +105,7 @@ pub async fn bin(conn: &mut Conn, access: &Access, page: i64) -> Result<(Page, V
     Ok((
         page,
         sql!(
-            select_headings!("deleted = TRUE ORDER BY id DESC LIMIT $2 OFFSET $3"),
+            select_headings!("project_id = $1 AND deleted = TRUE ORDER BY id DESC LIMIT $2 OFFSET $3"),
             access.project.id,
             Page::SIZE,
             page.offset()

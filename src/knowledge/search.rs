@@ -20,8 +20,8 @@ const MOST_HITS: usize = 8;
 const MOST_STEMS: usize = 16;
 /// The larger it is, the less a first place counts against a tenth.
 const DAMPING: f64 = 10.0;
-/// What a keyword's rank is worth beside a meaning's, with few of the words matched and with all.
-const KEYWORD_WEIGHT: (f64, f64) = (0.1, 1.5);
+/// What a keyword's rank is worth beside a meaning's, when all of the words are matched.
+const KEYWORD_WEIGHT: f64 = 1.5;
 
 #[derive(sqlx::FromRow)]
 pub struct Hit {
@@ -77,7 +77,7 @@ pub async fn run(db: &Db, meanings: &Meanings, access: &Access, query: &str) -> 
         // One stray word in common says little, least of all across two languages.
         let matched = wanted.iter().filter(|stem| hit.stems.split(' ').any(|own| own == *stem)).count() as f64
             / wanted.len().max(1) as f64;
-        let weight = KEYWORD_WEIGHT.0 + (KEYWORD_WEIGHT.1 - KEYWORD_WEIGHT.0) * matched;
+        let weight = KEYWORD_WEIGHT * matched.powi(3);
         scored.push((
             weight * worth(by_words.iter().position(|id| *id == hit.fragment))
                 + worth(near.iter().position(|(id, _)| *id == hit.fragment)),

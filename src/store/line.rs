@@ -5,7 +5,7 @@
 
 use std::sync::{
     Arc,
-    atomic::{AtomicUsize, Ordering::Relaxed},
+    atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed},
 };
 
 use anyhow::{Result, anyhow};
@@ -23,6 +23,7 @@ pub(super) struct Line {
     entrance: Mutex<()>,
     waiting: AtomicUsize,
     urgent: AtomicUsize,
+    pub used: AtomicBool,
 }
 
 impl Line {
@@ -31,6 +32,7 @@ impl Line {
     }
 
     async fn front(&self, urgent: bool) -> Place {
+        self.used.store(true, Relaxed);
         let _counted = (Counted::new(&self.waiting), urgent.then(|| Counted::new(&self.urgent)));
         let _entered = if urgent { None } else { Some(self.entrance.lock().await) };
         Place(self.open.clone().lock_owned().await)

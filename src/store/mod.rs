@@ -106,6 +106,11 @@ impl Db {
         let _ = self.wakes.send(wake);
     }
 
+    /// Whether it has since this was last asked.
+    pub fn has_written(&self) -> bool {
+        self.line.used.swap(false, std::sync::atomic::Ordering::Relaxed)
+    }
+
     pub fn listen(&self) -> Wakes {
         Wakes(self.wakes.subscribe())
     }

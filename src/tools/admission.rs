@@ -1,5 +1,7 @@
 //! Puts a call to the gate: says what it would do, and records what its result will have shown the model.
 
+use std::collections::BTreeMap;
+
 use anyhow::Result;
 use serde_json::Value;
 
@@ -88,10 +90,7 @@ impl Caller<'_> {
         let tool = match offer {
             Offer::Own(tool) => tool,
             Offer::Knowledge(tool) => {
-                // A document from Google or Miro is private, and may have been written by anyone.
-                let is_link =
-                    call.arguments["id"].as_str().is_some_and(|id| crate::documents::Address::of(id).is_some());
-                weighed.shows = Exposure { private: tool.is_read_only(), outside: is_link };
+                weighed.shows = Exposure { private: tool.is_read_only(), outside: false };
                 weighed.action.target = super::knowledge::subject(call);
                 return Ok((offer, weighed));
             }
@@ -168,5 +167,6 @@ fn written(fields: &serde_json::Map<String, Value>) -> String {
         Some(text) => format!("{}: {text}", name.escape_debug()),
         None => format!("{}: {value}", name.escape_debug()),
     };
-    fields.iter().filter(|(_, value)| !value.is_null()).map(line).collect::<Vec<_>>().join("\n")
+    let given: BTreeMap<_, _> = fields.iter().filter(|(_, value)| !value.is_null()).collect();
+    given.into_iter().map(line).collect::<Vec<_>>().join("\n")
 }

@@ -233,6 +233,7 @@ impl Caller<'_> {
         let reading = read(&desk, call).await?;
         let mut tx = self.hub.db.begin().await?;
         reading.record(&mut tx, &desk).await?;
+        self.run.expose(&mut tx, Exposure { outside: reading.is_outside, private: false }).await?;
         tx.commit().await.map(|()| reading.text)
     }
 

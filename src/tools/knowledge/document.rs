@@ -103,7 +103,11 @@ async fn whole(desk: &Desk<'_>, draft: &Draft<'_>, conn: &mut Conn, id: ItemId) 
     let facts: String =
         facts.iter().filter(|(_, value)| !value.is_empty()).map(|(name, value)| format!("{name}: {value}\n")).collect();
     let text = format!("{} ({})\n{facts}---\n{}", line(draft, &Heading::of(id, doc)), doc.kind.as_str(), doc.content);
-    Ok(Reading { text, read: seen.version.filter(|_| access.may_edit()).map(|version| (id, version)) })
+    Ok(Reading {
+        text,
+        read: seen.version.filter(|_| access.may_edit()).map(|version| (id, version)),
+        is_outside: doc.kind == Kind::Document,
+    })
 }
 
 impl Read for GetDocument {
@@ -115,8 +119,10 @@ impl Read for GetDocument {
         match (read, connected::with_address(conn, &desk.access, &address).await?) {
             // What an owner has connected is open to the whole project.
             (Err(_), Some(id)) => whole(desk, &draft, conn, id).await,
-            (read, _) => connected::doc(&desk.hub.config, &address, read?)
-                .map(|doc| format!("{}\nSource: {}\n---\n{}", doc.title, doc.note, doc.content).into()),
+            (read, _) => connected::doc(&desk.hub.config, &address, read?).map(|doc| Reading {
+                is_outside: true,
+                ..format!("{}\nSource: {}\n---\n{}", doc.title, doc.note, doc.content).into()
+            }),
         }
     }
 }

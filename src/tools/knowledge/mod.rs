@@ -46,6 +46,8 @@ pub struct Reading {
     pub text: String,
     /// The version of an item that the agent has now read.
     read: Option<(ItemId, i64)>,
+    /// It has text from Google or Miro, which anyone may have written.
+    pub is_outside: bool,
 }
 
 trait Read: DeserializeOwned + JsonSchema + Send {
@@ -118,7 +120,7 @@ impl KnowledgeTool {
 
 impl From<String> for Reading {
     fn from(text: String) -> Reading {
-        Reading { text, read: None }
+        Reading { text, read: None, is_outside: false }
     }
 }
 

@@ -90,7 +90,7 @@ impl Read for SearchKnowledge {
             .chain(found.hits.iter().map(hit))
             .chain(nothing)
             .collect();
-        Ok(parts.join("\n\n").into())
+        Ok(Reading { is_outside: found.hits.iter().any(|hit| hit.kind == Kind::Document), ..parts.join("\n\n").into() })
     }
 }
 
