@@ -1,16 +1,23 @@
-//! `/agents`: external agents and their keys.
+//! `/agents`: making agents, changing them, and the keys of those that run elsewhere.
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::{Visit, policies};
+use super::{
+    Visit,
+    awaited::{self, Awaited},
+    policies, talk,
+};
 use crate::{
-    attention::{About, Post},
+    attention::{About, Post, TalkButton},
     card,
     card::{Button, Card, Page},
+    decisions::Policy,
     ids::{AgentId, KeyId},
     locale,
-    team::Agent,
+    locale::Msg,
+    team::{Agent, Field, Form},
+    text,
 };
 
 #[derive(Serialize, Deserialize)]
@@ -18,23 +25,64 @@ use crate::{
 pub enum Press {
     List { page: i64 },
     Open { agent: AgentId },
+    Create { name: String },
+    Edit { agent: AgentId },
+    Ask { agent: AgentId, field: Field },
+    AskToRemove { agent: AgentId },
+    Remove { agent: AgentId },
     MakeKey { name: String },
     AskToRevoke { agent: AgentId, key: KeyId },
     Revoke { agent: AgentId, key: KeyId },
 }
 
-pub async fn command(visit: &mut Visit<'_>, name: &str) -> Result<()> {
-    let press = match Agent::named(visit.tx, name).await? {
-        Some(agent) => Press::Open { agent: agent.id },
-        None if name.is_empty() => Press::List { page: 1 },
-        None => {
-            visit.must_be_owner_in_private()?;
-            let make =
-                visit.button(msg!("button-make-key"), Press::MakeKey { name: Agent::checked_name(name)?.into() });
-            return visit.send(visit.card(msg!("agent-offer", name = name)).row([make])).await;
+/// A name opens that agent or offers to make it. A field and its value after the name change it.
+pub async fn command(visit: &mut Visit<'_>, typed: &str) -> Result<()> {
+    visit.must_be_owner_in_private()?;
+    let (name, rest) = text::first_word(typed);
+    let (field, value) = text::first_word(rest);
+    match (Agent::named(visit.tx, name).await?, Field::named(field)) {
+        _ if name.is_empty() => list(visit, 1).await,
+        (Some(agent), _) if rest.is_empty() => open(visit, agent.id).await,
+        (Some(agent), Some(field)) if value.is_empty() => press(visit, Press::Ask { agent: agent.id, field }).await,
+        (Some(agent), Some(field)) => edit(visit, agent.id, field, value).await,
+        (Some(agent), None) => press(visit, Press::Edit { agent: agent.id }).await,
+        (None, Some(_)) => refuse!("agent-unknown", name = name),
+        (None, None) => {
+            let name = Agent::checked_name(typed)?.to_owned();
+            let ways = [
+                visit.button(msg!("button-create-agent"), Press::Create { name: name.clone() }),
+                visit.button(msg!("button-make-key"), Press::MakeKey { name: name.clone() }),
+            ];
+            visit.send(visit.card(msg!("agent-offer", name = name)).row(ways)).await
         }
-    };
-    self::press(visit, press).await
+    }
+}
+
+pub async fn edit(visit: &mut Visit<'_>, id: AgentId, field: Field, value: &str) -> Result<()> {
+    let mut agent = Agent::load(visit.tx, id).await?;
+    let before = agent.form();
+    agent.edit(visit.tx, field, value).await?;
+    save(visit, agent, before).await
+}
+
+pub async fn restore(visit: &mut Visit<'_>, form: Form) -> Result<()> {
+    let mut agent = Agent::load(visit.tx, form.restored_agent).await?;
+    let before = agent.form();
+    agent.restore(form);
+    save(visit, agent, before).await
+}
+
+async fn save(visit: &mut Visit<'_>, agent: Agent, before: Form) -> Result<()> {
+    visit.chat.person.must_be_owner()?;
+    agent.save(visit.tx, &visit.chat.actor()).await?;
+    let receipt = agent.receipt(visit.tx, before, visit.chat.language()).await?;
+    visit
+        .show(
+            receipt.row(
+                (!agent.retired).then(|| visit.button(msg!("button-edit-agent"), Press::Edit { agent: agent.id })),
+            ),
+        )
+        .await
 }
 
 pub async fn press(visit: &mut Visit<'_>, press: Press) -> Result<()> {
@@ -42,6 +90,41 @@ pub async fn press(visit: &mut Visit<'_>, press: Press) -> Result<()> {
     match press {
         Press::List { page } => list(visit, page).await,
         Press::Open { agent } => open(visit, agent).await,
+        Press::Create { name } => {
+            let agent = Agent::create(visit.tx, &visit.chat.person, &name).await?;
+            let before = Agent { retired: true, ..agent.clone() }.form();
+            save(visit, agent, before).await
+        }
+        Press::Edit { agent } => {
+            let whole = Agent::load(visit.tx, agent).await?;
+            let card = Card::new(whole.sheet(visit.tx, visit.chat.language()).await?);
+            let card = card.pairs(
+                Field::of(&whole).into_iter().map(|field| visit.button(field.label(), Press::Ask { agent, field })),
+            );
+            let remove = (agent != AgentId::ASSISTANT)
+                .then(|| visit.button(msg!("button-delete"), Press::AskToRemove { agent }));
+            visit
+                .show(card.row(remove.into_iter().chain([visit.button(msg!("button-back"), Press::Open { agent })])))
+                .await
+        }
+        Press::Ask { agent, field } => {
+            awaited::expect(visit, Awaited::AgentField(agent, field)).await?;
+            visit.say(msg!("agent-ask", field = field)).await
+        }
+        Press::AskToRemove { agent } => {
+            let name = Agent::load(visit.tx, agent).await?.name;
+            visit
+                .confirm(
+                    msg!("agent-confirm-remove", name = name),
+                    (msg!("button-delete"), Press::Remove { agent }),
+                    Press::Open { agent },
+                )
+                .await
+        }
+        Press::Remove { agent } => {
+            let agent = Agent::load(visit.tx, agent).await?;
+            save(visit, Agent { retired: true, ..agent.clone() }, agent.form()).await
+        }
         Press::MakeKey { name } => {
             let (agent, key) = Agent::make_key(visit.tx, &visit.chat.actor(), &name).await?;
             open(visit, agent.id).await?;
@@ -56,12 +139,14 @@ pub async fn press(visit: &mut Visit<'_>, press: Press) -> Result<()> {
             visit.send(Post::about(card, About::Once)).await
         }
         Press::AskToRevoke { agent, key } => {
-            let buttons = [
-                visit.button(msg!("button-revoke"), Press::Revoke { agent, key }),
-                visit.button(msg!("button-back"), Press::Open { agent }),
-            ];
             let name = Agent::load(visit.tx, agent).await?.name;
-            visit.show(visit.card(msg!("agent-confirm-revoke", name = name)).row(buttons)).await
+            visit
+                .confirm(
+                    msg!("agent-confirm-revoke", name = name),
+                    (msg!("button-revoke"), Press::Revoke { agent, key }),
+                    Press::Open { agent },
+                )
+                .await
         }
         Press::Revoke { agent, key } => {
             Agent::load(visit.tx, agent).await?.revoke(visit.tx, &visit.chat.actor(), key).await?;
@@ -70,31 +155,45 @@ pub async fn press(visit: &mut Visit<'_>, press: Press) -> Result<()> {
     }
 }
 
-fn row(visit: &Visit<'_>, agent: &Agent) -> String {
-    let seen = match agent.seen_at {
+fn whereabouts(visit: &Visit<'_>, agent: &Agent) -> Msg {
+    match agent.seen_at {
         _ if !agent.external => msg!("agent-own"),
         _ if agent.project_id.is_some() => msg!("as-is", text = "MCP"),
         Some(at) => msg!("agent-seen", span = locale::span(visit.tx.now.since(at))),
         None => msg!("agent-unseen"),
-    };
-    visit.text(msg!("agent-row", name = &agent.name, seen = seen))
+    }
 }
 
 async fn list(visit: &mut Visit<'_>, page: i64) -> Result<()> {
     let (page, agents) = Agent::list(visit.tx, page).await?;
-    let card = agents
-        .iter()
-        .fold(visit.card(msg!("agents-list", total = page.total)), |card, agent| card.line(row(visit, agent)));
-    let open = |agent: &Agent| Button::new(&agent.name, Press::Open { agent: agent.id });
-    let card = agents
-        .chunks(2)
-        .fold(card.paragraph(visit.text(msg!("agents-hint"))), |card, pair| card.row(pair.iter().map(open)));
+    let row = |agent: &Agent| {
+        let about = if agent.profile.role.is_empty() {
+            whereabouts(visit, agent)
+        } else {
+            msg!("as-is", text = text::line(&agent.profile.role, 60))
+        };
+        visit.text(msg!("agent-row", name = agent.label(), seen = about))
+    };
+    let card =
+        agents.iter().fold(visit.card(msg!("agents-list", total = page.total)), |card, agent| card.line(row(agent)));
+    let card = card
+        .paragraph(visit.text(msg!("agents-hint")))
+        .pairs(agents.iter().map(|agent| Button::new(&agent.name, Press::Open { agent: agent.id })));
     visit.show(card.row(page.buttons(|page| Press::List { page }))).await
 }
 
 async fn open(visit: &mut Visit<'_>, id: AgentId) -> Result<()> {
     let agent = Agent::load(visit.tx, id).await?;
-    let mut card = Card::new(row(visit, &agent));
+    let autonomy = crate::decisions::Term::Autonomy(Policy::of(visit.tx, Some(id)).await?.autonomy()).describe();
+    let mut card = Card::new(agent.sheet(visit.tx, visit.chat.language()).await?).line(visit.text(autonomy));
+    if agent.external {
+        card = card.line(visit.text(whereabouts(visit, &agent)));
+    } else {
+        card = card.row([
+            visit.button(msg!("button-talk"), TalkButton { talk_to: id }),
+            visit.button(msg!("button-own-topic"), talk::Press::Topic { agent: id }),
+        ]);
+    }
     for key in agent.keys(visit.tx).await?.iter().rev().take(Page::SIZE as usize) {
         let made = locale::moment(key.created_at, visit.tx.now, visit.chat.person.zone);
         card = card.line(visit.text(msg!("agent-key-row", ending = &key.ending, made = made)));
@@ -103,11 +202,13 @@ async fn open(visit: &mut Visit<'_>, id: AgentId) -> Result<()> {
     }
     let make = (agent.external && agent.project_id.is_none())
         .then(|| visit.button(msg!("button-make-key"), Press::MakeKey { name: agent.name.clone() }));
-    let policy = visit.button(msg!("button-policy"), policies::Press::Show { agent: Some(id), page: 1 });
+    let changes = [
+        visit.button(msg!("button-edit-agent"), Press::Edit { agent: id }),
+        visit.button(msg!("button-policy"), policies::Press::Show { agent: Some(id), page: 1 }),
+    ];
     visit
         .show(
-            card.row(make.into_iter().chain([policy]))
-                .row([visit.button(msg!("button-back"), Press::List { page: 1 })]),
+            card.row(make.into_iter().chain(changes)).row([visit.button(msg!("button-back"), Press::List { page: 1 })]),
         )
         .await
 }

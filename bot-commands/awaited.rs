@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::{Visit, people, remind, settings, task, tasks, trigger_card, webhook};
 use crate::{
     clock::{HOUR, Moment},
-    ids::{PersonId, ProjectId, TriggerId},
+    ids::{AgentId, PersonId, ProjectId, TriggerId},
     preferences::Name,
     signing::Scheme,
     triggers::{Kind, Schedule},
@@ -40,6 +40,8 @@ pub enum Awaited {
     TriggerEdit(TriggerId),
     SigningSecret(TriggerId, Scheme),
     Knowledge(ProjectId, super::kb::Question),
+    AgentField(AgentId, crate::team::Field),
+    ComputerName,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -87,17 +89,21 @@ pub async fn answer(visit: &mut Visit<'_>, awaited: Option<Awaited>, text: &str)
         }
         Some(Awaited::TaskGoal) => task::ask_title(visit, text.into()).await?,
         Some(Awaited::TaskTitle { goal, request }) => {
-            task::ask_how(visit, task::Draft { goal, title: Some(text.into()), request }).await?
+            task::ask_how(visit, task::Draft { goal, title: Some(text.into()), request, agent: None }).await?
         }
         Some(Awaited::TaskSearch(query)) => tasks::list(visit, Query { search: text.into(), page: 1, ..query }).await?,
-        Some(Awaited::TriggerEdit(_) | Awaited::SigningSecret(..) | Awaited::Knowledge(..))
-            if super::reply::means_cancel(text) =>
-        {
-            visit.say(msg!("nothing-changed")).await?
-        }
+        Some(
+            Awaited::TriggerEdit(_)
+            | Awaited::SigningSecret(..)
+            | Awaited::Knowledge(..)
+            | Awaited::AgentField(..)
+            | Awaited::ComputerName,
+        ) if super::reply::means_cancel(text) => visit.say(msg!("nothing-changed")).await?,
         Some(Awaited::TriggerEdit(trigger)) => trigger_card::edit(visit, trigger, text).await?,
         Some(Awaited::SigningSecret(trigger, scheme)) => webhook::sign(visit, trigger, scheme, text).await?,
         Some(Awaited::Knowledge(project, question)) => super::kb::answer(visit, project, question, text).await?,
+        Some(Awaited::AgentField(agent, field)) => super::agents::edit(visit, agent, field, text).await?,
+        Some(Awaited::ComputerName) => super::computers::command(visit, text).await?,
         Some(Awaited::NameToRemove(person)) => people::remove(visit, person, text).await?,
     }
     Ok(true)

@@ -38,6 +38,10 @@ pub enum Command {
     Policies,
     Agents,
     Audit,
+    Talk,
+    Computers,
+    Rules,
+    Skills,
     Start,
 }
 
@@ -69,6 +73,10 @@ pub(super) async fn run(visit: &mut Visit<'_>, name: &str, rest: &str) -> Result
         Command::Policies => policies::command(visit, rest).await,
         Command::Agents => agents::command(visit, rest).await,
         Command::Audit => audit::list(visit, 1).await,
+        Command::Talk => super::talk::command(visit, rest).await,
+        Command::Computers => super::computers::command(visit, rest).await,
+        Command::Rules => super::rules::command(visit, rest).await,
+        Command::Skills => super::skills::command(visit, rest).await,
         Command::Help => visit.say(msg!("help")).await,
         Command::Task => task::command(visit, rest).await,
         Command::Tasks => tasks::command(visit, rest).await,

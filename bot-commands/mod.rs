@@ -5,6 +5,7 @@ mod agents;
 mod audit;
 mod awaited;
 mod channels;
+mod computers;
 mod conversation;
 mod decisions;
 mod goal;
@@ -19,9 +20,12 @@ mod policies;
 mod press;
 mod remind;
 mod reply;
+mod rules;
 mod schedules;
 mod settings;
+mod skills;
 mod start;
+mod talk;
 mod task;
 mod task_card;
 mod task_log;
@@ -36,7 +40,7 @@ use std::panic::AssertUnwindSafe;
 use anyhow::{Result, anyhow};
 use futures::FutureExt;
 
-pub use self::reply::Quote;
+pub use self::{kb::can_save, reply::Quote};
 use crate::{
     attention::{Chat, Post, outbox},
     card::{Button, Card},
@@ -45,6 +49,7 @@ use crate::{
     ids::{ChatId, MessageId},
     knowledge::chores::Upload,
     locale::{Language, Msg},
+    run::files::File,
     store::{Tx, facts::Fact},
     triggers::{
         channel,
@@ -62,7 +67,7 @@ pub enum Input {
         message: MessageId,
         key: String,
     },
-    /// A photo, a file or a voice note.
+    /// A sticker, a place, or anything else that has no words.
     NotText,
     /// A photo or a document, which can be saved to the knowledge base.
     File(Upload),
@@ -86,6 +91,8 @@ pub struct Visit<'a> {
     /// Telegram's id of the person's message.
     message: Option<i64>,
     pressed: Option<outbox::Message>,
+    /// Those that came with the message.
+    files: Vec<File>,
 }
 
 /// An error means that the transaction itself is lost.
@@ -99,7 +106,7 @@ pub async fn handle(hub: &Hub, tx: &mut Tx, mut chat: Chat, input: Input) -> Res
         chat.mark_read(tx).await?;
     }
     tx.mark().await?;
-    let mut visit = Visit { hub, tx, chat, message: None, pressed: None };
+    let mut visit = Visit { hub, tx, chat, message: None, pressed: None, files: Vec::new() };
     let done = AssertUnwindSafe(Box::pin(visit.take(input))).catch_unwind().await;
     let Err(error) = done.unwrap_or_else(|_| Err(anyhow!("it panicked"))) else { return Ok(Handled::Done) };
     visit.tx.undo().await?;
@@ -116,7 +123,7 @@ pub async fn handle(hub: &Hub, tx: &mut Tx, mut chat: Chat, input: Input) -> Res
 /// A turn has failed. If it was given a request that the parser doubted, the hub asks about that itself.
 pub async fn turn_failed(hub: &Hub, tx: &mut Tx, chat: ChatId) -> Result<()> {
     let chat = Chat::load(tx, chat).await?;
-    let mut visit = Visit { hub, tx, chat, message: None, pressed: None };
+    let mut visit = Visit { hub, tx, chat, message: None, pressed: None, files: Vec::new() };
     if let Some(awaited::Awaited::Doubted { words, kind }) = awaited::peek(&visit)? {
         awaited::take(&mut visit).await?;
         remind::unaided(&mut visit, &words, kind, true).await?;
@@ -134,7 +141,7 @@ impl Visit<'_> {
             Input::NotText => refuse!("input-not-text"),
         };
         said.text = self.hub.config.secrets.scrub(said.text.trim_start_matches('\u{feff}').trim());
-        self.message = said.id;
+        (self.message, self.files) = (said.id, said.files(self.tx, self.chat.id).await?);
         let awaited = awaited::take(self).await?;
 
         // A forward is someone else's words: never a command, a reminder or an answer.
@@ -143,10 +150,10 @@ impl Visit<'_> {
                 return menu::run(self, name, rest).await;
             }
             let handled = reply::steer(self, quote.as_ref(), &said.text).await?
-                || awaited::answer(self, awaited, &said.text).await?
-                || watch::request(self, &said.text).await?
+                || self.files.is_empty()
+                    && (awaited::answer(self, awaited, &said.text).await? || watch::request(self, &said.text).await?
                 // "Remind me about this" needs the model to say what this is.
-                || (quote.is_none() || !self.has_model().await?) && remind::request(self, &said.text, Asked::InChat).await?;
+                || (quote.is_none() || !self.has_model().await?) && remind::request(self, &said.text, Asked::InChat).await?);
             if handled {
                 return Ok(());
             }
@@ -201,6 +208,16 @@ impl Visit<'_> {
             Some(message) => outbox::edit(self.tx, message.id, post.into()).await,
             None => self.send(post).await,
         }
+    }
+
+    /// Asks before something dangerous.
+    async fn confirm(
+        &mut self,
+        question: Msg,
+        (label, act): (Msg, impl serde::Serialize),
+        back: impl serde::Serialize,
+    ) -> Result<()> {
+        self.show(self.card(question).row([self.button(label, act), self.button(msg!("button-back"), back)])).await
     }
 
     /// Takes the buttons off the pressed message, so that it cannot be acted on twice.

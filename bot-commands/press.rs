@@ -8,12 +8,13 @@ use super::{
     settings, task, task_card, tasks, trigger_buttons, trigger_card, webhook,
 };
 use crate::{
-    attention::{NoticeButton, outbox::Message},
+    attention::{NoticeButton, TalkButton, outbox::Message},
     chat::memory::MemoryButton,
     decisions::earned::EarnedButton,
     ids::MessageId,
     knowledge::chores::ReadButton,
     preferences::Setting,
+    team::RuleButton,
     triggers::TriggerButton,
     work::TaskButton,
 };
@@ -48,6 +49,13 @@ enum Action {
     Going(going::Press),
     Kb(super::kb::Press),
     ReadItem(ReadButton),
+    RestoreAgent(Box<crate::team::Form>),
+    TalkTo(TalkButton),
+    Talk(super::talk::Press),
+    Computers(super::computers::Press),
+    Rule(RuleButton),
+    Rules(super::rules::Press),
+    Skills(super::skills::Press),
 }
 
 pub async fn press(visit: &mut Visit<'_>, id: MessageId, key: &str) -> Result<()> {
@@ -97,6 +105,13 @@ pub async fn press(visit: &mut Visit<'_>, id: MessageId, key: &str) -> Result<()
         Action::Going(press) => going::list(visit, press.going).await,
         Action::Kb(press) => super::kb::press(visit, press).await,
         Action::ReadItem(press) => super::kb::open(visit, press.read_item).await,
+        Action::RestoreAgent(form) => agents::restore(visit, *form).await,
+        Action::TalkTo(press) => super::talk::switch(visit, press).await,
+        Action::Talk(press) => super::talk::press(visit, press).await,
+        Action::Computers(press) => super::computers::press(visit, press).await,
+        Action::Rule(press) => super::rules::press(visit, press).await,
+        Action::Rules(press) => super::rules::list(visit, press.rules).await,
+        Action::Skills(press) => super::skills::press(visit, press).await,
         Action::People(press) => people::press(visit, press).await,
     }
 }

@@ -1,6 +1,7 @@
 //! A reply to one of the hub's messages, which either steers a task or brings its subject into the turn.
 
 use anyhow::Result;
+use serde::{Deserialize, Serialize};
 
 use super::Visit;
 use crate::{
@@ -20,6 +21,7 @@ const FILLER: &str =
     "the|this|that|it|task|now|please|pls|you|job|very|much|задачу|задача|эту|это|ее|пожалуйста|большое";
 
 /// The message that a person replied to.
+#[derive(Serialize, Deserialize)]
 pub struct Quote {
     pub text: String,
     pub about: Option<About>,
@@ -61,10 +63,11 @@ pub async fn steer_task(visit: &mut Visit<'_>, id: TaskId, text: &str) -> Result
         visit.send(Post::about(task.cancelled_receipt(language), About::Task(id))).await?;
     } else if (text.ends_with('?') || says_only(THANKING, text) || !text.contains(char::is_alphanumeric))
         && !task.is_asking()
+        && visit.files.is_empty()
     {
         return Ok(false);
     } else {
-        let told = task.tell(visit.tx, &visit.chat.actor(), text).await?;
+        let told = task.tell_with(visit.tx, &visit.chat.actor(), text, &visit.files).await?;
         visit.send(task.told_receipt(told, text, language)).await?;
     }
     visit.chat.note(visit.tx, &format!("The person told task {id} directly: {text}")).await.map(|()| true)

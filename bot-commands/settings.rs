@@ -47,7 +47,7 @@ pub async fn set(visit: &mut Visit<'_>, setting: Setting) -> Result<()> {
 
 async fn overview(visit: &mut Visit<'_>) -> Result<()> {
     let mut names = vec![Name::Timezone, Name::Language, Name::Quiet, Name::Digest, Name::Notices, Name::Volume];
-    names.extend([Name::Tasks, Name::Outside].into_iter().filter(|_| visit.chat.person.is_owner()));
+    names.extend([Name::Tasks, Name::Engine, Name::Outside].into_iter().filter(|_| visit.chat.person.is_owner()));
     let mut card = visit.card(msg!("settings"));
     for name in &names {
         let setting = name.current(visit.tx, &visit.chat.person).await?;
@@ -95,7 +95,7 @@ async fn ask(visit: &mut Visit<'_>, name: Name) -> Result<()> {
             let choice = |volume: Volume| visit.button(msg!("volume", volume = volume), Setting::Volume(volume));
             [Volume::Calm, Volume::Normal, Volume::Detailed].map(choice).into()
         }
-        Name::Timezone | Name::Tasks | Name::Digest | Name::Notices => Vec::new(),
+        Name::Timezone | Name::Tasks | Name::Engine | Name::Digest | Name::Notices => Vec::new(),
     };
     awaited::expect(visit, Awaited::Setting(name)).await?;
     visit.show(visit.card(current).line(visit.text(name.hint())).row(choices)).await

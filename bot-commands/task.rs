@@ -7,7 +7,11 @@ use super::{
     Visit,
     awaited::{self, Awaited},
 };
-use crate::work::{NewTask, Task};
+use crate::{
+    ids::AgentId,
+    team::{Destination, Team},
+    work::{NewTask, Task},
+};
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Draft {
@@ -15,19 +19,21 @@ pub struct Draft {
     pub title: Option<String>,
     /// Telegram's id of the message with the goal.
     pub request: Option<i64>,
+    pub agent: Option<AgentId>,
 }
 
 #[derive(Serialize, Deserialize)]
 #[serde(tag = "form", rename_all = "snake_case")]
 pub enum Press {
-    NoTitle { draft: Draft },
+    How { draft: Draft },
     Start { draft: Draft, background: bool },
     Drop,
 }
 
 pub async fn command(visit: &mut Visit<'_>, goal: &str) -> Result<()> {
     if !goal.is_empty() {
-        return start(visit, Draft { goal: goal.into(), title: None, request: visit.message }, false).await;
+        return start(visit, Draft { goal: goal.into(), title: None, request: visit.message, agent: None }, false)
+            .await;
     }
     awaited::expect(visit, Awaited::TaskGoal).await?;
     visit.send(visit.card(msg!("form-goal")).row([visit.button(msg!("button-cancel"), Press::Drop)])).await
@@ -35,26 +41,39 @@ pub async fn command(visit: &mut Visit<'_>, goal: &str) -> Result<()> {
 
 pub async fn ask_title(visit: &mut Visit<'_>, goal: String) -> Result<()> {
     let request = visit.message;
-    let skip =
-        visit.button(msg!("button-skip"), Press::NoTitle { draft: Draft { goal: goal.clone(), title: None, request } });
+    let skip = visit.button(
+        msg!("button-skip"),
+        Press::How { draft: Draft { goal: goal.clone(), title: None, request, agent: None } },
+    );
     awaited::expect(visit, Awaited::TaskTitle { goal, request }).await?;
     visit.send(visit.card(msg!("form-title")).row([skip, visit.button(msg!("button-cancel"), Press::Drop)])).await
 }
 
 pub async fn ask_how(visit: &mut Visit<'_>, draft: Draft) -> Result<()> {
+    let team = Team::load(visit.tx).await?;
     let way = |background: bool| {
         visit.button(
             msg!("button-start-task", background = background),
             Press::Start { draft: draft.clone(), background },
         )
     };
-    let card = visit.card(msg!("form-how")).row([way(false)]).row([way(true)]);
+    let chosen = team.member(draft.agent.unwrap_or(visit.chat.agent_id));
+    let choice = |agent: &crate::team::Member| {
+        visit
+            .button(agent.label(), Press::How { draft: Draft { agent: Some(agent.id), ..draft.clone() } })
+            .current(agent.id == chosen.id)
+    };
+    let card = visit
+        .card(msg!("form-how", agent = chosen.label()))
+        .pairs(team.agents.iter().filter(|_| team.agents.len() > 1).take(20).map(choice))
+        .row([way(false)])
+        .row([way(true)]);
     visit.show(card.row([visit.button(msg!("button-cancel"), Press::Drop)])).await
 }
 
 pub async fn press(visit: &mut Visit<'_>, press: Press) -> Result<()> {
     match press {
-        Press::NoTitle { draft } => ask_how(visit, draft).await,
+        Press::How { draft } => ask_how(visit, draft).await,
         Press::Drop => visit.show(visit.card(msg!("form-dropped"))).await,
         Press::Start { draft, background } => {
             visit.close(None).await?;
@@ -69,6 +88,8 @@ async fn start(visit: &mut Visit<'_>, draft: Draft, background: bool) -> Result<
         title: draft.title.as_deref(),
         background,
         reply_to: draft.request,
+        wish: Destination { agent: draft.agent, ..Default::default() },
+        files: &visit.files,
         ..NewTask::default()
     };
     let task = Task::start(visit.tx, &visit.chat, new).await?;

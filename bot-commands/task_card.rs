@@ -77,6 +77,7 @@ pub async fn about(visit: &mut Visit<'_>, task: &Task) -> Result<String> {
     let name = Person::load(visit.tx, task.person_id).await?.name;
     Ok(visit.text(msg!(
         "task-about",
+        who = task.who(),
         status = task.progress(),
         starter = task.starter,
         name = name,
@@ -89,6 +90,9 @@ pub async fn show(visit: &mut Visit<'_>, id: TaskId, back: Query) -> Result<()> 
     let started = locale::moment(task.created_at, visit.tx.now, visit.chat.person.zone);
     let mut card = visit.card(msg!("task-row", id = id, title = &task.title)).line(about(visit, &task).await?);
     card = card.line(visit.text(msg!("task-facts", started = started, depth = task.depth, kind = task.kind)));
+    if let Some(why) = task.route.why() {
+        card = card.line(visit.text(why));
+    }
     if task.duty == Duty::Goal {
         card = card.line(visit.text(msg!("goal-turn", turn = task.turn, last = task.last_turn)));
     }
@@ -116,7 +120,10 @@ pub async fn show(visit: &mut Visit<'_>, id: TaskId, back: Query) -> Result<()> 
         false => visit.button(msg!("button-cancel"), Press::Cancel { task: id, back: back.clone() }),
     };
     let card = card.row([log(msg!("button-messages"), false), log(msg!("button-tool-calls"), true)]);
-    let card = card.row([act, visit.button(msg!("button-back"), tasks::Press::List { query: back.clone() })]);
+    let learn = (task.status == crate::run::Status::Done && task.duty == Duty::Work)
+        .then(|| visit.button(msg!("button-learn"), super::skills::Press::Learn { task: id }));
+    let card =
+        card.row(learn).row([act, visit.button(msg!("button-back"), tasks::Press::List { query: back.clone() })]);
     visit.show(Post::about(card, About::Task(id))).await
 }
 

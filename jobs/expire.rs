@@ -9,10 +9,18 @@ use crate::{
     hub::Hub,
     telegram,
     triggers::{history, webhook},
+    work::Task,
 };
 
 pub async fn run(hub: &Hub) -> Result<()> {
+    let (home, worker) = (hub.config.home.clone(), hub.links.worker.clone());
+    tokio::task::spawn_blocking(move || {
+        crate::blobs::expire(&home);
+        worker.expire()
+    })
+    .await?;
     let mut tx = hub.db.begin().await?;
+    Task::expire_keys(&mut tx).await?;
     telegram::updates::expire(&mut tx).await?;
     outbox::expire(&mut tx).await?;
     once::expire(&mut tx).await?;

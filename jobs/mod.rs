@@ -1,14 +1,17 @@
 //! Background work: one file for each job, and the tick that finds what is due.
 
 mod chore;
+mod computers;
 pub mod embed;
 mod errand;
 mod expire;
+mod parcel;
 mod post;
 mod report;
 pub mod sweep;
 mod task;
 pub mod tick;
+mod topic;
 mod turn;
 mod writing;
 
@@ -35,6 +38,8 @@ async fn run(hub: Arc<Hub>, job: Job) -> Result<()> {
         Job::Errand(trigger) => return errand::run(&hub, trigger).await,
         Job::Post(post) => return post::run(&hub, post).await,
         Job::Chore(chore) => return Box::pin(chore::run(&hub, chore)).await,
+        Job::Parcel(chat) => return Box::pin(parcel::run(&hub, chat)).await,
+        Job::Topic(chat, agent) => return Box::pin(topic::run(&hub, chat, agent)).await,
         Job::Refresh(item) => {
             let _reader = hub.readers.acquire().await?;
             return Box::pin(crate::knowledge::connected::refresh(&hub.db, &hub.config, item)).await;

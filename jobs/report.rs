@@ -26,6 +26,9 @@ pub async fn run(hub: &Hub, task: TaskId) -> Result<()> {
             Duty::Digest => digest::written(&mut tx, task.id, news).await?,
             // Headlines that no editor has ranked stay in the order in which they were found.
             Duty::Editor => {}
+            // The entry in the queue speaks for one that has been written.
+            Duty::Skill if matches!(news, News::Result(_)) && task.has_proposed(&mut tx).await? => {}
+            Duty::Skill => report::deliver(&mut tx, chat, &task, news).await?,
         }
     }
     tx.commit().await

@@ -10,6 +10,8 @@ use crate::{
     knowledge::chores::Chore,
     run::Run,
     store::{Job, Tx, queue},
+    team::Computer,
+    telegram::parcels::Parcel,
     triggers::Errand,
     work::{Task, slots},
 };
@@ -27,6 +29,7 @@ pub async fn run(hub: &Hub) -> Result<()> {
     queue::delete_finished(&mut tx).await?;
     let since = tx.now - EVERY;
     take_back(hub, &mut tx, since).await?;
+    Computer::give_up(&mut tx, since).await?;
     tx.commit().await
 }
 
@@ -34,6 +37,7 @@ async fn take_back(hub: &Hub, tx: &mut Tx, since: Moment) -> Result<()> {
     let stranded = Run::running(tx, since).await?.into_iter().filter(|lease| !hub.active.has(*lease));
     Run::take_back(tx, stranded).await?;
     slots::fill(tx).await?;
+    Parcel::start_due(tx).await?;
     for task in Task::unreported(tx).await? {
         tx.enqueue(Job::Report(task)).await?;
     }

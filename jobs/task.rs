@@ -7,20 +7,24 @@ use tokio_util::sync::CancellationToken;
 
 use crate::{
     attention::Chat,
+    computer::Away,
     decisions::caps::Payer,
     engine::{Call, Fault},
     hub::Hub,
-    knowledge::Proposal,
+    ids::StepId,
+    knowledge::{Project, Proposal},
     prompts,
-    run::{self, Brief, Role, Run, Stop},
+    run::{self, Brief, Coder, Exposure, Role, Run, Stop, files::File},
     store::Tx,
+    team::Skill,
     tools::{Caller, Outfit},
     work::{Depth, Duty, Task},
 };
 
 pub async fn run(hub: &Hub, run: Run, chat: Chat, halt: &CancellationToken) -> Result<()> {
     let task = Task::of_run(&mut hub.db.read(), run.id).await?;
-    let Some(outfit) = halt.run_until_cancelled(Outfit::of(hub, &chat, Some(&task))).await.transpose()? else {
+    let Some(outfit) = halt.run_until_cancelled(Outfit::of(hub, &chat, run.agent_id, Some(&task))).await.transpose()?
+    else {
         return Ok(());
     };
     // A goal that is resumed has a fresh purse for its next turns.
@@ -30,7 +34,8 @@ pub async fn run(hub: &Hub, run: Run, chat: Chat, halt: &CancellationToken) -> R
     };
     let payer =
         Payer { asker: task.asker(&run), task: Some((format!("task {} {}", top.id, top.last_turn), top.title)) };
-    let values = json!({ "notes": outfit.policy.notes(),
+    let values = json!({ "agent": outfit.briefing(run.agent_id),
+        "computer": task.computer,
         "name": chat.person.name,
         "language": chat.language().name(),
         "kind": task.kind,
@@ -38,32 +43,79 @@ pub async fn run(hub: &Hub, run: Run, chat: Chat, halt: &CancellationToken) -> R
         "depth": task.depth,
         "background": task.background,
     });
+    let prompt = match task.duty {
+        _ if task.route.coder().is_some() => "coder",
+        Duty::Work | Duty::Goal => "task",
+        duty => duty.as_str(),
+    };
+    let mut instructions = prompts::render(prompt, values)?;
+    let skill = task.route.skill.as_ref().and_then(|name| outfit.shelf.find(name).ok());
+    if let Some(skill) = skill {
+        instructions += &format!(
+            "\n\nFollow this skill. Any files of its own are in skills/{}/.\n{}",
+            skill.name,
+            skill.open(&mut hub.db.read()).await?
+        );
+    }
     let brief = Brief {
-        engine: hub.engines.as_ref().map(|engines| match task.depth {
-            Depth::Quick => engines.quick.clone(),
-            Depth::Balanced => engines.main.clone(),
-            Depth::Deep => engines.deep.clone(),
+        coder: coder(hub, &chat, &task, &outfit).await?,
+        station: outfit.station.clone(),
+        instructions,
+        engine: hub.engines.as_ref().map(|engines| match (task.route.engine.as_deref(), task.depth) {
+            (Some("quick"), _) => engines.quick.clone(),
+            (Some("deep"), _) | (_, Depth::Deep) => engines.deep.clone(),
+            (_, Depth::Quick) => engines.quick.clone(),
+            (_, Depth::Balanced) => engines.main.clone(),
         }),
         fallback: hub.engines.as_ref().and_then(|engines| engines.fallback.clone()),
         effort: task.effort(),
         may_be_silent: task.duty != Duty::Work,
         payer,
-        instructions: prompts::render(
-            if task.duty == Duty::Work || task.duty == Duty::Goal { "task" } else { task.duty.as_str() },
-            values,
-        )?,
     };
-    let caller = Caller { hub, chat: &chat, run: &run, task: Some(&task), outfit: &outfit };
-    run::drive(&hub.db, run.clone(), brief, &Working { task: &task, caller }, &caller, halt).await
+    let caller = Caller { hub, chat: &chat, run: &run, task: Some(&task), outfit: &outfit, step: StepId(0) };
+    run::drive(&hub.db, run.clone(), brief, &Working { task: &task, caller, skill }, &caller, halt).await
+}
+
+/// The hub cannot see all that a coding engine reads, so it counts as having read anything.
+async fn coder(hub: &Hub, chat: &Chat, task: &Task, outfit: &Outfit) -> Result<Option<Coder>> {
+    let Some(engine) = task.route.coder() else { return Ok(None) };
+    let (mut tx, mut knowledge) = (hub.db.begin().await?, None);
+    task.run(&mut tx).await?.expose(&mut tx, Exposure::BOTH).await?;
+    if outfit.right.is_some() {
+        let project = Project::current(&mut tx, chat, task.project_id).await?.project;
+        knowledge = Some((format!("mcp/{}", project.slug), task.make_key(&mut tx).await?));
+    }
+    tx.commit().await.map(|()| Some(Coder { engine: engine.into(), knowledge }))
 }
 
 struct Working<'a> {
+    skill: Option<&'a Skill>,
     task: &'a Task,
     caller: Caller<'a>,
 }
 
 #[async_trait]
 impl Role for Working<'_> {
+    /// A file that cannot be put in the workspace is one that the task finds missing.
+    async fn prepare(&self) -> Result<()> {
+        let (hub, run) = (self.caller.hub, self.task.run_id);
+        let Some(station) = &self.caller.outfit.station else { return Ok(()) };
+        let pardon = |done: Result<()>| done.or_else(|error| if error.is::<Away>() { Err(error) } else { Ok(()) });
+        if let Some(skill) = self.skill {
+            pardon(self.caller.unpack(skill).await.map(drop))?;
+        }
+        for file in File::handed_to(&mut hub.db.read(), run).await? {
+            pardon(
+                async { station.put(&file.path(), &tokio::fs::read(file.blob.path(&hub.config.home)).await?).await }
+                    .await,
+            )?;
+            let mut tx = hub.db.begin().await?;
+            file.mark_placed(&mut tx, run).await?;
+            tx.commit().await?;
+        }
+        Ok(())
+    }
+
     async fn advanced(&self, tx: &mut Tx, next: Option<&Call>) -> Result<()> {
         self.task.set_activity(tx, next.and_then(|call| self.caller.activity(call))).await
     }

@@ -15,6 +15,7 @@ use crate::{
     knowledge::Proposal,
     run::{Run, RunKind, Status},
     store::{Wake, queue},
+    telegram::parcels::Parcel,
     triggers::{Trigger, fire},
     work::Task,
 };
@@ -22,11 +23,12 @@ use crate::{
 pub async fn run(hub: Arc<Hub>) -> Result<()> {
     let (clock, mut wakes) = (&hub.db.clock, hub.db.listen());
     let (mut swept, mut expired) = (clock.now(), clock.now() - HOUR + sweep::EVERY);
-    let mut was_busy = true;
+    let (mut was_busy, shed) = (true, std::sync::Once::new());
     loop {
         let is_busy = hub.db.has_written();
         if std::mem::replace(&mut was_busy, is_busy) && !is_busy {
-            crate::heap::trim();
+            crate::footprint::trim();
+            shed.call_once(crate::footprint::shed_start_up);
         }
         let next = match tick(&hub, &mut swept, &mut expired).await {
             Ok(next) => {
@@ -65,6 +67,7 @@ async fn tick(hub: &Hub, swept: &mut Moment, expired: &mut Moment) -> Result<Opt
         let running = Run::running(conn, Moment(i64::MAX)).await?;
         driven.into_iter().filter(|lease| !running.contains(lease)).for_each(|lease| hub.active.halt(lease));
     }
+    super::computers::release(hub).await?;
     // A clock that has been set back must not put either off.
     if now.since(*swept) >= sweep::EVERY || now < *swept {
         *swept = now;
@@ -83,6 +86,7 @@ async fn tick(hub: &Hub, swept: &mut Moment, expired: &mut Moment) -> Result<Opt
             outside::next_due(conn).await?,
             Decision::next_due(conn).await?,
             Proposal::next_due(conn).await?,
+            Parcel::next_due(conn).await?,
             crate::knowledge::connected::next_due(conn).await?,
         ],
     );
@@ -112,6 +116,7 @@ async fn fire_due(hub: &Hub) -> Result<()> {
 
 async fn start_due(hub: &Hub) -> Result<()> {
     let mut tx = hub.db.begin().await?;
+    Parcel::start_due(&mut tx).await?;
     digest::due(&mut tx).await?;
     outside::due(&mut tx).await?;
     Proposal::tell_due(&mut tx).await?;

@@ -18,6 +18,7 @@ use crate::{
     decisions::caps::Payer,
     engine::{Call, Fault},
     hub::Hub,
+    ids::StepId,
     knowledge::Proposal,
     prompts,
     run::{self, Brief, Failure, Role, Run, Stop},
@@ -29,13 +30,15 @@ pub async fn run(hub: &Arc<Hub>, run: Run, chat: Chat, halt: &CancellationToken)
     let group = chat.place.is_group();
     let memories =
         async { if group { Ok(Vec::new()) } else { Memory::all_of(&mut hub.db.read(), chat.person.id).await } };
-    let (memories, outfit) = tokio::try_join!(memories, Outfit::of(hub, &chat, None))?;
-    let caller = Caller { hub, chat: &chat, run: &run, task: None, outfit: &outfit };
-    let values = json!({ "name": chat.person.name, "language": chat.language().name(), "group": group, "memories": memories, "notes": outfit.policy.notes() });
+    let (memories, outfit) = tokio::try_join!(memories, Outfit::of(hub, &chat, run.agent_id, None))?;
+    let caller = Caller { hub, chat: &chat, run: &run, task: None, outfit: &outfit, step: StepId(0) };
+    let values = json!({ "name": chat.person.name, "language": chat.language().name(), "group": group, "memories": memories, "agent": outfit.briefing(run.agent_id) });
     let brief = Brief {
         engine: hub.engines.as_ref().map(|engines| engines.main.clone()),
         fallback: hub.engines.as_ref().and_then(|engines| engines.fallback.clone()),
         effort: None,
+        station: None,
+        coder: None,
         may_be_silent: false,
         payer: Payer { asker: caller.asker(), task: None },
         instructions: prompts::render("chat", values)?,

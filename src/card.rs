@@ -16,6 +16,9 @@ pub struct Card {
     pub markdown: String,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub buttons: Vec<Vec<Button>>,
+    /// With one, the Markdown is its caption.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub file: Option<crate::blobs::Blob>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -58,7 +61,7 @@ impl Button {
 
 impl Card {
     pub fn new(markdown: impl Into<String>) -> Card {
-        Card { markdown: markdown.into(), buttons: Vec::new() }
+        Card { markdown: markdown.into(), ..Card::default() }
     }
 
     pub fn line(mut self, markdown: impl AsRef<str>) -> Card {
@@ -79,7 +82,16 @@ impl Card {
 
     /// Short buttons, five to a row.
     pub fn grid(self, buttons: impl IntoIterator<Item = Button>) -> Card {
-        buttons.into_iter().collect::<Vec<_>>().chunks(5).fold(self, |card, row| card.row(row.to_vec()))
+        self.rows_of(5, buttons)
+    }
+
+    /// Buttons with names, two to a row.
+    pub fn pairs(self, buttons: impl IntoIterator<Item = Button>) -> Card {
+        self.rows_of(2, buttons)
+    }
+
+    pub fn rows_of(self, width: usize, buttons: impl IntoIterator<Item = Button>) -> Card {
+        buttons.into_iter().collect::<Vec<_>>().chunks(width).fold(self, |card, row| card.row(row.to_vec()))
     }
 }
 
@@ -153,6 +165,11 @@ impl Page {
 
     pub fn offset(self) -> i64 {
         (self.number - 1) * Page::SIZE
+    }
+
+    /// Its rows, out of the whole list.
+    pub fn slice<T>(self, all: &[T]) -> &[T] {
+        all.chunks(Page::SIZE as usize).nth(self.number as usize - 1).unwrap_or_default()
     }
 
     /// The first page, the last, and those next to this one.

@@ -4,22 +4,20 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use parking_lot::Mutex;
-use tokio::sync::OnceCell;
 use url::Url;
 
 use crate::{
     attention::Live,
     clock::Clock,
+    computer::{Links, Worker},
     config::{self, Config},
     engine::Engines,
     fetch::Fetcher,
     health::Health,
-    ids::{ChoreId, HistoryId},
+    ids::{ChatId, ChoreId, HistoryId},
     knowledge::meanings::Meanings,
-    locale::Msg,
     mcp::Servers,
     run::Active,
-    shell::sandbox::Sandbox,
     store::{Db, Lease, facts::Fact},
 };
 
@@ -32,7 +30,8 @@ pub struct Hub {
     pub servers: Servers,
     pub meanings: Meanings,
     pub chores: Active<ChoreId>,
-    sandbox: OnceCell<Result<Sandbox, Msg>>,
+    pub parcels: Active<ChatId>,
+    pub links: Arc<Links>,
     /// The base of links. It ends in a slash, and a tunnel may change it.
     pub address: Mutex<Url>,
     pub live: Live,
@@ -53,7 +52,8 @@ impl Hub {
             db,
             address: Mutex::new(told.unwrap_or(config.public_url.clone())),
             servers: Servers::new(&config.servers),
-            sandbox: OnceCell::new(),
+            parcels: Active::default(),
+            links: Links::new(Worker::new(config.clone(), config.home.clone())),
             meanings: Meanings::new(&config),
             chores: Active::default(),
             engines: Engines::from_config(&config),
@@ -75,10 +75,5 @@ impl Hub {
 
     pub fn address(&self) -> Url {
         self.address.lock().clone()
-    }
-
-    /// It is tried when first needed. The error says why there is none.
-    pub async fn sandbox(&self) -> Result<Sandbox, Msg> {
-        self.sandbox.get_or_init(|| Sandbox::find(&self.config)).await.clone()
     }
 }

@@ -15,7 +15,7 @@ use crate::{
     locale,
     locale::{Language, Msg},
     signing,
-    store::{Conn, Json, Tx},
+    store::{Conn, Json, Tx, facts::Fact},
     team::{Lane, Outside, Person, Quiet, Topic, Volume},
     text,
     triggers::{Trigger, phrase},
@@ -28,7 +28,7 @@ const MOST_NOTICES: i64 = 600;
 
 text_enum! {
     #[derive(JsonSchema)]
-    pub enum Name { Timezone, Language, Quiet, Digest, Notices, Volume, Tasks, #[schemars(skip)] Outside }
+    pub enum Name { Timezone, Language, Quiet, Digest, Notices, Volume, Tasks, Engine, #[schemars(skip)] Outside }
 }
 
 /// A setting with its value. As a button's action, it sets that value.
@@ -40,6 +40,8 @@ pub enum Setting {
     Quiet(Option<Quiet>),
     /// How many tasks the hub runs at once.
     Tasks(i64),
+    /// How many of them one engine runs on one computer.
+    Engine(i64),
     Digest(Vec<NaiveTime>),
     /// How many urgent ones a trigger may send in an hour.
     Notices(i64),
@@ -56,6 +58,7 @@ impl Name {
             (Name::Timezone, "time zone|часовой пояс|timezone|zone|tz|пояс|таймзона"),
             (Name::Language, "language|lang|язык"),
             (Name::Quiet, "quiet hours|тихие часы|quiet|тишина"),
+            (Name::Engine, "tasks per engine|engine|задач на движок|движок"),
             (Name::Tasks, "tasks|задачи|задач"),
             (Name::Digest, "digest times|digests|digest|дайджесты|дайджест|сводки|сводка"),
             (Name::Notices, "notices per hour|notices|уведомлений в час|уведомления|уведомлений"),
@@ -95,6 +98,7 @@ impl Name {
             }
             Name::Timezone => zone::parse(typed).map(Setting::Timezone),
             Name::Language => Language::named(typed).map(Setting::Language),
+            Name::Engine => typed.parse().ok().filter(|count| (1..=slots::MOST).contains(count)).map(Setting::Engine),
             Name::Tasks => typed.parse().ok().filter(|count| (1..=slots::MOST).contains(count)).map(Setting::Tasks),
             Name::Quiet => match text::fold(typed).as_str() {
                 _ if is_off => Some(Setting::Quiet(None)),
@@ -108,7 +112,11 @@ impl Name {
     }
 
     pub fn hint(self) -> Msg {
-        msg!("setting-hint", name = self, most = if self == Name::Tasks { slots::MOST } else { MOST_NOTICES })
+        msg!(
+            "setting-hint",
+            name = self,
+            most = if matches!(self, Name::Tasks | Name::Engine) { slots::MOST } else { MOST_NOTICES }
+        )
     }
 
     pub async fn current(self, conn: &mut Conn, person: &Person) -> Result<Setting> {
@@ -120,6 +128,7 @@ impl Name {
             Name::Notices => Setting::Notices(person.habits.per_hour),
             Name::Volume => Setting::Volume(person.habits.volume),
             Name::Outside => Setting::Outside(person.habits.outside.clone()),
+            Name::Engine => Setting::Engine(slots::for_engine(conn).await?),
             Name::Tasks => Setting::Tasks(slots::count(conn).await?),
         })
     }
@@ -132,6 +141,7 @@ impl Setting {
             Setting::Timezone(_) => Name::Timezone,
             Setting::Language(_) => Name::Language,
             Setting::Quiet(_) => Name::Quiet,
+            Setting::Engine(_) => Name::Engine,
             Setting::Tasks(_) => Name::Tasks,
             Setting::Digest(_) => Name::Digest,
             Setting::Notices(_) => Name::Notices,
@@ -150,6 +160,7 @@ impl Setting {
             Setting::Language(language) => msg!("setting-language", language = *language),
             Setting::Quiet(Some(hours)) => msg!("setting-quiet", hours = hours.to_string()),
             Setting::Quiet(None) => msg!("setting-quiet-off"),
+            Setting::Engine(count) => msg!("setting-engine", count = *count),
             Setting::Tasks(count) => msg!("setting-tasks", count = *count),
             Setting::Digest(times) => msg!("setting-digest", times = locale::times(times)),
             Setting::Notices(count) => msg!("setting-notices", count = *count),
@@ -167,7 +178,7 @@ impl Setting {
     pub async fn apply(self, tx: &mut Tx, by: &Actor, person: &mut Person) -> Result<Post> {
         *person = Person::load(tx, person.id).await?;
         let (before, mut moved) = (self.stored(tx, person).await?, 0);
-        if matches!(self, Setting::Tasks(_) | Setting::Outside(_)) {
+        if matches!(self, Setting::Tasks(_) | Setting::Engine(_) | Setting::Outside(_)) {
             person.must_be_owner()?;
         }
         match self.clone() {
@@ -178,7 +189,8 @@ impl Setting {
                 person.zone = zone;
                 moved = Trigger::follow_zone(tx, person).await?;
             }
-            Setting::Tasks(count) => slots::set(tx, count).await?,
+            Setting::Tasks(count) => slots::set(tx, Fact::TaskSlots, count).await?,
+            Setting::Engine(count) => slots::set(tx, Fact::EngineSlots, count).await?,
             Setting::Digest(times) => person.habits.0.digests = times,
             Setting::Notices(count) => person.habits.0.per_hour = count,
             Setting::Volume(volume) => person.habits.0.volume = volume,

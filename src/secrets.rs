@@ -36,6 +36,11 @@ pub fn token() -> String {
     format!("{:032x}", rand::random::<u128>())
 }
 
+/// A key or a code that is known by its form wherever it turns up.
+pub fn key() -> String {
+    format!("{KEY_PREFIX}{}", token())
+}
+
 /// The random part of an agent's key, if it has the form of one.
 pub fn number_of_key(key: &str) -> Option<u128> {
     u128::from_str_radix(key.strip_prefix(KEY_PREFIX)?, 16).ok()

@@ -14,7 +14,7 @@ use crate::{
     locale::Msg,
     run::Run,
     store::{HubLock, Queue, facts::Fact},
-    team::Person,
+    team::{Computer, Person},
     telegram::{self, api::Api},
     web,
 };
@@ -46,6 +46,8 @@ impl Service {
         Person::appoint(&mut tx, &hub.config.owners, hub.config.zone).await?;
         review::provide(&mut tx).await?;
         Fact::HasModel.set(&mut tx, hub.engines.is_some()).await?;
+        Fact::Engines.set(&mut tx, hub.config.engines.iter().map(|engine| &engine.name).collect::<Vec<_>>()).await?;
+        Computer::doubt_all(&mut tx).await?;
         hub.meanings.adopt(&mut tx).await?;
         jobs::sweep::at_start(&hub, &mut tx).await?;
         tx.commit().await?;

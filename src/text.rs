@@ -108,3 +108,8 @@ pub fn unhidden(text: &str) -> String {
     let spelt = |found: &regex::Captures| found[0].chars().map(|c| format!("⟨U+{:04X}⟩", c as u32)).collect::<String>();
     pattern!(r"[\p{Cc}\p{Cf}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}--\n\t]").replace_all(text, spelt).into_owned()
 }
+
+/// The items of a list, however they are separated.
+pub fn items(list: &str) -> impl Iterator<Item = &str> {
+    list.split([',', ';', ' ', '\t', '\n']).filter(|item| !item.is_empty())
+}

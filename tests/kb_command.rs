@@ -78,16 +78,16 @@ fn markdown_images_and_zips_sent_to_the_chat_are_saved_on_a_press() {
     has(owner.asks("/kb new ДОМ И САД"), "is taken");
     has(owner.asks("/kb new ../"), "a letter or a digit");
 
-    for (name, bytes) in [
-        ("Roof.md", b"It leaks.".to_vec()),
-        ("roof.png", b"PNG".to_vec()),
-        ("notes.zip", zip(&[("n/Wall.md", b"Dry.")])),
+    for (name, bytes, saved) in [
+        ("Roof.md", b"It leaks.".to_vec(), 1),
+        ("roof.png", b"PNG".to_vec(), 2),
+        ("notes.zip", zip(&[("n/Wall.md", b"Dry.")]), 3),
     ] {
         let before = hub.base();
         owner.uploads(name, &bytes);
         assert_eq!(hub.base(), before);
         owner.presses("Save");
-        has(owner.last().text, "Imported into Дом и сад: 1 new");
+        assert_eq!(owner.times_seen("Imported into Дом и сад: 1 new"), saved);
     }
 
     let image = format!("/files/{}", hub.item("roof.png").0);

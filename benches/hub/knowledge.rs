@@ -128,6 +128,7 @@ pub fn speed() {
         drop(hub);
 
         base.world.set("ADJUTANT_EMBEDDINGS", "local");
+        drop(base.world.serve());
         // Every vector costs a search the same, so the older pages get copies of the first one.
         base.world.write(sql!(
             "UPDATE fragments SET embedded = TRUE WHERE id <= (SELECT max(id) FROM fragments) - $1",

@@ -5,7 +5,7 @@ use serde_json::json;
 
 use super::{Act, Question, Visit, to};
 use crate::{
-    attention::{About, Post},
+    attention::{About, Chat, Post},
     card,
     card::{Button, Page},
     documents::Address,
@@ -76,11 +76,17 @@ pub async fn connect(visit: &mut Visit<'_>, access: &Access, link: &str) -> Resu
     Chore::add(visit.tx, &visit.chat, access, Work::Connect(address.link()), None).await
 }
 
+fn is_text(upload: &Upload) -> bool {
+    matches!(files::extension(&upload.name).as_str(), "md" | "markdown" | "zip")
+}
+
+pub fn can_save(chat: &Chat, upload: &Upload) -> bool {
+    !chat.place.is_group() && (is_text(upload) || files::image_type(&upload.name).is_some())
+}
+
 pub async fn offer_to_save(visit: &mut Visit<'_>, upload: Upload) -> Result<()> {
-    let is_text = matches!(files::extension(&upload.name).as_str(), "md" | "markdown" | "zip");
-    if visit.chat.place.is_group() || !is_text && files::image_type(&upload.name).is_none() {
-        refuse!("input-not-text");
-    } else if upload.size > LARGEST_MB << 20 {
+    let is_text = is_text(&upload);
+    if upload.size > LARGEST_MB << 20 {
         refuse!("kb-upload-large", limit = LARGEST_MB as i64);
     }
     let access = super::current(visit).await?;

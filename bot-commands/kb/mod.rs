@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::{
     browse::read,
-    manage::{add_template, connect, create, offer_to_save},
+    manage::{add_template, can_save, connect, create, offer_to_save},
 };
 use super::Visit;
 use crate::{

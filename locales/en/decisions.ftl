@@ -22,6 +22,7 @@ decision-call = { $deed ->
         [watch] Watch a page
         [channel] Change a news channel
         [webhook] Make a webhook
+        [team] Change the team or its rules
         [manage_task] Steer a task
        *[schedule] Change reminders or schedules
     }
@@ -232,12 +233,12 @@ failure-capped = I cannot answer, because the cap of { $cap } is spent. An owner
 ## Agents and their keys
 
 agents-list = **Agents: { $total }**
-agents-hint = To add one that runs elsewhere, send /agents and its name.
+agents-hint = To add one, tell me, or send /agents and its name.
 agent-row = **{ $name }** · { $seen }
 agent-own = the hub’s own
 agent-seen = last heard { $span } ago
 agent-unseen = not heard from yet
-agent-offer = There is no agent { $name }. Making a key for it adds it, with you as its owner.
+agent-offer = There is no agent { $name }. Create it here, or make a key if it runs elsewhere.
 agent-key = The key of { $name }. It is shown only now, so copy it and delete this message.
 agent-key-row = Key …{ $ending }, made { $made }
 agent-confirm-revoke = Revoke this key? { $name } can then no longer call the hub with it.
@@ -292,6 +293,8 @@ audit-deed = { $name } { $act ->
     [imported] imported
     [rolled_back] brought back a version
     [reverted] reverted a proposal
+    [changed_agent] changed an agent
+    [set_rule] set a rule
     [invited] invited
     [granted] granted acting tools to
     [took_away] took acting tools from

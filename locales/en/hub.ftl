@@ -31,7 +31,9 @@ help =
     /kb opens the knowledge base; add words to search it
     /decisions lists what waits for your approval; /login opens the web view
     /policies sets what may happen unasked, and spending caps
-    /agents gives keys to agents that run elsewhere; /audit shows who did what
+    /agents makes agents and gives keys to outside ones; /talk chooses who answers here
+    /computers adds other machines; /rules says which work goes where
+    /skills lists what the agents know; /audit shows who did what
 
     /inbox shows what has come, and what was held back
     /digest sends what is waiting now
@@ -67,7 +69,7 @@ conversation-stopped = { $stopped ->
    *[no] I am not writing anything. To cancel a task, open /tasks.
 }
 input-failed = Something went wrong on my side, and nothing was changed. Please try again.
-input-not-text = I can read only text. Please type it or paste it.
+input-not-text = I cannot read that. Send text, a voice note, a photo or a document.
 input-unreadable = I could not read that message. Please send it again as plain text.
 turns-too-many = { $limit } messages are already waiting for me. Send this one again after I have answered.
 private-only = That is private. Ask me in a direct chat.
@@ -175,6 +177,7 @@ setting-name = { $name ->
     [notices] Notices an hour
     [volume] Volume
     [outside] Outside address
+    [engine] Tasks for each engine
    *[tasks] Tasks at once
 }
 setting-hint = { $name ->
@@ -205,10 +208,10 @@ language-name = { $language ->
 
 form-goal = What should the task do?
 form-title = What shall I call it?
-form-how = Agent: Adjutant. Shall it run in the background? Then it works unattended, and asks only if it cannot go on.
+form-how = Agent: { $agent }. Shall it run in the background? Then it works unattended, and asks only if it cannot go on.
 form-dropped = No task was started.
 task-started = Task started: { $title }
-task-line = Adjutant · #{ $id }{ $background ->
+task-line = { $who } · #{ $id }{ $background ->
     [yes] {" "}· background
    *[no] {""}
 } · { $status }
@@ -223,6 +226,7 @@ task-state = { $state ->
     [overdue] ⏸ paused until you decide
     [hold] ⏸ paused with its agent
     [cap] ⏸ paused at a spending cap
+    [computer] ⏳ waiting for its computer
     [restart] ⏳ resuming after a crash
     [done] ✅ finished
     [cancelled] 🚫 cancelled
@@ -231,6 +235,7 @@ task-state = { $state ->
 task-activity = { $tool ->
     [web_search] 🔎 Searching: { $subject }
     [run_command] ⚙️ Running: { $subject }
+    [send_file] 📎 Sending { $subject }
     [remote] 🔧 Using { $subject }
     [write_file] ✏️ Writing { $subject }
    *[read] 📖 Reading { $subject }
@@ -246,7 +251,7 @@ task-told = { $told ->
 }: { $text }
 task-cancelled = Task #{ $id } cancelled: { $title }
 task-row = **#{ $id } { $title }**
-task-about = { $status } · Adjutant · { $starter ->
+task-about = { $status } · { $who } · { $starter ->
     [agent] by the assistant for { $name }
     [task] by a task for { $name }
     [trigger] on schedule for { $name }
@@ -529,6 +534,7 @@ history-row = { $when } · { $outcome ->
     [pending] in progress
     [busy] skipped, the run before was still going
     [limit] skipped, daily limit
+    [offline] did not start, its computer was offline
     [missed] missed, the hub was off
     [unchanged] nothing new
     [changed] something new

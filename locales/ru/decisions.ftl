@@ -22,6 +22,7 @@ decision-call = { $deed ->
         [watch] Следить за страницей
         [channel] Изменить новостной канал
         [webhook] Создать вебхук
+        [team] Изменить команду или её правила
         [manage_task] Вмешаться в задачу
        *[schedule] Изменить напоминания или расписания
     }
@@ -232,12 +233,12 @@ failure-capped = Не могу ответить: исчерпан лимит { $
 ## Agents and their keys
 
 agents-list = **Агенты: { $total }**
-agents-hint = Чтобы добавить внешнего агента, отправьте /agents и его имя.
+agents-hint = Чтобы добавить агента, скажите мне или отправьте /agents и его имя.
 agent-row = **{ $name }** · { $seen }
 agent-own = агент хаба
 agent-seen = был на связи { $span } назад
 agent-unseen = ещё не выходил на связь
-agent-offer = Агента { $name } нет. Создайте ему ключ, и он появится, а вы станете его владельцем.
+agent-offer = Агента { $name } нет. Создайте его здесь или выдайте ключ, если он работает вне хаба.
 agent-key = Ключ агента { $name }. Он показан только сейчас: скопируйте его и удалите это сообщение.
 agent-key-row = Ключ …{ $ending }, создан: { $made }
 agent-confirm-revoke = Отозвать этот ключ? { $name } больше не сможет обращаться с ним к хабу.
@@ -292,10 +293,12 @@ audit-deed = { $name }: { $act ->
     [imported] импорт
     [rolled_back] возвращена версия
     [reverted] отменено предложение
+    [changed_agent] изменён агент
+    [set_rule] задано правило
     [invited] приглашение
     [granted] выданы действующие инструменты
     [took_away] отозваны действующие инструменты
-   *[removed] удалён человек
+   *[removed] удаление
 }
 audit-source = { $entrance ->
     [telegram] Telegram

@@ -1,14 +1,16 @@
 //! One person in one place: a private chat, a topic of a group, or the terminal.
 
 use anyhow::Result;
+use serde::{Deserialize, Serialize};
 
 use super::{Post, outbox};
 use crate::{
     audit::{Actor, Entrance},
-    ids::{ChatId, MessageId, PersonId, ProjectId, RunId, ThreadId},
+    card::Card,
+    ids::{AgentId, ChatId, MessageId, PersonId, ProjectId, RunId, ThreadId},
     locale::{Language, Msg},
     store::{Conn, Json, Tx},
-    team::Person,
+    team::{Agent, Person},
     text,
 };
 
@@ -48,6 +50,13 @@ pub struct Chat {
     pub news: Json<Vec<String>>,
     /// Whether a notice has come since the person last wrote here.
     pub has_unread: bool,
+    /// Who answers here.
+    pub agent_id: AgentId,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct TalkButton {
+    pub talk_to: AgentId,
 }
 
 /// Whose rows may be seen from a chat. `None` is no restriction.
@@ -69,7 +78,7 @@ macro_rules! in_scope {
 macro_rules! select_chats {
     ($rest:literal) => {
         concat!(
-            "SELECT people.*, chats.id AS chat_id, address, topic, thread_id, project_id, awaited, news, has_unread
+            "SELECT people.*, chats.id AS chat_id, address, topic, thread_id, project_id, awaited, news, has_unread, agent_id
              FROM chats JOIN people ON people.id = chats.person_id ",
             $rest
         )
@@ -95,13 +104,13 @@ impl Chat {
         let upsert = sql!(
             "INSERT INTO chats (person_id, address, topic) VALUES ($1, $2, $3)
              ON CONFLICT (person_id, address, topic) DO UPDATE SET topic = $3
-             RETURNING id, thread_id, project_id, awaited, news, has_unread",
+             RETURNING id, thread_id, project_id, awaited, news, has_unread, agent_id",
             person.id,
             place.address,
             place.topic
         );
-        let (id, thread_id, project_id, awaited, news, has_unread) = upsert.one(tx).await?;
-        Ok(Chat { id, place, person, thread_id, project_id, awaited, news, has_unread })
+        let (id, thread_id, project_id, awaited, news, has_unread, agent_id) = upsert.one(tx).await?;
+        Ok(Chat { id, place, person, thread_id, project_id, awaited, news, has_unread, agent_id })
     }
 
     /// Where a person's digests and reviews go: their private chat, or the terminal until they have one.
@@ -121,6 +130,14 @@ impl Chat {
 
     pub async fn mark_unread(&self, tx: &mut Tx) -> Result<()> {
         sql!("UPDATE chats SET has_unread = TRUE WHERE id = $1 AND NOT has_unread", self.id).run(tx).await.map(drop)
+    }
+
+    /// Has this agent answer here from now on. Returns the receipt.
+    pub async fn talk_to(&self, tx: &mut Tx, agent: AgentId) -> Result<Card> {
+        sql!("UPDATE chats SET agent_id = $2 WHERE id = $1", self.id, agent).run(tx).await?;
+        let undo = (agent != self.agent_id)
+            .then(|| self.language().button(msg!("button-undo"), TalkButton { talk_to: self.agent_id }));
+        Ok(self.language().receipt(msg!("talk-receipt", name = Agent::load(tx, agent).await?.label())).row(undo))
     }
 
     pub fn language(&self) -> Language {

@@ -11,7 +11,7 @@ pub mod outside;
 pub mod policy;
 
 pub use self::{
-    chat::{Chat, Place, Scope},
+    chat::{Chat, Place, Scope, TalkButton},
     live::{Cue, Live},
     notice::{Fate, Notice, NoticeButton, plan_digest},
     outbox::{About, Post},

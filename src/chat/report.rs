@@ -38,7 +38,11 @@ async fn bring(tx: &mut Tx, mut chat: Chat, task: &Task, news: News) -> Result<(
     let raw = raw(tx, &chat, task, &news).await?;
     let (kind, text) = news.told();
     // A model that failed the task would fail the retelling too.
-    let retold = task.starter == Starter::Agent && !matches!(news, News::Failure(Failure::Model(_) | Failure::NoModel));
+    let retold = task.starter == Starter::Agent
+        && !matches!(
+            news,
+            News::Failure(Failure::Model(_) | Failure::NoModel | Failure::Engine { .. } | Failure::Away { .. })
+        );
     if !retold {
         task.queue_question(tx).await?;
         let unattended = task.background && (task.trigger_id.is_none() || task.slot_at.is_some());

@@ -1,7 +1,7 @@
 //! Turns. Those of one chat run one at a time, in order, and never wait for a task slot.
 
 use anyhow::Result;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use crate::{
@@ -11,11 +11,11 @@ use crate::{
     },
     card::{self, Card},
     engine::Call,
-    ids::{ChatId, PersonId, RunId, StepId},
+    ids::{AgentId, ChatId, ComputerId, FileId, PersonId, RunId, StepId},
     prompts,
-    run::{Exposure, Failure, NewRun, Origin, Run, RunKind, Status, Stop, new_thread},
+    run::{Exposure, Failure, NewRun, Origin, Run, RunKind, Status, Stop, files::File, new_thread},
     store::{Conn, Lease, Tx},
-    team::Topic,
+    team::{Agent, Topic},
     work::Task,
 };
 
@@ -24,7 +24,7 @@ const CALLS: i64 = 12;
 const MOST_WAITING: i64 = 50;
 
 /// What a person sent.
-#[derive(Default, Serialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Said {
     pub text: String,
     /// Telegram's id of the message.
@@ -34,6 +34,26 @@ pub struct Said {
     /// What it replies to, in words for the model.
     pub quoted: Option<String>,
     pub quotes_outside: bool,
+    pub files: Vec<Enclosure>,
+}
+
+/// A file that came with a message.
+#[derive(Serialize, Deserialize)]
+pub struct Enclosure {
+    pub id: FileId,
+    pub mark: String,
+    pub text: Option<String>,
+    pub is_picture: bool,
+}
+
+impl Said {
+    pub async fn files(&self, conn: &mut Conn, chat: ChatId) -> Result<Vec<File>> {
+        let mut files = Vec::new();
+        for enclosure in &self.files {
+            files.extend(File::find(conn, chat, enclosure.id).await?);
+        }
+        Ok(files)
+    }
 }
 
 pub async fn begin(tx: &mut Tx, chat: &mut Chat, said: &Said) -> Result<()> {
@@ -43,8 +63,15 @@ pub async fn begin(tx: &mut Tx, chat: &mut Chat, said: &Said) -> Result<()> {
     }
     let values = json!({ "time": tx.now.stamp(chat.person.zone), "news": chat.take_news(tx).await?, "said": said });
     let origin = if said.forwarded_from.is_some() { Origin::Forward } else { Origin::Person };
-    let exposure = Exposure { outside: said.forwarded_from.is_some() || said.quotes_outside, ..Exposure::NONE };
-    add(tx, chat, origin, said.id, (prompts::render("message", values)?, exposure), ahead).await.map(drop)
+    let exposure = Exposure {
+        outside: said.forwarded_from.is_some() || said.quotes_outside || !said.files.is_empty(),
+        private: !said.files.is_empty(),
+    };
+    let run = add(tx, chat, origin, said.id, (prompts::render("message", values)?, exposure), ahead).await?;
+    for file in said.files(tx, chat.id).await? {
+        file.hand_to(tx, run.id).await?;
+    }
+    Ok(())
 }
 
 /// A turn that nobody typed. It is never refused.
@@ -88,6 +115,9 @@ async fn add(
         chat: chat.id,
         thread,
         root: None,
+        agent: chat.agent_id,
+        computer: ComputerId::HUB,
+        lane: None,
         origin,
         reply_to,
         calls: CALLS,
@@ -149,6 +179,13 @@ pub async fn cancel_all_of(tx: &mut Tx, person: PersonId) -> Result<()> {
 pub async fn stopped(tx: &mut Tx, chat: &Chat, run: &Run, stop: Stop) -> Result<()> {
     let answer = match stop {
         Stop::Parked => return Ok(()),
+        Stop::Answered(text) | Stop::Finished(text) if run.agent_id != AgentId::ASSISTANT && !text.is_empty() => {
+            Ok(format!(
+                "**{}**\n\n{}",
+                Agent::load(tx, run.agent_id).await?.label().markdown(chat.language()),
+                card::from_model(&text)
+            ))
+        }
         Stop::Answered(text) | Stop::Finished(text) => Ok(card::from_model(&text)),
         Stop::Failed(failure) => Err(failure),
     };

@@ -31,7 +31,13 @@ impl Model {
     }
 
     async fn ask(&self, text: String, tools: Vec<Arc<ToolSpec>>) -> Result<Answer, Fault> {
-        let request = Request { system: "Be brief.".into(), messages: vec![Message::User(text)], tools, effort: None };
+        let request = Request {
+            pictures: Vec::new(),
+            system: "Be brief.".into(),
+            messages: vec![Message::User(text)],
+            tools,
+            effort: None,
+        };
         self.engine.answer(&request, &|_| {}).await
     }
 

@@ -13,6 +13,7 @@ use crate::{
     locale::Msg,
     secrets::Secrets,
     store::{HubLock, Location},
+    team::{Shelf, Team},
     web, zone,
 };
 
@@ -81,7 +82,14 @@ async fn stored(report: &mut Report, hub: &Arc<Hub>) {
         Ok(only_here) if only_here.key == "reach-only-here" => report.note(only_here),
         outcome => drop(report.check(outcome)),
     }
-    match hub.sandbox().await {
+    for engine in &hub.config.engines {
+        let found = which::which(&engine.command).map(|_| msg!("check-engine", name = &engine.name, found = true));
+        report.check(found.map_err(|_| msg!("check-engine", name = &engine.name, found = false).into()));
+    }
+    for (name, why) in Shelf::read(&hub.config.home, &Team::default()).broken {
+        report.check(Err(msg!("skill-broken", name = name, why = why).into()));
+    }
+    match hub.links.worker.sandbox().await {
         Ok(_) => drop(report.check(Ok(msg!("check-sandbox")))),
         Err(why) => report.note(why),
     }

@@ -7,12 +7,13 @@ mod checks;
 mod doctor;
 mod kb;
 mod log;
+mod node;
 mod reach;
 mod screen;
 mod serve;
 mod setup;
 
-use std::{io::IsTerminal, process::ExitCode};
+use std::{io::IsTerminal, path::PathBuf, process::ExitCode};
 
 use anyhow::Result;
 use clap::{Parser, Subcommand};
@@ -47,10 +48,14 @@ enum Command {
     Kb(kb::KbCommand),
     #[command(about = local(msg!("cli-mcp")))]
     Mcp(bridge::Bridge),
+    #[command(about = local(msg!("cli-node")))]
+    Node(node::Node),
+    #[command(hide = true)]
+    ReadPdf { file: PathBuf },
 }
 
 pub fn main() -> ExitCode {
-    crate::heap::share();
+    crate::footprint::share();
     let command = Cli::parse().command;
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().expect("a runtime");
     let done = runtime.block_on(run(command));
@@ -75,6 +80,10 @@ async fn run(command: Option<Command>) -> Result<ExitCode> {
         Command::Key(command) => access::key(configured(tracing::Level::ERROR)?, command).await?,
         Command::Kb(command) => kb::run(configured(tracing::Level::ERROR)?, command).await?,
         Command::Mcp(bridge) => bridge::run(bridge).await?,
+        Command::Node(node) => node::run(configured(tracing::Level::ERROR)?, node).await?,
+        Command::ReadPdf { file } => {
+            serde_json::to_writer(std::io::BufWriter::new(std::io::stdout()), &crate::pdf::extract(&file))?
+        }
         Command::Setup => setup::run().await?,
         Command::Doctor => return Ok(if doctor::run().await { ExitCode::SUCCESS } else { ExitCode::FAILURE }),
     }

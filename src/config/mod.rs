@@ -1,9 +1,11 @@
 //! Settings, checked once at start. `.env.example` describes each of them.
 
+mod engines;
 mod knowledge;
 mod models;
 mod reach;
 mod servers;
+mod speech;
 mod vars;
 
 use std::{
@@ -18,15 +20,21 @@ use secrecy::SecretString;
 use url::Url;
 
 pub use self::{
+    engines::EngineConfig,
     knowledge::{Documents, Embeddings},
     models::{ModelConfig, Models, Price},
     reach::{Domain, Reach, Tunnel, is_loopback},
     servers::ServerConfig,
-    vars::{Vars, save},
+    speech::Speech,
+    vars::{Vars, save, write_privately},
 };
-use crate::{locale::Msg, secrets::Secrets, store::Location, zone};
+use crate::{locale::Msg, secrets::Secrets, store::Location, text, zone};
 
-const NAMES: [&str; 14] = [
+const NAMES: [&str; 18] = [
+    "ENGINES",
+    "SPEECH_URL",
+    "SPEECH_KEY",
+    "SPEECH_MODEL",
     "EMBEDDINGS",
     "MCP_KEY",
     "SANDBOX",
@@ -54,6 +62,10 @@ pub struct Config {
     /// The bubblewrap program, unless the sandbox is turned off.
     pub sandbox: Option<PathBuf>,
     pub servers: Vec<ServerConfig>,
+    pub engines: Vec<EngineConfig>,
+    pub speech: Option<Speech>,
+    /// This program, for what it does in another process.
+    pub program: PathBuf,
     pub telegram: Option<TelegramConfig>,
     pub owners: Vec<i64>,
     pub models: Option<Models>,
@@ -93,7 +105,7 @@ impl Config {
         let database = vars.parse("DATABASE_URL", "postgres://adjutant:password@localhost/adjutant", database)?;
         let listen = vars.parse("ADJUTANT_LISTEN", "127.0.0.1:8420", |value| value.to_socket_addrs().ok()?.next())?;
         let owners = vars.parse("ADJUTANT_OWNERS", "123456789,987654321", |list| {
-            vars::items(list).map(|id| id.parse().ok().filter(|id| *id > 0)).collect()
+            text::items(list).map(|id| id.parse().ok().filter(|id| *id > 0)).collect()
         })?;
         let allow_local = vars.parse("ADJUTANT_ALLOW_LOCAL", "192.168.1.20:8080,nas.local:80", allow_local)?;
         let zone = vars.parse("TZ", "Europe/Berlin", |name| match name.trim_start_matches(':') {
@@ -113,7 +125,10 @@ impl Config {
         let sandbox = vars.get("ADJUTANT_SANDBOX").unwrap_or("bwrap");
         let models = Models::from_vars(vars)?;
         let servers = servers::read(&home, vars, &mut warnings)?;
+        let engines = engines::read(&home, vars)?;
         Ok(Config {
+            speech: Speech::from_vars(vars, models.as_ref())?,
+            program: std::env::current_exe()?,
             public_url: public_url.map_or_else(|| Url::parse(&usual_url), Ok)?,
             reach,
             sandbox: (!sandbox.eq_ignore_ascii_case("off")).then(|| sandbox.into()),
@@ -128,7 +143,11 @@ impl Config {
             search: search(vars)?,
             allow_local: allow_local.unwrap_or(AllowLocal::Only(Vec::new())),
             zone: zone.unwrap_or_else(machine_zone),
-            secrets: vars.secrets().and(servers.iter().flat_map(ServerConfig::secrets)),
+            secrets: vars
+                .secrets()
+                .and(servers.iter().flat_map(ServerConfig::secrets))
+                .and(engines.iter().flat_map(EngineConfig::secrets)),
+            engines,
             servers,
             warnings,
         })
@@ -195,7 +214,7 @@ fn allow_local(list: &str) -> Option<AllowLocal> {
         let (host, port) = item.rsplit("://").next()?.trim_end_matches('/').rsplit_once(':')?;
         Some(format!("{}:{}", url::Host::parse(host).ok()?, port.parse::<u16>().ok()?))
     };
-    vars::items(list).map(entry).collect::<Option<_>>().map(AllowLocal::Only)
+    text::items(list).map(entry).collect::<Option<_>>().map(AllowLocal::Only)
 }
 
 fn unknown_names(vars: &Vars) -> Vec<Msg> {

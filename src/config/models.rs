@@ -6,6 +6,7 @@ use secrecy::SecretString;
 use url::Url;
 
 use super::{Vars, vars};
+use crate::text;
 
 const OLLAMA: &str = "http://127.0.0.1:11434/v1/";
 
@@ -108,7 +109,7 @@ fn model(vars: &Vars, setting: &'static str, main: Option<&ModelConfig>) -> Resu
 }
 
 /// People also paste the bare host, or the address of the chat method itself.
-fn api_root(mut url: Url) -> Url {
+pub(super) fn api_root(mut url: Url) -> Url {
     let path = url.path().trim_end_matches("chat/completions/").to_owned();
     url.set_path(if path == "/" { "/v1/" } else { &path });
     url
@@ -117,7 +118,7 @@ fn api_root(mut url: Url) -> Url {
 fn price(value: &str) -> Option<Price> {
     let value = value.replace('$', "").replace('/', ",");
     let amount = |item: &str| item.parse().ok().filter(|amount| (0.0..1e6).contains(amount));
-    let [input, output] = vars::items(&value).map(amount).collect::<Option<Vec<f64>>>()?[..] else { return None };
+    let [input, output] = text::items(&value).map(amount).collect::<Option<Vec<f64>>>()?[..] else { return None };
     Some(Price { input, output, cache_read: input, cache_write: input })
 }
 

@@ -90,11 +90,6 @@ pub fn wrong(name: &str, example: &str) -> anyhow::Error {
     msg!("setting-wrong", name = name, example = example).into()
 }
 
-/// The items of a list, however they are separated.
-pub fn items(list: &str) -> impl Iterator<Item = &str> {
-    list.split([',', ';', ' ', '\t', '\n']).filter(|item| !item.is_empty())
-}
-
 /// The file's text, which is empty when there is no file.
 pub(super) fn file_text(path: &Path) -> Result<String> {
     match std::fs::read(path) {
@@ -134,6 +129,11 @@ pub fn save(path: &Path, values: &[(&str, String)]) -> Result<()> {
     let added = values.iter().filter(|(_, value)| !value.is_empty());
     let text: String =
         kept.chain(added.map(|(name, value)| format!("{name}='{}'\n", value.replace('\'', r"'\''")))).collect();
+    write_privately(path, &text)
+}
+
+/// Replaces a file whole, with one that only its owner can read.
+pub fn write_privately(path: &Path, text: &str) -> Result<()> {
     let write = || {
         let mut file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(Path::new(".")))?;
         std::io::Write::write_all(&mut file, text.as_bytes())?;

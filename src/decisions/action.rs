@@ -73,9 +73,10 @@ impl Action {
 
     /// What an approval can allow for the rest of the task.
     pub fn grant(&self) -> Option<String> {
+        let computer = &self.site.as_ref()?.computer;
         match self.deed {
-            Deed::Networked => Some("network".into()),
-            _ => self.program().map(|program| format!("{} {program}", self.deed.as_str())),
+            Deed::Networked => Some(format!("network on {computer}")),
+            _ => self.program().map(|program| format!("{} {program} on {computer}", self.deed.as_str())),
         }
     }
 

@@ -95,7 +95,7 @@ impl Payer {
         for purse in purses.iter_mut().filter(|purse| purse.cap.is_some()) {
             let raised = "SELECT matter FROM decisions WHERE agent_id = $1 AND sameness = $2 AND status = 'approved' ORDER BY id DESC LIMIT 1";
             if let Some(Json(Matter { subject: Subject::Cap(then), .. })) =
-                sql!(raised, agent.id, purse.sameness()).column(conn).await?.pop()
+                sql!(raised, purse.agent(agent.id), purse.sameness()).column(conn).await?.pop()
             {
                 purse.limit = then.spent + then.raise();
             }
@@ -147,8 +147,9 @@ impl Payer {
             return request.raise(tx, &self.asker).await.map(drop);
         }
         let asked = "SELECT count(*) FROM decisions WHERE agent_id = $1 AND sameness = $2 AND content = $3 AND status IN ('pending', 'hidden', 'rejected')";
-        if sql!(asked, self.asker.agent, request.sameness, request.content).value::<i64>(tx).await? == 0 {
-            request.raise(tx, &Asker::hub(self.asker.agent, self.asker.person)).await?;
+        let agent = purse.agent(self.asker.agent);
+        if sql!(asked, agent, request.sameness, request.content).value::<i64>(tx).await? == 0 {
+            request.raise(tx, &Asker::hub(agent, self.asker.person)).await?;
         }
         Ok(())
     }
@@ -156,8 +157,10 @@ impl Payer {
 
 /// After a cap has changed, whatever was stopped looks again, and asks again if it must.
 pub async fn reconsider(tx: &mut Tx, agent: Option<AgentId>, period: Period) -> Result<()> {
-    let open = select_decisions!("WHERE agent_id = $1 AND status IN ('pending', 'hidden') AND sameness LIKE 'cap %'");
-    for mut decision in sql!(open, agent.unwrap_or(AgentId::ASSISTANT)).all::<Decision>(tx).await? {
+    let open = select_decisions!(
+        "WHERE ($1 IS NULL OR agent_id = $1) AND status IN ('pending', 'hidden') AND sameness LIKE 'cap %'"
+    );
+    for mut decision in sql!(open, agent).all::<Decision>(tx).await? {
         if matches!(&decision.matter.subject, Subject::Cap(purse) if purse.period == period) {
             decision.withdraw(tx).await?;
         }
@@ -166,6 +169,11 @@ pub async fn reconsider(tx: &mut Tx, agent: Option<AgentId>, period: Period) -> 
 }
 
 impl Purse {
+    /// On whose account it is asked about. The hub's purses are asked about once for all agents.
+    fn agent(&self, payer: AgentId) -> AgentId {
+        if self.holder.is_some() { payer } else { AgentId::ASSISTANT }
+    }
+
     /// What an approval allows on top of what is spent.
     fn raise(&self) -> i64 {
         self.cap.filter(|cap| *cap > 0).unwrap_or(money::DOLLAR)

@@ -85,8 +85,10 @@ pub async fn pass(tx: &mut Tx, asker: &Asker, policy: &Policy, attempt: Attempt<
         _ => {}
     }
 
-    let operation =
-        text::digest(&json!([asker.agent, asker.person, action.deed, action.tool, action.target]).to_string());
+    let computer = action.site.as_ref().map(|site| &site.computer);
+    let operation = text::digest(
+        &json!([asker.agent, asker.person, action.deed, action.tool, action.target, computer]).to_string(),
+    );
     let (run, family) = asker.run.context("a call has a run")?;
     let decided = select_decisions!("WHERE (family_id = $1 OR run_id = $2) AND status IN ('approved', 'rejected')");
     let decided: Vec<Decision> = sql!(decided, family, run).all(tx).await?;

@@ -49,6 +49,7 @@ pub enum Subject {
         rejections: Option<String>,
     },
     Cap(Purse),
+    Skill(crate::team::Skill),
     /// Changes to the knowledge base, with a line for each of the first few. `taken` is how many were accepted.
     Proposal {
         count: usize,
@@ -95,6 +96,7 @@ impl Matter {
                 )
             }
             Subject::Cap(purse) => purse.heading(),
+            Subject::Skill(skill) => msg!("decision-skill", name = &skill.name),
             Subject::Proposal { count, .. } => msg!("decision-proposal", count = *count, project = &self.title),
         }
     }
@@ -106,8 +108,11 @@ impl Matter {
 
     /// The command, address or arguments, with nothing in them hidden from the eye.
     pub fn exact(&self) -> Option<String> {
-        let Subject::Call { action, .. } = &self.subject else { return None };
-        Some(text::unhidden(&action.target)).filter(|target| !target.is_empty())
+        match &self.subject {
+            Subject::Call { action, .. } => Some(text::unhidden(&action.target)).filter(|target| !target.is_empty()),
+            Subject::Skill(skill) => Some(text::unhidden(&skill.as_file())),
+            _ => None,
+        }
     }
 
     /// What an approval does, where the heading and the exact text do not say it.
@@ -146,7 +151,7 @@ impl Matter {
 
     /// Nothing stands still for a proposal or a change of policy.
     pub fn has_deadline(&self) -> bool {
-        !matches!(self.subject, Subject::Policy { .. } | Subject::Proposal { .. })
+        !matches!(self.subject, Subject::Policy { .. } | Subject::Proposal { .. } | Subject::Skill(_))
     }
 
     pub fn is_proposal(&self) -> bool {
@@ -157,7 +162,7 @@ impl Matter {
     pub fn is_for_owners(&self) -> bool {
         match &self.subject {
             Subject::Call { member, .. } => member.is_some(),
-            Subject::Policy { .. } | Subject::Cap(_) => true,
+            Subject::Policy { .. } | Subject::Cap(_) | Subject::Skill(_) => true,
             _ => false,
         }
     }

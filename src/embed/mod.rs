@@ -102,7 +102,7 @@ impl Embedder {
             let bert = model.lock().await.take();
             let _ = tokio::task::spawn_blocking(move || {
                 drop(bert);
-                crate::heap::trim();
+                crate::footprint::trim();
             })
             .await;
         }

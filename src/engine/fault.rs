@@ -98,6 +98,10 @@ impl Fault {
         matches!(self.kind, FaultKind::Unreachable | FaultKind::Busy | FaultKind::BrokeOff)
     }
 
+    pub fn may_be_about_pictures(&self) -> bool {
+        matches!(self.kind, FaultKind::Refused | FaultKind::Overflow) || self.detail.to_lowercase().contains("image")
+    }
+
     pub fn explain(&self) -> Msg {
         msg!("model-fault", kind = self.kind, detail = &self.detail, setting = &self.setting, key = &self.key_setting)
     }

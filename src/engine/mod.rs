@@ -36,6 +36,14 @@ pub struct Request {
     pub messages: Vec<Message>,
     pub tools: Vec<Arc<ToolSpec>>,
     pub effort: Option<Effort>,
+    pub pictures: Vec<Picture>,
+}
+
+pub struct Picture {
+    /// The place of the message that it goes with.
+    pub message: usize,
+    pub kind: &'static str,
+    pub base64: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -98,7 +106,7 @@ pub struct Answer {
 }
 
 /// Input leaves out both kinds of cached tokens. Output includes reasoning.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Tokens {
     pub input: i64,
     pub output: i64,

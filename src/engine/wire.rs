@@ -21,9 +21,16 @@ pub(super) fn request(request: &Request, model: &ModelIden) -> (ChatRequest, Opt
     let prefix = |said: &Option<Sha256>| said.clone().map(|said| hex::encode(said.finalize()));
 
     let mut messages = vec![ChatMessage::system(&request.system)];
-    for message in &request.messages {
+    for (at, message) in request.messages.iter().enumerate() {
         let message = match message {
-            Message::User(text) => ChatMessage::user(text),
+            Message::User(text) => {
+                let pictures = request.pictures.iter().filter(|picture| picture.message == at);
+                let pictures = pictures
+                    .map(|picture| ContentPart::from_binary_base64(picture.kind, picture.base64.as_str(), None));
+                ChatMessage::user(MessageContent::from_parts(
+                    [ContentPart::from_text(text)].into_iter().chain(pictures).collect::<Vec<_>>(),
+                ))
+            }
             Message::Assistant(reply) => {
                 let mut parts = reply.echo.as_ref().map(|echo| echo.replay(model, &prefix(&said))).unwrap_or_default();
                 parts.extend((!reply.text.is_empty()).then(|| ContentPart::from_text(&reply.text)));

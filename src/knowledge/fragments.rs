@@ -6,9 +6,10 @@ use anyhow::Result;
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 use unicode_segmentation::UnicodeSegmentation;
 
-use super::{Doc, Kind, stems};
+use super::{Doc, Kind};
 use crate::{
     ids::{ItemId, ProjectId},
+    stems,
     store::Tx,
     text,
 };

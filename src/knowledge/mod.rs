@@ -16,7 +16,7 @@ pub mod outline;
 mod project;
 mod proposal;
 pub mod search;
-mod stems;
+
 pub mod transfer;
 
 pub use self::{

@@ -5,11 +5,11 @@ use anyhow::Result;
 use super::{
     Access, Kind,
     meanings::{self, Meanings},
-    stems,
 };
 use crate::{
     ids::ItemId,
     locale::Msg,
+    stems,
     store::{Db, full_text},
     text,
 };

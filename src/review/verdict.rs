@@ -71,6 +71,7 @@ pub async fn approve(
         (Subject::Policy { agent, change, .. }, _) => {
             policies::apply(tx, &by.actor(), agent.map(|(id, _)| id), &change).await?
         }
+        (Subject::Skill(skill), _) => skill.keep(tx).await?,
         (Subject::Cap(_), _) => holds::wake_held(tx).await?,
         (Subject::External { .. } | Subject::Question | Subject::Work | Subject::Proposal { .. }, _) => {}
     }

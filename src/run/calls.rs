@@ -10,6 +10,7 @@ use super::{
     driver::{Driver, Flow, Lost},
 };
 use crate::{
+    computer::Away,
     engine::Call,
     locale::Msg,
     run::{Admission, Wait},
@@ -37,6 +38,7 @@ impl Driver<'_> {
         let after = self.transcript.entries.last().map(|entry| entry.id).unwrap_or_default();
         let mut tx = self.begin().await?;
         let admission = match (has_begun, repeats) {
+            (true, _) if self.tools.resumes(&call) => Admission::Go(Effect::Read),
             (true, _) => Admission::Answer(CUT_OFF.into()),
             (_, true) => Admission::Answer(REPEAT.into()),
             _ => self.tools.admit(&mut tx, &call, after).await?,
@@ -65,9 +67,11 @@ impl Driver<'_> {
         }
         self.role.advanced(&mut tx, Some(call)).await?;
         tx.commit().await?;
-        let work = AssertUnwindSafe(self.tools.perform(call)).catch_unwind();
+        let step = self.transcript.entries.last().map(|entry| entry.id).unwrap_or_default();
+        let work = AssertUnwindSafe(self.tools.perform(call, step)).catch_unwind();
         let done = self.halt.run_until_cancelled(work).await.ok_or(Lost)?;
-        Ok(done.unwrap_or_else(|_| Err(anyhow!("it panicked"))).unwrap_or_else(|error| failed(call, error)))
+        done.unwrap_or_else(|_| Err(anyhow!("it panicked")))
+            .or_else(|error| if error.is::<Away>() { Err(error) } else { Ok(failed(call, error)) })
     }
 
     async fn record(&mut self, mut tx: Tx, call: &Call) -> Flow {

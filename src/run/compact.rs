@@ -9,7 +9,7 @@ use crate::{
     engine::{Message, Request},
     ids::{RunId, StepId},
     prompts,
-    store::Tx,
+    store::{Conn, Tx},
     text,
 };
 
@@ -17,6 +17,7 @@ use crate::{
 pub(super) const BYTES_A_TOKEN: usize = 3;
 /// A larger context is not filled, because every call would pay for all of it.
 pub const LARGEST_CONTEXT: usize = 100_000;
+const RETOLD_BYTES: usize = 40_000;
 
 /// How many bytes of history fit beside `fixed` bytes of instructions and tools. A quarter of the
 /// context is left for the answer. Rounded, so that cuts stay where they are and caches keep hitting.
@@ -43,6 +44,21 @@ fn retold(entry: &Entry, bytes: usize) -> String {
         Step::Begun => return String::new(),
     };
     format!("{who}: {}\n", text::head(&what, bytes))
+}
+
+/// Steps for a reader who has seen none of them: the inputs whole, and a share of each of the rest.
+pub(super) fn retell(entries: &[Entry]) -> String {
+    let each = (RETOLD_BYTES / entries.len().max(1)).max(200);
+    entries
+        .iter()
+        .map(|entry| retold(entry, if matches!(*entry.body, Step::Input(_)) { RETOLD_BYTES } else { each }))
+        .collect()
+}
+
+impl Run {
+    pub async fn retell(&self, conn: &mut Conn) -> Result<String> {
+        Ok(retell(&self.steps(conn).await?))
+    }
 }
 
 /// The oldest steps, on their way into the summary.

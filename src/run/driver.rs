@@ -7,10 +7,11 @@ use anyhow::Result;
 use tokio_util::sync::CancellationToken;
 
 use super::{
-    Brief, Failure, Role, Run, RunKind, Status, Step, Stop, Toolbox, Wait, compact, mail, retry::Trouble,
-    transcript::Transcript, usage::Usage,
+    Brief, Failure, Role, Run, RunKind, Status, Step, Stop, Toolbox, Wait, coder::Session, compact, mail,
+    retry::Trouble, transcript::Transcript, usage::Usage,
 };
 use crate::{
+    computer::{Away, Station},
     engine::{Engine, Fault, FaultKind, Reply, Request, Tokens},
     store::{Db, Json, Tx},
 };
@@ -18,6 +19,8 @@ use crate::{
 /// A step that has brought the hub down this many times running is given up.
 const MOST_CRASHES: i64 = 10;
 const MOST_OVERFLOWS: u32 = 4;
+const BLIND: &str =
+    "\n\nThis model could not be shown the pictures. If one is needed, say so: it takes a model with vision.";
 
 pub(super) type Flow = Result<ControlFlow<()>>;
 pub(super) const GO_ON: Flow = Ok(ControlFlow::Continue(()));
@@ -34,12 +37,16 @@ pub(super) struct Driver<'a> {
     pub tools: &'a dyn Toolbox,
     pub halt: &'a CancellationToken,
     pub transcript: Transcript,
-    trouble: Trouble,
+    pub trouble: Trouble,
+    pub session: Session,
+    pub is_prepared: bool,
+    /// The model has refused pictures.
+    is_blind: bool,
     /// The history's size in bytes after each overflow, when the context proves smaller than was thought.
     squeezed: Option<usize>,
     overflows: u32,
     /// The last model call, until it is committed.
-    usage: Option<Usage>,
+    pub usage: Option<Usage>,
     /// Its size as guessed beforehand, which counts against the caps if the provider reports none.
     pub estimate: Tokens,
 }
@@ -55,6 +62,9 @@ pub async fn drive(
     let transcript = Transcript::load(&mut db.read(), &run).await?;
     let trouble = run.trouble.as_deref().copied().unwrap_or_default();
     let mut driver = Driver {
+        session: run.session.as_deref().cloned().unwrap_or_default(),
+        is_prepared: false,
+        is_blind: false,
         db,
         brief,
         run,
@@ -69,7 +79,11 @@ pub async fn drive(
         estimate: Tokens::default(),
     };
     loop {
-        match driver.step().await {
+        let flow = match driver.step().await {
+            Err(error) if error.is::<Away>() => driver.await_computer().await,
+            flow => flow,
+        };
+        match flow {
             Ok(ControlFlow::Continue(())) => driver.run.crashes = 0,
             Err(error) if !error.is::<Lost>() => return Err(error),
             _ => return Ok(()),
@@ -85,13 +99,23 @@ impl Driver<'_> {
         if let Some(flow) = self.heed_holds().await? {
             return flow;
         }
+        self.brief.station.as_ref().filter(|station| station.is_remote()).map(Station::link).transpose()?;
+        self.trouble.away_since = None;
+        if !self.is_prepared {
+            self.halt.run_until_cancelled(self.role.prepare()).await.ok_or(Lost)??;
+            self.is_prepared = true;
+        }
         if let Some(call) = self.transcript.open_call().cloned() {
             return self.call(call).await;
+        }
+        if let Some((coder, station)) = self.brief.coder.clone().zip(self.brief.station.clone()) {
+            return Box::pin(self.follow(coder, station)).await;
         }
         if self.run.kind == RunKind::Task && !mail::unread(&mut self.db.read(), &self.run).await?.is_empty() {
             let mut tx = self.begin().await?;
             self.transcript.entries.extend(mail::deliver(&mut tx, &self.run).await?);
-            tx.commit().await?;
+            self.is_prepared = false;
+            return self.go_on(tx).await;
         }
         let fallback = self.brief.fallback.clone().filter(|_| self.trouble.on_fallback);
         match fallback.or(self.brief.engine.clone()) {
@@ -113,15 +137,24 @@ impl Driver<'_> {
                 if !self.transcript.summary.is_empty() {
                     system += &format!("\n\nSummary of what came before:\n{}", self.transcript.summary);
                 }
-                Request { system, messages: self.transcript.messages(room), tools, effort: self.brief.effort }
+                let messages = self.transcript.messages(room);
+                let pictures = if self.is_blind { Vec::new() } else { self.tools.pictures(&messages).await? };
+                system.extend(self.is_blind.then_some(BLIND));
+                Request { system, messages, tools, effort: self.brief.effort, pictures }
             }
         };
 
         if let Some(flow) = self.reserve(engine.profile(), fixed + self.transcript.size(room).min(room)).await? {
             return flow;
         }
+        let has_pictures = !request.pictures.is_empty();
         let reply = match self.ask(engine, request, fold.is_none()).await? {
             Ok(reply) => reply,
+            Err(fault) if has_pictures && fault.may_be_about_pictures() => {
+                self.is_blind = true;
+                let tx = self.begin().await?;
+                return self.go_on(tx).await;
+            }
             Err(fault) => return self.after_fault(fault, room).await,
         };
         self.trouble = Trouble::default();
@@ -149,7 +182,13 @@ impl Driver<'_> {
             Some(Err(fault)) => (fault.kind.as_str(), None),
             None => ("halted", None),
         };
-        self.usage = Some(Usage { profile: engine.profile().clone(), outcome, tokens, took: began.elapsed() });
+        self.usage = Some(Usage {
+            profile: engine.profile().clone(),
+            outcome,
+            tokens,
+            cost: engine.profile().cost(tokens),
+            took: began.elapsed(),
+        });
         match answer {
             Some(answer) => Ok(answer.map(|answer| answer.reply)),
             None => {

@@ -7,11 +7,13 @@ use crate::{
     attention::{Chat, Notice, once},
     card,
     clock::HOUR,
+    computer::protocol::Mishap,
     decisions::caps::Purse,
     engine::{Fault, FaultKind},
     locale::{Arg, Msg},
     store::Tx,
     team::Topic,
+    text,
 };
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -24,6 +26,16 @@ pub enum Failure {
     Crashing,
     Silent,
     Capped(Purse),
+    Engine {
+        engine: String,
+        computer: String,
+        mishap: Mishap,
+        detail: String,
+    },
+    Away {
+        computer: String,
+        is_revoked: bool,
+    },
     /// In the model's own words: what it tried and what would help.
     GaveUp(String),
 }
@@ -38,6 +50,17 @@ impl Failure {
             Failure::Crashing => msg!("failure-crashing"),
             Failure::Silent => msg!("failure-silent"),
             Failure::Capped(purse) => msg!("failure-capped", cap = purse.describe()),
+            Failure::Engine { engine, computer, mishap, detail } => msg!(
+                "failure-engine",
+                engine = engine,
+                computer = computer,
+                mishap = *mishap,
+                has_detail = !detail.is_empty(),
+                detail = text::line(detail, 300)
+            ),
+            Failure::Away { computer, is_revoked } => {
+                msg!("failure-away", computer = computer, is_revoked = *is_revoked)
+            }
             Failure::GaveUp(reason) => msg!("as-is", text = Arg::Raw(card::from_model(reason))),
         }
     }

@@ -5,11 +5,14 @@
 mod state;
 mod active;
 mod allowance;
+mod away;
 mod calls;
+mod coder;
 mod compact;
 mod driver;
 mod exposure;
 mod failure;
+pub mod files;
 pub mod mail;
 mod retry;
 mod role;
@@ -19,6 +22,7 @@ pub mod usage;
 
 pub use self::{
     active::Active,
+    coder::{ALLOWED, Coder, PERMISSION},
     compact::LARGEST_CONTEXT,
     driver::drive,
     exposure::Exposure,

@@ -17,6 +17,9 @@ const MOST_RESUMES: u32 = 3;
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Trouble {
     pub on_fallback: bool,
+    /// Since when its computer has been offline.
+    #[serde(default)]
+    pub away_since: Option<Moment>,
     since: Option<Moment>,
     /// On the model now in use.
     tries: u32,

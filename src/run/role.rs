@@ -7,8 +7,9 @@ use async_trait::async_trait;
 
 use super::{Failure, Wait};
 use crate::{
+    computer::Station,
     decisions::caps::Payer,
-    engine::{Call, Effort, Engine, Fault, ToolSpec},
+    engine::{Call, Effort, Engine, Fault, Message, Picture, ToolSpec},
     ids::StepId,
     locale::Msg,
     store::Tx,
@@ -23,6 +24,9 @@ pub struct Brief {
     /// Whether saying nothing is a proper end.
     pub may_be_silent: bool,
     pub payer: Payer,
+    pub station: Option<Station>,
+    /// With one, the engines above are not used.
+    pub coder: Option<super::Coder>,
 }
 
 /// How a tool is kept from happening twice.
@@ -66,8 +70,14 @@ pub trait Toolbox: Sync {
     /// `after` is the step that the call follows.
     async fn admit(&self, tx: &mut Tx, call: &Call, after: StepId) -> Result<Admission>;
 
-    /// Runs a tool that reads or acts, with no transaction open.
-    async fn perform(&self, call: &Call) -> Result<String>;
+    /// Whether making the call again for the same step only gives the outcome of the first time.
+    fn resumes(&self, call: &Call) -> bool;
+
+    /// The pictures that go with these messages.
+    async fn pictures(&self, messages: &[Message]) -> Result<Vec<Picture>>;
+
+    /// Runs a tool that reads or acts, with no transaction open. `step` is the last one stored.
+    async fn perform(&self, call: &Call, step: StepId) -> Result<String>;
 
     async fn record(&self, tx: &mut Tx, call: &Call) -> Result<Outcome>;
 }
@@ -85,6 +95,11 @@ pub enum Stop {
 /// What makes a run a chat turn or a task. Each call with a `Tx` commits with the step that caused it.
 #[async_trait]
 pub trait Role: Sync {
+    /// Called before the run first goes on, and whenever it has been given something new.
+    async fn prepare(&self) -> Result<()> {
+        Ok(())
+    }
+
     /// A model call begins (`None`), or writes a piece of its answer.
     fn writing(&self, _piece: Option<&str>) {}
 

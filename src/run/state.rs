@@ -9,9 +9,10 @@ use super::{Step, retry::Trouble};
 use crate::{
     attention::Post,
     clock::Moment,
+    computer::protocol::Ticket,
     decisions::Decision,
     engine::Call,
-    ids::{ChatId, MessageId, RunId, StepId, TaskId, ThreadId},
+    ids::{AgentId, ChatId, ComputerId, MessageId, RunId, StepId, TaskId, ThreadId},
     run::Exposure,
     store::{Conn, Job, Json, Lease, Tx, Wake},
 };
@@ -35,7 +36,7 @@ text_enum! {
 }
 
 text_enum! {
-    pub enum Wait { Answer, Subtask, Model, Restart, Paused, Decision,
+    pub enum Wait { Answer, Subtask, Model, Restart, Computer, Paused, Decision,
     /// A T3 decision whose time has run out.
     Overdue, Hold, Cap }
 }
@@ -68,6 +69,7 @@ pub struct Run {
     pub kind: RunKind,
     pub chat_id: ChatId,
     pub thread_id: ThreadId,
+    pub agent_id: AgentId,
     /// Of a subtask: the run of the task at the top.
     pub root_id: Option<RunId>,
     pub origin: Json<Origin>,
@@ -83,12 +85,17 @@ pub struct Run {
     pub created_at: Moment,
     pub(super) born_exposed: bool,
     pub(super) trouble: Option<Json<Trouble>>,
+    pub(super) session: Option<Json<super::coder::Session>>,
 }
 
 pub struct NewRun {
     pub kind: RunKind,
     pub chat: ChatId,
     pub thread: ThreadId,
+    pub agent: AgentId,
+    pub computer: ComputerId,
+    /// The runs that share an engine on a computer with it.
+    pub lane: Option<String>,
     pub root: Option<RunId>,
     pub origin: Origin,
     pub reply_to: Option<i64>,
@@ -109,15 +116,15 @@ impl Run {
     pub async fn create(tx: &mut Tx, new: NewRun) -> Result<Run> {
         let insert = sql!(
             "INSERT INTO runs (kind, chat_id, thread_id, origin, reply_to, status, calls_left, lease, created_at, touched_at, root_id,
-                read_private, read_outside, born_exposed)
-             VALUES ($1, $2, $3, $4, $5, $6, $7, 1, $8, $8, $9, $10, $11, ($10 AND $11)) RETURNING *",
+                read_private, read_outside, born_exposed, agent_id, computer_id, lane)
+             VALUES ($1, $2, $3, $4, $5, $6, $7, 1, $8, $8, $9, $10, $11, ($10 AND $11), $12, $13, $14) RETURNING *",
             new.kind,
             new.chat,
             new.thread,
             Json(new.origin),
             new.reply_to,
             if new.start { Status::Running } else { Status::Queued },
-            new.calls, tx.now, new.root, new.exposure.private, new.exposure.outside
+            new.calls, tx.now, new.root, new.exposure.private, new.exposure.outside, new.agent, new.computer, new.lane
         );
         let run: Run = insert.one(tx).await?;
         run.append(tx, Step::Input(new.input)).await?;
@@ -134,6 +141,11 @@ impl Run {
     /// The run that it shares a workspace, a budget and a person's answers with.
     pub fn family(&self) -> RunId {
         self.root_id.unwrap_or(self.id)
+    }
+
+    /// Of the job on a computer that this step calls for.
+    pub fn ticket(&self, step: StepId) -> Ticket {
+        Ticket { run: self.id, born: self.created_at, step }
     }
 
     pub fn leased(&self) -> Lease {
@@ -250,6 +262,17 @@ impl Run {
     pub async fn running(conn: &mut Conn, since: Moment) -> Result<Vec<Lease>> {
         let select = "SELECT id, lease FROM runs WHERE status = 'running' AND touched_at <= $1";
         sql!(select, since).all(conn).await
+    }
+
+    /// Those whose jobs on a computer should go on: all that have not been ended or paused.
+    pub async fn with_computers(conn: &mut Conn) -> Result<Vec<RunId>> {
+        sql!(concat!(
+            "SELECT id FROM runs WHERE ",
+            unfinished!(),
+            " AND kind = 'task' AND lane IS NOT NULL AND coalesce(waits_for, '') NOT IN ('paused', 'hold', 'cap')"
+        ))
+        .column(conn)
+        .await
     }
 
     pub async fn due(conn: &mut Conn) -> Result<Vec<Run>> {

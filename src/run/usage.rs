@@ -20,6 +20,7 @@ pub(super) struct Usage {
     /// `answered`, `halted`, or the kind of fault.
     pub outcome: &'static str,
     pub tokens: Option<Tokens>,
+    pub cost: Option<i64>,
     pub took: Duration,
 }
 
@@ -27,7 +28,7 @@ impl Usage {
     /// Counts it against the caps.
     pub(super) async fn charge(&self, tx: &mut Tx, payer: &Payer, estimate: Tokens) -> Result<()> {
         let Some(tokens) = self.tokens.or((self.outcome == "answered").then_some(estimate)) else { return Ok(()) };
-        match self.profile.cost(Some(tokens)) {
+        match self.cost.or(self.profile.cost(Some(tokens))) {
             Some(0) => Ok(()),
             cost => payer.spend(tx, cost, tokens.input + tokens.output + tokens.cache_read + tokens.cache_write).await,
         }
@@ -47,7 +48,7 @@ impl Usage {
             count(|tokens| tokens.cache_read),
             count(|tokens| tokens.cache_write),
             count(|tokens| tokens.reasoning),
-            self.profile.cost(self.tokens),
+            self.cost,
             clock::millis(self.took),
             tx.now
         );

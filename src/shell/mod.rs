@@ -1,6 +1,7 @@
 //! Other programs, each on a leash: its whole process group ends when it is let go of, and when the
 //! hub dies, however that happens.
 
+pub mod partner;
 pub mod sandbox;
 
 use std::{ffi::OsStr, path::Path, process::Stdio, time::Duration};

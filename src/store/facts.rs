@@ -12,6 +12,10 @@ text_enum! {
         /// Whether the running hub has a model. A terminal beside it may have other settings.
         HasModel,
         TaskSlots,
+/// How many tasks one engine runs at once on one computer.
+EngineSlots,
+/// The names of the running hub's coding engines.
+Engines,
     /// The address that the tunnel was last given.
     TunnelUrl,
 /// The highest id given to an item of the knowledge base.

@@ -25,7 +25,7 @@ pub use self::{
 };
 use crate::{
     clock::Clock,
-    ids::{ChoreId, DecisionId, ItemId, PostId, RunId, TaskId, TriggerId},
+    ids::{AgentId, ChatId, ChoreId, DecisionId, ItemId, PostId, RunId, TaskId, TriggerId},
 };
 
 #[derive(Clone)]
@@ -61,6 +61,9 @@ pub enum Job {
     Chore(ChoreId),
     /// Reads a connected document again.
     Refresh(ItemId),
+    /// Reads the files that were sent in a chat.
+    Parcel(ChatId),
+    Topic(ChatId, AgentId),
 }
 
 /// The right to drive a run. Every start of the run has a new number, which voids the earlier ones.
@@ -81,7 +84,9 @@ impl Job {
         match self {
             Job::Turn(_) => Queue::Chat,
             Job::Task(_) | Job::Report(_) => Queue::Tasks,
-            Job::Errand(_) | Job::Post(_) | Job::Chore(_) | Job::Refresh(_) => Queue::Errands,
+            Job::Errand(_) | Job::Post(_) | Job::Chore(_) | Job::Refresh(_) | Job::Parcel(_) | Job::Topic(..) => {
+                Queue::Errands
+            }
         }
     }
 }

@@ -10,7 +10,7 @@ use crate::{
     clock::Moment,
     ids::{AgentId, KeyId, PersonId, ProjectId},
     secrets,
-    store::{Conn, Tx},
+    store::{Conn, Json, Tx},
     text,
 };
 
@@ -32,6 +32,9 @@ pub struct Agent {
     /// Of an editor's agent, which is connected over MCP: its one project, and whether it may propose there.
     pub project_id: Option<ProjectId>,
     pub may_edit: bool,
+    pub profile: Json<super::Profile>,
+    /// It has been removed. Its row stays for what it did.
+    pub retired: bool,
 }
 
 #[derive(sqlx::FromRow)]
@@ -53,7 +56,7 @@ impl Agent {
     }
 
     pub async fn named(conn: &mut Conn, name: &str) -> Result<Option<Agent>> {
-        sql!("SELECT * FROM agents WHERE folded = $1", text::fold(name.trim())).optional(conn).await
+        sql!("SELECT * FROM agents WHERE folded = $1 AND NOT retired", text::fold(name.trim())).optional(conn).await
     }
 
     pub async fn with_key(conn: &mut Conn, key: &str) -> Result<Option<Agent>> {
@@ -62,8 +65,9 @@ impl Agent {
     }
 
     pub async fn list(conn: &mut Conn, page: i64) -> Result<(Page, Vec<Agent>)> {
-        let page = Page::of(page, sql!("SELECT count(*) FROM agents").value(conn).await?);
-        let rows = sql!("SELECT * FROM agents ORDER BY id LIMIT $1 OFFSET $2", Page::SIZE, page.offset());
+        let page = Page::of(page, sql!("SELECT count(*) FROM agents WHERE NOT retired").value(conn).await?);
+        let rows =
+            sql!("SELECT * FROM agents WHERE NOT retired ORDER BY id LIMIT $1 OFFSET $2", Page::SIZE, page.offset());
         Ok((page, rows.all(conn).await?))
     }
 
@@ -83,14 +87,14 @@ impl Agent {
         let name = Agent::checked_name(name)?;
         let upsert = sql!(
             "INSERT INTO agents (name, folded, owner_id, external, created_at) VALUES ($1, $2, $3, TRUE, $4)
-             ON CONFLICT (folded) DO UPDATE SET owner_id = $3 WHERE agents.external AND agents.project_id IS NULL RETURNING *",
+             ON CONFLICT (folded) DO UPDATE SET owner_id = $3, retired = FALSE, external = TRUE WHERE (agents.external OR agents.retired) AND agents.project_id IS NULL RETURNING *",
             name,
             text::fold(name),
             by.person_id,
             tx.now
         );
         let agent: Agent = upsert.optional(tx).await?.ok_or(msg!("agent-is-own", name = name))?;
-        let key = format!("{}{}", secrets::KEY_PREFIX, secrets::token());
+        let key = secrets::key();
         let insert = "INSERT INTO agent_keys (agent_id, token_hash, ending, created_at) VALUES ($1, $2, $3, $4)";
         sql!(insert, agent.id, text::digest(&key), ending(&key), tx.now).run(tx).await?;
         by.did(tx, Act::MadeKey, &format!("{} …{}", agent.name, ending(&key))).await?;

@@ -1,17 +1,27 @@
 //! The people who use the hub, how they join it and sign in, and the agents that work for them.
 
 mod agents;
+mod computers;
 mod habits;
 pub mod holds;
 pub mod invites;
 mod person;
+pub mod profile;
 mod quiet;
+mod roster;
+mod rules;
 pub mod sessions;
+mod skills;
 
 pub use self::{
     agents::{Agent, Key},
+    computers::{Computer, Presence},
     habits::{Habits, Lane, Outside, Topic, Volume},
     person::{Account, Person, Role},
+    profile::{Field, Form, Profile},
     quiet::Quiet,
+    roster::{MODELS, Member, Team},
+    rules::{Destination, Rule, RuleButton},
     sessions::Reviewer,
+    skills::{Shelf, Skill},
 };

@@ -12,6 +12,7 @@ use super::Identity;
 use crate::{config::TelegramConfig, locale::Msg, text};
 
 const TIMEOUT: Duration = Duration::from_secs(20);
+const LONGEST_TRANSFER: Duration = Duration::from_secs(300);
 
 #[derive(Clone)]
 pub struct Api {
@@ -71,21 +72,41 @@ impl Api {
 
     /// Reads only as much of the result as `T` asks for, so a field that is new cannot fail a send.
     pub async fn call<T: DeserializeOwned, P: Payload + Serialize>(&self, payload: &P) -> Result<T, Failure> {
+        let request = self
+            .bot
+            .client()
+            .post(self.address(P::NAME))
+            .json(payload)
+            .timeout(TIMEOUT + payload.timeout_hint().unwrap_or_default());
+        let response = request.send().await.map_err(|error| self.unanswered(&error))?;
+        Api::opened(response.status().as_u16(), response.text().await.map_err(|error| self.unanswered(&error))?)
+    }
+
+    pub(super) async fn upload<T: DeserializeOwned>(
+        &self,
+        method: &str,
+        form: reqwest::multipart::Form,
+    ) -> Result<T, Failure> {
+        let request = reqwest::Client::new().post(self.address(method)).multipart(form).timeout(LONGEST_TRANSFER);
+        let response = request.send().await.map_err(|error| self.unanswered(&error))?;
+        Api::opened(response.status().as_u16(), response.text().await.map_err(|error| self.unanswered(&error))?)
+    }
+
+    fn address(&self, method: &str) -> String {
+        format!("{}bot{}/{method}", self.bot.api_url(), self.bot.token())
+    }
+
+    /// The address holds the token, so only the innermost cause of an error is kept.
+    fn unanswered(&self, error: &(dyn std::error::Error + 'static)) -> Failure {
+        let cause = anyhow::Chain::new(error).last().map(ToString::to_string).unwrap_or_default();
+        Failure { description: cause.replace(self.bot.token(), "[secret]"), ..Failure::default() }
+    }
+
+    fn opened<T: DeserializeOwned>(status: u16, body: String) -> Result<T, Failure> {
         #[derive(Deserialize)]
         struct Envelope<T> {
             result: T,
         }
-        // The address holds the token, so only the innermost cause of an error is kept.
-        let unanswered = |error: &(dyn std::error::Error + 'static)| {
-            let cause = anyhow::Chain::new(error).last().map(ToString::to_string).unwrap_or_default();
-            Failure { description: cause.replace(self.bot.token(), "[secret]"), ..Failure::default() }
-        };
-        let url = format!("{}bot{}/{}", self.bot.api_url(), self.bot.token(), P::NAME);
-        let request =
-            self.bot.client().post(url).json(payload).timeout(TIMEOUT + payload.timeout_hint().unwrap_or_default());
-        let response = request.send().await.map_err(|error| unanswered(&error))?;
-        let status = response.status();
-        let body = response.text().await.map_err(|error| unanswered(&error))?;
         match serde_json::from_str::<Envelope<T>>(&body) {
             Ok(envelope) => Ok(envelope.result),
             Err(_) => Err(match serde_json::from_str::<Failure>(&body) {
@@ -113,7 +134,7 @@ impl Api {
             self.bot
                 .client()
                 .get(url)
-                .timeout(TIMEOUT)
+                .timeout(LONGEST_TRANSFER)
                 .send()
                 .await
                 .ok()?
@@ -124,6 +145,16 @@ impl Api {
                 .ok()?
                 .into(),
         )
+    }
+
+    /// Returns the topic's id.
+    pub async fn make_topic(&self, chat: i64, name: &str) -> Result<i64, Failure> {
+        #[derive(Deserialize)]
+        struct Topic {
+            message_thread_id: i64,
+        }
+        let payload = teloxide::payloads::CreateForumTopic::new(teloxide::types::ChatId(chat), name);
+        self.call(&payload).await.map(|topic: Topic| topic.message_thread_id)
     }
 
     pub async fn identity(&self) -> Result<Identity, Failure> {

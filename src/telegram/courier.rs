@@ -144,7 +144,8 @@ impl Courier {
         let shown = parts::of(&mut self.hub.db.read(), message).await?;
         let mut unrecorded = None;
         for (index, part) in wanted.iter().enumerate() {
-            let (before, digest) = (shown.get(index), part.digest());
+            let (before, digest) =
+                (shown.get(index), part.digest() + message.card.file.as_ref().map_or("", |blob| blob.key()));
             if before.is_some_and(|before| before.digest == digest) {
                 continue;
             }
@@ -152,7 +153,15 @@ impl Courier {
                 self.record(message, Some(earlier), State::Pending, None).await;
             }
             self.take_turn().await;
-            let external_id = self.api.put(message, part, index == 0, before.map(|before| before.external_id)).await?;
+            let before = before.map(|before| before.external_id);
+            let external_id = match message.card.file.as_ref().filter(|_| index == 0) {
+                Some(blob) => {
+                    // Telegram refuses an empty file, which sets aside a message whose file is gone.
+                    let bytes = tokio::fs::read(blob.path(&self.hub.config.home)).await.unwrap_or_default();
+                    self.api.put_file(message, part, (blob, bytes), before).await?
+                }
+                None => self.api.put(message, part, index == 0, before).await?,
+            };
             unrecorded = Some((index, Shown { external_id, digest }));
         }
         for extra in shown.iter().skip(wanted.len()) {

@@ -14,6 +14,7 @@ use super::{
     Identity,
     api::Api,
     message::{account, origin_name, place, with_links},
+    parcels::Part,
     parts, render, updates,
 };
 use crate::{
@@ -23,6 +24,7 @@ use crate::{
     chat::turn::Said,
     clock::DAY,
     hub::Hub,
+    knowledge::chores::Upload,
     locale::Msg,
     store::Tx,
     team::{Account, Person, invites},
@@ -92,14 +94,41 @@ impl Intake<'_> {
         }
         let Some(chat) = self.chat(&account, place).await? else { return self.refuse(&account, place).await };
         let list = message.document().and_then(|document| self.lists.remove(&document.file.id.0));
-        // What a channel posts often has its whole text in a caption.
-        let input = match message.text().or(message.caption().filter(|_| message.forward_origin().is_some())) {
-            _ if let Some(list) = list => Input::FeedList(list),
-            None => super::message::upload(message).map_or(Input::NotText, Input::File),
-            Some(_) => {
-                let forwarded_from = message.forward_origin().map(origin_name);
-                let said = Said { text, id: Some(message.id.0.into()), forwarded_from, ..Said::default() };
-                Input::Text { said, quote: self.quote(message).await? }
+        let (speech, own) = (super::message::speech(message), super::message::upload(message));
+        let is_for_base = |upload: &Upload| {
+            bot_commands::can_save(&chat, upload)
+                && (text.trim() == "/kb" || text.is_empty() && upload.name.to_lowercase().ends_with(".zip"))
+        };
+        let input = match (list, own) {
+            (Some(list), _) => Input::FeedList(list),
+            (_, Some(upload)) if is_for_base(&upload) => Input::File(upload),
+            (_, None) if speech.is_none() && text.is_empty() => Input::NotText,
+            (_, own) => {
+                // A reply to a file brings the file with it.
+                let quoted = message
+                    .reply_to_message()
+                    .filter(|quoted| quoted.from.as_ref().is_none_or(|author| !author.is_bot));
+                let (is_speech, upload) =
+                    (speech.is_some(), speech.or(own).or(quoted.and_then(super::message::upload)));
+                let (forwarded_from, is_command) =
+                    (message.forward_origin().map(origin_name), menu::split(&text).is_some());
+                let said = Said {
+                    text: self.hub.config.secrets.scrub(&text),
+                    id: Some(message.id.0.into()),
+                    forwarded_from,
+                    ..Said::default()
+                };
+                let part = Part {
+                    said,
+                    quote: self.quote(message).await?,
+                    upload,
+                    is_speech,
+                    album: message.media_group_id().map(|id| id.0.clone()),
+                };
+                let Some(Part { said, quote, .. }) = part.hold(&mut self.tx, chat.id, is_command).await? else {
+                    return Ok(Handled::Done);
+                };
+                Input::Text { said, quote }
             }
         };
         bot_commands::handle(self.hub, &mut self.tx, chat, input).await

@@ -48,3 +48,11 @@ pub fn upload(message: &Message) -> Option<Upload> {
         .or_else(photo)?;
     Some(Upload { id: file.id.0.clone(), name, size: file.size.into() })
 }
+
+/// Its voice note, video note or recording.
+pub fn speech(message: &Message) -> Option<Upload> {
+    let voice = message.voice().map(|voice| (&voice.file, "voice.ogg".to_owned()));
+    let note = message.video_note().map(|note| (&note.file, "note.mp4".to_owned()));
+    let audio = message.audio().map(|audio| (&audio.file, audio.file_name.clone().unwrap_or("audio.mp3".into())));
+    voice.or(note).or(audio).map(|(file, name)| Upload { id: file.id.0.clone(), name, size: file.size.into() })
+}

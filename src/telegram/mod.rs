@@ -6,11 +6,13 @@ mod files;
 mod intake;
 mod message;
 mod pace;
+pub mod parcels;
 mod parts;
 mod poll;
 mod render;
 mod send;
 pub mod updates;
+mod upload;
 
 pub use self::{courier::deliver, poll::poll};
 

@@ -74,7 +74,8 @@ pub fn parts(card: &Card, id: MessageId, links: Option<Links>) -> Vec<Part> {
         );
     }
     let literal = |text: &str| Rich { text: text.into(), spans: Vec::new() };
-    let split = |rich: Rich| Some(rich.split(MOST_UNITS, MOST_ENTITIES)).filter(|parts| !parts.is_empty());
+    let units = if card.file.is_some() { super::upload::LONGEST_CAPTION } else { MOST_UNITS };
+    let split = |rich: Rich| Some(rich.split(units, MOST_ENTITIES)).filter(|parts| !parts.is_empty());
     let parts = split(Rich::from_markdown(&card.markdown)).or_else(|| split(literal(&card.markdown)));
     let mut parts: Vec<Part> =
         parts.unwrap_or(vec![literal("…")]).into_iter().map(|rich| Part { rich, keyboard: None }).collect();

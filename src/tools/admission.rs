@@ -17,7 +17,7 @@ use crate::{
         gate::{self, Attempt, Passage},
     },
     engine::Call,
-    ids::{AgentId, MemoryId, StepId, TaskId, TriggerId},
+    ids::{MemoryId, StepId, TaskId, TriggerId},
     run::{Admission, Exposure, Origin},
     store::{Conn, Tx},
     text,
@@ -37,7 +37,7 @@ struct Weighed {
 
 impl Caller<'_> {
     pub(super) async fn put_to_gate(&self, tx: &mut Tx, call: &Call, after: StepId) -> Result<Admission> {
-        let (asker, policy) = (self.asker(), Policy::of(tx, Some(AgentId::ASSISTANT)).await?);
+        let (asker, policy) = (self.asker(), Policy::of(tx, Some(self.run.agent_id)).await?);
         let (offer, weighed) = match self.weigh(tx, call, &policy).await {
             Ok(weighed) => weighed,
             Err(error) => return Ok(refusal(gate::refuse(tx, &asker, &call.name, error.downcast()?).await?)),
@@ -130,9 +130,13 @@ impl Caller<'_> {
                     (weighed.action.deed, weighed.why) = (Deed::Change, self.named_by(conn, call).await?);
                 }
             }
+            Stake::Engine => {
+                (weighed.action, weighed.hints) =
+                    tool::arguments::<super::permission::Permission>(call)?.weigh(*self)?
+            }
             Stake::Command => {
                 let command: RunCommand = tool::arguments(call)?;
-                (weighed.action, weighed.hints) = command.weigh(*self).await?;
+                (weighed.action, weighed.hints) = command.weigh(*self)?;
                 weighed.why = text::escape(&command.why.unwrap_or_default());
                 weighed.shows = if weighed.action.deed == Deed::Sandboxed { Exposure::PRIVATE } else { Exposure::BOTH };
             }

@@ -5,8 +5,9 @@ use serde_json::json;
 
 use super::{Caller, tool::Record};
 use crate::{
-    run::{Origin, Outcome},
-    store::Tx,
+    ids::FileId,
+    run::{Origin, Outcome, files::File},
+    store::{Conn, Tx},
     work::{Depth, Kind, NewTask, StartedBy, Task},
 };
 
@@ -22,6 +23,13 @@ pub struct Delegate {
     depth: Depth,
     #[serde(default)]
     kind: Kind,
+    /// These four are chosen by the hub unless you name them.
+    agent: Option<String>,
+    computer: Option<String>,
+    engine: Option<String>,
+    skill: Option<String>,
+    /// Numbers of files sent in this chat. By default, those of the last message.
+    files: Option<Vec<i64>>,
 }
 
 impl Record for Delegate {
@@ -33,14 +41,32 @@ impl Record for Delegate {
             }
             (None, origin) => StartedBy::Agent { second_try: matches!(origin, Origin::Report { .. }) },
         };
-        let Delegate { goal, title, depth, kind } = &self;
-        let (title, reply_to) = (title.as_deref(), caller.run.reply_to);
-        let exposure = caller.exposure(tx).await?;
-        let new = NewTask { by, exposure, goal, title, depth: *depth, kind: *kind, reply_to, ..NewTask::default() };
+        let Delegate { goal, title, depth, kind, agent, computer, engine, skill, files } = self;
+        let wish = super::wish::Wish { agent, computer, engine, skill }.resolve(caller, tx).await?;
+        let (exposure, files) = (caller.exposure(tx).await?, caller.files(tx, files).await?);
+        let (goal, title, reply_to) = (&goal, title.as_deref(), caller.run.reply_to);
+        let new =
+            NewTask { by, exposure, goal, title, depth, kind, reply_to, wish, files: &files, ..NewTask::default() };
         let task = Task::start(tx, caller.chat, new).await?;
         match caller.task {
             Some(parent) => parent.await_subtask(tx, task.id).await,
-            None => Ok(Outcome::Result(json!({ "id": task.id, "status": task.status }).to_string())),
+            None => Ok(Outcome::Result(
+                json!({ "id": task.id, "status": task.status, "with": task.who().to_string() }).to_string(),
+            )),
         }
+    }
+}
+
+impl Caller<'_> {
+    /// The files of these numbers, or else those that came with this turn.
+    pub(super) async fn files(&self, conn: &mut Conn, numbers: Option<Vec<i64>>) -> Result<Vec<File>> {
+        let Some(numbers) = numbers.filter(|numbers| !numbers.is_empty()) else {
+            return File::handed_to(conn, self.run.id).await;
+        };
+        let mut files = Vec::new();
+        for id in numbers {
+            files.push(File::find(conn, self.chat.id, FileId(id)).await?.ok_or(msg!("file-unknown", id = id))?);
+        }
+        Ok(files)
     }
 }

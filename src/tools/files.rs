@@ -3,9 +3,15 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Caller, tool::Perform};
-use crate::work::Workspace;
+use crate::{
+    attention::{About, Notice, Post, once},
+    blobs::Blob,
+    card::Card,
+    clock::DAY,
+    team::Topic,
+};
 
-/// Read a text file in your workspace, or list a folder ("." is the top).
+/// Read a text file or a PDF in your workspace, or list a folder ("." is the top).
 #[derive(Deserialize, JsonSchema)]
 pub struct ReadFile {
     path: String,
@@ -18,14 +24,48 @@ pub struct WriteFile {
     content: String,
 }
 
+/// Send the person a file from your workspace.
+#[derive(Deserialize, JsonSchema)]
+pub struct SendFile {
+    path: String,
+}
+
 impl Perform for ReadFile {
     async fn perform(self, caller: Caller<'_>) -> Result<String> {
-        Workspace::of(caller.task()?, &caller.hub.config.home).read(self.path).await
+        let (station, config) = (caller.station()?, &caller.hub.config);
+        if !self.path.to_lowercase().ends_with(".pdf") {
+            return station.read(&self.path).await;
+        }
+        let copy = tempfile::NamedTempFile::new_in(&config.home)?;
+        tokio::fs::write(copy.path(), station.get(&self.path).await?).await?;
+        Ok(crate::pdf::text(&config.program, copy.path()).await?)
     }
 }
 
 impl Perform for WriteFile {
     async fn perform(self, caller: Caller<'_>) -> Result<String> {
-        Workspace::of(caller.task()?, &caller.hub.config.home).write(self.path, self.content).await
+        caller.station()?.write(&self.path, self.content).await
+    }
+}
+
+impl Perform for SendFile {
+    async fn perform(self, caller: Caller<'_>) -> Result<String> {
+        let (task, bytes, home) =
+            (caller.task()?, caller.station()?.get(&self.path).await?, caller.hub.config.home.clone());
+        if bytes.is_empty() {
+            refuse!("file-empty", name = self.path);
+        }
+        let name = self.path.rsplit('/').next().unwrap_or_default().to_owned();
+        let file = Some(tokio::task::spawn_blocking(move || Blob::keep(&home, &name, &bytes)).await??);
+        let card = Card { file, ..caller.chat.language().card(msg!("task-row", id = task.id, title = &task.title)) };
+        let post = Post { reply_to: task.reply_to, ..Post::about(card, About::Result(task.id)) };
+        let mut tx = caller.hub.db.begin().await?;
+        // After a restart the same step is made again.
+        if once::first_time(&mut tx, &format!("file of step {}", caller.step), DAY * 2).await? {
+            Notice { task: Some(task.id), is_conversation: true, ..Notice::new(Topic::Result, post) }
+                .raise(&mut tx, caller.chat)
+                .await?;
+        }
+        tx.commit().await.map(|()| "Sent.".into())
     }
 }

@@ -52,7 +52,8 @@ impl Record for ManageTask {
         let text = needed(self.text, "text")?;
         let exposure = caller.exposure(tx).await?;
         task.run(tx).await?.expose(tx, exposure).await?;
-        let told = task.tell(tx, &caller.asker().actor, &text).await?;
+        let files = caller.files(tx, None).await?;
+        let told = task.tell_with(tx, &caller.asker().actor, &text, &files).await?;
         if let Some(parent) = caller.task {
             return parent.await_subtask(tx, task.id).await;
         }

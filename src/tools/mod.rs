@@ -13,16 +13,21 @@ pub mod knowledge;
 mod manage_task;
 mod memory;
 mod notify;
+mod outfit;
+mod permission;
 mod rank;
 mod read_output;
 mod run_command;
 mod schedule;
 mod settings;
+mod skills;
 mod status;
+mod team;
 mod tool;
 mod watch;
 mod web_search;
 mod webhook;
+mod wish;
 
 use std::sync::{Arc, LazyLock};
 
@@ -30,6 +35,7 @@ use anyhow::{Context, Result};
 use async_trait::async_trait;
 use serde_json::Value;
 
+pub use self::outfit::Outfit;
 use self::{
     knowledge::{Desk, KnowledgeTool, Work},
     tool::{Handler, Stake, Tool},
@@ -37,15 +43,15 @@ use self::{
 use crate::{
     attention::Chat,
     audit::Actor,
-    decisions::{Asker, Policy},
-    engine::{Call, ToolSpec},
+    computer::Station,
+    decisions::{Asker, Site},
+    engine::{Call, Message, Picture, ToolSpec},
     hub::Hub,
     ids::{AgentId, StepId},
-    knowledge::{Access, Author, Project, Right},
+    knowledge::{Author, Project, Right},
     locale::Msg,
     mcp::RemoteTool,
     run::{Admission, Effect, Exposure, Outcome, Run, Toolbox},
-    shell::sandbox::Sandbox,
     store::Tx,
     team::Person,
     text,
@@ -59,11 +65,12 @@ use crate::{
 static TOOLS: LazyLock<Vec<Tool>> = LazyLock::new(|| {
     let anyone = |_: &Caller| true;
     let in_task = |caller: &Caller| matches!(caller.duty(), Some(Duty::Work | Duty::Goal));
+    let has_workspace = |caller: &Caller| caller.outfit.station.is_some();
     let in_chat = |caller: &Caller| caller.task.is_none();
     let in_private = |caller: &Caller| caller.task.is_none() && !caller.chat.place.is_group();
     let in_charge = |caller: &Caller| matches!(caller.duty(), None | Some(Duty::Work | Duty::Goal));
     fn reads_web(caller: &Caller) -> bool {
-        !matches!(caller.duty(), Some(Duty::Editor | Duty::Digest))
+        !matches!(caller.duty(), Some(Duty::Editor | Duty::Digest | Duty::Skill))
     }
     let (change, outside) = (Stake::Change(|_, _| true), |_: &Value| Exposure::OUTSIDE);
     vec![
@@ -80,9 +87,19 @@ static TOOLS: LazyLock<Vec<Tool>> = LazyLock::new(|| {
         })
         .on("query")
         .showing(outside),
-        Tool::read::<files::ReadFile>("read_file", in_task).on("path").showing(|_| Exposure::PRIVATE),
-        Tool::act::<files::WriteFile>("write_file", in_task).on("path"),
-        Tool::act::<run_command::RunCommand>("run_command", in_task).on("command").at_stake(Stake::Command),
+        Tool::read::<files::ReadFile>("read_file", has_workspace).on("path").showing(|_| Exposure::PRIVATE),
+        Tool::act::<files::WriteFile>("write_file", has_workspace).on("path"),
+        Tool::act::<run_command::RunCommand>("run_command", has_workspace).on("command").at_stake(Stake::Command),
+        Tool::read::<files::SendFile>("send_file", has_workspace).on("path"),
+        Tool::read::<skills::UseSkill>("use_skill", |caller| {
+            reads_web(caller) && !caller.outfit.shelf.skills.is_empty()
+        })
+        .on("name"),
+        Tool::record::<skills::SaveSkill>("save_skill", |caller| caller.duty() == Some(Duty::Skill)),
+        Tool::record::<permission::Permission>(crate::run::PERMISSION, |caller| {
+            caller.task.is_some_and(|task| task.route.coder().is_some())
+        })
+        .at_stake(Stake::Engine),
         Tool::read::<read_output::ReadOutput>("read_output", anyone).showing(outside),
         Tool::read::<status::Status>("status", in_chat)
             .showing(|arguments| if arguments["task"].is_null() { Exposure::NONE } else { Exposure::OUTSIDE }),
@@ -91,6 +108,7 @@ static TOOLS: LazyLock<Vec<Tool>> = LazyLock::new(|| {
         Tool::record::<watch::Watch>("watch", in_chat).at_stake(change),
         Tool::record::<channel::Channel>("channel", in_chat).at_stake(change),
         Tool::record::<webhook::Webhook>("webhook", in_private).at_stake(change),
+        Tool::record::<team::Team>("team", in_private).at_stake(change),
         Tool::record::<memory::Memory>("memory", in_private).at_stake(change),
         Tool::record::<settings::Settings>("settings", in_private)
             .at_stake(Stake::Change(|_, arguments| !arguments["value"].is_null())),
@@ -103,39 +121,6 @@ pub fn names() -> impl Iterator<Item = &'static str> {
         .map(|tool| &tool.spec)
         .chain(knowledge::TOOLS.iter().map(|tool| &tool.spec))
         .map(|spec| spec.name.as_str())
-}
-
-/// What a run is equipped with when it starts.
-pub struct Outfit {
-    pub policy: Policy,
-    remote: Vec<RemoteTool>,
-    sandbox: Option<Sandbox>,
-    /// Its right in its project, if it has one to work in.
-    right: Option<Right>,
-}
-
-impl Outfit {
-    /// MCP servers and the sandbox are looked for only when a task may act.
-    pub async fn of(hub: &Hub, chat: &Chat, task: Option<&Task>) -> Result<Outfit> {
-        let policy = Policy::of(&mut hub.db.read(), Some(AgentId::ASSISTANT)).await?;
-        let works = task.is_none_or(|task| matches!(task.duty, Duty::Work | Duty::Goal));
-        let right = match task.map_or(chat.project_id, |task| task.project_id) {
-            _ if !works => None,
-            None => (!chat.place.is_group()).then_some(Right::Editor),
-            Some(_) if chat.person.is_owner() => Some(Right::Editor),
-            Some(project) => Access::right_in(&mut hub.db.read(), &chat.person, project).await?,
-        };
-        if !chat.person.acts() || !works || task.is_none() {
-            return Ok(Outfit { policy, remote: Vec::new(), sandbox: None, right });
-        }
-        let (servers, sandbox) = Box::pin(futures::future::join(hub.servers.survey(), hub.sandbox())).await;
-        Ok(Outfit {
-            policy,
-            remote: servers.into_iter().flat_map(|(_, tools)| tools).flatten().collect(),
-            sandbox: sandbox.ok(),
-            right,
-        })
-    }
 }
 
 #[derive(Clone, Copy)]
@@ -172,6 +157,8 @@ pub struct Caller<'a> {
     pub run: &'a Run,
     pub task: Option<&'a Task>,
     pub outfit: &'a Outfit,
+    /// The last step stored, while a tool is performed.
+    pub step: StepId,
 }
 
 impl Caller<'_> {
@@ -192,9 +179,9 @@ impl Caller<'_> {
 
     pub fn asker(&self) -> Asker {
         let turn = || {
-            let actor = Actor { name: "Adjutant".into(), ..self.chat.actor() };
+            let actor = Actor { name: self.outfit.team.member(self.run.agent_id).name.clone(), ..self.chat.actor() };
             let (chat, run) = (Some(self.chat.id), Some((self.run.id, self.run.id)));
-            Asker { actor, chat, run, is_unattended: false, ..Asker::hub(AgentId::ASSISTANT, self.chat.person.id) }
+            Asker { actor, chat, run, is_unattended: false, ..Asker::hub(self.run.agent_id, self.chat.person.id) }
         };
         self.task.map_or_else(turn, |task| task.asker(self.run))
     }
@@ -262,6 +249,14 @@ impl Caller<'_> {
         Ok(when.map_err(|doubt| doubt.question(tx.now, &self.chat.person))?)
     }
 
+    fn station(&self) -> Result<&Station> {
+        self.outfit.station.as_ref().context("a workspace's tool was called with none")
+    }
+
+    fn site(&self) -> Result<Site> {
+        self.station().map(|station| Site { folder: station.folder.clone(), computer: station.name.clone() })
+    }
+
     fn task(&self) -> Result<&Task> {
         self.task.context("a task's tool was called outside a task")
     }
@@ -281,9 +276,19 @@ impl Toolbox for Caller<'_> {
         Box::pin(self.put_to_gate(tx, call, after)).await
     }
 
-    async fn perform(&self, call: &Call) -> Result<String> {
+    fn resumes(&self, call: &Call) -> bool {
+        call.name == "write_file" || call.name == "run_command" && self.station().is_ok_and(Station::is_remote)
+    }
+
+    async fn pictures(&self, messages: &[Message]) -> Result<Vec<Picture>> {
+        crate::run::files::pictures(&mut self.hub.db.read(), &self.hub.config.home, self.chat.id, messages).await
+    }
+
+    async fn perform(&self, call: &Call, step: StepId) -> Result<String> {
         let done = match self.tool(call) {
-            Some(Offer::Own(Tool { handler: Handler::Outside(perform), .. })) => perform(*self, call).await,
+            Some(Offer::Own(Tool { handler: Handler::Outside(perform), .. })) => {
+                perform(Caller { step, ..*self }, call).await
+            }
             Some(Offer::Knowledge(KnowledgeTool { work: Work::Read(read), .. })) => {
                 Box::pin(self.look_up(*read, call)).await
             }

@@ -1,15 +1,11 @@
-use std::time::Duration;
-
 use anyhow::Result;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Caller, tool::Perform};
 use crate::{
-    decisions::{Action, Deed, Hints, Site},
+    decisions::{Action, Deed, Hints},
     money,
-    shell::Leashed,
-    work::Workspace,
 };
 
 const USUAL_SECONDS: u64 = 120;
@@ -43,13 +39,13 @@ pub struct RunCommand {
 
 impl RunCommand {
     /// With no sandbox, every command is one on the host.
-    pub async fn weigh(&self, caller: Caller<'_>) -> Result<(Action, Hints)> {
+    pub fn weigh(&self, caller: Caller<'_>) -> Result<(Action, Hints)> {
         let command = self.command.trim();
         if !(1..=LONGEST).contains(&command.len()) || command.contains('\0') {
             refuse!("command-length", limit = LONGEST);
         }
         let deed = match self {
-            _ if self.host || caller.outfit.sandbox.is_none() => Deed::Host,
+            _ if self.host || !caller.station()?.has_sandbox => Deed::Host,
             RunCommand { network: true, .. } => Deed::Networked,
             _ => Deed::Sandboxed,
         };
@@ -63,14 +59,12 @@ impl RunCommand {
                 .filter(|share| (0.0..=1.0).contains(share))
                 .map(|share| (share * 100.0).round() as i64),
         };
-        let folder = Workspace::of(caller.task()?, &caller.hub.config.home).folder()?.display().to_string();
-        let site = Site { folder, computer: gethostname::gethostname().display().to_string() };
-        Ok((Action { deed, tool: "run_command".into(), target: command.into(), site: Some(site) }, hints))
+        Ok((Action { deed, tool: "run_command".into(), target: command.into(), site: Some(caller.site()?) }, hints))
     }
 }
 
 /// The usual ways of destroying something. It raises a tier, and guards nothing by itself.
-fn destroys(command: &str) -> bool {
+pub fn destroys(command: &str) -> bool {
     pattern!(
         r"(?i)(^|[\s;&|(/])(rm\s+(-[a-z-]+\s+)*(-[a-z]*r|--recursive)|mkfs|shred\s|dd\s.*of=|git\s+push\s.*(--force|-f\b)|terraform\s+destroy)|\b(drop\s+(table|database)|truncate\s+table)\b"
     ).is_match(command)
@@ -78,11 +72,13 @@ fn destroys(command: &str) -> bool {
 
 impl Perform for RunCommand {
     async fn perform(self, caller: Caller<'_>) -> Result<String> {
-        let (folder, command) = (Workspace::of(caller.task()?, &caller.hub.config.home).folder()?, self.command.trim());
-        let process = match caller.outfit.sandbox.as_ref().filter(|_| !self.host) {
-            Some(sandbox) => sandbox.spawn(command, &folder, self.network)?,
-            None => Leashed::spawn(&["/bin/sh", "-c", command], &folder, &[])?,
+        let (station, seconds) = (caller.station()?, self.seconds.unwrap_or(USUAL_SECONDS).clamp(1, MOST_SECONDS));
+        let command = crate::computer::protocol::Command {
+            line: self.command.trim().into(),
+            sandboxed: station.has_sandbox && !self.host,
+            network: self.network,
+            seconds,
         };
-        process.finish(Duration::from_secs(self.seconds.unwrap_or(USUAL_SECONDS).clamp(1, MOST_SECONDS))).await
+        station.run(caller.run.ticket(caller.step), command).await
     }
 }

@@ -7,7 +7,8 @@ use super::{Caller, needed, tool::Record};
 use crate::{
     ids::TriggerId,
     run::Outcome,
-    store::Tx,
+    store::{Json, Tx},
+    team::Destination,
     triggers::{self, Form, Purpose, Source, State, Trigger},
 };
 
@@ -25,6 +26,9 @@ pub struct Schedule {
     kind: Option<Kind>,
     /// Of a run: its results wait for the person to accept them.
     reviewed: Option<bool>,
+    agent: Option<String>,
+    computer: Option<String>,
+    skill: Option<String>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -85,8 +89,18 @@ impl Record for Schedule {
             }
             Action::History => return Ok(Outcome::Result(trigger.account(tx, &chat.person).await?)),
         }
-        if let Some(reviewed) = self.reviewed.filter(|_| trigger.kind == triggers::Kind::Run) {
-            trigger.reviewed = reviewed;
+        if trigger.kind == triggers::Kind::Run {
+            let to = super::wish::Wish { agent: self.agent, computer: self.computer, engine: None, skill: self.skill }
+                .resolve(caller, tx)
+                .await?;
+            let was = trigger.destination.0;
+            trigger.destination = Json(Destination {
+                agent: to.agent.or(was.agent),
+                computer: to.computer.or(was.computer),
+                skill: to.skill.or(was.skill),
+                ..was
+            });
+            trigger.reviewed = self.reviewed.unwrap_or(trigger.reviewed);
             trigger.save(tx).await?;
         }
         if let Some(receipt) = trigger.confirm(tx, chat, guess.flatten(), undo).await? {

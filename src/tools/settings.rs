@@ -6,7 +6,7 @@ use super::{Caller, tool::Record};
 use crate::{preferences::Name, run::Outcome, store::Tx};
 
 /// Change a setting: timezone (IANA name), language (en, ru), quiet ("22:00-07:00" or off), digest ("09:00, 19:00"),
-/// notices (urgent ones an hour), volume (calm, normal, detailed), tasks (how many at once). With no value, read it.
+/// notices (urgent ones an hour), volume (calm, normal, detailed), tasks (how many at once), engine (the same for each engine). With no value, read it.
 #[derive(Deserialize, JsonSchema)]
 pub struct Settings {
     name: Name,

@@ -50,6 +50,8 @@ pub enum Stake {
     /// Where this holds, it changes what only a person's own words may.
     Change(fn(&Caller, &Value) -> bool),
     Command,
+    /// It stands for what a coding engine asks to do.
+    Engine,
 }
 
 pub enum Handler {

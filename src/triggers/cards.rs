@@ -9,10 +9,10 @@ use crate::{
     card::{Button, Card},
     clock::{LATE, Moment},
     decisions::{Autonomy, Policy},
-    ids::{AgentId, CallId, TriggerId},
+    ids::{CallId, TriggerId},
     locale::{self, Language, Msg},
-    store::Tx,
-    team::Person,
+    store::{Conn, Tx},
+    team::{Destination, Person, Team},
     text,
 };
 
@@ -53,6 +53,14 @@ impl TriggerButton {
 }
 
 impl Trigger {
+    /// Where it has been told to run.
+    pub async fn whereabouts(&self, conn: &mut Conn) -> Result<Option<Msg>> {
+        if *self.destination == Destination::default() {
+            return Ok(None);
+        }
+        Ok(Some(msg!("trigger-whereabouts", to = Team::load(conn).await?.describe(&self.destination))))
+    }
+
     pub fn name(&self, language: Language) -> String {
         match self.text.as_str() {
             "" => msg!("trigger-unnamed", kind = self.kind, id = self.id).plain(language),
@@ -87,10 +95,14 @@ impl Trigger {
         let is_read = sql!("SELECT count(*) FROM readings WHERE trigger_id = $1", self.id);
         if self.state != State::On || *self.source == Source::None || is_read.value::<i64>(tx).await? > 0 {
             let mut receipt = self.receipt(tx.now, &chat.person, guess, undo);
+            if let Some(place) = self.whereabouts(tx).await? {
+                receipt.card = receipt.card.line(place.markdown(chat.language()));
+            }
             if self.state == State::On
                 && self.kind == Kind::Run
                 && !self.is_check(tx.now)
-                && Policy::of(tx, Some(AgentId::ASSISTANT)).await?.autonomy() < Autonomy::Act
+                && Policy::of(tx, Some(self.destination.agent.unwrap_or(chat.agent_id))).await?.autonomy()
+                    < Autonomy::Act
             {
                 receipt.card = receipt.card.line(msg!("trigger-only-proposes").markdown(chat.language()));
             }

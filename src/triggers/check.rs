@@ -42,6 +42,7 @@ pub async fn start(
         title: Some(&title),
         material: &all,
         duty: Duty::Check,
+        wish: trigger.destination.0.clone(),
         depth: Depth::Quick,
         ..NewTask::default()
     };

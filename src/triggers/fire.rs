@@ -10,9 +10,10 @@ use super::{
 use crate::{
     attention::{About, Chat, Notice, Post, once},
     clock::{DAY, MINUTE, Moment},
+    ids::ComputerId,
     store::Tx,
-    team::Topic,
-    work::{NewTask, StartedBy, Task},
+    team::{Computer, Team, Topic},
+    work::{Duty, NewTask, StartedBy, Task, route},
 };
 
 const BATCH: i64 = 12;
@@ -46,8 +47,10 @@ impl Trigger {
         for missed in missed.take_while(|missed| *missed < slot).take(MOST_MISSED).collect::<Vec<_>>() {
             history::add(tx, self.id, missed, Cause::Slot, Outcome::Missed).await?;
         }
+        let absent = self.absent_computer(tx, &chat).await?;
         let outcome = match self.kind {
             Kind::Reminder => Outcome::Ran,
+            _ if absent.is_some() => Outcome::Offline,
             Kind::Run => self.hindrance(tx, &chat).await?.map_or(Outcome::Ran, |(outcome, _)| outcome),
             _ if self.errand.is_some() => Outcome::Busy,
             _ => Outcome::Pending,
@@ -55,6 +58,11 @@ impl Trigger {
         match (history::add(tx, self.id, slot, Cause::Slot, outcome).await?, outcome) {
             (Some(_), Outcome::Ran) => self.start(tx, &chat, Some(slot)).await?,
             (Some(entry), Outcome::Pending) => self.send_on(tx, Errand::new(Purpose::Slot, Some(entry), now)).await?,
+            (Some(_), Outcome::Offline) => {
+                let news =
+                    msg!("trigger-offline", text = self.name(chat.language()), computer = absent.unwrap_or_default());
+                self.tell(tx, &chat, if self.is_check(now) { Topic::Check } else { Topic::Report }, news).await?
+            }
             (Some(_), Outcome::Busy) => {
                 self.tell(tx, &chat, Topic::State, msg!("trigger-skipped", text = self.name(chat.language()))).await?
             }
@@ -63,6 +71,26 @@ impl Trigger {
         self.next_at = self.schedule.next(now, zone);
         self.state = if self.next_at.is_some() { State::On } else { State::Finished };
         self.save(tx).await
+    }
+
+    /// The name of the computer that its run would go to, if that is offline.
+    async fn absent_computer(&self, tx: &mut Tx, chat: &Chat) -> Result<Option<String>> {
+        if self.kind != Kind::Run {
+            return Ok(None);
+        }
+        let (duty, wish) = (if self.is_check(tx.now) { Duty::Check } else { Duty::Work }, self.destination.0.clone());
+        let job = route::Job {
+            goal: &self.text,
+            kind: Default::default(),
+            duty,
+            is_owners: chat.person.is_owner(),
+            wish,
+            from: (chat.agent_id, ComputerId::HUB),
+        };
+        match job.place(&Team::load(tx).await?).1 {
+            ComputerId::HUB => Ok(None),
+            id => Computer::load(tx, id).await.map(|computer| computer.presence.is_absent().then_some(computer.name)),
+        }
     }
 
     /// Sends a reminder, or starts a schedule's agent.
@@ -75,9 +103,18 @@ impl Trigger {
         } else if self.is_check(tx.now) {
             return check::start(tx, chat, self, slot, &self.text, "").await.map(drop);
         }
-        Task::start(tx, chat, NewTask { by: StartedBy::Trigger(self.id, slot), goal: &self.text, ..NewTask::default() })
-            .await
-            .map(drop)
+        Task::start(
+            tx,
+            chat,
+            NewTask {
+                by: StartedBy::Trigger(self.id, slot),
+                goal: &self.text,
+                wish: self.destination.0.clone(),
+                ..NewTask::default()
+            },
+        )
+        .await
+        .map(drop)
     }
 
     /// Why its agent cannot run now, and when to look again. At the limit the person is told, once.

@@ -14,7 +14,7 @@ use crate::{
     locale,
     signing::Signature,
     store::{Conn, Json, Tx, Wake},
-    team::Person,
+    team::{Destination, Person},
 };
 
 const DAILY_RUNS: i64 = 24;
@@ -73,6 +73,8 @@ pub struct Trigger {
     pub rings: bool,
     /// The results of its runs wait to be accepted.
     pub reviewed: bool,
+    /// Where its runs go.
+    pub destination: Json<Destination>,
     pub daily_runs: i64,
     pub source: Json<Source>,
     pub muffled: bool,
@@ -164,7 +166,7 @@ impl Trigger {
     pub async fn save(&self, tx: &mut Tx) -> Result<()> {
         let update = sql!(
             "UPDATE triggers SET text = $2, schedule = $3, state = $4, next_at = $5, rings = $6, daily_runs = $7,
-                source = $8, muffled = $9, errand = $10, hook = $11, signature = $12, backlog = $13, thinned = $14, reviewed = $15
+                source = $8, muffled = $9, errand = $10, hook = $11, signature = $12, backlog = $13, thinned = $14, reviewed = $15, destination = $16
              WHERE id = $1",
             self.id,
             checked(self.kind, &self.text)?,
@@ -178,8 +180,8 @@ impl Trigger {
             self.errand,
             self.hook,
             self.signature,
-            self.backlog, self.thinned, self.reviewed
-        );
+            self.backlog, self.thinned, self.reviewed, self.destination
+);
         if self.next_at.is_some_and(|next| next < tx.now + SECOND) {
             tx.wake(Wake::Timer);
         }

@@ -30,12 +30,14 @@ use crate::{
     decisions::{Action, Asker, Deed, Policy, gate},
     engine::Call,
     hub::Hub,
-    knowledge::{self, Access, Author, Item, Right, outline},
+    knowledge::{self, Access, Author, Item, Project, Right, outline},
     locale::Msg,
     secrets,
+    store::Conn,
     team::{Agent, Person},
     text,
     tools::knowledge::{self as tools, Desk, KnowledgeTool, Work},
+    work::Task,
 };
 
 const RATE_OF_ONE: (u32, u32) = (50, 200);
@@ -49,6 +51,8 @@ struct Server {
     asker: Asker,
     policy: Policy,
     session: String,
+    /// Of a task's coding engine, whose calls collect with its task's.
+    conversation: Option<String>,
 }
 
 pub fn routes(hub: Arc<Hub>) -> Router {
@@ -79,12 +83,7 @@ async fn serve(
     limiter.admit(secrets::number_of_key(key).ok_or_else(unknown)?)?;
 
     let conn = &mut hub.db.read();
-    let agent = Agent::with_key(conn, key).await?.ok_or_else(unknown)?;
-    let (Some(id), Some(owner)) = (agent.project_id, agent.owner_id) else { return Err(unknown()) };
-    let person = Person::load(conn, owner).await?;
-    let access = Access::of(conn, &person, id)
-        .await
-        .map_err(|error| if error.is::<Msg>() { unknown() } else { error.into() })?;
+    let Some((agent, access, task)) = holder(conn, key, &project).await? else { return Err(unknown()) };
     if !access.project.is_called(&project) {
         return Err(unknown());
     } else if parts.method == Method::DELETE {
@@ -96,9 +95,17 @@ async fn serve(
     let given = text::head(header(SESSION).unwrap_or_default(), 100);
     let client = given.split_once('.').map(|(_, name)| name).or(header("user-agent")).unwrap_or_default();
     let actor = Actor { entrance: Entrance::Mcp, ..agent.actor(key, &hub.config.secrets.scrub(client)) };
+    let (asker, conversation) = match &task {
+        Some(task) => {
+            let run = task.run(conn).await?;
+            (task.asker(&run), Some(format!("run {}", run.family())))
+        }
+        None => (Asker { actor, is_unattended: false, ..Asker::hub(agent.id, access.person.id) }, None),
+    };
     let server = Server {
-        access: access.at_most(if agent.may_edit { Right::Editor } else { Right::Reader }),
-        asker: Asker { actor, is_unattended: false, ..Asker::hub(agent.id, owner) },
+        access,
+        asker,
+        conversation,
         policy: Policy::of(conn, Some(agent.id)).await?,
         session: given.into(),
         hub,
@@ -116,6 +123,36 @@ async fn serve(
             .and_then(|id| Some((SESSION.parse::<axum::http::HeaderName>().ok()?, HeaderValue::from_str(&id).ok()?))),
     );
     Ok(response)
+}
+
+/// Whose key it is, and what it opens: an editor's agent's, or a running task's.
+async fn holder(conn: &mut Conn, key: &str, project: &str) -> Result<Option<(Agent, Access, Option<Task>)>> {
+    let (agent, task) = match Agent::with_key(conn, key).await? {
+        Some(agent) => (agent, None),
+        None => {
+            let Some(task) = Task::with_key(conn, key).await? else { return Ok(None) };
+            (Agent::load(conn, task.agent_id).await?, Some(task))
+        }
+    };
+    let (person, project) = match &task {
+        Some(Task { project_id: None, person_id, .. }) => {
+            let own = Project::with_slug(conn, project)
+                .await?
+                .filter(|project| project.personal && project.owner_id == *person_id);
+            (Some(*person_id), own.map(|project| project.id))
+        }
+        Some(task) => (Some(task.person_id), task.project_id),
+        None => (agent.owner_id, agent.project_id),
+    };
+    let Some((person, project)) = person.zip(project) else { return Ok(None) };
+    let (person, right) = (
+        Person::load(conn, person).await?,
+        if agent.may_edit || task.is_some() { Right::Editor } else { Right::Reader },
+    );
+    match Access::of(conn, &person, project).await {
+        Err(error) if error.is::<Msg>() => Ok(None),
+        access => Ok(Some((agent, access?.at_most(right), task))),
+    }
 }
 
 /// A new session id if the request is `initialize`. It carries the client's name, for the audit log.
@@ -146,12 +183,11 @@ impl Server {
             asker.actor.client = format!("{} {}", text::first_word(&asker.actor.client).0, client.name);
         }
         let (reader, hub) = (format!("agent {}", asker.agent), &*self.hub);
-        let author = Author {
-            asker: asker.clone(),
-            conversation: format!("{reader} {}", self.session),
-            reader,
-            patience: MINUTE,
+        let (conversation, reader, patience) = match &self.conversation {
+            Some(tasks) => (tasks.clone(), tasks.clone(), MINUTE * 30),
+            None => (format!("{reader} {}", self.session), reader, MINUTE),
         };
+        let author = Author { asker: asker.clone(), conversation, reader, patience };
         let desk = Desk { hub, access: self.access.clone(), author };
         let action = Action { deed: Deed::Routine, tool: call.name.clone(), target: tools::subject(call), site: None };
         let work = self.offered().find(|tool| tool.spec.name == call.name).map(|tool| &tool.work);

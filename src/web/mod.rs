@@ -4,6 +4,7 @@ mod api;
 mod hooks;
 mod limits;
 mod mcp;
+mod node;
 mod pages;
 mod tls;
 mod tunnel;
@@ -32,8 +33,9 @@ pub async fn open(hub: &Arc<Hub>, parts: &mut tokio::task::JoinSet<Result<()>>) 
     if hub.address().port() == Some(0) {
         let _ = hub.address.lock().set_port(Some(address.port()));
     }
+    *hub.links.worker.hub.lock() = Some(format!("http://{}/", crate::config::from_here(address)).parse()?);
     let routes = Router::new().route("/healthz", get(health)).with_state(hub.clone());
-    let routes = [hooks::routes, api::routes, mcp::routes, pages::routes]
+    let routes = [hooks::routes, api::routes, mcp::routes, node::routes, pages::routes]
         .into_iter()
         .fold(routes, |routes, more| routes.merge(more(hub.clone())));
     match hub.config.reach.clone() {

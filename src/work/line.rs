@@ -34,7 +34,8 @@ pub enum TaskButton {
 
 impl Task {
     pub fn line(&self, language: Language) -> Card {
-        let about = msg!("task-line", id = self.id, background = self.background, status = self.progress());
+        let about =
+            msg!("task-line", who = self.who(), id = self.id, background = self.background, status = self.progress());
         let open = language.button(msg!("button-open"), TaskButton::Open { task: self.id });
         let cancel = language.button(msg!("button-cancel"), TaskButton::Cancel { task: self.id });
         let other = match self.status {

@@ -3,20 +3,21 @@
 #[macro_use]
 mod task;
 pub mod goal;
+mod keys;
+mod lesson;
 mod line;
 pub mod list;
 mod progress;
 pub mod reported;
+pub mod route;
 pub mod slots;
 mod start;
 mod steer;
 mod waiting;
-mod workspace;
 
 pub use self::{
     line::TaskButton,
     start::{NewTask, StartedBy},
     steer::Told,
     task::{Activity, Depth, Duty, Kind, News, Section, Starter, Task},
-    workspace::Workspace,
 };

@@ -9,14 +9,20 @@ use crate::{
 };
 
 const DEFAULT: i64 = 4;
+const DEFAULT_FOR_ENGINE: i64 = 2;
 pub const MOST: i64 = 64;
 
 pub async fn count(conn: &mut Conn) -> Result<i64> {
     Ok(Fact::TaskSlots.get(conn).await?.unwrap_or(DEFAULT))
 }
 
-pub async fn set(tx: &mut Tx, slots: i64) -> Result<()> {
-    Fact::TaskSlots.set(tx, slots).await?;
+/// For one engine on one computer.
+pub async fn for_engine(conn: &mut Conn) -> Result<i64> {
+    Ok(Fact::EngineSlots.get(conn).await?.unwrap_or(DEFAULT_FOR_ENGINE))
+}
+
+pub async fn set(tx: &mut Tx, which: Fact, slots: i64) -> Result<()> {
+    which.set(tx, slots).await?;
     fill(tx).await
 }
 
@@ -24,11 +30,11 @@ pub async fn set(tx: &mut Tx, slots: i64) -> Result<()> {
 pub async fn fill(tx: &mut Tx) -> Result<()> {
     let busy = sql!("SELECT count(*) FROM runs WHERE status = 'running' AND kind = 'task'");
     let free = count(tx).await? - busy.value::<i64>(tx).await?;
-    if free <= 0 {
-        return Ok(());
-    }
-    let next = "SELECT id FROM runs WHERE status = 'queued' AND kind = 'task' ORDER BY coalesce(root_id, id) LIMIT $1";
-    for run in sql!(next, free).column(tx).await? {
+    let next = "SELECT id FROM runs WHERE status = 'queued' AND kind = 'task' AND (lane IS NULL OR lane NOT IN (
+        SELECT lane FROM runs WHERE status = 'running' AND lane IS NOT NULL GROUP BY lane
+        HAVING count(*) >= coalesce((SELECT CAST(value AS BIGINT) FROM facts WHERE name = 'engine_slots'), $1))) ORDER BY coalesce(root_id, id) LIMIT 1";
+    for _ in 0..free {
+        let Some(run) = sql!(next, DEFAULT_FOR_ENGINE).column(tx).await?.pop() else { break };
         Run::start(tx, run).await?;
         Task::of_run(tx, run).await?.refresh_line(tx).await?;
     }

@@ -2,13 +2,14 @@
 
 use anyhow::Result;
 
-use super::{Depth, Duty, Kind, News, Section, Starter, Task, goal, slots};
+use super::{Depth, Duty, Kind, News, Section, Starter, Task, goal, route, slots};
 use crate::{
     attention::{About, Chat, Post},
     clock::Moment,
-    ids::{TaskId, TriggerId},
-    run::{Exposure, NewRun, Origin, Run, RunKind, Status, new_thread},
+    ids::{ComputerId, TaskId, TriggerId},
+    run::{Exposure, NewRun, Origin, Run, RunKind, Status, files::File, new_thread},
     store::{Json, Tx},
+    team::{Destination, Team},
     text,
 };
 
@@ -49,6 +50,9 @@ pub struct NewTask<'a> {
     pub background: bool,
     /// Telegram's id of the request, which the result replies to.
     pub reply_to: Option<i64>,
+    /// Where the request itself wants it.
+    pub wish: Destination,
+    pub files: &'a [File],
 }
 
 impl Task {
@@ -79,19 +83,45 @@ impl Task {
             Some(parent) => Some(parent.run(tx).await?.family()),
             None => None,
         };
+        let from = parent.map_or((chat.agent_id, ComputerId::HUB), |parent| (parent.agent_id, parent.computer_id));
+        let job = route::Job {
+            goal,
+            kind: new.kind,
+            duty: new.duty,
+            is_owners: chat.person.is_owner(),
+            wish: new.wish,
+            from,
+        };
+        let (agent, computer, route) = job.place(&Team::load(tx).await?);
         let run = NewRun {
             root,
+            agent,
+            computer,
+            lane: route.lane(computer),
             kind: RunKind::Task,
             chat: chat.id,
             thread: new_thread(tx).await?,
             origin: Origin::Work,
             reply_to: new.reply_to,
             calls: new.depth.calls(),
-            input: format!("[{}]\n{goal}\n\n{}", tx.now.stamp(chat.person.zone), new.material).trim_end().into(),
-            exposure: Exposure { outside: new.exposure.outside || !new.material.is_empty(), ..new.exposure },
+            input: format!(
+                "[{}]\n{goal}\n\n{}{}",
+                tx.now.stamp(chat.person.zone),
+                new.material,
+                File::in_workspace(new.files)
+            )
+            .trim_end()
+            .into(),
+            exposure: Exposure {
+                outside: new.exposure.outside || !new.material.is_empty() || !new.files.is_empty(),
+                private: new.exposure.private,
+            },
             start: false,
         };
         let run = Run::create(tx, run).await?;
+        for file in new.files {
+            file.hand_to(tx, run.id).await?;
+        }
         if new.result.is_some() {
             run.set(tx, Status::Done).await?;
         }
@@ -100,8 +130,8 @@ impl Task {
         let title = text::line(new.title.filter(|title| !title.trim().is_empty()).unwrap_or(goal), LONGEST_TITLE);
         let insert = sql!(
             "INSERT INTO tasks (run_id, person_id, parent_id, root_id, trigger_id, slot_at, level, starter, section,
-                 title, goal, searched, depth, kind, background, second_try, created_at, duty, last_turn, news, undigested, project_id)
-             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22) RETURNING id",
+                 title, goal, searched, depth, kind, background, second_try, created_at, duty, last_turn, news, undigested, project_id, route)
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23) RETURNING id",
             run.id,
             chat.person.id,
             parent.map(|parent| parent.id),
@@ -117,7 +147,7 @@ impl Task {
             new.depth,
             new.kind,
             background,
-            matches!(new.by, StartedBy::Agent { second_try: true }), tx.now, new.duty, goal::TURNS, new.result.map(News::Result).map(Json), background && parent.is_none() && matches!(new.duty, Duty::Work | Duty::Check), parent.map_or(chat.project_id, |parent| parent.project_id)
+            matches!(new.by, StartedBy::Agent { second_try: true }), tx.now, new.duty, goal::TURNS, new.result.map(News::Result).map(Json), background && parent.is_none() && matches!(new.duty, Duty::Work | Duty::Check), parent.map_or(chat.project_id, |parent| parent.project_id), Json(route)
         );
         let id: TaskId = insert.value(tx).await?;
         slots::fill(tx).await?;

@@ -9,7 +9,7 @@ use crate::{
     card::Card,
     decisions::Decision,
     locale::Language,
-    run::{Status, Wait, mail},
+    run::{Status, Wait, files::File, mail},
     store::Tx,
     team::Person,
     text,
@@ -40,6 +40,13 @@ impl Task {
         }
         run.resume(tx, format!("The answer: {text}")).await?;
         self.requeued(tx).await.map(|()| Told::Answered)
+    }
+
+    pub async fn tell_with(&self, tx: &mut Tx, by: &Actor, text: &str, files: &[File]) -> Result<Told> {
+        for file in files {
+            file.hand_to(tx, self.run_id).await?;
+        }
+        self.tell(tx, by, &format!("{text}{}", File::in_workspace(files))).await
     }
 
     pub fn told_receipt(&self, told: Told, text: &str, language: Language) -> Post {

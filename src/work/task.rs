@@ -8,9 +8,11 @@ use crate::{
     attention::Scope,
     clock::Moment,
     engine::Effort,
-    ids::{ChatId, MessageId, PersonId, ProjectId, RunId, TaskId, TriggerId},
+    ids::{AgentId, ChatId, ComputerId, MessageId, PersonId, ProjectId, RunId, TaskId, TriggerId},
+    locale::Msg,
     run::{Failure, Run, Status, Wait},
     store::{Conn, Json},
+    team::Profile,
 };
 
 text_enum! {
@@ -43,7 +45,9 @@ text_enum! {
         Check,
         /// Ranks a channel's headlines.
         Editor,
-        Digest,
+Digest,
+/// Writes a skill from another task's steps.
+Skill,
     }
 }
 
@@ -71,6 +75,13 @@ pub struct Task {
     pub run_id: RunId,
     pub person_id: PersonId,
     pub chat_id: ChatId,
+    pub agent_id: AgentId,
+    pub agent: String,
+    pub profile: Json<Profile>,
+    pub computer_id: ComputerId,
+    /// Its computer's name, unless that is the hub.
+    pub computer: Option<String>,
+    pub route: Json<super::route::Route>,
     pub parent_id: Option<TaskId>,
     pub root_id: Option<TaskId>,
     pub trigger_id: Option<TriggerId>,
@@ -109,7 +120,9 @@ pub struct Task {
 
 macro_rules! select_tasks {
     ($($rest:expr),*) => {
-        concat!("SELECT tasks.*, chat_id, status, waits_for, reply_to, touched_at FROM tasks JOIN runs ON runs.id = run_id ", $($rest),*)
+        concat!("SELECT tasks.*, chat_id, status, waits_for, reply_to, touched_at, agent_id, computer_id,
+            (SELECT name FROM agents WHERE agents.id = agent_id) AS agent, (SELECT profile FROM agents WHERE agents.id = agent_id) AS profile,
+            (SELECT name FROM computers WHERE computers.id = computer_id) AS computer FROM tasks JOIN runs ON runs.id = run_id ", $($rest),*)
     };
 }
 
@@ -153,6 +166,17 @@ impl Task {
 
     pub async fn run(&self, conn: &mut Conn) -> Result<Run> {
         Run::load(conn, self.run_id).await
+    }
+
+    /// Its agent, and its computer and engine where they are not the hub's own.
+    pub fn who(&self) -> Msg {
+        let place =
+            [self.computer.as_deref(), self.route.coder()].into_iter().flatten().map(|name| format!(" · {name}"));
+        msg!(
+            "task-who",
+            agent = crate::team::profile::label(&self.agent, &self.profile),
+            place = place.collect::<String>()
+        )
     }
 
     pub fn is_asking(&self) -> bool {

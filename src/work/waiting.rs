@@ -6,7 +6,6 @@ use super::News;
 use crate::{
     audit::Actor,
     decisions::{Asker, Hints, Kind, Matter, Request, Subject},
-    ids::AgentId,
     run::{Run, Status, Wait, usage},
     store::Tx,
     work::Task,
@@ -14,9 +13,9 @@ use crate::{
 
 impl Task {
     pub fn asker(&self, run: &Run) -> Asker {
-        let (client, asker) = (format!("task {}", self.id), Asker::hub(AgentId::ASSISTANT, self.person_id));
+        let (client, asker) = (format!("task {}", self.id), Asker::hub(self.agent_id, self.person_id));
         Asker {
-            actor: Actor { client, ..asker.actor },
+            actor: Actor { client, name: self.agent.clone(), ..asker.actor },
             chat: Some(self.chat_id),
             run: Some((run.id, run.family())),
             task: Some(self.id),

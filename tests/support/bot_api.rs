@@ -39,15 +39,16 @@ pub(super) fn router(shared: Arc<Shared>) -> Router {
     Router::new()
         .route("/{bot}/{method}", post(answer))
         .route("/file/{bot}/{path}", axum::routing::get(file))
+        .layer(extract::DefaultBodyLimit::disable())
         .with_state(shared)
 }
 
 async fn answer(
     extract::State(shared): extract::State<Arc<Shared>>,
     extract::Path((bot, method)): extract::Path<(String, String)>,
-    Json(fields): Json<Value>,
+    request: extract::Request,
 ) -> (StatusCode, Json<Value>) {
-    let method = method.to_lowercase();
+    let (method, fields) = (method.to_lowercase(), fields_of(&shared, request).await);
     shared.state.lock().calls.push((method.clone(), fields.clone()));
     let outcome = match method.as_str() {
         _ if bot != format!("bot{TOKEN}") => Err(Refusal::new(401, "Unauthorized")),
@@ -61,6 +62,39 @@ async fn answer(
             (code.try_into().unwrap(), Json(body))
         }
     }
+}
+
+/// A form's caption stands as the text, and its file is put with those that can be downloaded.
+async fn fields_of(shared: &Shared, request: extract::Request) -> Value {
+    use extract::FromRequest;
+    if request.headers()["content-type"] == "application/json" {
+        return Json::from_request(request, &()).await.unwrap().0;
+    }
+    let (mut form, mut fields) = (extract::Multipart::from_request(request, &()).await.unwrap(), json!({}));
+    while let Some(field) = form.next_field().await.unwrap() {
+        let (name, file) = (
+            field.name().unwrap().replace("caption_", "").replace("caption", "text"),
+            field.file_name().map(String::from),
+        );
+        let bytes = field.bytes().await.unwrap();
+        match file {
+            Some(file) => {
+                (fields["file_name"], fields["file_id"], fields["file_size"]) =
+                    (file.into(), adjutant::secrets::token().into(), bytes.len().into());
+                shared.state.lock().files.insert(fields["file_id"].as_str().unwrap().into(), bytes.into());
+            }
+            None => {
+                fields[&name] = serde_json::from_slice(&bytes)
+                    .ok()
+                    .filter(|_| name != "text")
+                    .unwrap_or(String::from_utf8_lossy(&bytes).into())
+            }
+        }
+    }
+    if let Some(media) = fields.get("media").cloned() {
+        (fields["text"], fields["entities"]) = (media["caption"].clone(), media["caption_entities"].clone());
+    }
+    fields
 }
 
 async fn file(
@@ -111,15 +145,24 @@ impl State {
             "getfile" => {
                 Ok(json!({ "file_id": fields["file_id"], "file_unique_id": "u", "file_path": fields["file_id"] }))
             }
-            "sendmessage" => {
+            "createforumtopic" => {
+                self.last_id += 1;
+                Ok(json!({ "message_thread_id": self.last_id, "name": fields["name"], "icon_color": 1 }))
+            }
+            "sendmessage" | "senddocument" | "sendphoto" => {
                 let reply = &fields["reply_parameters"];
                 let may_lack = reply.is_null() || reply["allow_sending_without_reply"] == true;
                 require(may_lack || place(&reply["message_id"]).is_some(), "message to be replied not found")?;
                 Ok(self.add(chat, true, fields.clone()).as_message())
             }
-            "editmessagetext" => {
+            "editmessagetext" | "editmessagemedia" => {
                 let at = place(&fields["message_id"]).ok_or(bad("message to edit not found"))?;
-                let (shown, content) = (&mut self.messages[at], ["text", "entities", "reply_markup"]);
+                let (shown, content) =
+                    (&mut self.messages[at], ["text", "entities", "reply_markup", "file_id", "file_name"]);
+                require(
+                    shown.fields["file_id"].is_null() || !fields["file_id"].is_null(),
+                    "there is no text in the message to edit",
+                )?;
                 require(shown.by_bot, "message can't be edited")?;
                 require(content.iter().any(|name| shown.fields[name] != fields[name]), "message is not modified")?;
                 content.iter().for_each(|name| shown.fields[name] = fields[name].clone());
@@ -155,6 +198,12 @@ fn check(method: &str, fields: &Value) -> Result<(), Refusal> {
     match method {
         "getme" | "getfile" | "deletewebhook" | "deletemessage" | "sendchataction" => Ok(()),
         "sendmessage" | "editmessagetext" => check_text(fields),
+        "senddocument" | "sendphoto" | "editmessagemedia" => {
+            require((1..=50 << 20).contains(&fields["file_size"].as_i64().unwrap()), "file must be non-empty")?;
+            require(length(&fields["text"]) <= 1_024, "message caption is too long")?;
+            check_text(fields)
+        }
+        "createforumtopic" => require((1..=128).contains(&length(&fields["name"])), "TOPIC_TITLE_EMPTY"),
         "sendmessagedraft" => {
             require(fields["chat_id"].as_i64() > Some(0) && fields["draft_id"] != 0, "TEXTDRAFT_PEER_INVALID")?;
             check_text(fields)

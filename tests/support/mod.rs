@@ -6,6 +6,7 @@ mod database;
 mod editor;
 mod hub;
 mod model;
+mod node;
 mod person;
 mod process;
 mod site;
@@ -25,6 +26,7 @@ pub use self::{
     bot_api::Refusal,
     hub::{TestHub, moment},
     model::{Asked, Gate, Model, Reply, calls, fails, notifies, says},
+    node::{Engine, Node},
     person::Person,
     process::has_ended,
     site::Site,

@@ -84,9 +84,31 @@ impl<'a> Person<'a> {
 
     #[track_caller]
     pub fn uploads(&self, name: &str, bytes: &[u8]) {
+        self.posts(json!({ "document": self.file(name, bytes) }));
+    }
+
+    /// Puts it in Telegram, for a message to refer to.
+    pub fn file(&self, name: &str, bytes: &[u8]) -> Value {
         let id = adjutant::secrets::token();
         self.hub.telegram.state().files.insert(id.clone(), bytes.into());
-        self.posts(json!({ "document": { "file_id": id, "file_unique_id": "u", "file_name": name, "file_size": bytes.len() } }));
+        json!({ "file_id": id, "file_unique_id": "u", "file_name": name, "file_size": bytes.len() })
+    }
+
+    /// The name and bytes of each file that the bot has sent.
+    pub fn files(&self) -> Vec<(String, Vec<u8>)> {
+        let sent = |shown: Shown| {
+            Some((
+                shown.fields["file_name"].as_str()?.into(),
+                self.hub.telegram.state().files[shown.fields["file_id"].as_str()?].clone(),
+            ))
+        };
+        self.heard().into_iter().filter_map(sent).collect()
+    }
+
+    /// Presses a button, and does not wait for what follows.
+    #[track_caller]
+    pub fn taps(&self, shown: &Shown, label: &str) -> Option<String> {
+        self.hub.telegram.press(&self.from, self.chat, shown, shown.button(label).expect("that button"))
     }
 
     /// The card of the first trigger in a list, and then these of its buttons.
@@ -106,7 +128,7 @@ impl<'a> Person<'a> {
 
     #[track_caller]
     pub fn presses_on(&self, shown: &Shown, label: &str) -> Option<String> {
-        let alert = self.hub.telegram.press(&self.from, self.chat, shown, shown.button(label).expect("that button"));
+        let alert = self.taps(shown, label);
         self.hub.settle();
         alert
     }

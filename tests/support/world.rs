@@ -43,6 +43,7 @@ impl Default for World {
             ("ADJUTANT_ALLOW_LOCAL", site.url.clone()),
             ("ADJUTANT_EMBEDDINGS", "off".into()),
             ("ADJUTANT_SANDBOX", "off".into()),
+            ("ADJUTANT_ENGINES", "off".into()),
             ("TZ", "Europe/Berlin".into()),
         ];
         let vars = Mutex::new(vars.into_iter().map(|(name, value)| (name.into(), value)).collect());
@@ -68,7 +69,7 @@ impl World {
     pub fn config(&self) -> Config {
         let mut vars = Vars::default();
         vars.extend(self.vars.lock().clone());
-        Config::from_vars(&vars).unwrap()
+        Config { program: env!("CARGO_BIN_EXE_adjutant").into(), ..Config::from_vars(&vars).unwrap() }
     }
 
     /// Reads the database from outside the hub.

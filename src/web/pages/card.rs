@@ -158,7 +158,7 @@ fn within(entry: &Decision) -> Option<Msg> {
 fn risk(entry: &Decision) -> Msg {
     let hints = &entry.matter.hints;
     let undo = match (&entry.matter.subject, hints.reversible) {
-        (Subject::Policy { .. } | Subject::Work, _) | (_, Some(true)) => "yes",
+        (Subject::Policy { .. } | Subject::Work | Subject::Skill(_), _) | (_, Some(true)) => "yes",
         (Subject::Call { action, .. }, None) if action.deed == Deed::Change => "yes",
         (_, Some(false)) => "no",
         (_, None) => "unknown",

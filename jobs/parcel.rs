@@ -1,0 +1,136 @@
+//! Reads what a person has sent, a chat's parcels in order, and hands each on as one input.
+
+use anyhow::Result;
+
+use crate::{
+    attention::{Chat, Post},
+    blobs::Blob,
+    bot_commands::{self, Input},
+    chat::turn::{Enclosure, Said},
+    hub::Hub,
+    ids::ChatId,
+    knowledge::{chores::Upload, files::extension},
+    locale::Msg,
+    run::files::File,
+    store::Tx,
+    telegram::{
+        api::Api,
+        parcels::{Parcel, Part},
+    },
+    text,
+};
+
+/// Telegram gives a bot no larger file.
+const LARGEST_MB: u64 = 20;
+/// Of a document, in a turn. A task gets the whole file.
+const LONGEST_TEXT: usize = 400_000;
+/// One that has been begun this often is what brings the hub down.
+const MOST_TRIES: i64 = 3;
+
+enum Read {
+    Speech(String),
+    /// With its text, if it has any.
+    File(Blob, Option<String>),
+}
+
+pub async fn run(hub: &Hub, chat: ChatId) -> Result<()> {
+    loop {
+        // The claim is taken and given up inside transactions, so no parcel is left between two jobs.
+        let mut tx = hub.db.begin().await?;
+        let Some(claim) = hub.parcels.claim(chat) else { return Ok(()) };
+        let Some(parcel) = Parcel::begin(&mut tx, chat).await? else { return Ok(()) };
+        tx.commit().await?;
+        let mut readings = Vec::new();
+        for (part, upload) in parcel.parts.iter().filter_map(|part| Some((part, part.upload.as_ref()?))) {
+            let read = if parcel.tries > MOST_TRIES {
+                Err(msg!("failure-crashing").into())
+            } else {
+                read(hub, part, upload).await
+            };
+            readings.push((upload.clone(), read.map_err(Msg::of_error)));
+        }
+        let mut tx = hub.db.begin().await?;
+        parcel.end(&mut tx).await?;
+        let chat = Chat::load(&mut tx, chat).await?;
+        if !chat.person.removed {
+            hand_on(hub, &mut tx, chat, parcel.parts.0, readings).await?;
+        }
+        tx.commit().await?;
+        drop(claim);
+    }
+}
+
+async fn read(hub: &Hub, part: &Part, upload: &Upload) -> Result<Read> {
+    let config = &hub.config;
+    if upload.size > LARGEST_MB << 20 {
+        refuse!("file-too-large", limit = LARGEST_MB as i64);
+    }
+    let _reader = hub.readers.acquire().await?;
+    let api = Api::new(config.telegram.as_ref().ok_or(msg!("file-not-downloaded"))?)?;
+    let bytes = api.download(&upload.id).await.ok_or(msg!("file-not-downloaded"))?;
+    if part.is_speech {
+        return Ok(Read::Speech(crate::speech::transcribe(config, &upload.name, bytes).await?));
+    }
+    let (home, name) = (config.home.clone(), upload.name.clone());
+    let (blob, text) = tokio::task::spawn_blocking(move || {
+        let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
+        let text = (!is_malformed && !text.contains('\0')).then(|| text.replace("\r\n", "\n").replace('\r', "\n"));
+        Blob::keep(&home, &name, &bytes).map(|blob| (blob, text))
+    })
+    .await??;
+    let text = match (extension(&blob.name).as_str(), text) {
+        _ if blob.picture_type().is_some() => None,
+        ("pdf", _) => Some(crate::pdf::text(&config.program, &blob.path(&config.home)).await?),
+        (_, Some(text)) if text.trim().is_empty() => refuse!("file-empty", name = blob.name),
+        ("txt" | "md" | "csv", None) => refuse!("file-not-utf8"),
+        // With words beside it, a task can still be given it.
+        (_, None) if part.said.text.is_empty() && part.album.is_none() => refuse!("file-unknown-kind"),
+        (_, text) => text,
+    };
+    Ok(Read::File(blob, text.map(|text| config.secrets.scrub(&text::clip(text.trim(), LONGEST_TEXT)))))
+}
+
+async fn hand_on(
+    hub: &Hub,
+    tx: &mut Tx,
+    chat: Chat,
+    parts: Vec<Part>,
+    readings: Vec<(Upload, Result<Read, Msg>)>,
+) -> Result<()> {
+    let (language, has_uploads, is_alone) = (chat.language(), !readings.is_empty(), parts.len() == 1);
+    let texts = parts.iter().map(|part| part.said.text.as_str()).filter(|text| !text.is_empty());
+    let text = texts.collect::<Vec<_>>().join("\n");
+    let Some(Part { said, quote, .. }) = parts.into_iter().next() else { return Ok(()) };
+    let (mut said, mut is_read, mut savable) = (Said { text, ..said }, !has_uploads, None);
+    for (upload, reading) in readings {
+        is_read |= reading.is_ok();
+        let card = match reading {
+            Ok(Read::File(blob, text)) => {
+                let file = File::add(tx, chat.id, blob).await?;
+                said.files.push(Enclosure {
+                    id: file.id,
+                    mark: file.mark(),
+                    text,
+                    is_picture: file.blob.picture_type().is_some(),
+                });
+                savable = Some(upload)
+                    .filter(|upload| is_alone && said.text.is_empty() && bot_commands::can_save(&chat, upload));
+                continue;
+            }
+            Ok(Read::Speech(words)) => {
+                said.text = format!("{}\n{words}", said.text).trim().into();
+                language.card(msg!("speech-heard", text = hub.config.secrets.scrub(&words)))
+            }
+            Err(why) if is_alone => language.card(why),
+            Err(why) => language.card(msg!("named", name = text::line(&upload.name, 80), value = why)),
+        };
+        chat.send(tx, Post { reply_to: said.id, ..card.into() }).await?;
+    }
+    let thinks = savable.is_none() || hub.engines.is_some();
+    let inputs = savable.map(Input::File).into_iter().chain((is_read && thinks).then_some(Input::Text { said, quote }));
+    for input in inputs {
+        let chat = Chat::load(tx, chat.id).await?;
+        bot_commands::handle(hub, tx, chat, input).await?;
+    }
+    Ok(())
+}

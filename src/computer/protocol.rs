@@ -1,0 +1,150 @@
+//! What the hub and a worker say to each other, as JSON over a WebSocket or directly in one process.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::Facts;
+use crate::{
+    clock::Moment,
+    engine::Tokens,
+    ids::{RunId, StepId, TaskId},
+};
+
+/// It grows with any change that the other side could not read.
+pub const VERSION: u32 = 1;
+pub const VERSION_HEADER: &str = "adjutant-link";
+pub const JOIN_HEADER: &str = "adjutant-join";
+/// A node pings this often, and either side gives up a link that has been silent for three times as long.
+pub const PING: Duration = Duration::from_secs(20);
+pub const LARGEST_MESSAGE: usize = 16 << 20;
+
+/// Names one job: a command, or one prompt of an engine. A run has one at a time, and it is begun at most once.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Ticket {
+    pub run: RunId,
+    /// Tells the run from one of the same id in a database that was since restored.
+    pub born: Moment,
+    /// The step that calls for the job.
+    pub step: StepId,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Order {
+    /// Begins the job unless it has been begun, and reports its events from this number on.
+    Follow {
+        ticket: Ticket,
+        from: usize,
+        workspace: TaskId,
+        work: Work,
+    },
+    /// Answers the event of this number.
+    Permit {
+        ticket: Ticket,
+        number: usize,
+        allowed: bool,
+    },
+    /// Asks an engine to end its turn.
+    Interrupt(Ticket),
+    Drop(Ticket),
+    File {
+        id: u64,
+        workspace: TaskId,
+        path: String,
+        act: FileAct,
+    },
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Report {
+    Hello { facts: Facts, going: Vec<Ticket> },
+    Event { ticket: Ticket, number: usize, event: Event },
+    File { id: u64, outcome: Result<String, String> },
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Work {
+    Command(Command),
+    Prompt(Prompt),
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Command {
+    pub line: String,
+    pub sandboxed: bool,
+    pub network: bool,
+    pub seconds: u64,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Prompt {
+    pub engine: String,
+    pub session: Option<String>,
+    /// What is new since the session's last prompt.
+    pub news: String,
+    /// Everything, for an engine that cannot go back to the session.
+    pub whole: String,
+    /// The path of the hub's MCP server, and a key to it.
+    pub knowledge: Option<(String, String)>,
+}
+
+/// Each can be done twice with no harm. Bytes go as base64.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum FileAct {
+    Read,
+    Write(String),
+    Size,
+    Get { offset: u64 },
+    Put { offset: u64, bytes: String },
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Event {
+    Session(String),
+    Doing(Act),
+    /// `said` is what the engine wrote before it.
+    Did {
+        said: String,
+        act: Act,
+        output: String,
+    },
+    Asks(Act),
+    /// The session's cost so far.
+    Spent(i64),
+    /// `files` are those that the engine has left to be sent, each with when it was last changed.
+    Ended {
+        text: String,
+        tokens: Option<Tokens>,
+        files: Vec<(String, Moment)>,
+    },
+    Broke {
+        mishap: Mishap,
+        detail: String,
+    },
+    /// The worker was stopped, or told to drop the job.
+    Lost,
+}
+
+/// One use of a tool by an engine.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Act {
+    /// The hub's own tool that it is like, or else the engine's name for it.
+    pub tool: String,
+    /// The command, address, files or arguments, exactly.
+    pub target: String,
+    /// It keeps to the workspace's ordinary files, or to the hub's knowledge tools.
+    pub is_confined: bool,
+}
+
+text_enum! { pub enum Mishap { Missing, SignedOut, Hung, Crashed, Rubbish, Refused } }
+
+impl Event {
+    pub fn is_last(&self) -> bool {
+        matches!(self, Event::Ended { .. } | Event::Broke { .. } | Event::Lost)
+    }
+}

@@ -1,0 +1,69 @@
+//! The coding engines of this computer: those in `engines.json`, and the known ones that are installed.
+
+use std::{collections::BTreeMap, path::Path};
+
+use anyhow::Result;
+use serde::Deserialize;
+
+use super::{Vars, vars};
+use crate::text;
+
+/// Each is an engine, a program that shows it to be installed, and its command. The first that fits is used.
+const KNOWN: [(&str, &str, &str); 6] = [
+    ("claude", "claude-agent-acp", "claude-agent-acp"),
+    ("claude", "claude", "npx -y @agentclientprotocol/claude-agent-acp"),
+    ("codex", "codex-acp", "codex-acp"),
+    ("codex", "codex", "npx -y @agentclientprotocol/codex-acp"),
+    ("gemini", "gemini", "gemini --acp"),
+    ("opencode", "opencode", "opencode acp"),
+];
+/// OpenCode asks for nothing unless it is told to.
+const OPENCODE_ASKS: &str = r#"{"bash":"ask","edit":"ask","webfetch":"ask","external_directory":"ask"}"#;
+
+#[derive(Clone, Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct EngineConfig {
+    #[serde(skip)]
+    pub name: String,
+    pub command: String,
+    #[serde(default)]
+    pub args: Vec<String>,
+    #[serde(default)]
+    pub env: BTreeMap<String, String>,
+    /// Seconds of silence after which it is taken to hang.
+    pub patience: Option<u64>,
+}
+
+impl EngineConfig {
+    pub fn known_names() -> impl Iterator<Item = &'static str> {
+        KNOWN.iter().map(|(name, ..)| *name)
+    }
+
+    pub(super) fn secrets(&self) -> impl Iterator<Item = &str> {
+        let is_secret = |name: &str| ["KEY", "TOKEN", "SECRET"].iter().any(|ending| name.ends_with(ending));
+        self.env.iter().filter(move |(name, _)| is_secret(name)).map(|(_, value)| value.as_str())
+    }
+}
+
+pub(super) fn read(home: &Path, vars: &Vars) -> Result<Vec<EngineConfig>> {
+    let path = home.join("engines.json");
+    let text = vars::file_text(&path)?;
+    let listed: BTreeMap<String, EngineConfig> = json5::from_str(if text.trim().is_empty() { "{}" } else { &text })
+        .map_err(|error| msg!("file-unusable", path = path.display().to_string(), cause = error.to_string()))?;
+    let mut engines: Vec<_> =
+        listed.into_iter().map(|(name, engine)| EngineConfig { name: text::fold(name.trim()), ..engine }).collect();
+    let looks = vars.parse("ADJUTANT_ENGINES", "auto", |value| {
+        ["off", "auto"].iter().position(|known| value.eq_ignore_ascii_case(known))
+    })?;
+    for (name, sign, command) in KNOWN.into_iter().filter(|_| looks != Some(0)) {
+        if engines.iter().all(|engine| engine.name != name) && which::which(sign).is_ok() {
+            let (command, args) = text::first_word(command);
+            let args = args.split_whitespace().map(Into::into).collect();
+            engines.push(EngineConfig { name: name.into(), command: command.into(), args, ..Default::default() });
+        }
+    }
+    for engine in engines.iter_mut().filter(|engine| engine.name == "opencode") {
+        engine.env.entry("OPENCODE_PERMISSION".into()).or_insert(OPENCODE_ASKS.into());
+    }
+    Ok(engines)
+}

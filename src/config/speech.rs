@@ -1,0 +1,33 @@
+//! Where voice notes are transcribed.
+
+use anyhow::Result;
+use genai::adapter::AdapterKind;
+use secrecy::SecretString;
+use url::Url;
+
+use super::{Models, Vars, models::api_root};
+
+#[derive(Clone)]
+pub struct Speech {
+    pub url: Url,
+    pub key: Option<SecretString>,
+    pub model: String,
+}
+
+impl Speech {
+    /// With no address of its own it is the main model's endpoint, and only then gets that model's key.
+    pub(super) fn from_vars(vars: &Vars, models: Option<&Models>) -> Result<Option<Speech>> {
+        let main = models
+            .map(|models| &models.main)
+            .filter(|main| matches!(main.format, AdapterKind::OpenAI | AdapterKind::OpenAIResp));
+        let key = vars.get("ADJUTANT_SPEECH_KEY").map(SecretString::from);
+        let (url, key) = match (vars.root_url("ADJUTANT_SPEECH_URL", "http://127.0.0.1:8080/v1")?, main) {
+            (Some(url), _) => (api_root(url), key),
+            (None, Some(main)) => {
+                (main.url.clone().unwrap_or("https://api.openai.com/v1/".parse()?), key.or(main.key.clone()))
+            }
+            (None, None) => return Ok(None),
+        };
+        Ok(Some(Speech { url, key, model: vars.get("ADJUTANT_SPEECH_MODEL").unwrap_or("whisper-1").into() }))
+    }
+}

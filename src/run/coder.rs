@@ -1,0 +1,232 @@
+//! A run whose thinking is done by a coding engine. Each of the engine's events is stored once, with the number of
+//! the next. What it asks to do becomes a call like any other, so it passes the gate and may park the run.
+
+use std::time::Instant;
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use super::{
+    Failure, Step, Stop,
+    calls::ERROR,
+    compact,
+    driver::{Driver, Flow, GO_ON, Lost},
+    mail,
+    usage::Usage,
+};
+use crate::{
+    clock::Moment,
+    computer::{
+        Station,
+        protocol::{Act, Event, Mishap, Order, Prompt, Work},
+    },
+    engine::{Call, Profile, Reply, Tokens},
+    ids::StepId,
+    secrets,
+    store::{Json, Tx},
+    text,
+};
+
+pub const PERMISSION: &str = "permission";
+pub const ALLOWED: &str = "Allowed.";
+const MOST_BREAKS: u32 = 3;
+const GO_BACK: &str = "[You were cut off. Go on from where you were. The outcome of what you were doing is unknown: \
+    check before you repeat it, and do nothing again that is done.]";
+
+#[derive(Clone)]
+pub struct Coder {
+    pub engine: String,
+    /// The path of the hub's MCP server, and a key to it.
+    pub knowledge: Option<(String, String)>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Session {
+    /// The engine's own name for it.
+    id: Option<String>,
+    /// The input that the present prompt ends with, and how far its events are stored.
+    prompt: StepId,
+    next: usize,
+    has_ended: bool,
+    /// What the engine has said that it cost so far.
+    cost: Option<i64>,
+    breaks: u32,
+    /// When the last file that was sent had been changed.
+    sent_until: Moment,
+}
+
+impl Driver<'_> {
+    pub(super) async fn follow(&mut self, coder: Coder, station: Station) -> Flow {
+        let last_input = self.transcript.entries.iter().rfind(|entry| matches!(*entry.body, Step::Input(_)));
+        let prompt = last_input.map(|entry| entry.id).unwrap_or_default();
+        if prompt != self.session.prompt {
+            (self.session.prompt, self.session.next, self.session.has_ended) = (prompt, 0, false);
+        }
+        let profile = Profile { name: coder.engine.clone(), context: 0, price: None, reasons: false, listed: false };
+        if self.session.has_ended {
+            return self.conclude().await;
+        } else if self.run.calls_left <= 0 {
+            return self.fail(Failure::OutOfSteps).await;
+        } else if let Some(flow) = self.reserve(&profile, 0).await? {
+            return flow;
+        }
+        let (link, ticket, began) = (station.link()?, self.run.ticket(prompt), Instant::now());
+        let mut events = link.follow(ticket, self.session.next, station.workspace, Work::Prompt(self.prompt(&coder)));
+        if let Some((number, answer)) = self.last_answer() {
+            link.send(Order::Permit { ticket, number, allowed: answer == ALLOWED });
+        }
+        loop {
+            let (number, event) = (events.next, self.halt.run_until_cancelled(events.event()).await.ok_or(Lost)??);
+            self.session.next = events.next;
+            self.note_usage(&event, &profile, began);
+            let mut tx = self.begin().await?;
+            let (doing, goes_on) = (
+                if let Event::Doing(act) = &event { Some(call_of(act)) } else { None },
+                matches!(event, Event::Session(_) | Event::Doing(_) | Event::Did { .. }),
+            );
+            if matches!(event, Event::Did { .. }) && !mail::unread(&mut tx, &self.run).await?.is_empty() {
+                link.send(Order::Interrupt(ticket));
+            }
+            let trouble = self.store(&mut tx, number, event).await?;
+            sql!("UPDATE runs SET session = $2 WHERE id = $1", self.run.id, Json(&self.session)).run(&mut tx).await?;
+            if let Some((mishap, detail)) = trouble {
+                return self
+                    .stop(
+                        tx,
+                        Stop::Failed(Failure::Engine { engine: coder.engine, computer: station.name, mishap, detail }),
+                    )
+                    .await;
+            }
+            self.role.advanced(&mut tx, doing.as_ref()).await?;
+            tx.commit().await?;
+            if !goes_on {
+                return GO_ON;
+            }
+        }
+    }
+
+    fn prompt(&self, coder: &Coder) -> Prompt {
+        let entries = &self.transcript.entries
+            [..self.transcript.entries.partition_point(|entry| entry.id <= self.session.prompt)];
+        let inputs = entries
+            .iter()
+            .rev()
+            .map_while(|entry| if let Step::Input(text) = &*entry.body { Some(text.as_str()) } else { None });
+        Prompt {
+            engine: coder.engine.clone(),
+            session: self.session.id.clone(),
+            news: inputs.collect::<Vec<_>>().into_iter().rev().collect::<Vec<_>>().join("\n\n"),
+            whole: format!("{}\n\n{}", self.brief.instructions, compact::retell(entries)),
+            knowledge: coder.knowledge.clone(),
+        }
+    }
+
+    /// The number of the last request of this prompt, and what the gate made of it.
+    fn last_answer(&self) -> Option<(usize, &str)> {
+        let (call, result) = self.transcript.calls().into_iter().rfind(|(call, _)| call.name == PERMISSION)?;
+        Some((call.arguments["number"].as_u64()? as usize, result?))
+    }
+
+    fn note_usage(&mut self, event: &Event, profile: &Profile, began: Instant) {
+        let (tokens, cost): (Option<Tokens>, _) = match *event {
+            // A count that has fallen has started again with a new process.
+            Event::Spent(total) => (
+                None,
+                self.session
+                    .cost
+                    .replace(total.max(0))
+                    .filter(|before| *before <= total)
+                    .map_or(Some(total.max(0)), |before| Some(total - before)),
+            ),
+            Event::Ended { tokens, .. } => (tokens, self.session.cost.map(|_| 0)),
+            _ => return,
+        };
+        if cost != Some(0) || tokens.is_some() {
+            self.usage =
+                Some(Usage { profile: profile.clone(), outcome: "answered", tokens, cost, took: began.elapsed() });
+        }
+    }
+
+    /// Returns what went wrong, if that is the end of the run.
+    async fn store(&mut self, tx: &mut Tx, number: usize, event: Event) -> Result<Option<(Mishap, String)>> {
+        let reply = |text: String, calls: Vec<Call>| Step::Reply(Reply { text, calls, echo: None });
+        let call =
+            |name: &str, arguments| Call { id: format!("call_{}", secrets::token()), name: name.into(), arguments };
+        match event {
+            Event::Session(id) => self.session.id = Some(id),
+            Event::Doing(_) | Event::Spent(_) => {}
+            Event::Did { said, act, output } => {
+                self.append(tx, reply(said, vec![call_of(&act)])).await?;
+                self.append(tx, Step::Result(output)).await?;
+            }
+            Event::Asks(Act { tool, target, is_confined }) => {
+                let asked = json!({ "target": target, "tool": tool, "is_confined": is_confined, "number": number });
+                self.append(tx, reply(String::new(), vec![call(PERMISSION, asked)])).await?;
+            }
+            Event::Ended { text, mut files, .. } => {
+                files.retain(|(_, changed)| *changed > self.session.sent_until);
+                self.session.sent_until =
+                    files.iter().fold(self.session.sent_until, |latest, (_, changed)| latest.max(*changed));
+                (self.session.has_ended, self.session.breaks) = (true, 0);
+                self.append(
+                    tx,
+                    reply(text, files.iter().map(|(path, _)| call("send_file", json!({ "path": path }))).collect()),
+                )
+                .await?;
+            }
+            Event::Broke { mishap, detail }
+                if !matches!(mishap, Mishap::Crashed | Mishap::Hung)
+                    || self.session.id.is_none()
+                    || self.session.breaks >= MOST_BREAKS =>
+            {
+                self.session.breaks = 0;
+                return Ok(Some((mishap, detail)));
+            }
+            cut @ (Event::Broke { .. } | Event::Lost) => {
+                self.session.breaks += u32::from(!matches!(cut, Event::Lost));
+                self.run.calls_left -= 1;
+                self.append(tx, Step::Input(GO_BACK.into())).await?;
+            }
+        }
+        Ok(None)
+    }
+
+    /// The engine has ended its turn. A detail that has come, or the reason for a refusal, begins another.
+    async fn conclude(&mut self) -> Flow {
+        self.run.calls_left -= 1;
+        let mut tx = self.begin().await?;
+        if let Some(reason) = self.last_answer().and_then(|(_, answer)| answer.strip_prefix(ERROR)) {
+            mail::send(
+                &mut tx,
+                &self.run,
+                &format!("[Your last request was refused. {reason} Finish without it, or say what is left undone.]"),
+            )
+            .await?;
+        }
+        let (news, answer) = (mail::deliver(&mut tx, &self.run).await?, self.transcript.last_words().to_owned());
+        if news.is_empty() {
+            return self
+                .stop(tx, if answer.is_empty() { Stop::Failed(Failure::Silent) } else { Stop::Answered(answer) })
+                .await;
+        }
+        self.transcript.entries.extend(news);
+        self.is_prepared = false;
+        self.go_on(tx).await
+    }
+}
+
+/// As the hub's own tool would have been called.
+fn call_of(act: &Act) -> Call {
+    let subject = match act.tool.as_str() {
+        "run_command" => "command",
+        "fetch_url" => "url",
+        "read_file" | "write_file" => "path",
+        _ => "subject",
+    };
+    Call {
+        id: format!("call_{}", secrets::token()),
+        name: text::line(&act.tool, 64),
+        arguments: json!({ subject: act.target }),
+    }
+}

@@ -1,0 +1,91 @@
+//! Files that people have sent, and the runs that were given them. A model knows one as `[file 12: name]`.
+
+use std::path::Path;
+
+use anyhow::Result;
+use base64::prelude::*;
+
+use crate::{
+    blobs::Blob,
+    engine::{Message, Picture},
+    ids::{ChatId, FileId, RunId},
+    store::{Conn, Json, Tx},
+};
+
+/// Of the latest in a history.
+const MOST_PICTURES: usize = 10;
+
+#[derive(Clone, sqlx::FromRow)]
+pub struct File {
+    pub id: FileId,
+    pub blob: Json<Blob>,
+}
+
+impl File {
+    pub async fn add(tx: &mut Tx, chat: ChatId, blob: Blob) -> Result<File> {
+        sql!("INSERT INTO files (chat_id, blob) VALUES ($1, $2) RETURNING *", chat, Json(blob)).one(tx).await
+    }
+
+    /// Only what was sent in this very chat.
+    pub async fn find(conn: &mut Conn, chat: ChatId, id: FileId) -> Result<Option<File>> {
+        sql!("SELECT * FROM files WHERE id = $1 AND chat_id = $2", id, chat).optional(conn).await
+    }
+
+    pub fn mark(&self) -> String {
+        format!("[file {}: {}]", self.id, self.blob.name)
+    }
+
+    pub async fn hand_to(&self, tx: &mut Tx, run: RunId) -> Result<()> {
+        sql!("INSERT INTO handed (run_id, file_id) VALUES ($1, $2) ON CONFLICT DO NOTHING", run, self.id)
+            .run(tx)
+            .await
+            .map(drop)
+    }
+
+    /// A turn's, or those of a task's that have yet to be put in its workspace.
+    pub async fn handed_to(conn: &mut Conn, run: RunId) -> Result<Vec<File>> {
+        sql!(
+            "SELECT * FROM files WHERE id IN (SELECT file_id FROM handed WHERE run_id = $1 AND NOT placed) ORDER BY id",
+            run
+        )
+        .all(conn)
+        .await
+    }
+
+    pub async fn mark_placed(&self, tx: &mut Tx, run: RunId) -> Result<()> {
+        sql!("UPDATE handed SET placed = TRUE WHERE run_id = $1 AND file_id = $2", run, self.id).run(tx).await.map(drop)
+    }
+
+    /// Tells a task where they are.
+    pub fn in_workspace(files: &[File]) -> String {
+        files.iter().map(|file| format!("\n{} is {} in your workspace.", file.mark(), file.path())).collect()
+    }
+
+    /// Its name in a workspace. Two that were sent under one name both fit.
+    pub fn path(&self) -> String {
+        format!("{}-{}", self.id, self.blob.name)
+    }
+}
+
+/// The pictures that the messages name.
+pub async fn pictures(conn: &mut Conn, home: &Path, chat: ChatId, messages: &[Message]) -> Result<Vec<Picture>> {
+    let said = messages.iter().enumerate().rev().filter_map(|(at, message)| match message {
+        Message::User(text) if text.contains("[file ") => Some((at, text)),
+        _ => None,
+    });
+    let named = said.flat_map(|(at, text)| {
+        pattern!(r"\[file ([0-9]{1,15}): ")
+            .captures_iter(text)
+            .filter_map(move |found| Some((at, found[1].parse().ok()?)))
+    });
+    let mut pictures = Vec::new();
+    for (message, id) in named.take(MOST_PICTURES).collect::<Vec<(usize, i64)>>() {
+        if let Some(File { blob, .. }) = File::find(conn, chat, FileId(id)).await?
+            && let Some(kind) = blob.picture_type()
+            && let Ok(bytes) = tokio::fs::read(blob.path(home)).await
+        {
+            pictures.push(Picture { message, kind, base64: BASE64_STANDARD.encode(bytes) });
+        }
+    }
+    Ok(pictures)
+}

@@ -1,0 +1,142 @@
+//! Other computers: inviting one, its node's key, and whether it is there. Only hashes of keys and codes are stored.
+
+use anyhow::Result;
+
+use super::Agent;
+use crate::{
+    audit::{Act, Actor},
+    clock::{DAY, Moment},
+    computer::Facts,
+    ids::ComputerId,
+    locale::Msg,
+    secrets,
+    store::{Conn, Json, Tx, Wake},
+    text,
+};
+
+const MOST: i64 = 1_000;
+/// What people call the hub's own computer.
+pub(super) const HUB_NAMES: &str = "hub|хаб|хабе";
+
+text_enum! {
+    pub enum Presence {
+        Invited,
+        Online,
+        /// It was online when the hub stopped, and has not had the time to come back.
+        Unknown,
+        Offline,
+        Revoked,
+    }
+}
+
+#[derive(Clone, Debug, sqlx::FromRow)]
+pub struct Computer {
+    pub id: ComputerId,
+    pub name: String,
+    pub presence: Presence,
+    /// When its presence last changed.
+    pub since: Moment,
+    pub facts: Json<Facts>,
+}
+
+impl Presence {
+    pub fn is_absent(self) -> bool {
+        !matches!(self, Presence::Online | Presence::Unknown)
+    }
+}
+
+impl Computer {
+    pub async fn load(conn: &mut Conn, id: ComputerId) -> Result<Computer> {
+        sql!("SELECT * FROM computers WHERE id = $1", id).one(conn).await
+    }
+
+    pub async fn name_of(conn: &mut Conn, id: ComputerId) -> Result<Msg> {
+        Ok(if id == ComputerId::HUB {
+            msg!("computer-hub")
+        } else {
+            msg!("as-is", text = Computer::load(conn, id).await?.name)
+        })
+    }
+
+    /// Returns the code with which it joins, once, within a day. One that has joined before keeps its key until then.
+    pub async fn invite(tx: &mut Tx, by: &Actor, name: &str) -> Result<(Computer, String)> {
+        let name = Agent::checked_name(name)?;
+        if text::is(HUB_NAMES, &text::fold(name)) {
+            refuse!("agent-name-taken", name = name);
+        } else if sql!("SELECT count(*) FROM computers WHERE presence <> 'revoked'").value::<i64>(tx).await? >= MOST {
+            refuse!("computers-too-many", limit = MOST);
+        }
+        let upsert = "INSERT INTO computers (name, folded, presence, since, facts, code_hash, invited_at) VALUES ($1, $2, 'invited', $4, '{}', $3, $4)
+            ON CONFLICT (folded) DO UPDATE SET code_hash = $3, invited_at = $4,
+                presence = CASE WHEN computers.presence = 'revoked' THEN 'invited' ELSE computers.presence END RETURNING *";
+        let code = secrets::key();
+        let computer = sql!(upsert, name, text::fold(name), text::digest(&code), tx.now).one(tx).await?;
+        by.did(tx, Act::Invited, name).await.map(|()| (computer, code))
+    }
+
+    pub async fn with_key(conn: &mut Conn, key: &str) -> Result<Option<Computer>> {
+        sql!("SELECT * FROM computers WHERE key_hash = $1", text::digest(key)).optional(conn).await
+    }
+
+    /// The node chooses its own key, so an answer that is lost on the way costs nothing.
+    pub async fn join(tx: &mut Tx, code: &str, key: &str) -> Result<Option<Computer>> {
+        let update =
+            "UPDATE computers SET key_hash = $2, code_hash = NULL WHERE code_hash = $1 AND invited_at > $3 RETURNING *";
+        sql!(update, text::digest(code), text::digest(key), tx.now - DAY).optional(tx).await
+    }
+
+    /// False if it has been revoked meanwhile.
+    pub async fn arrive(&self, tx: &mut Tx, facts: Facts) -> Result<bool> {
+        let update =
+            "UPDATE computers SET presence = 'online', since = $2, facts = $3 WHERE id = $1 AND key_hash IS NOT NULL";
+        let is_known = sql!(update, self.id, tx.now, Json(facts.bounded())).run(tx).await? > 0;
+        self.wake_tasks(tx).await.map(|()| is_known)
+    }
+
+    pub async fn leave(&self, tx: &mut Tx) -> Result<()> {
+        sql!(
+            "UPDATE computers SET presence = 'offline', since = $2 WHERE id = $1 AND presence = 'online'",
+            self.id,
+            tx.now
+        )
+        .run(tx)
+        .await
+        .map(drop)
+    }
+
+    /// Its tasks fail, and its agents stay bound to it.
+    pub async fn revoke(&self, tx: &mut Tx, by: &Actor) -> Result<()> {
+        let update =
+            "UPDATE computers SET presence = 'revoked', since = $2, key_hash = NULL, code_hash = NULL WHERE id = $1";
+        sql!(update, self.id, tx.now).run(tx).await?;
+        self.wake_tasks(tx).await?;
+        by.did(tx, Act::RevokedKey, &self.name).await
+    }
+
+    pub async fn revoked(conn: &mut Conn) -> Result<Vec<ComputerId>> {
+        sql!("SELECT id FROM computers WHERE key_hash IS NULL").column(conn).await
+    }
+
+    /// The hub has started, and has no link yet.
+    pub async fn doubt_all(tx: &mut Tx) -> Result<()> {
+        sql!("UPDATE computers SET presence = 'unknown', since = $1 WHERE presence IN ('online', 'unknown')", tx.now)
+            .run(tx)
+            .await
+            .map(drop)
+    }
+
+    /// Those that have not come back since then are gone.
+    pub async fn give_up(tx: &mut Tx, since: Moment) -> Result<()> {
+        sql!("UPDATE computers SET presence = 'offline' WHERE presence = 'unknown' AND since <= $1", since)
+            .run(tx)
+            .await
+            .map(drop)
+    }
+
+    async fn wake_tasks(&self, tx: &mut Tx) -> Result<()> {
+        tx.wake(Wake::Timer);
+        let update =
+            "UPDATE runs SET wake_at = $2 WHERE wake_at IS NOT NULL AND waits_for = 'computer' AND computer_id = $1";
+        sql!(update, self.id, tx.now).run(tx).await.map(drop)
+    }
+}

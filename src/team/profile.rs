@@ -1,0 +1,215 @@
+//! What makes an agent itself, and changing that.
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use super::{Agent, Person, Team};
+use crate::{
+    audit::{Act, Actor},
+    card::Card,
+    ids::{AgentId, ComputerId, PersonId},
+    locale::{Arg, Language, Msg},
+    store::{Conn, Json, Tx},
+    text,
+};
+
+const MOST_OWN: usize = 200;
+const MOST_LABELS: usize = 20;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Profile {
+    pub emoji: String,
+    pub role: String,
+    pub instructions: String,
+    /// With none it has them all.
+    pub skills: Vec<String>,
+    pub labels: Vec<String>,
+    pub engine: Option<String>,
+    /// One of the hub's own agents never runs elsewhere.
+    pub computer: Option<ComputerId>,
+}
+
+text_enum! {
+    #[derive(strum::EnumIter)]
+    pub enum Field { Name, Emoji, Role, Instructions, Skills, Labels, Engine, Computer, Owner }
+}
+
+/// All that an edit can change. As a button's action, it puts that back.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Form {
+    pub restored_agent: AgentId,
+    name: String,
+    owner: Option<PersonId>,
+    profile: Profile,
+    retired: bool,
+}
+
+impl Field {
+    pub fn named(word: &str) -> Option<Field> {
+        let word = text::fold(word.trim_end_matches([':', '=']));
+        let names =
+            |field: &Field| [Language::En, Language::Ru].map(|language| text::fold(&field.label().plain(language)));
+        <Field as strum::IntoEnumIterator>::iter().find(|field| names(field).contains(&word))
+    }
+
+    pub fn label(self) -> Msg {
+        msg!("agent-field", field = self)
+    }
+
+    pub fn of(agent: &Agent) -> Vec<Field> {
+        match agent.external {
+            // An editor's agent has its owner's rights.
+            true if agent.project_id.is_some() => vec![Field::Name, Field::Emoji, Field::Role, Field::Labels],
+            true => vec![Field::Name, Field::Emoji, Field::Role, Field::Labels, Field::Computer, Field::Owner],
+            false => <Field as strum::IntoEnumIterator>::iter().collect(),
+        }
+    }
+}
+
+/// An agent's emoji and name. The first assistant's name is translated until it is changed.
+pub fn label(name: &str, profile: &Profile) -> Msg {
+    let name = format!("{} {name}", profile.emoji);
+    msg!("agent-label", name = name.trim(), is_first = name == " Adjutant")
+}
+
+impl Agent {
+    pub fn label(&self) -> Msg {
+        label(&self.name, &self.profile)
+    }
+
+    /// One of the hub's own. A name that was retired comes back as a new agent with the old one's history.
+    pub async fn create(tx: &mut Tx, owner: &Person, name: &str) -> Result<Agent> {
+        let name = Agent::checked_name(name)?;
+        let team = Team::load(tx).await?;
+        if team.agents.len() >= MOST_OWN {
+            refuse!("agents-too-many", limit = MOST_OWN);
+        }
+        let upsert = "INSERT INTO agents (name, folded, owner_id, external, created_at) VALUES ($1, $2, $3, FALSE, $4)
+            ON CONFLICT (folded) DO UPDATE SET name = $1, owner_id = $3, external = FALSE, retired = FALSE, profile = '{}'
+            WHERE agents.retired AND agents.project_id IS NULL RETURNING *";
+        Ok(sql!(upsert, name, text::fold(name), owner.id, tx.now)
+            .optional(tx)
+            .await?
+            .ok_or(msg!("agent-name-taken", name = name))?)
+    }
+
+    pub fn form(&self) -> Form {
+        Form {
+            restored_agent: self.id,
+            name: self.name.clone(),
+            owner: self.owner_id,
+            profile: self.profile.0.clone(),
+            retired: self.retired,
+        }
+    }
+
+    pub fn restore(&mut self, form: Form) {
+        (self.name, self.owner_id, self.profile, self.retired) =
+            (form.name, form.owner, Json(form.profile), form.retired);
+    }
+
+    /// A dash or "none" empties the field. Nothing is stored until it is [saved](Agent::save).
+    pub async fn edit(&mut self, conn: &mut Conn, field: Field, typed: &str) -> Result<()> {
+        let typed = Some(typed.trim()).filter(|typed| !text::is("|-|—|none|any|нет|любой", &text::fold(typed)));
+        let within = |limit: usize| match typed.unwrap_or_default() {
+            text if text.chars().count() > limit => Err(msg!("agent-field-long", field = field.label(), limit = limit)),
+            text => Ok(text),
+        };
+        let list = || {
+            within(400).map(|text| {
+                text::items(&text::fold(text))
+                    .map(|item| item.trim_start_matches('#').into())
+                    .take(MOST_LABELS)
+                    .collect()
+            })
+        };
+        if !Field::of(self).contains(&field) {
+            refuse!("agent-field-not-its", name = &self.name, field = field.label());
+        }
+        let (team, profile) = (Team::load(conn).await?, &mut self.profile.0);
+        match field {
+            Field::Name => self.name = Agent::checked_name(typed.unwrap_or_default())?.into(),
+            Field::Emoji
+                if typed.is_some_and(|typed| typed.chars().any(char::is_alphabetic) || typed.contains('☑')) =>
+            {
+                refuse!("agent-ask", field = field)
+            }
+            Field::Emoji => profile.emoji = within(12)?.split_whitespace().collect(),
+            Field::Role => profile.role = text::line(within(200)?, 200),
+            Field::Instructions => profile.instructions = within(3_000)?.into(),
+            Field::Skills => profile.skills = list()?,
+            Field::Labels => profile.labels = list()?,
+            Field::Engine => profile.engine = typed.map(|name| team.engine(name)).transpose()?,
+            Field::Computer => profile.computer = typed.map(|name| team.computer(name)).transpose()?,
+            Field::Owner => {
+                self.owner_id = match typed {
+                    Some(name) => Some(owner_named(conn, name).await?),
+                    None => None,
+                }
+            }
+        }
+        Ok(())
+    }
+
+    pub async fn save(&self, tx: &mut Tx, by: &Actor) -> Result<()> {
+        let taken = sql!("SELECT count(*) FROM agents WHERE folded = $1 AND id <> $2", text::fold(&self.name), self.id);
+        if taken.value::<i64>(tx).await? > 0 {
+            refuse!("agent-name-taken", name = &self.name);
+        } else if self.retired && self.id == AgentId::ASSISTANT {
+            refuse!("agent-is-first");
+        } else if self.retired {
+            self.revoke_all(tx, by).await?;
+            sql!("UPDATE chats SET agent_id = $2 WHERE agent_id = $1", self.id, AgentId::ASSISTANT).run(tx).await?;
+        }
+        let update =
+            "UPDATE agents SET name = $2, folded = $3, owner_id = $4, profile = $5, retired = $6 WHERE id = $1";
+        sql!(update, self.id, self.name, text::fold(&self.name), self.owner_id, self.profile, self.retired)
+            .run(tx)
+            .await?;
+        by.did(tx, if self.retired { Act::Removed } else { Act::ChangedAgent }, &self.name).await
+    }
+
+    /// Its name, and a line for each field that is set.
+    pub async fn sheet(&self, conn: &mut Conn, language: Language) -> Result<String> {
+        let profile = &self.profile;
+        let owner: Vec<String> = sql!("SELECT name FROM people WHERE id = $1", self.owner_id).column(conn).await?;
+        let computer = match profile.computer {
+            Some(id) => super::Computer::name_of(conn, id).await?.plain(language),
+            None => String::new(),
+        };
+        let fields = [
+            (Field::Role, profile.role.clone()),
+            (Field::Instructions, text::line(&profile.instructions, 600)),
+            (Field::Skills, profile.skills.join(", ")),
+            (Field::Labels, profile.labels.join(", ")),
+            (Field::Engine, profile.engine.clone().unwrap_or_default()),
+            (Field::Computer, computer),
+            (Field::Owner, owner.concat()),
+        ];
+        let line = |(field, value): (Field, String)| {
+            format!("\n{}", msg!("named", name = field.label(), value = value).markdown(language))
+        };
+        Ok(format!(
+            "**{}**{}",
+            self.label().markdown(language),
+            fields.into_iter().filter(|(_, value)| !value.is_empty()).map(line).collect::<String>()
+        ))
+    }
+
+    /// `before` is what Undo puts back.
+    pub async fn receipt(&self, conn: &mut Conn, before: Form, language: Language) -> Result<Card> {
+        let card = match self.retired {
+            true => language.receipt(msg!("agent-removed", name = &self.name)),
+            false => language.receipt(msg!("as-is", text = Arg::Raw(self.sheet(conn, language).await?))),
+        };
+        Ok(card.row((before != self.form()).then(|| language.button(msg!("button-undo"), before))))
+    }
+}
+
+async fn owner_named(conn: &mut Conn, name: &str) -> Result<PersonId> {
+    let owners = Person::owners(conn).await?;
+    let found = owners.iter().find(|owner| text::fold(&owner.name).starts_with(&text::fold(name)));
+    let names = owners.iter().map(|owner| owner.name.as_str()).collect::<Vec<_>>().join(", ");
+    Ok(found.ok_or(msg!("team-unknown", what = Arg::Raw("owner".into()), name = name, choices = names))?.id)
+}

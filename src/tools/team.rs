@@ -1,0 +1,128 @@
+use anyhow::Result;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::{Caller, needed, tool::Record};
+use crate::{
+    card::Card,
+    decisions::{Autonomy, Change, Term},
+    ids::TaskId,
+    review::policies::{self, Changed},
+    run::Outcome,
+    store::Tx,
+    team::{Agent, Field, Rule},
+    work::Task,
+};
+
+/// Create or change an agent (give only what changes; "-" empties), talk to one from now on, keep a routing rule
+/// when the person says where a kind of work goes, or turn a finished task into a skill.
+#[derive(Deserialize, JsonSchema)]
+pub struct Team {
+    action: Action,
+    agent: Option<String>,
+    computer: Option<String>,
+    engine: Option<String>,
+    /// Of a rule: words that such a goal would contain, comma-separated, in English and the person's language.
+    work: Option<String>,
+    /// Of a rule or a task.
+    id: Option<i64>,
+    emoji: Option<String>,
+    role: Option<String>,
+    instructions: Option<String>,
+    skills: Option<String>,
+    labels: Option<String>,
+    owner: Option<String>,
+    rename: Option<String>,
+    autonomy: Option<Level>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum Action {
+    SaveAgent,
+    RemoveAgent,
+    Talk,
+    AddRule,
+    RemoveRule,
+    LearnSkill,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum Level {
+    Suggest,
+    Assist,
+    Act,
+}
+
+impl Record for Team {
+    async fn record(self, caller: Caller<'_>, tx: &mut Tx) -> Result<Outcome> {
+        let (chat, by, language) = (caller.chat, caller.asker().actor, caller.chat.language());
+        if !matches!(self.action, Action::Talk | Action::LearnSkill) {
+            chat.person.must_be_owner()?;
+        }
+        let receipt = match self.action {
+            Action::SaveAgent | Action::RemoveAgent => self.change_agent(caller, tx).await?,
+            Action::Talk => {
+                let id = crate::team::Team::load(tx).await?.agent(&needed(self.agent, "agent")?)?;
+                chat.talk_to(tx, id).await?
+            }
+            Action::AddRule => {
+                let wish =
+                    super::wish::Wish { agent: self.agent, computer: self.computer, engine: self.engine, skill: None };
+                let to = wish.resolve(caller, tx).await?;
+                Rule::add(tx, &by, &needed(self.work, "work")?, to, language).await?
+            }
+            Action::RemoveRule => Rule::remove(tx, &by, needed(self.id, "id")?, language).await?,
+            Action::LearnSkill => {
+                Task::find(tx, chat.scope(), TaskId(needed(self.id, "id")?)).await?.learn_from(tx, chat).await?;
+                return Ok(Outcome::Result(
+                    "A task is writing the skill, which the person will get to approve.".into(),
+                ));
+            }
+        };
+        let stored = crate::rich::Rich::from_markdown(&receipt.markdown).text;
+        chat.send(tx, receipt).await.map(|_| Outcome::Result(stored))
+    }
+}
+
+impl Team {
+    async fn change_agent(self, caller: Caller<'_>, tx: &mut Tx) -> Result<Card> {
+        let (chat, name, removes) =
+            (caller.chat, needed(self.agent, "agent")?, matches!(self.action, Action::RemoveAgent));
+        let (mut agent, is_new) = match Agent::named(tx, &name).await? {
+            Some(agent) => (agent, false),
+            None if removes => refuse!("agent-unknown", name = name),
+            None => (Agent::create(tx, &chat.person, &name).await?, true),
+        };
+        let before = Agent { retired: is_new, ..agent.clone() }.form();
+        let fields = [
+            (Field::Name, self.rename),
+            (Field::Emoji, self.emoji),
+            (Field::Role, self.role),
+            (Field::Instructions, self.instructions),
+            (Field::Skills, self.skills),
+            (Field::Labels, self.labels),
+            (Field::Engine, self.engine),
+            (Field::Computer, self.computer),
+            (Field::Owner, self.owner),
+        ];
+        for (field, value) in fields
+            .into_iter()
+            .filter_map(|(field, value)| Some((field, value.filter(|value| !value.trim().is_empty())?)))
+        {
+            agent.edit(tx, field, &value).await?;
+        }
+        agent.retired = removes;
+        agent.save(tx, &caller.asker().actor).await?;
+        let mut receipt = agent.receipt(tx, before, chat.language()).await?;
+        if let Some(level) = self.autonomy {
+            let change =
+                Change::Set(Term::Autonomy([Autonomy::Suggest, Autonomy::Assist, Autonomy::Act][level as usize]));
+            if let Changed::Applied(_) = policies::change(tx, chat, Some(&agent), change.clone()).await? {
+                receipt = receipt.line(change.describe().markdown(chat.language()));
+            }
+        }
+        Ok(receipt)
+    }
+}

@@ -1,0 +1,33 @@
+//! The arguments by which a model says where work goes.
+
+use anyhow::Result;
+
+use super::Caller;
+use crate::{
+    store::Conn,
+    team::{Destination, Shelf, Team},
+};
+
+pub struct Wish {
+    pub agent: Option<String>,
+    pub computer: Option<String>,
+    pub engine: Option<String>,
+    pub skill: Option<String>,
+}
+
+impl Wish {
+    /// An unknown name is refused with the choices.
+    pub async fn resolve(self, caller: Caller<'_>, conn: &mut Conn) -> Result<Destination> {
+        let (team, given) =
+            (Team::load(conn).await?, |name: Option<String>| name.filter(|name| !name.trim().is_empty()));
+        let skill =
+            |name: String| Shelf::read(&caller.hub.config.home, &team).find(&name).map(|skill| skill.name.clone());
+        let to = Destination {
+            agent: given(self.agent).map(|name| team.agent(&name)).transpose()?,
+            computer: given(self.computer).map(|name| team.computer(&name)).transpose()?,
+            engine: given(self.engine).map(|name| team.engine(&name)).transpose()?,
+            skill: given(self.skill).map(skill).transpose()?,
+        };
+        Ok(team.must_fit(&to).map(|()| to)?)
+    }
+}

@@ -1,0 +1,185 @@
+//! Coding engines on the hub's own computer.
+
+use adjutant::sql;
+use serde_json::json;
+
+use crate::support::{Engine, TestHub, World, calls, has, has_ended, lacks, request, until};
+
+fn with_engine(plays: &[&str]) -> (TestHub, Engine) {
+    let world = World::default();
+    let engine = Engine::install(&world.config().home, "codex", plays);
+    (world.start(), engine)
+}
+
+#[test]
+fn code_goes_to_the_engine_whose_steps_cost_and_files_come_back() {
+    let (hub, engine) = with_engine(&[
+        "says Looking; runs 'mkdir outbox; echo hi > outbox/a.txt'; costs 0.25; costs 0.75; ends Fixed.",
+    ]);
+    let owner = hub.owner();
+    hub.model.script([calls("delegate", json!({ "goal": "fix the bug", "kind": "code" }))]);
+
+    owner.says("fix the bug");
+
+    has(hub.model.last().last(), "Fixed.");
+    has(&engine.prompts()[0], "fix the bug");
+    assert_eq!(owner.files(), [("a.txt".into(), b"hi\n".to_vec())]);
+    let card = owner.asks("/tasks #1");
+    ["Adjutant · codex", "code goes to the hub’s coding engine", "$0.75", "70 tokens"]
+        .iter()
+        .for_each(|part| has(&card, part));
+    owner.presses("Tool calls");
+    has(owner.last().text, "mkdir outbox");
+    engine.until_gone();
+}
+
+#[test]
+fn its_requests_pass_the_gate_and_a_rejection_comes_with_its_reason() {
+    let first = r#"may edit '{"filePath":"a.rs"}' && touch a.rs
+        may edit '{"filePath":"../../../x"}' || may edit '{"filePath":".claude/settings.json"}' || may execute '{"command":"make"}' && runs 'touch made'
+        may execute '{"command":"git push"}' && runs 'touch pushed'; ends ''"#;
+    let (hub, engine) = with_engine(&[first, "ends 'Made, and not pushed.'"]);
+    let (owner, browser) = (hub.owner(), hub.browser());
+
+    owner.says("/task @codex build it");
+    for path in ["../../../x", ".claude/settings.json"] {
+        has(browser.card(browser.first()).text(".sheet"), path);
+        browser.rejects_first("not there");
+    }
+    browser.approves_first();
+    browser.rejects_first("not today");
+
+    has(owner.sees("Done:").text, "Made, and not pushed.");
+    has(&engine.prompts()[1], "not today");
+    let workspace = hub.config().home.join("workspaces/1");
+    assert_eq!(["a.rs", "made", "pushed"].map(|name| workspace.join(name).exists()), [true, true, false]);
+}
+
+#[test]
+fn a_detail_reaches_it_at_its_next_step_and_a_finished_task_goes_on_in_its_session() {
+    let first = r#"runs 'true first'; awaits go; runs 'true second'; hears; result '{"stopReason":"cancelled"}'"#;
+    let (hub, engine) = with_engine(&[first, "ends 'In blue.'", "ends 'Larger.'"]);
+    let owner = hub.owner();
+    owner.sends(json!({ "text": "/task @codex paint it" }));
+    until("its first step is stored", || hub.count(sql!("SELECT count(*) FROM steps WHERE kind = 'result'")) == 1);
+
+    owner.sends(json!({ "text": "make it blue", "reply_to_message": owner.sees("Task started").as_message() }));
+    owner.sees("☑️ Passed");
+    engine.signal("go");
+
+    lacks(owner.sees("In blue.").text, "old message");
+    owner.replies(&owner.sees("Task started"), "and larger");
+    owner.sees("Larger.");
+    assert_eq!(engine.prompts()[1..], ["A new detail: make it blue", "A new detail: and larger"]);
+    assert_eq!(["session/new", "session/cancel", "session/load"].map(|method| engine.heard(method).len()), [1, 1, 2]);
+}
+
+#[test]
+fn cancelling_ends_it_and_what_it_started() {
+    let (hub, engine) = with_engine(&["runs 'setsid sleep 600 & echo $! > $PLAYS/child; sleep 600'"]);
+    let owner = hub.owner();
+    owner.sends(json!({ "text": "/task @codex wait" }));
+    owner.sees("Running: setsid sleep");
+    until("it has started a daemon", || std::fs::metadata(engine.0.join("child")).is_ok_and(|file| file.len() > 0));
+
+    owner.presses("Cancel");
+
+    engine.until_gone();
+    until("the daemon ends", || has_ended(&engine.0.join("child")));
+}
+
+#[test]
+fn one_that_breaks_off_is_resumed_three_times() {
+    let (hub, engine) =
+        with_engine(&["runs 'echo once >> log'; exit 3", "exit 3", "exit 3", "echo out of memory >&2; exit 3"]);
+
+    let failure = hub.owner().asks("/task @codex go");
+
+    ["codex crashed", "out of memory"].iter().for_each(|part| has(&failure, part));
+    assert_eq!(engine.prompts().len(), 4);
+    has(&engine.prompts()[1], "You were cut off");
+}
+
+#[test]
+fn each_way_of_not_working_is_named_and_leaves_no_process() {
+    let (hub, engine) = with_engine(&["fails -32000 'Authentication required'"]);
+    has(hub.owner().asks("/task @codex go"), "codex is not signed in");
+    has(hub.owner().asks("/task @gemini go"), "gemini is not installed");
+    engine.until_gone();
+
+    let pid = engine.0.join("pid");
+    for (script, said) in [
+        ("sleep 600", "stopped answering"),
+        ("yes rubbish", "does not speak ACP"),
+        ("echo usage: tool FILE; sleep 600", "does not speak ACP"),
+        ("echo Please log in first >&2; exit 1", "not signed in"),
+        ("exit 7", "crashed"),
+    ] {
+        let listed = json!({ "Codex": { "command": "sh", "args": ["-c", format!("echo $$ > {}; {script}", pid.display())], "patience": 10 } });
+        std::fs::write(hub.config().home.join("engines.json"), listed.to_string()).unwrap();
+        hub.restart();
+        has(hub.owner().asks("/task @codex go"), said);
+        engine.until_gone();
+    }
+}
+
+#[test]
+fn it_has_the_knowledge_tools_for_as_long_as_its_task_lasts() {
+    let (hub, engine) = with_engine(&["awaits go; ends Written."]);
+    let owner = hub.owner();
+    owner.sends(json!({ "text": "/task @codex write a page" }));
+    until("it is prompted", || !engine.prompts().is_empty());
+    let server = engine.heard("session/new")[0]["mcpServers"][0].clone();
+    let headers = [
+        ("authorization", server["headers"][0]["value"].as_str().unwrap()),
+        ("accept", "application/json, text/event-stream"),
+        ("content-type", "application/json"),
+    ];
+    let call = json!({ "jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": { "name": "create_page", "arguments": { "title": "Notes", "content": "x" } } });
+    let create = || {
+        request(
+            server["url"].as_str().unwrap(),
+            &headers.map(|(name, value)| (name.into(), value.into())),
+            Some(call.to_string()),
+        )
+    };
+
+    has(create().body, "proposed, not yet accepted");
+    engine.signal("go");
+
+    owner.sees("+ Notes");
+    assert_eq!(create().status, 401);
+}
+
+#[test]
+fn an_engine_runs_two_at_once_while_other_work_goes_past() {
+    let (hub, engine) = with_engine(&["awaits go; ends A"; 3]);
+    let owner = hub.owner();
+    for goal in ["@codex one", "@codex two", "@codex three", "four"] {
+        owner.sends(json!({ "text": format!("/task {goal}") }));
+    }
+    owner.sees("Done: four");
+    let statuses = || {
+        hub.rows::<(String,)>(sql!("SELECT status FROM runs ORDER BY id"))
+            .into_iter()
+            .map(|row| row.0)
+            .collect::<Vec<_>>()
+    };
+    assert_eq!(statuses(), ["running", "running", "queued", "done"]);
+
+    owner.sends(json!({ "text": "/settings engine 3" }));
+    until("the third starts", || statuses()[2] == "running");
+    engine.signal("go");
+    until("all are done", || owner.times_seen("Done:") == 4);
+}
+
+#[test]
+fn a_members_task_stays_with_the_hubs_model() {
+    let (hub, engine) = with_engine(&[]);
+    let member = hub.owner().invites(200, "Max");
+
+    has(member.asks("/task @codex read the host"), "Done:");
+
+    has(member.asks("/tasks #1"), "only for owners");
+    assert_eq!(engine.prompts(), [""; 0]);
+}
