@@ -12,7 +12,8 @@ use crate::{
     attention::{About, Post, TalkButton},
     card,
     card::{Button, Card, Page},
-    decisions::Policy,
+    decisions::{Holder, Policy},
+    fleet::views::View,
     ids::{AgentId, KeyId},
     locale,
     locale::Msg,
@@ -204,11 +205,18 @@ async fn open(visit: &mut Visit<'_>, id: AgentId) -> Result<()> {
         .then(|| visit.button(msg!("button-make-key"), Press::MakeKey { name: agent.name.clone() }));
     let changes = [
         visit.button(msg!("button-edit-agent"), Press::Edit { agent: id }),
-        visit.button(msg!("button-policy"), policies::Press::Show { agent: Some(id), page: 1 }),
+        visit.button(msg!("button-policy"), policies::Press::Show { holder: Holder::Agent(id), page: 1 }),
     ];
     visit
         .show(
-            card.row(make.into_iter().chain(changes)).row([visit.button(msg!("button-back"), Press::List { page: 1 })]),
+            card.row(make.into_iter().chain(changes)).row(
+                agent
+                    .project_id
+                    .is_none()
+                    .then(|| visit.button(msg!("button-agent-state"), View::Agent { agent: id }))
+                    .into_iter()
+                    .chain([visit.button(msg!("button-back"), Press::List { page: 1 })]),
+            ),
         )
         .await
 }

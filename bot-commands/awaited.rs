@@ -42,6 +42,7 @@ pub enum Awaited {
     Knowledge(ProjectId, super::kb::Question),
     AgentField(AgentId, crate::team::Field),
     ComputerName,
+    Fleet(super::fleet::Question),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -104,6 +105,8 @@ pub async fn answer(visit: &mut Visit<'_>, awaited: Option<Awaited>, text: &str)
         Some(Awaited::Knowledge(project, question)) => super::kb::answer(visit, project, question, text).await?,
         Some(Awaited::AgentField(agent, field)) => super::agents::edit(visit, agent, field, text).await?,
         Some(Awaited::ComputerName) => super::computers::command(visit, text).await?,
+        Some(Awaited::Fleet(_)) if super::reply::means_cancel(text) => visit.say(msg!("nothing-changed")).await?,
+        Some(Awaited::Fleet(question)) => super::fleet::answer(visit, question, text).await?,
         Some(Awaited::NameToRemove(person)) => people::remove(visit, person, text).await?,
     }
     Ok(true)

@@ -32,10 +32,14 @@ pub enum Press {
 
 pub async fn command(visit: &mut Visit<'_>, typed: &str) -> Result<()> {
     let (first, rest) = text::first_word(typed);
-    let name = if text::is("add|new|добавить", &text::fold(first)) && !rest.is_empty() { rest } else { typed };
+    let is_verb = |verbs| text::is(verbs, &text::fold(first));
+    let revokes = is_verb("revoke|remove|delete|отозвать|удалить");
+    let name = if revokes || is_verb("add|new|list|добавить|список") { rest } else { typed };
     let press = match Team::load(visit.tx).await?.computer(name) {
         _ if name.is_empty() => Press::List { page: 1 },
+        Ok(computer) if computer != ComputerId::HUB && revokes => Press::AskToRevoke { computer },
         Ok(computer) if computer != ComputerId::HUB => Press::Open { computer },
+        Err(unknown) if revokes => return Err(unknown.into()),
         _ => Press::Invite { name: name.into() },
     };
     self::press(visit, press).await

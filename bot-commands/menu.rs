@@ -4,8 +4,9 @@ use anyhow::Result;
 use strum::{EnumIter, EnumString, IntoEnumIterator, IntoStaticStr};
 
 use super::{
-    Visit, agents, audit, channels, conversation, decisions, goal, inbox, login, memory, people, policies, remind,
-    schedules, settings, start, task, tasks, watch, webhook,
+    Visit, agents, audit, channels, conversation, decisions,
+    fleet::{self, emergency},
+    goal, inbox, login, memory, people, policies, remind, schedules, settings, start, task, tasks, watch, webhook,
 };
 use crate::{
     locale::{Arg, Msg},
@@ -24,6 +25,7 @@ pub enum Command {
     Watch,
     Kb,
     Decisions,
+    Fleet,
     Inbox,
     New,
     Stop,
@@ -42,6 +44,20 @@ pub enum Command {
     Computers,
     Rules,
     Skills,
+    Fleets,
+    Registry,
+    Board,
+    Runs,
+    Costs,
+    Tokens,
+    Readiness,
+    Analytics,
+    Find,
+    Incident,
+    Freeze,
+    Unfreeze,
+    Stopall,
+    Shift,
     Start,
 }
 
@@ -66,6 +82,20 @@ pub(super) async fn run(visit: &mut Visit<'_>, name: &str, rest: &str) -> Result
     let name = name.split('@').next().unwrap_or(name);
     let Ok(command) = name.parse() else { refuse!("command-unknown", name = crate::text::line(name, 32)) };
     match command {
+        Command::Fleet
+        | Command::Registry
+        | Command::Board
+        | Command::Runs
+        | Command::Costs
+        | Command::Tokens
+        | Command::Readiness
+        | Command::Analytics => Box::pin(fleet::command(visit, command.into(), rest)).await,
+        Command::Fleets => fleet::groups::command(visit, rest).await,
+        Command::Find => fleet::find(visit, rest).await,
+        Command::Incident => emergency::incident(visit, rest).await,
+        Command::Freeze | Command::Unfreeze => emergency::freeze(visit, command == Command::Freeze).await,
+        Command::Stopall => emergency::ask_to_stop_all(visit).await,
+        Command::Shift => emergency::shift(visit, rest).await,
         Command::Start => start::command(visit, rest).await,
         Command::Kb => super::kb::command(visit, rest).await,
         Command::Decisions => decisions::list(visit, 1).await,

@@ -8,6 +8,7 @@ mod channels;
 mod computers;
 mod conversation;
 mod decisions;
+mod fleet;
 mod goal;
 mod going;
 mod inbox;
@@ -204,8 +205,10 @@ impl Visit<'_> {
 
     /// Replaces the message whose button was pressed, or else sends a new one.
     async fn show(&mut self, post: impl Into<Post>) -> Result<()> {
-        match &self.pressed {
-            Some(message) => outbox::edit(self.tx, message.id, post.into()).await,
+        let post = post.into();
+        // Telegram cannot take a picture out of a message.
+        match self.pressed.as_ref().filter(|message| message.card.file.is_none() || post.card.file.is_some()) {
+            Some(message) => outbox::edit(self.tx, message.id, post).await,
             None => self.send(post).await,
         }
     }

@@ -1,4 +1,4 @@
-//! `/policies`: what may happen unasked, for the hub or for one agent.
+//! `/policies`: what may happen unasked, for the hub, a fleet or an agent.
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
@@ -8,33 +8,36 @@ use super::{Visit, agents};
 use crate::{
     card::{Button, Page},
     decisions::{
-        Autonomy, Change, Matter, Period, Policy, Rule, Stance, Term,
+        Autonomy, Change, Holder, Matter, Period, Policy, Rule, Stance, Term,
         earned::{self, EarnedButton},
     },
     ids::AgentId,
     locale::Msg,
     review::policies::{self, Changed},
-    team::Agent,
+    team::{Agent, Fleet},
     text,
 };
 
 #[derive(Serialize, Deserialize)]
 #[serde(tag = "policies", rename_all = "snake_case")]
 pub enum Press {
-    Show { agent: Option<AgentId>, page: i64 },
-    Change { agent: Option<AgentId>, change: Change },
+    Show { holder: Holder, page: i64 },
+    Change { holder: Holder, change: Change },
     Help,
 }
 
-/// A term for the hub, or an agent's name and then a term for it.
+/// A term for the hub, or an agent's or a fleet's name and then a term for it.
 pub async fn command(visit: &mut Visit<'_>, typed: &str) -> Result<()> {
     visit.must_be_owner_in_private()?;
     let (name, rest) = text::first_word(typed);
-    let agent = Agent::named(visit.tx, name.trim_end_matches([':', ','])).await?.map(|agent| agent.id);
-    let words = if agent.is_some() || text::is("hub|хаб", &text::fold(name)) { rest } else { typed };
+    let name = name.trim_end_matches([':', ',']);
+    let (agent, fleet) = (Agent::named(visit.tx, name).await?, Fleet::named(visit.tx, name).await?);
+    let holder =
+        agent.map(|agent| Holder::Agent(agent.id)).or(fleet.map(|fleet| Holder::Fleet(fleet.id))).unwrap_or_default();
+    let words = if holder != Holder::Hub || text::is("hub|хаб", &text::fold(name)) { rest } else { typed };
     match Term::read(words) {
-        _ if words.is_empty() => show(visit, agent, 1).await,
-        Some(term) => change(visit, agent, Change::Set(term?)).await,
+        _ if words.is_empty() => show(visit, holder, 1).await,
+        Some(term) => change(visit, holder, Change::Set(term?)).await,
         None => refuse!("term-unreadable", value = text::line(words, 60)),
     }
 }
@@ -42,8 +45,8 @@ pub async fn command(visit: &mut Visit<'_>, typed: &str) -> Result<()> {
 pub async fn press(visit: &mut Visit<'_>, press: Press) -> Result<()> {
     visit.must_be_owner_in_private()?;
     match press {
-        Press::Show { agent, page } => show(visit, agent, page).await,
-        Press::Change { agent, change: wanted } => change(visit, agent, wanted).await,
+        Press::Show { holder, page } => show(visit, holder, page).await,
+        Press::Change { holder, change: wanted } => change(visit, holder, wanted).await,
         Press::Help => visit.say(msg!("policies-help")).await,
     }
 }
@@ -54,8 +57,8 @@ pub async fn revoke(visit: &mut Visit<'_>, EarnedButton::Revoke { id }: EarnedBu
     visit.show(visit.language().receipt(msg!("earned-revoked", label = label))).await
 }
 
-async fn change(visit: &mut Visit<'_>, id: Option<AgentId>, change: Change) -> Result<()> {
-    let agent = Agent::maybe(visit.tx, id).await?;
+async fn change(visit: &mut Visit<'_>, holder: Holder, change: Change) -> Result<()> {
+    let agent = Agent::maybe(visit.tx, holder.agent()).await?;
     match change.term() {
         Term::Trust(name)
             if matches!(change, Change::Set(_))
@@ -65,19 +68,21 @@ async fn change(visit: &mut Visit<'_>, id: Option<AgentId>, change: Change) -> R
         }
         _ => {}
     }
-    let Changed::Applied(undo) = policies::change(visit.tx, &visit.chat, agent.as_ref(), change.clone()).await? else {
+    let Changed::Applied(undo) = policies::change(visit.tx, &visit.chat, holder, change.clone()).await? else {
         return Ok(());
     };
-    let scope = Matter::scope(agent.as_ref().map(|agent| agent.name.as_str()));
+    let scope = Matter::scope(holder.name(visit.tx).await?.as_deref());
     let mut receipt = visit.language().receipt(msg!("policy-receipt", scope = scope, change = change.describe()));
     if let Change::Set(term) = &change {
         receipt =
             caveat(visit, agent.as_ref(), term).into_iter().fold(receipt, |card, caveat| card.line(visit.text(caveat)));
     }
     visit
-        .show(receipt.row(
-            (undo != change).then(|| visit.button(msg!("button-undo"), Press::Change { agent: id, change: undo })),
-        ))
+        .show(
+            receipt.row(
+                (undo != change).then(|| visit.button(msg!("button-undo"), Press::Change { holder, change: undo })),
+            ),
+        )
         .await
 }
 
@@ -93,10 +98,11 @@ fn caveat(visit: &Visit<'_>, agent: Option<&Agent>, term: &Term) -> Option<Msg> 
     }
 }
 
-async fn show(visit: &mut Visit<'_>, id: Option<AgentId>, page: i64) -> Result<()> {
-    let (agent, policy) = (Agent::maybe(visit.tx, id).await?, Policy::of(visit.tx, id).await?);
+async fn show(visit: &mut Visit<'_>, holder: Holder, page: i64) -> Result<()> {
+    let (agent, policy) = (Agent::maybe(visit.tx, holder.agent()).await?, Policy::held_by(visit.tx, holder).await?);
     let is_external = agent.as_ref().is_some_and(|agent| agent.external);
-    let heading = visit.card(msg!("policies", scope = Matter::scope(agent.as_ref().map(|agent| agent.name.as_str()))));
+    let name = holder.name(visit.tx).await?;
+    let heading = visit.card(msg!("policies", scope = Matter::scope(name.as_deref())));
     let applies = |term: &&Term| !(is_external && matches!(term, Term::Cap(Period::Task, _) | Term::Trust(_)));
     let mut card = policy
         .inherited()
@@ -107,8 +113,13 @@ async fn show(visit: &mut Visit<'_>, id: Option<AgentId>, page: i64) -> Result<(
     let own = policy
         .own
         .iter()
-        .map(|term| (term.describe(), json!(Press::Change { agent: id, change: Change::Remove(term.clone()) })));
-    let learned = earned::of(visit.tx, id.unwrap_or(AgentId::ASSISTANT)).await?.into_iter();
+        .map(|term| (term.describe(), json!(Press::Change { holder, change: Change::Remove(term.clone()) })));
+    let learned = earned::of(
+        visit.tx,
+        if holder == Holder::Hub { AgentId::ASSISTANT } else { holder.agent().unwrap_or_default() },
+    )
+    .await?
+    .into_iter();
     let rows: Vec<_> = own
         .chain(
             learned.map(|earned| {
@@ -129,13 +140,13 @@ async fn show(visit: &mut Visit<'_>, id: Option<AgentId>, page: i64) -> Result<(
     }
 
     let level = |level: Autonomy| {
-        let press = Press::Change { agent: id, change: Change::Set(Term::Autonomy(level)) };
+        let press = Press::Change { holder, change: Change::Set(Term::Autonomy(level)) };
         visit.button(msg!("autonomy", level = level), press).current(level == policy.autonomy())
     };
     let more = [
         visit.button(msg!("button-how-to-change"), Press::Help),
         visit.button(msg!("button-agents"), agents::Press::List { page: 1 }),
     ];
-    let card = card.grid(buttons).row(page.buttons(|page| Press::Show { agent: id, page }));
+    let card = card.grid(buttons).row(page.buttons(|page| Press::Show { holder, page }));
     visit.show(card.row([Autonomy::Suggest, Autonomy::Assist, Autonomy::Act].map(level)).row(more)).await
 }

@@ -11,6 +11,7 @@ use crate::{
     attention::{NoticeButton, TalkButton, outbox::Message},
     chat::memory::MemoryButton,
     decisions::earned::EarnedButton,
+    fleet::views::{Deed, View},
     ids::MessageId,
     knowledge::chores::ReadButton,
     preferences::Setting,
@@ -56,6 +57,8 @@ enum Action {
     Rule(RuleButton),
     Rules(super::rules::Press),
     Skills(super::skills::Press),
+    Deed(Deed),
+    View(View),
 }
 
 pub async fn press(visit: &mut Visit<'_>, id: MessageId, key: &str) -> Result<()> {
@@ -112,6 +115,8 @@ pub async fn press(visit: &mut Visit<'_>, id: MessageId, key: &str) -> Result<()
         Action::Rule(press) => super::rules::press(visit, press).await,
         Action::Rules(press) => super::rules::list(visit, press.rules).await,
         Action::Skills(press) => super::skills::press(visit, press).await,
+        Action::Deed(deed) => super::fleet::press(visit, deed).await,
+        Action::View(view) => super::fleet::show(visit, view).await,
         Action::People(press) => people::press(visit, press).await,
     }
 }

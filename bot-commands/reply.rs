@@ -91,7 +91,9 @@ pub async fn context(visit: &mut Visit<'_>, quote: Quote) -> Result<String> {
         Some(About::Trigger(id)) => {
             async { Trigger::find(visit.tx, scope, id).await?.account(visit.tx, &visit.chat.person).await }.await
         }
-        Some(About::Decision(_) | About::Replaced(_) | About::Embeddings) | None => Ok(String::new()),
+        Some(About::Decision(_) | About::Replaced(_) | About::Embeddings | About::Incident(_)) | None => {
+            Ok(String::new())
+        }
     };
     // In a group the subject may be someone else's, and then only what is on the screen is passed on.
     let subject =

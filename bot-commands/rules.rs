@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::Visit;
 use crate::{
     card::{Button, Page},
+    locale::Msg,
     team::{Destination, Rule, RuleButton, Team},
 };
 
@@ -14,26 +15,37 @@ pub struct Press {
     pub rules: i64,
 }
 
-/// "render → workstation", "code goes to Codex", "render on the workstation".
+/// "render → workstation", "code goes to Codex", "render on the workstation", or several of them.
 pub async fn command(visit: &mut Visit<'_>, typed: &str) -> Result<()> {
     if typed.is_empty() {
         return list(visit, 1).await;
     }
     visit.must_be_owner_in_private()?;
-    let parts = pattern!(
-        r"(?is)^(.+?)\s*(?:→|-+>|=>?|:|—|\s(?:-|goes to|go to|to|on|на|в|к|ид[её]т (?:к|в|на))\s)\s*(?:the\s+|my\s+)?(.+)$"
-    );
-    let parts = parts.captures(typed.trim_end_matches('.')).ok_or(msg!("rule-unclear"))?;
-    let (team, mut to) = (Team::load(visit.tx).await?, Destination::default());
-    for name in pattern!(r"(?i)[,+]|\s(?:on|with|and|на|и|через)\s(?:the\s)?")
-        .split(&parts[2])
-        .filter(|name| !name.trim().is_empty())
-    {
-        team.name(name, &mut to)?;
+    let (team, typed) = (Team::load(visit.tx).await?, typed.trim_end_matches('.'));
+    let clauses = typed.split([',', ';', '\n']).filter(|clause| !clause.trim().is_empty());
+    let rules: Result<Vec<_>, Msg> = clauses.map(|clause| read(&team, clause)).collect();
+    for (work, to) in rules.or_else(|_| read(&team, typed).map(|rule| vec![rule]))? {
+        team.must_fit(&to)?;
+        let receipt = Rule::add(visit.tx, &visit.chat.actor(), work, to, visit.chat.language()).await?;
+        visit.send(receipt).await?;
     }
-    team.must_fit(&to)?;
-    let receipt = Rule::add(visit.tx, &visit.chat.actor(), &parts[1], to, visit.chat.language()).await?;
-    visit.send(receipt).await
+    Ok(())
+}
+
+/// An arrow ends the kind of work. With none, it is the first preposition that only names follow.
+fn read<'a>(team: &Team, rule: &'a str) -> Result<(&'a str, Destination), Msg> {
+    let prepositions = pattern!(r"(?i):|—|\s(?:-|goes to|go to|to|on|на|в|к|ид[её]т (?:к|в|на))\s");
+    let arrow = pattern!(r"→|-+>|=>?").find(rule);
+    let mut reading = Err(msg!("rule-unclear"));
+    for divide in arrow.map_or_else(|| prepositions.find_iter(rule).collect(), |arrow| vec![arrow]) {
+        let (work, names, mut to) = (rule[..divide.start()].trim(), &rule[divide.end()..], Destination::default());
+        let between = pattern!(r"(?i)[,+]|(?:^|\s)(?:(?:on|with|and|на|и|через|the|my)\s+)+");
+        let mut names = between.split(names).filter(|name| !name.trim().is_empty()).peekable();
+        if reading.is_err() && !work.is_empty() && names.peek().is_some() {
+            reading = names.try_for_each(|name| team.name(name, &mut to)).map(|()| (work, to));
+        }
+    }
+    reading
 }
 
 pub async fn press(visit: &mut Visit<'_>, press: RuleButton) -> Result<()> {

@@ -21,6 +21,7 @@ pub async fn run(hub: &Hub) -> Result<()> {
     .await?;
     let mut tx = hub.db.begin().await?;
     Task::expire_keys(&mut tx).await?;
+    crate::ledger::expire(&mut tx).await?;
     telegram::updates::expire(&mut tx).await?;
     outbox::expire(&mut tx).await?;
     once::expire(&mut tx).await?;

@@ -5,6 +5,7 @@ mod computers;
 pub mod embed;
 mod errand;
 mod expire;
+pub mod fleet;
 mod parcel;
 mod post;
 mod report;
@@ -40,6 +41,7 @@ async fn run(hub: Arc<Hub>, job: Job) -> Result<()> {
         Job::Chore(chore) => return Box::pin(chore::run(&hub, chore)).await,
         Job::Parcel(chat) => return Box::pin(parcel::run(&hub, chat)).await,
         Job::Topic(chat, agent) => return Box::pin(topic::run(&hub, chat, agent)).await,
+        Job::Containers => return Box::pin(fleet::carry_out_orders(&hub)).await,
         Job::Refresh(item) => {
             let _reader = hub.readers.acquire().await?;
             return Box::pin(crate::knowledge::connected::refresh(&hub.db, &hub.config, item)).await;

@@ -31,6 +31,8 @@ enum Read {
     Speech(String),
     /// With its text, if it has any.
     File(Blob, Option<String>),
+    /// Its text cannot be had, for this reason. The words that came with it may still give it to a task.
+    Unread(Blob, Msg),
 }
 
 pub async fn run(hub: &Hub, chat: ChatId) -> Result<()> {
@@ -78,16 +80,25 @@ async fn read(hub: &Hub, part: &Part, upload: &Upload) -> Result<Read> {
         Blob::keep(&home, &name, &bytes).map(|blob| (blob, text))
     })
     .await??;
+    let has_words = !part.said.text.is_empty();
     let text = match (extension(&blob.name).as_str(), text) {
-        _ if blob.picture_type().is_some() => None,
-        ("pdf", _) => Some(crate::pdf::text(&config.program, &blob.path(&config.home)).await?),
+        _ if blob.picture_type().is_some() => Ok(None),
+        ("pdf", _) => crate::pdf::text(&config.program, &blob.path(&config.home)).await.map(Some),
         (_, Some(text)) if text.trim().is_empty() => refuse!("file-empty", name = blob.name),
-        ("txt" | "md" | "csv", None) => refuse!("file-not-utf8"),
-        // With words beside it, a task can still be given it.
-        (_, None) if part.said.text.is_empty() && part.album.is_none() => refuse!("file-unknown-kind"),
-        (_, text) => text,
+        ("txt" | "md" | "csv", None) => Err(msg!("file-not-utf8")),
+        (_, None) if !has_words && part.album.is_none() => Err(msg!("file-unknown-kind")),
+        (_, text) => Ok(text),
     };
-    Ok(Read::File(blob, text.map(|text| config.secrets.scrub(&text::clip(text.trim(), LONGEST_TEXT)))))
+    match text {
+        Ok(text) => Ok(Read::File(blob, text.map(|text| config.secrets.scrub(&text::clip(text.trim(), LONGEST_TEXT))))),
+        Err(why) if has_words => Ok(Read::Unread(blob, why)),
+        Err(why) => Err(why.into()),
+    }
+}
+
+async fn enclose(tx: &mut Tx, chat: ChatId, blob: Blob, text: Option<String>) -> Result<Enclosure> {
+    let file = File::add(tx, chat, blob).await?;
+    Ok(Enclosure { id: file.id, mark: file.mark(), text, is_picture: file.blob.picture_type().is_some() })
 }
 
 async fn hand_on(
@@ -106,16 +117,14 @@ async fn hand_on(
         is_read |= reading.is_ok();
         let card = match reading {
             Ok(Read::File(blob, text)) => {
-                let file = File::add(tx, chat.id, blob).await?;
-                said.files.push(Enclosure {
-                    id: file.id,
-                    mark: file.mark(),
-                    text,
-                    is_picture: file.blob.picture_type().is_some(),
-                });
+                said.files.push(enclose(tx, chat.id, blob, text).await?);
                 savable = Some(upload)
                     .filter(|upload| is_alone && said.text.is_empty() && bot_commands::can_save(&chat, upload));
                 continue;
+            }
+            Ok(Read::Unread(blob, why)) => {
+                said.files.push(enclose(tx, chat.id, blob, None).await?);
+                language.card(why).line(msg!("file-passed-on").markdown(language))
             }
             Ok(Read::Speech(words)) => {
                 said.text = format!("{}\n{words}", said.text).trim().into();

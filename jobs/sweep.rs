@@ -6,6 +6,7 @@ use anyhow::Result;
 
 use crate::{
     clock::Moment,
+    fleet::control::ContainerOrder,
     hub::Hub,
     knowledge::chores::Chore,
     run::Run,
@@ -38,6 +39,9 @@ async fn take_back(hub: &Hub, tx: &mut Tx, since: Moment) -> Result<()> {
     Run::take_back(tx, stranded).await?;
     slots::fill(tx).await?;
     Parcel::start_due(tx).await?;
+    if ContainerOrder::any(tx).await? {
+        tx.enqueue(Job::Containers).await?;
+    }
     for task in Task::unreported(tx).await? {
         tx.enqueue(Job::Report(task)).await?;
     }

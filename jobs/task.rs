@@ -69,6 +69,7 @@ pub async fn run(hub: &Hub, run: Run, chat: Chat, halt: &CancellationToken) -> R
         }),
         fallback: hub.engines.as_ref().and_then(|engines| engines.fallback.clone()),
         effort: task.effort(),
+        kind: task.kind.as_str(),
         may_be_silent: task.duty != Duty::Work,
         payer,
     };

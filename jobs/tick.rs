@@ -122,14 +122,17 @@ async fn start_due(hub: &Hub) -> Result<()> {
     Proposal::tell_due(&mut tx).await?;
     crate::knowledge::connected::due(&mut tx).await?;
     crate::review::lapse_due(&mut tx).await?;
-    for run in Run::due(&mut tx).await? {
-        match run.kind {
-            RunKind::Turn => Run::start(&mut tx, run.id).await?,
-            RunKind::Task => {
-                run.set(&mut tx, Status::Queued).await?;
-                Task::of_run(&mut tx, run.id).await?.requeued(&mut tx).await?;
-            }
-        }
+    // All are queued before any starts, so that they keep their order.
+    let (turns, tasks): (Vec<_>, Vec<_>) =
+        Run::due(&mut tx).await?.into_iter().partition(|run| run.kind == RunKind::Turn);
+    for run in turns {
+        Run::start(&mut tx, run.id).await?;
+    }
+    for run in &tasks {
+        run.set(&mut tx, Status::Queued).await?;
+    }
+    for run in tasks {
+        Task::of_run(&mut tx, run.id).await?.requeued(&mut tx).await?;
     }
     tx.commit().await
 }

@@ -37,6 +37,7 @@ pub async fn run(hub: &Arc<Hub>, run: Run, chat: Chat, halt: &CancellationToken)
         engine: hub.engines.as_ref().map(|engines| engines.main.clone()),
         fallback: hub.engines.as_ref().and_then(|engines| engines.fallback.clone()),
         effort: None,
+        kind: "chat",
         station: None,
         coder: None,
         may_be_silent: false,

@@ -20,7 +20,7 @@ text_enum! { pub enum Act {
     /// By its tier, a rule or what was learned.
     LetThrough, Rejected, Answered, Snoozed, Hid, HandedOver, Escalated, Restored, Withdrew, Earned, Revoked,
     SetTerm, RemovedTerm, ChangedSetting, ChangedWebhook, SignedIn, SignedOut, MadeKey, RevokedKey, Invited, Granted, TookAway, Removed,
-    SetMember, Imported, RolledBack, Reverted, ChangedAgent, SetRule,
+    SetMember, Imported, RolledBack, Reverted, ChangedAgent, SetRule, ChangedFleet, Held, Released, Stopped, Restarted, Marked, DeclaredIncident, EndedIncident,
 } }
 
 #[derive(Clone, Debug, sqlx::FromRow)]

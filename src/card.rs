@@ -19,6 +19,9 @@ pub struct Card {
     /// With one, the Markdown is its caption.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub file: Option<crate::blobs::Blob>,
+    /// Whether it is pinned in its chat, for one that ever is.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pinned: Option<bool>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

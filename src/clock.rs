@@ -79,6 +79,21 @@ impl Clock {
         }
     }
 
+    /// Returns how much later than `moment` it woke. A manual clock passes through every moment, so it is never late.
+    /// `longest` bounds the wait when the system's clock has been set back.
+    pub async fn sleep_at_most(&self, moment: Moment, longest: Duration) -> Duration {
+        match self {
+            Clock::System => {
+                tokio::time::sleep(moment.since(self.now()).min(longest)).await;
+                self.now().since(moment)
+            }
+            Clock::Manual(_) => {
+                self.sleep_until(moment).await;
+                Duration::ZERO
+            }
+        }
+    }
+
     pub async fn sleep_until(&self, moment: Moment) {
         match self {
             Clock::System => tokio::time::sleep(moment.since(self.now())).await,

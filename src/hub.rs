@@ -13,6 +13,7 @@ use crate::{
     config::{self, Config},
     engine::Engines,
     fetch::Fetcher,
+    fleet::watch::Vigil,
     health::Health,
     ids::{ChatId, ChoreId, HistoryId},
     knowledge::meanings::Meanings,
@@ -32,6 +33,9 @@ pub struct Hub {
     pub chores: Active<ChoreId>,
     pub parcels: Active<ChatId>,
     pub links: Arc<Links>,
+    pub vigil: Mutex<Vigil>,
+    /// Held by the one job that carries them out.
+    pub container_orders: tokio::sync::Mutex<()>,
     /// The base of links. It ends in a slash, and a tunnel may change it.
     pub address: Mutex<Url>,
     pub live: Live,
@@ -53,6 +57,8 @@ impl Hub {
             address: Mutex::new(told.unwrap_or(config.public_url.clone())),
             servers: Servers::new(&config.servers),
             parcels: Active::default(),
+            vigil: Mutex::default(),
+            container_orders: Default::default(),
             links: Links::new(Worker::new(config.clone(), config.home.clone())),
             meanings: Meanings::new(&config),
             chores: Active::default(),

@@ -30,6 +30,7 @@ macro_rules! ids {
 }
 
 ids!(
-    AgentId, CallId, ChatId, ChoreId, ComputerId, FileId, ItemId, ProjectId, DecisionId, DigestId, EarnedId, HistoryId,
-    KeyId, MemoryId, MessageId, NoticeId, PersonId, PostId, RunId, SessionId, StepId, TaskId, ThreadId, TriggerId
+    AgentId, CallId, ChatId, ChoreId, ComputerId, FileId, FleetId, ItemId, ProjectId, DecisionId, DigestId, EarnedId,
+    HistoryId, KeyId, MemoryId, MessageId, NoticeId, PersonId, PostId, RunId, SessionId, StepId, TaskId, ThreadId,
+    TriggerId
 );

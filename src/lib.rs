@@ -19,10 +19,12 @@ pub mod fetch;
 pub mod footprint;
 pub mod health;
 pub mod ids;
+pub mod ledger;
 pub mod locale;
 pub mod mcp;
 pub mod money;
 pub mod pdf;
+pub mod plot;
 pub mod prompts;
 pub mod rich;
 pub mod secrets;
@@ -52,6 +54,8 @@ pub mod chat;
 pub mod knowledge;
 
 pub mod triggers;
+
+pub mod fleet;
 
 pub mod briefing;
 pub mod preferences;

@@ -48,6 +48,7 @@ impl Service {
         Fact::HasModel.set(&mut tx, hub.engines.is_some()).await?;
         Fact::Engines.set(&mut tx, hub.config.engines.iter().map(|engine| &engine.name).collect::<Vec<_>>()).await?;
         Computer::doubt_all(&mut tx).await?;
+        jobs::fleet::begin_listening(&hub, &mut tx).await?;
         hub.meanings.adopt(&mut tx).await?;
         jobs::sweep::at_start(&hub, &mut tx).await?;
         tx.commit().await?;
@@ -59,6 +60,7 @@ impl Service {
         parts.spawn(jobs::work(hub.clone(), Queue::Errands));
         parts.spawn(jobs::tick::halt(hub.clone()));
         parts.spawn(jobs::tick::run(hub.clone()));
+        parts.spawn(jobs::fleet::run(hub.clone()));
         parts.spawn(jobs::embed::run(hub.clone()));
         Ok(Service { hub, parts })
     }

@@ -118,7 +118,7 @@ fn what_cannot_be_read_names_its_cause_and_starts_no_turn() {
         ("a.pdf", &PDF[..PDF.len() / 2], "cannot be read"),
         ("a.txt", b"\xcf\xf0\xe8\xe2\xe5\xf2", "not in UTF-8"),
         ("a.txt", b"\n", "is empty"),
-        ("a.xlsx", b"PK\x03\x04\0", "reply to it with what to do"),
+        ("a.xlsx", b"PK\x03\x04\0", "reply to your file with what to do"),
     ] {
         owner.uploads(name, bytes);
         has(owner.last().text, cause);
@@ -128,6 +128,19 @@ fn what_cannot_be_read_names_its_cause_and_starts_no_turn() {
     owner.posts(json!({ "document": huge, "caption": "watch this" }));
     has(owner.last().text, "no file over 20 MB");
     assert!(hub.model.asked().is_empty());
+}
+
+#[test]
+fn a_file_that_cannot_be_read_still_reaches_the_task_that_its_caption_asks_for() {
+    let hub = TestHub::start();
+    let owner = hub.owner();
+    for (task, (kind, name)) in (1..).zip([("document", "a.csv"), ("document", "a.pdf"), ("audio", "a.mp3")]) {
+        let mut file = owner.file(name, b"\xcf\xf0");
+        (file["duration"], file["mime_type"]) = (1.into(), "application/octet-stream".into());
+        owner.posts(json!({ kind: file, "caption": "/task convert this" }));
+        assert_eq!(std::fs::read(hub.config().home.join(format!("workspaces/{task}/{name}"))).unwrap(), b"\xcf\xf0");
+    }
+    assert_eq!(owner.times_seen("as a file, unread"), 2);
 }
 
 #[test]
@@ -154,7 +167,10 @@ fn real_speech_in_an_opus_voice_note_becomes_a_turn() {
     let hub = World::default().with("ADJUTANT_SPEECH_URL", std::env::var("TEST_WHISPER_URL").unwrap()).start();
     let record = |script: &str| std::process::Command::new("sh").args(["-c", script]).output().unwrap().stdout;
 
-    speaks(&hub.owner(), &record("espeak-ng -v en-us -s 130 --stdout 'Tell me a story, please.' | opusenc --quiet - -"));
+    speaks(
+        &hub.owner(),
+        &record("espeak-ng -v en-us -s 130 --stdout 'Tell me a story, please.' | opusenc --quiet - -"),
+    );
 
     has(hub.owner().sees("🎙").text.to_lowercase(), "story");
     has(hub.model.last().last().to_lowercase(), "story");

@@ -265,3 +265,21 @@ fn every_page_fits_a_phone_and_a_desk_light_and_dark_in_both_languages() {
         }
     }
 }
+
+#[test]
+#[ignore = "needs Chromium"]
+fn an_open_page_shows_an_incident_and_agents_in_trouble() {
+    let hub = TestHub::start();
+    let (agent, chromium) = (hub.agent("crawler"), hub.signed_in_chromium());
+    chromium.looks(390, "light");
+    chromium.opens("/decisions");
+    agent.beats(json!({ "interval": 10 }));
+
+    hub.pass(MINUTE);
+    hub.owner().says("/incident the <b>shop</b> is down");
+    agent.wants("Restart the shop");
+
+    chromium.sees("the <b>shop</b> is down");
+    chromium.waits_for(".troubled");
+    chromium.photograph("incident");
+}

@@ -101,6 +101,29 @@ fn one_that_breaks_off_is_resumed_three_times() {
 }
 
 #[test]
+fn its_own_error_is_passed_on_at_once_and_logs_between_steps_do_no_harm() {
+    let chatty = "seq 60; runs true; seq 60; ends Fine.";
+    let (hub, engine) = with_engine(&["fails -32603 'Credit is too low'", "fails -32603 'Invalid API key'", chatty]);
+    for said in ["Credit is too low", "not signed in", "Fine."] {
+        has(hub.owner().asks("/task @codex go"), said);
+    }
+    assert_eq!(engine.prompts().len(), 3);
+}
+
+#[test]
+fn it_is_told_which_files_were_not_sent() {
+    let first = "mkdir -p outbox/z; truncate -s 51M outbox/0.mp4; echo old > old.txt
+        for name in 1 2 3 4 5 6 7 8 9 z/a z/b; do echo x > outbox/$name; done; ends Here.";
+    let (hub, engine) = with_engine(&[first, "mv old.txt outbox/; ends ''"]);
+
+    has(hub.owner().asks("/task @codex go"), "Done:");
+
+    ["0.mp4 is over 50 MB", "2 files are over the limit"].iter().for_each(|part| has(&engine.prompts()[1], part));
+    let files = hub.owner().files();
+    assert_eq!((files.len(), files[9].0.as_str()), (10, "old.txt"));
+}
+
+#[test]
 fn each_way_of_not_working_is_named_and_leaves_no_process() {
     let (hub, engine) = with_engine(&["fails -32000 'Authentication required'"]);
     has(hub.owner().asks("/task @codex go"), "codex is not signed in");
@@ -113,6 +136,7 @@ fn each_way_of_not_working_is_named_and_leaves_no_process() {
         ("yes rubbish", "does not speak ACP"),
         ("echo usage: tool FILE; sleep 600", "does not speak ACP"),
         ("echo Please log in first >&2; exit 1", "not signed in"),
+        ("echo panic: unsigned overflow >&2; echo at main >&2; exit 7", "unsigned overflow"),
         ("exit 7", "crashed"),
     ] {
         let listed = json!({ "Codex": { "command": "sh", "args": ["-c", format!("echo $$ > {}; {script}", pid.display())], "patience": 10 } });

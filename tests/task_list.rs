@@ -50,7 +50,7 @@ fn a_card_shows_the_goal_result_cost_messages_and_calls() {
     }
 
     insta::assert_snapshot!(seen.join("\n---\n"));
-    assert_eq!(owner.last().buttons(), ["Parent task", "Messages", "Tool calls", "Retry", "Back"]);
+    assert_eq!(owner.last().buttons(), ["Parent task", "Messages", "Tool calls", "Make it a skill", "Retry", "Back"]);
 }
 
 #[test]

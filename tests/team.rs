@@ -169,3 +169,22 @@ fn a_finished_task_becomes_a_skill_only_through_review() {
     ["Delete", "Delete"].iter().for_each(|button| assert_eq!(owner.presses(button), None));
     has(owner.asks("/skills"), "Skills: 0");
 }
+
+#[test]
+fn rules_are_read_as_people_type_them() {
+    let hub = TestHub::start();
+    let owner = hub.owner();
+    ["/computers станция", "/computers add workstation", "/computers list"]
+        .into_iter()
+        .for_each(|typed| drop(owner.asks(typed)));
+    has(owner.asks("/computers"), "Computers: 2");
+    for (typed, rule) in [
+        ("reply to emails → Codex", "reply to emails → codex"),
+        ("text to speech on the workstation", "text to speech → workstation"),
+        ("рендер на станции", "рендер → станция"),
+        ("Code goes to Codex, rendering to the workstation.", "rendering → workstation"),
+    ] {
+        has(owner.asks(&format!("/rules {typed}")), rule);
+    }
+    has(owner.asks("/rules"), "Rules: 5");
+}

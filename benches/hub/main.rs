@@ -1,8 +1,9 @@
 //! The release binary against stand-ins that answer at once, so each figure is the hub's own overhead.
 //! Memory and processor time are read from `/proc`, so it runs on Linux.
-//! `cargo bench -- chat`, `triggers`, `decisions`, `recall` or `knowledge` runs one part.
+//! `cargo bench -- chat`, `triggers`, `decisions`, `recall`, `knowledge`, `fleet` or `nodes` runs one part.
 
 mod decisions;
+mod fleet;
 mod knowledge;
 #[path = "../../tests/support/mod.rs"]
 pub mod support;
@@ -85,6 +86,8 @@ fn main() {
         ("decisions", decisions::run),
         ("recall", knowledge::recall),
         ("knowledge", knowledge::speed),
+        ("fleet", fleet::views),
+        ("nodes", fleet::nodes),
     ] {
         if chosen.as_ref().is_none_or(|chosen| chosen == name) {
             part();

@@ -242,7 +242,7 @@ agent-offer = There is no agent { $name }. Create it here, or make a key if it r
 agent-key = The key of { $name }. It is shown only now, so copy it and delete this message.
 agent-key-row = Key …{ $ending }, made { $made }
 agent-confirm-revoke = Revoke this key? { $name } can then no longer call the hub with it.
-agent-name-wrong = An agent’s name is one word of up to { $limit } letters, digits, dots and dashes, such as deploy-bot.
+agent-name-wrong = A name is one word of up to { $limit } letters, digits, dots and dashes, such as deploy-bot.
 agent-is-own = { $name } is the hub’s own agent, or an editor’s over MCP. Choose another name.
 agent-unknown = There is no agent { $name }. See /agents.
 button-make-key = Make a key
@@ -295,6 +295,14 @@ audit-deed = { $name } { $act ->
     [reverted] reverted a proposal
     [changed_agent] changed an agent
     [set_rule] set a rule
+    [changed_fleet] changed a fleet
+    [held] held
+    [released] released
+    [stopped] stopped
+    [restarted] restarted
+    [marked] changed a quarantine mark
+    [declared_incident] declared an incident
+    [ended_incident] ended an incident
     [invited] invited
     [granted] granted acting tools to
     [took_away] took acting tools from

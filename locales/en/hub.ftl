@@ -35,6 +35,8 @@ help =
     /computers adds other machines; /rules says which work goes where
     /skills lists what the agents know; /audit shows who did what
 
+    /fleet shows how all agents are doing, and leads to /costs, /runs and the rest
+    /incident, /freeze and /stopall are for emergencies
     /inbox shows what has come, and what was held back
     /digest sends what is waiting now
     /memory shows what I remember; add a fact to keep it
@@ -53,6 +55,7 @@ menu = { $command ->
     [watch] Watch a page or a price
     [kb] The knowledge base
     [decisions] What waits for your approval
+    [fleet] How the agents are doing
     [inbox] What has come
     [new] Start afresh
     [stop] Stop the answer
@@ -706,6 +709,7 @@ topic = { $topic ->
     [check] Checks’ notices
     [review] Day reviews
     [decision] Decisions
+    [agent] Agents stuck or offline
     [spending] Spending warnings
     [failure] Failures
     [state] Changes of state

@@ -14,6 +14,9 @@ agent-field = { $field ->
     [labels] Labels
     [engine] Engine
     [computer] Computer
+    [container] Container
+    [patience] Patience
+    [expires] Expires
    *[owner] Owner
 }
 agent-ask = { $field ->
@@ -25,6 +28,9 @@ agent-ask = { $field ->
     [labels] Send its labels, or “-” for none.
     [engine] Send claude, codex, gemini, opencode, quick or deep, or “-” to let each task choose.
     [computer] Send the name of the one computer that it runs on, or “-” for any. See /computers.
+    [container] Send the name of its Docker container, or “-” for none.
+    [patience] Send how many minutes a run may be silent before it counts as stuck, or “-” for 10.
+    [expires] Send the day on which its key or licence runs out, such as 2027-05-31, or “-” for none.
    *[owner] Send an owner’s name, or “-” for nobody.
 }
 agent-field-long = { $field }: at most { $limit } characters. Send something shorter.
@@ -126,7 +132,7 @@ computer-no-sandbox = It has no sandbox, so every command there waits for approv
 computer-ask-name = What shall I call it? Send one word, such as workstation.
 computer-invited = Run this on { $name } within a day. It joins one computer, once.
 computer-hub-is-local = This address works only on the hub’s own machine. For another, first run “adjutant setup” to give the hub a public one.
-computer-confirm-revoke = Revoke the key of { $name }? It is cut off, and its tasks fail.
+computer-confirm-revoke = Revoke the key of { $name }? It is cut off, its tasks fail, and rules that name it stop applying.
 button-new-command = New command
 cli-node = Lend this computer to a hub. Get the command with /computers
 cli-node-hub = The hub’s address
@@ -147,7 +153,7 @@ skills-list = **Skills: { $total }**
 skills-hint = Put a skill’s folder in skills/ of the data folder, or after a task say “remember how you did that”.
 skill-row = **{ $name }**: { $description }
 skill-broken = ⚠️ The skill { $name } is not loaded. { $why }
-skill-unreadable = Its SKILL.md cannot be read ({ $cause }). Mend the file.
+skill-unreadable = Its SKILL.md cannot be read ({ $cause }). Mend the file; a value with a colon in it needs quotes.
 skill-no-front = It needs a name of up to 64 characters and a description, between two lines of “---”.
 skill-large = Its SKILL.md is over { $limit } KB. Move the details to other files.
 skill-twice = Another skill has this name. Choose a different one.
@@ -174,5 +180,6 @@ file-too-large = Telegram gives a bot no file over { $limit } MB. Send a smaller
 file-too-large-to-send = { $name } is over { $limit } MB, which Telegram does not take. Split it, or say where it is.
 file-empty = { $name } is empty. Check the file.
 file-not-utf8 = This text is not in UTF-8. Save it as UTF-8, and send it again.
-file-unknown-kind = I read text, CSV, PDF and pictures. To have a task work on this file, reply to it with what to do.
+file-unknown-kind = I read text, CSV, PDF and pictures. To have a task work on this file, reply to your file with what to do.
+file-passed-on = For now it goes on as a file, unread.
 file-unknown = No file { $id } was sent in this chat.

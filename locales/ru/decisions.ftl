@@ -242,7 +242,7 @@ agent-offer = Агента { $name } нет. Создайте его здесь 
 agent-key = Ключ агента { $name }. Он показан только сейчас: скопируйте его и удалите это сообщение.
 agent-key-row = Ключ …{ $ending }, создан: { $made }
 agent-confirm-revoke = Отозвать этот ключ? { $name } больше не сможет обращаться с ним к хабу.
-agent-name-wrong = Имя агента — одно слово до { $limit } знаков из букв, цифр, точек и дефисов, например deploy-bot.
+agent-name-wrong = Имя — одно слово до { $limit } знаков из букв, цифр, точек и дефисов, например deploy-bot.
 agent-is-own = { $name } — агент самого хаба или подключён по MCP. Выберите другое имя.
 agent-unknown = Агента { $name } нет. Список: /agents
 button-make-key = Создать ключ
@@ -295,6 +295,14 @@ audit-deed = { $name }: { $act ->
     [reverted] отменено предложение
     [changed_agent] изменён агент
     [set_rule] задано правило
+    [changed_fleet] изменён флот
+    [held] приостановлено
+    [released] возобновлено
+    [stopped] остановка
+    [restarted] перезапуск
+    [marked] изменена метка карантина
+    [declared_incident] объявлен инцидент
+    [ended_incident] завершён инцидент
     [invited] приглашение
     [granted] выданы действующие инструменты
     [took_away] отозваны действующие инструменты

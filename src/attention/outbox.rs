@@ -30,6 +30,7 @@ pub enum About {
     Replaced(DecisionId),
     /// The download of the embedding model.
     Embeddings,
+    Incident(i64),
     /// It holds a token, which must not be quoted to a model.
     Secret,
     /// It holds a token of which the hub keeps only a hash, so its text is wiped once it is shown.

@@ -10,6 +10,7 @@ use crate::{
     card,
     clock::{DAY, Moment},
     decisions::list,
+    fleet::{census::Census, runs::Which},
     ids::{DigestId, PersonId, TriggerId},
     locale::{Arg, Language},
     rich::Rich,
@@ -67,6 +68,7 @@ impl Sections {
         sections.notices(tx, chat, id).await?;
         sections.work(tx, chat).await?;
         sections.decisions(tx, chat, since).await?;
+        sections.fleet(tx, chat).await?;
         if let Some(cost) = usage::spent(tx, chat.person.id, since).await? {
             sections.plain += &format!("\n\n{}", msg!("digest-spent", cost = cost).markdown(language));
         }
@@ -148,6 +150,21 @@ impl Sections {
                 (proposals > 0)
                     .then(|| format!("\n{}", msg!("digest-proposals", count = proposals).markdown(chat.language()))),
             );
+            self.plain += &format!("\n\n{line}");
+            self.sources += &format!("\n{line}");
+        }
+        Ok(())
+    }
+
+    /// It adds a line to an owner's digest, and is no reason for one.
+    async fn fleet(&mut self, tx: &mut Tx, chat: &Chat) -> Result<()> {
+        let census = Census::take(tx).await?;
+        if chat.person.is_owner() && census.deployed().count() > 1 {
+            let (states, failed) = (
+                census.states().into_iter().map(|(state, count)| state.counted(count)).collect::<Vec<_>>(),
+                Which::Failed.count(tx).await?,
+            );
+            let line = msg!("digest-fleet", states = states, failed = failed).markdown(chat.language());
             self.plain += &format!("\n\n{line}");
             self.sources += &format!("\n{line}");
         }

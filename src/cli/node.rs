@@ -22,7 +22,7 @@ use crate::{
     },
     config::Config,
     locale::Msg,
-    secrets,
+    secrets, text,
 };
 
 const LONGEST_PAUSE: Duration = Duration::from_secs(10);
@@ -39,6 +39,8 @@ pub struct Node {
 struct Pass {
     hub: Url,
     key: String,
+    /// The hash of the code that it joined with.
+    code: String,
 }
 
 pub async fn run(config: Config, node: Node) -> Result<()> {
@@ -51,8 +53,8 @@ pub async fn run(config: Config, node: Node) -> Result<()> {
     // The command that it joined with goes on working, so it can be left in a service's file.
     let pass = match (kept, hub, &node.join) {
         (Some(kept), hub, None) => Pass { hub: hub.unwrap_or(kept.hub), ..kept },
-        (Some(kept), Some(hub), Some(_)) if kept.hub == hub => kept,
-        (_, Some(hub), Some(_)) => Pass { hub, key: secrets::key() },
+        (Some(kept), Some(hub), Some(code)) if kept.code == text::digest(code.trim()) => Pass { hub, ..kept },
+        (_, Some(hub), Some(code)) => Pass { hub, key: secrets::key(), code: text::digest(code.trim()) },
         _ => refuse!("node-not-joined"),
     };
     let worker = Worker::new(config, folder);

@@ -40,7 +40,7 @@ const PATIENCE: u64 = 600;
 const MOST_STRAY_LINES: usize = 100;
 /// Where an engine leaves the files that are for the person.
 const OUTBOX: &str = "outbox";
-const MOST_FILES: usize = 10;
+const MOST_LISTED: usize = 1_000;
 
 struct Talk {
     job: Arc<Job>,
@@ -48,7 +48,9 @@ struct Talk {
     /// Before this, updates only replay an earlier session.
     is_prompted: AtomicBool,
     heard_at: Mutex<Option<Instant>>,
-    /// Lines that are not the protocol's, and the last of them. Then the last line of its errors.
+    /// Its last message was an error, so that is the cause, however it then exits.
+    has_refused: AtomicBool,
+    /// Lines in a row that are not the protocol's, and the last of them. Then the most telling line of its errors.
     stray: Mutex<(usize, String)>,
     complaint: Mutex<String>,
 }
@@ -72,6 +74,7 @@ pub(super) async fn converse(worker: &Worker, job: &Arc<Job>, prompt: Prompt, fo
         updates,
         is_prompted: false.into(),
         heard_at: None.into(),
+        has_refused: false.into(),
         stray: Mutex::default(),
         complaint: Mutex::default(),
     });
@@ -93,8 +96,11 @@ pub(super) async fn converse(worker: &Worker, job: &Arc<Job>, prompt: Prompt, fo
     let said = error
         .as_ref()
         .map(|error| format!("{} {}", error.message, error.data.as_ref().map(Value::to_string).unwrap_or_default()));
-    let is_about_signing_in =
-        |text: &str| pattern!(r"(?i)auth(entic|oriz)|log ?in\b|logged|sign ?in\b|signed|api[ _]?key").is_match(text);
+    let is_about_signing_in = |text: &str| {
+        pattern!(r"(?i)\b(?:(?:un)?auth(?:entic|oriz)|log ?in\b|sign ?in\b|(?:logged|signed) (?:in|out)\b)|api[ _]?key")
+            .is_match(text)
+    };
+    let exit = exit.filter(|_| !talk.has_refused.load(Relaxed));
     match (error, exit) {
         (Some(error), _) if error.code == ErrorCode::AuthRequired => broke(Mishap::SignedOut, &error.message),
         _ if strays > MOST_STRAY_LINES || strays > 0 && talk.heard_at.lock().is_none() => {
@@ -111,10 +117,14 @@ pub(super) async fn converse(worker: &Worker, job: &Arc<Job>, prompt: Prompt, fo
 
 impl Talk {
     async fn listen_to(self: Arc<Self>, errors: ChildStderr) {
+        let is_telling = |line: &str| pattern!(r"(?i)error\b|panic|fatal").is_match(line);
         let mut pieces = tokio_util::io::ReaderStream::new(errors);
         while let Some(Ok(piece)) = pieces.next().await {
-            if let Some(line) = String::from_utf8_lossy(&piece).lines().rfind(|line| !line.trim().is_empty()) {
-                *self.complaint.lock() = line.into();
+            let mut complaint = self.complaint.lock();
+            for line in String::from_utf8_lossy(&piece).lines().filter(|line| !line.trim().is_empty()) {
+                if is_telling(line) || !is_telling(&complaint) {
+                    *complaint = line.into();
+                }
             }
         }
     }
@@ -144,6 +154,10 @@ impl Talk {
         match line {
             Ok(line) if line.starts_with('{') && line.contains("\"jsonrpc\"") => {
                 *self.heard_at.lock() = Some(Instant::now());
+                let is_error = line.contains("\"error\"")
+                    && line.parse::<Value>().is_ok_and(|message| message["error"].is_object());
+                self.has_refused.store(is_error, Relaxed);
+                stray.0 = 0;
                 return Some(Ok(line));
             }
             Ok(line) => *stray = (stray.0 + 1, text::line(&line, 200)),
@@ -285,15 +299,11 @@ fn knowledge(worker: &Worker, access: Option<(String, String)>, speaks_http: boo
 
 /// Each with when it was last changed.
 fn left_in_outbox(folder: &Path) -> Vec<(String, Moment)> {
-    let file = |entry: std::fs::DirEntry| {
+    let file = |entry: walkdir::DirEntry| {
         let changed = entry.metadata().ok().filter(|facts| facts.is_file())?.modified().ok()?;
-        Some((
-            format!("{OUTBOX}/{}", entry.file_name().display()),
-            chrono::DateTime::<chrono::Utc>::from(changed).into(),
-        ))
+        let path = entry.path().strip_prefix(folder).ok()?.display().to_string();
+        Some((path, chrono::DateTime::<chrono::Utc>::from(changed).into()))
     };
-    let mut files: Vec<_> =
-        std::fs::read_dir(folder.join(OUTBOX)).into_iter().flatten().flatten().filter_map(file).collect();
-    files.sort_by_key(|(_, changed): &(_, Moment)| std::cmp::Reverse(*changed));
-    files.into_iter().take(MOST_FILES).rev().collect()
+    let entries = walkdir::WalkDir::new(folder.join(OUTBOX)).sort_by_file_name().into_iter().flatten();
+    entries.filter_map(file).take(MOST_LISTED).collect()
 }

@@ -49,6 +49,8 @@ pub struct Following {
 
 impl ComputerId {
     pub const HUB: ComputerId = ComputerId(0);
+    /// Where an external agent is that has been given no computer.
+    pub const ELSEWHERE: ComputerId = ComputerId(-1);
 }
 
 impl Links {
@@ -136,7 +138,7 @@ impl Link {
                     follower.take_if(|follower| follower.try_send((number, event)).is_err());
                 }
             }
-            Report::File { id, outcome } => drop(self.calls.lock().remove(&id).map(|caller| caller.send(outcome))),
+            Report::Outcome { id, outcome } => drop(self.calls.lock().remove(&id).map(|caller| caller.send(outcome))),
         }
     }
 
@@ -165,9 +167,17 @@ impl Link {
         path: &str,
         act: FileAct,
     ) -> Result<Result<String, String>, Away> {
+        self.call(|id| Order::File { id, workspace, path: path.into(), act }).await
+    }
+
+    pub async fn container(&self, act: super::protocol::ContainerAct) -> Result<Result<String, String>, Away> {
+        self.call(|id| Order::Container { id, act }).await
+    }
+
+    async fn call(&self, order: impl FnOnce(u64) -> Order) -> Result<Result<String, String>, Away> {
         let (id, (caller, outcome)) = (self.last_call.fetch_add(1, Relaxed), oneshot::channel());
         self.calls.lock().insert(id, caller);
-        self.send(Order::File { id, workspace, path: path.into(), act });
+        self.send(order(id));
         self.closed.run_until_cancelled(outcome).await.and_then(Result::ok).ok_or(Away)
     }
 }

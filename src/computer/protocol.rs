@@ -54,14 +54,29 @@ pub enum Order {
         path: String,
         act: FileAct,
     },
+    Container {
+        id: u64,
+        act: ContainerAct,
+    },
 }
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Report {
-    Hello { facts: Facts, going: Vec<Ticket> },
-    Event { ticket: Ticket, number: usize, event: Event },
-    File { id: u64, outcome: Result<String, String> },
+    Hello {
+        facts: Facts,
+        going: Vec<Ticket>,
+    },
+    Event {
+        ticket: Ticket,
+        number: usize,
+        event: Event,
+    },
+    /// Of the order with this id.
+    Outcome {
+        id: u64,
+        outcome: Result<String, String>,
+    },
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -128,6 +143,14 @@ pub enum Event {
     },
     /// The worker was stopped, or told to drop the job.
     Lost,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ContainerAct {
+    List,
+    Stop(String),
+    Restart(String),
 }
 
 /// One use of a tool by an engine.

@@ -78,10 +78,18 @@ impl Worker {
             Order::Permit { ticket, number, allowed } => job(ticket).iter().for_each(|job| job.permit(number, allowed)),
             Order::Interrupt(ticket) => job(ticket).iter().for_each(|job| job.interrupted.cancel()),
             Order::Drop(ticket) => job(ticket).iter().for_each(|job| job.dropped.cancel()),
+            Order::Container { id, act } => {
+                let (socket, reports) = (self.config.docker.clone(), reports.clone());
+                tokio::spawn(async move {
+                    let outcome =
+                        super::containers::apply(&socket, act).await.map_err(|error| error.root_cause().to_string());
+                    let _ = reports.send(Report::Outcome { id, outcome });
+                });
+            }
             Order::File { id, workspace, path, act } => {
                 let (workspace, reports) = (self.workspace(workspace), reports.clone());
                 tokio::task::spawn_blocking(move || {
-                    let _ = reports.send(Report::File {
+                    let _ = reports.send(Report::Outcome {
                         id,
                         outcome: workspace.apply(&path, act).map_err(|error| error.to_string()),
                     });

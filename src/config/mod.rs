@@ -64,6 +64,8 @@ pub struct Config {
     pub servers: Vec<ServerConfig>,
     pub engines: Vec<EngineConfig>,
     pub speech: Option<Speech>,
+    /// The socket of Docker or Podman.
+    pub docker: String,
     /// This program, for what it does in another process.
     pub program: PathBuf,
     pub telegram: Option<TelegramConfig>,
@@ -129,6 +131,7 @@ impl Config {
         Ok(Config {
             speech: Speech::from_vars(vars, models.as_ref())?,
             program: std::env::current_exe()?,
+            docker: vars.get("DOCKER_HOST").unwrap_or("unix:///var/run/docker.sock").into(),
             public_url: public_url.map_or_else(|| Url::parse(&usual_url), Ok)?,
             reach,
             sandbox: (!sandbox.eq_ignore_ascii_case("off")).then(|| sandbox.into()),

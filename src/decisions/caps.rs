@@ -1,8 +1,7 @@
-//! Money caps. Spending is added up in purses: a task's, and a day's and a month's for the hub and for each agent.
+//! Money caps. Spending is added up in purses: a task's, and a day's and a month's for the hub, each fleet and each agent.
 
 use anyhow::Result;
 use chrono::{Datelike, Days, Months, NaiveTime};
-use chrono_tz::Tz;
 use serde::{Deserialize, Serialize};
 
 use super::{Asker, Decision, Matter, Period, Policy, Request, Subject};
@@ -54,8 +53,7 @@ impl Payer {
     async fn purses(&self, conn: &mut Conn) -> Result<Vec<Purse>> {
         let (agent, policy) =
             (Agent::load(conn, self.asker.agent).await?, Policy::of(conn, Some(self.asker.agent)).await?);
-        // The first owner's day is the hub's.
-        let zone = Person::owners(conn).await?.first().map_or(Tz::UTC, |owner| owner.zone);
+        let zone = crate::ledger::zone(conn).await?;
         let today = conn.now.local(zone).date_naive();
         let periods = [
             (Period::Day, today.to_string(), today + Days::new(1)),
@@ -78,6 +76,9 @@ impl Payer {
             purses.extend(
                 (!agent.external).then(|| purse(format!("hub {name}"), period, None, policy.hubs().cap(period), until)),
             );
+            purses.extend(policy.of_fleets().map(|(fleet, policy)| {
+                purse(format!("fleet {} {name}", fleet.id), period, Some(&fleet.name), policy.cap(period), until)
+            }));
             purses.push(purse(
                 format!("agent {} {name}", agent.id),
                 period,
@@ -169,9 +170,9 @@ pub async fn reconsider(tx: &mut Tx, agent: Option<AgentId>, period: Period) -> 
 }
 
 impl Purse {
-    /// On whose account it is asked about. The hub's purses are asked about once for all agents.
+    /// On whose account it is asked about. The hub's purses and a fleet's are asked about once for all.
     fn agent(&self, payer: AgentId) -> AgentId {
-        if self.holder.is_some() { payer } else { AgentId::ASSISTANT }
+        if self.holder.is_some() && !self.name.starts_with("fleet ") { payer } else { AgentId::ASSISTANT }
     }
 
     /// What an approval allows on top of what is spent.

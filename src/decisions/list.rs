@@ -42,6 +42,17 @@ pub async fn counts(conn: &mut Conn, person: &Person) -> Result<Counts> {
 }
 
 impl View {
+    /// What people have decided, oldest first.
+    pub async fn decided_since(conn: &mut Conn, since: Moment, limit: i64) -> Result<Vec<Decision>> {
+        sql!(
+            select_decisions!("WHERE decided_at >= $1 AND decided_by IS NOT NULL ORDER BY decided_at LIMIT $2"),
+            since,
+            limit
+        )
+        .all(conn)
+        .await
+    }
+
     /// What waits comes by risk, cost and deadline, and the rest newest first.
     pub async fn page(
         self,

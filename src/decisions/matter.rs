@@ -8,6 +8,7 @@ use crate::{
     ids::{AgentId, StepId},
     locale::{Arg, Msg},
     rich::Rich,
+    team::Fleet,
     text,
 };
 
@@ -42,14 +43,21 @@ pub enum Subject {
     Question,
     /// The result of a scheduled run.
     Work,
-    /// A change of an agent's policy, or with none of the hub's. `rejections` is the reason that led the hub to propose it.
+    /// A change of a policy, with its holder's name. `rejections` is the reason that led the hub to propose it.
     Policy {
-        agent: Option<(AgentId, String)>,
+        holder: super::Holder,
+        name: Option<String>,
         change: Change,
         rejections: Option<String>,
     },
     Cap(Purse),
     Skill(crate::team::Skill),
+    /// Agents join or leave a fleet that has terms, which changes their policies.
+    Members {
+        fleet: Fleet,
+        agents: Vec<(AgentId, String)>,
+        joins: bool,
+    },
     /// Changes to the knowledge base, with a line for each of the first few. `taken` is how many were accepted.
     Proposal {
         count: usize,
@@ -88,14 +96,11 @@ impl Matter {
             }
             Subject::Question => msg!("as-is", text = text::line(&Rich::from_markdown(&self.body).text, 160)),
             Subject::Work => msg!("decision-work", title = &self.title),
-            Subject::Policy { agent, rejections, .. } => {
-                msg!(
-                    "decision-policy",
-                    proposed = rejections.is_some(),
-                    scope = Matter::scope(agent.as_ref().map(|(_, name)| name.as_str()))
-                )
+            Subject::Policy { name, rejections, .. } => {
+                msg!("decision-policy", proposed = rejections.is_some(), scope = Matter::scope(name.as_deref()))
             }
             Subject::Cap(purse) => purse.heading(),
+            Subject::Members { fleet, joins, .. } => msg!("decision-members", name = &fleet.name, joins = *joins),
             Subject::Skill(skill) => msg!("decision-skill", name = &skill.name),
             Subject::Proposal { count, .. } => msg!("decision-proposal", count = *count, project = &self.title),
         }
@@ -119,6 +124,9 @@ impl Matter {
     pub fn effect(&self) -> Option<Msg> {
         match &self.subject {
             Subject::Policy { change, .. } => Some(change.describe()),
+            Subject::Members { agents, .. } => {
+                Some(msg!("as-is", text = agents.iter().map(|(_, name)| name.as_str()).collect::<Vec<_>>().join(", ")))
+            }
             Subject::Cap(purse) => Some(purse.effect()),
             Subject::Proposal { count, taken: Some(taken), .. } if taken < count => {
                 Some(msg!("decision-taken", taken = *taken, count = *count))
@@ -151,7 +159,10 @@ impl Matter {
 
     /// Nothing stands still for a proposal or a change of policy.
     pub fn has_deadline(&self) -> bool {
-        !matches!(self.subject, Subject::Policy { .. } | Subject::Proposal { .. } | Subject::Skill(_))
+        !matches!(
+            self.subject,
+            Subject::Policy { .. } | Subject::Proposal { .. } | Subject::Skill(_) | Subject::Members { .. }
+        )
     }
 
     pub fn is_proposal(&self) -> bool {
@@ -162,7 +173,7 @@ impl Matter {
     pub fn is_for_owners(&self) -> bool {
         match &self.subject {
             Subject::Call { member, .. } => member.is_some(),
-            Subject::Policy { .. } | Subject::Cap(_) | Subject::Skill(_) => true,
+            Subject::Policy { .. } | Subject::Cap(_) | Subject::Skill(_) | Subject::Members { .. } => true,
             _ => false,
         }
     }

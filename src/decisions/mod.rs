@@ -22,7 +22,7 @@ pub use self::{
     entry::{Decision, Kind, Status},
     handling::Undo,
     matter::{Matter, Subject},
-    policy::{Change, Policy},
+    policy::{Change, Holder, Policy},
     raise::{Asker, Request},
     risk::{Hints, Thresholds, Tier},
     term::{Autonomy, Period, Rule, Stance, Term},

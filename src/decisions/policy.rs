@@ -1,4 +1,4 @@
-//! A policy: an agent's own terms, over the hub's, over the defaults.
+//! A policy: an agent's own terms, over its fleets', over the hub's, over the defaults.
 
 use std::time::Duration;
 
@@ -9,10 +9,11 @@ use super::{Action, Autonomy, Period, Stance, Term, Thresholds, Tier};
 use crate::{
     audit::{Act, Actor},
     clock::MINUTE,
-    ids::AgentId,
+    ids::{AgentId, FleetId},
     locale::Msg,
     money::DOLLAR,
     store::{Conn, Json, Tx},
+    team::{Agent, Fleet},
     text,
 };
 
@@ -35,11 +36,49 @@ static DEFAULTS: [Term; 11] = [
 
 #[derive(Clone, Debug, Default)]
 pub struct Policy {
-    /// `None` is the hub's own policy.
-    agent: Option<AgentId>,
+    holder: Holder,
     /// What is set in its own scope.
     pub own: Vec<Term>,
+    /// Of an agent: the terms of each of its fleets.
+    fleets: Vec<(Fleet, Vec<Term>)>,
+    /// The same together, the strictest first.
+    shared: Vec<Term>,
     hubs: Vec<Term>,
+    is_safe_mode: bool,
+}
+
+/// Whose a policy is.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Holder {
+    #[default]
+    Hub,
+    Fleet(FleetId),
+    Agent(AgentId),
+}
+
+impl Holder {
+    /// As it is stored.
+    fn scope(self) -> i64 {
+        match self {
+            Holder::Hub => 0,
+            Holder::Fleet(fleet) => -fleet.0,
+            Holder::Agent(agent) => agent.0,
+        }
+    }
+
+    pub fn agent(self) -> Option<AgentId> {
+        if let Holder::Agent(agent) = self { Some(agent) } else { None }
+    }
+
+    /// `None` is the hub.
+    pub async fn name(self, conn: &mut Conn) -> Result<Option<String>> {
+        Ok(match self {
+            Holder::Hub => None,
+            Holder::Fleet(id) => Some(Fleet::load(conn, id).await?.name),
+            Holder::Agent(id) => Some(Agent::load(conn, id).await?.name),
+        })
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -58,22 +97,45 @@ macro_rules! in_force {
 
 impl Policy {
     pub async fn of(conn: &mut Conn, agent: Option<AgentId>) -> Result<Policy> {
-        let (mut policy, scope) = (Policy { agent, ..Policy::default() }, agent.unwrap_or_default());
-        let rows = sql!("SELECT scope, terms FROM policies WHERE scope IN (0, $1)", scope);
-        for (found, Json(terms)) in rows.all::<(AgentId, _)>(conn).await? {
-            *(if found == scope { &mut policy.own } else { &mut policy.hubs }) = terms;
+        Policy::held_by(conn, agent.map_or(Holder::Hub, Holder::Agent)).await
+    }
+
+    pub async fn held_by(conn: &mut Conn, holder: Holder) -> Result<Policy> {
+        let select = "SELECT scope, '', terms FROM policies WHERE scope IN (0, $1)
+            UNION ALL SELECT scope, name, terms FROM fleet_members JOIN fleets ON fleets.id = fleet_id JOIN policies ON scope = -fleet_id WHERE agent_id = $1
+            UNION ALL SELECT NULL, '', '[]' FROM incidents WHERE ended_at IS NULL AND safe";
+        let mut policy = Policy { holder, ..Policy::default() };
+        for (scope, name, Json(terms)) in
+            sql!(select, holder.scope()).all::<(Option<i64>, String, Json<Vec<Term>>)>(conn).await?
+        {
+            match scope {
+                None => policy.is_safe_mode = true,
+                Some(scope) if scope == holder.scope() => policy.own = terms,
+                Some(0) => policy.hubs = terms,
+                Some(scope) => policy.fleets.push((Fleet { id: FleetId(-scope), name }, terms)),
+            }
         }
+        policy.shared = policy.fleets.iter().flat_map(|(_, terms)| terms.clone()).collect();
+        policy.shared.sort_by_key(|term| std::cmp::Reverse(term.strictness()));
         Ok(policy)
     }
 
     fn terms(&self) -> impl Iterator<Item = &Term> {
-        self.own.iter().chain(&self.hubs).chain(&DEFAULTS)
+        self.own.iter().chain(&self.shared).chain(&self.hubs).chain(&DEFAULTS)
+    }
+
+    /// The policies of an agent's fleets, each of which has its own caps.
+    pub fn of_fleets(&self) -> impl Iterator<Item = (&Fleet, Policy)> {
+        self.fleets.iter().map(|(fleet, terms)| {
+            (fleet, Policy { holder: Holder::Fleet(fleet.id), own: terms.clone(), ..Policy::default() })
+        })
     }
 
     /// The terms that apply without being set in its own scope.
     pub fn inherited(&self) -> Vec<&Term> {
         let applies = |term: &&Term| {
-            self.agent.is_none() || !term.is_hub_wide() && !matches!(term, Term::Cap(Period::Day | Period::Month, _))
+            self.holder == Holder::Hub
+                || !term.is_hub_wide() && !matches!(term, Term::Cap(Period::Day | Period::Month, _))
         };
         let is_first = |term: &&Term| {
             matches!(term, Term::Rule(_))
@@ -83,7 +145,7 @@ impl Policy {
     }
 
     pub fn autonomy(&self) -> Autonomy {
-        in_force!(self, Term::Autonomy(level) => level)
+        if self.is_safe_mode { Autonomy::Suggest } else { in_force!(self, Term::Autonomy(level) => level) }
     }
 
     pub fn confidence(&self) -> i64 {
@@ -117,7 +179,7 @@ impl Policy {
 
     /// The hub's policy, out of an agent's.
     pub(super) fn hubs(&self) -> Policy {
-        Policy { agent: None, own: self.hubs.clone(), hubs: Vec::new() }
+        Policy { own: self.hubs.clone(), ..Policy::default() }
     }
 
     pub fn trusts(&self, server: &str) -> bool {
@@ -134,11 +196,11 @@ impl Policy {
 
     /// Among the rules that cover an action, the strictest wins.
     pub fn stance(&self, action: &Action) -> Option<Stance> {
-        // An external agent names its own actions, so only a rule written for it allows one.
+        // An external agent names its own actions, so only a rule written for it or its fleet allows one.
         let counts = |rule: &&super::Rule| {
             action.deed != super::Deed::External
                 || rule.stance != Stance::Allow
-                || self.own.contains(&Term::Rule((*rule).clone()))
+                || [&self.own, &self.shared].iter().any(|terms| terms.contains(&Term::Rule((*rule).clone())))
         };
         self.rules().filter(counts).filter(|rule| action.falls_under(rule)).map(|rule| rule.stance).max()
     }
@@ -150,7 +212,7 @@ impl Policy {
     /// What is in force in the term's place.
     fn rival_of(&self, term: &Term) -> Option<&Term> {
         let is_own_only = matches!(term, Term::Rule(_))
-            || self.agent.is_some() && matches!(term, Term::Cap(Period::Day | Period::Month, _));
+            || self.holder != Holder::Hub && matches!(term, Term::Cap(Period::Day | Period::Month, _));
         self.terms().take(if is_own_only { self.own.len() } else { usize::MAX }).find(|other| other.rivals(term))
     }
 
@@ -178,7 +240,7 @@ impl Policy {
     }
 
     pub fn must_take(&self, change: &Change) -> Result<()> {
-        if self.agent.is_some() && change.term().is_hub_wide() {
+        if self.holder != Holder::Hub && change.term().is_hub_wide() {
             refuse!("term-hub-wide");
         } else if self.with(change).own.len() > MOST_TERMS {
             refuse!("terms-too-many", limit = MOST_TERMS);
@@ -190,7 +252,7 @@ impl Policy {
     pub async fn amend(&self, tx: &mut Tx, by: &Actor, change: &Change, scope: &str) -> Result<()> {
         self.must_take(change)?;
         let upsert = "INSERT INTO policies (scope, terms) VALUES ($1, $2) ON CONFLICT (scope) DO UPDATE SET terms = $2";
-        sql!(upsert, self.agent.unwrap_or_default(), Json(self.with(change).own)).run(tx).await?;
+        sql!(upsert, self.holder.scope(), Json(self.with(change).own)).run(tx).await?;
         let act = if matches!(change, Change::Set(_)) { Act::SetTerm } else { Act::RemovedTerm };
         by.did(tx, act, &format!("{scope}: {}", change.term().describe())).await
     }

@@ -99,6 +99,21 @@ pub struct Call {
     pub arguments: Value,
 }
 
+impl Call {
+    /// Its name, and its first argument that is text.
+    pub fn summary(&self) -> String {
+        let arguments = self.arguments.as_object().into_iter().flatten().filter(|(name, _)| *name != "why");
+        crate::text::line(
+            &format!(
+                "{} {}",
+                self.name,
+                arguments.into_iter().find_map(|(_, value)| value.as_str()).unwrap_or_default()
+            ),
+            120,
+        )
+    }
+}
+
 pub struct Answer {
     pub reply: Reply,
     /// `None` when the provider reported none.
@@ -113,6 +128,12 @@ pub struct Tokens {
     pub cache_read: i64,
     pub cache_write: i64,
     pub reasoning: i64,
+}
+
+impl Tokens {
+    pub fn total(self) -> i64 {
+        self.input + self.output + self.cache_read + self.cache_write
+    }
 }
 
 #[derive(Clone)]

@@ -6,10 +6,10 @@ use serde_json::json;
 use crate::{
     attention::Chat,
     audit::Actor,
-    decisions::{Asker, Change, Matter, Period, Policy, Request, Subject, Term, caps},
+    decisions::{Asker, Change, Holder, Matter, Period, Policy, Request, Subject, Term, caps},
     ids::AgentId,
     store::Tx,
-    team::{Agent, sessions},
+    team::{Agent, Fleet, holds, sessions},
     text,
 };
 
@@ -20,45 +20,76 @@ pub enum Changed {
     Asked,
 }
 
-pub async fn change(tx: &mut Tx, chat: &Chat, agent: Option<&Agent>, change: Change) -> Result<Changed> {
+pub async fn change(tx: &mut Tx, chat: &Chat, holder: Holder, change: Change) -> Result<Changed> {
     chat.person.must_be_owner()?;
-    let id = agent.map(|agent| agent.id);
-    let policy = Policy::of(tx, id).await?;
+    let (agent, policy) = (Agent::maybe(tx, holder.agent()).await?, Policy::held_by(tx, holder).await?);
     policy.must_take(&change)?;
     if agent.is_some_and(|agent| agent.external)
         && matches!(change, Change::Set(Term::Cap(Period::Task, _) | Term::Trust(_)))
     {
         refuse!("term-not-external");
     } else if !policy.is_loosened_by(&change) {
-        apply(tx, &chat.actor(), id, &change).await?;
+        apply(tx, &chat.actor(), holder, &change).await?;
         return Ok(Changed::Applied(policy.undoing(&change)));
     }
+    let request = request(holder, holder.name(tx).await?, change, None);
+    ask(tx, chat, request).await.map(|()| Changed::Asked)
+}
+
+/// A fleet's terms go with being in it, so where it has any this is a decision.
+pub async fn change_members(
+    tx: &mut Tx,
+    chat: &Chat,
+    fleet: Fleet,
+    agents: Vec<(AgentId, String)>,
+    joins: bool,
+) -> Result<()> {
+    if agents.is_empty() || Policy::held_by(tx, Holder::Fleet(fleet.id)).await?.own.is_empty() {
+        return admit(tx, &chat.actor(), &fleet, &agents, joins).await;
+    }
+    let sameness = format!("members {}", text::digest(&json!([fleet.id, agents, joins]).to_string()));
+    ask(tx, chat, Request::new(Matter::new(Subject::Members { fleet, agents, joins }), sameness)).await
+}
+
+pub(super) async fn admit(
+    tx: &mut Tx,
+    by: &Actor,
+    fleet: &Fleet,
+    agents: &[(AgentId, String)],
+    joins: bool,
+) -> Result<()> {
+    for (agent, _) in agents {
+        fleet.admit(tx, by, *agent, joins).await?;
+    }
+    holds::wake_held(tx).await
+}
+
+async fn ask(tx: &mut Tx, chat: &Chat, request: Request) -> Result<()> {
     let asker = Asker {
         actor: chat.actor(),
         chat: Some(chat.id),
         is_unattended: false,
         ..Asker::hub(AgentId::ASSISTANT, chat.person.id)
     };
-    let entry = request(agent, change, None).raise(tx, &asker).await?;
+    let entry = request.raise(tx, &asker).await?;
     // A repeat notifies nobody, but this person has just asked.
     if entry.count > 1 {
         chat.send(tx, entry.post(chat.language())).await?;
     }
-    Ok(Changed::Asked)
+    Ok(())
 }
 
-pub(super) fn request(agent: Option<&Agent>, change: Change, rejections: Option<String>) -> Request {
-    let agent = agent.map(|agent| (agent.id, agent.name.clone()));
-    let sameness = format!("policy {}", text::digest(&json!([agent, change]).to_string()));
-    Request::new(Matter::new(Subject::Policy { agent, change, rejections }), sameness)
+pub(super) fn request(holder: Holder, name: Option<String>, change: Change, rejections: Option<String>) -> Request {
+    let sameness = format!("policy {}", text::digest(&json!([holder, change]).to_string()));
+    Request::new(Matter::new(Subject::Policy { holder, name, change, rejections }), sameness)
 }
 
-pub(super) async fn apply(tx: &mut Tx, by: &Actor, agent: Option<AgentId>, change: &Change) -> Result<()> {
-    let name = Agent::maybe(tx, agent).await?.map(|agent| agent.name);
-    Policy::of(tx, agent).await?.amend(tx, by, change, &Matter::scope(name.as_deref()).to_string()).await?;
+pub(super) async fn apply(tx: &mut Tx, by: &Actor, holder: Holder, change: &Change) -> Result<()> {
+    let name = holder.name(tx).await?;
+    Policy::held_by(tx, holder).await?.amend(tx, by, change, &Matter::scope(name.as_deref()).to_string()).await?;
     match (change, change.term()) {
         (Change::Set(Term::HostOnly(true)), _) => sessions::keep_only_hosts(tx).await,
-        (_, Term::Cap(period, _)) => caps::reconsider(tx, agent, *period).await,
+        (_, Term::Cap(period, _)) => caps::reconsider(tx, holder.agent(), *period).await,
         _ => Ok(()),
     }
 }

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::policies;
 use crate::{
-    decisions::{Asker, Change, Decision, Matter, Policy, Rule, Stance, Term},
+    decisions::{Asker, Change, Decision, Holder, Matter, Policy, Rule, Stance, Term},
     store::{Json, Tx},
     team::{Agent, Person},
     text,
@@ -31,7 +31,12 @@ pub(super) async fn learn(tx: &mut Tx, decision: &Decision, by: &Person) -> Resu
         false => Term::Note(text::line(reason, 500)),
     };
     if !policy.own.contains(&term) {
-        let request = policies::request(Some(&agent), Change::Set(term), Some(reason.clone()));
+        let request = policies::request(
+            Holder::Agent(agent.id),
+            Some(agent.name.clone()),
+            Change::Set(term),
+            Some(reason.clone()),
+        );
         request.raise(tx, &Asker::hub(agent.id, by.id)).await?;
     }
     Ok(())

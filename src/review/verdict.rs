@@ -68,8 +68,9 @@ pub async fn approve(
             decision.save(tx).await?;
         }
         (Subject::Work, Some(task)) => report::accepted(tx, &task).await?,
-        (Subject::Policy { agent, change, .. }, _) => {
-            policies::apply(tx, &by.actor(), agent.map(|(id, _)| id), &change).await?
+        (Subject::Policy { holder, change, .. }, _) => policies::apply(tx, &by.actor(), holder, &change).await?,
+        (Subject::Members { fleet, agents, joins }, _) => {
+            policies::admit(tx, &by.actor(), &fleet, &agents, joins).await?
         }
         (Subject::Skill(skill), _) => skill.keep(tx).await?,
         (Subject::Cap(_), _) => holds::wake_held(tx).await?,

@@ -13,6 +13,7 @@ use crate::{
     config::Price,
     decisions::caps::Standing,
     engine::{Profile, Tokens},
+    run::Step,
     team::holds,
 };
 
@@ -20,14 +21,17 @@ use crate::{
 const USUAL_OUTPUT: i64 = 1_000;
 
 impl Driver<'_> {
-    /// Parks a task whose agent is paused.
+    /// Parks a task that a hold covers.
     pub(super) async fn heed_holds(&mut self) -> Result<Option<Flow>> {
-        let (agent, person) = (self.brief.payer.asker.agent, Some(self.brief.payer.asker.person));
-        if self.run.kind == RunKind::Turn || !holds::cover(&mut self.db.read(), agent, person).await? {
+        let (asker, run) = (&self.brief.payer.asker, &self.run);
+        let has_stepped = self.transcript.entries.iter().any(|entry| !matches!(*entry.body, Step::Input(_)));
+        let (agent, person, id, has_begun) =
+            (asker.agent, asker.person, run.id, has_stepped || run.root_id.is_some() || self.session.has_begun());
+        if self.run.kind == RunKind::Turn || !holds::cover(&mut self.db.read(), agent, person, id, has_begun).await? {
             return Ok(None);
         }
         let mut tx = self.begin().await?;
-        if !holds::cover(&mut tx, agent, person).await? {
+        if !holds::cover(&mut tx, agent, person, id, has_begun).await? {
             return tx.commit().await.map(|()| None);
         }
         self.run.park(&mut tx, Wait::Hold, None).await?;

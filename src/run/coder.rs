@@ -1,7 +1,7 @@
 //! A run whose thinking is done by a coding engine. Each of the engine's events is stored once, with the number of
 //! the next. What it asks to do becomes a call like any other, so it passes the gate and may park the run.
 
-use std::time::Instant;
+use std::{collections::BTreeMap, time::Instant};
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
@@ -31,6 +31,8 @@ use crate::{
 pub const PERMISSION: &str = "permission";
 pub const ALLOWED: &str = "Allowed.";
 const MOST_BREAKS: u32 = 3;
+const MOST_FILES: usize = 10;
+const SEND_FILE: &str = "send_file";
 const GO_BACK: &str = "[You were cut off. Go on from where you were. The outcome of what you were doing is unknown: \
     check before you repeat it, and do nothing again that is done.]";
 
@@ -52,8 +54,17 @@ pub struct Session {
     /// What the engine has said that it cost so far.
     cost: Option<i64>,
     breaks: u32,
-    /// When the last file that was sent had been changed.
-    sent_until: Moment,
+    /// What it has begun and not yet reported on.
+    doing: Option<Act>,
+    /// What was in its outbox at the end of its last turn, and how many new files there were too many.
+    outbox: BTreeMap<String, Moment>,
+    left_over: usize,
+}
+
+impl Session {
+    pub(super) fn has_begun(&self) -> bool {
+        self.id.is_some()
+    }
 }
 
 impl Driver<'_> {
@@ -102,6 +113,8 @@ impl Driver<'_> {
             tx.commit().await?;
             if !goes_on {
                 return GO_ON;
+            } else if let Some(flow) = self.heed_holds().await? {
+                return flow;
             }
         }
     }
@@ -155,8 +168,10 @@ impl Driver<'_> {
             |name: &str, arguments| Call { id: format!("call_{}", secrets::token()), name: name.into(), arguments };
         match event {
             Event::Session(id) => self.session.id = Some(id),
-            Event::Doing(_) | Event::Spent(_) => {}
+            Event::Doing(act) => self.session.doing = Some(act),
+            Event::Spent(_) => {}
             Event::Did { said, act, output } => {
+                self.session.doing = None;
                 self.append(tx, reply(said, vec![call_of(&act)])).await?;
                 self.append(tx, Step::Result(output)).await?;
             }
@@ -164,16 +179,14 @@ impl Driver<'_> {
                 let asked = json!({ "target": target, "tool": tool, "is_confined": is_confined, "number": number });
                 self.append(tx, reply(String::new(), vec![call(PERMISSION, asked)])).await?;
             }
-            Event::Ended { text, mut files, .. } => {
-                files.retain(|(_, changed)| *changed > self.session.sent_until);
-                self.session.sent_until =
-                    files.iter().fold(self.session.sent_until, |latest, (_, changed)| latest.max(*changed));
+            Event::Ended { text, files, .. } => {
+                let known = std::mem::replace(&mut self.session.outbox, files.iter().cloned().collect());
+                let mut new = files.iter().filter(|(path, changed)| known.get(path) != Some(changed));
+                let sendings =
+                    new.by_ref().take(MOST_FILES).map(|(path, _)| call(SEND_FILE, json!({ "path": path }))).collect();
+                (self.session.left_over, self.session.doing) = (new.count(), None);
                 (self.session.has_ended, self.session.breaks) = (true, 0);
-                self.append(
-                    tx,
-                    reply(text, files.iter().map(|(path, _)| call("send_file", json!({ "path": path }))).collect()),
-                )
-                .await?;
+                self.append(tx, reply(text, sendings)).await?;
             }
             Event::Broke { mishap, detail }
                 if !matches!(mishap, Mishap::Crashed | Mishap::Hung)
@@ -186,10 +199,30 @@ impl Driver<'_> {
             cut @ (Event::Broke { .. } | Event::Lost) => {
                 self.session.breaks += u32::from(!matches!(cut, Event::Lost));
                 self.run.calls_left -= 1;
+                if let Some(act) = self.session.doing.take() {
+                    self.append(tx, reply(String::new(), vec![call_of(&act)])).await?;
+                    self.append(tx, Step::Result(format!("{ERROR}It was cut off, and its outcome is unknown.")))
+                        .await?;
+                }
                 self.append(tx, Step::Input(GO_BACK.into())).await?;
             }
         }
         Ok(None)
+    }
+
+    /// The files of this turn that were sent, and why the others were not.
+    fn sendings(&self) -> (Vec<String>, Vec<String>) {
+        let (mut sent, mut unsent, left_over) = (Vec::new(), Vec::new(), self.session.left_over);
+        for (call, result) in self.transcript.calls().into_iter().filter(|(call, _)| call.name == SEND_FILE) {
+            match result.and_then(|result| result.strip_prefix(ERROR)) {
+                Some(cause) => unsent.push(cause.into()),
+                None => sent.extend(call.arguments["path"].as_str().map(String::from)),
+            }
+        }
+        unsent.extend((left_over > 0).then(|| {
+            format!("{left_over} files are over the limit of {MOST_FILES} at a time: pack them in one archive.")
+        }));
+        (sent, unsent)
     }
 
     /// The engine has ended its turn. A detail that has come, or the reason for a refusal, begins another.
@@ -204,7 +237,16 @@ impl Driver<'_> {
             )
             .await?;
         }
-        let (news, answer) = (mail::deliver(&mut tx, &self.run).await?, self.transcript.last_words().to_owned());
+        let (sent, unsent) = self.sendings();
+        if !unsent.is_empty() {
+            let causes = unsent.join(" ");
+            let news =
+                format!("[Not all of outbox/ was sent. {causes} Mend that, or say so. Give your whole answer again.]");
+            mail::send(&mut tx, &self.run, &news).await?;
+        }
+        let news = mail::deliver(&mut tx, &self.run).await?;
+        let answer =
+            Some(self.transcript.last_words().to_owned()).filter(|words| !words.is_empty()).unwrap_or(sent.join(", "));
         if news.is_empty() {
             return self
                 .stop(tx, if answer.is_empty() { Stop::Failed(Failure::Silent) } else { Stop::Answered(answer) })

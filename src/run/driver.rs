@@ -13,6 +13,8 @@ use super::{
 use crate::{
     computer::{Away, Station},
     engine::{Engine, Fault, FaultKind, Reply, Request, Tokens},
+    ids::ComputerId,
+    ledger::{self, Account, Sums},
     store::{Db, Json, Tx},
 };
 
@@ -242,7 +244,7 @@ impl Driver<'_> {
     pub async fn begin(&mut self) -> Result<Tx> {
         let mut tx = self.db.begin().await?;
         if let Some(usage) = self.usage.take() {
-            usage.record(&mut tx, self.run.id).await?;
+            usage.record(&mut tx, self.run.id, self.account()).await?;
             usage.charge(&mut tx, &self.brief.payer, self.estimate).await?;
         }
         let fence = sql!(
@@ -261,6 +263,11 @@ impl Driver<'_> {
         Ok(tx)
     }
 
+    fn account(&self) -> Account<'static> {
+        let computer = self.brief.station.as_ref().map_or(ComputerId::HUB, |station| station.computer);
+        Account { agent: self.run.agent_id, computer, kind: self.brief.kind, model: "" }
+    }
+
     pub async fn append(&mut self, tx: &mut Tx, step: Step) -> Result<()> {
         self.transcript.entries.push(self.run.append(tx, step).await?);
         Ok(())
@@ -277,6 +284,10 @@ impl Driver<'_> {
             Stop::Answered(_) | Stop::Finished(_) => self.run.set(&mut tx, Status::Done).await?,
             Stop::Failed(_) => self.run.set(&mut tx, Status::Failed).await?,
             Stop::Parked => {}
+        }
+        if self.run.kind == RunKind::Task && !matches!(stop, Stop::Parked) {
+            let (now, failed) = (tx.now, i64::from(matches!(stop, Stop::Failed(_))));
+            ledger::add(&mut tx, now, self.account(), Sums { done: 1 - failed, failed, ..Sums::default() }).await?;
         }
         self.role.stopped(&mut tx, stop).await?;
         tx.commit().await?;

@@ -24,6 +24,8 @@ pub struct Brief {
     /// Whether saying nothing is a proper end.
     pub may_be_silent: bool,
     pub payer: Payer,
+    /// The kind of work, for the ledger.
+    pub kind: &'static str,
     pub station: Option<Station>,
     /// With one, the engines above are not used.
     pub coder: Option<super::Coder>,

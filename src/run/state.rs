@@ -116,8 +116,10 @@ impl Run {
     pub async fn create(tx: &mut Tx, new: NewRun) -> Result<Run> {
         let insert = sql!(
             "INSERT INTO runs (kind, chat_id, thread_id, origin, reply_to, status, calls_left, lease, created_at, touched_at, root_id,
-                read_private, read_outside, born_exposed, agent_id, computer_id, lane)
-             VALUES ($1, $2, $3, $4, $5, $6, $7, 1, $8, $8, $9, $10, $11, ($10 AND $11), $12, $13, $14) RETURNING *",
+                read_private, read_outside, born_exposed, agent_id, computer_id, lane, precedence)
+             VALUES ($1, $2, $3, $4, $5, $6, $7, 1, $8, $8, $9, $10, $11, ($10 AND $11), $12, $13, $14,
+                CASE WHEN $9 IS NULL THEN coalesce((SELECT max(precedence) FROM runs WHERE status = 'queued' AND kind = 'task' AND precedence > 0), 0)
+                    ELSE (SELECT precedence FROM runs WHERE id = $9) END) RETURNING *",
             new.kind,
             new.chat,
             new.thread,
@@ -189,11 +191,12 @@ impl Run {
 
     async fn rest(&self, tx: &mut Tx, status: Status, wait: Option<Wait>, until: Option<Moment>) -> Result<()> {
         let update = sql!(
-            "UPDATE runs SET status = $2, waits_for = $3, wake_at = $4 WHERE id = $1",
+            "UPDATE runs SET status = $2, waits_for = $3, wake_at = $4, ended_at = $5 WHERE id = $1",
             self.id,
             status,
             wait,
-            until
+            until,
+            (status.is_finished() && self.kind == RunKind::Task).then_some(tx.now)
         );
         update.run(tx).await.map(drop)
     }
@@ -210,6 +213,12 @@ impl Run {
         tx.wake(Wake::Halt(self.leased()));
         Decision::withdraw_all_of(tx, self.id).await?;
         self.park(tx, Wait::Paused, None).await
+    }
+
+    /// Stops the step in flight. It goes on from its last one when holds are next looked at.
+    pub async fn suspend(&self, tx: &mut Tx) -> Result<()> {
+        tx.wake(Wake::Halt(self.leased()));
+        self.park(tx, Wait::Hold, None).await
     }
 
     /// Queues a finished or paused run again, with something new to go on and a fresh allowance.

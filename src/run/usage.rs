@@ -10,6 +10,7 @@ use crate::{
     decisions::caps::Payer,
     engine::{Profile, Tokens},
     ids::{PersonId, RunId},
+    ledger::{self, Account, Sums},
     locale::{Arg, Msg},
     money::dollars,
     store::{Conn, Tx},
@@ -30,11 +31,21 @@ impl Usage {
         let Some(tokens) = self.tokens.or((self.outcome == "answered").then_some(estimate)) else { return Ok(()) };
         match self.cost.or(self.profile.cost(Some(tokens))) {
             Some(0) => Ok(()),
-            cost => payer.spend(tx, cost, tokens.input + tokens.output + tokens.cache_read + tokens.cache_write).await,
+            cost => payer.spend(tx, cost, tokens.total()).await,
         }
     }
 
-    pub(super) async fn record(&self, tx: &mut Tx, run: RunId) -> Result<()> {
+    pub(super) async fn record(&self, tx: &mut Tx, run: RunId, account: Account<'_>) -> Result<()> {
+        if self.outcome == "answered" {
+            let now = tx.now;
+            ledger::add(
+                tx,
+                now,
+                Account { model: &self.profile.name, ..account },
+                Sums::of_call(self.cost, self.tokens.map_or(0, Tokens::total)),
+            )
+            .await?;
+        }
         let count = |pick: fn(Tokens) -> i64| self.tokens.map(pick);
         let insert = sql!(
             "INSERT INTO model_calls (run_id, model, outcome, input_tokens, output_tokens, cache_read_tokens,

@@ -16,6 +16,9 @@ text_enum! {
 EngineSlots,
 /// The names of the running hub's coding engines.
 Engines,
+/// Since when the hub has run without a restart or a sleep.
+Listening,
+Shift,
     /// The address that the tunnel was last given.
     TunnelUrl,
 /// The highest id given to an item of the knowledge base.

@@ -64,6 +64,8 @@ pub enum Job {
     /// Reads the files that were sent in a chat.
     Parcel(ChatId),
     Topic(ChatId, AgentId),
+    /// Stops and restarts the containers that wait for it.
+    Containers,
 }
 
 /// The right to drive a run. Every start of the run has a new number, which voids the earlier ones.
@@ -84,9 +86,13 @@ impl Job {
         match self {
             Job::Turn(_) => Queue::Chat,
             Job::Task(_) | Job::Report(_) => Queue::Tasks,
-            Job::Errand(_) | Job::Post(_) | Job::Chore(_) | Job::Refresh(_) | Job::Parcel(_) | Job::Topic(..) => {
-                Queue::Errands
-            }
+            Job::Errand(_)
+            | Job::Post(_)
+            | Job::Chore(_)
+            | Job::Refresh(_)
+            | Job::Parcel(_)
+            | Job::Topic(..)
+            | Job::Containers => Queue::Errands,
         }
     }
 }

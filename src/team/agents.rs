@@ -1,7 +1,5 @@
 //! Agents, and the keys with which external ones call the Agent API. Only a key's hash is stored.
 
-use std::time::Duration;
-
 use anyhow::Result;
 
 use crate::{
@@ -29,6 +27,8 @@ pub struct Agent {
     pub owner_id: Option<PersonId>,
     pub external: bool,
     pub seen_at: Option<Moment>,
+    pub beat_ms: Option<i64>,
+    pub signal: Option<Json<super::Signal>>,
     /// Of an editor's agent, which is connected over MCP: its one project, and whether it may propose there.
     pub project_id: Option<ProjectId>,
     pub may_edit: bool,
@@ -124,12 +124,6 @@ impl Agent {
     pub async fn connected_to(conn: &mut Conn, project: ProjectId, owner: PersonId) -> Result<Vec<Agent>> {
         let select = "SELECT * FROM agents WHERE project_id = $1 AND owner_id = $2 AND id IN (SELECT agent_id FROM agent_keys) ORDER BY id DESC";
         sql!(select, project, owner).all(conn).await
-    }
-
-    /// Records evidence of life, and how often more is promised.
-    pub async fn beat(&self, tx: &mut Tx, every: Option<Duration>) -> Result<()> {
-        let update = "UPDATE agents SET seen_at = $2, beat_ms = coalesce($3, beat_ms) WHERE id = $1";
-        sql!(update, self.id, tx.now, every.map(crate::clock::millis)).run(tx).await.map(drop)
     }
 
     /// An editor's agent has its person's rights, so its key ends with them.

@@ -51,10 +51,10 @@ impl Computer {
     }
 
     pub async fn name_of(conn: &mut Conn, id: ComputerId) -> Result<Msg> {
-        Ok(if id == ComputerId::HUB {
-            msg!("computer-hub")
-        } else {
-            msg!("as-is", text = Computer::load(conn, id).await?.name)
+        Ok(match id {
+            ComputerId::HUB => msg!("computer-hub"),
+            ComputerId::ELSEWHERE => msg!("computer-elsewhere"),
+            _ => msg!("as-is", text = Computer::load(conn, id).await?.name),
         })
     }
 

@@ -29,7 +29,9 @@ text_enum! {
         /// An entry of the queue, and one that is T3 or escalated.
         Decision,
         Risk,
-        /// Most of a cap is spent.
+        /// An agent is stuck or offline, or is back.
+Agent,
+/// Most of a cap is spent.
         Spending,
         /// Quota or billing.
         Alarm,

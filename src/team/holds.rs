@@ -1,11 +1,15 @@
-//! Holds pause an agent. Each has a cause, and lifting one leaves the others.
+//! Holds keep work from going on: an agent's, a frozen run's, or in safe mode whatever has not begun.
+//! Each has a cause, and lifting one leaves the others.
 
 use anyhow::Result;
 
 use crate::{
-    ids::{AgentId, PersonId},
+    ids::{AgentId, PersonId, RunId},
     store::{Conn, Tx, Wake},
 };
+
+/// The cause of a hold that tells an external agent to stop, and not only to pause, begins with this.
+pub const STOP: &str = "stop ";
 
 /// With a person, only that person's work is held.
 pub async fn place(tx: &mut Tx, cause: &str, agent: AgentId, person: Option<PersonId>) -> Result<()> {
@@ -28,8 +32,14 @@ pub async fn wake_held(tx: &mut Tx) -> Result<()> {
     sql!(update, tx.now).run(tx).await.map(drop)
 }
 
-pub async fn cover(conn: &mut Conn, agent: AgentId, person: Option<PersonId>) -> Result<bool> {
-    let count =
-        sql!("SELECT count(*) FROM holds WHERE agent_id = $1 AND (person_id IS NULL OR person_id = $2)", agent, person);
-    Ok(count.value::<i64>(conn).await? > 0)
+/// Of those that hold all of an agent's work.
+pub async fn causes(conn: &mut Conn, agent: AgentId) -> Result<Vec<String>> {
+    sql!("SELECT cause FROM holds WHERE agent_id = $1 AND person_id IS NULL", agent).column(conn).await
+}
+
+pub async fn cover(conn: &mut Conn, agent: AgentId, person: PersonId, run: RunId, has_begun: bool) -> Result<bool> {
+    let any = "SELECT EXISTS (SELECT 1 FROM holds WHERE agent_id = $1 AND (person_id IS NULL OR person_id = $2))
+        OR EXISTS (SELECT 1 FROM frozen WHERE run_id = $3)
+        OR NOT $4 AND EXISTS (SELECT 1 FROM incidents WHERE ended_at IS NULL AND safe)";
+    sql!(any, agent, person, run, has_begun).value(conn).await
 }

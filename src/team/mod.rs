@@ -2,6 +2,7 @@
 
 mod agents;
 mod computers;
+mod fleets;
 mod habits;
 pub mod holds;
 pub mod invites;
@@ -11,11 +12,13 @@ mod quiet;
 mod roster;
 mod rules;
 pub mod sessions;
+mod signals;
 mod skills;
 
 pub use self::{
     agents::{Agent, Key},
     computers::{Computer, Presence},
+    fleets::Fleet,
     habits::{Habits, Lane, Outside, Topic, Volume},
     person::{Account, Person, Role},
     profile::{Field, Form, Profile},
@@ -23,5 +26,6 @@ pub use self::{
     roster::{MODELS, Member, Team},
     rules::{Destination, Rule, RuleButton},
     sessions::Reviewer,
+    signals::Signal,
     skills::{Shelf, Skill},
 };

@@ -9,7 +9,7 @@ use crate::{
     card::Page,
     clock::Moment,
     ids::PersonId,
-    locale::Language,
+    locale::{Arg, Language},
     store::{Conn, Json, Parsed, Tx},
     text, zone,
 };
@@ -74,6 +74,16 @@ impl Person {
     /// The first owner comes first.
     pub async fn owners(conn: &mut Conn) -> Result<Vec<Person>> {
         sql!("SELECT * FROM people WHERE role = 'owner' AND NOT removed ORDER BY id").all(conn).await
+    }
+
+    /// By the start of their name, if that is only one's.
+    pub async fn owner_named(conn: &mut Conn, name: &str) -> Result<Person> {
+        let owners = Person::owners(conn).await?;
+        let found: Vec<&Person> =
+            owners.iter().filter(|owner| text::fold(&owner.name).starts_with(&text::fold(name))).collect();
+        let names = owners.iter().map(|owner| owner.name.as_str()).collect::<Vec<_>>().join(", ");
+        let exact = found.iter().find(|owner| found.len() == 1 || text::fold(&owner.name) == text::fold(name));
+        Ok((*exact.ok_or(msg!("team-unknown", what = Arg::Raw("owner".into()), name = name, choices = names))?).clone())
     }
 
     pub fn is_quiet_at(&self, at: Moment) -> bool {

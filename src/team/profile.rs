@@ -7,7 +7,9 @@ use super::{Agent, Person, Team};
 use crate::{
     audit::{Act, Actor},
     card::Card,
+    clock::MINUTE,
     ids::{AgentId, ComputerId, PersonId},
+    locale,
     locale::{Arg, Language, Msg},
     store::{Conn, Json, Tx},
     text,
@@ -28,11 +30,17 @@ pub struct Profile {
     pub engine: Option<String>,
     /// One of the hub's own agents never runs elsewhere.
     pub computer: Option<ComputerId>,
+    /// The name of an external agent's container, on its computer or else on the hub.
+    pub container: Option<String>,
+    /// The minutes that a run may be silent before it is stuck.
+    pub patience: Option<u32>,
+    /// When a key or a licence that it needs runs out.
+    pub expires: Option<chrono::NaiveDate>,
 }
 
 text_enum! {
     #[derive(strum::EnumIter)]
-    pub enum Field { Name, Emoji, Role, Instructions, Skills, Labels, Engine, Computer, Owner }
+    pub enum Field { Name, Emoji, Role, Instructions, Skills, Labels, Engine, Computer, Owner, Container, Patience, Expires }
 }
 
 /// All that an edit can change. As a button's action, it puts that back.
@@ -61,8 +69,18 @@ impl Field {
         match agent.external {
             // An editor's agent has its owner's rights.
             true if agent.project_id.is_some() => vec![Field::Name, Field::Emoji, Field::Role, Field::Labels],
-            true => vec![Field::Name, Field::Emoji, Field::Role, Field::Labels, Field::Computer, Field::Owner],
-            false => <Field as strum::IntoEnumIterator>::iter().collect(),
+            true => vec![
+                Field::Name,
+                Field::Emoji,
+                Field::Role,
+                Field::Labels,
+                Field::Computer,
+                Field::Owner,
+                Field::Container,
+                Field::Patience,
+                Field::Expires,
+            ],
+            false => <Field as strum::IntoEnumIterator>::iter().filter(|field| *field != Field::Container).collect(),
         }
     }
 }
@@ -142,9 +160,31 @@ impl Agent {
             Field::Labels => profile.labels = list()?,
             Field::Engine => profile.engine = typed.map(|name| team.engine(name)).transpose()?,
             Field::Computer => profile.computer = typed.map(|name| team.computer(name)).transpose()?,
+            Field::Container => {
+                profile.container = checked(typed, field, |name| {
+                    pattern!(r"^[a-zA-Z0-9][a-zA-Z0-9_.-]{0,127}$").is_match(name).then(|| name.into())
+                })?
+            }
+            Field::Patience => {
+                profile.patience = checked(typed, field, |typed| {
+                    pattern!(r"^([0-9]+)\s*(?:m|min\w*|м|мин\w*)?$").captures(typed)?[1]
+                        .parse()
+                        .ok()
+                        .filter(|minutes| (1..=10_080).contains(minutes))
+                })?
+            }
+            Field::Expires => {
+                profile.expires = checked(typed, field, |date| {
+                    ["%Y-%m-%d", "%d.%m.%Y", "%Y/%m/%d", "%d %B %Y"].iter().find_map(|form| {
+                        chrono::NaiveDate::parse_from_str(date, form)
+                            .ok()
+                            .filter(|date| chrono::Datelike::year(date) >= 2_000)
+                    })
+                })?
+            }
             Field::Owner => {
                 self.owner_id = match typed {
-                    Some(name) => Some(owner_named(conn, name).await?),
+                    Some(name) => Some(Person::owner_named(conn, name).await?.id),
                     None => None,
                 }
             }
@@ -186,6 +226,12 @@ impl Agent {
             (Field::Engine, profile.engine.clone().unwrap_or_default()),
             (Field::Computer, computer),
             (Field::Owner, owner.concat()),
+            (Field::Container, profile.container.clone().unwrap_or_default()),
+            (
+                Field::Patience,
+                profile.patience.map(|minutes| locale::span(MINUTE * minutes).plain(language)).unwrap_or_default(),
+            ),
+            (Field::Expires, profile.expires.map(|date| date.to_string()).unwrap_or_default()),
         ];
         let line = |(field, value): (Field, String)| {
             format!("\n{}", msg!("named", name = field.label(), value = value).markdown(language))
@@ -207,9 +253,7 @@ impl Agent {
     }
 }
 
-async fn owner_named(conn: &mut Conn, name: &str) -> Result<PersonId> {
-    let owners = Person::owners(conn).await?;
-    let found = owners.iter().find(|owner| text::fold(&owner.name).starts_with(&text::fold(name)));
-    let names = owners.iter().map(|owner| owner.name.as_str()).collect::<Vec<_>>().join(", ");
-    Ok(found.ok_or(msg!("team-unknown", what = Arg::Raw("owner".into()), name = name, choices = names))?.id)
+/// What cannot be read is asked for again.
+fn checked<T>(typed: Option<&str>, field: Field, read: impl Fn(&str) -> Option<T>) -> Result<Option<T>, Msg> {
+    typed.map(|typed| read(typed).ok_or(msg!("agent-ask", field = field))).transpose()
 }

@@ -122,7 +122,16 @@ impl Team {
     }
 
     pub fn computer(&self, name: &str) -> Result<ComputerId, Msg> {
-        let found = self.computers.iter().find(|computer| key(&computer.name) == key(name)).map(|computer| computer.id);
+        let found = self.computers.iter().find(|computer| key(&computer.name) == key(name));
+        // A Russian name changes its ending: "на станции".
+        let declined = || {
+            self.computers.iter().find(|computer| {
+                !name.is_ascii()
+                    && !computer.name.is_ascii()
+                    && crate::stems::of(&computer.name) == crate::stems::of(name)
+            })
+        };
+        let found = found.or_else(declined).map(|computer| computer.id);
         let names = ["hub"].into_iter().chain(self.computers.iter().map(|computer| computer.name.as_str()));
         found
             .or(text::is(HUB_NAMES, &key(name)).then_some(ComputerId::HUB))

@@ -162,6 +162,10 @@ impl Courier {
                 }
                 None => self.api.put(message, part, index == 0, before).await?,
             };
+            if let Some(pins) = message.card.pinned.filter(|pins| index == 0 && (!pins || before != Some(external_id)))
+            {
+                self.api.pin(message.place, external_id, pins).await;
+            }
             unrecorded = Some((index, Shown { external_id, digest }));
         }
         for extra in shown.iter().skip(wanted.len()) {

@@ -39,20 +39,23 @@ pub fn origin_name(origin: &MessageOrigin) -> String {
     format!("\"{}\"", text::line(&name, 64))
 }
 
-/// Its document, or the largest size of its photo.
+/// Its document, video or recording, or the largest size of its photo.
 pub fn upload(message: &Message) -> Option<Upload> {
     let photo = || Some((&message.photo()?.last()?.file, format!("photo-{}.jpg", message.id)));
     let (file, name) = message
         .document()
         .map(|document| (&document.file, document.file_name.clone().unwrap_or_default()))
+        .or(message.video().map(|video| (&video.file, video.file_name.clone().unwrap_or("video.mp4".into()))))
+        .or(message.audio().map(|audio| (&audio.file, audio.file_name.clone().unwrap_or("audio.mp3".into()))))
         .or_else(photo)?;
     Some(Upload { id: file.id.0.clone(), name, size: file.size.into() })
 }
 
-/// Its voice note, video note or recording.
+/// Its voice note, video note or recording. A recording under a command is a file for that command.
 pub fn speech(message: &Message) -> Option<Upload> {
     let voice = message.voice().map(|voice| (&voice.file, "voice.ogg".to_owned()));
     let note = message.video_note().map(|note| (&note.file, "note.mp4".to_owned()));
-    let audio = message.audio().map(|audio| (&audio.file, audio.file_name.clone().unwrap_or("audio.mp3".into())));
-    voice.or(note).or(audio).map(|(file, name)| Upload { id: file.id.0.clone(), name, size: file.size.into() })
+    let is_heard = message.audio().is_some() && !message.caption().is_some_and(|caption| caption.starts_with('/'));
+    let spoken = voice.or(note).map(|(file, name)| Upload { id: file.id.0.clone(), name, size: file.size.into() });
+    spoken.or_else(|| upload(message).filter(|_| is_heard))
 }

@@ -107,6 +107,19 @@ impl Api {
         self.tell(&payload).await
     }
 
+    /// A message that could not be pinned has still been shown.
+    pub(super) async fn pin(&self, place: Place, id: i64, pins: bool) {
+        use teloxide::payloads::{PinChatMessage, UnpinChatMessage};
+        let (chat, id) = (ChatId(place.address), MessageId(id as i32));
+        let done = match pins {
+            true => {
+                self.tell(&PinChatMessage { disable_notification: Some(true), ..PinChatMessage::new(chat, id) }).await
+            }
+            false => self.tell(&UnpinChatMessage { message_id: Some(id), ..UnpinChatMessage::new(chat) }).await,
+        };
+        done.unwrap_or_else(|failure| tracing::warn!("a message's pin was not changed: {failure}"));
+    }
+
     /// One that cannot be deleted stays.
     pub(super) async fn delete(&self, place: Place, id: i64) -> Result<(), Failure> {
         let done = self.tell(&DeleteMessage::new(ChatId(place.address), MessageId(id as i32))).await;

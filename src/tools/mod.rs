@@ -8,6 +8,7 @@ mod delegate;
 mod fetch_url;
 mod files;
 mod finish_goal;
+mod fleet;
 mod give_up;
 pub mod knowledge;
 mod manage_task;
@@ -109,6 +110,10 @@ static TOOLS: LazyLock<Vec<Tool>> = LazyLock::new(|| {
         Tool::record::<channel::Channel>("channel", in_chat).at_stake(change),
         Tool::record::<webhook::Webhook>("webhook", in_private).at_stake(change),
         Tool::record::<team::Team>("team", in_private).at_stake(change),
+        Tool::read::<fleet::Fleet>("fleet", |caller| {
+            caller.task.is_none() && !caller.chat.place.is_group() && caller.chat.person.is_owner()
+        })
+        .showing(|_| Exposure::BOTH),
         Tool::record::<memory::Memory>("memory", in_private).at_stake(change),
         Tool::record::<settings::Settings>("settings", in_private)
             .at_stake(Stake::Change(|_, arguments| !arguments["value"].is_null())),

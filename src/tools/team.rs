@@ -5,7 +5,7 @@ use serde::Deserialize;
 use super::{Caller, needed, tool::Record};
 use crate::{
     card::Card,
-    decisions::{Autonomy, Change, Term},
+    decisions::{Autonomy, Change, Holder, Term},
     ids::TaskId,
     review::policies::{self, Changed},
     run::Outcome,
@@ -119,7 +119,7 @@ impl Team {
         if let Some(level) = self.autonomy {
             let change =
                 Change::Set(Term::Autonomy([Autonomy::Suggest, Autonomy::Assist, Autonomy::Act][level as usize]));
-            if let Changed::Applied(_) = policies::change(tx, chat, Some(&agent), change.clone()).await? {
+            if let Changed::Applied(_) = policies::change(tx, chat, Holder::Agent(agent.id), change.clone()).await? {
                 receipt = receipt.line(change.describe().markdown(chat.language()));
             }
         }

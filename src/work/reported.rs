@@ -1,20 +1,34 @@
 //! Runs that external agents do elsewhere, and report.
 
+use std::time::Duration;
+
 use anyhow::Result;
 use schemars::JsonSchema;
 
 use crate::{
+    clock::Moment,
     decisions::{
         Asker, Period, Policy,
         caps::{Payer, Standing},
     },
-    ids::AgentId,
+    ids::{AgentId, ComputerId},
+    ledger::{self, Account, Sums},
     store::{Conn, Tx},
-    team::holds,
+    team::{Agent, holds},
 };
 
-text_enum! { #[derive(JsonSchema)] pub enum Progress { Running, Done, Failed } }
-text_enum! { #[derive(JsonSchema)] pub enum Command { Run, Pause, Stop } }
+/// The kind of work that the ledger has them under.
+const KIND: &str = "external";
+
+text_enum! {
+    #[derive(JsonSchema)]
+    pub enum Progress { Running, Done, Failed, Cancelled }
+}
+
+text_enum! {
+    #[derive(JsonSchema)]
+    pub enum Command { Run, Pause, Stop }
+}
 
 pub struct ReportedStep {
     /// The agent's own id for it.
@@ -23,43 +37,56 @@ pub struct ReportedStep {
     pub model: Option<String>,
     pub input_tokens: Option<i64>,
     pub output_tokens: Option<i64>,
+    /// Read from a cache or written to one, and not counted in the input.
+    pub cached_tokens: Option<i64>,
     pub cost: Option<i64>,
+    pub duration: Option<Duration>,
+    pub error: Option<String>,
+    pub at: Option<Moment>,
 }
 
 /// A repeat updates the run. One that has ended is not started again by a report that comes late.
-pub async fn run(tx: &mut Tx, agent: AgentId, name: &str, title: Option<&str>, progress: Progress) -> Result<Progress> {
-    let upsert = sql!(
-        "INSERT INTO reported_runs (agent_id, name, title, status, created_at, touched_at) VALUES ($1, $2, coalesce($3, $2), $4, $5, $5)
-         ON CONFLICT (agent_id, name) DO UPDATE SET title = coalesce($3, reported_runs.title), touched_at = $5,
-            status = CASE WHEN $4 = 'running' THEN reported_runs.status ELSE $4 END
-         RETURNING status",
-        agent, name, title, progress, tx.now
-    );
-    upsert.value(tx).await
+pub async fn run(tx: &mut Tx, agent: &Agent, name: &str, title: Option<&str>, progress: Progress) -> Result<Progress> {
+    let upsert = "INSERT INTO reported_runs (agent_id, name, title, status, computer_id, created_at, touched_at) VALUES ($1, $2, coalesce($3, $2), 'running', $4, $5, $5)
+        ON CONFLICT (agent_id, name) DO UPDATE SET title = coalesce($3, reported_runs.title), touched_at = $5 RETURNING id, status, computer_id, ended_at";
+    let place = agent.profile.computer.unwrap_or(ComputerId::ELSEWHERE);
+    let (id, before, computer, ended_at): (i64, Progress, _, Option<Moment>) =
+        sql!(upsert, agent.id, name, title, place, tx.now).one(tx).await?;
+    if progress == Progress::Running || progress == before {
+        return Ok(before);
+    }
+    let (at, change) = (ended_at.unwrap_or(tx.now), |end| i64::from(progress == end) - i64::from(before == end));
+    sql!("UPDATE reported_runs SET status = $2, ended_at = $3 WHERE id = $1", id, progress, at).run(tx).await?;
+    sql!("UPDATE agents SET idle_since = $2 WHERE id = $1", agent.id, tx.now).run(tx).await?;
+    let sums = Sums { done: change(Progress::Done), failed: change(Progress::Failed), ..Sums::default() };
+    ledger::add(tx, at, Account { agent: agent.id, computer, kind: KIND, model: "" }, sums).await.map(|()| progress)
 }
 
 /// Whether the step is new, which is the only time that its cost counts. `None` when there is no such run.
 pub async fn step(tx: &mut Tx, asker: &Asker, run: &str, step: ReportedStep) -> Result<Option<bool>> {
     let touch = sql!(
-        "UPDATE reported_runs SET touched_at = $3 WHERE agent_id = $1 AND name = $2 RETURNING id",
+        "UPDATE reported_runs SET touched_at = $3 WHERE agent_id = $1 AND name = $2 RETURNING id, computer_id",
         asker.agent,
         run,
         tx.now
     );
-    let Some(run) = touch.column::<i64>(tx).await?.pop() else { return Ok(None) };
-    let insert = sql!(
-        "INSERT INTO reported_steps (run_id, name, title, model, input_tokens, output_tokens, cost, created_at)
-         VALUES ($1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT DO NOTHING",
-        run,
-        step.name,
-        step.title,
-        step.model,
-        step.input_tokens,
-        step.output_tokens,
-        step.cost,
-        tx.now
-    );
-    let is_new = insert.run(tx).await? > 0;
+    let Some((run, computer)) = touch.optional::<(i64, ComputerId)>(tx).await? else { return Ok(None) };
+    let (at, counts) = (step.at.unwrap_or(tx.now), [step.input_tokens, step.output_tokens, step.cached_tokens]);
+    let insert = "INSERT INTO reported_steps (run_id, name, title, model, input_tokens, output_tokens, cached_tokens, cost, duration_ms, error, created_at)
+        VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11) ON CONFLICT DO NOTHING";
+    let duration = step.duration.map(crate::clock::millis);
+    let is_new = sql!(
+        insert, run, step.name, step.title, step.model, counts[0], counts[1], counts[2], step.cost, duration,
+        step.error, at
+    )
+    .run(tx)
+    .await?
+        > 0;
+    if is_new && (step.cost.is_some() || counts.iter().any(Option::is_some)) {
+        let account =
+            Account { agent: asker.agent, computer, kind: KIND, model: step.model.as_deref().unwrap_or_default() };
+        ledger::add(tx, at, account, Sums::of_call(step.cost, counts.into_iter().flatten().sum())).await?;
+    }
     if is_new && step.cost > Some(0) {
         Payer { asker: asker.clone(), task: None }.spend(tx, step.cost, 0).await?;
     }
@@ -68,18 +95,44 @@ pub async fn step(tx: &mut Tx, asker: &Asker, run: &str, step: ReportedStep) -> 
 
 /// What the agent should be doing. At one of its caps, this raises the review.
 pub async fn command(tx: &mut Tx, asker: &Asker, policy: &Policy) -> Result<Command> {
-    let payer = Payer { asker: asker.clone(), task: None };
-    if policy.cap(Period::Day).or(policy.cap(Period::Month)).is_some()
+    let (held, payer) = (held(tx, asker.agent).await?, Payer { asker: asker.clone(), task: None });
+    if held != Command::Stop
+        && is_capped(policy)
         && let Standing::Spent(purse) = payer.standing(tx, 0).await?
     {
         return payer.ask_for_more(tx, &purse).await.map(|()| Command::Pause);
     }
-    Ok(if holds::cover(tx, asker.agent, None).await? { Command::Pause } else { Command::Run })
+    Ok(held)
+}
+
+pub fn is_capped(policy: &Policy) -> bool {
+    let has_cap = |policy: &Policy| policy.cap(Period::Day).or(policy.cap(Period::Month)).is_some();
+    has_cap(policy) || policy.of_fleets().any(|(_, fleets)| has_cap(&fleets))
+}
+
+/// What its holds alone come to.
+pub async fn held(conn: &mut Conn, agent: AgentId) -> Result<Command> {
+    let causes = holds::causes(conn, agent).await?;
+    Ok(match causes.iter().any(|cause| cause.starts_with(holds::STOP)) {
+        true => Command::Stop,
+        false if causes.is_empty() => Command::Run,
+        false => Command::Pause,
+    })
+}
+
+/// Returns how many were going. The agent can still say how each really ended.
+pub async fn cancel_all(tx: &mut Tx, agent: AgentId) -> Result<u64> {
+    sql!(
+        "UPDATE reported_runs SET status = 'cancelled', ended_at = $2 WHERE status = 'running' AND agent_id = $1",
+        agent,
+        tx.now
+    )
+    .run(tx)
+    .await
 }
 
 /// The titles of a run's last steps, oldest first.
 pub async fn last_steps(conn: &mut Conn, agent: AgentId, run: &str, count: i64) -> Result<Vec<String>> {
-    let select = "SELECT coalesce(title, name) FROM reported_steps
-        WHERE run_id = (SELECT id FROM reported_runs WHERE agent_id = $1 AND name = $2) ORDER BY id DESC LIMIT $3";
+    let select = "SELECT coalesce(title, name) FROM reported_steps WHERE run_id = (SELECT id FROM reported_runs WHERE agent_id = $1 AND name = $2) ORDER BY id DESC LIMIT $3";
     Ok(sql!(select, agent, run, count).column(conn).await?.into_iter().rev().collect())
 }

@@ -196,7 +196,8 @@ fn length(text: &Value) -> usize {
 fn check(method: &str, fields: &Value) -> Result<(), Refusal> {
     require(fields["message_thread_id"] != 1, "message thread not found")?;
     match method {
-        "getme" | "getfile" | "deletewebhook" | "deletemessage" | "sendchataction" => Ok(()),
+        "pinchatmessage" | "unpinchatmessage" | "getme" | "getfile" | "deletewebhook" | "deletemessage"
+        | "sendchataction" => Ok(()),
         "sendmessage" | "editmessagetext" => check_text(fields),
         "senddocument" | "sendphoto" | "editmessagemedia" => {
             require((1..=50 << 20).contains(&fields["file_size"].as_i64().unwrap()), "file must be non-empty")?;

@@ -147,15 +147,18 @@ impl TestHub {
                   + (SELECT count(*) FROM digests WHERE due_at <= $1)
                   + (SELECT count(*) FROM posts WHERE next_at <= $1)
                 + (SELECT count(*) FROM decisions WHERE wake_at <= $1) + (SELECT count(*) FROM proposals WHERE tell_at <= $1)
-                + (SELECT count(*) FROM chores)
+                + (SELECT count(*) FROM chores) + (SELECT count(*) FROM container_orders)
                 + (SELECT count(*) FROM parcels WHERE coalesce(due_at, 0) <= $1
                     AND id IN (SELECT min(id) FROM parcels GROUP BY chat_id)) + (SELECT count(*) FROM connections WHERE refresh_at <= $1)",
             tx.now
         );
         let (running, due): (i64, i64) = counts.one(&mut tx).await?;
         let (held, driven) = (self.model.held(), service.hub.active.all().len());
-        let at_rest =
-            due == 0 && running as usize == held && driven == held && queue::waiting(&mut tx).await?.is_empty();
+        let at_rest = service.hub.vigil.lock().next_round > tx.now
+            && due == 0
+            && running as usize == held
+            && driven == held
+            && queue::waiting(&mut tx).await?.is_empty();
         tx.commit().await.map(|()| at_rest)
     }
 }

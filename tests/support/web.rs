@@ -216,6 +216,27 @@ impl<'a> Client<'a> {
         self.asks(title, json!({}))["id"].as_i64().unwrap()
     }
 
+    #[track_caller]
+    fn tells(&self, path: &str, body: &Value) {
+        let answer = self.sends(&format!("/api/agent/{path}"), body);
+        assert_eq!(answer.status, 200, "{}", answer.body);
+    }
+
+    #[track_caller]
+    pub fn beats(&self, body: Value) {
+        self.tells("heartbeat", &body);
+    }
+
+    #[track_caller]
+    pub fn reports(&self, run: &str, status: &str) {
+        self.tells("runs", &json!({ "id": run, "status": status }));
+    }
+
+    #[track_caller]
+    pub fn steps(&self, run: &str, step: &Value) {
+        self.tells(&format!("runs/{run}/steps"), step);
+    }
+
     pub fn entry(&self, id: impl std::fmt::Display) -> Value {
         self.opens(&format!("/api/agent/inbox/{id}")).json()
     }

@@ -44,6 +44,7 @@ impl Default for World {
             ("ADJUTANT_EMBEDDINGS", "off".into()),
             ("ADJUTANT_SANDBOX", "off".into()),
             ("ADJUTANT_ENGINES", "off".into()),
+            ("DOCKER_HOST", format!("unix://{}/docker.sock", folder.path().display())),
             ("TZ", "Europe/Berlin".into()),
         ];
         let vars = Mutex::new(vars.into_iter().map(|(name, value)| (name.into(), value)).collect());

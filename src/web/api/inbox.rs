@@ -135,7 +135,7 @@ pub(super) async fn put(State(door): State<Arc<Door>>, by: Keyed, Sent(entry): S
         "This agent has 1,000 entries waiting. Send more when some are decided.",
     );
     let decision = Box::pin(gate::submit(&mut tx, &by.asker, kind, matter)).await?.ok_or(full)?;
-    by.agent.beat(&mut tx, None).await?;
+    by.agent.progress(&mut tx, None).await?;
     tx.commit().await?;
     Ok(Json(Entry::of(decision, &door.hub)))
 }

@@ -17,7 +17,7 @@ use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::Value;
 
 use super::limits::{self, Limiter, Refusal};
-use crate::{decisions::Asker, hub::Hub, secrets, team::Agent, text};
+use crate::{decisions::Asker, fleet::shift::Shift, hub::Hub, secrets, team::Agent, text};
 
 const RATE_OF_ONE: (u32, u32) = (50, 200);
 const LARGEST_KIB: usize = 256;
@@ -76,7 +76,11 @@ impl FromRequestParts<Arc<Door>> for Keyed {
             .filter(|agent| agent.project_id.is_none())
             .ok_or_else(unknown)?;
         let actor = agent.actor(key, &door.hub.config.secrets.scrub(header("user-agent").unwrap_or_default()));
-        let asker = Asker { actor, ..Asker::hub(agent.id, agent.owner_id.ok_or_else(unknown)?) };
+        let owner = match agent.owner_id {
+            Some(owner) => owner,
+            None => Shift::answering_for(&mut door.hub.db.read(), None).await?.ok_or_else(unknown)?.id,
+        };
+        let asker = Asker { actor, ..Asker::hub(agent.id, owner) };
         Ok(Keyed { agent, asker })
     }
 }

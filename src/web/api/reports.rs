@@ -12,7 +12,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{Answer, Door, Id, Keyed, Refusal, Sent, dollars, sized, wrong};
 use crate::{
+    clock::{DAY, MINUTE, Moment},
     decisions::{Policy, Rule, Stance},
+    team::Signal,
     work::reported::{self, Command, Progress, ReportedStep},
 };
 
@@ -22,16 +24,22 @@ const MOST_TOKENS: i64 = 10_000_000_000;
 const LARGEST_COST: f64 = 1_000_000.0;
 
 #[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub(super) struct Heartbeat {
     /// Seconds until the next one.
     #[schemars(range(min = 1, max = LONGEST_INTERVAL))]
     interval: Option<f64>,
+    /// It is reasoning, or in a long step. Unlike a plain heartbeat, this shows that its run is not stuck.
+    #[serde(default)]
+    thinking: bool,
+    /// What it is waiting for, such as a provider, a system or a tool.
+    #[schemars(length(max = LONGEST_TEXT))]
+    waiting_for: Option<String>,
 }
 
 #[derive(Serialize, JsonSchema)]
 pub(super) struct Orders {
-    /// It is `pause` while a T3 entry is overdue, an entry is escalated, or a cap is spent.
+    /// `pause` holds its work until it is `run` again, and `stop` ends its runs.
     command: Command,
     /// What its policy forbids. The hub cannot enforce this.
     forbidden: Vec<String>,
@@ -71,6 +79,18 @@ pub(super) struct NewStep {
     /// US dollars, which count against the agent's caps.
     #[schemars(range(min = 0, max = LARGEST_COST))]
     cost: Option<f64>,
+    /// Tokens read from a cache and written to one, which `inputTokens` leaves out.
+    #[schemars(range(min = 0, max = MOST_TOKENS))]
+    cached_tokens: Option<i64>,
+    /// How long it took. By default, the time since the step before it.
+    #[schemars(range(min = 0, max = LONGEST_INTERVAL))]
+    seconds: Option<f64>,
+    /// Why it failed.
+    #[schemars(length(max = LONGEST_TEXT))]
+    error: Option<String>,
+    /// When it ended, if it is reported late: within the last week.
+    #[schemars(with = "Option<String>", extend("format" = "date-time"))]
+    at: Option<chrono::DateTime<chrono::FixedOffset>>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -99,11 +119,22 @@ fn within<T: PartialOrd + std::fmt::Display>(
 
 pub(super) async fn heartbeat(State(door): State<Arc<Door>>, by: Keyed, Sent(beat): Sent<Heartbeat>) -> Answer<Orders> {
     let interval = within("interval", beat.interval, 1.0, LONGEST_INTERVAL)?.map(Duration::from_secs_f64);
-    let policy = Policy::of(&mut door.hub.db.read(), Some(by.agent.id)).await?;
-    let mut tx = door.hub.db.begin().await?;
-    by.agent.beat(&mut tx, interval).await?;
-    let command = Box::pin(reported::command(&mut tx, &by.asker, &policy)).await?;
-    tx.commit().await?;
+    let signal =
+        short("waitingFor", beat.waiting_for)?.map(Signal::WaitingFor).or(beat.thinking.then_some(Signal::Thinking));
+    let (conn, listening) = (&mut door.hub.db.read(), door.hub.vigil.lock().listening);
+    let policy = Policy::of(conn, Some(by.agent.id)).await?;
+    let command =
+        if signal.is_none() && by.agent.is_fresh(interval, listening, conn.now) && !reported::is_capped(&policy) {
+            reported::held(conn, by.agent.id).await?
+        } else {
+            let mut tx = door.hub.db.begin().await?;
+            by.agent.beat(&mut tx, interval).await?;
+            if signal.is_some() || by.agent.signal.is_some() {
+                by.agent.progress(&mut tx, signal).await?;
+            }
+            let command = Box::pin(reported::command(&mut tx, &by.asker, &policy)).await?;
+            tx.commit().await.map(|()| command)?
+        };
     let forbidden = policy.rules().filter(|rule| rule.stance == Stance::Forbid).map(Rule::what).collect();
     Ok(Json(Orders { command, forbidden, notes: policy.notes().into_iter().map(String::from).collect() }))
 }
@@ -111,8 +142,8 @@ pub(super) async fn heartbeat(State(door): State<Arc<Door>>, by: Keyed, Sent(bea
 pub(super) async fn run(State(door): State<Arc<Door>>, by: Keyed, Sent(run): Sent<NewRun>) -> Answer<StoredRun> {
     let (id, title) = (run.id.checked("id")?, short("title", run.title)?);
     let mut tx = door.hub.db.begin().await?;
-    by.agent.beat(&mut tx, None).await?;
-    let status = reported::run(&mut tx, by.agent.id, &id, title.as_deref(), run.status).await?;
+    by.agent.progress(&mut tx, None).await?;
+    let status = reported::run(&mut tx, &by.agent, &id, title.as_deref(), run.status).await?;
     tx.commit().await?;
     Ok(Json(StoredRun { id, status }))
 }
@@ -123,7 +154,15 @@ pub(super) async fn step(
     Path(run): Path<String>,
     Sent(step): Sent<NewStep>,
 ) -> Answer<StoredStep> {
+    let (now, at) = (door.hub.db.clock.now(), step.at.map(Moment::from));
+    if at.is_some_and(|at| at < now - DAY * 7 || at > now + MINUTE * 5) {
+        return Err(wrong("at", "it is within the last week"));
+    }
     let step = ReportedStep {
+        at: at.map(|at| at.min(now)),
+        cached_tokens: within("cachedTokens", step.cached_tokens, 0, MOST_TOKENS)?,
+        duration: within("seconds", step.seconds, 0.0, LONGEST_INTERVAL)?.map(Duration::from_secs_f64),
+        error: short("error", step.error)?,
         name: step.id.checked("id")?,
         title: short("title", step.title)?,
         model: short("model", step.model)?,
@@ -136,7 +175,7 @@ pub(super) async fn step(
     let unknown =
         Refusal::of_field(StatusCode::NOT_FOUND, "run", "there is no such run. Post it to /api/agent/runs first.");
     let is_new = Box::pin(reported::step(&mut tx, &by.asker, &run, step)).await?.ok_or(unknown)?;
-    by.agent.beat(&mut tx, None).await?;
+    by.agent.progress(&mut tx, None).await?;
     let command = Box::pin(reported::command(&mut tx, &by.asker, &policy)).await?;
     tx.commit().await?;
     Ok(Json(StoredStep { repeat: !is_new, command }))

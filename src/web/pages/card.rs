@@ -158,7 +158,9 @@ fn within(entry: &Decision) -> Option<Msg> {
 fn risk(entry: &Decision) -> Msg {
     let hints = &entry.matter.hints;
     let undo = match (&entry.matter.subject, hints.reversible) {
-        (Subject::Policy { .. } | Subject::Work | Subject::Skill(_), _) | (_, Some(true)) => "yes",
+        (Subject::Policy { .. } | Subject::Work | Subject::Skill(_) | Subject::Members { .. }, _) | (_, Some(true)) => {
+            "yes"
+        }
         (Subject::Call { action, .. }, None) if action.deed == Deed::Change => "yes",
         (_, Some(false)) => "no",
         (_, None) => "unknown",
@@ -188,15 +190,7 @@ async fn steps(conn: &mut Conn, entry: &Decision) -> Result<Vec<Value>> {
     let steps: Vec<Step> =
         run.steps(conn).await?.into_iter().filter(|step| step.id <= last).map(|step| step.body.0).collect();
     let shown = |(call, result): (&Call, Option<&str>)| {
-        let subject = call
-            .arguments
-            .as_object()
-            .into_iter()
-            .flatten()
-            .filter(|(name, _)| *name != "why")
-            .find_map(|(_, value)| value.as_str());
-        let call = text::line(&format!("{} {}", call.name, subject.unwrap_or_default()), 120);
-        Some(json!({ "call": text::unhidden(&call), "result": text::unhidden(&text::line(result?, 120)) }))
+        Some(json!({ "call": text::unhidden(&call.summary()), "result": text::unhidden(&text::line(result?, 120)) }))
     };
     let mut shown: Vec<Value> = Step::all_calls(&steps).filter_map(shown).collect();
     Ok(shown.split_off(shown.len().saturating_sub(STEPS)))

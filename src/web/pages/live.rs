@@ -13,6 +13,8 @@ use serde_json::json;
 use super::guard::Signed;
 use crate::{
     decisions::list::{self, Counts},
+    fleet::{incident::Incident, watch},
+    rich::Rich,
     store::{Conn, Wake},
     team::{Person, Reviewer},
     work,
@@ -24,16 +26,27 @@ const LOOK: Duration = Duration::from_secs(2);
 const GATHER: Duration = Duration::from_millis(150);
 
 /// What the header shows.
-#[derive(Clone, Copy, PartialEq, Serialize)]
+#[derive(Clone, PartialEq, Serialize)]
 pub struct Marks {
     #[serde(flatten)]
     pub counts: Counts,
     pub going: i64,
+    /// An owner's: agents that are stuck or offline, and the incident's banner.
+    pub troubled: i64,
+    pub incident: Option<String>,
 }
 
 impl Marks {
     pub async fn of(conn: &mut Conn, person: &Person) -> Result<Marks> {
-        Ok(Marks { counts: list::counts(conn, person).await?, going: work::list::count_going(conn, person).await? })
+        let (troubled, incident) =
+            if person.is_owner() { (watch::count_alarms(conn).await?, Incident::open(conn).await?) } else { (0, None) };
+        Ok(Marks {
+            troubled,
+            incident: incident
+                .map(|incident| Rich::from_markdown(&incident.headline(conn.now).markdown(person.language)).text),
+            counts: list::counts(conn, person).await?,
+            going: work::list::count_going(conn, person).await?,
+        })
     }
 }
 
@@ -45,7 +58,7 @@ pub async fn events(signed: Signed) -> impl IntoResponse {
             let conn = &mut signed.hub.db.read();
             let reviewer = Reviewer::with_token(conn, &signed.token).await.ok()??;
             let marks = Marks::of(conn, reviewer.person()).await.ok()?;
-            if last != Some(marks) {
+            if last.as_ref() != Some(&marks) {
                 return Some((
                     Ok::<_, Infallible>(Event::default().data(json!(marks).to_string())),
                     (wakes, signed, Some(marks)),

@@ -187,6 +187,8 @@ impl Signed {
                 "marks": marks,
                 "waiting": self.say(msg!("web-waiting", count = marks.counts.waiting)),
                 "going": self.say(msg!("web-going", count = marks.going)),
+                "troubled": self.say(msg!("web-troubled", count = marks.troubled)),
+                "troubled_link": bot_link(conn, "trouble").await?,
                 "going_link": bot_link(conn, "going").await?,
             });
             anyhow::Ok((page(conn, &marks).await?, session))

@@ -1,0 +1,78 @@
+//! `/fleets`: making, changing and deleting them.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+
+use super::show;
+use crate::{
+    bot_commands::Visit,
+    decisions::{Holder, Policy},
+    fleet::{
+        census::{Census, Member},
+        views::{Deed, View},
+    },
+    ids::FleetId,
+    review::policies,
+    team::Fleet,
+    text,
+};
+
+fn view(fleet: FleetId) -> View {
+    View::Fleet { fleet, open: None, page: 1 }
+}
+
+/// A name opens that fleet or makes it, and agents after the name join it.
+pub async fn command(visit: &mut Visit<'_>, typed: &str) -> Result<()> {
+    visit.must_be_owner_in_private()?;
+    let (name, members) = text::first_word(typed);
+    let fleet = match Fleet::named(visit.tx, name.trim_end_matches(':')).await? {
+        _ if name.is_empty() => return show(visit, View::Fleets { page: 1 }).await,
+        Some(fleet) => fleet,
+        None => Fleet::name(visit.tx, &visit.chat.actor(), None, name.trim_end_matches(':')).await?,
+    };
+    change_members(visit, fleet.id, true, members).await
+}
+
+pub async fn name(visit: &mut Visit<'_>, fleet: Option<FleetId>, name: &str) -> Result<()> {
+    let fleet = Fleet::name(visit.tx, &visit.chat.actor(), fleet, name).await?;
+    show(visit, view(fleet.id)).await
+}
+
+/// Each word is an agent's name, in which `*` stands for anything, a label or a computer.
+pub async fn change_members(visit: &mut Visit<'_>, id: FleetId, joins: bool, words: &str) -> Result<()> {
+    let (fleet, census, mut named) = (Fleet::load(visit.tx, id).await?, Census::take(visit.tx).await?, BTreeMap::new());
+    for word in text::items(&text::fold(words)) {
+        let is_named = |agent: &&Member| {
+            text::fits(word, &text::fold(&agent.name))
+                || agent.profile.labels.iter().chain(&agent.computer).any(|name| text::fold(name) == word)
+        };
+        let found: Vec<&Member> = census.agents.iter().filter(is_named).collect();
+        if found.is_empty() {
+            refuse!("agent-unknown", name = text::line(word, 40));
+        }
+        named.extend(found.into_iter().map(|agent| (agent.id, agent.name.clone())));
+    }
+    let members = fleet.members(visit.tx).await?;
+    named.retain(|agent, _| members.contains(agent) != joins);
+    policies::change_members(visit.tx, &visit.chat, fleet, named.into_iter().collect(), joins).await?;
+    show(visit, view(id)).await
+}
+
+pub async fn delete(visit: &mut Visit<'_>, id: FleetId, is_confirmed: bool) -> Result<()> {
+    let fleet = Fleet::load(visit.tx, id).await?;
+    if !Policy::held_by(visit.tx, Holder::Fleet(id)).await?.own.is_empty() && !fleet.members(visit.tx).await?.is_empty()
+    {
+        refuse!("fleet-has-policy");
+    } else if !is_confirmed {
+        return visit
+            .confirm(
+                msg!("fleet-confirm", name = fleet.name),
+                (msg!("button-delete"), Deed::DeleteFleet { fleet: id, is_confirmed: true }),
+                view(id),
+            )
+            .await;
+    }
+    fleet.delete(visit.tx, &visit.chat.actor()).await?;
+    show(visit, View::Fleets { page: 1 }).await
+}

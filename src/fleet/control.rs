@@ -1,0 +1,209 @@
+//! Pausing, stopping and freezing. Each leaves a hold of its own, so undoing one releases nothing else.
+
+use anyhow::Result;
+
+use super::views::View;
+use crate::{
+    attention::{Chat, Notice},
+    audit::{Act, Actor},
+    card::Card,
+    ids::{AgentId, ChatId, RunId},
+    locale::{Arg, Msg},
+    run::{Run, Status},
+    secrets,
+    store::{Conn, Job, Tx},
+    team::{Agent, Person, Topic, holds},
+    work::{Task, reported, slots},
+};
+
+const FREEZE: &str = "freeze";
+
+/// A container that is to be stopped or restarted.
+#[derive(sqlx::FromRow)]
+pub struct ContainerOrder {
+    id: i64,
+    pub agent_id: AgentId,
+    pub chat_id: ChatId,
+    pub restarts: bool,
+    /// A hub went down while it was carrying this out.
+    pub begun: bool,
+}
+
+fn pause_of(agent: AgentId) -> String {
+    format!("pause {agent}")
+}
+
+fn stop_of(agent: AgentId) -> String {
+    format!("{}{agent}", holds::STOP)
+}
+
+pub async fn is_paused(conn: &mut Conn, agent: AgentId) -> Result<bool> {
+    holds::stands(conn, &pause_of(agent)).await
+}
+
+/// Its tasks park at their next step.
+pub async fn pause(tx: &mut Tx, by: &Actor, agent: &Agent) -> Result<()> {
+    holds::place(tx, &pause_of(agent.id), agent.id, None).await?;
+    by.did(tx, Act::Held, &agent.name).await
+}
+
+pub async fn resume(tx: &mut Tx, by: &Actor, agent: &Agent) -> Result<()> {
+    holds::lift(tx, &pause_of(agent.id)).await?;
+    by.did(tx, Act::Released, &agent.name).await
+}
+
+/// Pauses it, and returns the owner who was told.
+pub async fn escalate(tx: &mut Tx, by: &Chat, agent: &Agent) -> Result<Option<String>> {
+    holds::place(tx, &pause_of(agent.id), agent.id, None).await?;
+    by.actor().did(tx, Act::Escalated, &agent.name).await?;
+    let owners = Person::owners(tx).await?;
+    let Some(next) = owners
+        .into_iter()
+        .filter(|owner| owner.id != by.person.id)
+        .min_by_key(|owner| (owner.id < by.person.id, owner.id))
+    else {
+        return Ok(None);
+    };
+    let (language, name, chat) = (next.language, next.name.clone(), Chat::home(tx, next).await?);
+    let card = language.card(msg!("agent-escalated", by = &by.person.name, name = agent.label()));
+    let card = card.row([language.button(msg!("button-open"), View::Agent { agent: agent.id })]);
+    Notice { sameness: Some(secrets::token()), ..Notice::new(Topic::Risk, card) }
+        .raise(tx, &chat)
+        .await
+        .map(|_| Some(name))
+}
+
+/// It is only a mark.
+pub async fn quarantine(tx: &mut Tx, by: &Actor, agent: &Agent, is_marked: bool) -> Result<()> {
+    sql!("UPDATE agents SET quarantined = $2 WHERE id = $1", agent.id, is_marked).run(tx).await?;
+    by.did(tx, Act::Marked, &format!("{} {}", if is_marked { '+' } else { '−' }, agent.name)).await
+}
+
+/// Ends its runs, and holds it until it is restarted. Returns what came of that.
+pub async fn stop(tx: &mut Tx, by: &Chat, agent: &Agent) -> Result<Msg> {
+    holds::place(tx, &stop_of(agent.id), agent.id, None).await?;
+    by.actor().did(tx, Act::Stopped, &agent.name).await?;
+    let mut ended = reported::cancel_all(tx, agent.id).await? as i64;
+    for id in tasks_of(tx, agent.id).await? {
+        let task = Task::of_run(tx, id).await?;
+        if !task.status.is_finished() {
+            task.cancel(tx).await?;
+        }
+        ended += 1;
+    }
+    let how = order(tx, by, agent, false).await?;
+    Ok(msg!("agent-stopped", name = agent.label(), how = how, runs = ended))
+}
+
+/// Lifts a stop. The hub's own agent takes its running tasks again from their last step.
+pub async fn restart(tx: &mut Tx, by: &Chat, agent: &Agent) -> Result<Msg> {
+    holds::lift(tx, &stop_of(agent.id)).await?;
+    by.actor().did(tx, Act::Restarted, &agent.name).await?;
+    for id in tasks_of(tx, agent.id).await? {
+        let run = Run::load(tx, id).await?;
+        if run.status == Status::Running {
+            run.suspend(tx).await?;
+        }
+    }
+    holds::wake_held(tx).await?;
+    let how = order(tx, by, agent, true).await?;
+    Ok(msg!("agent-restarted", name = agent.label(), how = how))
+}
+
+async fn tasks_of(conn: &mut Conn, agent: AgentId) -> Result<Vec<RunId>> {
+    sql!(
+        concat!(
+            "SELECT id FROM runs WHERE ",
+            unfinished!(),
+            " AND kind = 'task' AND agent_id + 0 = $1 ORDER BY id DESC"
+        ),
+        agent
+    )
+    .column(conn)
+    .await
+}
+
+/// Returns how the agent is reached.
+async fn order(tx: &mut Tx, by: &Chat, agent: &Agent, restarts: bool) -> Result<Arg> {
+    if agent.profile.container.is_none() {
+        return Ok(Arg::Raw(if agent.external { "told" } else { "own" }.into()));
+    }
+    sql!("INSERT INTO container_orders (agent_id, chat_id, restarts) VALUES ($1, $2, $3)", agent.id, by.id, restarts)
+        .run(tx)
+        .await?;
+    tx.enqueue(Job::Containers).await.map(|()| Arg::Raw("container".into()))
+}
+
+pub async fn stopped(conn: &mut Conn) -> Result<Vec<AgentId>> {
+    sql!("SELECT agent_id FROM holds WHERE cause LIKE $1 ORDER BY agent_id", format!("{}%", holds::STOP))
+        .column(conn)
+        .await
+}
+
+/// Stops the runs that are going where they are, and holds those that wait. Returns how many it holds.
+pub async fn freeze(tx: &mut Tx, by: &Actor) -> Result<i64> {
+    let runs: Vec<Run> =
+        sql!(concat!("SELECT * FROM runs WHERE ", unfinished!(), " AND kind = 'task'")).all(tx).await?;
+    for run in &runs {
+        sql!("INSERT INTO frozen (run_id) VALUES ($1) ON CONFLICT DO NOTHING", run.id).run(tx).await?;
+        if run.status != Status::Waiting {
+            run.suspend(tx).await?;
+            Task::of_run(tx, run.id).await?.refresh_line(tx).await?;
+        }
+    }
+    for agent in sql!("SELECT DISTINCT agent_id FROM reported_runs WHERE status = 'running'").column(tx).await? {
+        holds::place(tx, FREEZE, agent, None).await?;
+    }
+    by.did(tx, Act::Held, FREEZE).await?;
+    count_frozen(tx).await
+}
+
+/// Returns how many it had held.
+pub async fn unfreeze(tx: &mut Tx, by: &Actor) -> Result<i64> {
+    let count = count_frozen(tx).await?;
+    sql!("DELETE FROM frozen").run(tx).await?;
+    holds::lift(tx, FREEZE).await?;
+    holds::wake_held(tx).await?;
+    slots::fill(tx).await?;
+    by.did(tx, Act::Released, FREEZE).await.map(|()| count)
+}
+
+/// Of the hub's tasks, and of external agents.
+pub async fn count_frozen(conn: &mut Conn) -> Result<i64> {
+    let count = concat!(
+        "SELECT (SELECT count(*) FROM frozen JOIN runs ON runs.id = run_id WHERE ",
+        unfinished!(),
+        ") + (SELECT count(*) FROM holds WHERE cause = $1)"
+    );
+    sql!(count, FREEZE).value(conn).await
+}
+
+impl ContainerOrder {
+    pub async fn begin_next(tx: &mut Tx) -> Result<Option<ContainerOrder>> {
+        let next: Option<ContainerOrder> =
+            sql!("SELECT * FROM container_orders WHERE outcome IS NULL ORDER BY id LIMIT 1").optional(tx).await?;
+        sql!("UPDATE container_orders SET begun = TRUE WHERE id = $1", next.as_ref().map(|order| order.id))
+            .run(tx)
+            .await
+            .map(|_| next)
+    }
+
+    pub async fn any(conn: &mut Conn) -> Result<bool> {
+        sql!("SELECT EXISTS (SELECT 1 FROM container_orders)").value(conn).await
+    }
+
+    /// With the last of a chat's, it hears of them all.
+    pub async fn settle(&self, tx: &mut Tx, outcome: Msg) -> Result<()> {
+        let chat = Chat::load(tx, self.chat_id).await?;
+        sql!("UPDATE container_orders SET outcome = $2 WHERE id = $1", self.id, outcome.markdown(chat.language()))
+            .run(tx)
+            .await?;
+        let outcomes: Vec<Option<String>> =
+            sql!("SELECT outcome FROM container_orders WHERE chat_id = $1 ORDER BY id", chat.id).column(tx).await?;
+        if let Some(lines) = outcomes.into_iter().collect::<Option<Vec<String>>>() {
+            sql!("DELETE FROM container_orders WHERE chat_id = $1", chat.id).run(tx).await?;
+            chat.send(tx, Card::new(lines.join("\n"))).await?;
+        }
+        Ok(())
+    }
+}

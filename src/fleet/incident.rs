@@ -1,0 +1,130 @@
+//! An incident: a reason, a pinned message, safe mode, and a post-mortem at its end.
+
+use anyhow::Result;
+
+use super::views::{Deed, View};
+use crate::{
+    attention::{About, Chat, Notice, Post, outbox},
+    audit::{Act, Actor},
+    card::Card,
+    clock::{MINUTE, Moment},
+    ids::PersonId,
+    locale,
+    locale::{Arg, Language, Msg},
+    secrets,
+    store::{Conn, Tx},
+    team::{Person, Topic, holds},
+    text,
+};
+
+const LONGEST_REASON: usize = 300;
+
+#[derive(Clone, sqlx::FromRow)]
+pub struct Incident {
+    pub id: i64,
+    pub reason: String,
+    /// All autonomy is `suggest`, and work that has not begun is held.
+    pub safe: bool,
+    pub created_at: Moment,
+    pub ended_at: Option<Moment>,
+}
+
+impl Incident {
+    pub async fn open(conn: &mut Conn) -> Result<Option<Incident>> {
+        sql!("SELECT * FROM incidents WHERE ended_at IS NULL").optional(conn).await
+    }
+
+    pub(super) async fn last_end(conn: &mut Conn) -> Result<Moment> {
+        sql!("SELECT coalesce(max(ended_at), 0) FROM incidents").value(conn).await
+    }
+
+    pub async fn declare(tx: &mut Tx, by: &Chat, reason: &str) -> Result<Incident> {
+        if let Some(open) = Incident::open(tx).await? {
+            refuse!("incident-already", reason = open.reason);
+        }
+        Incident::begin(tx, &by.actor(), Some(by), &text::line(reason, LONGEST_REASON)).await
+    }
+
+    pub(super) async fn declare_by_itself(tx: &mut Tx, reason: Msg) -> Result<Incident> {
+        let first = Person::owners(tx).await?.into_iter().next();
+        let (actor, language) = (
+            Actor { person_id: None, ..Actor::hub(PersonId(0)) },
+            first.map(|owner| owner.language).unwrap_or_default(),
+        );
+        Incident::begin(tx, &actor, None, &reason.plain(language)).await
+    }
+
+    async fn begin(tx: &mut Tx, by: &Actor, from: Option<&Chat>, reason: &str) -> Result<Incident> {
+        let incident: Incident =
+            sql!("INSERT INTO incidents (reason, created_at) VALUES ($1, $2) RETURNING *", reason, tx.now)
+                .one(tx)
+                .await?;
+        by.did(tx, Act::DeclaredIncident, reason).await?;
+        for owner in Person::owners(tx).await? {
+            let post = incident.post(owner.language, tx.now);
+            match from.filter(|chat| chat.person.id == owner.id) {
+                Some(chat) => drop(chat.send(tx, post).await?),
+                None => {
+                    let notice = Notice {
+                        sameness: Some(secrets::token()),
+                        is_conversation: true,
+                        ..Notice::new(Topic::Risk, post)
+                    };
+                    let chat = Chat::home(tx, owner).await?;
+                    notice.raise(tx, &chat).await?;
+                }
+            }
+        }
+        Ok(incident)
+    }
+
+    /// Its reason and its duration.
+    pub fn headline(&self, now: Moment) -> Msg {
+        let span = locale::span(self.ended_at.unwrap_or(now).since(self.created_at).max(MINUTE));
+        msg!(
+            "incident",
+            reason = &self.reason,
+            is_over = self.ended_at.is_some(),
+            span = span,
+            safe = self.safe && self.ended_at.is_none()
+        )
+    }
+
+    pub fn post(&self, language: Language, now: Moment) -> Post {
+        let mut card = Card { pinned: Some(self.ended_at.is_none()), ..language.card(self.headline(now)) };
+        if self.ended_at.is_none() {
+            card = card.row([
+                language.button(msg!("button-safe-mode", on = !self.safe), Deed::SafeMode { on: !self.safe }),
+                language.button(msg!("button-end-incident"), Deed::EndIncident),
+            ]);
+            card = card.row([language.button(msg!("view-name", view = Arg::Raw("fleet".into())), View::Overview)]);
+        }
+        Post::about(card, About::Incident(self.id))
+    }
+
+    pub(super) async fn refresh(&self, tx: &mut Tx) -> Result<()> {
+        for (message, language) in outbox::all_about(tx, About::Incident(self.id)).await? {
+            let post = self.post(language, tx.now);
+            outbox::show_progress(tx, message, post).await?;
+        }
+        Ok(())
+    }
+
+    pub async fn set_safe(mut self, tx: &mut Tx, by: &Actor, safe: bool) -> Result<()> {
+        self.safe = safe;
+        sql!("UPDATE incidents SET safe = $2 WHERE id = $1", self.id, safe).run(tx).await?;
+        by.did(tx, if safe { Act::Held } else { Act::Released }, "safe mode").await?;
+        holds::wake_held(tx).await?;
+        self.refresh(tx).await
+    }
+
+    /// Safe mode ends with it.
+    pub async fn end(mut self, tx: &mut Tx, by: &Chat) -> Result<()> {
+        self.ended_at = Some(tx.now);
+        sql!("UPDATE incidents SET ended_at = $2 WHERE id = $1", self.id, tx.now).run(tx).await?;
+        by.actor().did(tx, Act::EndedIncident, &self.reason).await?;
+        holds::wake_held(tx).await?;
+        self.refresh(tx).await?;
+        super::post_mortem::propose(tx, by, &self).await
+    }
+}

@@ -1,0 +1,12 @@
+//! Overseeing many agents by exception. Every state and number rests on evidence, and where there is none it is unknown.
+
+pub mod census;
+pub mod control;
+pub mod incident;
+mod post_mortem;
+pub mod runs;
+pub mod shift;
+pub mod state;
+pub mod totals;
+pub mod views;
+pub mod watch;

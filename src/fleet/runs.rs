@@ -1,0 +1,214 @@
+//! The hub's tasks and external agents' runs as one list, and each one's recorded steps.
+
+use std::{collections::HashMap, time::Duration};
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use crate::{
+    card::Page,
+    clock::Moment,
+    ids::{AgentId, ComputerId},
+    ledger,
+    locale::{Arg, Msg},
+    run::{Status, Step, Wait},
+    store::{Conn, Json},
+};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Which {
+    #[default]
+    All,
+    Queued,
+    Working,
+    Blocked,
+    InReview,
+    /// In the last 24 hours, both.
+    Done,
+    Failed,
+    Of(AgentId),
+}
+
+/// A task's id, or that of a reported run.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, sqlx::FromRow)]
+pub struct RunRef {
+    pub is_external: bool,
+    pub id: i64,
+}
+
+#[derive(sqlx::FromRow)]
+pub struct RunRow {
+    pub agent: String,
+    pub computer_id: ComputerId,
+    pub title: String,
+    pub status: Status,
+    pub waits_for: Option<Wait>,
+    pub created_at: Moment,
+    pub ended_at: Option<Moment>,
+    pub cost: Option<i64>,
+    pub tokens: Option<i64>,
+}
+
+/// Where a step's time went, for a run of the hub's.
+pub struct Moved {
+    pub what: String,
+    pub took: Duration,
+    pub is_thought: bool,
+    pub error: Option<String>,
+}
+
+/// The count and the page of the tasks and the reported runs that meet these conditions, in the order of the third
+/// column. Each takes `$1`, which is a time or an agent.
+macro_rules! listed {
+    ($own:expr, $own_order:literal, $reported:literal, $reported_order:literal) => {
+        (
+            concat!(
+                "SELECT (SELECT count(*) FROM tasks JOIN runs ON runs.id = run_id WHERE ",
+                $own,
+                ") + (SELECT count(*) FROM reported_runs WHERE ",
+                $reported,
+                ") + 0 * $1"
+            ),
+            concat!(
+                "SELECT FALSE AS is_external, tasks.id AS id, ",
+                $own_order,
+                " FROM tasks JOIN runs ON runs.id = run_id WHERE ",
+                $own,
+                " UNION ALL SELECT TRUE, id, ",
+                $reported_order,
+                " FROM reported_runs WHERE ",
+                $reported,
+                " AND $1 = $1 ORDER BY 3 DESC LIMIT $2 OFFSET $3"
+            ),
+        )
+    };
+}
+
+macro_rules! in_review {
+    () => {
+        "SELECT task_id FROM decisions WHERE status = 'pending' AND kind = 'review' AND task_id IS NOT NULL"
+    };
+}
+
+impl Which {
+    fn queries(self, now: Moment) -> ((&'static str, &'static str), i64) {
+        let queries = match self {
+            Which::All => listed!("TRUE", "tasks.created_at", "TRUE", "created_at"),
+            Which::Of(_) => listed!("agent_id = $1", "tasks.created_at", "agent_id = $1", "created_at"),
+            Which::Working => listed!("status = 'running'", "tasks.created_at", "status = 'running'", "touched_at"),
+            Which::Failed => listed!(
+                "status = 'failed' AND ended_at >= $1",
+                "ended_at",
+                "status = 'failed' AND ended_at >= $1",
+                "ended_at"
+            ),
+            Which::InReview => {
+                listed!(concat!("tasks.id IN (", in_review!(), ")"), "tasks.created_at", "FALSE", "created_at")
+            }
+            Which::Blocked => listed!(
+                concat!(unfinished!(), " AND status = 'waiting' AND tasks.id NOT IN (", in_review!(), ")"),
+                "touched_at",
+                "FALSE",
+                "created_at"
+            ),
+            Which::Done => listed!(
+                concat!("status = 'done' AND ended_at >= $1 AND tasks.id NOT IN (", in_review!(), ")"),
+                "ended_at",
+                "status = 'done' AND ended_at >= $1",
+                "ended_at"
+            ),
+            Which::Queued => listed!(
+                "status = 'queued' AND runs.kind = 'task'",
+                "-(precedence * 1000000000 + coalesce(runs.root_id, runs.id))",
+                "FALSE",
+                "created_at"
+            ),
+        };
+        (queries, if let Which::Of(agent) = self { agent.0 } else { ledger::day_ago(now).0 })
+    }
+
+    pub async fn count(self, conn: &mut Conn) -> Result<i64> {
+        let ((count, _), bound) = self.queries(conn.now);
+        sql!(count, bound).value(conn).await
+    }
+
+    /// Newest first, and the queued in the order in which they start.
+    pub async fn page(self, conn: &mut Conn, page: i64) -> Result<(Page, Vec<RunRef>)> {
+        let (page, ((_, rows), bound)) = (Page::of(page, self.count(conn).await?), self.queries(conn.now));
+        Ok((page, sql!(rows, bound, Page::SIZE, page.offset()).all(conn).await?))
+    }
+
+    pub fn label(self) -> Msg {
+        msg!("runs-which", which = Arg::Raw(json!(self).as_str().unwrap_or("of").into()))
+    }
+}
+
+pub(super) async fn count_failed(conn: &mut Conn, since: Moment) -> Result<i64> {
+    sql!(Which::Failed.queries(conn.now).0.0, since).value(conn).await
+}
+
+/// The agents of the runs that have failed in the last 24 hours, each with how many.
+pub(super) async fn failures(conn: &mut Conn) -> Result<HashMap<AgentId, i64>> {
+    let select = "SELECT agent_id, count(*) FROM (SELECT agent_id FROM runs WHERE status = 'failed' AND ended_at >= $1 AND kind = 'task'
+        UNION ALL SELECT agent_id FROM reported_runs WHERE status = 'failed' AND ended_at >= $1) AS failed GROUP BY agent_id";
+    Ok(sql!(select, ledger::day_ago(conn.now)).all(conn).await?.into_iter().collect())
+}
+
+impl RunRef {
+    pub async fn row(self, conn: &mut Conn) -> Result<RunRow> {
+        let own = "SELECT (SELECT name FROM agents WHERE agents.id = agent_id) AS agent, computer_id, title, status, waits_for, tasks.created_at, ended_at,
+                (SELECT CAST(sum(cost) AS BIGINT) FROM model_calls WHERE model_calls.run_id = runs.id AND outcome = 'answered') AS cost,
+                (SELECT CAST(sum(input_tokens + output_tokens + cache_read_tokens + cache_write_tokens) AS BIGINT) FROM model_calls WHERE model_calls.run_id = runs.id) AS tokens
+            FROM tasks JOIN runs ON runs.id = run_id WHERE tasks.id = $1";
+        let reported = "SELECT (SELECT name FROM agents WHERE agents.id = agent_id) AS agent, computer_id, title, status, CAST(NULL AS TEXT) AS waits_for, created_at, ended_at,
+                (SELECT CAST(sum(cost) AS BIGINT) FROM reported_steps WHERE run_id = $1) AS cost,
+                (SELECT CAST(sum(coalesce(input_tokens, 0) + coalesce(output_tokens, 0) + coalesce(cached_tokens, 0)) AS BIGINT) FROM reported_steps
+                    WHERE run_id = $1 AND coalesce(input_tokens, output_tokens, cached_tokens) IS NOT NULL) AS tokens
+            FROM reported_runs WHERE id = $1";
+        sql!(if self.is_external { reported } else { own }, self.id).one(conn).await
+    }
+
+    /// A step with no duration of its own took the time since the one before it.
+    pub async fn steps(self, conn: &mut Conn, began: Moment) -> Result<Vec<Moved>> {
+        let mut last = began;
+        let mut until = |at: Moment| at.since(std::mem::replace(&mut last, at));
+        if self.is_external {
+            let select = "SELECT coalesce(title, name), model IS NOT NULL, duration_ms, error, created_at FROM reported_steps WHERE run_id = $1 ORDER BY created_at, id";
+            let rows = sql!(select, self.id).all::<(_, _, Option<i64>, _, _)>(conn).await?.into_iter();
+            return Ok(rows
+                .map(|(what, is_thought, millis, error, at)| (what, is_thought, millis, error, until(at)))
+                .map(|(what, is_thought, millis, error, since)| Moved {
+                    what,
+                    is_thought,
+                    error,
+                    took: millis.map_or(since, |millis| Duration::from_millis(millis as u64)),
+                })
+                .collect());
+        }
+        let select = "SELECT body, steps.created_at FROM runs JOIN steps ON steps.thread_id = runs.thread_id AND steps.run_id = runs.id
+            WHERE runs.id = (SELECT run_id FROM tasks WHERE tasks.id = $1) AND steps.kind <> 'begun' ORDER BY steps.id";
+        let (mut calls, mut moves) = (Vec::new().into_iter(), Vec::new());
+        for (Json(step), at) in sql!(select, self.id).all::<(Json<Step>, _)>(conn).await? {
+            let took = until(at);
+            match step {
+                Step::Reply(reply) => {
+                    moves.push(Moved { what: reply.text, took, is_thought: true, error: None });
+                    calls = reply.calls.into_iter();
+                }
+                Step::Result(result) => {
+                    let what = calls.next().map(|call| call.summary()).unwrap_or_default();
+                    moves.push(Moved {
+                        what,
+                        took,
+                        is_thought: false,
+                        error: result.strip_prefix("Error: ").map(Into::into),
+                    });
+                }
+                Step::Input(_) | Step::Begun => {}
+            }
+        }
+        Ok(moves)
+    }
+}

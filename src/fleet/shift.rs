@@ -1,0 +1,55 @@
+//! Who is on duty. It is a label, and not a calendar.
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    attention::{Chat, Notice},
+    audit::Act,
+    clock::Moment,
+    decisions::{Decision, list::View},
+    ids::PersonId,
+    store::{Conn, Tx, facts::Fact},
+    team::{Person, Topic},
+    text,
+};
+
+#[derive(Serialize, Deserialize)]
+pub struct Shift {
+    pub person: PersonId,
+    pub note: String,
+    pub since: Moment,
+}
+
+impl Shift {
+    pub async fn current(conn: &mut Conn) -> Result<Option<Shift>> {
+        Fact::Shift.get(conn).await
+    }
+
+    /// An agent's owner, else whoever is on duty, else the first owner.
+    pub async fn answering_for(conn: &mut Conn, owner: Option<PersonId>) -> Result<Option<Person>> {
+        let (duty, mut owners) = (Shift::current(conn).await?.map(|shift| shift.person), Person::owners(conn).await?);
+        owners.sort_by_key(|person| (Some(person.id) != owner, Some(person.id) != duty));
+        Ok(owners.into_iter().next())
+    }
+
+    /// What waited for whoever was on duty, and for the one who hands over, now waits for `to`.
+    pub async fn hand_over(tx: &mut Tx, by: &Chat, to: Person, note: &str) -> Result<()> {
+        for from in Shift::current(tx).await?.map(|shift| shift.person).into_iter().chain([by.person.id]) {
+            Decision::pass_on(tx, from, to.id).await?;
+        }
+        let note = text::line(note, 500);
+        by.actor().did(tx, Act::HandedOver, &format!("{} {note}", to.name)).await?;
+        let since = tx.now;
+        Fact::Shift.set(tx, Shift { person: to.id, note: note.clone(), since }).await?;
+        if to.id == by.person.id {
+            return Ok(());
+        }
+        let (language, (page, entries)) = (to.language, View::Waiting.page(tx, &to, "", 1).await?);
+        let card = language.card(msg!("shift-handed", name = &by.person.name, note = note, count = page.total));
+        let card = entries.iter().fold(card, |card, entry| card.line(super::views::entry_line(entry, language)));
+        let (card, chat) =
+            (card.row([language.link(msg!("button-queue"), "decisions".into())]), Chat::home(tx, to).await?);
+        Notice::new(Topic::Question, card).raise(tx, &chat).await.map(drop)
+    }
+}

@@ -1,0 +1,94 @@
+//! `/find`: views, actions, agents, open decisions and tasks at once.
+
+use anyhow::Result;
+use serde_json::json;
+
+use super::{Control, Deed, Reader, Row, View, entry_line, name_of};
+use crate::{
+    attention::Scope,
+    card::{Card, Page},
+    decisions::list,
+    fleet::census::Census,
+    locale::{Language, Msg},
+    text,
+    work::{TaskButton, list::Query},
+};
+
+const COMMANDS: [&str; 12] = [
+    "incident",
+    "freeze",
+    "unfreeze",
+    "stopall",
+    "shift",
+    "decisions",
+    "tasks",
+    "agents",
+    "computers",
+    "rules",
+    "skills",
+    "policies",
+];
+const CONTROLS: [Control; 6] =
+    [Control::Pause, Control::Resume, Control::Stop, Control::Restart, Control::Escalate, Control::Quarantine];
+
+fn is_called(label: Msg, words: &str) -> bool {
+    [Language::En, Language::Ru].iter().any(|language| text::fold(&label.plain(*language)).contains(&text::fold(words)))
+}
+
+impl Reader<'_> {
+    pub(super) async fn find(&mut self, words: String, page: i64) -> Result<Card> {
+        let (census, mut rows, language) = (Census::take(self.conn).await?, Vec::new(), self.person.language);
+        let commands = COMMANDS.map(|name| (name, json!(Deed::Command { typed: name.into() })));
+        for (name, action) in View::all().map(|(name, view)| (name, json!(view))).into_iter().chain(commands) {
+            rows.extend(
+                (name.contains(text::fold(&words).trim_start_matches('/')) || is_called(name_of(name), &words))
+                    .then(|| Row::new(format!("▶️ {} · /{name}", self.text(name_of(name))), action)),
+            );
+        }
+        // "pause crawler" is an action.
+        let (verb, rest) = text::first_word(&words);
+        let control = CONTROLS.into_iter().find(|control| {
+            !rest.is_empty() && verb.chars().count() > 3 && is_called(msg!("button-control", control = *control), verb)
+        });
+        for agent in census.deployed().filter(|agent| agent.is_found_by(if control.is_some() { rest } else { &words }))
+        {
+            rows.push(match control {
+                Some(control) => {
+                    let text = self.text(msg!(
+                        "named",
+                        name = msg!("button-control", control = control),
+                        value = agent.label()
+                    ));
+                    Row::new(format!("▶️ {text}"), Deed::Control { agent: agent.id, control, is_confirmed: false })
+                }
+                None => Row::new(
+                    format!("🤖 {}", self.text(msg!("agent-row", name = agent.label(), seen = agent.state().label()))),
+                    View::Agent { agent: agent.id },
+                ),
+            });
+        }
+        let (entries, found) = list::View::Waiting.page(self.conn, self.person, &words, 1).await?;
+        rows.extend(found.iter().map(|entry| {
+            Row::new(
+                format!("🔐 {}", entry_line(entry, language)),
+                Deed::Command { typed: format!("start question_{}", entry.id) },
+            )
+        }));
+        let (tasks, found_tasks) = Query { search: words.clone(), ..Query::default() }
+            .run(self.conn, Scope { person: None, chat: None })
+            .await?;
+        rows.extend(found_tasks.iter().map(|task| {
+            Row::new(
+                format!("📋 {}", self.text(msg!("task-row", id = task.id, title = &task.title))),
+                TaskButton::Open { task: task.id },
+            )
+        }));
+
+        let (page, unshown) =
+            (Page::of(page, rows.len() as i64), entries.total + tasks.total - (found.len() + found_tasks.len()) as i64);
+        let heading = self.card(msg!("found", total = page.total + unshown, words = &words));
+        let card =
+            self.listed(heading, page, page.slice(&rows).to_vec(), |page| View::Find { words: words.clone(), page });
+        Ok(if unshown > 0 { card.line(self.text(msg!("found-more", count = unshown))) } else { card })
+    }
+}

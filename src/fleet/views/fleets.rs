@@ -1,0 +1,85 @@
+//! `/fleets`: the groups, and one group's members by computer.
+
+use anyhow::Result;
+
+use super::{Chart, Deed, Reader, Row, View, name_of};
+use crate::{
+    card::{Card, Page},
+    fleet::{
+        census::{Census, Member},
+        totals::Whose,
+    },
+    ids::{AgentId, ComputerId, FleetId},
+    locale::Msg,
+    team::Fleet,
+};
+
+impl Reader<'_> {
+    async fn members<'c>(&mut self, census: &'c Census, fleet: &Fleet) -> Result<Vec<&'c Member>> {
+        let ids: std::collections::HashSet<AgentId> = fleet.members(self.conn).await?.into_iter().collect();
+        Ok(census.deployed().filter(|agent| ids.contains(&agent.id)).collect())
+    }
+
+    fn group_row(&self, name: Msg, members: &[&Member]) -> String {
+        self.text(msg!(
+            "fleet-row",
+            name = name,
+            count = members.len(),
+            troubled = members.iter().filter(|agent| agent.state().is_trouble()).count()
+        ))
+    }
+
+    pub(super) async fn fleets(&mut self, page: i64) -> Result<Card> {
+        let (fleets, census, mut rows) = (Fleet::all(self.conn).await?, Census::take(self.conn).await?, Vec::new());
+        let page = Page::of(page, fleets.len() as i64);
+        for fleet in page.slice(&fleets) {
+            let members = self.members(&census, fleet).await?;
+            rows.push(Row::new(
+                self.group_row(msg!("as-is", text = &fleet.name), &members),
+                View::Fleet { fleet: fleet.id, open: None, page: 1 },
+            ));
+        }
+        let card = self.listed(self.card(msg!("fleets", total = page.total)), page, rows, |page| View::Fleets { page });
+        Ok(card.row([self.button(msg!("button-add"), Deed::NameFleet { fleet: None }), self.back(View::Overview)]))
+    }
+
+    pub(super) async fn fleet(&mut self, id: FleetId, open: Option<ComputerId>, page: i64) -> Result<Card> {
+        let (fleet, census) = (Fleet::load(self.conn, id).await?, Census::take(self.conn).await?);
+        let mut members = self.members(&census, &fleet).await?;
+        members.sort_by_key(|agent| (agent.computer_id(), agent.state()));
+        let (heading, mut rows) =
+            (Card::new(self.group_row(msg!("as-is", text = &fleet.name), &members)).line(""), Vec::new());
+        for group in members.chunk_by(|one, other| one.computer_id() == other.computer_id()) {
+            let is_open = open == Some(group[0].computer_id());
+            let text = format!("{} {}", if is_open { '▾' } else { '▸' }, self.group_row(group[0].place(), group));
+            rows.push(Row::new(
+                text,
+                View::Fleet {
+                    fleet: id,
+                    open: (!is_open).then(|| group[0].computer_id()),
+                    page: rows.len() as i64 / Page::SIZE + 1,
+                },
+            ));
+            for agent in group.iter().filter(|_| is_open) {
+                rows.push(Row::new(
+                    self.text(msg!("agent-row", name = agent.label(), seen = agent.state().label())),
+                    View::Agent { agent: agent.id },
+                ));
+            }
+        }
+        let page = Page::of(page, rows.len() as i64);
+        let card = if members.is_empty() { heading.line(self.text(msg!("fleet-empty"))) } else { heading };
+        let card = self.listed(card, page, page.slice(&rows).to_vec(), |page| View::Fleet { fleet: id, open, page });
+        let edits = [true, false]
+            .map(|joins| self.button(msg!("button-members-change", joins = joins), Deed::Members { fleet: id, joins }));
+        let more = [
+            self.button(msg!("button-rename"), Deed::NameFleet { fleet: Some(id) }),
+            self.button(msg!("button-policy"), Deed::FleetPolicy { fleet: id }),
+            self.button(name_of("analytics"), View::Chart(Chart { whose: Whose::Fleet(id), ..Chart::default() })),
+        ];
+        Ok(card.row(edits).row(more).row([
+            self.button(msg!("button-delete"), Deed::DeleteFleet { fleet: id, is_confirmed: false }),
+            self.back(View::Fleets { page: 1 }),
+        ]))
+    }
+}

@@ -1,0 +1,69 @@
+//! Fleets: named groups of agents, across computers.
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use super::Agent;
+use crate::{
+    audit::{Act, Actor},
+    ids::{AgentId, FleetId},
+    store::{Conn, Tx},
+    text,
+};
+
+#[derive(Clone, Debug, Serialize, Deserialize, sqlx::FromRow)]
+pub struct Fleet {
+    pub id: FleetId,
+    pub name: String,
+}
+
+impl Fleet {
+    pub async fn all(conn: &mut Conn) -> Result<Vec<Fleet>> {
+        sql!("SELECT * FROM fleets ORDER BY folded").all(conn).await
+    }
+
+    pub async fn load(conn: &mut Conn, id: FleetId) -> Result<Fleet> {
+        Ok(sql!("SELECT * FROM fleets WHERE id = $1", id).optional(conn).await?.ok_or(msg!("fleet-gone"))?)
+    }
+
+    pub async fn named(conn: &mut Conn, name: &str) -> Result<Option<Fleet>> {
+        sql!("SELECT * FROM fleets WHERE folded = $1", text::fold(name.trim())).optional(conn).await
+    }
+
+    /// With `id`, it is that one's new name.
+    pub async fn name(tx: &mut Tx, by: &Actor, id: Option<FleetId>, name: &str) -> Result<Fleet> {
+        let name = Agent::checked_name(name)?;
+        if Fleet::named(tx, name).await?.is_some_and(|other| Some(other.id) != id) {
+            refuse!("agent-name-taken", name = name);
+        }
+        by.did(tx, Act::ChangedFleet, name).await?;
+        let write = match id {
+            Some(id) => {
+                sql!("UPDATE fleets SET name = $1, folded = $2 WHERE id = $3 RETURNING *", name, text::fold(name), id)
+            }
+            None => sql!("INSERT INTO fleets (name, folded) VALUES ($1, $2) RETURNING *", name, text::fold(name)),
+        };
+        Ok(write.optional(tx).await?.ok_or(msg!("fleet-gone"))?)
+    }
+
+    pub async fn members(&self, conn: &mut Conn) -> Result<Vec<AgentId>> {
+        sql!("SELECT agent_id FROM fleet_members WHERE fleet_id = $1", self.id).column(conn).await
+    }
+
+    pub async fn admit(&self, tx: &mut Tx, by: &Actor, agent: AgentId, joins: bool) -> Result<()> {
+        let write = match joins {
+            true => {
+                "INSERT INTO fleet_members (fleet_id, agent_id) SELECT id, $2 FROM fleets WHERE id = $1 ON CONFLICT DO NOTHING"
+            }
+            false => "DELETE FROM fleet_members WHERE fleet_id = $1 AND agent_id = $2",
+        };
+        sql!(write, self.id, agent).run(tx).await?;
+        let name = Agent::load(tx, agent).await?.name;
+        by.did(tx, Act::ChangedFleet, &format!("{} {}{name}", self.name, if joins { '+' } else { '−' })).await
+    }
+
+    pub async fn delete(&self, tx: &mut Tx, by: &Actor) -> Result<()> {
+        sql!("DELETE FROM fleets WHERE id = $1", self.id).run(tx).await?;
+        by.did(tx, Act::Removed, &self.name).await
+    }
+}
