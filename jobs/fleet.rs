@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use crate::{
     computer::protocol::ContainerAct,
-    fleet::{control::ContainerOrder, state::Container, watch},
+    fleet::{control::ContainerOrder, spike, state::Container, watch},
     hub::Hub,
     ids::{AgentId, ComputerId},
     locale::Arg,
@@ -21,11 +21,16 @@ const ASLEEP: Duration = Duration::from_secs(3);
 const LONGEST_LOOK: Duration = Duration::from_secs(5);
 
 pub async fn run(hub: Arc<Hub>) -> Result<()> {
+    let mut reckon_at = hub.db.clock.now() + spike::EVERY;
     loop {
         let due = hub.vigil.lock().next_round;
         let is_late = hub.db.clock.sleep_at_most(due, watch::EVERY).await > ASLEEP;
         let began = hub.db.clock.now();
-        match round(&hub, is_late).await {
+        let reckons = began >= reckon_at;
+        if reckons {
+            reckon_at = began + spike::EVERY;
+        }
+        match round(&hub, is_late, reckons).await {
             Ok(()) => hub.health.clear("fleet"),
             Err(error) => hub.health.report("fleet", format!("{error:#}")),
         }
@@ -33,13 +38,16 @@ pub async fn run(hub: Arc<Hub>) -> Result<()> {
     }
 }
 
-async fn round(hub: &Hub, has_slept: bool) -> Result<()> {
+async fn round(hub: &Hub, has_slept: bool, reckons: bool) -> Result<()> {
     if has_slept {
         let mut tx = hub.db.begin().await?;
         begin_listening(hub, &mut tx).await?;
         tx.commit().await?;
     }
     look_at_containers(hub).await?;
+    if reckons {
+        spike::look(&hub.db).await?;
+    }
     watch::round(&hub.db).await
 }
 

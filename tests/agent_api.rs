@@ -150,7 +150,7 @@ fn a_card_shows_the_runs_last_steps_and_the_header_counts_it() {
         ["deployer · run 7", "Ran the tests", "Waiting: 1 Runs going: 1"]
     );
     assert_eq!(card.attributes(".going", "href"), ["https://t.me/test_bot?start=going"]);
-    has(hub.owner().asks("/start going"), "deployer · Nightly build");
+    has(hub.owner().asks("/start going"), "Nightly build\n⚙️ working · deployer");
 
     agent.posts("/api/agent/runs", json!({ "id": "7", "status": "done" }));
     assert_eq!(agent.posts("/api/agent/runs", json!({ "id": 7, "status": "running" })).json()["status"], "done");

@@ -168,7 +168,7 @@ fn escalating_holds_the_askers_other_tasks_and_nobody_elses() {
     owner.says("/task first");
     browser.does(1, "escalate", &[]);
 
-    has(owner.asks("/task second"), "paused with its agent");
+    has(owner.asks("/task second"), "on hold");
     has(member.asks("/task theirs"), "Done");
     assert_eq!(owner.asks("hello"), "ok");
     browser.approves_first();

@@ -138,7 +138,10 @@ fn a_file_that_cannot_be_read_still_reaches_the_task_that_its_caption_asks_for()
         let mut file = owner.file(name, b"\xcf\xf0");
         (file["duration"], file["mime_type"]) = (1.into(), "application/octet-stream".into());
         owner.posts(json!({ kind: file, "caption": "/task convert this" }));
-        assert_eq!(std::fs::read(hub.config().home.join(format!("workspaces/{task}/{name}"))).unwrap(), b"\xcf\xf0");
+        assert_eq!(
+            std::fs::read(hub.config().home.join(format!("workspaces/{task}/{task}-{name}"))).unwrap(),
+            b"\xcf\xf0"
+        );
     }
     assert_eq!(owner.times_seen("as a file, unread"), 2);
 }

@@ -33,7 +33,7 @@ fn an_incident_is_pinned_drops_autonomy_in_safe_mode_and_ends_in_a_post_mortem()
     owner.presses("Safe mode");
     assert_eq!(cheap("Purge the cache"), "pending");
     browser.rejects_first("not now");
-    has(owner.asks("/task tidy up"), "paused");
+    has(owner.asks("/task tidy up"), "on hold");
     owner.presses("End the incident");
 
     owner.sees("Done: tidy up");
@@ -204,9 +204,25 @@ fn escalating_and_handing_over_reach_the_other_owner() {
     other.sees("Olga has paused crawler");
     assert_eq!(agent.command(), "pause");
 
-    has(owner.asks("/shift max: mind the crawler"), "On duty: Max mind the crawler");
+    has(owner.asks("/shift max: mind the crawler"), "On duty: Max. mind the crawler");
     has(other.last().text, "Waiting for a decision: 1\nT2 · crawler: Ship it?");
     hub.restart();
     has(owner.asks("/fleet"), "On duty: Max");
     assert_eq!(hub.count(sql!("SELECT person_id FROM decisions")), 2);
+}
+
+#[test]
+fn a_freeze_lapses_with_an_external_agents_runs_and_safe_mode_holds_its_next() {
+    let hub = TestHub::start();
+    let (owner, agent) = (hub.owner(), hub.agent("crawler"));
+    ["a", "b"].iter().for_each(|run| agent.reports(run, "running"));
+    has(owner.asks("/freeze"), "Frozen: 2");
+    for (run, command) in [("a", "pause"), ("b", "run")] {
+        agent.reports(run, "done");
+        assert_eq!(agent.command(), command);
+    }
+
+    owner.says("/incident drill");
+    owner.presses("Safe mode");
+    assert_eq!(agent.command(), "pause");
 }

@@ -91,7 +91,7 @@ fn a_week_of_a_hundred_agents_gives_one_notice_for_each_real_change() {
     hub.pass(MINUTE);
 
     let notices = hub.rows::<(i64, String)>(sql!(
-        "SELECT agent_id - 2, text FROM notices WHERE topic = 'agent' ORDER BY agent_id, id"
+        "SELECT agent_id - 2, text FROM notices WHERE topic = 'agent' AND text NOT LIKE '%Spend in%' ORDER BY agent_id, id"
     ));
     let told = |(agent, text): &(i64, String)| {
         (*agent as usize, ["is back", "stuck", "offline"].into_iter().find(|word| text.contains(word)).unwrap())
@@ -103,6 +103,8 @@ fn a_week_of_a_hundred_agents_gives_one_notice_for_each_real_change() {
         None => Vec::new(),
     };
     assert_eq!(notices.iter().map(told).collect::<Vec<_>>(), (0..AGENTS).flat_map(real).collect::<Vec<_>>());
+    let spikes = hub.rows::<(String,)>(sql!("SELECT text FROM notices WHERE text LIKE '%Spend in%'"));
+    assert!(matches!(&spikes[..], [(text,)] if text.contains("deploy")), "{spikes:?}");
     assert_eq!(hub.count(sql!("SELECT count(*) FROM incidents")), 0);
     has(hub.owner().asks("/costs month"), &format!("Month: ${}.{:02}\n", spent / 100, spent % 100));
     assert_eq!(hub.owner().asks("/fleet").lines().next().unwrap(), "⚠️ Look at: 🔴 offline: 1, spend");

@@ -64,7 +64,7 @@ fn offline_takes_three_missed_beats_while_the_hub_listens_and_is_told_once() {
     hub.skip(HOUR);
     hub.restart();
     hub.pass(MINUTE * 3);
-    has(state(&hub, "crawler"), "unknown\nno report since the hub started");
+    has(state(&hub, "crawler"), "unknown\nno report since the restart");
 
     hub.pass(MINUTE);
     owner.sees("crawler · 🔴 offline · no heartbeat");
@@ -216,4 +216,42 @@ fn a_container_on_a_computer_that_is_out_of_reach_is_unknown() {
     lacks(owner.chat(), "offline");
     ["Restart", "Restart"].iter().for_each(|button| assert_eq!(owner.presses(button), None));
     has(owner.last().text, "was not touched");
+}
+
+#[test]
+fn repeats_are_no_progress_and_an_abandoned_run_is_told_of_once() {
+    let hub = TestHub::start();
+    let agent = hub.agent("crawler");
+    for _ in 0..3 {
+        agent.reports("crashed", "running");
+        hub.pass(MINUTE * 4);
+    }
+    has(state(&hub, "crawler"), "stuck");
+
+    for run in ["a", "b"] {
+        ["running", "done"].iter().for_each(|status| agent.reports(run, status));
+        hub.pass(MINUTE * 15);
+    }
+
+    has(state(&hub, "crawler"), "idle");
+    assert_eq!(hub.count(sql!("SELECT count(*) FROM events WHERE state = 'stuck'")), 1);
+}
+
+#[test]
+fn the_silence_of_a_stop_is_no_alarm_after_the_restart() {
+    let hub = TestHub::start();
+    let (owner, agent) = (hub.owner(), hub.agent("crawler"));
+    agent.beats(json!({ "interval": 60 }));
+    ["/stopall", "STOPALL"].into_iter().for_each(|typed| drop(owner.asks(typed)));
+    hub.pass(HOUR);
+    assert!(owner.asks("/fleet").starts_with("⏹ Stopped by a person: 2"));
+
+    owner.presses("Restart them all");
+    hub.pass(MINUTE);
+    assert_eq!(hub.count(sql!("SELECT count(*) FROM events")), 0);
+
+    hub.pass(MINUTE * 3);
+    owner.sees("crawler · 🔴 offline");
+    hub.restart();
+    has(owner.asks("/fleet"), "Look at: ❔ unknown: 1");
 }

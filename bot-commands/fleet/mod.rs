@@ -107,7 +107,15 @@ pub async fn command(visit: &mut Visit<'_>, name: &str, words: &str) -> Result<(
     }
     let rest = rest.join(" ");
     let (period, which) = (
-        chosen(Period::iter(), Period::label, &rest).unwrap_or_default(),
+        chosen(Period::iter(), Period::label, &rest)
+            .or_else(|| {
+                chosen(
+                    Period::iter(),
+                    |period| msg!("chart-span", period = period),
+                    &rest.replace(char::is_alphabetic, " "),
+                )
+            })
+            .unwrap_or_default(),
         [Which::Queued, Which::Working, Which::Blocked, Which::InReview, Which::Done, Which::Failed],
     );
     let (which, view) = (
@@ -130,6 +138,9 @@ pub async fn command(visit: &mut Visit<'_>, name: &str, words: &str) -> Result<(
             }),
         },
         (View::Runs { .. }, Whose::Agent(agent)) => View::Runs { which: Which::Of(agent), page: 1 },
+        (View::Runs { .. } | View::Board { .. } | View::Costs(_), _) if whose != Whose::All => {
+            refuse!("view-is-of-all")
+        }
         (View::Runs { page, .. }, _) => View::Runs { which: which.unwrap_or_default(), page },
         (View::Board { column, page }, _) => View::Board { column: which.unwrap_or(column), page },
         (View::Costs(bill), _) => View::Costs(Bill {

@@ -19,7 +19,7 @@ evidence = { $why ->
     [heartbeats] no heartbeat
     [never] it has never reported
     [silence] no report
-    [restart] no report since the hub started
+    [restart] no report since the restart
     [outside] for { $what }
     [no_run] no run
     [no_progress] no step in “{ $what }”
@@ -40,6 +40,7 @@ state-news = **{ $name }** · { $is_back ->
    *[no] { $state } · { $evidence }
 }
 state-crowd = 🔴 Agents that have just become stuck or offline: { $count }
+spend-spike = 💸 Spend in 24 hours is { $spent }, against the usual { $usual }. { $name } spent the most: { $most }. A cap can be set in /policies.
 computer-elsewhere = elsewhere
 web-troubled = Stuck or offline: { $count }
 digest-fleet = **Agents** · { $states }{ $failed ->
@@ -98,6 +99,7 @@ event-line = { $name } · { $state } · { $age } ago
 button-refresh = Refresh
 button-save-view = Save this view
 button-unsave-view = Forget this view
+view-is-of-all = This view is of all agents. For one agent, fleet or computer, send /analytics and its name.
 view-ask-name = What shall I call this view?
 views-too-many = You have { $limit } saved views. Forget one first.
 overview-calm = ✅ **Nothing needs you.**
@@ -148,7 +150,7 @@ density = { $density ->
    *[normal] Normal
 }
 button-filter = Filter and group
-agent-today = { $amount } today
+agent-today = spent today: { $amount }
 agent-errors = errors in 24 h: { $count }
 agent-quarantined = ☣️ quarantined
 agent-asks = { $tier }{ $left ->
@@ -379,7 +381,7 @@ post-mortem =
 post-mortem-nothing = Nothing is on record.
 post-mortem-failed = Failed runs: { $count }
 post-mortem-decision = { $name }: { $what } — { $verdict }
-shift = On duty: { $name } { $note }
+shift = On duty: { $name }. { $note }
 shift-none = Nobody is on duty.
 shift-hint = To hand over with a note, send /shift, a name or “me”, and the note.
 shift-handed =

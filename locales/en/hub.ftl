@@ -227,7 +227,7 @@ task-state = { $state ->
     [paused] ⏸ paused
     [decision] 🔐 waiting for approval
     [overdue] ⏸ paused until you decide
-    [hold] ⏸ paused with its agent
+    [hold] ⏸ on hold
     [cap] ⏸ paused at a spending cap
     [computer] ⏳ waiting for its computer
     [restart] ⏳ resuming after a crash

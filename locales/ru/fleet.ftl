@@ -19,7 +19,7 @@ evidence = { $why ->
     [heartbeats] нет сигналов
     [never] ещё ни разу не выходил на связь
     [silence] нет отчётов
-    [restart] нет отчётов с запуска хаба
+    [restart] нет отчётов после перезапуска
     [outside] ожидание: { $what }
     [no_run] запусков нет
     [no_progress] нет шагов в «{ $what }»
@@ -40,6 +40,7 @@ state-news = **{ $name }** · { $is_back ->
    *[no] { $state } · { $evidence }
 }
 state-crowd = 🔴 Только что зависли или пропали агенты: { $count }
+spend-spike = 💸 Расход за сутки — { $spent } при обычных { $usual }. Больше всех у { $name }: { $most }. Лимит можно задать в /policies.
 computer-elsewhere = вне хаба
 web-troubled = Зависли или не в сети: { $count }
 digest-fleet = **Агенты** · { $states }{ $failed ->
@@ -98,6 +99,7 @@ event-line = { $name } · { $state } · { $age } назад
 button-refresh = Обновить
 button-save-view = Сохранить вид
 button-unsave-view = Забыть вид
+view-is-of-all = Этот вид охватывает всех агентов. Для одного агента, флота или компьютера отправьте /analytics и имя.
 view-ask-name = Как назвать этот вид?
 views-too-many = Сохранённых видов уже { $limit }. Сначала удалите один.
 overview-calm = ✅ **Вмешательство не нужно.**
@@ -148,7 +150,7 @@ density = { $density ->
    *[normal] Обычно
 }
 button-filter = Фильтр и группы
-agent-today = сегодня { $amount }
+agent-today = расход сегодня: { $amount }
 agent-errors = ошибок за сутки: { $count }
 agent-quarantined = ☣️ карантин
 agent-asks = { $tier }{ $left ->
@@ -377,7 +379,7 @@ post-mortem =
 post-mortem-nothing = Записей нет.
 post-mortem-failed = Неудачных запусков: { $count }
 post-mortem-decision = { $name }: { $what } — { $verdict }
-shift = Дежурит: { $name } { $note }
+shift = Дежурит: { $name }. { $note }
 shift-none = Никто не дежурит.
 shift-hint = Чтобы передать смену с заметкой, отправьте /shift, имя или «я» и заметку.
 shift-handed =

@@ -75,6 +75,7 @@ ALTER TABLE agents ADD COLUMN idle_since BIGINT;
 ALTER TABLE agents ADD COLUMN container TEXT;
 ALTER TABLE agents ADD COLUMN alarm TEXT;
 ALTER TABLE agents ADD COLUMN alarm_at BIGINT;
+ALTER TABLE agents ADD COLUMN restarted_at BIGINT;
 ALTER TABLE agents ADD COLUMN quarantined BOOLEAN NOT NULL DEFAULT FALSE;
 CREATE INDEX holds_agent ON holds (agent_id);
 

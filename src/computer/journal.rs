@@ -111,8 +111,9 @@ impl Job {
         state.file = state.file.take().filter(|mut file| file.write_all(format!("{line}\n").as_bytes()).is_ok());
         state.asking.extend(answer.map(|answer| (number, answer)));
         state.events.push(event.clone());
-        let _ =
-            state.listener.as_ref().map(|listener| listener.send(Report::Event { ticket: self.ticket, number, event }));
+        if let Some(listener) = &state.listener {
+            let _ = listener.send(Report::Event { ticket: self.ticket, number, event });
+        }
     }
 
     /// Ends it, and leaves the run's file to the next job.

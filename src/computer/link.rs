@@ -32,11 +32,13 @@ pub struct Links {
     nodes: Mutex<HashMap<ComputerId, Arc<Link>>>,
 }
 
+type Follower = mpsc::Sender<(usize, Event)>;
+
 pub struct Link {
     orders: mpsc::UnboundedSender<Order>,
     pub closed: CancellationToken,
     /// The jobs that may be going there, each with whoever follows it.
-    jobs: Mutex<HashMap<RunId, (Ticket, Option<mpsc::Sender<(usize, Event)>>)>>,
+    jobs: Mutex<HashMap<RunId, (Ticket, Option<Follower>)>>,
     calls: Mutex<HashMap<u64, oneshot::Sender<Result<String, String>>>>,
     last_call: AtomicU64,
 }

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::state::{Container, Evidence, Finding, Going, State};
 use crate::{
-    clock::{MINUTE, Moment},
+    clock::Moment,
     decisions::Tier,
     ids::{AgentId, ComputerId, PersonId},
     locale::Msg,
@@ -15,8 +15,6 @@ use crate::{
     team::{Presence, Profile, Signal, holds},
     work::Activity,
 };
-
-const PATIENCE_MINUTES: u32 = 10;
 
 pub struct Census {
     /// Those that are not deployed are among them.
@@ -42,6 +40,7 @@ pub struct Member {
     pub alarm: Option<State>,
     pub alarm_at: Option<Moment>,
     pub quarantined: bool,
+    restarted_at: Option<Moment>,
     #[sqlx(skip)]
     pub computer: Option<String>,
     /// The highest tier and the first deadline of what it has asked.
@@ -72,6 +71,11 @@ impl Member {
         self.profile.computer.unwrap_or(if self.external { ComputerId::ELSEWHERE } else { ComputerId::HUB })
     }
 
+    /// It is stuck or offline, or was when last known, and nobody has stopped it.
+    pub fn needs_a_look(&self) -> bool {
+        !self.is_stopped && (self.state().is_trouble() || self.state() == State::Unknown && self.alarm.is_some())
+    }
+
     /// It reports, and has no owner.
     pub fn is_shadow(&self) -> bool {
         self.external && self.owner_id.is_none() && self.seen_at.is_some()
@@ -82,7 +86,7 @@ impl Census {
     /// An editor's agent, which only calls when its person does, is not counted.
     pub async fn take(conn: &mut Conn) -> Result<Census> {
         let select = "SELECT id, name, profile, external, owner_id, (SELECT name FROM people WHERE people.id = owner_id) AS owner, seen_at, beat_ms,
-                progress_at, signal, container, alarm, alarm_at, quarantined,
+                progress_at, signal, container, alarm, alarm_at, quarantined, restarted_at,
                 CASE WHEN external THEN idle_since ELSE (SELECT touched_at FROM runs WHERE agent_id = agents.id ORDER BY runs.id DESC LIMIT 1) END AS idle_since
             FROM agents WHERE NOT retired AND project_id IS NULL ORDER BY id";
         let mut census = Census {
@@ -100,7 +104,7 @@ impl Census {
             agent.computer = computer.map(|computer| computer.1.clone());
             agent.evidence = Evidence {
                 is_external: agent.external,
-                patience: MINUTE * agent.profile.patience.unwrap_or(PATIENCE_MINUTES),
+                patience: agent.profile.patience(),
                 computer: computer.map(|computer| (computer.2, computer.3)),
                 container: agent.container.filter(|_| agent.profile.container.is_some()),
                 seen_at: agent.seen_at,
@@ -113,10 +117,11 @@ impl Census {
         }
         census.add_runs(conn).await?;
         census.add_waits(conn).await?;
-        census
-            .agents
-            .iter_mut()
-            .for_each(|agent| agent.finding = Some(agent.evidence.judge(census.listening, conn.now)));
+        census.agents.iter_mut().for_each(|agent| {
+            // Silence while it was being restarted proves nothing.
+            let listening = census.listening.max(agent.restarted_at.unwrap_or_default());
+            agent.finding = Some(agent.evidence.judge(listening, conn.now));
+        });
         Ok(census)
     }
 
@@ -176,6 +181,9 @@ impl Census {
                 agent.asks = Some((tier, deadline));
                 agent.evidence.waits = agent.evidence.waits.or(agent.external.then_some((Wait::Decision, since)));
             });
+        }
+        for id in sql!("SELECT agent_id FROM container_orders WHERE outcome IS NULL").column(conn).await? {
+            self.edit(id, |agent| agent.is_stopped = true);
         }
         let now = conn.now;
         for (id, cause) in

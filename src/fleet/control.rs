@@ -16,8 +16,6 @@ use crate::{
     work::{Task, reported, slots},
 };
 
-const FREEZE: &str = "freeze";
-
 /// A container that is to be stopped or restarted.
 #[derive(sqlx::FromRow)]
 pub struct ContainerOrder {
@@ -98,6 +96,7 @@ pub async fn stop(tx: &mut Tx, by: &Chat, agent: &Agent) -> Result<Msg> {
 /// Lifts a stop. The hub's own agent takes its running tasks again from their last step.
 pub async fn restart(tx: &mut Tx, by: &Chat, agent: &Agent) -> Result<Msg> {
     holds::lift(tx, &stop_of(agent.id)).await?;
+    note_restart(tx, agent.id).await?;
     by.actor().did(tx, Act::Restarted, &agent.name).await?;
     for id in tasks_of(tx, agent.id).await? {
         let run = Run::load(tx, id).await?;
@@ -108,6 +107,10 @@ pub async fn restart(tx: &mut Tx, by: &Chat, agent: &Agent) -> Result<Msg> {
     holds::wake_held(tx).await?;
     let how = order(tx, by, agent, true).await?;
     Ok(msg!("agent-restarted", name = agent.label(), how = how))
+}
+
+async fn note_restart(tx: &mut Tx, agent: AgentId) -> Result<()> {
+    sql!("UPDATE agents SET restarted_at = $2 WHERE id = $1", agent, tx.now).run(tx).await.map(drop)
 }
 
 async fn tasks_of(conn: &mut Conn, agent: AgentId) -> Result<Vec<RunId>> {
@@ -152,9 +155,9 @@ pub async fn freeze(tx: &mut Tx, by: &Actor) -> Result<i64> {
         }
     }
     for agent in sql!("SELECT DISTINCT agent_id FROM reported_runs WHERE status = 'running'").column(tx).await? {
-        holds::place(tx, FREEZE, agent, None).await?;
+        holds::place(tx, holds::FREEZE, agent, None).await?;
     }
-    by.did(tx, Act::Held, FREEZE).await?;
+    by.did(tx, Act::Held, holds::FREEZE).await?;
     count_frozen(tx).await
 }
 
@@ -162,20 +165,20 @@ pub async fn freeze(tx: &mut Tx, by: &Actor) -> Result<i64> {
 pub async fn unfreeze(tx: &mut Tx, by: &Actor) -> Result<i64> {
     let count = count_frozen(tx).await?;
     sql!("DELETE FROM frozen").run(tx).await?;
-    holds::lift(tx, FREEZE).await?;
+    holds::lift(tx, holds::FREEZE).await?;
     holds::wake_held(tx).await?;
     slots::fill(tx).await?;
-    by.did(tx, Act::Released, FREEZE).await.map(|()| count)
+    by.did(tx, Act::Released, holds::FREEZE).await.map(|()| count)
 }
 
-/// Of the hub's tasks, and of external agents.
+/// Of the hub's tasks, and of external agents' runs.
 pub async fn count_frozen(conn: &mut Conn) -> Result<i64> {
     let count = concat!(
         "SELECT (SELECT count(*) FROM frozen JOIN runs ON runs.id = run_id WHERE ",
         unfinished!(),
-        ") + (SELECT count(*) FROM holds WHERE cause = $1)"
+        ") + (SELECT count(*) FROM holds JOIN reported_runs USING (agent_id) WHERE cause = $1 AND status = 'running')"
     );
-    sql!(count, FREEZE).value(conn).await
+    sql!(count, holds::FREEZE).value(conn).await
 }
 
 impl ContainerOrder {
@@ -194,6 +197,9 @@ impl ContainerOrder {
 
     /// With the last of a chat's, it hears of them all.
     pub async fn settle(&self, tx: &mut Tx, outcome: Msg) -> Result<()> {
+        if self.restarts {
+            note_restart(tx, self.agent_id).await?;
+        }
         let chat = Chat::load(tx, self.chat_id).await?;
         sql!("UPDATE container_orders SET outcome = $2 WHERE id = $1", self.id, outcome.markdown(chat.language()))
             .run(tx)

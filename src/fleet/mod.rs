@@ -6,6 +6,7 @@ pub mod incident;
 mod post_mortem;
 pub mod runs;
 pub mod shift;
+pub mod spike;
 pub mod state;
 pub mod totals;
 pub mod views;

@@ -181,7 +181,7 @@ impl Since {
             let numbers = [
                 calls.to_string(),
                 tokens.to_string(),
-                format!("{}.{:06}", cost / 1_000_000, cost % 1_000_000),
+                if unpriced == calls { String::new() } else { format!("{}.{:06}", cost / 1_000_000, cost % 1_000_000) },
                 unpriced.to_string(),
                 unpriced_tokens.to_string(),
             ];

@@ -12,19 +12,21 @@ text_enum! {
         /// Whether the running hub has a model. A terminal beside it may have other settings.
         HasModel,
         TaskSlots,
-/// How many tasks one engine runs at once on one computer.
-EngineSlots,
-/// The names of the running hub's coding engines.
-Engines,
-/// Since when the hub has run without a restart or a sleep.
-Listening,
-Shift,
-    /// The address that the tunnel was last given.
-    TunnelUrl,
-/// The highest id given to an item of the knowledge base.
-LastItem,
-/// The model that made the stored vectors.
-EmbeddedWith,
+        /// How many tasks one engine runs at once on one computer.
+        EngineSlots,
+        /// The names of the running hub's coding engines.
+        Engines,
+        /// Since when the hub has run without a restart or a sleep.
+        Listening,
+        /// Whether the last look at spend found it above the usual.
+        SpendIsHigh,
+        Shift,
+        /// The address that the tunnel was last given.
+        TunnelUrl,
+        /// The highest id given to an item of the knowledge base.
+        LastItem,
+        /// The model that made the stored vectors.
+        EmbeddedWith,
     }
 }
 

@@ -8,6 +8,7 @@ use crate::{
     store::{Conn, Tx, Wake},
 };
 
+pub const FREEZE: &str = "freeze";
 /// The cause of a hold that tells an external agent to stop, and not only to pause, begins with this.
 pub const STOP: &str = "stop ";
 
@@ -30,11 +31,6 @@ pub async fn wake_held(tx: &mut Tx) -> Result<()> {
     tx.wake(Wake::Timer);
     let update = "UPDATE runs SET wake_at = $1 WHERE status IN ('queued', 'running', 'waiting') AND waits_for IN ('hold', 'cap')";
     sql!(update, tx.now).run(tx).await.map(drop)
-}
-
-/// Of those that hold all of an agent's work.
-pub async fn causes(conn: &mut Conn, agent: AgentId) -> Result<Vec<String>> {
-    sql!("SELECT cause FROM holds WHERE agent_id = $1 AND person_id IS NULL", agent).column(conn).await
 }
 
 pub async fn cover(conn: &mut Conn, agent: AgentId, person: PersonId, run: RunId, has_begun: bool) -> Result<bool> {

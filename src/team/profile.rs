@@ -257,3 +257,10 @@ impl Agent {
 fn checked<T>(typed: Option<&str>, field: Field, read: impl Fn(&str) -> Option<T>) -> Result<Option<T>, Msg> {
     typed.map(|typed| read(typed).ok_or(msg!("agent-ask", field = field))).transpose()
 }
+
+impl Profile {
+    /// How long a run may be silent.
+    pub fn patience(&self) -> std::time::Duration {
+        crate::clock::MINUTE * self.patience.unwrap_or(10)
+    }
+}

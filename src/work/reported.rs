@@ -46,20 +46,39 @@ pub struct ReportedStep {
 }
 
 /// A repeat updates the run. One that has ended is not started again by a report that comes late.
-pub async fn run(tx: &mut Tx, agent: &Agent, name: &str, title: Option<&str>, progress: Progress) -> Result<Progress> {
+/// Returns its status, and whether that is news.
+pub async fn run(
+    tx: &mut Tx,
+    agent: &Agent,
+    name: &str,
+    title: Option<&str>,
+    progress: Progress,
+) -> Result<(Progress, bool)> {
     let upsert = "INSERT INTO reported_runs (agent_id, name, title, status, computer_id, created_at, touched_at) VALUES ($1, $2, coalesce($3, $2), 'running', $4, $5, $5)
-        ON CONFLICT (agent_id, name) DO UPDATE SET title = coalesce($3, reported_runs.title), touched_at = $5 RETURNING id, status, computer_id, ended_at";
+        ON CONFLICT (agent_id, name) DO UPDATE SET title = coalesce($3, reported_runs.title), touched_at = $5 RETURNING id, status, computer_id, created_at, ended_at";
     let place = agent.profile.computer.unwrap_or(ComputerId::ELSEWHERE);
-    let (id, before, computer, ended_at): (i64, Progress, _, Option<Moment>) =
+    let (id, before, computer, began, ended_at): (i64, Progress, _, Moment, Option<Moment>) =
         sql!(upsert, agent.id, name, title, place, tx.now).one(tx).await?;
     if progress == Progress::Running || progress == before {
-        return Ok(before);
+        return Ok((before, began == tx.now));
     }
     let (at, change) = (ended_at.unwrap_or(tx.now), |end| i64::from(progress == end) - i64::from(before == end));
     sql!("UPDATE reported_runs SET status = $2, ended_at = $3 WHERE id = $1", id, progress, at).run(tx).await?;
     sql!("UPDATE agents SET idle_since = $2 WHERE id = $1", agent.id, tx.now).run(tx).await?;
+    close_abandoned(tx, agent, began).await?;
     let sums = Sums { done: change(Progress::Done), failed: change(Progress::Failed), ..Sums::default() };
-    ledger::add(tx, at, Account { agent: agent.id, computer, kind: KIND, model: "" }, sums).await.map(|()| progress)
+    ledger::add(tx, at, Account { agent: agent.id, computer, kind: KIND, model: "" }, sums)
+        .await
+        .map(|()| (progress, true))
+}
+
+/// A run that has been silent too long, while a later one has come and gone, was left by a crash. The agent can still say
+/// how it really ended. A freeze lapses with the last run that it held.
+async fn close_abandoned(tx: &mut Tx, agent: &Agent, later_began: Moment) -> Result<()> {
+    let close = "UPDATE reported_runs SET status = 'cancelled', ended_at = touched_at WHERE status = 'running' AND agent_id = $1 AND touched_at < $2";
+    sql!(close, agent.id, later_began.min(tx.now - agent.profile.patience())).run(tx).await?;
+    let lapse = "DELETE FROM holds WHERE cause = $2 AND agent_id = $1 AND NOT EXISTS (SELECT 1 FROM reported_runs WHERE status = 'running' AND agent_id = $1)";
+    sql!(lapse, agent.id, holds::FREEZE).run(tx).await.map(drop)
 }
 
 /// Whether the step is new, which is the only time that its cost counts. `None` when there is no such run.
@@ -110,9 +129,11 @@ pub fn is_capped(policy: &Policy) -> bool {
     has_cap(policy) || policy.of_fleets().any(|(_, fleets)| has_cap(&fleets))
 }
 
-/// What its holds alone come to.
+/// What its holds alone come to. Safe mode holds one that has no run going.
 pub async fn held(conn: &mut Conn, agent: AgentId) -> Result<Command> {
-    let causes = holds::causes(conn, agent).await?;
+    let select = "SELECT cause FROM holds WHERE agent_id = $1 AND person_id IS NULL UNION ALL SELECT 'safe mode' FROM incidents
+        WHERE ended_at IS NULL AND safe AND NOT EXISTS (SELECT 1 FROM reported_runs WHERE status = 'running' AND agent_id = $1)";
+    let causes: Vec<String> = sql!(select, agent).column(conn).await?;
     Ok(match causes.iter().any(|cause| cause.starts_with(holds::STOP)) {
         true => Command::Stop,
         false if causes.is_empty() => Command::Run,

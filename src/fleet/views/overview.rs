@@ -43,7 +43,10 @@ impl Reader<'_> {
         let states = census.states();
         let gauges = self.gauges(census.deployed().count() as i64).await?;
         let counted = |(state, count): &(State, usize)| state.counted(*count);
-        let troubles = states.iter().filter(|(state, _)| state.is_trouble()).map(counted);
+        let troubles = states.iter().filter_map(|(state, _)| {
+            let count = census.deployed().filter(|agent| agent.state() == *state && agent.needs_a_look()).count();
+            (count > 0).then(|| state.counted(count))
+        });
         let troubles: Vec<Msg> = troubles
             .chain(
                 gauges
@@ -54,9 +57,11 @@ impl Reader<'_> {
             .collect();
         let (frozen, stopped) =
             (control::count_frozen(self.conn).await?, census.deployed().filter(|agent| agent.is_stopped).count());
+        let is_calm = self.incident.is_none() && troubles.is_empty() && frozen == 0;
         let mut card = self.card(match &self.incident {
             Some(incident) => incident.headline(now),
-            None if troubles.is_empty() && frozen == 0 => msg!("overview-calm"),
+            None if is_calm && stopped > 0 => msg!("overview-stopped", count = stopped),
+            None if is_calm => msg!("overview-calm"),
             None => msg!(
                 "overview-trouble",
                 what = troubles
@@ -65,7 +70,7 @@ impl Reader<'_> {
                     .collect::<Vec<_>>()
             ),
         });
-        if stopped > 0 {
+        if stopped > 0 && !is_calm {
             card = card.line(self.text(msg!("overview-stopped", count = stopped)));
         }
         card = card
@@ -115,6 +120,7 @@ impl Reader<'_> {
         card = card.pairs(gauges.into_iter().map(|gauge| {
             self.button(msg!("gauge-button", name = Arg::Raw(gauge.name.into()), value = gauge.value), gauge.opens)
         }));
+        card = card.row((stopped > 0).then(|| self.button(msg!("button-restart-all"), Deed::RestartAll)));
         let views = View::all().into_iter().skip(1).map(|(name, view)| self.button(name_of(name), view));
         let others =
             ["find", "incident", "shift"].map(|name| self.button(name_of(name), Deed::Command { typed: name.into() }));

@@ -63,7 +63,7 @@ impl Reader<'_> {
             .map(|usual| format!("{} / {}", money::dollars(spent), money::dollars(usual)));
         let mut deductions = vec![
             Deduction::new("credentials", (15, 30), self.broken_credentials().await?),
-            Deduction::new("trouble", (3, 20), named(&|agent| agent.state().is_trouble() && !agent.is_stopped)),
+            Deduction::new("trouble", (3, 20), named(&Member::needs_a_look)),
             Deduction::new("spend", (15, 15), over.into_iter().collect()),
             Deduction::new(
                 "expiring",

@@ -61,6 +61,7 @@ pub(super) struct NewRun {
 pub(super) struct StoredRun {
     id: String,
     status: Progress,
+    command: Command,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -142,10 +143,16 @@ pub(super) async fn heartbeat(State(door): State<Arc<Door>>, by: Keyed, Sent(bea
 pub(super) async fn run(State(door): State<Arc<Door>>, by: Keyed, Sent(run): Sent<NewRun>) -> Answer<StoredRun> {
     let (id, title) = (run.id.checked("id")?, short("title", run.title)?);
     let mut tx = door.hub.db.begin().await?;
-    by.agent.progress(&mut tx, None).await?;
-    let status = reported::run(&mut tx, &by.agent, &id, title.as_deref(), run.status).await?;
+    let (status, is_news) = reported::run(&mut tx, &by.agent, &id, title.as_deref(), run.status).await?;
+    note_report(&mut tx, &by, is_news).await?;
+    let command = reported::held(&mut tx, by.agent.id).await?;
     tx.commit().await?;
-    Ok(Json(StoredRun { id, status }))
+    Ok(Json(StoredRun { id, status, command }))
+}
+
+/// A repeat shows life, and no progress.
+async fn note_report(tx: &mut crate::store::Tx, by: &Keyed, is_news: bool) -> anyhow::Result<()> {
+    if is_news { by.agent.progress(tx, None).await } else { by.agent.beat(tx, None).await }
 }
 
 pub(super) async fn step(
@@ -156,7 +163,7 @@ pub(super) async fn step(
 ) -> Answer<StoredStep> {
     let (now, at) = (door.hub.db.clock.now(), step.at.map(Moment::from));
     if at.is_some_and(|at| at < now - DAY * 7 || at > now + MINUTE * 5) {
-        return Err(wrong("at", "it is within the last week"));
+        return Err(wrong("at", "it has to be within the last week"));
     }
     let step = ReportedStep {
         at: at.map(|at| at.min(now)),
@@ -175,7 +182,7 @@ pub(super) async fn step(
     let unknown =
         Refusal::of_field(StatusCode::NOT_FOUND, "run", "there is no such run. Post it to /api/agent/runs first.");
     let is_new = Box::pin(reported::step(&mut tx, &by.asker, &run, step)).await?.ok_or(unknown)?;
-    by.agent.progress(&mut tx, None).await?;
+    note_report(&mut tx, &by, is_new).await?;
     let command = Box::pin(reported::command(&mut tx, &by.asker, &policy)).await?;
     tx.commit().await?;
     Ok(Json(StoredStep { repeat: !is_new, command }))

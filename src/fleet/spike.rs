@@ -1,0 +1,50 @@
+//! Tells once when spend becomes high, and not again until it has been usual.
+
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::{
+    shift::Shift,
+    totals::{self, Period, Since, Whose},
+    views::{Bill, View},
+};
+use crate::{
+    attention::{Chat, Notice},
+    clock::MINUTE,
+    ids::AgentId,
+    money::{self, DOLLAR},
+    secrets,
+    store::{Db, facts::Fact},
+    team::{Agent, Topic},
+};
+
+pub const EVERY: Duration = MINUTE.saturating_mul(5);
+/// With fewer, the usual is too unsure to interrupt anyone for.
+const FEWEST_DAYS: usize = 4;
+
+pub async fn look(db: &Db) -> Result<()> {
+    let conn = &mut db.read();
+    let today = totals::today(conn).await?;
+    let days = Since::days(today, 8).by_slot(conn, Whose::All).await?;
+    let spenders = Period::Hours.since(today, conn.now).by_agent(conn).await?;
+    let (spent, usual) = (spenders.values().map(|sums| sums.cost).sum(), totals::usual(&days, today, |sums| sums.cost));
+    let is_high = days.len() >= FEWEST_DAYS && totals::is_unusual(spent, usual, DOLLAR);
+    if is_high == Fact::SpendIsHigh.get(conn).await?.unwrap_or(false) {
+        return Ok(());
+    }
+    let mut tx = db.begin().await?;
+    Fact::SpendIsHigh.set(&mut tx, is_high).await?;
+    if let Some((id, most)) = spenders.into_iter().max_by_key(|(_, sums)| sums.cost).filter(|_| is_high)
+        && let Some(person) = Shift::answering_for(&mut tx, None).await?
+    {
+        let (name, language) = (Agent::load(&mut tx, AgentId(id)).await?.label(), person.language);
+        let [spent, usual, most] = [spent, usual.unwrap_or(0), most.cost].map(money::dollars);
+        let costs = View::Costs(Bill { period: Period::Hours, ..Bill::default() });
+        let card = language.card(msg!("spend-spike", spent = spent, usual = usual, name = name, most = most));
+        let card = card.row([language.button(msg!("button-open"), costs)]);
+        let chat = Chat::home(&mut tx, person).await?;
+        Notice { sameness: Some(secrets::token()), ..Notice::new(Topic::Agent, card) }.raise(&mut tx, &chat).await?;
+    }
+    tx.commit().await
+}
