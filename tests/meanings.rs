@@ -78,7 +78,8 @@ fn the_real_model_is_downloaded_and_finds_across_languages() {
     has(search(&hub, "Когда мне к зубному?").lines().next().unwrap(), "Teeth");
     has(search(&hub, "when to buy cat food").lines().next().unwrap(), "Кот");
 
-    // A page with only a title is embedded as that title. The reference is from a full-precision pass in NumPy.
+    // A page with only a title is embedded as that title. The reference is from a full-precision pass in NumPy,
+    // and eight-bit weights move a value by a few thousandths.
     hub.imports(&[("My dentist appointment is on Friday at 3 pm.md", "")]);
     until_embedded(&hub);
     let stored = hub.rows::<(String,)>(sql!("SELECT vector FROM vectors ORDER BY id DESC")).remove(0).0;
@@ -86,6 +87,6 @@ fn the_real_model_is_downloaded_and_finds_across_languages() {
         BASE64_STANDARD.decode(stored).unwrap().into_iter().map(|byte| f32::from(byte as i8)).collect();
     let length = vector.iter().map(|value| value * value).sum::<f32>().sqrt();
     for (value, reference) in vector.iter().zip([-0.008884, -0.060280, -0.002036, -0.014240, 0.004161, -0.026253]) {
-        assert!((value / length - reference).abs() < 0.002, "{} against {reference}", value / length);
+        assert!((value / length - reference).abs() < 0.005, "{} against {reference}", value / length);
     }
 }
