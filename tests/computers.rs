@@ -259,3 +259,16 @@ fn opencode_runs_on_a_node_that_was_offline_asks_and_returns_a_file() {
     assert_eq!(owner.files(), [("frame.txt".into(), b"a teapot".to_vec())]);
     has(owner.asks("/tasks #1"), "tokens");
 }
+
+#[test]
+fn a_new_code_makes_a_joined_machine_that_computer() {
+    let hub = TestHub::start();
+    let (studio, laptop) = (hub.computer("studio"), hub.computer("laptop"));
+    drop(studio.joins());
+    studio.until("offline");
+
+    let _process = hub.node(&studio.home, &studio.url, &laptop.code);
+
+    laptop.until("online");
+    studio.until("offline");
+}

@@ -235,6 +235,9 @@ fn repeats_are_no_progress_and_an_abandoned_run_is_told_of_once() {
 
     has(state(&hub, "crawler"), "idle");
     assert_eq!(hub.count(sql!("SELECT count(*) FROM events WHERE state = 'stuck'")), 1);
+    has(hub.owner().asks("/runs"), "cancelled");
+    agent.posts("/api/agent/runs/crashed/steps", json!({ "id": 1 }));
+    has(state(&hub, "crawler"), "busy\ncrashed");
 }
 
 #[test]

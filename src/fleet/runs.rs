@@ -162,7 +162,8 @@ impl RunRef {
                 (SELECT CAST(sum(cost) AS BIGINT) FROM model_calls WHERE model_calls.run_id = runs.id AND outcome = 'answered') AS cost,
                 (SELECT CAST(sum(input_tokens + output_tokens + cache_read_tokens + cache_write_tokens) AS BIGINT) FROM model_calls WHERE model_calls.run_id = runs.id) AS tokens
             FROM tasks JOIN runs ON runs.id = run_id WHERE tasks.id = $1";
-        let reported = "SELECT (SELECT name FROM agents WHERE agents.id = agent_id) AS agent, computer_id, title, status, CAST(NULL AS TEXT) AS waits_for, created_at, ended_at,
+        let reported = "SELECT (SELECT name FROM agents WHERE agents.id = agent_id) AS agent, computer_id, title, status, CAST(NULL AS TEXT) AS waits_for, created_at,
+                coalesce(ended_at, CASE WHEN status <> 'running' THEN touched_at END) AS ended_at,
                 (SELECT CAST(sum(cost) AS BIGINT) FROM reported_steps WHERE run_id = $1) AS cost,
                 (SELECT CAST(sum(coalesce(input_tokens, 0) + coalesce(output_tokens, 0) + coalesce(cached_tokens, 0)) AS BIGINT) FROM reported_steps
                     WHERE run_id = $1 AND coalesce(input_tokens, output_tokens, cached_tokens) IS NOT NULL) AS tokens

@@ -55,7 +55,9 @@ pub async fn run(
     progress: Progress,
 ) -> Result<(Progress, bool)> {
     let upsert = "INSERT INTO reported_runs (agent_id, name, title, status, computer_id, created_at, touched_at) VALUES ($1, $2, coalesce($3, $2), 'running', $4, $5, $5)
-        ON CONFLICT (agent_id, name) DO UPDATE SET title = coalesce($3, reported_runs.title), touched_at = $5 RETURNING id, status, computer_id, created_at, ended_at";
+        ON CONFLICT (agent_id, name) DO UPDATE SET title = coalesce($3, reported_runs.title), touched_at = $5,
+            status = CASE WHEN reported_runs.ended_at IS NULL THEN 'running' ELSE reported_runs.status END
+        RETURNING id, status, computer_id, created_at, ended_at";
     let place = agent.profile.computer.unwrap_or(ComputerId::ELSEWHERE);
     let (id, before, computer, began, ended_at): (i64, Progress, _, Moment, Option<Moment>) =
         sql!(upsert, agent.id, name, title, place, tx.now).one(tx).await?;
@@ -72,10 +74,11 @@ pub async fn run(
         .map(|()| (progress, true))
 }
 
-/// A run that has been silent too long, while a later one has come and gone, was left by a crash. The agent can still say
-/// how it really ended. A freeze lapses with the last run that it held.
+/// A run that has been silent too long, while a later one has come and gone, was left by a crash. It gets no `ended_at`,
+/// so any report of it brings it back. A freeze lapses with the last run that it held.
 async fn close_abandoned(tx: &mut Tx, agent: &Agent, later_began: Moment) -> Result<()> {
-    let close = "UPDATE reported_runs SET status = 'cancelled', ended_at = touched_at WHERE status = 'running' AND agent_id = $1 AND touched_at < $2";
+    let close =
+        "UPDATE reported_runs SET status = 'cancelled' WHERE status = 'running' AND agent_id = $1 AND touched_at < $2";
     sql!(close, agent.id, later_began.min(tx.now - agent.profile.patience())).run(tx).await?;
     let lapse = "DELETE FROM holds WHERE cause = $2 AND agent_id = $1 AND NOT EXISTS (SELECT 1 FROM reported_runs WHERE status = 'running' AND agent_id = $1)";
     sql!(lapse, agent.id, holds::FREEZE).run(tx).await.map(drop)
@@ -84,7 +87,8 @@ async fn close_abandoned(tx: &mut Tx, agent: &Agent, later_began: Moment) -> Res
 /// Whether the step is new, which is the only time that its cost counts. `None` when there is no such run.
 pub async fn step(tx: &mut Tx, asker: &Asker, run: &str, step: ReportedStep) -> Result<Option<bool>> {
     let touch = sql!(
-        "UPDATE reported_runs SET touched_at = $3 WHERE agent_id = $1 AND name = $2 RETURNING id, computer_id",
+        "UPDATE reported_runs SET touched_at = $3, status = CASE WHEN ended_at IS NULL THEN 'running' ELSE status END
+         WHERE agent_id = $1 AND name = $2 RETURNING id, computer_id",
         asker.agent,
         run,
         tx.now
