@@ -22,7 +22,7 @@ pub async fn run(hub: Arc<Hub>) -> Result<()> {
     let (mut failures, mut retry_at) = (0, Moment(0));
     loop {
         tokio::time::sleep(SECOND).await;
-        if hub.db.clock.now() >= retry_at {
+        if hub.leads() && hub.db.clock.now() >= retry_at {
             match Box::pin(catch_up(&hub, embedder)).await {
                 Ok(()) => failures = 0,
                 Err(error) => {

@@ -1,4 +1,6 @@
-//! Deletes what has outlived its use. Conversations, tasks, notices and usage are never deleted.
+//! Deletes what has outlived its use. Tasks, notices, decisions, usage and the audit log are never deleted.
+
+use std::time::Duration;
 
 use anyhow::Result;
 
@@ -7,15 +9,20 @@ use crate::{
     chat::memory::Memory,
     fetch::Fetcher,
     hub::Hub,
+    ids::TaskId,
+    run::forget,
     telegram,
     triggers::{history, webhook},
-    work::Task,
+    work::{Task, reported},
 };
 
+/// Of old steps in one hour, so that turning the setting on does not hold up the scheduler for long.
+const MOST_BATCHES: usize = 25;
+
 pub async fn run(hub: &Hub) -> Result<()> {
-    let (home, worker) = (hub.config.home.clone(), hub.links.worker.clone());
+    let (home, worker, keep) = (hub.config.home.clone(), hub.links.worker.clone(), hub.config.keep);
     tokio::task::spawn_blocking(move || {
-        crate::blobs::expire(&home);
+        crate::blobs::expire(&home, keep.messages);
         worker.expire()
     })
     .await?;
@@ -23,13 +30,52 @@ pub async fn run(hub: &Hub) -> Result<()> {
     Task::expire_keys(&mut tx).await?;
     crate::ledger::expire(&mut tx).await?;
     telegram::updates::expire(&mut tx).await?;
-    outbox::expire(&mut tx).await?;
+    outbox::expire(&mut tx, keep.messages).await?;
     once::expire(&mut tx).await?;
     crate::team::sessions::expire(&mut tx).await?;
     crate::decisions::list::expire(&mut tx).await?;
     Memory::expire(&mut tx).await?;
-    history::expire(&mut tx).await?;
-    webhook::expire(&mut tx).await?;
+    history::expire(&mut tx, keep.history).await?;
+    webhook::expire(&mut tx, keep.payloads).await?;
     Fetcher::expire(&mut tx).await?;
-    tx.commit().await
+    tx.commit().await?;
+    if let Some(kept) = keep.steps {
+        steps(hub, kept).await?;
+    }
+    if let Some(kept) = keep.workspaces {
+        workspaces(hub, kept).await?;
+    }
+    Ok(())
+}
+
+/// They are looked for outside the line of writers.
+async fn steps(hub: &Hub, kept: Duration) -> Result<()> {
+    let (conn, before) = (&mut hub.db.read(), hub.db.clock.now() - kept);
+    for _ in 0..MOST_BATCHES {
+        let (own, external) = (forget::due(conn, before).await?, reported::with_old_steps(conn, before).await?);
+        if own.is_empty() && external.is_empty() {
+            break;
+        }
+        let mut tx = hub.db.begin().await?;
+        for run in own {
+            forget::steps_of(&mut tx, run, before).await?;
+        }
+        for run in external {
+            reported::forget_steps(&mut tx, run).await?;
+        }
+        tx.commit().await?;
+    }
+    Ok(())
+}
+
+/// What cannot be removed is tried again next time.
+async fn workspaces(hub: &Hub, kept: Duration) -> Result<()> {
+    let Ok(mut folders) = tokio::fs::read_dir(hub.links.worker.workspaces()).await else { return Ok(()) };
+    while let Some(folder) = folders.next_entry().await? {
+        let Some(task) = folder.file_name().to_str().and_then(|name| name.parse().ok()).map(TaskId) else { continue };
+        if Task::has_ended_before(&mut hub.db.read(), task, hub.db.clock.now() - kept).await? {
+            let _ = tokio::fs::remove_dir_all(folder.path()).await;
+        }
+    }
+    Ok(())
 }

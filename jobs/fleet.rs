@@ -10,8 +10,8 @@ use crate::{
     hub::Hub,
     ids::{AgentId, ComputerId},
     locale::Arg,
-    store::{Json, Tx, facts::Fact},
-    team::{Agent, Profile},
+    store::{Job, Json, Queue, Tx, facts::Fact},
+    team::{Agent, Computer, Profile},
     text,
 };
 
@@ -39,6 +39,9 @@ pub async fn run(hub: Arc<Hub>) -> Result<()> {
 }
 
 async fn round(hub: &Hub, has_slept: bool, reckons: bool) -> Result<()> {
+    if !hub.leads() {
+        return look_at_containers(hub).await;
+    }
     if has_slept {
         let mut tx = hub.db.begin().await?;
         begin_listening(hub, &mut tx).await?;
@@ -59,12 +62,18 @@ pub async fn begin_listening(hub: &Hub, tx: &mut Tx) -> Result<()> {
     Fact::Listening.set(tx, now).await
 }
 
+/// Each process looks at the computers that are linked to it, and the leader at the rest.
 async fn look_at_containers(hub: &Hub) -> Result<()> {
-    let tied: Vec<(AgentId, Json<Profile>, Option<Container>)> =
+    let mut tied: Vec<(AgentId, Json<Profile>, Option<Container>)> =
         sql!(r#"SELECT id, profile, container FROM agents WHERE profile LIKE '%"container":"%' AND NOT retired"#)
             .all(&mut hub.db.read())
             .await?;
     let computer = |profile: &Profile| profile.computer.unwrap_or(ComputerId::HUB);
+    if tied.is_empty() {
+        return Ok(());
+    }
+    let linked = Computer::linked(&mut hub.db.read()).await?;
+    tied.retain(|(_, profile, _)| linked.get(&computer(profile)).map_or(hub.leads(), |to| *to == hub.db.process));
     let list = async |id: ComputerId| {
         let listed = tokio::time::timeout(LONGEST_LOOK, hub.links.get(id).ok()?.container(ContainerAct::List)).await;
         Some((id, serde_json::from_str::<HashMap<String, bool>>(&listed.ok()?.ok()?.ok()?).ok()?))
@@ -102,18 +111,25 @@ async fn look_at_containers(hub: &Hub) -> Result<()> {
     tx.commit().await
 }
 
-/// One by one. A restart that a crash cut off is not made again.
+/// One by one, each by the process that can reach its computer. A restart that a crash cut off is not made again.
 pub async fn carry_out_orders(hub: &Hub) -> Result<()> {
     let _alone = hub.container_orders.lock().await;
     loop {
         let mut tx = hub.db.begin().await?;
-        let Some(order) = ContainerOrder::begin_next(&mut tx).await? else { return Ok(()) };
+        let Some(order) = ContainerOrder::next(&mut tx).await? else { return Ok(()) };
         let agent = Agent::load(&mut tx, order.agent_id).await?;
+        let computer = agent.profile.computer.unwrap_or(ComputerId::HUB);
+        let elsewhere = match Computer::linked(&mut tx).await?.get(&computer) {
+            Some(process) => (*process != hub.db.process).then_some(Queue::Own(*process)),
+            None => (!hub.leads()).then_some(Queue::Chat),
+        };
+        if let Some(queue) = elsewhere {
+            tx.enqueue_on(queue, Job::Containers).await?;
+            return tx.commit().await;
+        }
+        order.begin(&mut tx).await?;
         tx.commit().await?;
-        let (name, link) = (
-            agent.profile.container.clone().unwrap_or_default(),
-            hub.links.get(agent.profile.computer.unwrap_or(ComputerId::HUB)),
-        );
+        let (name, link) = (agent.profile.container.clone().unwrap_or_default(), hub.links.get(computer));
         let act = if order.restarts { ContainerAct::Restart(name.clone()) } else { ContainerAct::Stop(name.clone()) };
         let (how, cause) = match link {
             _ if order.begun && order.restarts => ("unknown", String::new()),

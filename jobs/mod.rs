@@ -7,6 +7,7 @@ mod errand;
 mod expire;
 pub mod fleet;
 mod parcel;
+mod peers;
 mod post;
 mod report;
 pub mod sweep;

@@ -52,7 +52,9 @@ pub async fn run(hub: &Hub, chat: ChatId) -> Result<()> {
             readings.push((upload.clone(), read.map_err(Msg::of_error)));
         }
         let mut tx = hub.db.begin().await?;
-        parcel.end(&mut tx).await?;
+        if !parcel.end(&mut tx).await? {
+            return Ok(());
+        }
         let chat = Chat::load(&mut tx, chat).await?;
         if !chat.person.removed {
             hand_on(hub, &mut tx, chat, parcel.parts.0, readings).await?;

@@ -1,4 +1,5 @@
-//! Enqueues again whatever the rows say is under way and nothing is driving.
+//! Enqueues again whatever the rows say is under way and nothing is driving. Each process answers for its own tasks,
+//! and the leader for everything else.
 
 use std::time::Duration;
 
@@ -10,7 +11,7 @@ use crate::{
     hub::Hub,
     knowledge::chores::Chore,
     run::Run,
-    store::{Job, Tx, queue},
+    store::{Job, Lease, Process, Tx, queue},
     team::Computer,
     telegram::parcels::Parcel,
     triggers::Errand,
@@ -18,25 +19,49 @@ use crate::{
 };
 
 pub const EVERY: Duration = Duration::from_secs(30);
+/// Whatever has begun by then counts, which is everything.
+const EVER: Moment = Moment(i64::MAX);
 
-/// At start the hub's lock proves that the previous hub is dead, so its work is taken back at once.
-pub async fn at_start(hub: &Hub, tx: &mut Tx) -> Result<()> {
-    queue::reset(tx).await?;
-    take_back(hub, tx, Moment(i64::MAX)).await
+/// A new leader's lock proves that the last one is gone, so its work is taken back at once.
+pub async fn on_taking_the_lead(hub: &Hub, tx: &mut Tx) -> Result<()> {
+    after_deaths(hub, tx).await?;
+    let turns = Run::quiet_turns(tx, EVER).await?;
+    take_back(hub, tx, turns).await?;
+    loose_ends(hub, tx).await
+}
+
+/// Gives the work of processes that have died to the living.
+pub async fn after_deaths(hub: &Hub, tx: &mut Tx) -> Result<()> {
+    for process in Process::bury(tx).await? {
+        tracing::info!(process = process.0, "taking over the work of a process that has ended");
+    }
+    Computer::doubt_orphans(tx).await?;
+    let orphans = Run::orphans(tx).await?;
+    Run::take_back(tx, orphans.into_iter()).await?;
+    errands(hub, tx, EVER).await
 }
 
 pub async fn run(hub: &Hub) -> Result<()> {
     let mut tx = hub.db.begin().await?;
-    queue::delete_finished(&mut tx).await?;
     let since = tx.now - EVERY;
-    take_back(hub, &mut tx, since).await?;
-    Computer::give_up(&mut tx, since).await?;
+    let mut quiet = Run::quiet_tasks(&mut tx, hub.db.process, since).await?;
+    if hub.leads() {
+        quiet.extend(Run::quiet_turns(&mut tx, since).await?);
+        quiet.extend(Run::orphans(&mut tx).await?);
+        queue::delete_finished(&mut tx).await?;
+        loose_ends(hub, &mut tx).await?;
+        errands(hub, &mut tx, since).await?;
+        Computer::give_up(&mut tx, since).await?;
+    }
+    take_back(hub, &mut tx, quiet).await?;
     tx.commit().await
 }
 
-async fn take_back(hub: &Hub, tx: &mut Tx, since: Moment) -> Result<()> {
-    let stranded = Run::running(tx, since).await?.into_iter().filter(|lease| !hub.active.has(*lease));
-    Run::take_back(tx, stranded).await?;
+async fn take_back(hub: &Hub, tx: &mut Tx, leases: Vec<Lease>) -> Result<()> {
+    Run::take_back(tx, leases.into_iter().filter(|lease| !hub.active.has(*lease))).await
+}
+
+async fn loose_ends(hub: &Hub, tx: &mut Tx) -> Result<()> {
     slots::fill(tx).await?;
     Parcel::start_due(tx).await?;
     if ContainerOrder::any(tx).await? {
@@ -48,6 +73,11 @@ async fn take_back(hub: &Hub, tx: &mut Tx, since: Moment) -> Result<()> {
     for chore in Chore::all(tx).await?.into_iter().filter(|chore| !hub.chores.has(*chore)) {
         tx.enqueue(Job::Chore(chore)).await?;
     }
+    Ok(())
+}
+
+/// One that another process is still on is read twice, and counts once.
+async fn errands(hub: &Hub, tx: &mut Tx, since: Moment) -> Result<()> {
     for (trigger, errand) in Errand::all(tx).await? {
         if errand.since <= since && !errand.entry.is_some_and(|entry| hub.errands.has(entry)) {
             tx.enqueue(Job::Errand(trigger)).await?;

@@ -1,5 +1,5 @@
 //! The scheduler. Once a second, or sooner when something is due, it reads a few indexes. That is
-//! all an idle hub does, and it is how the command line's writes are seen.
+//! all an idle hub does, and it is how the command line's writes are seen. Only the leader starts what is due.
 
 use std::{sync::Arc, time::Instant};
 
@@ -14,7 +14,7 @@ use crate::{
     hub::Hub,
     knowledge::Proposal,
     run::{Run, RunKind, Status},
-    store::{Wake, queue},
+    store::{Queue, Wake, queue},
     telegram::parcels::Parcel,
     triggers::{Trigger, fire},
     work::Task,
@@ -61,17 +61,24 @@ pub async fn halt(hub: Arc<Hub>) -> Result<()> {
 async fn tick(hub: &Hub, swept: &mut Moment, expired: &mut Moment) -> Result<Option<Moment>> {
     let conn = &mut hub.db.read();
     let now = conn.now;
-    queue::waiting(conn).await?.into_iter().for_each(|queue| hub.db.wake(Wake::Queue(queue)));
+    super::peers::look(hub).await?;
+    let waiting = queue::waiting(conn).await?;
+    let queues = [Queue::Chat, Queue::Errands, Queue::Own(hub.db.process)].into_iter();
+    queues.filter(|queue| waiting.contains(&queue.name())).for_each(|queue| hub.db.wake(Wake::Queue(queue)));
     let driven = hub.active.all();
     if !driven.is_empty() {
-        let running = Run::running(conn, Moment(i64::MAX)).await?;
+        let running = Run::running(conn).await?;
         driven.into_iter().filter(|lease| !running.contains(lease)).for_each(|lease| hub.active.halt(lease));
     }
+    super::computers::reconcile(hub).await?;
     super::computers::release(hub).await?;
     // A clock that has been set back must not put either off.
     if now.since(*swept) >= sweep::EVERY || now < *swept {
         *swept = now;
         sweep::run(hub).await?;
+    }
+    if !hub.leads() {
+        return Ok(None);
     }
     if now.since(*expired) >= HOUR || now < *expired {
         *expired = now;

@@ -8,10 +8,8 @@ use std::{
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use crate::{clock::DAY, text};
+use crate::text;
 
-/// As long as the messages that they belong to.
-const DAYS_KEPT: u32 = 90;
 /// Telegram takes no larger file from a bot.
 pub const LARGEST_MB: u64 = 50;
 
@@ -54,8 +52,8 @@ impl Blob {
     }
 }
 
-pub fn expire(home: &Path) {
-    remove_older(&home.join("attachments"), DAY * DAYS_KEPT);
+pub fn expire(home: &Path, kept: Duration) {
+    remove_older(&home.join("attachments"), kept);
 }
 
 /// What cannot be removed is tried again next time.

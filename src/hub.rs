@@ -1,6 +1,9 @@
 //! What the entrances share.
 
-use std::sync::Arc;
+use std::sync::{
+    Arc,
+    atomic::{AtomicBool, Ordering::Relaxed},
+};
 
 use anyhow::Result;
 use parking_lot::Mutex;
@@ -19,12 +22,16 @@ use crate::{
     knowledge::meanings::Meanings,
     mcp::Servers,
     run::Active,
-    store::{Db, Lease, facts::Fact},
+    store::{Db, Lease, Standing, facts::Fact},
 };
 
 pub struct Hub {
     pub config: Config,
     pub db: Db,
+    /// What this process's locks make it.
+    pub standing: tokio::sync::watch::Sender<Standing>,
+    /// It holds the leader's lock, and has taken over the last leader's work.
+    pub has_taken_over: AtomicBool,
     pub engines: Option<Engines>,
     pub fetcher: Fetcher,
     pub health: Health,
@@ -54,6 +61,8 @@ impl Hub {
         let told = if config.reach.is_told_its_address() { Fact::TunnelUrl.get(&mut db.read()).await? } else { None };
         Ok(Arc::new(Hub {
             db,
+            standing: Default::default(),
+            has_taken_over: false.into(),
             address: Mutex::new(told.unwrap_or(config.public_url.clone())),
             servers: Servers::new(&config.servers),
             parcels: Active::default(),
@@ -72,6 +81,10 @@ impl Hub {
             errand_writer: Default::default(),
             config,
         }))
+    }
+
+    pub fn leads(&self) -> bool {
+        self.has_taken_over.load(Relaxed)
     }
 
     /// The full address of a path that has no leading slash.

@@ -31,6 +31,6 @@ macro_rules! ids {
 
 ids!(
     AgentId, CallId, ChatId, ChoreId, ComputerId, FileId, FleetId, ItemId, ProjectId, DecisionId, DigestId, EarnedId,
-    HistoryId, KeyId, MemoryId, MessageId, NoticeId, PersonId, PostId, RunId, SessionId, StepId, TaskId, ThreadId,
-    TriggerId
+    HistoryId, KeyId, MemoryId, MessageId, NoticeId, PersonId, PostId, ProcessId, RunId, SessionId, StepId, TaskId,
+    ThreadId, TriggerId
 );

@@ -114,6 +114,15 @@ pub async fn add(tx: &mut Tx, at: Moment, to: Account<'_>, sums: Sums) -> Result
     .map(drop)
 }
 
+pub async fn ever(conn: &mut Conn) -> Result<Sums> {
+    let select = "SELECT CAST(sum(calls) AS BIGINT) AS calls, CAST(sum(cost) AS BIGINT) AS cost,
+            CAST(sum(tokens) AS BIGINT) AS tokens, CAST(sum(unpriced) AS BIGINT) AS unpriced,
+            CAST(sum(unpriced_tokens) AS BIGINT) AS unpriced_tokens, CAST(sum(done) AS BIGINT) AS done,
+            CAST(sum(failed) AS BIGINT) AS failed
+        FROM ledger WHERE hourly = FALSE GROUP BY hourly";
+    Ok(sql!(select).optional(conn).await?.unwrap_or_default())
+}
+
 pub async fn expire(tx: &mut Tx) -> Result<()> {
     sql!("DELETE FROM ledger WHERE hourly = TRUE AND slot < $1", hour(tx.now) - 48).run(tx).await.map(drop)
 }

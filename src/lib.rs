@@ -7,6 +7,7 @@
 #[macro_use]
 mod macros;
 pub mod audit;
+pub mod backup;
 pub mod blobs;
 pub mod card;
 pub mod clock;
@@ -64,6 +65,8 @@ pub mod review;
 
 // Entrances.
 pub mod hub;
+
+pub mod metrics;
 
 pub mod tools;
 

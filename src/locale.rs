@@ -14,7 +14,7 @@ text_enum! {
 }
 
 macro_rules! wording {
-    ($language:literal) => { wording!($language: "hub", "decisions", "fleet", "knowledge", "team", "web") };
+    ($language:literal) => { wording!($language: "hub", "decisions", "fleet", "knowledge", "operating", "team", "web") };
     ($language:literal: $($file:literal),*) => { concat!($(include_str!(concat!("../locales/", $language, "/", $file, ".ftl"))),*) };
 }
 

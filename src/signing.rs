@@ -29,6 +29,16 @@ pub fn new_secret() -> String {
     format!("whsec_{}", BASE64_STANDARD.encode(rand::random::<[u8; 24]>()))
 }
 
+/// In a time that does not show where they differ.
+pub fn same(given: &str, wanted: &str) -> bool {
+    given.as_bytes().ct_eq(wanted.as_bytes()).into()
+}
+
+/// What Telegram sends with each update in webhook mode. Every process that has the bot's token arrives at the same.
+pub fn webhook_secret(bot_token: &str) -> String {
+    hex::encode(mac(bot_token.as_bytes(), "adjutant webhook", b""))
+}
+
 fn mac(key: &[u8], prefix: &str, body: &[u8]) -> Vec<u8> {
     let mac = Hmac::<Sha256>::new_from_slice(key).expect("any length of key will do");
     mac.chain_update(prefix).chain_update(body).finalize().into_bytes().to_vec()
@@ -49,7 +59,6 @@ impl Signature {
     }
 
     pub fn holds<'a>(&self, header: impl Fn(&str) -> Option<&'a str>, body: &[u8], now: Moment) -> bool {
-        let same = |given: &str, wanted: &str| bool::from(given.as_bytes().ct_eq(wanted.as_bytes()));
         let is_fresh =
             |time: &&str| time.parse::<i64>().is_ok_and(|time| time.abs_diff(now.0 / 1_000) <= TOLERANCE_SECONDS);
         let in_hex = |prefix: &str| hex::encode(mac(self.secret.as_bytes(), prefix, body));

@@ -7,7 +7,7 @@ fn bare() -> World {
 }
 
 #[track_caller]
-fn fails_with(world: &World, command: &str, words: &str) -> String {
+pub fn fails_with(world: &World, command: &str, words: &str) -> String {
     let (succeeded, output) = world.run(command, "");
     has(&output, words);
     assert!(!succeeded, "{output}");
@@ -52,12 +52,14 @@ fn a_piped_chat_waits_for_its_task_beside_a_running_hub_or_alone() {
 }
 
 #[test]
-fn serve_prints_the_pairing_link_and_refuses_a_second_hub() {
+fn serve_prints_the_pairing_link_and_refuses_a_second_hub_on_sqlite() {
     let world = World::default().with("ADJUTANT_OWNERS", "").with("ADJUTANT_TYPO", "1");
     let (hub, _) = world.serve();
     has(hub.output(), "https://t.me/test_bot?start=");
     has(hub.output(), "ADJUTANT_TYPO is not a setting");
-    fails_with(&world, "serve", "Another hub is already running");
+    if !world.is_on_postgres() {
+        fails_with(&world, "serve", "Another hub is already running");
+    }
 }
 
 #[test]
@@ -73,6 +75,10 @@ fn a_wrong_setting_stops_the_start_with_its_name_and_an_example() {
         ("ADJUTANT_ALLOW_LOCAL", "nas"),
         ("DATABASE_URL", "mysql://me:my-secret-word@db"),
         ("TZ", "Mars/Olympus"),
+        ("ADJUTANT_KEEP_STEPS", "0"),
+        ("ADJUTANT_KEEP_HISTORY", "3 months"),
+        ("ADJUTANT_LOG", "xml"),
+        ("ADJUTANT_TELEGRAM_MODE", "push"),
     ];
     for (name, value) in wrong {
         lacks(
@@ -177,7 +183,7 @@ fn a_request_to_stop_ends_the_hub_cleanly_and_the_log_holds_no_secret() {
     world.telegram.say(OWNER, "private words");
     until("an answer", || !world.telegram.heard(OWNER).is_empty());
 
-    std::process::Command::new("kill").arg(hub.child.id().to_string()).status().unwrap();
+    hub.signal("TERM");
 
     assert!(hub.succeeds());
     has(hub.output(), "bad key [secret]");

@@ -57,7 +57,7 @@ fn script(world: &World, progress: Arc<Mutex<Progress>>) {
 
 #[test]
 fn nothing_is_lost_and_no_finished_step_repeats() {
-    let seed = std::env::var("TEST_SEED").map_or(8420, |seed| seed.parse().unwrap());
+    let seed = number("TEST_SEED", 8420);
     let (mut random, progress) = (StdRng::seed_from_u64(seed), Arc::<Mutex<Progress>>::default());
     let people: Vec<String> = (OWNER..OWNER + PEOPLE).map(|id| id.to_string()).collect();
     let world = World::default().with("ADJUTANT_OWNERS", people.join(","));

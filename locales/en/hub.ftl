@@ -648,7 +648,7 @@ webhook-secret = Give the sender this signing secret:
 webhook-bad-secret = That is not a secret of this kind. Copy it again, and press Signature.
 webhook-confirm-rotate = Change the address? The old one stops working at once.
 webhook-called = 🔗 **{ $name }**
-webhook-expired = Payloads are kept for { $days } days, and this one is older.
+webhook-expired = This payload is no longer kept.
 
 ## Channels
 

@@ -7,15 +7,12 @@ use serde::{Deserialize, Serialize};
 use super::Place;
 use crate::{
     card::{Button, Card},
-    clock::{DAY, Moment},
+    clock::Moment,
     ids::{DecisionId, MessageId, PersonId, TaskId, TriggerId},
     locale::Language,
     store::{Conn, Json, Tx, Wake},
     team::Person,
 };
-
-/// How long a sent message's buttons work, and a reply to it finds its subject.
-const DAYS_KEPT: u32 = 90;
 
 /// What a reply to the message refers to.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -212,8 +209,8 @@ pub(super) async fn relocate(tx: &mut Tx, from: i64, to: i64) -> Result<()> {
     sql!("UPDATE messages SET address = $2 WHERE state = 'pending' AND address = $1", from, to).run(tx).await.map(drop)
 }
 
-pub async fn expire(tx: &mut Tx) -> Result<()> {
-    let old =
-        sql!("DELETE FROM messages WHERE state IN ('sent', 'refused') AND created_at < $1", tx.now - DAY * DAYS_KEPT);
+/// Their buttons stop working, and a reply to one no longer finds its subject.
+pub async fn expire(tx: &mut Tx, kept: std::time::Duration) -> Result<()> {
+    let old = sql!("DELETE FROM messages WHERE state IN ('sent', 'refused') AND created_at < $1", tx.now - kept);
     old.run(tx).await.map(drop)
 }

@@ -27,7 +27,7 @@ use crate::{
     locale::Language,
     run::Status,
     service::Service,
-    store::{HubLock, Wake, Wakes},
+    store::{Seat, Wake, Wakes},
     team::Person,
     text,
     triggers::Errand,
@@ -189,8 +189,8 @@ impl Terminal {
             return Ok(());
         }
         self.tried_lock = now;
-        if let Some(lock) = HubLock::take(&self.hub.config.database).await? {
-            let service = self.own.insert(Service::with_lock(self.hub.clone(), lock).await?);
+        if let Some(seat) = Seat::take_first(&self.hub.config.database).await? {
+            let service = self.own.insert(Service::seated(self.hub.clone(), seat).await?);
             if self.interactive
                 && let Err(error) = service.open_doors(say).await
             {

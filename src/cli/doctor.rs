@@ -12,7 +12,7 @@ use crate::{
     hub::Hub,
     locale::Msg,
     secrets::Secrets,
-    store::{HubLock, Location},
+    store::{Location, Seat},
     team::{Shelf, Team},
     web, zone,
 };
@@ -76,7 +76,7 @@ pub async fn run() -> bool {
 async fn stored(report: &mut Report, hub: &Arc<Hub>) {
     let postgres = matches!(hub.config.database, Location::Postgres(_));
     report.check(hub.db.begin().await.map(|_| msg!("check-database", postgres = postgres)));
-    let is_running = matches!(HubLock::take(&hub.config.database).await, Ok(None));
+    let is_running = matches!(Seat::take_first(&hub.config.database).await, Ok(None));
     report.check(listener(hub, is_running).await);
     match if is_running { reach::answers(hub).await } else { reach::prepared(&hub.config).await } {
         Ok(only_here) if only_here.key == "reach-only-here" => report.note(only_here),

@@ -4,16 +4,17 @@
 use std::io::{self, Write};
 
 use tracing::Level;
-use tracing_subscriber::{filter::Targets, layer::SubscriberExt, util::SubscriberInitExt};
+use tracing_subscriber::{Layer, filter::Targets, layer::SubscriberExt, util::SubscriberInitExt};
 
-use crate::secrets::Secrets;
+use crate::{config::Config, secrets::Secrets};
 
 struct Scrubbed(Secrets);
 
 impl Write for Scrubbed {
-    /// Each call is one whole line.
+    /// Each call is one whole line. One that cannot be written is dropped, since the library would panic over it.
     fn write(&mut self, line: &[u8]) -> io::Result<usize> {
-        io::stderr().write_all(self.0.scrub(&String::from_utf8_lossy(line)).as_bytes()).map(|()| line.len())
+        let _ = io::stderr().write_all(self.0.scrub(&String::from_utf8_lossy(line)).as_bytes());
+        Ok(line.len())
     }
 
     fn flush(&mut self) -> io::Result<()> {
@@ -21,7 +22,12 @@ impl Write for Scrubbed {
     }
 }
 
-pub fn start(level: Level, secrets: Secrets) {
+/// `level` is the command's own, unless the settings name one.
+pub fn start(level: Level, config: &Config) {
+    let secrets = config.secrets.clone();
     let lines = tracing_subscriber::fmt::layer().with_target(false).with_writer(move || Scrubbed(secrets.clone()));
-    tracing_subscriber::registry().with(lines).with(Targets::new().with_target("adjutant", level)).init();
+    let lines =
+        if config.log.is_json { lines.json().flatten_event(true).with_span_list(false).boxed() } else { lines.boxed() };
+    let own = Targets::new().with_target("adjutant", config.log.level.unwrap_or(level));
+    tracing_subscriber::registry().with(lines).with(own).init();
 }

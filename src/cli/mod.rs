@@ -9,6 +9,7 @@ mod kb;
 mod log;
 mod node;
 mod reach;
+mod score;
 mod screen;
 mod serve;
 mod setup;
@@ -16,9 +17,10 @@ mod setup;
 use std::{io::IsTerminal, path::PathBuf, process::ExitCode};
 
 use anyhow::Result;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::{
+    backup,
     config::{Config, Vars},
     locale::{Language, Msg},
 };
@@ -50,6 +52,17 @@ enum Command {
     Mcp(bridge::Bridge),
     #[command(about = local(msg!("cli-node")))]
     Node(node::Node),
+    #[command(about = local(msg!("cli-backup")))]
+    Backup { file: PathBuf },
+    #[command(about = local(msg!("cli-restore")))]
+    Restore { file: PathBuf },
+    #[command(about = local(msg!("cli-score")))]
+    Score,
+    #[command(about = local(msg!("cli-completions")))]
+    Completions {
+        #[arg(ignore_case = true)]
+        shell: clap_complete::Shell,
+    },
     #[command(hide = true)]
     ReadPdf { file: PathBuf },
 }
@@ -84,6 +97,16 @@ async fn run(command: Option<Command>) -> Result<ExitCode> {
         Command::ReadPdf { file } => {
             serde_json::to_writer(std::io::BufWriter::new(std::io::stdout()), &crate::pdf::extract(&file))?
         }
+        Command::Backup { file } => say(backup::make(&configured(tracing::Level::ERROR)?, &file).await?),
+        Command::Restore { file } => {
+            backup::restore(&configured(tracing::Level::ERROR)?, &file).await?.into_iter().for_each(say)
+        }
+        Command::Score => score::run(configured(tracing::Level::ERROR)?).await?,
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "adjutant", &mut script);
+            screen::print(String::from_utf8(script)?.trim_end())
+        }
         Command::Setup => setup::run().await?,
         Command::Doctor => return Ok(if doctor::run().await { ExitCode::SUCCESS } else { ExitCode::FAILURE }),
     }
@@ -104,8 +127,10 @@ async fn first_run() -> Result<Command> {
 
 fn configured(level: tracing::Level) -> Result<Config> {
     let config = Config::from_vars(&Vars::load()?)?;
-    log::start(level, config.secrets.clone());
-    config.warnings.iter().for_each(|warning| eprintln!("{}", local(warning.clone())));
+    log::start(level, &config);
+    for warning in config.warnings.iter().cloned().map(local) {
+        if config.log.is_json { tracing::warn!("{warning}") } else { eprintln!("{warning}") }
+    }
     Ok(config)
 }
 

@@ -3,10 +3,16 @@
 use anyhow::Result;
 
 use super::{interrupted, say};
-use crate::{clock::Clock, config::Config, service::Service};
+use crate::{clock::Clock, config::Config, locale::Msg, service::Service};
 
 pub async fn run(config: Config) -> Result<()> {
     let mut service = Service::start(config, Clock::System).await?;
+    let is_json = service.hub.config.log.is_json;
+    // The pairing link is for the operator alone, and is never logged.
+    let say = move |line: Msg| match is_json && line.key != "serve-pair" {
+        true => tracing::info!("{line}"),
+        false => say(line),
+    };
     let address = service.open_doors(say).await?;
     tracing::info!("listening on http://{address}");
     if service.hub.config.telegram.is_none() {

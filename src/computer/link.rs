@@ -2,7 +2,7 @@
 //! can touch no task but its own.
 
 use std::{
-    collections::HashMap,
+    collections::{HashMap, HashSet},
     sync::{
         Arc, OnceLock,
         atomic::{AtomicU64, Ordering::Relaxed},
@@ -71,8 +71,8 @@ impl Links {
         self.nodes.lock().values().chain(self.own.get()).cloned().collect()
     }
 
-    pub fn has_nodes(&self) -> bool {
-        !self.nodes.lock().is_empty()
+    pub fn nodes(&self) -> HashSet<ComputerId> {
+        self.nodes.lock().keys().copied().collect()
     }
 
     /// It replaces any other link of that computer.

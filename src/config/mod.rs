@@ -6,6 +6,7 @@ mod models;
 mod reach;
 mod servers;
 mod speech;
+mod upkeep;
 mod vars;
 
 use std::{
@@ -26,11 +27,21 @@ pub use self::{
     reach::{Domain, Reach, Tunnel, is_loopback},
     servers::ServerConfig,
     speech::Speech,
+    upkeep::{Log, Retention},
     vars::{Vars, save, write_privately},
 };
 use crate::{locale::Msg, secrets::Secrets, store::Location, text, zone};
 
-const NAMES: [&str; 18] = [
+const NAMES: &[&str] = &[
+    "KEEP_MESSAGES",
+    "KEEP_HISTORY",
+    "KEEP_PAYLOADS",
+    "KEEP_STEPS",
+    "KEEP_WORKSPACES",
+    "LOG",
+    "LOG_LEVEL",
+    "METRICS_KEY",
+    "TELEGRAM_MODE",
     "ENGINES",
     "SPEECH_URL",
     "SPEECH_KEY",
@@ -50,6 +61,8 @@ const NAMES: [&str; 18] = [
     "SEARXNG_URL",
     "ALLOW_LOCAL",
 ];
+
+const TELEGRAM: &str = "https://api.telegram.org/";
 
 #[derive(Clone)]
 pub struct Config {
@@ -76,6 +89,9 @@ pub struct Config {
     pub search: Option<Search>,
     pub allow_local: AllowLocal,
     pub zone: Tz,
+    pub keep: Retention,
+    pub log: Log,
+    pub metrics_key: Option<SecretString>,
     pub secrets: Secrets,
     pub warnings: Vec<Msg>,
 }
@@ -84,6 +100,8 @@ pub struct Config {
 pub struct TelegramConfig {
     pub token: SecretString,
     pub api: Url,
+    /// Telegram posts updates to the hub, which otherwise polls for them.
+    pub is_webhook: bool,
     /// The time between messages to one person. Groups and the whole bot are paced in proportion.
     pub pace: Duration,
 }
@@ -128,7 +146,17 @@ impl Config {
         let models = Models::from_vars(vars)?;
         let servers = servers::read(&home, vars, &mut warnings)?;
         let engines = engines::read(&home, vars)?;
+        let telegram = telegram(vars)?;
+        if telegram.as_ref().is_some_and(|telegram| telegram.is_webhook && telegram.api.as_str() == TELEGRAM)
+            && matches!(reach, Reach::Direct)
+            && public_url.as_ref().is_none_or(|url| url.scheme() != "https")
+        {
+            refuse!("telegram-webhook-no-address");
+        }
         Ok(Config {
+            keep: Retention::from_vars(vars)?,
+            log: Log::from_vars(vars)?,
+            metrics_key: vars.get("ADJUTANT_METRICS_KEY").map(Into::into),
             speech: Speech::from_vars(vars, models.as_ref())?,
             program: std::env::current_exe()?,
             docker: vars.get("DOCKER_HOST").unwrap_or("unix:///var/run/docker.sock").into(),
@@ -138,7 +166,7 @@ impl Config {
             database: database.unwrap_or_else(|| Location::Sqlite(home.join("adjutant.db"))),
             home,
             listen,
-            telegram: telegram(vars)?,
+            telegram,
             owners: owners.unwrap_or_default(),
             embeddings: Embeddings::from_vars(vars, models.as_ref())?,
             documents: Documents::from_vars(vars)?,
@@ -189,7 +217,8 @@ fn database(url: &str) -> Option<Location> {
 
 fn telegram(vars: &Vars) -> Result<Option<TelegramConfig>> {
     let api = vars.root_url("TELEGRAM_API_URL", "https://api.telegram.org")?;
-    let api = api.unwrap_or(Url::parse("https://api.telegram.org/")?);
+    let api = api.unwrap_or(Url::parse(TELEGRAM)?);
+    let is_webhook = vars.choice("ADJUTANT_TELEGRAM_MODE", [("webhook", true), ("polling", false)])?.unwrap_or(false);
     vars.parse("TELEGRAM_BOT_TOKEN", "123456789:AAE-from-BotFather", |token| {
         let token = token.strip_prefix("bot").unwrap_or(token);
         let (id, key) = token.split_once(':')?;
@@ -197,6 +226,7 @@ fn telegram(vars: &Vars) -> Result<Option<TelegramConfig>> {
         (id.parse::<i64>().is_ok() && well_formed).then(|| TelegramConfig {
             token: token.into(),
             api,
+            is_webhook,
             pace: Duration::from_secs(1),
         })
     })

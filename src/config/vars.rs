@@ -76,6 +76,12 @@ impl Vars {
         self.get(name).map(|value| parse(value).ok_or_else(|| wrong(name, example))).transpose()
     }
 
+    /// One of a few words, in any case. The first is the example.
+    pub fn choice<T, const N: usize>(&self, name: &str, words: [(&str, T); N]) -> Result<Option<T>> {
+        let example = words[0].0;
+        self.parse(name, example, |value| Some(words.into_iter().find(|(word, _)| word.eq_ignore_ascii_case(value))?.1))
+    }
+
     /// A web address that ends in a slash, so that paths can be joined to it.
     pub fn root_url(&self, name: &str, example: &str) -> Result<Option<Url>> {
         self.parse(name, example, |value| {

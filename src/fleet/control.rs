@@ -182,13 +182,12 @@ pub async fn count_frozen(conn: &mut Conn) -> Result<i64> {
 }
 
 impl ContainerOrder {
-    pub async fn begin_next(tx: &mut Tx) -> Result<Option<ContainerOrder>> {
-        let next: Option<ContainerOrder> =
-            sql!("SELECT * FROM container_orders WHERE outcome IS NULL ORDER BY id LIMIT 1").optional(tx).await?;
-        sql!("UPDATE container_orders SET begun = TRUE WHERE id = $1", next.as_ref().map(|order| order.id))
-            .run(tx)
-            .await
-            .map(|_| next)
+    pub async fn next(conn: &mut Conn) -> Result<Option<ContainerOrder>> {
+        sql!("SELECT * FROM container_orders WHERE outcome IS NULL ORDER BY id LIMIT 1").optional(conn).await
+    }
+
+    pub async fn begin(&self, tx: &mut Tx) -> Result<()> {
+        sql!("UPDATE container_orders SET begun = TRUE WHERE id = $1", self.id).run(tx).await.map(drop)
     }
 
     pub async fn any(conn: &mut Conn) -> Result<bool> {

@@ -69,7 +69,10 @@ impl Chore {
     }
 
     pub async fn answer(&self, tx: &mut Tx, chat: &Chat, card: Card) -> Result<()> {
-        sql!("DELETE FROM chores WHERE id = $1", self.id).run(tx).await?;
+        // A process that has since taken the lead may have got there first.
+        if sql!("DELETE FROM chores WHERE id = $1", self.id).run(tx).await? == 0 {
+            return Ok(());
+        }
         match self.message_id {
             Some(message) => outbox::edit(tx, message, card.into()).await,
             None => chat.send(tx, card).await.map(drop),

@@ -1,9 +1,11 @@
-//! Waiting for a computer that is offline.
+//! Waiting for a computer that is offline, or following it to the process that it is linked to.
+
+use std::ops::ControlFlow;
 
 use anyhow::Context;
 
 use super::{
-    Failure, Stop, Wait,
+    Failure, Run, Stop, Wait,
     driver::{Driver, Flow},
 };
 use crate::{
@@ -21,6 +23,10 @@ impl Driver<'_> {
             return self.go_on(tx).await;
         }
         let computer = Computer::load(&mut tx, station.computer).await?;
+        if computer.process_id.is_some_and(|linked| linked != tx.process()) {
+            Run::start(&mut tx, self.run.id).await?;
+            return tx.commit().await.map(|()| ControlFlow::Break(()));
+        }
         if computer.presence == Presence::Revoked || tx.now >= until {
             let failure = Failure::Away { is_revoked: computer.presence == Presence::Revoked, computer: computer.name };
             return self.stop(tx, Stop::Failed(failure)).await;

@@ -217,7 +217,8 @@ impl Driver<'_> {
     }
 
     async fn after_fault(&mut self, fault: Fault, room: usize) -> Flow {
-        tracing::warn!("a call to {} failed ({}): {}", fault.setting, fault.kind.as_str(), fault.detail);
+        let (run, kind) = (self.run.id.0, fault.kind.as_str());
+        tracing::warn!(run, kind, "a call to {} failed: {}", fault.setting, fault.detail);
         if fault.kind == FaultKind::Overflow && self.overflows < MOST_OVERFLOWS {
             self.overflows += 1;
             self.squeezed = Some(room.min(self.transcript.size(room)) / 2);
@@ -289,8 +290,14 @@ impl Driver<'_> {
             let (now, failed) = (tx.now, i64::from(matches!(stop, Stop::Failed(_))));
             ledger::add(&mut tx, now, self.account(), Sums { done: 1 - failed, failed, ..Sums::default() }).await?;
         }
+        let outcome = match stop {
+            Stop::Answered(_) | Stop::Finished(_) => "done",
+            Stop::Failed(_) => "failed",
+            Stop::Parked => "parked",
+        };
         self.role.stopped(&mut tx, stop).await?;
         tx.commit().await?;
+        tracing::debug!(run = self.run.id.0, kind = self.run.kind.as_str(), outcome, "a run has stopped");
         Ok(ControlFlow::Break(()))
     }
 

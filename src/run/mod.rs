@@ -13,6 +13,7 @@ mod driver;
 mod exposure;
 mod failure;
 pub mod files;
+pub mod forget;
 pub mod mail;
 mod retry;
 mod role;

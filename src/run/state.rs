@@ -12,9 +12,9 @@ use crate::{
     computer::protocol::Ticket,
     decisions::Decision,
     engine::Call,
-    ids::{AgentId, ChatId, ComputerId, MessageId, RunId, StepId, TaskId, ThreadId},
+    ids::{AgentId, ChatId, ComputerId, MessageId, ProcessId, RunId, StepId, TaskId, ThreadId},
     run::Exposure,
-    store::{Conn, Job, Json, Lease, Tx, Wake},
+    store::{Conn, Job, Json, Lease, Queue, Tx, Wake},
 };
 
 const SUSPECT_AFTER: i64 = 4;
@@ -83,6 +83,8 @@ pub struct Run {
     pub crashes: i64,
     pub calls_left: i64,
     pub created_at: Moment,
+    /// The process that a task was last given to.
+    pub process_id: Option<ProcessId>,
     pub(super) born_exposed: bool,
     pub(super) trouble: Option<Json<Trouble>>,
     pub(super) session: Option<Json<super::coder::Session>>,
@@ -158,10 +160,16 @@ impl Run {
         self.status == Status::Running && self.leased() == lease
     }
 
-    /// Gives the run a new lease and a job to go with it.
+    /// Gives the run a new lease and a job to go with it. A task goes to the process that its computer is linked to,
+    /// or in which its coding engine may be waiting, or else to the least busy.
     pub async fn start(tx: &mut Tx, id: RunId) -> Result<()> {
         let update = sql!(
-            "UPDATE runs SET status = 'running', waits_for = NULL, wake_at = NULL, lease = lease + 1, touched_at = $2
+            "UPDATE runs SET status = 'running', waits_for = NULL, wake_at = NULL, lease = lease + 1, touched_at = $2,
+                process_id = CASE WHEN kind = 'task' THEN coalesce(
+                    (SELECT process_id FROM computers WHERE computers.id = runs.computer_id),
+                    (SELECT id FROM processes WHERE processes.id = runs.process_id AND runs.lane IS NOT NULL),
+                    (SELECT id FROM processes ORDER BY (SELECT count(*) FROM runs AS others
+                        WHERE others.status = 'running' AND others.process_id = processes.id), id LIMIT 1)) END
              WHERE id = $1 RETURNING *",
             id,
             tx.now
@@ -170,11 +178,12 @@ impl Run {
     }
 
     async fn enqueue(&self, tx: &mut Tx) -> Result<()> {
-        let job = match self.kind {
-            RunKind::Turn => Job::Turn(self.leased()),
-            RunKind::Task => Job::Task(self.leased()),
-        };
-        tx.enqueue(job).await
+        match (self.kind, self.process_id) {
+            (RunKind::Turn, _) => tx.enqueue(Job::Turn(self.leased())).await,
+            (RunKind::Task, Some(process)) => tx.enqueue_on(Queue::Own(process), Job::Task(self.leased())).await,
+            // No hub is running, and the next one takes it.
+            (RunKind::Task, None) => Ok(()),
+        }
     }
 
     /// Moves it to a state in which nothing drives it.
@@ -262,15 +271,34 @@ impl Run {
     }
 
     /// A shutdown that was asked for is no step's fault.
-    pub async fn pardon_all(tx: &mut Tx) -> Result<()> {
-        let update = sql!(concat!("UPDATE runs SET crashes = 0 WHERE ", unfinished!()));
-        update.run(tx).await.map(drop)
+    pub async fn pardon(tx: &mut Tx, leases: Vec<Lease>) -> Result<()> {
+        for lease in leases {
+            sql!("UPDATE runs SET crashes = 0 WHERE id = $1", lease.run).run(tx).await?;
+        }
+        Ok(())
     }
 
-    /// The leases of running runs that have committed nothing after `since`.
-    pub async fn running(conn: &mut Conn, since: Moment) -> Result<Vec<Lease>> {
-        let select = "SELECT id, lease FROM runs WHERE status = 'running' AND touched_at <= $1";
+    pub async fn running(conn: &mut Conn) -> Result<Vec<Lease>> {
+        sql!("SELECT id, lease FROM runs WHERE status = 'running'").all(conn).await
+    }
+
+    /// The running turns that have committed nothing after `since`.
+    pub async fn quiet_turns(conn: &mut Conn, since: Moment) -> Result<Vec<Lease>> {
+        let select = "SELECT id, lease FROM runs WHERE status = 'running' AND kind = 'turn' AND touched_at <= $1";
         sql!(select, since).all(conn).await
+    }
+
+    /// The same of one process's tasks.
+    pub async fn quiet_tasks(conn: &mut Conn, process: ProcessId, since: Moment) -> Result<Vec<Lease>> {
+        let select = "SELECT id, lease FROM runs WHERE status = 'running' AND process_id = $1 AND touched_at <= $2";
+        sql!(select, process, since).all(conn).await
+    }
+
+    /// The running tasks whose process is no more.
+    pub async fn orphans(conn: &mut Conn) -> Result<Vec<Lease>> {
+        let select = "SELECT id, lease FROM runs WHERE status = 'running' AND kind = 'task'
+            AND NOT EXISTS (SELECT 1 FROM processes WHERE processes.id = process_id)";
+        sql!(select).all(conn).await
     }
 
     /// Those whose jobs on a computer should go on: all that have not been ended or paused.

@@ -12,7 +12,7 @@ use super::{
     Db, Pools, Wake,
     line::{Aftermath, Place},
 };
-use crate::clock::Moment;
+use crate::{clock::Moment, ids::ProcessId};
 
 pub(super) enum Link {
     Sqlite(SqlitePool),
@@ -25,6 +25,8 @@ pub(super) enum Link {
 pub struct Conn {
     pub(super) link: Link,
     pub now: Moment,
+    /// Why the database itself has failed under this transaction. Nothing more is done in it.
+    pub(super) outage: Option<String>,
 }
 
 /// Dropped without a commit, it changes nothing and wakes nobody. What it reads may have been
@@ -41,7 +43,7 @@ impl Db {
             Pools::Sqlite { readers, .. } => Link::Sqlite(readers.clone()),
             Pools::Postgres(pool) => Link::Postgres(pool.clone()),
         };
-        Conn { link, now: self.clock.now() }
+        Conn { link, now: self.clock.now(), outage: None }
     }
 
     pub async fn begin(&self) -> Result<Tx> {
@@ -56,7 +58,11 @@ impl Db {
 }
 
 impl Tx {
-    /// Tells the rest of this process, once the transaction has committed.
+    pub fn process(&self) -> ProcessId {
+        self.db.process
+    }
+
+    /// Tells the rest of the hub, once the transaction has committed.
     pub fn wake(&mut self, wake: Wake) {
         self.aftermath.wakes.push(wake);
     }

@@ -3,9 +3,12 @@
 //! A writer that finds others behind it leaves the database's transaction open. They each work under
 //! a savepoint, and one commit serves them all. No writer hears of success before that commit.
 
-use std::sync::{
-    Arc,
-    atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed},
+use std::{
+    sync::{
+        Arc,
+        atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed},
+    },
+    time::Instant,
 };
 
 use anyhow::{Result, anyhow};
@@ -24,6 +27,8 @@ pub(super) struct Line {
     waiting: AtomicUsize,
     urgent: AtomicUsize,
     pub used: AtomicBool,
+    /// When a commit last failed, and why.
+    pub failure: parking_lot::Mutex<Option<(Instant, String)>>,
 }
 
 impl Line {
@@ -47,10 +52,12 @@ pub(super) struct Aftermath {
     pub turns: Vec<Job>,
 }
 
+type Member = (Aftermath, oneshot::Sender<Result<()>>);
+
 /// An open transaction, and the writers who have finished in it.
 struct Group {
     conn: Conn,
-    members: Vec<(Aftermath, oneshot::Sender<Result<()>>)>,
+    members: Vec<Member>,
     /// The writes since the last savepoint are of a writer who has not finished.
     unfinished: bool,
     /// It stays open only for other urgent writers.
@@ -103,7 +110,10 @@ impl Place {
     async fn close(mut self, db: Db) {
         let Some(mut group) = self.0.take() else { return };
         let members = std::mem::take(&mut group.members);
-        let outcome = group.commit().await;
+        let outcome = group.commit(&db, &members).await;
+        if let Err(error) = &outcome {
+            *db.line.failure.lock() = Some((Instant::now(), format!("{error:#}")));
+        }
         let handler = db.turns.lock().upgrade();
         for (Aftermath { wakes, turns }, member) in members {
             if outcome.is_ok() {
@@ -130,7 +140,12 @@ impl Group {
                 Link::PostgresTx(pool.begin_with("BEGIN; SELECT pg_advisory_xact_lock(8420, 1)").await?)
             }
         };
-        Ok(Group { conn: Conn { link, now: db.clock.now() }, members: Vec::new(), unfinished: false, urgent: false })
+        Ok(Group {
+            conn: Conn { link, now: db.clock.now(), outage: None },
+            members: Vec::new(),
+            unfinished: false,
+            urgent: false,
+        })
     }
 
     async fn discard_unfinished(&mut self) -> Result<()> {
@@ -141,8 +156,11 @@ impl Group {
         Ok(())
     }
 
-    async fn commit(mut self) -> Result<()> {
+    async fn commit(mut self, db: &Db, members: &[Member]) -> Result<()> {
         self.discard_unfinished().await?;
+        let wakes: Vec<Wake> = members.iter().flat_map(|(aftermath, _)| aftermath.wakes.clone()).collect();
+        db.pass_on(&mut self.conn, wakes.into_iter()).await?;
+        self.conn.must_be_whole()?;
         match self.conn.link {
             Link::SqliteTx(tx) => Ok(tx.commit().await?),
             Link::PostgresTx(tx) => Ok(tx.commit().await?),

@@ -4,28 +4,31 @@ mod conn;
 pub mod facts;
 pub mod full_text;
 mod line;
-mod lock;
 mod open;
 pub mod queue;
+mod seat;
 mod sql;
+pub mod tables;
 mod values;
+mod wakes;
 
-use std::sync::{Arc, Weak};
+use std::sync::{Arc, Weak, atomic::AtomicBool};
 
 use serde::{Deserialize, Serialize};
 use sqlx::{PgPool, SqlitePool};
-use tokio::sync::broadcast;
+use tokio::sync::{OwnedRwLockReadGuard, OwnedRwLockWriteGuard, RwLock, broadcast};
 
 pub use self::{
     conn::{Conn, Tx},
-    lock::HubLock,
     open::Location,
+    seat::{Process, Seat, Standing},
     sql::{Row, Sql},
     values::{Json, Param, Parsed, Value},
+    wakes::{Wake, Wakes},
 };
 use crate::{
     clock::Clock,
-    ids::{AgentId, ChatId, ChoreId, DecisionId, ItemId, PostId, RunId, TaskId, TriggerId},
+    ids::{AgentId, ChatId, ChoreId, ItemId, PostId, ProcessId, RunId, TaskId, TriggerId},
 };
 
 #[derive(Clone)]
@@ -35,7 +38,11 @@ pub struct Db {
     /// The handler of turns, while this process has one.
     turns: Arc<parking_lot::Mutex<Weak<queue::Handler>>>,
     pub clock: Clock,
+    /// This process, whether or not it has joined the hub.
+    pub process: ProcessId,
     wakes: broadcast::Sender<Wake>,
+    has_peers: Arc<AtomicBool>,
+    unbroken: Arc<RwLock<()>>,
 }
 
 #[derive(Clone)]
@@ -77,67 +84,46 @@ pub struct Lease {
     pub number: i64,
 }
 
-text_enum! {
-    pub enum Queue { Chat, Tasks, Errands }
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Queue {
+    /// The leader's: whatever a person in a chat is waiting for.
+    Chat,
+    /// Any process takes from it.
+    Errands,
+    /// One process's tasks.
+    Own(ProcessId),
 }
 
-impl Job {
-    fn queue(self) -> Queue {
+impl Queue {
+    pub fn name(self) -> String {
         match self {
-            Job::Turn(_) => Queue::Chat,
-            Job::Task(_) | Job::Report(_) => Queue::Tasks,
-            Job::Errand(_)
-            | Job::Post(_)
-            | Job::Chore(_)
-            | Job::Refresh(_)
-            | Job::Parcel(_)
-            | Job::Topic(..)
-            | Job::Containers => Queue::Errands,
+            Queue::Chat => "chat".into(),
+            Queue::Errands => "errands".into(),
+            Queue::Own(process) => format!("tasks-{process}"),
         }
     }
 }
 
-/// News inside one process. It only hastens: the tick finds the same in the rows within a second.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Wake {
-    Queue(Queue),
-    /// A chat, by its address, has something to be shown.
-    Outbox(i64),
-    /// A lease was taken away.
-    Halt(Lease),
-    /// Something may be due sooner than the tick expects.
-    Timer,
-    /// An entry of the queue has changed.
-    Decision(DecisionId),
-}
-
 impl Db {
-    pub fn wake(&self, wake: Wake) {
-        // With no hub in this process nobody listens.
-        let _ = self.wakes.send(wake);
-    }
-
     /// Whether it has since this was last asked.
     pub fn has_written(&self) -> bool {
         self.line.used.swap(false, std::sync::atomic::Ordering::Relaxed)
     }
 
-    pub fn listen(&self) -> Wakes {
-        Wakes(self.wakes.subscribe())
+    /// Why a commit has failed within the last minute, as it does on a disk that is full but can be read.
+    pub fn write_failure(&self) -> Option<String> {
+        let failure = self.line.failure.lock().clone();
+        failure.filter(|(at, _)| at.elapsed() < crate::clock::MINUTE).map(|(_, cause)| cause)
     }
-}
 
-pub struct Wakes(broadcast::Receiver<Wake>);
+    /// Held from before an act outside until it is recorded, so that a clean stop does not fall between the two.
+    /// It is never asked for with a transaction open.
+    pub async fn unbroken(&self) -> OwnedRwLockReadGuard<()> {
+        self.unbroken.clone().read_owned().await
+    }
 
-impl Wakes {
-    /// The next wake-up that `pick` wants. A listener that falls behind loses some, which the tick repeats.
-    pub async fn next<T>(&mut self, pick: impl Fn(Wake) -> Option<T>) -> T {
-        loop {
-            match self.0.recv().await.map(&pick) {
-                Ok(Some(wanted)) => return wanted,
-                Err(broadcast::error::RecvError::Closed) => std::future::pending().await,
-                _ => {}
-            }
-        }
+    /// Waits for those acts to be recorded, and lets no other begin.
+    pub async fn drained(&self) -> OwnedRwLockWriteGuard<()> {
+        self.unbroken.clone().write_owned().await
     }
 }

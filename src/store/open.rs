@@ -2,20 +2,25 @@
 
 use std::{
     path::{Path, PathBuf},
+    sync::Arc,
     time::Duration,
 };
 
 use anyhow::Result;
 use sqlx::{
     ConnectOptions, Connection,
+    migrate::{MigrateError, Migrator},
     pool::PoolOptions,
     postgres::PgConnectOptions,
     sqlite::{SqliteConnectOptions, SqliteJournalMode, SqliteSynchronous},
 };
 use tokio::sync::broadcast;
 
-use super::{Db, Pools};
-use crate::clock::Clock;
+use super::{Db, Pools, seat::LEASE};
+use crate::{clock::Clock, ids::ProcessId};
+
+pub(super) static SQLITE: Migrator = sqlx::migrate!("migrations/sqlite");
+pub(super) static POSTGRES: Migrator = sqlx::migrate!("migrations/postgres");
 
 #[derive(Clone)]
 pub enum Location {
@@ -29,8 +34,20 @@ impl Db {
             Location::Sqlite(path) => sqlite(path).await,
             Location::Postgres(options) => postgres(options).await,
         };
-        let pools = pools.map_err(|error| location.unusable(error))?;
-        Ok(Db { pools, line: Default::default(), turns: Default::default(), clock, wakes: broadcast::channel(1024).0 })
+        let pools = pools.map_err(|error| match error.downcast_ref() {
+            Some(MigrateError::VersionMissing(_)) => msg!("database-newer").into(),
+            _ => location.unusable(error),
+        })?;
+        Ok(Db {
+            pools,
+            clock,
+            process: ProcessId(rand::random_range(1..i32::MAX).into()),
+            line: Default::default(),
+            turns: Default::default(),
+            wakes: broadcast::channel(1024).0,
+            has_peers: Arc::new(true.into()),
+            unbroken: Default::default(),
+        })
     }
 }
 
@@ -51,22 +68,25 @@ async fn sqlite(path: &Path) -> Result<Pools> {
     let writing = options.clone().create_if_missing(true).journal_mode(SqliteJournalMode::Wal);
     let writer = pool().max_connections(1).connect_with(writing.synchronous(SqliteSynchronous::Full)).await?;
 
+    // Ours go first, so that a database of a newer version is refused untouched.
+    SQLITE.run(&writer).await?;
     // apalis's own `setup` would share our table of migrations and turn `synchronous` off.
     let mut queue_schema = apalis_sqlite::SqliteStorage::migrations();
     queue_schema.dangerous_set_table_name("_apalis_migrations");
     queue_schema.run(&writer).await?;
-    sqlx::migrate!("migrations/sqlite").run(&writer).await?;
 
     let readers = pool().max_connections(2).connect_lazy_with(options.pragma("query_only", "ON"));
     Ok(Pools::Sqlite { writer, readers })
 }
 
 async fn postgres(options: &PgConnectOptions) -> Result<Pools> {
-    let options = options.clone().disable_statement_logging();
+    // A process that freezes while it writes must not keep the others from writing.
+    let limit = [("idle_in_transaction_session_timeout", LEASE.as_millis())];
+    let options = options.clone().options(limit).disable_statement_logging();
     // A pool hides a refused connection behind its timeout.
     options.connect().await?.close().await?;
-    let pool = PoolOptions::new().max_connections(8).connect_with(options).await?;
+    let pool = PoolOptions::new().max_connections(9).acquire_timeout(LEASE).connect_with(options).await?;
+    POSTGRES.run(&pool).await?;
     apalis_postgres::PostgresStorage::setup(&pool).await?;
-    sqlx::migrate!("migrations/postgres").run(&pool).await?;
     Ok(Pools::Postgres(pool))
 }

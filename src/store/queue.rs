@@ -3,8 +3,8 @@
 //! A job is pushed inside its caller's transaction. Rows bound how much runs at once (one turn a
 //! chat, a few task slots), so workers have no limit of their own and never sit on prefetched jobs.
 //!
-//! A person is waiting for a turn, so the process that starts one takes it at the commit if it has a
-//! worker. That spares two commits. The run's row is what a crash leaves behind, as it is for any job.
+//! A person is waiting for a turn, so the leader takes one that it starts at the commit.
+//! That spares two commits. The run's row is what a crash leaves behind, as it is for any job.
 
 use std::{
     sync::{
@@ -23,48 +23,64 @@ use futures::{Stream, StreamExt, future::BoxFuture, stream};
 use serde_json::Value;
 
 use super::{Conn, Db, Job, Pools, Queue, Tx, Wake, conn::Link};
-use crate::{clock::SECOND, secrets};
+use crate::{clock::SECOND, ids::ProcessId, secrets};
 
 const BATCH: usize = 32;
 
 /// A statement on apalis's tables, which PostgreSQL keeps in a schema of their own.
 macro_rules! on_tables {
-    ($conn:expr, $before:literal, $after:literal) => {
+    ($conn:expr, $before:literal, $after:literal $(, $param:expr)*) => {
         match $conn.link {
-            Link::Sqlite(_) | Link::SqliteTx(_) => sql!(concat!($before, " ", $after)),
-            Link::Postgres(_) | Link::PostgresTx(_) => sql!(concat!($before, " apalis.", $after)),
+            Link::Sqlite(_) | Link::SqliteTx(_) => sql!(concat!($before, " ", $after) $(, $param)*),
+            Link::Postgres(_) | Link::PostgresTx(_) => sql!(concat!($before, " apalis.", $after) $(, $param)*),
         }
     };
 }
 
 impl Tx {
     pub async fn enqueue(&mut self, job: Job) -> Result<()> {
-        let queue = job.queue();
-        if queue == Queue::Chat && self.db.turns.lock().strong_count() > 0 {
-            self.aftermath.turns.push(job);
-            return Ok(());
-        }
+        let queue = match job {
+            Job::Turn(_) if self.db.turns.lock().strong_count() > 0 => {
+                self.aftermath.turns.push(job);
+                return Ok(());
+            }
+            Job::Errand(_) | Job::Post(_) | Job::Refresh(_) => Queue::Errands,
+            _ => Queue::Chat,
+        };
+        self.enqueue_on(queue, job).await
+    }
+
+    pub async fn enqueue_on(&mut self, queue: Queue, job: Job) -> Result<()> {
+        self.must_be_whole()?;
         // Due since the epoch, so a clock that is set back cannot delay it.
         let task = TaskBuilder::new(serde_json::to_vec(&job)?).run_at_timestamp(0).build();
-        match &mut self.link {
-            Link::SqliteTx(tx) => apalis_sqlite::queries::push_tasks(&mut **tx, queue.as_str(), &[task]).await?,
-            Link::PostgresTx(tx) => apalis_postgres::queries::push_tasks(&mut **tx, queue.as_str(), vec![task]).await?,
+        let pushed = match &mut self.link {
+            Link::SqliteTx(tx) => apalis_sqlite::queries::push_tasks(&mut **tx, &queue.name(), &[task])
+                .await
+                .map_err(|error| error.to_string()),
+            Link::PostgresTx(tx) => apalis_postgres::queries::push_tasks(&mut **tx, &queue.name(), vec![task])
+                .await
+                .map_err(|error| error.to_string()),
             Link::Sqlite(_) | Link::Postgres(_) => unreachable!("a Tx holds a transaction"),
-        }
+        };
+        // Only the database itself can fail a push.
+        self.outage = pushed.err();
+        self.must_be_whole()?;
         self.wake(Wake::Queue(queue));
         Ok(())
     }
 }
 
-/// The queues with a job that no worker has taken.
-pub async fn waiting(conn: &mut Conn) -> Result<Vec<Queue>> {
+/// The names of the queues with a job that no worker has taken.
+pub async fn waiting(conn: &mut Conn) -> Result<Vec<String>> {
     on_tables!(conn, "SELECT DISTINCT job_type FROM", "jobs WHERE status = 'Pending'").column(conn).await
 }
 
-/// Forgets the jobs and workers of a dead hub. What they stood for is enqueued again from the rows.
-pub async fn reset(tx: &mut Tx) -> Result<()> {
-    on_tables!(tx, "DELETE FROM", "jobs").run(tx).await?;
-    on_tables!(tx, "DELETE FROM", "workers").run(tx).await.map(drop)
+/// Forgets the jobs and workers of a dead process. What they stood for is enqueued again from the rows.
+pub(super) async fn forget(tx: &mut Tx, process: ProcessId) -> Result<()> {
+    let (own, workers) = (Queue::Own(process).name(), format!("{process}-%"));
+    on_tables!(tx, "DELETE FROM", "jobs WHERE job_type = $1 OR lock_by LIKE $2", own, workers).run(tx).await?;
+    on_tables!(tx, "DELETE FROM", "workers WHERE id LIKE $1", workers).run(tx).await.map(drop)
 }
 
 /// apalis's own `vacuum_before` also deletes fresh rows.
@@ -76,8 +92,8 @@ pub async fn delete_finished(tx: &mut Tx) -> Result<()> {
 pub struct Handler(pub Box<dyn Fn(Job) -> BoxFuture<'static, Result<()>> + Send + Sync>);
 
 pub(super) fn spawn(handler: &Handler, job: Job) -> tokio::task::JoinHandle<()> {
-    let job = handler.0(job);
-    tokio::spawn(async { job.await.unwrap_or_else(|error| tracing::error!("a job failed: {error:#}")) })
+    let work = handler.0(job);
+    tokio::spawn(async move { work.await.unwrap_or_else(|error| tracing::error!(?job, "a job failed: {error:#}")) })
 }
 
 /// Works a queue for ever. apalis ends a worker on any database error, so a new one takes its place.
@@ -88,7 +104,7 @@ pub async fn work(db: Db, queue: Queue, handler: Handler) -> Result<()> {
     }
     loop {
         if let Err(error) = worker(&db, queue, handler.clone()).await {
-            tracing::warn!("the {} worker stopped and starts again: {error}", queue.as_str());
+            tracing::warn!("the {} worker stopped and starts again: {error}", queue.name());
         }
         tokio::time::sleep(SECOND).await;
     }
@@ -111,10 +127,10 @@ fn worker(db: &Db, queue: Queue, handler: Arc<Handler>) -> BoxFuture<'static, Re
         }
     };
     // A reused name would strand the jobs of the worker that had it.
-    let builder = WorkerBuilder::new(format!("{}-{}", queue.as_str(), secrets::token()));
+    let builder = WorkerBuilder::new(format!("{}-{}", db.process, secrets::token()));
     macro_rules! run {
         ($storage:expr, $config:ty) => {{
-            let config = <$config>::default().queue(queue.as_str()).batch_size(BATCH).lock_tasks(false);
+            let config = <$config>::default().queue(&queue.name()).batch_size(BATCH).lock_tasks(false);
             Box::pin(builder.backend($storage.with_config(config).poll_with_stream(bell)).build(handle).run())
         }};
     }

@@ -29,6 +29,30 @@ macro_rules! bound {
     };
 }
 
+impl Conn {
+    /// A full disk is no fault of the input in hand, and SQLite may have rolled everything back. So no caller can
+    /// undo its own part and go on: the whole transaction fails, and its work is done again later.
+    pub(super) fn watch<T>(&mut self, outcome: sqlx::Result<T>) -> Result<T> {
+        let outage_codes: fn(&str) -> bool = match self.link {
+            // NOMEM, IOERR and FULL, with their extended codes.
+            Link::SqliteTx(_) => |code| code.parse::<u32>().is_ok_and(|code| matches!(code & 0xff, 7 | 10 | 13)),
+            // Connection, resources, operator and system.
+            Link::PostgresTx(_) => |code| ["08", "53", "57", "58"].iter().any(|class| code.starts_with(class)),
+            Link::Sqlite(_) | Link::Postgres(_) => return Ok(outcome?),
+        };
+        if let Err(error) = &outcome
+            && error.as_database_error().and_then(|error| error.code()).is_some_and(|code| outage_codes(&code))
+        {
+            self.outage = Some(error.to_string());
+        }
+        Ok(outcome?)
+    }
+
+    pub(super) fn must_be_whole(&self) -> Result<()> {
+        self.outage.as_ref().map_or(Ok(()), |cause| Err(anyhow::anyhow!("{cause}")))
+    }
+}
+
 impl Sql {
     /// Returns how many rows changed.
     pub async fn run(self, tx: &mut Tx) -> Result<u64> {
@@ -36,20 +60,24 @@ impl Sql {
     }
 
     pub(super) async fn execute(self, conn: &mut Conn) -> Result<u64> {
-        Ok(match &mut conn.link {
-            Link::SqliteTx(tx) => bound!(self).execute(&mut **tx).await?.rows_affected(),
-            Link::PostgresTx(tx) => bound!(self).execute(&mut **tx).await?.rows_affected(),
+        conn.must_be_whole()?;
+        let changed = match &mut conn.link {
+            Link::SqliteTx(tx) => bound!(self).execute(&mut **tx).await.map(|done| done.rows_affected()),
+            Link::PostgresTx(tx) => bound!(self).execute(&mut **tx).await.map(|done| done.rows_affected()),
             Link::Sqlite(_) | Link::Postgres(_) => unreachable!("a Tx holds a transaction"),
-        })
+        };
+        conn.watch(changed)
     }
 
     async fn fetch(self, conn: &mut Conn) -> Result<Rows> {
-        Ok(match &mut conn.link {
-            Link::Sqlite(pool) => Rows::Sqlite(bound!(self).fetch_all(&*pool).await?),
-            Link::SqliteTx(tx) => Rows::Sqlite(bound!(self).fetch_all(&mut **tx).await?),
-            Link::Postgres(pool) => Rows::Postgres(bound!(self).fetch_all(&*pool).await?),
-            Link::PostgresTx(tx) => Rows::Postgres(bound!(self).fetch_all(&mut **tx).await?),
-        })
+        conn.must_be_whole()?;
+        let rows = match &mut conn.link {
+            Link::Sqlite(pool) => bound!(self).fetch_all(&*pool).await.map(Rows::Sqlite),
+            Link::SqliteTx(tx) => bound!(self).fetch_all(&mut **tx).await.map(Rows::Sqlite),
+            Link::Postgres(pool) => bound!(self).fetch_all(&*pool).await.map(Rows::Postgres),
+            Link::PostgresTx(tx) => bound!(self).fetch_all(&mut **tx).await.map(Rows::Postgres),
+        };
+        conn.watch(rows)
     }
 
     pub async fn all<T: Row>(self, conn: &mut Conn) -> Result<Vec<T>> {

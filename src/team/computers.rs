@@ -1,5 +1,7 @@
 //! Other computers: inviting one, its node's key, and whether it is there. Only hashes of keys and codes are stored.
 
+use std::collections::HashMap;
+
 use anyhow::Result;
 
 use super::Agent;
@@ -7,7 +9,7 @@ use crate::{
     audit::{Act, Actor},
     clock::{DAY, Moment},
     computer::Facts,
-    ids::ComputerId,
+    ids::{ComputerId, ProcessId},
     locale::Msg,
     secrets,
     store::{Conn, Json, Tx, Wake},
@@ -37,6 +39,8 @@ pub struct Computer {
     /// When its presence last changed.
     pub since: Moment,
     pub facts: Json<Facts>,
+    /// The process that its node is linked to.
+    pub process_id: Option<ProcessId>,
 }
 
 impl Presence {
@@ -87,42 +91,35 @@ impl Computer {
 
     /// False if it has been revoked meanwhile.
     pub async fn arrive(&self, tx: &mut Tx, facts: Facts) -> Result<bool> {
-        let update =
-            "UPDATE computers SET presence = 'online', since = $2, facts = $3 WHERE id = $1 AND key_hash IS NOT NULL";
-        let is_known = sql!(update, self.id, tx.now, Json(facts.bounded())).run(tx).await? > 0;
+        let update = "UPDATE computers SET presence = 'online', since = $2, facts = $3, process_id = $4 WHERE id = $1 AND key_hash IS NOT NULL";
+        let is_known = sql!(update, self.id, tx.now, Json(facts.bounded()), tx.process()).run(tx).await? > 0;
         self.wake_tasks(tx).await.map(|()| is_known)
     }
 
-    pub async fn leave(&self, tx: &mut Tx) -> Result<()> {
-        sql!(
-            "UPDATE computers SET presence = 'offline', since = $2 WHERE id = $1 AND presence = 'online'",
-            self.id,
-            tx.now
-        )
-        .run(tx)
-        .await
-        .map(drop)
+    pub async fn leave(tx: &mut Tx, id: ComputerId) -> Result<()> {
+        let update = "UPDATE computers SET presence = 'offline', since = $2, process_id = NULL WHERE id = $1 AND process_id = $3";
+        sql!(update, id, tx.now, tx.process()).run(tx).await.map(drop)
     }
 
     /// Its tasks fail, and its agents stay bound to it.
     pub async fn revoke(&self, tx: &mut Tx, by: &Actor) -> Result<()> {
-        let update =
-            "UPDATE computers SET presence = 'revoked', since = $2, key_hash = NULL, code_hash = NULL WHERE id = $1";
+        let update = "UPDATE computers SET presence = 'revoked', since = $2, key_hash = NULL, code_hash = NULL, process_id = NULL WHERE id = $1";
         sql!(update, self.id, tx.now).run(tx).await?;
         self.wake_tasks(tx).await?;
         by.did(tx, Act::RevokedKey, &self.name).await
     }
 
-    pub async fn revoked(conn: &mut Conn) -> Result<Vec<ComputerId>> {
-        sql!("SELECT id FROM computers WHERE key_hash IS NULL").column(conn).await
+    /// Each computer that is online, with the process that it is linked to.
+    pub async fn linked(conn: &mut Conn) -> Result<HashMap<ComputerId, ProcessId>> {
+        let select = "SELECT id, process_id FROM computers WHERE process_id IS NOT NULL";
+        Ok(sql!(select).all(conn).await?.into_iter().collect())
     }
 
-    /// The hub has started, and has no link yet.
-    pub async fn doubt_all(tx: &mut Tx) -> Result<()> {
-        sql!("UPDATE computers SET presence = 'unknown', since = $1 WHERE presence IN ('online', 'unknown')", tx.now)
-            .run(tx)
-            .await
-            .map(drop)
+    /// Those whose process is no more have not yet had the time to link to another.
+    pub async fn doubt_orphans(tx: &mut Tx) -> Result<()> {
+        let update = "UPDATE computers SET presence = 'unknown', since = $1, process_id = NULL
+            WHERE presence IN ('online', 'unknown') AND NOT EXISTS (SELECT 1 FROM processes WHERE processes.id = process_id)";
+        sql!(update, tx.now).run(tx).await.map(drop)
     }
 
     /// Those that have not come back since then are gone.

@@ -92,6 +92,15 @@ impl Api {
         Api::opened(response.status().as_u16(), response.text().await.map_err(|error| self.unanswered(&error))?)
     }
 
+    pub fn webhook_secret(&self) -> String {
+        crate::signing::webhook_secret(self.bot.token())
+    }
+
+    /// A token begins with it.
+    pub(super) fn bot_id(&self) -> i64 {
+        self.bot.token().split(':').next().and_then(|id| id.parse().ok()).unwrap_or_default()
+    }
+
     fn address(&self, method: &str) -> String {
         format!("{}bot{}/{method}", self.bot.api_url(), self.bot.token())
     }

@@ -95,7 +95,7 @@ impl Courier {
                 self.failures += 1;
                 let asked = error.downcast_ref().and_then(Failure::retry_after);
                 let pause = asked.unwrap_or(back_off(self.failures, LONGEST_PAUSE));
-                tracing::warn!("a message to {} waits {} s: {error:#}", self.address, pause.as_secs());
+                tracing::warn!(chat = self.address, seconds = pause.as_secs(), "a message waits: {error:#}");
                 // A millisecond more, because the clock rounds down.
                 self.wait_until(self.now() + pause + Duration::from_millis(1)).await;
             }
@@ -110,6 +110,7 @@ impl Courier {
                 () = self.give_way(&message) => {}
                 () = self.bell.news.notified() => continue,
             }
+            let _unbroken = self.hub.db.unbroken().await;
             if let Err(error) = self.show_somehow(&message).await {
                 self.set_aside(&message, error.downcast()?).await?;
             }
@@ -207,7 +208,7 @@ impl Courier {
             None if unreachable && message.person_id.is_some() => message.settle(&mut tx, State::Held).await?,
             None => message.settle(&mut tx, State::Refused).await?,
         }
-        tracing::warn!("Telegram did not take message {} for {}: {failure}", message.id, self.address);
+        tracing::warn!(chat = self.address, id = message.id.0, "Telegram did not take a message: {failure}");
         tx.commit().await
     }
 

@@ -9,12 +9,13 @@ mod pace;
 pub mod parcels;
 mod parts;
 mod poll;
-mod render;
+pub mod render;
 mod send;
 pub mod updates;
 mod upload;
+pub mod webhook;
 
-pub use self::{courier::deliver, poll::poll};
+pub use self::{courier::deliver, poll::receive};
 
 /// The bot itself.
 pub struct Identity {

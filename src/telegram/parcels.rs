@@ -85,8 +85,9 @@ impl Parcel {
         sql!(first, chat).optional(tx).await
     }
 
-    pub async fn end(&self, tx: &mut Tx) -> Result<()> {
-        sql!("DELETE FROM parcels WHERE id = $1", self.id).run(tx).await.map(drop)
+    /// False when a process that has since taken the lead got there first.
+    pub async fn end(&self, tx: &mut Tx) -> Result<bool> {
+        Ok(sql!("DELETE FROM parcels WHERE id = $1", self.id).run(tx).await? > 0)
     }
 
     pub async fn next_due(conn: &mut Conn) -> Result<Option<Moment>> {

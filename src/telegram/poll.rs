@@ -26,9 +26,11 @@ use crate::{
 
 const LONGEST_PAUSE: Duration = Duration::from_secs(30);
 const POLL_SECONDS: u32 = 50;
+pub(super) const WANTED: [AllowedUpdate; 2] = [AllowedUpdate::Message, AllowedUpdate::CallbackQuery];
 
-/// Ends only when the token is refused at the start. `announce` shows the operator a line that must not be logged.
-pub async fn poll(hub: Arc<Hub>, api: Api, announce: impl Fn(Msg)) -> Result<()> {
+/// Introduces the bot, and then polls or keeps its webhook set. A token that is refused at the start is a [`Msg`] error.
+/// `announce` shows the operator a line that must not be logged.
+pub async fn receive(hub: Arc<Hub>, api: Api, announce: impl Fn(Msg)) -> Result<()> {
     let mut poller = Poller { hub, api, failures: 0, offset: None };
     let bot = loop {
         match poller.api.identity().await {
@@ -47,6 +49,9 @@ pub async fn poll(hub: Arc<Hub>, api: Api, announce: impl Fn(Msg)) -> Result<()>
         None => msg!("serve-bot", name = &bot.name),
     });
     tokio::spawn(set_menu(poller.api.clone()));
+    if poller.hub.config.telegram.as_ref().is_some_and(|telegram| telegram.is_webhook) {
+        return super::webhook::keep_set(&poller.hub, &poller.api).await;
+    }
     loop {
         poller.once(&bot).await;
     }
@@ -66,7 +71,7 @@ impl Poller {
             offset: self.offset.and_then(|offset| offset.try_into().ok()),
             // After a failure a short poll shows sooner that all is well again.
             timeout: Some(if self.failures > 0 { 5 } else { POLL_SECONDS }),
-            allowed_updates: Some(vec![AllowedUpdate::Message, AllowedUpdate::CallbackQuery]),
+            allowed_updates: Some(WANTED.into()),
             limit: None,
         };
         let updates: Vec<Value> = match self.api.call(&request).await {

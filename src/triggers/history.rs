@@ -15,8 +15,6 @@ use crate::{
     text,
 };
 
-const DAYS_KEPT: u32 = 90;
-
 text_enum! {
     pub enum Cause { Slot, Call, Person }
 }
@@ -82,8 +80,8 @@ pub async fn list(conn: &mut Conn, trigger: TriggerId, page: i64) -> Result<(Pag
     Ok((page, sql!(rows, trigger, Page::SIZE, page.offset()).all(conn).await?))
 }
 
-pub async fn expire(tx: &mut Tx) -> Result<()> {
-    sql!("DELETE FROM history WHERE created_at < $1", tx.now - DAY * DAYS_KEPT).run(tx).await.map(drop)
+pub async fn expire(tx: &mut Tx, kept: std::time::Duration) -> Result<()> {
+    sql!("DELETE FROM history WHERE created_at < $1", tx.now - kept).run(tx).await.map(drop)
 }
 
 impl Entry {

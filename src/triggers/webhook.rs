@@ -12,7 +12,7 @@ use crate::{
     attention::{About, Chat, Notice, Post},
     card,
     card::Card,
-    clock::{DAY, Moment},
+    clock::Moment,
     ids::{CallId, TaskId, TriggerId},
     secrets,
     signing::Signature,
@@ -29,7 +29,6 @@ const LARGEST_BATCH: i64 = 1_000_000;
 /// Characters of a payload in its notice, and on request.
 const SHOWN: usize = 1_500;
 const MOST_SHOWN: usize = 20_000;
-const DAYS_KEPT: u32 = 30;
 
 pub enum Accepted {
     Stored(CallId),
@@ -137,15 +136,12 @@ pub(super) async fn forward_unjudged(tx: &mut Tx, chat: &Chat, trigger: &Trigger
 /// More of a payload than its notice has room for.
 pub async fn payload(conn: &mut Conn, trigger: &Trigger, call: CallId) -> Result<Card> {
     let select = sql!("SELECT payload FROM webhook_calls WHERE id = $1 AND trigger_id = $2", call, trigger.id);
-    let payload: String = select.column(conn).await?.pop().ok_or(msg!("webhook-expired", days = DAYS_KEPT))?;
+    let payload: String = select.column(conn).await?.pop().ok_or(msg!("webhook-expired"))?;
     Ok(Card::new(card::verbatim(&text::clip(&payload, MOST_SHOWN))))
 }
 
-pub async fn expire(tx: &mut Tx) -> Result<()> {
-    sql!("DELETE FROM webhook_calls WHERE NOT waiting AND created_at < $1", tx.now - DAY * DAYS_KEPT)
-        .run(tx)
-        .await
-        .map(drop)
+pub async fn expire(tx: &mut Tx, kept: std::time::Duration) -> Result<()> {
+    sql!("DELETE FROM webhook_calls WHERE NOT waiting AND created_at < $1", tx.now - kept).run(tx).await.map(drop)
 }
 
 impl Call {

@@ -70,6 +70,7 @@ async fn call(
         payload.insert_str(0, &format!("{}\n", text::line(kind, 60)));
     }
 
+    let _unbroken = hub.db.unbroken().await;
     let mut tx = hub.db.begin().await?;
     let answer =
         match webhook::accept(&mut tx, id, delivery, &hub.config.secrets.scrub(&payload).replace(&secret, "[secret]"))

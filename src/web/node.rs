@@ -21,6 +21,7 @@ use crate::{
     computer::protocol::{self, JOIN_HEADER, PING, Report, VERSION, VERSION_HEADER},
     hub::Hub,
     secrets,
+    store::Wake,
     team::Computer,
 };
 
@@ -88,9 +89,7 @@ async fn serve(hub: &Hub, computer: &Computer, socket: WebSocket) -> Result<()> 
         }
     }
     hub.links.close(computer.id, &link);
-    let mut tx = hub.db.begin().await?;
-    if hub.links.get(computer.id).is_err() {
-        computer.leave(&mut tx).await?;
-    }
-    tx.commit().await
+    // Otherwise the tick finds that the link is gone.
+    hub.db.wake(Wake::Timer);
+    Ok(())
 }

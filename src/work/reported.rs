@@ -161,3 +161,15 @@ pub async fn last_steps(conn: &mut Conn, agent: AgentId, run: &str, count: i64) 
     let select = "SELECT coalesce(title, name) FROM reported_steps WHERE run_id = (SELECT id FROM reported_runs WHERE agent_id = $1 AND name = $2) ORDER BY id DESC LIMIT $3";
     Ok(sql!(select, agent, run, count).column(conn).await?.into_iter().rev().collect())
 }
+
+/// A batch of the runs that have been silent since before then, and still have steps.
+pub async fn with_old_steps(conn: &mut Conn, before: crate::clock::Moment) -> Result<Vec<i64>> {
+    let select = "SELECT id FROM reported_runs WHERE status <> 'running' AND touched_at < $1
+        AND EXISTS (SELECT 1 FROM reported_steps WHERE run_id = reported_runs.id) LIMIT 200";
+    sql!(select, before).column(conn).await
+}
+
+/// The ledger keeps their sums.
+pub async fn forget_steps(tx: &mut Tx, run: i64) -> Result<()> {
+    sql!("DELETE FROM reported_steps WHERE run_id = $1", run).run(tx).await.map(drop)
+}

@@ -154,6 +154,12 @@ impl Task {
         sql!(select_tasks!("WHERE tasks.id = $1"), id).one(conn).await
     }
 
+    pub async fn has_ended_before(conn: &mut Conn, id: TaskId, moment: Moment) -> Result<bool> {
+        let select =
+            "SELECT EXISTS (SELECT 1 FROM tasks JOIN runs ON runs.id = run_id WHERE tasks.id = $1 AND ended_at < $2)";
+        sql!(select, id, moment).value(conn).await
+    }
+
     pub async fn of_run(conn: &mut Conn, run: RunId) -> Result<Task> {
         sql!(select_tasks!("WHERE run_id = $1"), run).one(conn).await
     }

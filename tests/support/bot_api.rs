@@ -50,6 +50,10 @@ async fn answer(
 ) -> (StatusCode, Json<Value>) {
     let (method, fields) = (method.to_lowercase(), fields_of(&shared, request).await);
     shared.state.lock().calls.push((method.clone(), fields.clone()));
+    let delay = shared.state.lock().delay;
+    if !delay.is_zero() {
+        tokio::time::sleep(delay).await;
+    }
     let outcome = match method.as_str() {
         _ if bot != format!("bot{TOKEN}") => Err(Refusal::new(401, "Unauthorized")),
         "getupdates" => poll(&shared, &fields).await,
@@ -110,6 +114,9 @@ async fn poll(shared: &Shared, fields: &Value) -> Result<Value, Refusal> {
     {
         let mut state = shared.state.lock();
         state.injected("getupdates", fields)?;
+        if state.webhook["url"].is_string() {
+            return Err(Refusal::new(409, "Conflict: can't use getUpdates method while webhook is active"));
+        }
         state.polled = Some(began);
         state.updates.retain(|update| update["update_id"].as_i64() >= fields["offset"].as_i64());
     }
@@ -142,6 +149,16 @@ impl State {
         let place = |id: &Value| self.messages.iter().position(|shown| shown.chat == chat && *id == shown.id);
         match method {
             "getme" => Ok(json!({ "id": BOT, "is_bot": true, "first_name": "Bot", "username": "test_bot" })),
+            "setwebhook" | "deletewebhook" => {
+                self.webhook = fields.clone();
+                Ok(true.into())
+            }
+            "getwebhookinfo" => {
+                let mut info = self.webhook.clone();
+                (info["url"], info["pending_update_count"]) =
+                    (info["url"].as_str().unwrap_or("").into(), self.updates.len().into());
+                Ok(info)
+            }
             "getfile" => {
                 Ok(json!({ "file_id": fields["file_id"], "file_unique_id": "u", "file_path": fields["file_id"] }))
             }
@@ -192,12 +209,22 @@ fn length(text: &Value) -> usize {
     text.as_str().unwrap_or_default().chars().count()
 }
 
+/// The error is why Telegram would refuse to send this message.
+pub fn would_take(message: &Value) -> Result<(), String> {
+    check("sendmessage", message).map_err(|refusal| refusal.description)
+}
+
 /// What is wrong with a call whatever the state of the chat.
 fn check(method: &str, fields: &Value) -> Result<(), Refusal> {
     require(fields["message_thread_id"] != 1, "message thread not found")?;
     match method {
-        "pinchatmessage" | "unpinchatmessage" | "getme" | "getfile" | "deletewebhook" | "deletemessage"
-        | "sendchataction" => Ok(()),
+        "setwebhook" => {
+            let secret = fields["secret_token"].as_str().unwrap_or_default();
+            let is_allowed = |letter: char| letter.is_ascii_alphanumeric() || "_-".contains(letter);
+            require(secret.len() <= 256 && secret.chars().all(is_allowed), "secret token contains unallowed characters")
+        }
+        "getwebhookinfo" | "pinchatmessage" | "unpinchatmessage" | "getme" | "getfile" | "deletewebhook"
+        | "deletemessage" | "sendchataction" => Ok(()),
         "sendmessage" | "editmessagetext" => check_text(fields),
         "senddocument" | "sendphoto" | "editmessagemedia" => {
             require((1..=50 << 20).contains(&fields["file_size"].as_i64().unwrap()), "file must be non-empty")?;

@@ -78,6 +78,10 @@ impl TestHub {
         let (service, address) = runtime.block_on(async {
             let mut service = Service::start(config, Clock::Manual(self.time.clone())).await.unwrap();
             let address = service.open_doors(move |line| announced.lock().push(line.plain(Language::En))).await;
+            // PostgreSQL takes a moment to notice that the last hub has gone.
+            while !service.hub.leads() || processes(&service).await > 1 {
+                tokio::time::sleep(Duration::from_millis(10)).await;
+            }
             (service, address.unwrap())
         });
         *self.running.lock() = Some(Running { runtime, service, url: format!("http://{address}") });
@@ -161,6 +165,10 @@ impl TestHub {
             && queue::waiting(&mut tx).await?.is_empty();
         tx.commit().await.map(|()| at_rest)
     }
+}
+
+async fn processes(service: &Service) -> i64 {
+    sql!("SELECT count(*) FROM processes").value(&mut service.hub.db.read()).await.unwrap()
 }
 
 impl Drop for TestHub {

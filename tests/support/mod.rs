@@ -23,15 +23,15 @@ use proptest::test_runner::{Config, RngSeed};
 use tokio::runtime::Runtime;
 
 pub use self::{
-    bot_api::Refusal,
+    bot_api::{Refusal, would_take},
     hub::{TestHub, moment},
     model::{Asked, Gate, Model, Reply, calls, fails, notifies, says},
     node::{Engine, Node},
     person::Person,
-    process::has_ended,
+    process::{Process, Serving, has_ended},
     site::Site,
     telegram::{Shown, TOKEN},
-    web::{Client, Form, login_in, request},
+    web::{Answer, Client, Form, login_in, request, try_request},
     world::{KEY, OWNER, World},
 };
 
@@ -78,7 +78,7 @@ pub fn hook_in(text: &str) -> String {
 #[track_caller]
 pub fn found<T>(what: &str, mut look: impl FnMut() -> Option<T>) -> T {
     let began = Instant::now();
-    let patience = Duration::from_secs(std::env::var("TEST_PATIENCE").map_or(60, |seconds| seconds.parse().unwrap()));
+    let patience = Duration::from_secs(number("TEST_PATIENCE", 60));
     loop {
         if let Some(found) = look() {
             return found;
@@ -93,11 +93,16 @@ pub fn until(what: &str, mut holds: impl FnMut() -> bool) {
     found(what, || holds().then_some(()));
 }
 
-/// Property tests try the same cases on every run.
+/// A number from the environment, with which a test is made longer or given another seed.
+pub fn number(name: &str, usual: u64) -> u64 {
+    std::env::var(name).map_or(usual, |number| number.parse().unwrap())
+}
+
+/// Property tests try the same cases on every run, unless `TEST_SEED` chooses others.
 pub fn seeded(cases: u32) -> Config {
     Config {
         cases,
-        rng_seed: RngSeed::Fixed(8420),
+        rng_seed: RngSeed::Fixed(number("TEST_SEED", 8420)),
         failure_persistence: None,
         max_shrink_time: 20_000,
         ..Config::default()

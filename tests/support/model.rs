@@ -221,6 +221,11 @@ impl Model {
         self.shared.lock().asked.clone()
     }
 
+    /// A long run would otherwise keep every request.
+    pub fn forget(&self) {
+        self.shared.lock().asked.clear();
+    }
+
     #[track_caller]
     pub fn last(&self) -> Asked {
         self.shared.lock().asked.last().expect("a call to the model").clone()

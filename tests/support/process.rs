@@ -16,8 +16,24 @@ pub struct Process {
     output: PathBuf,
 }
 
+/// One of the hub's processes, once it listens.
+pub struct Serving {
+    pub process: Process,
+    pub url: String,
+}
+
 impl World {
-    fn spawn(&self, arguments: &[&str]) -> Process {
+    /// Starts `serve`, whether as the leader or beside it.
+    pub fn joins(&self) -> Serving {
+        let mut process = self.spawn(&["serve"]);
+        let url = found("the hub listens", || {
+            assert!(process.child.try_wait().unwrap().is_none(), "it ended: {}", process.output());
+            process.url()
+        });
+        Serving { process, url }
+    }
+
+    pub fn spawn(&self, arguments: &[&str]) -> Process {
         let mut command = Command::new(env!("CARGO_BIN_EXE_adjutant"));
         self.start_program(command.args(arguments).env_clear().envs(self.vars.lock().clone()))
     }
@@ -58,6 +74,22 @@ impl World {
 impl Process {
     pub fn output(&self) -> String {
         std::fs::read_to_string(&self.output).unwrap()
+    }
+
+    pub fn url(&self) -> Option<String> {
+        Some(self.output().split_once("listening on ")?.1.split_once(['\n', '"'])?.0.into())
+    }
+
+    /// As `kill` names it.
+    pub fn signal(&self, name: &str) {
+        assert!(Command::new("kill").args(["-s", name, &self.child.id().to_string()]).status().unwrap().success());
+    }
+
+    /// A figure of `/proc`, such as `VmRSS`.
+    pub fn megabytes(&self, figure: &str) -> f64 {
+        let status = std::fs::read_to_string(format!("/proc/{}/status", self.child.id())).unwrap();
+        let kilobytes = status.split_once(&format!("{figure}:")).unwrap().1.split_whitespace().next().unwrap();
+        kilobytes.parse::<f64>().unwrap() * 1_024.0 / 1e6
     }
 
     pub fn succeeds(&mut self) -> bool {

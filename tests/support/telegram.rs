@@ -39,6 +39,10 @@ pub struct State {
     pub mistakes: Vec<String>,
     /// When the latest poll began.
     pub polled: Option<Instant>,
+    /// How long each call takes.
+    pub delay: Duration,
+    /// What `setWebhook` was last given.
+    pub webhook: Value,
     pub(super) files: HashMap<String, Vec<u8>>,
     pub(super) fault: Option<Fault>,
     pub(super) alerts: HashMap<String, Option<String>>,
@@ -78,7 +82,7 @@ impl Shown {
         self.fields["disable_notification"] == true
     }
 
-    pub(super) fn keys(&self) -> impl Iterator<Item = &Value> {
+    pub fn keys(&self) -> impl Iterator<Item = &Value> {
         let rows = self.fields["reply_markup"]["inline_keyboard"].as_array().into_iter().flatten();
         rows.flat_map(|row| row.as_array().unwrap())
     }
@@ -169,7 +173,7 @@ impl Telegram {
         self.message(&user(id, "Someone"), id, json!({ "text": text }))
     }
 
-    pub(super) fn press(&self, from: &Value, place: i64, shown: &Shown, data: &str) -> Option<String> {
+    pub fn press(&self, from: &Value, place: i64, shown: &Shown, data: &str) -> Option<String> {
         let (id, message) = (adjutant::secrets::token(), Shown { chat: place, ..shown.clone() }.as_message());
         let query = json!({ "id": id, "from": from, "chat_instance": "1", "data": data, "message": message });
         self.update(json!({ "callback_query": query }));

@@ -6,7 +6,7 @@ use axum::http::HeaderMap;
 use dom_query::Document;
 use serde_json::{Value, json};
 
-use super::{Person, RUNTIME, TestHub};
+use super::{Person, RUNTIME, Serving, TestHub, World};
 use crate::support::LazyLock;
 
 static PLAIN: LazyLock<reqwest::Client> = LazyLock::new(|| {
@@ -83,21 +83,59 @@ impl Form {
 
 /// A GET, or with a body a POST.
 pub fn request(url: &str, headers: &[(String, String)], body: Option<String>) -> Answer {
+    try_request(url, headers, body).unwrap()
+}
+
+pub fn try_request(url: &str, headers: &[(String, String)], body: Option<String>) -> reqwest::Result<Answer> {
     let request = body.map_or(PLAIN.get(url), |body| PLAIN.post(url).body(body));
     RUNTIME.block_on(async {
         let response =
-            headers.iter().fold(request, |request, (name, value)| request.header(name, value)).send().await.unwrap();
-        Answer {
+            headers.iter().fold(request, |request, (name, value)| request.header(name, value)).send().await?;
+        Ok(Answer {
             status: response.status().as_u16(),
             headers: response.headers().clone(),
-            body: response.text().await.unwrap(),
-        }
+            body: response.text().await?,
+        })
     })
+}
+
+/// A hub inside the test, or a process of its own.
+pub trait Host: Sync {
+    fn url(&self, path: &str) -> String;
+    /// Waits for what follows from a request, where that can be seen.
+    fn settle(&self) {}
+}
+
+impl Host for TestHub {
+    fn url(&self, path: &str) -> String {
+        TestHub::url(self, path)
+    }
+
+    fn settle(&self) {
+        TestHub::settle(self)
+    }
+}
+
+impl Host for Serving {
+    fn url(&self, path: &str) -> String {
+        format!("{}{path}", self.url)
+    }
+}
+
+impl Serving {
+    pub fn stranger(&self) -> Client<'_> {
+        Client { hub: self, headers: Vec::new() }
+    }
+
+    /// The first owner's.
+    pub fn browser(&self, world: &World) -> Client<'_> {
+        self.stranger().enters(&Form { action: login_in(&world.run("login", "").1), fields: BTreeMap::new() })
+    }
 }
 
 #[derive(Clone)]
 pub struct Client<'a> {
-    hub: &'a TestHub,
+    hub: &'a dyn Host,
     headers: Vec<(String, String)>,
 }
 

@@ -63,6 +63,10 @@ impl World {
         self
     }
 
+    pub fn is_on_postgres(&self) -> bool {
+        !self.vars.lock()["DATABASE_URL"].is_empty()
+    }
+
     pub fn without_model(self) -> World {
         self.with("ADJUTANT_MODEL", "").with("ADJUTANT_MODEL_URL", "")
     }

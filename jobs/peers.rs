@@ -1,0 +1,34 @@
+//! Keeps the list of the hub's processes true.
+
+use anyhow::Result;
+
+use super::sweep;
+use crate::{
+    hub::Hub,
+    store::{Process, Standing, facts::Fact},
+};
+
+pub async fn look(hub: &Hub) -> Result<()> {
+    let (conn, own) = (&mut hub.db.read(), hub.db.process);
+    let all = Process::all(conn, own).await?;
+    hub.db.set_has_peers(all.iter().any(|process| process.id != own));
+    // One that was cut off for long has been taken for dead.
+    if all.iter().all(|process| process.id != own) && *hub.standing.borrow() != Standing::Absent {
+        let mut tx = hub.db.begin().await?;
+        Process::join(&mut tx).await?;
+        tx.commit().await?;
+    }
+    if hub.leads() && all.iter().any(|process| process.is_dead) {
+        let mut tx = hub.db.begin().await?;
+        sweep::after_deaths(hub, &mut tx).await?;
+        tx.commit().await?;
+    }
+    // The tunnel is the leader's.
+    if !hub.leads()
+        && hub.config.reach.is_told_its_address()
+        && let Some(address) = Fact::TunnelUrl.get(conn).await?
+    {
+        *hub.address.lock() = address;
+    }
+    Ok(())
+}

@@ -1,0 +1,25 @@
+## Резервные копии, обновления и другие дела того, кто держит хаб.
+
+cli-backup = Сохранить базу и файлы в один ZIP, в том числе при работающем хабе
+cli-restore = Заменить данные хаба резервной копией, в SQLite или PostgreSQL
+cli-score = Оценить модель на повседневных просьбах
+cli-completions = Вывести автодополнение для оболочки
+
+database-newer = С этой базой работала более новая версия Adjutant, поэтому она не тронута. Обновитесь или восстановите старую копию в новую базу.
+telegram-webhook-no-address = Для режима вебхука нужен адрес с HTTPS. Задайте ADJUTANT_PUBLIC_URL, ADJUTANT_DOMAIN или ADJUTANT_TUNNEL либо уберите ADJUTANT_TELEGRAM_MODE.
+telegram-webhook-failing = Telegram не может достучаться до { $url } ({ $cause }). Нужен открытый HTTPS на порту 443, 80, 88 или 8443.
+
+backup-made = Сохранено в { $path }. Строк: { $rows }. Файлов: { $files }. В копии есть секреты хаба, никому её не передавайте.
+backup-nothing = Сохранять пока нечего. Проверьте ADJUTANT_HOME и DATABASE_URL.
+backup-in-the-way = { $path } уже существует, и это не резервная копия. Выберите другое имя.
+backup-failed = Не удалось сохранить { $path }: { $cause }. Проверьте папку, права на неё и свободное место.
+backup-newer = Эту копию сделала более новая версия Adjutant. Обновитесь и повторите.
+restore-running = С этой базой работает хаб. Остановите его и повторите.
+restore-failed = Из { $path } ничего не восстановлено: { $cause }. Проверьте, что это целый файл от «adjutant backup» и что есть свободное место.
+restore-done = Восстановлено из { $path }. Строк: { $rows }. Запустите хаб: «adjutant serve».
+restore-kept = Прежние данные лежат в { $path }. Удалите их, когда убедитесь, что всё в порядке.
+
+score-miss = ✗ { $request }
+    {"  "}ожидалось: { $expected }
+    {"  "}получено: { $got }
+score-total = { $model }: верно { $right } из { $total }. Английский: { $english }. Русский: { $russian }.

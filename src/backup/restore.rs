@@ -1,0 +1,141 @@
+//! Puts a backup in the place of the hub's data. All of it is read before anything is touched, and what it replaces
+//! is kept in a folder.
+
+use std::{
+    fs::{self, File},
+    io::{BufRead, BufReader, Read},
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, Result};
+use cap_std::fs::Dir;
+use zip::ZipArchive;
+
+use super::{FORMAT, HOME, KEPT, MANIFEST, Manifest, entry_of};
+use crate::{
+    clock::Clock,
+    config::{self, Config},
+    locale::Msg,
+    store::{Db, Location, Seat, tables::Tables},
+};
+
+type Archive = ZipArchive<BufReader<File>>;
+
+pub async fn restore(config: &Config, file: &Path) -> Result<Vec<Msg>> {
+    let path = file.display().to_string();
+    let unreadable = |error: anyhow::Error| match error.is::<Msg>() {
+        true => error,
+        false => msg!("restore-failed", path = &path, cause = error.root_cause().to_string()).into(),
+    };
+    let (mut archive, manifest) = open(file).map_err(unreadable)?;
+    config::make_home(&config.home)?;
+    let _alone = Seat::take_first(&config.database).await?.ok_or(msg!("restore-running"))?.hold().await?;
+
+    let staged = tempfile::Builder::new().prefix("restoring-").tempdir_in(&config.home)?;
+    unpack(&mut archive, staged.path()).map_err(unreadable)?;
+    let mut aside =
+        Aside { name: format!("replaced-{}", chrono::Utc::now().format("%Y%m%d-%H%M%S%.3f")), used: Vec::new() };
+    replace_database(config, &manifest, staged.path(), &mut aside).await.map_err(unreadable)?;
+    replace_files(&config.home, &staged.path().join(HOME), &mut aside)?;
+    // This brings an older backup's tables up to date.
+    Db::open(&config.database, Clock::System).await?;
+
+    let kept = aside.used.iter().map(|folder| msg!("restore-kept", path = folder.display().to_string()));
+    Ok([msg!("restore-done", path = &path, rows = manifest.rows())].into_iter().chain(kept).collect())
+}
+
+pub(super) fn open(file: &Path) -> Result<(Archive, Manifest)> {
+    let mut archive = ZipArchive::new(BufReader::new(File::open(file)?))?;
+    let manifest: serde_json::Value =
+        serde_json::from_reader(archive.by_name(MANIFEST).map_err(|_| anyhow::anyhow!("no {MANIFEST}"))?)?;
+    if manifest["format"].as_u64() > Some(FORMAT.into()) {
+        refuse!("backup-newer");
+    }
+    Ok((archive, serde_json::from_value(manifest)?))
+}
+
+/// No name and no link leads a write out of the folder.
+fn unpack(archive: &mut Archive, into: &Path) -> Result<()> {
+    let folder = Dir::open_ambient_dir(into, cap_std::ambient_authority())?;
+    for index in 0..archive.len() {
+        let mut entry = archive.by_index(index)?;
+        let name = entry.enclosed_name().context("a name leads out of its folder")?;
+        folder.create_dir_all(if entry.is_dir() { &name } else { name.parent().unwrap_or(&name) })?;
+        if entry.is_symlink() {
+            let mut target = String::new();
+            entry.take(4_096).read_to_string(&mut target)?;
+            #[cfg(unix)]
+            folder.symlink_contents(target, &name)?;
+        } else if entry.is_file() {
+            let mut file = folder.create(&name)?.into_std();
+            std::io::copy(&mut entry, &mut file)?;
+            #[cfg(unix)]
+            file.set_permissions(std::os::unix::fs::PermissionsExt::from_mode(
+                entry.unix_mode().unwrap_or(0o600) & 0o777,
+            ))?;
+            file.sync_all()?;
+        }
+    }
+    Ok(())
+}
+
+/// The folders in which what is replaced is kept, each made when it is first needed.
+struct Aside {
+    name: String,
+    used: Vec<PathBuf>,
+}
+
+impl Aside {
+    fn folder(&mut self, parent: &Path) -> Result<PathBuf> {
+        let folder = parent.join(&self.name);
+        config::make_home(&folder)?;
+        self.used.extend((!self.used.contains(&folder)).then(|| folder.clone()));
+        Ok(folder)
+    }
+
+    fn take(&mut self, parent: &Path, name: &str) -> Result<()> {
+        if parent.join(name).symlink_metadata().is_ok() {
+            fs::rename(parent.join(name), self.folder(parent)?.join(name))?;
+        }
+        Ok(())
+    }
+}
+
+async fn replace_database(config: &Config, manifest: &Manifest, staged: &Path, aside: &mut Aside) -> Result<()> {
+    let fill = async |mut tables: Tables| {
+        let rows_of = |table: &str| Ok(BufReader::new(File::open(staged.join(entry_of(table)))?).lines());
+        tables.replace(&manifest.contents, rows_of).await?;
+        tables.close().await
+    };
+    let Location::Sqlite(path) = &config.database else {
+        let mut tables = Tables::open(&config.database).await?;
+        if tables.schema().await?.is_some() {
+            super::make::write(&config.database, None, &aside.folder(&config.home)?.join("database.zip")).await?;
+        }
+        return fill(tables).await;
+    };
+    // The old file is not opened, since it may be the damaged one.
+    let path = path.canonicalize().unwrap_or(path.clone());
+    let (parent, name) = path.parent().zip(path.file_name()).context("DATABASE_URL names no file")?;
+    let fresh = tempfile::NamedTempFile::new_in(std::path::absolute(parent.join("."))?)?;
+    fill(Tables::open(&Location::Sqlite(fresh.path().into())).await?).await?;
+    for ending in ["-shm", "-wal", ""] {
+        aside.take(parent, &format!("{}{ending}", name.display()))?;
+    }
+    Ok(fresh.persist(&path).map(drop)?)
+}
+
+/// Settings that are here already stay. Those from the backup do not say where the data is, which has just been chosen.
+fn replace_files(home: &Path, staged: &Path, aside: &mut Aside) -> Result<()> {
+    for name in KEPT {
+        let (from, to) = (staged.join(name), home.join(name));
+        if !from.exists() || name == ".env" && to.exists() {
+            continue;
+        } else if name == ".env" {
+            config::save(&from, &[("DATABASE_URL", String::new()), ("ADJUTANT_HOME", String::new())])?;
+        }
+        aside.take(home, name)?;
+        fs::rename(from, to)?;
+    }
+    Ok(())
+}

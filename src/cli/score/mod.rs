@@ -1,0 +1,111 @@
+//! `adjutant score`: how often the model's first move is the right one. Each request is a real turn of a throwaway
+//! hub, so the model sees exactly what it sees in a chat. Its calls are marked, and never made.
+
+mod cases;
+
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use async_trait::async_trait;
+use serde_json::json;
+use tokio::sync::{mpsc, watch};
+
+use super::say;
+use crate::{
+    attention::{Chat, Place},
+    chat::turn::{self, Said},
+    clock::{Clock, SECOND, back_off},
+    config::{Config, Embeddings},
+    engine::{Answer, Engine, Fault, OnText, Profile, Reply, Request},
+    hub::Hub,
+    locale::Language,
+    service::Service,
+    store::{Location, Seat},
+    team::Person,
+    text,
+    triggers::phrase::Now,
+};
+
+/// When the requests are made.
+const TIME: &str = "2027-05-12T14:00:00+02:00";
+const TRIES: u32 = 4;
+
+/// Passes the model's reply to the marker, and gives the hub one that ends the turn.
+struct Tap {
+    model: Arc<dyn Engine>,
+    replies: mpsc::UnboundedSender<Result<Reply, Fault>>,
+}
+
+#[async_trait]
+impl Engine for Tap {
+    fn profile(&self) -> &Profile {
+        self.model.profile()
+    }
+
+    async fn answer(&self, request: &Request, on_text: OnText<'_>) -> Result<Answer, Fault> {
+        let mut answer = self.model.answer(request, on_text).await;
+        for failures in 1..TRIES {
+            let Some(fault) = answer.as_ref().err().filter(|fault| fault.passes()) else { break };
+            tokio::time::sleep(fault.retry_after.unwrap_or(back_off(failures, SECOND * 30)).min(SECOND * 60)).await;
+            answer = self.model.answer(request, on_text).await;
+        }
+        let _ = self.replies.send(answer.map(|answer| answer.reply));
+        Ok(Answer { reply: Reply { text: "…".into(), ..Reply::default() }, tokens: Some(Default::default()) })
+    }
+}
+
+pub async fn run(config: Config) -> Result<()> {
+    let now = Now { moment: chrono::DateTime::parse_from_rfc3339(TIME)?.into(), zone: chrono_tz::Europe::Berlin };
+    let (folder, (sender, mut replies)) = (tempfile::tempdir()?, mpsc::unbounded_channel());
+    let config = Config {
+        home: folder.path().into(),
+        database: Location::Sqlite(folder.path().join("score.db")),
+        embeddings: Embeddings::Off,
+        owners: Vec::new(),
+        engines: Vec::new(),
+        search: None,
+        ..config
+    };
+    let mut hub = Hub::open(config, Clock::Manual(Arc::new(watch::Sender::new(now.moment)))).await?;
+    let engines = Arc::get_mut(&mut hub).and_then(|hub| hub.engines.as_mut()).ok_or(msg!("failure-no-model"))?;
+    let model = engines.main.profile().name.clone();
+    engines.main = Arc::new(Tap { model: engines.main.clone(), replies: sender });
+    let seat = Seat::take(&hub.config.database).await?.context("the folder is new")?;
+    let _service = Service::seated(hub.clone(), seat).await?;
+
+    let mut marks = Vec::new();
+    for case in cases::all()? {
+        let mut tx = hub.db.begin().await?;
+        let owner = Person::first_owner(&mut tx, now.zone, Language::En).await?;
+        let mut chat = Chat::open(&mut tx, owner, Place::TERMINAL).await?;
+        chat.thread_id = None;
+        let said = Said { text: case.request.into(), quoted: case.quoted.map(Into::into), ..Said::default() };
+        turn::begin(&mut tx, &mut chat, &said).await?;
+        tx.commit().await?;
+
+        let reply = replies.recv().await.context("the hub holds the tap")?.map_err(|fault| fault.explain())?;
+        let is_right = case.is_met_by(&reply, now);
+        if !is_right {
+            let got = reply
+                .calls
+                .first()
+                .map_or(format!("- {}", json!(reply.text)), |call| format!("{} {}", call.name, call.arguments));
+            say(msg!("score-miss", request = case.request, expected = case.label, got = text::line(&got, 200)));
+        }
+        marks.push((case.language(), is_right));
+    }
+    let share = |language: Language| {
+        let own = marks.iter().filter(|(of, _)| *of == language);
+        format!("{}/{}", own.clone().filter(|(_, is_right)| *is_right).count(), own.count())
+    };
+    let right = marks.iter().filter(|(_, is_right)| *is_right).count();
+    say(msg!(
+        "score-total",
+        model = model,
+        right = right,
+        total = marks.len(),
+        english = share(Language::En),
+        russian = share(Language::Ru)
+    ));
+    Ok(())
+}

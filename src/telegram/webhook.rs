@@ -1,0 +1,98 @@
+//! Webhook mode: Telegram posts each update to the hub's public address.
+
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use teloxide::{
+    payloads::GetWebhookInfo,
+    requests::Payload,
+    types::{AllowedUpdate, True},
+};
+
+use super::{
+    Identity,
+    api::{Api, Failure},
+    intake,
+    poll::WANTED,
+};
+use crate::{
+    clock::{MINUTE, SECOND, back_off},
+    hub::Hub,
+    locale::Msg,
+    store::facts::Fact,
+};
+
+pub const PATH: &str = "telegram";
+/// How often Telegram is asked whether it gets through.
+const CHECK: Duration = MINUTE;
+
+/// teloxide's is a form, for the sake of a certificate.
+#[derive(Serialize)]
+struct SetWebhook {
+    url: String,
+    secret_token: String,
+    allowed_updates: [AllowedUpdate; 2],
+    max_connections: u8,
+}
+
+impl Payload for SetWebhook {
+    type Output = True;
+    const NAME: &'static str = "SetWebhook";
+}
+
+#[derive(Deserialize)]
+struct Info {
+    url: String,
+    pending_update_count: u64,
+    last_error_message: Option<String>,
+    #[serde(default)]
+    last_error_date: i64,
+}
+
+pub async fn take(hub: &Hub, api: &Api, update: Value) -> Result<()> {
+    let name = Fact::BotName.get(&mut hub.db.read()).await?.context("the leader has not reached Telegram yet")?;
+    intake::take(hub, api, &Identity { id: api.bot_id(), name }, vec![update]).await
+}
+
+/// Keeps the webhook pointing at the hub, whose address a tunnel may change. It stays set while the hub is down, so
+/// that Telegram keeps the updates.
+pub(super) async fn keep_set(hub: &Hub, api: &Api) -> Result<()> {
+    let (clock, mut failures, mut is_set) = (&hub.db.clock, 0, false);
+    loop {
+        let url = hub.link(PATH);
+        let outcome = if is_set { check(hub, api, &url).await } else { set(api, &url).await };
+        (is_set, failures) = (is_set || outcome.is_ok(), if outcome.is_ok() { 0 } else { failures + 1 });
+        match outcome {
+            Ok(()) => hub.health.clear("telegram"),
+            Err(problem) => hub.health.report("telegram", problem.to_string()),
+        }
+        let until = clock.now() + if failures == 0 { CHECK } else { back_off(failures, CHECK) };
+        while clock.now() < until && until.since(clock.now()) <= CHECK && hub.link(PATH) == url {
+            tokio::time::sleep(SECOND).await;
+        }
+    }
+}
+
+async fn set(api: &Api, url: &str) -> Result<(), Msg> {
+    // With one connection, updates arrive in the order in which they were sent.
+    let payload =
+        SetWebhook { url: url.into(), secret_token: api.webhook_secret(), allowed_updates: WANTED, max_connections: 1 };
+    api.tell(&payload).await.map_err(|failure| match failure {
+        Failure { code: 400, description, .. } => msg!("telegram-webhook-failing", url = url, cause = description),
+        failure => failure.explain(),
+    })
+}
+
+async fn check(hub: &Hub, api: &Api, url: &str) -> Result<(), Msg> {
+    let info: Info = api.call(&GetWebhookInfo::new()).await.map_err(|failure| failure.explain())?;
+    let is_recent = info.last_error_date * 1_000 >= (hub.db.clock.now() - CHECK * 3).0;
+    match info.last_error_message {
+        _ if info.url != url => set(api, url).await,
+        Some(cause) if is_recent && info.pending_update_count > 0 => {
+            Err(msg!("telegram-webhook-failing", url = url, cause = cause))
+        }
+        _ => Ok(()),
+    }
+}
