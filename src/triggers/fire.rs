@@ -103,18 +103,9 @@ impl Trigger {
         } else if self.is_check(tx.now) {
             return check::start(tx, chat, self, slot, &self.text, "").await.map(drop);
         }
-        Task::start(
-            tx,
-            chat,
-            NewTask {
-                by: StartedBy::Trigger(self.id, slot),
-                goal: &self.text,
-                wish: self.destination.0.clone(),
-                ..NewTask::default()
-            },
-        )
-        .await
-        .map(drop)
+        let by = StartedBy::Trigger(self.id, slot);
+        let new = NewTask { by, goal: &self.text, wish: self.destination.0.clone(), ..NewTask::default() };
+        Task::start(tx, chat, new).await.map(drop)
     }
 
     /// Why its agent cannot run now, and when to look again. At the limit the person is told, once.

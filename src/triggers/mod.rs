@@ -10,6 +10,7 @@ mod errand;
 mod feed;
 pub mod fire;
 pub mod history;
+mod notices;
 mod page;
 pub mod phrase;
 mod trigger;

@@ -1,7 +1,7 @@
 //! What a person sees of a page, as lines of text, and whether it is the real page at all.
 
 use anyhow::Result;
-use dom_query::{Document, NodeRef};
+use dom_query::{Document, NodeId, NodeRef};
 
 use crate::{fetch, text};
 
@@ -86,11 +86,15 @@ pub fn is_named(node: &NodeRef, words: &str) -> bool {
     names.split(|c: char| !c.is_ascii_alphabetic()).any(|name| text::is(words, name))
 }
 
+/// The page's heading, and the elements above it.
+fn holding_heading(page: &Document) -> Vec<NodeId> {
+    let heading = page.select_single("h1").nodes().first().copied();
+    heading.iter().flat_map(|heading| heading.ancestors_it(None).chain([*heading])).map(|node| node.id).collect()
+}
+
 /// Takes out the elements that `unwanted` picks, but never one that holds the page's heading.
 pub fn remove(page: &Document, unwanted: impl Fn(&NodeRef) -> bool) {
-    let heading = page.select_single("h1").nodes().first().copied();
-    let kept: Vec<_> =
-        heading.iter().flat_map(|heading| heading.ancestors_it(None).chain([*heading])).map(|node| node.id).collect();
+    let kept = holding_heading(page);
     let is_frame =
         |node: &NodeRef| kept.contains(&node.id) || ["html", "body", "main"].iter().any(|name| node.has_name(name));
     let found: Vec<NodeRef> =
@@ -110,9 +114,7 @@ pub fn remove_surroundings(page: &Document) {
 
 /// Takes out what follows each subheading that `unwanted` picks, by the heading, its words and its section.
 pub fn remove_sections(page: &Document, unwanted: impl Fn(&NodeRef, &str, &[NodeRef]) -> bool) {
-    let title = page.select_single("h1").nodes().first().copied();
-    let kept: Vec<_> =
-        title.iter().flat_map(|title| title.ancestors_it(None).chain([*title])).map(|node| node.id).collect();
+    let kept = holding_heading(page);
     for heading in page.select("h2, h3, h4").nodes() {
         let section = std::iter::successors(heading.next_sibling(), NodeRef::next_sibling);
         let section: Vec<_> =

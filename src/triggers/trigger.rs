@@ -153,7 +153,8 @@ impl Trigger {
                 )
             };
         }
-        let (Scope { person, chat: place }, reader) = (chat.scope(), chat.person.id);
+        let Scope { person, chat: place } = chat.scope();
+        let reader = chat.person.id;
         let page = Page::of(page, sql!(listed!("count(*)", ""), person, place, kind, reader).value(conn).await?);
         let rows = listed!("*", "ORDER BY kind = 'review', next_at NULLS LAST, id LIMIT $5 OFFSET $6");
         Ok((page, sql!(rows, person, place, kind, reader, Page::SIZE, page.offset()).all(conn).await?))
@@ -236,9 +237,12 @@ impl Trigger {
         } else if reads_anew {
             sql!("DELETE FROM readings WHERE trigger_id = $1", self.id).run(tx).await?;
         }
-        (self.text, self.schedule, self.source, self.muffled) =
-            (form.text, Json(form.schedule), Json(form.source), form.muffled);
-        (self.next_at, self.thinned) = (self.next_at.filter(|_| !moves), form.thinned);
+        self.text = form.text;
+        self.schedule = Json(form.schedule);
+        self.source = Json(form.source);
+        self.muffled = form.muffled;
+        self.thinned = form.thinned;
+        self.next_at = self.next_at.filter(|_| !moves);
         if moves || reads_anew { self.set_state(tx, State::On).await } else { self.save(tx).await }
     }
 

@@ -125,21 +125,12 @@ pub async fn collect(
             }
             Err(reason) => {
                 known.failures += 1;
-                problems.push(msg!("channel-source-failed", name = name, reason = reason));
+                let problem = msg!("channel-source-failed", name = name, reason = reason);
                 if known.failures == LASTING && errand.purpose == Purpose::Slot {
-                    channel
-                        .tell(
-                            tx,
-                            chat,
-                            Topic::Failure,
-                            msg!(
-                                "channel-failing",
-                                topic = &channel.text,
-                                problem = problems[problems.len() - 1].clone()
-                            ),
-                        )
-                        .await?;
+                    let news = msg!("channel-failing", topic = &channel.text, problem = problem.clone());
+                    channel.tell(tx, chat, Topic::Failure, news).await?;
                 }
+                problems.push(problem);
             }
         }
     }

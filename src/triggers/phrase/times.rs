@@ -62,24 +62,14 @@ fn named(input: &mut Input) -> Parsed<Time> {
 fn fraction(input: &mut Input) -> Parsed<Time> {
     let quarter = || (maybe("a"), word("quarter"));
     let glued = |word: &str| words::ordinal(word.strip_prefix("пол")?.trim_start_matches('-'));
+    let minutes_left = alt((word("пяти").value(5), word("десяти").value(10), word("двадцати").value(20)));
     let (hour, minute) = alt((
         preceded((word("half"), word("past")), number).map(|hour| (hour, 30)),
         preceded((quarter(), word("past")), number).map(|hour| (hour, 15)),
         preceded((quarter(), word("to")), number).map(|hour| (hour + 11, 45)),
         (number, word("past"), number).map(|(minute, (), hour)| (hour, minute)),
         preceded((word("без"), word("четверти|пятнадцати")), number).map(|hour| (hour + 11, 45)),
-        (word("без"), word("пяти|десяти|двадцати").take(), number).map(|((), less, hour): (_, Input, _)| {
-            (
-                hour + 11,
-                if less[0].text == "пяти" {
-                    55
-                } else if less[0].text == "десяти" {
-                    50
-                } else {
-                    40
-                },
-            )
-        }),
+        (word("без"), minutes_left, number).map(|((), left, hour)| (hour + 11, 60 - left)),
         preceded(word("четверть"), read(words::ordinal)).map(|hour| (hour + 11, 15)),
         preceded(word("половине|половину|пол"), read(words::ordinal)).map(|hour| (hour + 11, 30)),
         read(glued).map(|hour| (hour + 11, 30)),

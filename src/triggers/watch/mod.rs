@@ -9,6 +9,7 @@ mod reading;
 mod request;
 mod shop;
 mod structured;
+mod subject;
 
 use anyhow::Result;
 

@@ -106,6 +106,11 @@ pub fn find(line: &str) -> Vec<(Range<usize>, Price)> {
     found
 }
 
+/// The amounts in a line that have a currency.
+pub fn with_currency(line: &str) -> impl Iterator<Item = Price> + use<> {
+    find(&prepared(line)).into_iter().map(|(_, price)| price).filter(|price| !price.currency.is_empty())
+}
+
 /// The first number in a line, with its sign.
 pub fn first(line: &str) -> Option<Price> {
     let line = prepared(line);

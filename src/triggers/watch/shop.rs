@@ -75,14 +75,7 @@ fn remove_other_amounts(page: &Document) {
             || node.attr("style").or(node.class()).is_some_and(|style| style.contains("line-through"))
     };
     // A wrapper may be named after one of the amounts in it.
-    let holds_one = |node: &NodeRef| {
-        page::lines(node)
-            .iter()
-            .flat_map(|line| money::find(&money::prepared(line)))
-            .filter(|(_, price)| !price.currency.is_empty())
-            .count()
-            <= 1
-    };
+    let holds_one = |node: &NodeRef| page::lines(node).iter().flat_map(|line| money::with_currency(line)).count() <= 1;
     page::remove(page, |node| is_struck(node) || page::is_named(node, NOT_CURRENT) && holds_one(node));
     mark_cents(page);
 }
