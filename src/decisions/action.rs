@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Hints, Rule, Stance, Thresholds, Tier};
-use crate::text;
+use crate::{engine::Call, text};
 
 text_enum! { pub enum Deed {
     /// Reading, workspace files, notices, and the hub's own bookkeeping.
@@ -57,6 +57,10 @@ impl Deed {
 }
 
 impl Action {
+    pub fn routine(call: &Call, target: String) -> Action {
+        Action { deed: Deed::Routine, tool: call.name.clone(), target, site: None }
+    }
+
     /// The hub sets the floor for its own tools, and hints can only raise it.
     pub fn tier(&self, hints: &Hints, thresholds: Thresholds) -> Tier {
         let floor = if matches!(self.deed, Deed::Sandboxed | Deed::External) { Tier::T1 } else { Tier::T2 };

@@ -22,6 +22,13 @@ text_enum! { #[derive(JsonSchema)] pub enum Status {
     #[schemars(skip)] Withdrawn,
 } }
 
+impl Kind {
+    /// Where an entry stands when it has just come. A message is never decided.
+    pub(super) fn first_status(self) -> Status {
+        if self == Kind::Message { Status::Delivered } else { Status::Pending }
+    }
+}
+
 #[derive(Clone, Debug, sqlx::FromRow)]
 pub struct Decision {
     pub id: DecisionId,

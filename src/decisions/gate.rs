@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     audit::Act,
-    clock::Moment,
+    clock::{DAY, Moment},
     engine::Call,
     ids::{DecisionId, StepId},
     locale::Msg,
@@ -17,7 +17,7 @@ use crate::{
 };
 
 /// How many pending entries one external agent may have, and how many messages it may send in a day.
-pub const MOST_OPEN: i64 = 1_000;
+const MOST_OPEN: i64 = 1_000;
 
 text_enum! {
     /// Why an action goes ahead.
@@ -174,15 +174,11 @@ pub async fn submit(tx: &mut Tx, asker: &Asker, kind: Kind, matter: Matter) -> R
 
     // What is in the queue stays there, whatever a revision of it claims.
     if request.earlier(tx, asker).await?.is_none() {
-        let (status, since) = if kind == Kind::Message {
-            (super::Status::Delivered, tx.now - crate::clock::DAY)
-        } else {
-            (super::Status::Pending, Moment(0))
-        };
+        let since = if kind == Kind::Message { tx.now - DAY } else { Moment(0) };
         let open = sql!(
             "SELECT count(*) FROM decisions WHERE agent_id = $1 AND status = $2 AND created_at > $3",
             asker.agent,
-            status,
+            kind.first_status(),
             since
         );
         match verdict {

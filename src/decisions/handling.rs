@@ -39,8 +39,10 @@ impl Decision {
             return Ok(());
         }
         let patience = Policy::of(tx, Some(self.agent_id)).await?.patience(self.tier);
-        (self.status, self.snoozed_until, self.deadline, self.overdue) =
-            (Status::Pending, Some(until), self.deadline.map(|_| until + patience), false);
+        self.status = Status::Pending;
+        self.snoozed_until = Some(until);
+        self.deadline = self.deadline.map(|_| until + patience);
+        self.overdue = false;
         self.handled(tx, by, Act::Snoozed, None).await
     }
 

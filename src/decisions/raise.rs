@@ -5,6 +5,7 @@ use serde_json::json;
 
 use super::{Decision, Kind, Matter, Policy, Status, Tier, announce::Occasion};
 use crate::{
+    attention::Chat,
     audit::{Act, Actor},
     clock::Moment,
     ids::{AgentId, ChatId, DecisionId, PersonId, RunId, TaskId},
@@ -43,6 +44,11 @@ impl Asker {
     pub fn hub(agent: AgentId, person: PersonId) -> Asker {
         Asker { agent, person, actor: Actor::hub(person), chat: None, run: None, task: None, is_unattended: true }
     }
+
+    /// A person in this chat is waiting for it.
+    pub fn in_chat(agent: AgentId, chat: &Chat) -> Asker {
+        Asker { chat: Some(chat.id), is_unattended: false, ..Asker::hub(agent, chat.person.id) }
+    }
 }
 
 impl Request {
@@ -59,7 +65,7 @@ impl Request {
         if let Some(earlier) = self.earlier(tx, asker).await? {
             return self.revise(tx, asker, earlier, deadline).await;
         }
-        let status = if self.kind == Kind::Message { Status::Delivered } else { Status::Pending };
+        let status = self.kind.first_status();
         let decision = Decision { deadline, ..self.insert(tx, asker, status).await? };
         decision.save(tx).await?;
         decision.log(tx, &asker.actor, Act::Asked, None).await?;
@@ -133,13 +139,17 @@ impl Request {
             self.matter.hints.reversible = Some(false);
         }
         if is_news || entry.status == Status::Hidden {
-            entry.status = if self.kind == Kind::Message { Status::Delivered } else { Status::Pending };
+            entry.status = self.kind.first_status();
             entry.deadline =
                 if entry.overdue || entry.snoozed_until.is_some() { deadline } else { entry.deadline.min(deadline) };
             (entry.overdue, entry.snoozed_until) = (false, None);
         }
-        (entry.kind, entry.tier, entry.revision) = (self.kind, self.tier.max(entry.tier), entry.revision + 1);
-        (entry.matter, entry.content, entry.operation) = (Json(self.matter), self.content, self.operation);
+        entry.kind = self.kind;
+        entry.tier = self.tier.max(entry.tier);
+        entry.revision += 1;
+        entry.matter = Json(self.matter);
+        entry.content = self.content;
+        entry.operation = self.operation;
         entry.save(tx).await?;
         entry.log(tx, &asker.actor, Act::Asked, None).await?;
         if is_news {

@@ -74,6 +74,11 @@ impl Term {
         matches!(self, Term::Ceiling(_) | Term::HostOnly(_))
     }
 
+    /// Whether it means nothing for an external agent, which has neither the hub's tasks nor its servers.
+    pub fn is_only_for_own_agents(&self) -> bool {
+        matches!(self, Term::Cap(Period::Task, _) | Term::Trust(_))
+    }
+
     pub fn describe(&self) -> Msg {
         let amount = |amount: &i64| money::round_dollars(*amount);
         match self {

@@ -6,7 +6,7 @@ use serde_json::json;
 use crate::{
     attention::Chat,
     audit::Actor,
-    decisions::{Asker, Change, Holder, Matter, Period, Policy, Request, Subject, Term, caps},
+    decisions::{Asker, Change, Holder, Matter, Policy, Request, Subject, Term, caps},
     ids::AgentId,
     store::Tx,
     team::{Agent, Fleet, holds, sessions},
@@ -25,7 +25,7 @@ pub async fn change(tx: &mut Tx, chat: &Chat, holder: Holder, change: Change) ->
     let (agent, policy) = (Agent::maybe(tx, holder.agent()).await?, Policy::held_by(tx, holder).await?);
     policy.must_take(&change)?;
     if agent.is_some_and(|agent| agent.external)
-        && matches!(change, Change::Set(Term::Cap(Period::Task, _) | Term::Trust(_)))
+        && matches!(&change, Change::Set(term) if term.is_only_for_own_agents())
     {
         refuse!("term-not-external");
     } else if !policy.is_loosened_by(&change) {
@@ -65,12 +65,7 @@ pub(super) async fn admit(
 }
 
 async fn ask(tx: &mut Tx, chat: &Chat, request: Request) -> Result<()> {
-    let asker = Asker {
-        actor: chat.actor(),
-        chat: Some(chat.id),
-        is_unattended: false,
-        ..Asker::hub(AgentId::ASSISTANT, chat.person.id)
-    };
+    let asker = Asker { actor: chat.actor(), ..Asker::in_chat(AgentId::ASSISTANT, chat) };
     let entry = request.raise(tx, &asker).await?;
     // A repeat notifies nobody, but this person has just asked.
     if entry.count > 1 {

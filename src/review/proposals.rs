@@ -2,20 +2,13 @@
 
 use anyhow::Result;
 
-use super::Seen;
-use crate::{
-    attention::Chat,
-    decisions::{Decision, Subject},
-    ids::ItemId,
-    knowledge::accept::Plan,
-    store::Tx,
-    team::Reviewer,
-};
+use super::{Seen, verdict};
+use crate::{decisions::Decision, ids::ItemId, knowledge::accept::Plan, store::Tx, team::Reviewer};
 
 /// The plan, if neither the proposal nor any page that it touches has changed since it was shown.
 pub async fn as_seen(tx: &mut Tx, by: &Reviewer, entry: &mut Decision, seen: Seen, fingerprint: &str) -> Result<Plan> {
     seen.check(entry, tx.now)?;
-    if !matches!(entry.matter.subject, Subject::Proposal { .. }) {
+    if !entry.matter.is_proposal() {
         refuse!("web-stale-form");
     }
     let plan = Plan::of(tx, by.person(), entry.id).await?;
@@ -37,8 +30,7 @@ pub async fn accept(
     let taken = plan.apply(tx, by, entry, chosen).await?;
     entry.matter.0.subject.take_part(taken);
     entry.approve(tx, by, false).await?;
-    // A chat's agent hears of it at its next turn. Any agent can read it with `get_proposed_change`.
-    let Some(chat) = entry.chat_id else { return Ok(()) };
+    // Any agent can read it with `get_proposed_change`.
     let news = format!("The person accepted {taken} of the {} changes of proposal {}.", plan.steps.len(), entry.id);
-    Chat::load(tx, chat).await?.note(tx, &news).await
+    verdict::note(tx, entry, &news).await
 }

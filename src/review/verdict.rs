@@ -82,21 +82,17 @@ pub async fn approve(
 pub async fn reject(tx: &mut Tx, by: &Reviewer, decision: &mut Decision, seen: Seen, reason: &str) -> Result<()> {
     seen.check(decision, tx.now)?;
     decision.reject(tx, by, reason).await?;
-    match (&decision.matter.subject, task(tx, decision).await?, decision.chat_id) {
+    match (&decision.matter.subject, task(tx, decision).await?) {
         // The gate gives it the reason when it tries the call again.
-        (Subject::Call { .. }, Some(task), _) => task.go_on(tx).await?,
-        (Subject::Call { action, .. }, None, Some(chat)) => {
-            let news = format!("The person rejected {}: {reason}", text::line(&action.label(), 200));
-            Chat::load(tx, chat).await?.note(tx, &news).await?;
+        (Subject::Call { .. }, Some(task)) => task.go_on(tx).await?,
+        (Subject::Call { action, .. }, None) => {
+            note(tx, decision, &format!("The person rejected {}: {reason}", text::line(&action.label(), 200))).await?
         }
-        (Subject::Proposal { .. }, _, Some(chat)) => {
-            Chat::load(tx, chat)
-                .await?
-                .note(tx, &format!("The person rejected proposal {}: {reason}", decision.id))
-                .await?
+        (Subject::Proposal { .. }, _) => {
+            note(tx, decision, &format!("The person rejected proposal {}: {reason}", decision.id)).await?
         }
-        (Subject::Work, Some(task), _) => task.send_back(tx, reason).await?,
-        (Subject::Cap(purse), Some(task), _) if purse.period == Period::Task => {
+        (Subject::Work, Some(task)) => task.send_back(tx, reason).await?,
+        (Subject::Cap(purse), Some(task)) if purse.period == Period::Task => {
             Task::load(tx, task.root_id.unwrap_or(task.id)).await?.cancel(tx).await?;
         }
         _ => {}
@@ -122,4 +118,10 @@ async fn task(conn: &mut Conn, decision: &Decision) -> Result<Option<Task>> {
         Some(id) => Task::load(conn, id).await.map(Some),
         None => Ok(None),
     }
+}
+
+/// The agent of the chat that asked, if one did, hears this at its next turn.
+pub(super) async fn note(tx: &mut Tx, decision: &Decision, news: &str) -> Result<()> {
+    let Some(chat) = decision.chat_id else { return Ok(()) };
+    Chat::load(tx, chat).await?.note(tx, news).await
 }
