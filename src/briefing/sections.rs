@@ -87,6 +87,12 @@ impl Sections {
         }
     }
 
+    /// It reads the same in full and under the assistant's text.
+    fn add_line(&mut self, line: &str) {
+        self.plain += &format!("\n\n{line}");
+        self.sources += &format!("\n{line}");
+    }
+
     async fn notices(&mut self, tx: &mut Tx, chat: &Chat, id: DigestId) -> Result<()> {
         // What was urgent comes first.
         let first = "SELECT text, count FROM notices WHERE fate = 'waiting' AND person_id = $1 ORDER BY reason = 'digest', id LIMIT $2";
@@ -150,8 +156,7 @@ impl Sections {
                 (proposals > 0)
                     .then(|| format!("\n{}", msg!("digest-proposals", count = proposals).markdown(chat.language()))),
             );
-            self.plain += &format!("\n\n{line}");
-            self.sources += &format!("\n{line}");
+            self.add_line(&line);
         }
         Ok(())
     }
@@ -165,8 +170,7 @@ impl Sections {
                 Which::Failed.count(tx).await?,
             );
             let line = msg!("digest-fleet", states = states, failed = failed).markdown(chat.language());
-            self.plain += &format!("\n\n{line}");
-            self.sources += &format!("\n{line}");
+            self.add_line(&line);
         }
         Ok(())
     }

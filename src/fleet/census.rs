@@ -1,6 +1,6 @@
 //! Every agent with its evidence, read in a few queries however many there are.
 
-use std::time::Duration;
+use std::{collections::BTreeMap, time::Duration};
 
 use anyhow::Result;
 
@@ -13,6 +13,7 @@ use crate::{
     run::Wait,
     store::{Conn, Json, facts::Fact},
     team::{Presence, Profile, Signal, holds},
+    text,
     work::Activity,
 };
 
@@ -132,6 +133,23 @@ impl Census {
     /// One whose container does not exist is in no number.
     pub fn deployed(&self) -> impl Iterator<Item = &Member> {
         self.agents.iter().filter(|agent| agent.state() != State::NotDeployed)
+    }
+
+    /// Each word is an agent's name, in which `*` stands for anything, a label or a computer.
+    pub fn named(&self, words: &str) -> Result<BTreeMap<AgentId, String>> {
+        let mut named = BTreeMap::new();
+        for word in text::items(&text::fold(words)) {
+            let is_named = |agent: &&Member| {
+                text::fits(word, &text::fold(&agent.name))
+                    || agent.profile.labels.iter().chain(&agent.computer).any(|name| text::fold(name) == word)
+            };
+            let found: Vec<&Member> = self.agents.iter().filter(is_named).collect();
+            if found.is_empty() {
+                refuse!("agent-unknown", name = text::line(word, 40));
+            }
+            named.extend(found.into_iter().map(|agent| (agent.id, agent.name.clone())));
+        }
+        Ok(named)
     }
 
     /// Those that any agent is in, each with how many are.

@@ -1,5 +1,6 @@
 //! Overseeing many agents by exception. Every state and number rests on evidence, and where there is none it is unknown.
 
+mod breakdown;
 pub mod census;
 pub mod control;
 pub mod incident;

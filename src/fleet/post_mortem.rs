@@ -73,7 +73,7 @@ pub(super) async fn propose(tx: &mut Tx, chat: &Chat, incident: &Incident) -> Re
 
     let (access, conversation) =
         (Project::current(tx, chat, chat.project_id).await?, format!("incident {}", incident.id));
-    let asker = Asker { chat: Some(chat.id), is_unattended: false, ..Asker::hub(AgentId::ASSISTANT, chat.person.id) };
+    let asker = Asker::in_chat(AgentId::ASSISTANT, chat);
     let author = Author { asker, conversation: conversation.clone(), reader: conversation.clone(), patience: MINUTE };
     let doc = Doc { title: title.plain(language), content: content.markdown(language), ..Doc::default() };
     Draft::open(tx, &access, &author).await?.propose(tx, Edit::Create(doc)).await?;

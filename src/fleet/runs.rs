@@ -178,15 +178,12 @@ impl RunRef {
         if self.is_external {
             let select = "SELECT coalesce(title, name), model IS NOT NULL, duration_ms, error, created_at FROM reported_steps WHERE run_id = $1 ORDER BY created_at, id";
             let rows = sql!(select, self.id).all::<(_, _, Option<i64>, _, _)>(conn).await?.into_iter();
-            return Ok(rows
-                .map(|(what, is_thought, millis, error, at)| (what, is_thought, millis, error, until(at)))
-                .map(|(what, is_thought, millis, error, since)| Moved {
-                    what,
-                    is_thought,
-                    error,
-                    took: millis.map_or(since, |millis| Duration::from_millis(millis as u64)),
-                })
-                .collect());
+            let moved = rows.map(|(what, is_thought, millis, error, at)| {
+                let since_last = until(at);
+                let took = millis.map_or(since_last, |millis| Duration::from_millis(millis as u64));
+                Moved { what, took, is_thought, error }
+            });
+            return Ok(moved.collect());
         }
         let select = "SELECT body, steps.created_at FROM runs JOIN steps ON steps.thread_id = runs.thread_id AND steps.run_id = runs.id
             WHERE runs.id = (SELECT run_id FROM tasks WHERE tasks.id = $1) AND steps.kind <> 'begun' ORDER BY steps.id";

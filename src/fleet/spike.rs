@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::{
     shift::Shift,
-    totals::{self, Period, Since, Whose},
+    totals::{self, Period},
     views::{Bill, View},
 };
 use crate::{
@@ -26,7 +26,7 @@ const FEWEST_DAYS: usize = 4;
 pub async fn look(db: &Db) -> Result<()> {
     let conn = &mut db.read();
     let today = totals::today(conn).await?;
-    let days = Since::days(today, 8).by_slot(conn, Whose::All).await?;
+    let days = totals::recent_days(conn, today).await?;
     let spenders = Period::Hours.since(today, conn.now).by_agent(conn).await?;
     let (spent, usual) = (spenders.values().map(|sums| sums.cost).sum(), totals::usual(&days, today, |sums| sums.cost));
     let is_high = days.len() >= FEWEST_DAYS && totals::is_unusual(spent, usual, DOLLAR);

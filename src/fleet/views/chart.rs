@@ -4,7 +4,7 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use strum::IntoEnumIterator;
 
-use super::{Reader, Row, View, costs::amount};
+use super::{Reader, View, costs::amount, reader::Row};
 use crate::{
     blobs::Blob,
     card::{Card, Page},

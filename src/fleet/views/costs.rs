@@ -5,7 +5,7 @@ use chrono::Datelike;
 use serde::{Deserialize, Serialize};
 use strum::IntoEnumIterator;
 
-use super::{Deed, Reader, Row, View};
+use super::{Deed, Reader, View, reader::Row};
 use crate::{
     card::{Button, Card, Page},
     decisions::{self, Policy, Term},
@@ -111,14 +111,8 @@ impl Reader<'_> {
             let share = (size(sums, in_tokens) as f64 * 100.0 / size(&total, in_tokens).max(1) as f64).round();
             let share = (size(sums, in_tokens) > 0)
                 .then(|| msg!("as-is", text = if share < 1.0 { "<1%".into() } else { format!("{share}%") }));
-            Row {
-                heading: None,
-                text: self.joined([
-                    Some(msg!("named", name = text::line(name, 40), value = amount(*sums, in_tokens))),
-                    share,
-                ]),
-                opens: None,
-            }
+            let named = msg!("named", name = text::line(name, 40), value = amount(*sums, in_tokens));
+            Row::plain(self.joined([Some(named), share]))
         };
         card = self.listed(card, page, page.slice(&groups).iter().map(row).collect(), |page| {
             View::Costs(Bill { skipped: page - 1, ..bill })

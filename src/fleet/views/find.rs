@@ -3,7 +3,7 @@
 use anyhow::Result;
 use serde_json::json;
 
-use super::{Control, Deed, Reader, Row, View, entry_line, name_of};
+use super::{Control, Deed, Reader, View, entry_line, name_of, reader::Row};
 use crate::{
     attention::Scope,
     card::{Card, Page},
@@ -61,10 +61,7 @@ impl Reader<'_> {
                     ));
                     Row::new(format!("▶️ {text}"), Deed::Control { agent: agent.id, control, is_confirmed: false })
                 }
-                None => Row::new(
-                    format!("🤖 {}", self.text(msg!("agent-row", name = agent.label(), seen = agent.state().label()))),
-                    View::Agent { agent: agent.id },
-                ),
+                None => Row::new(format!("🤖 {}", self.text(agent.headline())), View::Agent { agent: agent.id }),
             });
         }
         let (entries, found) = list::View::Waiting.page(self.conn, self.person, &words, 1).await?;

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::{Chart, Deed, Reader, Row, View, name_of};
+use super::{Chart, Deed, Reader, View, name_of, reader::Row};
 use crate::{
     card::{Card, Page},
     fleet::{
@@ -61,10 +61,7 @@ impl Reader<'_> {
                 },
             ));
             for agent in group.iter().filter(|_| is_open) {
-                rows.push(Row::new(
-                    self.text(msg!("agent-row", name = agent.label(), seen = agent.state().label())),
-                    View::Agent { agent: agent.id },
-                ));
+                rows.push(Row::new(self.text(agent.headline()), View::Agent { agent: agent.id }));
             }
         }
         let page = Page::of(page, rows.len() as i64);

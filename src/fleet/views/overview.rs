@@ -14,12 +14,11 @@ use crate::{
         runs::Which,
         shift::Shift,
         state::State,
-        totals::{self, Period, Since, Whose},
+        totals::{self, Period, Whose},
         watch,
     },
     ledger::Sums,
-    locale,
-    locale::{Arg, Msg},
+    locale::{self, Arg, Msg},
     money,
     team::Person,
     work::slots,
@@ -129,7 +128,7 @@ impl Reader<'_> {
 
     async fn gauges(&mut self, agents: i64) -> Result<[Gauge; 4]> {
         let (today, now) = (totals::today(self.conn).await?, self.conn.now);
-        let days = Since::days(today, 8).by_slot(self.conn, Whose::All).await?;
+        let days = totals::recent_days(self.conn, today).await?;
         let spent: Sums = Period::Hours.since(today, now).by_slot(self.conn, Whose::All).await?.into_values().sum();
         let (going, failed, queue) = (
             Which::Working.count(self.conn).await?,

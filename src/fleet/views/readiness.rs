@@ -10,7 +10,7 @@ use crate::{
         census::{Census, Member},
         runs,
         state::{Container, State},
-        totals::{self, Period, Since, Whose},
+        totals::{self, Period, Since},
     },
     ids::AgentId,
     ledger::Sums,
@@ -46,8 +46,7 @@ impl Reader<'_> {
             Period::Hours.since(today, now).by_agent(self.conn).await?,
             Since::days(today, 8).by_agent(self.conn).await?,
         );
-        let (days, failures) =
-            (Since::days(today, 8).by_slot(self.conn, Whose::All).await?, runs::failures(self.conn).await?);
+        let (days, failures) = (totals::recent_days(self.conn, today).await?, runs::failures(self.conn).await?);
         let (spent, usual) =
             (lately.values().copied().sum::<Sums>().cost, totals::usual(&days, today, |sums| sums.cost));
         let named = |holds: &dyn Fn(&Member) -> bool| {

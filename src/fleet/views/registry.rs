@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use strum::IntoEnumIterator;
 
-use super::{Reader, Row, View, costs::amount};
+use super::{Reader, View, costs::amount, reader::Row};
 use crate::{
     card::{Card, Page},
     clock::MINUTE,
@@ -103,6 +103,10 @@ impl Member {
             .chain(&self.computer);
         let known = text::fold(&known.map(String::as_str).collect::<Vec<_>>().join(" "));
         text::fold(words).split_whitespace().all(|word| known.contains(word))
+    }
+
+    pub(super) fn headline(&self) -> Msg {
+        msg!("agent-row", name = self.label(), seen = self.state().label())
     }
 
     pub(super) fn place(&self) -> Msg {
@@ -214,7 +218,7 @@ impl Reader<'_> {
     /// Its name and its state's word are on one line.
     pub(super) fn agent_row(&self, agent: &Member, density: Density, spent: Sums, failures: Option<i64>) -> String {
         let (now, finding) = (self.conn.now, agent.finding());
-        let line = self.text(msg!("agent-row", name = agent.label(), seen = agent.state().label()));
+        let line = self.text(agent.headline());
         let asks = agent.asks.map(|(tier, deadline)| {
             let left = deadline.map_or("none", |deadline| if deadline > now { "left" } else { "overdue" });
             let span = locale::span(deadline.map_or(Duration::ZERO, |deadline| deadline.since(now)));

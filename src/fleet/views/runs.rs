@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::{Deed, Reader, Row, View};
+use super::{Deed, Reader, View, reader::Row};
 use crate::{
     card::{Button, Card, Page},
     fleet::runs::{Moved, RunRef, Which},
@@ -124,11 +124,7 @@ impl Reader<'_> {
                 .as_ref()
                 .map(|error| format!("\n⚠️ {}", text::escape(&text::line(error, 200))))
                 .unwrap_or_default();
-            Row {
-                heading: None,
-                text: format!("{number}\\. {}{error}", self.joined([Some(locale::span(step.took)), Some(what(step))])),
-                opens: None,
-            }
+            Row::plain(format!("{number}\\. {}{error}", self.joined([Some(locale::span(step.took)), Some(what(step))])))
         };
         let rows = (page.offset() + 1..).zip(page.slice(&steps)).map(row).collect();
         let card = self.listed(card.line(""), page, rows, |page| View::Replay { run, back: back.clone(), page });
