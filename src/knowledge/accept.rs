@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::{Context, Result};
 use serde_json::json;
 
-use super::{Access, Byline, Change, Doc, Item, Kind, Proposal, Resolved, Stale, draft, links, outline};
+use super::{Access, Byline, Change, Doc, Item, Proposal, Resolved, Stale, draft, links, outline, tree};
 use crate::{
     decisions::Decision,
     ids::{DecisionId, ItemId},
@@ -27,50 +27,6 @@ pub struct Planned {
     pub resolved: Resolved,
     /// The other changes without which this one would leave a dead link or a broken tree.
     pub needs: BTreeSet<ItemId>,
-}
-
-/// The items above a place in the tree, once these changes are made. `None` when it hangs from nothing, or from itself.
-pub(super) async fn ancestors(
-    conn: &mut Conn,
-    access: &Access,
-    after: &BTreeMap<ItemId, Doc>,
-    id: ItemId,
-) -> Result<Option<Vec<ItemId>>> {
-    let (mut above, mut next) = (Vec::new(), after.get(&id).and_then(|doc| doc.parent));
-    while let Some(parent) = next {
-        let place = match after.get(&parent) {
-            Some(doc) => (!doc.deleted).then_some(doc.parent),
-            None => outline::one(conn, access, next).await?.map(|heading| heading.parent),
-        };
-        let Some(place) = place.filter(|_| parent != id && !above.contains(&parent)) else { return Ok(None) };
-        above.push(parent);
-        next = place;
-    }
-    Ok(Some(above))
-}
-
-/// What a change of the tree needs of the other changes. `None` when it would break the tree whatever they do.
-pub(super) async fn needs_in_tree(
-    conn: &mut Conn,
-    access: &Access,
-    after: &BTreeMap<ItemId, Doc>,
-    id: ItemId,
-    before: Option<&Doc>,
-) -> Result<Option<Vec<ItemId>>> {
-    let doc = &after[&id];
-    if doc.deleted {
-        let children = outline::under(conn, access, id).await?.into_iter().filter(|child| child.kind == Kind::Page);
-        let leaves =
-            |child: ItemId| after.get(&child).is_some_and(|doc| doc.deleted || doc.parent != Some(id)).then_some(child);
-        return Ok(children.map(|child| leaves(child.id)).collect());
-    }
-    let is_placed = before.is_none_or(|before| before.parent != doc.parent || before.deleted);
-    match ancestors(conn, access, after, id).await? {
-        _ if !is_placed => Ok(Some(Vec::new())),
-        // A task may outlive the page that it was raised from.
-        _ if doc.kind != Kind::Page => Ok(Some(doc.parent.into_iter().collect())),
-        above => Ok(above),
-    }
 }
 
 impl Plan {
@@ -99,13 +55,10 @@ impl Plan {
             .filter(|step| step.before.is_none() && step.resolved.doc().is_some())
             .map(|step| step.change.id)
             .collect();
-        let mut mending: BTreeMap<ItemId, Vec<ItemId>> = BTreeMap::new();
-        for step in self.steps.iter().filter(|step| step.resolved.doc().is_some()) {
-            step.unlinked().into_iter().for_each(|target| mending.entry(target).or_default().push(step.change.id));
-        }
+        let mut mending = self.mending();
         for step in self.steps.iter_mut().filter(|step| step.resolved.doc().is_some()) {
             let id = step.change.id;
-            let Some(in_tree) = needs_in_tree(conn, &self.access, &after, id, step.before.as_ref()).await? else {
+            let Some(in_tree) = tree::needs(conn, &self.access, &after, id, step.before.as_ref()).await? else {
                 step.resolved = Resolved::Stale(Stale::Tree);
                 return Ok(true);
             };
@@ -121,6 +74,44 @@ impl Plan {
         Ok(false)
     }
 
+    /// For each item, the changes that stop linking to it.
+    fn mending(&self) -> BTreeMap<ItemId, Vec<ItemId>> {
+        let mut mending: BTreeMap<ItemId, Vec<ItemId>> = BTreeMap::new();
+        for step in &self.steps {
+            step.unlinked().into_iter().for_each(|target| mending.entry(target).or_default().push(step.change.id));
+        }
+        mending
+    }
+
+    /// The titles of the items, accepted or proposed, that would be left linking to this one once it is deleted.
+    pub async fn left_linking_to(&self, conn: &mut Conn, id: ItemId) -> Result<Vec<String>> {
+        let mended = self.mending().remove(&id).unwrap_or_default();
+        let accepted = outline::linking_to(conn, &self.access, id).await?.into_iter();
+        let accepted = accepted.filter(|from| from.id != id && !mended.contains(&from.id)).map(|from| from.title);
+        let new = self.steps.iter().filter(|step| step.before.is_none()).map(|step| &step.change.doc);
+        let proposed = new.filter(|doc| links::targets(&doc.content).contains(&id)).map(|doc| doc.title.clone());
+        Ok(accepted.chain(proposed).collect())
+    }
+
+    pub fn step(&self, id: ItemId) -> Option<&Planned> {
+        self.steps.iter().find(|step| step.change.id == id)
+    }
+
+    /// Puts each change against the item as it was when the proposal was decided.
+    pub async fn rewind(&mut self, conn: &mut Conn) -> Result<()> {
+        for Planned { change, before, resolved, .. } in &mut self.steps {
+            let (earlier, made) = match change.applied {
+                Some(version) => {
+                    (Item::as_of(conn, change.id, version - 1).await?, Item::as_of(conn, change.id, version).await?)
+                }
+                None => (change.base.as_deref().cloned(), None),
+            };
+            *before = earlier;
+            *resolved = Resolved::Clean(made.unwrap_or(change.doc.0.clone()));
+        }
+        Ok(())
+    }
+
     /// Differs when anything that the reviewer is shown does.
     pub fn fingerprint(&self) -> String {
         let shown: Vec<_> = self.steps.iter().map(|step| (step.change.id, &step.before, step.resolved.doc())).collect();
@@ -131,11 +122,7 @@ impl Plan {
     fn closure(&self, chosen: &[ItemId]) -> Result<BTreeSet<ItemId>> {
         let (mut taken, mut next) = (BTreeSet::new(), chosen.to_vec());
         while let Some(id) = next.pop() {
-            let step = self
-                .steps
-                .iter()
-                .find(|step| step.change.id == id && step.resolved.doc().is_some())
-                .ok_or(msg!("kb-cannot-accept"))?;
+            let step = self.step(id).filter(|step| step.resolved.doc().is_some()).ok_or(msg!("kb-cannot-accept"))?;
             if taken.insert(id) {
                 next.extend(&step.needs);
             }
@@ -163,7 +150,7 @@ impl Plan {
     /// Replaces a change's text with the reviewer's own.
     pub async fn edit(&self, tx: &mut Tx, entry: &mut Decision, id: ItemId, title: &str, content: &str) -> Result<()> {
         self.access.must_edit()?;
-        let step = self.steps.iter().find(|step| step.change.id == id).ok_or(msg!("kb-cannot-accept"))?;
+        let step = self.step(id).ok_or(msg!("kb-cannot-accept"))?;
         let doc = step.resolved.doc().filter(|doc| !doc.deleted).ok_or(msg!("kb-cannot-accept"))?;
         let doc = Json(Doc { title: title.into(), content: content.into(), ..doc.clone() }.tidied()?);
         let edited = Change { id, base: step.before.clone().map(Json), doc, edited: true, applied: None };
@@ -183,7 +170,7 @@ impl Planned {
     }
 
     /// The items that it stops linking to.
-    pub fn unlinked(&self) -> BTreeSet<ItemId> {
+    fn unlinked(&self) -> BTreeSet<ItemId> {
         let Some((before, after)) = self.before.as_ref().zip(self.resolved.doc()) else { return BTreeSet::new() };
         &links::targets(&before.content) - &links::targets(if after.deleted { "" } else { &after.content })
     }

@@ -4,9 +4,9 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::{Access, Byline, Doc, Item, Kind, outline};
+use super::{Access, Byline, Doc, Item, Kind, item::LONGEST_TITLE, outline};
 use crate::{
-    attention::{Chat, Notice},
+    attention::{Chat, Notice, policy::Urgency},
     clock::{HOUR, Moment},
     config::Config,
     documents::{Address, Read},
@@ -32,6 +32,11 @@ pub async fn of(conn: &mut Conn, id: ItemId) -> Result<Option<Connection>> {
     sql!("SELECT * FROM connections WHERE item_id = $1", id).optional(conn).await
 }
 
+/// Why a document could not be read last time.
+pub async fn trouble(conn: &mut Conn, id: ItemId) -> Result<Option<String>> {
+    Ok(of(conn, id).await?.and_then(|connection| connection.trouble))
+}
+
 pub async fn with_address(conn: &mut Conn, access: &Access, address: &Address) -> Result<Option<ItemId>> {
     Ok(outline::all(conn, access, Kind::Document)
         .await?
@@ -42,7 +47,7 @@ pub async fn with_address(conn: &mut Conn, access: &Access, address: &Address) -
 
 pub fn doc(config: &Config, address: &Address, read: Read) -> Result<Doc> {
     let (title, content) = (
-        Some(text::line(&read.title, 200)).filter(|title| !title.is_empty()),
+        Some(text::line(&read.title, LONGEST_TITLE)).filter(|title| !title.is_empty()),
         config.secrets.scrub(text::head(&read.text, LARGEST)),
     );
     Doc {
@@ -57,10 +62,8 @@ pub fn doc(config: &Config, address: &Address, read: Read) -> Result<Doc> {
 
 /// Connecting one again reads it again.
 pub async fn connect(tx: &mut Tx, access: &Access, address: &Address, doc: Doc) -> Result<ItemId> {
-    let id = match with_address(tx, access, address).await? {
-        Some(id) => Item::write(tx, access, id, &doc, Byline::of(&access.person.name)).await.map(|_| id)?,
-        None => Item::add(tx, access, doc).await?,
-    };
+    let known = with_address(tx, access, address).await?;
+    let id = Item::put(tx, access, known, doc).await?;
     follow(tx, access, id).await.map(|()| id)
 }
 
@@ -112,9 +115,7 @@ pub async fn refresh(db: &Db, config: &Config, id: ItemId) -> Result<()> {
     if let Some(reason) = trouble.clone().filter(|_| connection.trouble.is_none()) {
         let chat = Chat::home(&mut tx, owner.clone()).await?;
         let card = owner.language.card(msg!("document-lost", title = &current.doc.title, reason = reason));
-        Notice { urgency: crate::attention::policy::Urgency::Digest, ..Notice::new(Topic::Failure, card) }
-            .raise(&mut tx, &chat)
-            .await?;
+        Notice { urgency: Urgency::Digest, ..Notice::new(Topic::Failure, card) }.raise(&mut tx, &chat).await?;
     }
     sql!(
         "UPDATE connections SET trouble = $2 WHERE item_id = $1",

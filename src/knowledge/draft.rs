@@ -9,6 +9,7 @@ use super::{
     outline::{self, Heading},
 };
 use crate::{
+    clock::MINUTE,
     decisions::{Asker, Decision, Request},
     ids::ItemId,
     store::{Conn, Tx},
@@ -43,6 +44,11 @@ pub struct Seen {
 }
 
 impl Author {
+    /// One of the hub's own, whose readings last as long as its conversation.
+    pub fn own(asker: Asker, conversation: String) -> Author {
+        Author { asker, reader: conversation.clone(), conversation, patience: MINUTE * 30 }
+    }
+
     /// A later change of the item starts from this version.
     pub async fn mark_read(&self, tx: &mut Tx, id: ItemId, version: i64) -> Result<()> {
         mark_read(tx, [&self.conversation, &self.reader], id, version).await

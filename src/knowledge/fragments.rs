@@ -1,6 +1,6 @@
 //! Cuts an item into the pieces that search finds, and keeps them in step with it.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use anyhow::Result;
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
@@ -93,7 +93,8 @@ pub(super) async fn index(tx: &mut Tx, project: ProjectId, id: ItemId, doc: &Doc
     } else {
         sql!("SELECT digest, id FROM fragments WHERE item_id = $1", id).all(tx).await?
     };
-    let (mut old, mut kept): (HashMap<String, i64>, _) = (old.into_iter().collect(), std::collections::HashSet::new());
+    let mut old: HashMap<String, i64> = old.into_iter().collect();
+    let mut kept = HashSet::new();
     for (section, piece) in if is_searched { cut(doc) } else { Vec::new() } {
         let whole = format!("{} {} {section} {piece}", doc.title, doc.tags.join(" "));
         let digest = text::digest(&whole)[..24].to_owned();

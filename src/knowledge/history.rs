@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use anyhow::{Context, Result};
 
-use super::{Access, Byline, Doc, Item, Kind, Proposal, Resolved, accept};
+use super::{Access, Byline, Doc, Item, Kind, Proposal, Resolved, tree};
 use crate::{
     audit::{Act, Actor},
     card::Page,
@@ -40,9 +40,7 @@ pub async fn authors(conn: &mut Conn, id: ItemId) -> Result<Vec<String>> {
 pub async fn roll_back(tx: &mut Tx, access: &Access, by: &Actor, id: ItemId, version: i64) -> Result<()> {
     let current = Item::find(tx, access, id).await?.ok_or(msg!("kb-unknown", id = id))?;
     let mut doc = Doc { deleted: false, ..Item::as_of(tx, id, version).await?.ok_or(msg!("kb-unknown", id = id))? };
-    if doc.kind == Kind::Page && accept::ancestors(tx, access, &[(id, doc.clone())].into(), id).await?.is_none() {
-        doc.parent = None;
-    }
+    tree::rehang(tx, access, id, &mut doc).await?;
     if doc != *current.doc {
         Item::write(tx, access, id, &doc, Byline::of(&by.name)).await?;
         by.did(tx, Act::RolledBack, &format!("#{id} {} v{version}", doc.title)).await?;
@@ -81,7 +79,7 @@ pub async fn revert(tx: &mut Tx, by: &Person, actor: &Actor, id: DecisionId) -> 
         before.insert(change.id, current);
     }
     for (item, doc) in &after {
-        if accept::needs_in_tree(tx, &access, &after, *item, before.get(item)).await?.is_none() {
+        if tree::needs(tx, &access, &after, *item, before.get(item)).await?.is_none() {
             refuse!("kb-cannot-revert", title = &doc.title);
         }
     }

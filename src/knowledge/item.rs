@@ -146,6 +146,14 @@ impl Item {
         Item::write(tx, access, id, &doc.tidied()?, Byline::of(&access.person.name)).await.map(|_| id)
     }
 
+    /// Writes a new version of `known`, or adds an item when there is none.
+    pub async fn put(tx: &mut Tx, access: &Access, known: Option<ItemId>, doc: Doc) -> Result<ItemId> {
+        match known {
+            Some(id) => Item::write(tx, access, id, &doc, Byline::of(&access.person.name)).await.map(|_| id),
+            None => Item::add(tx, access, doc).await,
+        }
+    }
+
     pub async fn as_of(conn: &mut Conn, id: ItemId, version: i64) -> Result<Option<Doc>> {
         let found =
             sql!("SELECT doc FROM versions WHERE item_id = $1 AND version = $2", id, version).column(conn).await?.pop();

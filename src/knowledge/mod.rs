@@ -18,6 +18,7 @@ mod proposal;
 pub mod search;
 
 pub mod transfer;
+mod tree;
 
 pub use self::{
     draft::{Author, Draft},

@@ -96,23 +96,10 @@ pub async fn one(conn: &mut Conn, access: &Access, id: Option<ItemId>) -> Result
 }
 
 pub async fn bin(conn: &mut Conn, access: &Access, page: i64) -> Result<(Page, Vec<Heading>)> {
-    let page = Page::of(
-        page,
-        sql!("SELECT count(*) FROM items WHERE project_id = $1 AND deleted = TRUE", access.project.id)
-            .value(conn)
-            .await?,
-    );
-    Ok((
-        page,
-        sql!(
-            select_headings!("project_id = $1 AND deleted = TRUE ORDER BY id DESC LIMIT $2 OFFSET $3"),
-            access.project.id,
-            Page::SIZE,
-            page.offset()
-        )
-        .all(conn)
-        .await?,
-    ))
+    let count = sql!("SELECT count(*) FROM items WHERE project_id = $1 AND deleted = TRUE", access.project.id);
+    let page = Page::of(page, count.value(conn).await?);
+    let rows = select_headings!("project_id = $1 AND deleted = TRUE ORDER BY id DESC LIMIT $2 OFFSET $3");
+    Ok((page, sql!(rows, access.project.id, Page::SIZE, page.offset()).all(conn).await?))
 }
 
 /// Those whose titles are most like the name, whatever its case and with a slip or two.

@@ -59,14 +59,8 @@ impl Project {
         match sql!("SELECT id FROM projects WHERE personal AND owner_id = $1", owner.id).column(tx).await?.pop() {
             Some(id) => Access::of(tx, owner, id).await,
             None => {
-                Project::insert(
-                    tx,
-                    owner,
-                    &msg!("project-personal").plain(owner.language),
-                    &format!("personal-{}", owner.id),
-                    true,
-                )
-                .await
+                let name = msg!("project-personal").plain(owner.language);
+                Project::insert(tx, owner, &name, &format!("personal-{}", owner.id), true).await
             }
         }
     }

@@ -78,11 +78,9 @@ pub async fn run(db: &Db, meanings: &Meanings, access: &Access, query: &str) -> 
         let matched = wanted.iter().filter(|stem| hit.stems.split(' ').any(|own| own == *stem)).count() as f64
             / wanted.len().max(1) as f64;
         let weight = KEYWORD_WEIGHT * matched.powi(3);
-        scored.push((
-            weight * worth(by_words.iter().position(|id| *id == hit.fragment))
-                + worth(near.iter().position(|(id, _)| *id == hit.fragment)),
-            hit,
-        ));
+        let keyword_rank = by_words.iter().position(|id| *id == hit.fragment);
+        let meaning_rank = near.iter().position(|(id, _)| *id == hit.fragment);
+        scored.push((weight * worth(keyword_rank) + worth(meaning_rank), hit));
     }
     scored.sort_by(|one, other| other.0.total_cmp(&one.0));
     let mut seen = std::collections::HashSet::new();

@@ -1,7 +1,6 @@
 //! Importing. A file that has been imported before updates its item, unless both have changed since.
 
 use std::{
-    collections::{BTreeMap, HashMap},
     path::{Path, PathBuf},
     sync::Arc,
 };
@@ -10,16 +9,18 @@ use anyhow::Result;
 
 use super::{
     archive::Unpacking,
-    layout::{self, Entry},
-    paths::{self, Names},
+    atlas::Atlas,
+    entry::Entry,
+    layout,
     sources::{self, Target},
 };
 use crate::{
     audit::{Act, Actor},
     config::Config,
     ids::ItemId,
-    knowledge::{Access, Byline, Doc, Item, Kind, accept, connected, files, links},
+    knowledge::{Access, Byline, Doc, Item, Kind, connected, files, links, tree},
     locale::Msg,
+    secrets::Secrets,
     store::{Db, Tx},
     text,
 };
@@ -70,54 +71,24 @@ pub async fn import(
     let (source, home) = (source.to_owned(), config.home.clone());
     let (entries, skipped, _unpacked) = tokio::task::spawn_blocking(move || gather(&source, &home)).await??;
     let mut report = Report { skipped, ..Report::default() };
-    let targets = Arc::new(sources::aim(db, access, &origin.to_string_lossy(), is_one_file, entries).await?);
-    // A part of an export still links to the rest of it, and stands where it stood.
-    let (mut places, mut exported) = (BTreeMap::new(), Names::default());
-    if targets.iter().any(|target| target.is_exported) {
-        places = super::export::lay_out(&mut db.read(), access).await?;
-        places.iter().for_each(|(id, place)| exported.add(*id, place, &[]));
-    }
-    let (places, exported) = (Arc::new(places), Arc::new(exported));
-    let mut names = Names::default();
-    for Target { entry, id, .. } in targets.iter() {
-        let others = entry
-            .aliases
-            .iter()
-            .map(String::as_str)
-            .chain([entry.title.as_str(), paths::bare(paths::stem(paths::name(&entry.path)))]);
-        names.add(*id, entry.path.trim_end_matches('/'), &others.collect::<Vec<_>>());
-    }
-    let (names, ids): (_, HashMap<&str, ItemId>) =
-        (Arc::new(names), targets.iter().map(|target| (target.entry.path.as_str(), target.id)).collect());
+    let targets = sources::aim(db, access, &origin.to_string_lossy(), is_one_file, entries).await?;
+    let atlas = Arc::new(Atlas::of(&mut db.read(), access, targets).await?);
+    let targets = &atlas.targets;
 
     for start in (0..targets.len()).step_by(BATCH) {
-        let (all, known, config) = (targets.clone(), names.clone(), (config.home.clone(), config.secrets.clone()));
-        let (layout, rest) = (places.clone(), exported.clone());
-        let read = move || -> Vec<Result<(Doc, bool)>> {
-            let doc = |target: &Target| {
-                let (mut doc, is_broken) = target.entry.doc(&config.0)?;
-                let place = layout.get(&target.id).filter(|_| target.is_exported);
-                doc.content = links::readdress(&config.1.scrub(&doc.content), |link| {
-                    known.resolve(&target.entry.path, link).or_else(|| rest.resolve(place?, link))
-                });
-                Ok((doc.tidied()?, is_broken))
-            };
-            all.iter().skip(start).take(BATCH).map(doc).collect()
-        };
-        let docs = tokio::task::spawn_blocking(read).await?;
+        let (atlas, home, secrets) = (atlas.clone(), config.home.clone(), config.secrets.clone());
+        let docs = tokio::task::spawn_blocking(move || {
+            let batch = atlas.targets.iter().skip(start).take(BATCH);
+            batch.map(|target| read(&atlas, target, &home, &secrets)).collect::<Vec<_>>()
+        })
+        .await?;
         let mut tx = db.begin().await?;
         for (target, read) in targets[start..].iter().zip(docs) {
-            let (entry, path) = (&target.entry, target.entry.path.clone());
-            let raised_from = entry.own.as_ref().and_then(|own| own.from.as_ref());
-            let above = places.get(&target.id).and_then(|place| place.strip_suffix(&format!("/{path}")));
-            let from = raised_from
-                .and_then(|page| names.at(page).or(exported.at(page)))
-                .or(above.and_then(|folder| exported.at(folder)));
+            let path = target.entry.path.clone();
             match read {
                 Ok((doc, is_broken)) => {
                     report.skipped.extend(is_broken.then(|| (path, msg!("import-broken-front"))));
-                    let parent = entry.parent.as_ref().and_then(|parent| ids.get(parent.as_str()).copied()).or(from);
-                    settle(&mut tx, access, target, Doc { parent, ..doc }, &mut report).await?;
+                    settle(&mut tx, access, target, doc, &mut report).await?;
                 }
                 Err(error) => report.skipped.push((path, Msg::of_error(error))),
             }
@@ -165,15 +136,19 @@ fn gather(source: &Path, home: &Path) -> Result<Gathered> {
     Ok((layout::scan(top, &mut skipped)?, skipped, Some(folder)))
 }
 
+/// With its links and its parent as ids, and whether its front matter was broken.
+fn read(atlas: &Atlas, target: &Target, home: &Path, secrets: &Secrets) -> Result<(Doc, bool)> {
+    let (doc, is_broken) = target.entry.doc(home)?;
+    let content = links::readdress(&secrets.scrub(&doc.content), |link| atlas.address(target, link));
+    Ok((Doc { content, parent: atlas.parent(target), ..doc }.tidied()?, is_broken))
+}
+
 async fn settle(tx: &mut Tx, access: &Access, target: &Target, mut doc: Doc, report: &mut Report) -> Result<()> {
     let (id, current) = (target.id, Item::find(tx, access, target.id).await?);
     report.first.get_or_insert(id);
     let base = if current.is_some() { Item::as_of(tx, id, target.base).await? } else { None };
-    if base.as_ref() != Some(&doc)
-        && doc.kind == Kind::Page
-        && accept::ancestors(tx, access, &[(id, doc.clone())].into(), id).await?.is_none()
-    {
-        doc.parent = None;
+    if base.as_ref() != Some(&doc) {
+        tree::rehang(tx, access, id, &mut doc).await?;
     }
     match current {
         None => report.added += 1,

@@ -1,6 +1,8 @@
 //! Markdown folders in and out, as people keep them: Obsidian vaults, Notion and Outline exports, `docs/` folders.
 
 mod archive;
+mod atlas;
+mod entry;
 mod export;
 mod front_matter;
 mod import;

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use anyhow::Result;
 
-use super::{export, layout::Entry, paths};
+use super::{entry::Entry, export, paths};
 use crate::{
     ids::ItemId,
     knowledge::{Access, Item, Kind, outline},

@@ -42,7 +42,7 @@ pub async fn act(signed: Signed, Path((id, act)): Path<(String, String)>, reques
 /// Goes on to the page that a form has led to, or shows the card again with why it was refused.
 pub async fn conclude(signed: &Signed, id: &str, outcome: Result<String>, reason: &str) -> Result<Redirect, Shown> {
     let (status, problem) = match outcome.map_err(|error| error.downcast::<Msg>()) {
-        Ok(page) => return Ok(Redirect::to(&view::path(&signed.hub, &page))),
+        Ok(page) => return Ok(view::redirect(&signed.hub, &page)),
         Err(Ok(problem)) if matches!(problem.key, "decision-closed" | "decision-revised") => {
             (StatusCode::CONFLICT, problem)
         }

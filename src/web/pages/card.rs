@@ -5,8 +5,10 @@ use axum::{extract::Path, http::StatusCode};
 use serde_json::{Value, json};
 
 use super::{
+    changes,
     guard::Signed,
     live::Marks,
+    markdown,
     view::{self, Shown},
 };
 use crate::{
@@ -14,8 +16,7 @@ use crate::{
     decisions::{Decision, Deed, Kind, Status, Subject, Tier, list},
     engine::Call,
     ids::{DecisionId, StepId},
-    locale,
-    locale::{Arg, Msg},
+    locale::{self, Arg, Msg},
     money,
     run::{Run, Step},
     store::Conn,
@@ -45,9 +46,8 @@ pub async fn with_problem(signed: &Signed, id: &str, status: StatusCode, problem
         let site = matter.action().and_then(|action| action.site.as_ref());
         let is_paused = entry.holds_agent(conn).await? || entry.is_open() && entry.overdue && entry.tier == Tier::T3;
         let assignee = Person::load(conn, entry.person_id).await?;
-        let proposal =
-            if matter.is_proposal() { super::proposal::changes(conn, signed, &entry).await? } else { Value::Null };
-        let root = view::path(&signed.hub, "");
+        let proposal = if matter.is_proposal() { changes::of(conn, signed, &entry).await? } else { Value::Null };
+
         let mut facts = json!({
             "id": entry.id,
             "path": entry.page(),
@@ -67,7 +67,7 @@ pub async fn with_problem(signed: &Signed, id: &str, status: StatusCode, problem
             "exact": matter.exact(),
             "effect": matter.effect().filter(|_| !matter.is_proposal()).or(matter.on_behalf()).map(say),
             "caution": matter.caution().map(say),
-            "body": view::html(&matter.body, &root, |target| format!("{root}{}", target.page())),
+            "body": markdown::html(&signed.hub, &matter.body),
             "is_reason": matches!(matter.subject, Subject::Call { .. }),
             "risk": (entry.kind == Kind::Review && !matches!(matter.subject, Subject::Cap(_) | Subject::Proposal { .. })).then(|| say(risk(&entry))),
             "cost": cost(&entry),

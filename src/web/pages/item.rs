@@ -13,6 +13,7 @@ use super::{
     diff,
     guard::Signed,
     live::Marks,
+    markdown,
     view::{self, Shown},
 };
 use crate::{
@@ -68,7 +69,7 @@ pub async fn show(signed: Signed, Path(id): Path<String>, query: Result<Query<As
             let when = signed.say(locale::moment(row.created_at, conn.now, signed.person().zone));
             versions.push(json!({ "number": row.version, "author": row.author, "when": when, "reverts": row.proposal_id.filter(|_| can_revert) }));
         }
-        let root = view::path(&signed.hub, "");
+
         Ok(json!({
             "id": id,
             "project": { "id": access.project.id, "name": access.project.name },
@@ -80,7 +81,7 @@ pub async fn show(signed: Signed, Path(id): Path<String>, query: Result<Query<As
             "source": crate::documents::Address::of(&doc.note).filter(|_| doc.kind == Kind::Document).map(|address| address.link()),
             "is_file": doc.kind == Kind::File,
             "is_image": doc.kind == Kind::File && files::image_type(&doc.title).is_some(),
-            "html": view::html(doc.body(), &root, |target| format!("{root}{}", target.page())),
+            "html": markdown::html(&signed.hub, doc.body()),
             "diff": before.filter(|before| asked.version.is_some() && before.content != doc.content).map(|before| diff::runs(&before.content, &doc.content)),
             "is_deleted": current.deleted,
             "version": version,
@@ -107,7 +108,7 @@ pub async fn restore(signed: Signed, Path(id): Path<String>, request: Request) -
         tx.commit().await.map(|()| item.id.page())
     };
     let page = Box::pin(restored).await.map_err(|error| signed.visitor().refused(error))?;
-    Ok(Redirect::to(&view::path(&signed.hub, &page)))
+    Ok(view::redirect(&signed.hub, &page))
 }
 
 pub async fn bin(signed: Signed, Path(project): Path<String>, query: Result<Query<Asked>, QueryRejection>) -> Shown {

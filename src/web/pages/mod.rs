@@ -2,11 +2,13 @@
 
 mod acts;
 mod card;
+mod changes;
 mod diff;
 mod guard;
 mod item;
 mod live;
 mod log;
+mod markdown;
 mod proposal;
 mod queue;
 mod sign_in;
@@ -19,7 +21,6 @@ use axum::{
     extract::State,
     http::StatusCode,
     middleware,
-    response::Redirect,
     routing::{get, post},
 };
 
@@ -27,7 +28,7 @@ use crate::hub::Hub;
 
 pub fn routes(hub: Arc<Hub>) -> Router {
     Router::new()
-        .route("/", get(async |State(hub): State<Arc<Hub>>| Redirect::to(&view::path(&hub, "decisions"))))
+        .route("/", get(async |State(hub): State<Arc<Hub>>| view::redirect(&hub, "decisions")))
         .route("/decisions", get(queue::show))
         .route("/decisions/{id}", get(card::show))
         .route("/decisions/{id}/{act}", post(acts::act))

@@ -1,4 +1,4 @@
-//! A proposal's changes on its card, like a pull request's, and the forms that only a proposal has.
+//! The forms that only a proposal has: accepting some of it, editing a change, and reverting.
 
 use anyhow::Result;
 use axum::{
@@ -7,160 +7,23 @@ use axum::{
     response::Redirect,
 };
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::{
-    acts, card, diff,
+    acts, card,
     guard::Signed,
     live::Marks,
     view::{self, Shown},
 };
 use crate::{
     clock::Moment,
-    decisions::{Decision, Status},
+    decisions::Status,
     ids::{DecisionId, ItemId},
-    knowledge::{
-        Doc, Item, Kind, Resolved,
-        accept::{Plan, Planned},
-        history, links, outline,
-    },
-    locale::{Arg, Msg},
+    knowledge::{accept::Plan, history},
+    locale::Msg,
     review::{self, Seen},
     store::Conn,
-    text,
 };
-
-/// Of the links that a deletion would break.
-const MOST_BROKEN: usize = 10;
-
-pub async fn changes(conn: &mut Conn, signed: &Signed, entry: &Decision) -> Result<Value> {
-    let mut plan = Plan::of(conn, signed.person(), entry.id).await?;
-    // What has been decided is shown as it was then.
-    for step in plan.steps.iter_mut().filter(|_| !entry.is_open()) {
-        let (id, change) = (step.change.id, &step.change);
-        let (before, after) = match change.applied {
-            Some(version) => (Item::as_of(conn, id, version - 1).await?, Item::as_of(conn, id, version).await?),
-            None => (change.base.as_deref().cloned(), None),
-        };
-        (step.before, step.resolved) = (before, Resolved::Clean(after.unwrap_or(change.doc.0.clone())));
-    }
-    let mut rows = Vec::new();
-    for step in &plan.steps {
-        rows.push(row(conn, signed, entry, &plan, step).await?);
-    }
-    Ok(json!({
-        "changes": rows,
-        "fingerprint": plan.fingerprint(),
-        "is_reverted": plan.proposal.reverted,
-        "can_revert": entry.status == Status::Approved && !plan.proposal.reverted && plan.access.may_edit(),
-    }))
-}
-
-async fn row(conn: &mut Conn, signed: &Signed, entry: &Decision, plan: &Plan, step: &Planned) -> Result<Value> {
-    let (id, say) = (step.change.id, |message| signed.say(message));
-    // A stale change is shown against what the agent started from.
-    let (before, after) = step
-        .resolved
-        .doc()
-        .map_or((step.change.base.as_deref(), &*step.change.doc), |after| (step.before.as_ref(), after));
-    let mut facts = in_words(conn, plan, before, after).await?;
-    let mut warnings: Vec<Msg> = step.adds_secret().then(|| msg!("web-kb-secret")).into_iter().collect();
-    if after.deleted && entry.is_open() {
-        let mends =
-            |from: ItemId| plan.steps.iter().any(|other| other.change.id == from && other.unlinked().contains(&id));
-        let accepted = outline::linking_to(conn, &plan.access, id)
-            .await?
-            .into_iter()
-            .filter(|from| !mends(from.id) && from.id != id)
-            .map(|from| from.title);
-        let proposed = plan
-            .steps
-            .iter()
-            .filter(|other| other.before.is_none() && links::targets(&other.change.doc.content).contains(&id));
-        let broken: Vec<String> = accepted.chain(proposed.map(|other| other.change.doc.title.clone())).collect();
-        warnings.extend((!broken.is_empty()).then(|| {
-            msg!("web-kb-breaks", count = broken.len(), titles = broken[..broken.len().min(MOST_BROKEN)].join(", "))
-        }));
-    }
-    let needs: Vec<&str> = plan
-        .steps
-        .iter()
-        .filter(|other| step.needs.contains(&other.change.id))
-        .map(|other| other.change.doc.title.as_str())
-        .collect();
-    facts.extend((!needs.is_empty() && entry.is_open()).then(|| msg!("web-kb-needs", titles = needs.join(", "))));
-    facts.extend(matches!(step.resolved, Resolved::Merged(_)).then(|| msg!("web-kb-merged")));
-    facts.extend(step.change.edited.then(|| msg!("web-kb-edited")));
-    facts.extend((entry.status == Status::Approved && step.change.applied.is_none()).then(|| msg!("web-kb-left-out")));
-
-    let act = if before.is_none() {
-        "new"
-    } else if after.deleted {
-        "deleted"
-    } else {
-        "changed"
-    };
-    let address = |target: ItemId| {
-        if plan.steps.iter().any(|other| other.change.id == target) {
-            format!("#change-{target}")
-        } else {
-            view::path(&signed.hub, &target.page())
-        }
-    };
-    let is_rewritten = before.is_some_and(|before| before.content != after.content);
-    Ok(json!({
-        "id": id,
-        "act": act,
-        "label": say(msg!("web-kb-act", act = Arg::Raw(act.into()), is_task = after.kind == Kind::Task)),
-        "title": text::unhidden(&after.title),
-        "exists": step.before.is_some() || step.change.applied.is_some(),
-        "stale": if let Resolved::Stale(why) = step.resolved { Some(say(msg!("web-kb-stale", why = msg!("kb-stale", why = why)))) } else { None },
-        "needs": step.needs.iter().map(ToString::to_string).collect::<Vec<_>>().join(" "),
-        "facts": facts.into_iter().map(say).collect::<Vec<_>>(),
-        "warnings": warnings.into_iter().map(say).collect::<Vec<_>>(),
-        "diff": (is_rewritten || before.is_none() && !after.content.is_empty()).then(|| diff::runs(before.map_or("", |before| &before.content), &after.content)),
-        "html": (is_rewritten || act != "changed").then(|| view::html(&after.content, &view::path(&signed.hub, ""), address)),
-        "can_edit": entry.is_open() && step.resolved.doc().is_some() && !after.deleted,
-    }))
-}
-
-/// Renames, moves and the like.
-async fn in_words(conn: &mut Conn, plan: &Plan, before: Option<&Doc>, after: &Doc) -> Result<Vec<Msg>> {
-    let mut place = async |parent: Option<ItemId>| {
-        let title = match (parent, plan.steps.iter().find(|step| Some(step.change.id) == parent)) {
-            (_, Some(step)) => Some(step.change.doc.title.clone()),
-            (Some(parent), None) => Item::find(conn, &plan.access, parent).await?.map(|item| item.doc.0.title),
-            (None, None) => None,
-        };
-        anyhow::Ok(msg!(
-            "web-kb-place",
-            is_top = title.is_none(),
-            is_task = after.kind == Kind::Task,
-            title = title.unwrap_or_default()
-        ))
-    };
-    let (stage, mut facts) =
-        (|doc: &Doc| doc.status.map_or(msg!("as-is", text = ""), |stage| msg!("kb-stage", stage = stage)), Vec::new());
-    let Some(before) = before else {
-        facts.extend(
-            [msg!("web-kb-put", place = place(after.parent).await?)].into_iter().filter(|_| after.parent.is_some()),
-        );
-        facts.extend((!after.tags.is_empty()).then(|| msg!("web-kb-tags", tags = after.tags.join(", "))));
-        return Ok(facts);
-    };
-    facts.extend((before.title != after.title).then(|| msg!("web-kb-renamed", title = &before.title)));
-    if before.parent != after.parent {
-        facts.push(msg!("web-kb-moved", from = place(before.parent).await?, to = place(after.parent).await?));
-    }
-    facts.extend(
-        (before.tags != after.tags)
-            .then(|| msg!("web-kb-tags", tags = format!("{} → {}", before.tags.join(", "), after.tags.join(", ")))),
-    );
-    facts.extend(
-        (before.status != after.status).then(|| msg!("web-kb-status", from = stage(before), to = stage(after))),
-    );
-    Ok(facts)
-}
 
 /// A form whose fields can repeat.
 #[derive(Deserialize)]
@@ -216,7 +79,7 @@ pub async fn revert(signed: Signed, Path(id): Path<String>, request: Request) ->
             .map(|()| form.text("item").parse().map_or(format!("proposals/{id}"), |item| ItemId(item).page()))
     };
     let page = Box::pin(reverted).await.map_err(|error| signed.visitor().refused(error))?;
-    Ok(Redirect::to(&view::path(&signed.hub, &page)))
+    Ok(view::redirect(&signed.hub, &page))
 }
 
 pub async fn editor(signed: Signed, Path(ids): Path<(String, String)>) -> Shown {

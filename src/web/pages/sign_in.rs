@@ -4,7 +4,7 @@ use anyhow::Result;
 use axum::{
     extract::{Path, Request},
     http::{HeaderMap, StatusCode, header},
-    response::{IntoResponse, Redirect, Response},
+    response::{IntoResponse, Response},
 };
 use axum_extra::extract::{
     CookieJar,
@@ -33,7 +33,7 @@ use crate::{
     text,
 };
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 struct MiniApp {
     data: String,
     path: String,
@@ -94,8 +94,8 @@ pub async fn redeem(visitor: Visitor, Path(token): Path<String>) -> Response {
 /// The signed data works once, and only for five minutes.
 pub async fn from_telegram(visitor: Visitor, request: Request) -> Response {
     let form = guard::fields(request).await.and_then(|fields| serde_urlencoded::from_bytes(&fields).ok());
-    let (hub, MiniApp { data, path }) =
-        (&visitor.hub, form.unwrap_or(MiniApp { data: String::new(), path: String::new() }));
+    let MiniApp { data, path } = form.unwrap_or_default();
+    let hub = &visitor.hub;
     let entered = async {
         let token = hub.config.telegram.as_ref().map(|telegram| telegram.token.expose_secret());
         let Some((account, hash)) = token.and_then(|token| signing::mini_app_account(&data, token, hub.db.clock.now()))
@@ -125,7 +125,7 @@ async fn enter(visitor: &Visitor, mut tx: Tx, login: Login) -> Result<Response> 
     tx.commit().await?;
     let life = (crate::clock::DAY * SESSION_DAYS).try_into()?;
     let cookie = cookie(&visitor.hub, token).max_age(life);
-    Ok((CookieJar::new().add(cookie), Redirect::to(&view::path(&visitor.hub, &login.page))).into_response())
+    Ok((CookieJar::new().add(cookie), view::redirect(&visitor.hub, &login.page)).into_response())
 }
 
 fn cookie(hub: &Hub, token: String) -> cookie::CookieBuilder<'static> {
@@ -154,5 +154,5 @@ pub async fn sign_out(signed: Signed, request: Request) -> Result<Response, Show
     };
     out.await.map_err(|error| signed.visitor().failed(error))?;
     let jar = CookieJar::new().add(cookie(&signed.hub, String::new()).removal());
-    Ok((jar, Redirect::to(&view::path(&signed.hub, "decisions"))).into_response())
+    Ok((jar, view::redirect(&signed.hub, "decisions")).into_response())
 }

@@ -6,12 +6,10 @@ use anyhow::Result;
 use axum::{
     extract::Path,
     http::{HeaderMap, StatusCode, header},
-    response::{Html, IntoResponse, Response},
+    response::{Html, IntoResponse, Redirect, Response},
 };
-use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 use serde_json::{Value, json};
 use tera::Tera;
-use url::Url;
 
 use super::{
     guard::{Signed, Visitor},
@@ -20,8 +18,6 @@ use super::{
 use crate::{
     card::Page,
     hub::Hub,
-    ids::ItemId,
-    knowledge::links,
     locale::Msg,
     store::{Conn, facts::Fact},
     text,
@@ -87,48 +83,13 @@ pub fn path(hub: &Hub, page: &str) -> String {
     format!("{}{page}", hub.address().path())
 }
 
+pub fn redirect(hub: &Hub, page: &str) -> Redirect {
+    Redirect::to(&path(hub, page))
+}
+
 /// Opens the bot with `/start` and this word, if there is a bot.
 pub async fn bot_link(conn: &mut Conn, start: &str) -> Result<Option<String>> {
     Ok(Fact::BotName.get::<String>(conn).await?.map(|bot| crate::team::invites::link(&bot, start)))
-}
-
-/// Markdown as HTML. Markup in it stays text, only the project's own images are loaded, and a link leads to the web or
-/// to the `address` of an item.
-pub fn html(markdown: &str, root: &str, address: impl Fn(ItemId) -> String) -> String {
-    let mut open = Vec::new();
-    let events =
-        Parser::new_ext(markdown, Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TASKLISTS)
-            .filter_map(|event| match event {
-                Event::Html(text) | Event::InlineHtml(text) => Some(Event::Text(text)),
-                Event::Start(Tag::Image { link_type, dest_url, id, title })
-                    if let Some((file, _)) = links::target(&dest_url) =>
-                {
-                    open.push(Some(TagEnd::Image));
-                    Some(Event::Start(Tag::Image {
-                        link_type,
-                        dest_url: format!("{root}files/{file}").into(),
-                        id,
-                        title,
-                    }))
-                }
-                Event::SoftBreak => Some(Event::HardBreak),
-                Event::Start(
-                    Tag::Link { link_type, dest_url, id, .. } | Tag::Image { link_type, dest_url, id, .. },
-                ) => {
-                    let web = Url::parse(&dest_url)
-                        .ok()
-                        .filter(|url| matches!(url.scheme(), "http" | "https"))
-                        .map(|_| dest_url.to_string());
-                    let leads_to = links::target(&dest_url).map(|(item, _)| address(item)).or(web);
-                    open.push(leads_to.as_ref().map(|_| TagEnd::Link));
-                    Some(Event::Start(Tag::Link { link_type, title: dest_url, dest_url: leads_to?.into(), id }))
-                }
-                Event::End(TagEnd::Link | TagEnd::Image) => open.pop()?.map(Event::End),
-                event => Some(event),
-            });
-    let mut html = String::new();
-    pulldown_cmark::html::push_html(&mut html, events);
-    html
 }
 
 /// The links to a list's pages, which keep the rest of its query.
