@@ -6,9 +6,10 @@ use anyhow::Result;
 use serde_json::Value;
 
 use super::{
-    Caller, Offer,
+    Caller,
     run_command::RunCommand,
     tool::{self, Stake},
+    toolbox::Offer,
 };
 use crate::{
     chat::memory::Memory,
@@ -75,17 +76,9 @@ impl Caller<'_> {
     }
 
     async fn weigh(&self, conn: &mut Conn, call: &Call, policy: &Policy) -> Result<(Offer<'_>, Weighed)> {
-        let Some(offer) = self.tool(call) else {
-            refuse!(
-                "tool-unknown",
-                name = &call.name,
-                names = self.offered().map(|offer| offer.spec().name.as_str()).collect::<Vec<_>>().join(", ")
-            )
-        };
-        let Value::Object(fields) = &call.arguments else {
-            refuse!("tool-arguments", cause = "they are not a JSON object")
-        };
-        let action = Action { deed: Deed::Routine, tool: call.name.clone(), target: written(fields), site: None };
+        let offer = self.tool(call).ok_or_else(|| tool::unknown(call, self.offered().map(Offer::spec)))?;
+        let fields = tool::fields(call)?;
+        let action = Action::routine(call, written(fields));
         let mut weighed = Weighed { action, hints: Hints::default(), why: String::new(), shows: Exposure::BOTH };
         let tool = match offer {
             Offer::Own(tool) => tool,

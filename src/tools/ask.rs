@@ -2,7 +2,7 @@ use anyhow::Result;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Caller, needed, tool::Record};
+use super::{Caller, tool::Record, worded};
 use crate::{run::Outcome, store::Tx};
 
 /// Ask whoever started this task one short question, and wait for the answer.
@@ -13,7 +13,7 @@ pub struct Ask {
 
 impl Record for Ask {
     async fn record(self, caller: Caller<'_>, tx: &mut Tx) -> Result<Outcome> {
-        let question = needed(Some(self.question).filter(|text| !text.trim().is_empty()), "question")?;
+        let question = worded(self.question, "question")?;
         caller.task()?.ask(tx, question).await
     }
 }

@@ -1,7 +1,6 @@
 use anyhow::Result;
 use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::json;
 
 use super::{Caller, tool::Record};
 use crate::{fetch, run::Outcome, store::Tx, text, triggers::channel};
@@ -20,8 +19,6 @@ impl Record for Channel {
         let channel = channel::Request { topic: text::line(&self.topic, 200), sources, schedule: None }
             .apply(tx, caller.chat)
             .await?;
-        Ok(Outcome::Result(
-            json!({ "id": channel.id, "stored": channel.summary(tx.now, &caller.chat.person) }).to_string(),
-        ))
+        Ok(caller.stored(tx, &channel))
     }
 }

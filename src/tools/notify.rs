@@ -2,7 +2,7 @@ use anyhow::Result;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Caller, needed, tool::Record};
+use super::{Caller, tool::Record, worded};
 use crate::{attention::policy::Urgency, run::Outcome, store::Tx, triggers::check};
 
 /// Tell the person something: now, in the next digest, or silently, for the record only.
@@ -14,7 +14,7 @@ pub struct Notify {
 
 impl Record for Notify {
     async fn record(self, caller: Caller<'_>, tx: &mut Tx) -> Result<Outcome> {
-        let text = needed(Some(self.text).filter(|text| !text.trim().is_empty()), "text")?;
+        let text = worded(self.text, "text")?;
         check::notify(tx, caller.chat, caller.task()?, &text, self.urgency).await?;
         Ok(Outcome::Result("Noted. Nothing more needs saying about it.".into()))
     }

@@ -1,7 +1,6 @@
 use anyhow::Result;
 use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::json;
 
 use super::{Caller, needed, tool::Record};
 use crate::{
@@ -56,13 +55,8 @@ impl Record for Schedule {
         let mut trigger = match self.action {
             Action::Create => {
                 let kind = if self.kind == Some(Kind::Run) { triggers::Kind::Run } else { triggers::Kind::Reminder };
-                Trigger::create(
-                    tx,
-                    chat,
-                    kind,
-                    Form::new(needed(self.text.as_ref(), "text")?, needed(schedule.clone(), "when")?),
-                )
-                .await?
+                let form = Form::new(needed(self.text.as_ref(), "text")?, needed(schedule.clone(), "when")?);
+                Trigger::create(tx, chat, kind, form).await?
             }
             _ => Trigger::find(tx, chat.scope(), TriggerId(needed(self.id, "id")?)).await?,
         };
@@ -106,6 +100,6 @@ impl Record for Schedule {
         if let Some(receipt) = trigger.confirm(tx, chat, guess.flatten(), undo).await? {
             chat.send(tx, receipt).await?;
         }
-        Ok(Outcome::Result(json!({ "id": trigger.id, "stored": trigger.summary(tx.now, &chat.person) }).to_string()))
+        Ok(caller.stored(tx, &trigger))
     }
 }

@@ -6,11 +6,12 @@ use anyhow::Result;
 use futures::future::BoxFuture;
 use schemars::{JsonSchema, Schema, generate::SchemaSettings, transform::RecursiveTransform};
 use serde::de::DeserializeOwned;
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::Caller;
 use crate::{
     engine::{Call, ToolSpec},
+    locale::Msg,
     run::{Effect, Exposure, Outcome},
     store::Tx,
 };
@@ -94,10 +95,18 @@ impl Tool {
     }
 }
 
+/// The refusal of a call to a tool that is not among those offered.
+pub fn unknown<'a>(call: &Call, offered: impl Iterator<Item = &'a Arc<ToolSpec>>) -> Msg {
+    let names: Vec<&str> = offered.map(|spec| spec.name.as_str()).collect();
+    msg!("tool-unknown", name = &call.name, names = names.join(", "))
+}
+
+pub fn fields(call: &Call) -> Result<&Map<String, Value>> {
+    Ok(call.arguments.as_object().ok_or_else(|| msg!("tool-arguments", cause = "they are not a JSON object"))?)
+}
+
 pub fn arguments<T: DeserializeOwned>(call: &Call) -> Result<T> {
-    let Value::Object(fields) = &call.arguments else {
-        refuse!("tool-arguments", cause = "they are not a JSON object")
-    };
+    let fields = fields(call)?;
     // Models write null for an argument that they mean to leave out.
     let given = fields.iter().filter(|(_, value)| !value.is_null()).map(|(name, value)| (name.clone(), value.clone()));
     let parsed = serde_path_to_error::deserialize(Value::Object(given.collect()));

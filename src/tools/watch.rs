@@ -1,7 +1,6 @@
 use anyhow::Result;
 use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::json;
 
 use super::{Caller, tool::Record};
 use crate::{fetch, run::Outcome, store::Tx, triggers::watch};
@@ -23,8 +22,6 @@ impl Record for Watch {
         let (watch, schedule) = watch::Watch::read(&words, None, caller.now(tx))?;
         let schedule = caller.when(tx, self.when)?.map(|(schedule, _)| schedule).or(schedule);
         let trigger = watch::create(tx, caller.chat, watch, schedule).await?;
-        Ok(Outcome::Result(
-            json!({ "id": trigger.id, "stored": trigger.summary(tx.now, &caller.chat.person) }).to_string(),
-        ))
+        Ok(caller.stored(tx, &trigger))
     }
 }

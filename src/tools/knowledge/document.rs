@@ -76,11 +76,7 @@ async fn whole(desk: &Desk<'_>, draft: &Draft<'_>, conn: &mut Conn, id: ItemId) 
         }
         _ => "",
     };
-    let trouble = if doc.kind == Kind::Document {
-        connected::of(conn, id).await?.and_then(|connection| connection.trouble)
-    } else {
-        None
-    };
+    let trouble = if doc.kind == Kind::Document { connected::trouble(conn, id).await? } else { None };
     let facts = [
         ("Note", state.into()),
         ("Address", desk.hub.link(&id.page())),

@@ -1,5 +1,6 @@
 //! The knowledge tools. A chat's agent, a task's and an editor's over MCP all get these very ones.
 
+mod desk;
 mod document;
 mod proposing;
 mod reading;
@@ -10,44 +11,36 @@ use anyhow::Result;
 use futures::future::BoxFuture;
 use schemars::JsonSchema;
 use serde::{Deserialize, de::DeserializeOwned};
-use serde_json::{Value, json};
+use serde_json::Value;
 
+pub use self::desk::{Desk, conversation_of_task};
 use super::tool::{arguments, spec};
 use crate::{
-    engine::Call,
-    hub::Hub,
+    engine::{Call, ToolSpec},
     ids::ItemId,
-    knowledge::{Access, Author, Draft, Edit},
-    store::{Conn, Tx},
+    knowledge::{Draft, Edit},
+    store::Conn,
     text,
-    tools::ToolSpec,
 };
-
-/// An agent at work in one project.
-pub struct Desk<'a> {
-    pub hub: &'a Hub,
-    pub access: Access,
-    pub author: Author,
-}
 
 pub struct KnowledgeTool {
     pub spec: Arc<ToolSpec>,
-    pub work: Work,
+    work: Work,
 }
 
-pub type Reader = for<'a> fn(&'a Desk<'a>, &'a Call) -> BoxFuture<'a, Result<Reading>>;
+type Reader = for<'a> fn(&'a Desk<'a>, &'a Call) -> BoxFuture<'a, Result<Reading>>;
 
-pub enum Work {
+enum Work {
     Read(Reader),
     Propose(fn(&Call) -> Result<Edit>),
 }
 
 pub struct Reading {
-    pub text: String,
+    text: String,
     /// The version of an item that the agent has now read.
     read: Option<(ItemId, i64)>,
     /// It has text from Google or Miro, which anyone may have written.
-    pub is_outside: bool,
+    is_outside: bool,
 }
 
 trait Read: DeserializeOwned + JsonSchema + Send {
@@ -121,26 +114,6 @@ impl KnowledgeTool {
 impl From<String> for Reading {
     fn from(text: String) -> Reading {
         Reading { text, read: None, is_outside: false }
-    }
-}
-
-impl Reading {
-    pub async fn record(&self, tx: &mut Tx, desk: &Desk<'_>) -> Result<()> {
-        match self.read {
-            Some((id, version)) => desk.author.mark_read(tx, id, version).await,
-            None => Ok(()),
-        }
-    }
-}
-
-impl Desk<'_> {
-    pub async fn propose(&self, tx: &mut Tx, edit: Edit) -> Result<String> {
-        let mut draft = Draft::open(tx, &self.access, &self.author).await?;
-        let id = draft.propose(tx, edit).await?;
-        Ok(match draft.proposal.as_ref().filter(|_| draft.is_pending(id)) {
-            Some(proposal) => json!({ "id": id, "link": format!("kb:{id}"), "status": "proposed, not yet accepted", "review": self.hub.link(&format!("proposals/{}", proposal.id)) }),
-            None => json!({ "id": id, "status": "nothing is proposed for it now" }),
-        }.to_string())
     }
 }
 

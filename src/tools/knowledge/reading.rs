@@ -120,7 +120,8 @@ impl Read for ListPages {
             .into_iter()
             .for_each(|page| under.entry(page.parent).or_default().push(page));
         let children = |id: Option<ItemId>| under.get(&id).map_or(&[][..], Vec::as_slice);
-        let (mut level, mut depth, mut rows): (Vec<&Heading>, _, _) = (children(top).iter().collect(), 0, 0);
+        let mut level: Vec<&Heading> = children(top).iter().collect();
+        let (mut depth, mut rows) = (0, 0);
         while !level.is_empty() && rows + level.len() <= MOST_ROWS {
             (depth, rows) = (depth + 1, rows + level.len());
             level = level.iter().flat_map(|page| children(Some(page.id))).collect();
@@ -145,7 +146,7 @@ impl Read for ListDocuments {
     async fn read(self, _: &Desk<'_>, draft: Draft<'_>, conn: &mut Conn) -> Result<Reading> {
         let mut rows = Vec::new();
         for document in draft.all(conn, Kind::Document).await? {
-            let trouble = connected::of(conn, document.id).await?.and_then(|connection| connection.trouble);
+            let trouble = connected::trouble(conn, document.id).await?;
             rows.push(format!(
                 "{} {}{}",
                 line(&draft, &document),

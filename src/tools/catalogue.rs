@@ -1,0 +1,79 @@
+//! The hub's own tools: who is offered each, what the gate weighs in a call, and what its result shows the model.
+
+use std::sync::LazyLock;
+
+use serde_json::Value;
+
+use super::{
+    Caller, ask, channel, delegate, fetch_url, files, finish_goal, fleet, give_up, knowledge, manage_task, memory,
+    notify, permission, rank, read_output, run_command, schedule, settings, skills, status, team,
+    tool::{Stake, Tool},
+    watch, web_search, webhook,
+};
+use crate::{run::Exposure, work::Duty};
+
+pub(super) static TOOLS: LazyLock<Vec<Tool>> = LazyLock::new(|| {
+    let anyone = |_: &Caller| true;
+    let in_task = |caller: &Caller| matches!(caller.duty(), Some(Duty::Work | Duty::Goal));
+    let has_workspace = |caller: &Caller| caller.outfit.station.is_some();
+    let in_chat = |caller: &Caller| caller.task.is_none();
+    let in_private = |caller: &Caller| caller.task.is_none() && !caller.chat.place.is_group();
+    let in_charge = |caller: &Caller| matches!(caller.duty(), None | Some(Duty::Work | Duty::Goal));
+    fn reads_web(caller: &Caller) -> bool {
+        !matches!(caller.duty(), Some(Duty::Editor | Duty::Digest | Duty::Skill))
+    }
+    let change = Stake::Change(|_, _| true);
+    let outside = |_: &Value| Exposure::OUTSIDE;
+    vec![
+        Tool::record::<delegate::Delegate>("delegate", in_charge),
+        Tool::record::<manage_task::ManageTask>("manage_task", in_charge).at_stake(Stake::Change(manage_task::steers)),
+        Tool::record::<ask::Ask>("ask", in_task),
+        Tool::record::<give_up::GiveUp>("give_up", in_task),
+        Tool::record::<finish_goal::FinishGoal>("finish_goal", |caller| caller.duty() == Some(Duty::Goal)),
+        Tool::record::<notify::Notify>("notify", |caller| caller.duty() == Some(Duty::Check)),
+        Tool::record::<rank::Rank>("rank", |caller| caller.duty() == Some(Duty::Editor)),
+        Tool::read::<fetch_url::FetchUrl>("fetch_url", reads_web).on("url").at_stake(Stake::Address).showing(outside),
+        Tool::read::<web_search::WebSearch>("web_search", |caller| {
+            reads_web(caller) && caller.hub.config.search.is_some()
+        })
+        .on("query")
+        .showing(outside),
+        Tool::read::<files::ReadFile>("read_file", has_workspace).on("path").showing(|_| Exposure::PRIVATE),
+        Tool::act::<files::WriteFile>("write_file", has_workspace).on("path"),
+        Tool::act::<run_command::RunCommand>("run_command", has_workspace).on("command").at_stake(Stake::Command),
+        Tool::read::<files::SendFile>("send_file", has_workspace).on("path"),
+        Tool::read::<skills::UseSkill>("use_skill", |caller| {
+            reads_web(caller) && !caller.outfit.shelf.skills.is_empty()
+        })
+        .on("name"),
+        Tool::record::<skills::SaveSkill>("save_skill", |caller| caller.duty() == Some(Duty::Skill)),
+        Tool::record::<permission::Permission>(crate::run::PERMISSION, |caller| {
+            caller.task.is_some_and(|task| task.route.coder().is_some())
+        })
+        .at_stake(Stake::Engine),
+        Tool::read::<read_output::ReadOutput>("read_output", anyone).showing(outside),
+        Tool::read::<status::Status>("status", in_chat)
+            .showing(|arguments| if arguments["task"].is_null() { Exposure::NONE } else { Exposure::OUTSIDE }),
+        Tool::record::<schedule::Schedule>("schedule", in_chat)
+            .at_stake(Stake::Change(|_, arguments| arguments["action"] != "history")),
+        Tool::record::<watch::Watch>("watch", in_chat).at_stake(change),
+        Tool::record::<channel::Channel>("channel", in_chat).at_stake(change),
+        Tool::record::<webhook::Webhook>("webhook", in_private).at_stake(change),
+        Tool::record::<team::Team>("team", in_private).at_stake(change),
+        Tool::read::<fleet::Fleet>("fleet", |caller| {
+            caller.task.is_none() && !caller.chat.place.is_group() && caller.chat.person.is_owner()
+        })
+        .showing(|_| Exposure::BOTH),
+        Tool::record::<memory::Memory>("memory", in_private).at_stake(change),
+        Tool::record::<settings::Settings>("settings", in_private)
+            .at_stake(Stake::Change(|_, arguments| !arguments["value"].is_null())),
+    ]
+});
+
+pub fn names() -> impl Iterator<Item = &'static str> {
+    TOOLS
+        .iter()
+        .map(|tool| &tool.spec)
+        .chain(knowledge::TOOLS.iter().map(|tool| &tool.spec))
+        .map(|spec| spec.name.as_str())
+}

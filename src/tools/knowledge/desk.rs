@@ -1,0 +1,73 @@
+//! Making a call of a knowledge tool, in two parts, since reading may need the network and recording a transaction.
+
+use anyhow::Result;
+use serde_json::json;
+
+use super::{KnowledgeTool, Reading, Work};
+use crate::{
+    engine::Call,
+    hub::Hub,
+    knowledge::{Access, Author, Draft, Edit},
+    run::Run,
+    store::Tx,
+};
+
+/// An agent at work in one project.
+pub struct Desk<'a> {
+    pub hub: &'a Hub,
+    pub access: Access,
+    pub author: Author,
+}
+
+/// What a call has come to before anything of it is stored.
+pub enum Prepared {
+    Reading(Reading),
+    Edit(Edit),
+}
+
+impl Prepared {
+    pub fn is_outside(&self) -> bool {
+        matches!(self, Prepared::Reading(reading) if reading.is_outside)
+    }
+}
+
+impl Desk<'_> {
+    /// For a tool that reads, no transaction may be open.
+    pub async fn prepare(&self, tool: &KnowledgeTool, call: &Call) -> Result<Prepared> {
+        match tool.work {
+            Work::Read(read) => read(self, call).await.map(Prepared::Reading),
+            Work::Propose(edit) => edit(call).map(Prepared::Edit),
+        }
+    }
+
+    /// Returns the call's result.
+    pub async fn finish(&self, tx: &mut Tx, prepared: Prepared) -> Result<String> {
+        match prepared {
+            Prepared::Reading(Reading { text, read: None, .. }) => Ok(text),
+            Prepared::Reading(Reading { text, read: Some((id, version)), .. }) => {
+                self.author.mark_read(tx, id, version).await.map(|()| text)
+            }
+            Prepared::Edit(edit) => self.propose(tx, edit).await,
+        }
+    }
+
+    async fn propose(&self, tx: &mut Tx, edit: Edit) -> Result<String> {
+        let mut draft = Draft::open(tx, &self.access, &self.author).await?;
+        let id = draft.propose(tx, edit).await?;
+        let result = match draft.proposal.as_ref().filter(|_| draft.is_pending(id)) {
+            Some(proposal) => json!({
+                "id": id,
+                "link": format!("kb:{id}"),
+                "status": "proposed, not yet accepted",
+                "review": self.hub.link(&format!("proposals/{}", proposal.id)),
+            }),
+            None => json!({ "id": id, "status": "nothing is proposed for it now" }),
+        };
+        Ok(result.to_string())
+    }
+}
+
+/// A task's calls collect in one proposal with its subtasks', be they a model's or a coding engine's.
+pub fn conversation_of_task(run: &Run) -> String {
+    format!("run {}", run.family())
+}

@@ -1,0 +1,158 @@
+//! The tools that one run is offered, be they the hub's own, the knowledge base's or a server's, and making a call.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use async_trait::async_trait;
+
+use super::{
+    Caller,
+    catalogue::TOOLS,
+    knowledge::{self, Desk, KnowledgeTool},
+    tool::{Handler, Tool},
+};
+use crate::{
+    attention::Chat,
+    computer::Station,
+    engine::{Call, Message, Picture, ToolSpec},
+    ids::StepId,
+    knowledge::{Author, Project, Right},
+    locale::Msg,
+    mcp::RemoteTool,
+    run::{Admission, Effect, Exposure, Outcome, Toolbox},
+    store::Tx,
+    team::Person,
+    text,
+    work::Activity,
+};
+
+#[derive(Clone, Copy)]
+pub(super) enum Offer<'a> {
+    Own(&'static Tool),
+    Knowledge(&'static KnowledgeTool),
+    Remote(&'a RemoteTool),
+}
+
+impl<'a> Offer<'a> {
+    pub(super) fn spec(self) -> &'a Arc<ToolSpec> {
+        match self {
+            Offer::Own(tool) => &tool.spec,
+            Offer::Knowledge(tool) => &tool.spec,
+            Offer::Remote(tool) => &tool.spec,
+        }
+    }
+
+    pub(super) fn effect(self) -> Effect {
+        match self {
+            Offer::Own(tool) => tool.effect,
+            Offer::Knowledge(tool) if tool.is_read_only() => Effect::Read,
+            Offer::Knowledge(_) => Effect::Record,
+            Offer::Remote(_) => Effect::Act,
+        }
+    }
+}
+
+impl Caller<'_> {
+    pub(super) fn offered(&self) -> impl Iterator<Item = Offer<'_>> {
+        let own =
+            TOOLS.iter().filter(|tool| (tool.offered)(self) && (self.chat.person.acts() || tool.effect != Effect::Act));
+        let knowledge = self.outfit.right.into_iter().flat_map(|right| knowledge::offered(right == Right::Editor));
+        let all = own
+            .map(Offer::Own)
+            .chain(knowledge.map(Offer::Knowledge))
+            .chain(self.outfit.remote.iter().map(Offer::Remote));
+        all.filter(|offer| !self.outfit.policy.withholds(&offer.spec().name))
+    }
+
+    pub(super) fn tool(&self, call: &Call) -> Option<Offer<'_>> {
+        self.offered().find(|offer| offer.spec().name == call.name)
+    }
+
+    /// What the task line shows for a call.
+    pub fn activity(&self, call: &Call) -> Option<Activity> {
+        let (tool, subject) = match self.tool(call)? {
+            Offer::Remote(_) | Offer::Knowledge(_) => ("remote", call.name.as_str()),
+            Offer::Own(tool) => (call.name.as_str(), call.arguments.get(tool.subject?)?.as_str()?),
+        };
+        let subject = if tool == "fetch_url" { subject.rsplit("://").next()? } else { subject };
+        Some(Activity { tool: tool.into(), subject: text::line(subject, 60) })
+    }
+
+    /// The person's rights are read again for each call.
+    async fn desk(&self, tx: &mut Tx) -> Result<Desk<'_>> {
+        let person = Person::load(tx, self.chat.person.id).await?;
+        let chosen = self.task.map_or(self.chat.project_id, |task| task.project_id);
+        let access = Project::current(tx, &Chat { person, ..self.chat.clone() }, chosen).await?;
+        Ok(Desk { hub: self.hub, access, author: Author::own(self.asker(), self.conversation()) })
+    }
+
+    async fn look_up(&self, tool: &KnowledgeTool, call: &Call) -> Result<String> {
+        let mut tx = self.hub.db.begin().await?;
+        let desk = self.desk(&mut tx).await?;
+        tx.commit().await?;
+        let prepared = desk.prepare(tool, call).await?;
+        let exposure = Exposure { outside: prepared.is_outside(), private: false };
+        let mut tx = self.hub.db.begin().await?;
+        let text = desk.finish(&mut tx, prepared).await?;
+        self.run.expose(&mut tx, exposure).await?;
+        tx.commit().await.map(|()| text)
+    }
+
+    async fn propose(&self, tx: &mut Tx, tool: &KnowledgeTool, call: &Call) -> Result<Outcome> {
+        let desk = self.desk(tx).await?;
+        let prepared = desk.prepare(tool, call).await?;
+        desk.finish(tx, prepared).await.map(Outcome::Result)
+    }
+}
+
+#[async_trait]
+impl Toolbox for Caller<'_> {
+    fn specs(&self) -> Vec<Arc<ToolSpec>> {
+        self.offered().map(|offer| offer.spec().clone()).collect()
+    }
+
+    fn effect(&self, call: &Call) -> Option<Effect> {
+        self.tool(call).map(Offer::effect)
+    }
+
+    async fn admit(&self, tx: &mut Tx, call: &Call, after: StepId) -> Result<Admission> {
+        Box::pin(self.put_to_gate(tx, call, after)).await
+    }
+
+    fn resumes(&self, call: &Call) -> bool {
+        call.name == "write_file" || call.name == "run_command" && self.station().is_ok_and(Station::is_remote)
+    }
+
+    async fn pictures(&self, messages: &[Message]) -> Result<Vec<Picture>> {
+        crate::run::files::pictures(&mut self.hub.db.read(), &self.hub.config.home, self.chat.id, messages).await
+    }
+
+    async fn perform(&self, call: &Call, step: StepId) -> Result<String> {
+        let done = match self.tool(call) {
+            Some(Offer::Own(Tool { handler: Handler::Outside(perform), .. })) => {
+                perform(Caller { step, ..*self }, call).await
+            }
+            Some(Offer::Knowledge(tool)) if tool.is_read_only() => Box::pin(self.look_up(tool, call)).await,
+            Some(Offer::Remote(tool)) => Box::pin(self.hub.servers.call(tool, &call.arguments)).await,
+            _ => anyhow::bail!("{} is not performed outside a transaction", call.name),
+        };
+        let scrub = |text: &str| self.hub.config.secrets.scrub(text);
+        match done.map_err(|error| error.downcast::<Msg>()) {
+            Ok(result) => Ok(scrub(&result)),
+            Err(Ok(refusal)) => refuse!("as-is", text = scrub(&refusal.to_string())),
+            Err(Err(error)) => Err(error),
+        }
+    }
+
+    async fn record(&self, tx: &mut Tx, call: &Call) -> Result<Outcome> {
+        match self.tool(call) {
+            Some(Offer::Own(Tool { handler: Handler::Inside(record), .. })) => {
+                // An earlier call of the same turn may have changed the zone or the language.
+                let chat = Chat::load(tx, self.chat.id).await?;
+                record(Caller { chat: &chat, ..*self }, tx, call).await
+            }
+            Some(Offer::Knowledge(tool)) if !tool.is_read_only() => Box::pin(self.propose(tx, tool, call)).await,
+            _ => anyhow::bail!("{} is not recorded in a transaction", call.name),
+        }
+    }
+}

@@ -1,0 +1,169 @@
+//! What one request may do over MCP: the knowledge tools, and the templates as prompts.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use rmcp::{ErrorData, RoleServer, ServerHandler, model::*, service::RequestContext};
+use serde_json::{Value, json};
+
+use crate::{
+    clock::MINUTE,
+    decisions::{Action, Asker, Policy, gate},
+    engine::Call,
+    hub::Hub,
+    knowledge::{self, Access, Author, Item, outline},
+    locale::Msg,
+    text,
+    tools::{
+        self,
+        knowledge::{Desk, KnowledgeTool},
+    },
+};
+
+#[derive(Clone)]
+pub struct Server {
+    pub hub: Arc<Hub>,
+    pub access: Access,
+    pub asker: Asker,
+    pub policy: Policy,
+    pub session: String,
+    /// Of a task's coding engine, whose calls collect with its task's.
+    pub conversation: Option<String>,
+}
+
+fn internal(error: anyhow::Error) -> ErrorData {
+    ErrorData::internal_error(Msg::of_error(error).to_string(), None)
+}
+
+/// A template's name as a client's slash command.
+fn prompt_name(title: &str) -> String {
+    text::words(title).replace(' ', "_")
+}
+
+impl Server {
+    fn offered(&self) -> impl Iterator<Item = &'static KnowledgeTool> {
+        tools::knowledge::offered(self.access.may_edit()).filter(|tool| !self.policy.withholds(&tool.spec.name))
+    }
+
+    /// `client` is what a request with no session says of itself.
+    fn author(&self, client: Option<Implementation>) -> Author {
+        let mut asker = self.asker.clone();
+        if let Some(client) = client.filter(|client| self.session.is_empty() && client.name != "rmcp") {
+            asker.actor.client = format!("{} {}", text::first_word(&asker.actor.client).0, client.name);
+        }
+        match &self.conversation {
+            Some(conversation) => Author::own(asker, conversation.clone()),
+            None => {
+                let reader = format!("agent {}", asker.agent);
+                Author { asker, conversation: format!("{reader} {}", self.session), reader, patience: MINUTE }
+            }
+        }
+    }
+
+    /// Every call is logged, whether it is refused, fails or works.
+    async fn call(&self, call: &Call, author: Author) -> Result<String> {
+        let desk = Desk { hub: &self.hub, access: self.access.clone(), author };
+        let action = Action::routine(call, tools::knowledge::subject(call));
+        let admitted = match self.offered().find(|tool| tool.spec.name == call.name) {
+            Some(tool) => gate::forbids(&self.policy, &action).map_or(Ok(tool), Err),
+            None => Err(tools::unknown(call, self.offered().map(|tool| &tool.spec))),
+        };
+        let prepared = match &admitted {
+            Ok(tool) => desk.prepare(tool, call).await,
+            Err(refusal) => Err(refusal.clone().into()),
+        };
+
+        let mut tx = self.hub.db.begin().await?;
+        gate::log(&mut tx, &desk.author.asker, &action, admitted.as_ref().err()).await?;
+        tx.mark().await?;
+        let result = async { desk.finish(&mut tx, prepared?).await }.await;
+        if result.is_err() {
+            tx.undo().await?;
+        }
+        tx.commit().await.and(result)
+    }
+}
+
+impl ServerHandler for Server {
+    fn get_info(&self) -> ServerConfig {
+        let instructions = crate::prompts::render(
+            "mcp",
+            json!({ "project": self.access.project.name, "may_edit": self.access.may_edit(), "notes": self.policy.notes() }),
+        );
+        ServerConfig::new(ServerCapabilities::builder().enable_tools().enable_prompts().build())
+            .with_server_info(Implementation::new("adjutant", env!("CARGO_PKG_VERSION")))
+            .with_instructions(instructions.unwrap_or_default())
+    }
+
+    async fn list_tools(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListToolsResult, ErrorData> {
+        let listed = |tool: &KnowledgeTool| {
+            // A proposal destroys nothing by itself, and only `get_document` reaches beyond the hub.
+            let marks = ToolAnnotations::new()
+                .read_only(tool.is_read_only())
+                .destructive(false)
+                .open_world(tool.spec.name == "get_document");
+            Tool::new(
+                tool.spec.name.clone(),
+                tool.spec.description.clone(),
+                tool.spec.schema.as_object().cloned().unwrap_or_default(),
+            )
+            .with_annotations(marks)
+        };
+        Ok(ListToolsResult::with_all_items(self.offered().map(listed).collect()))
+    }
+
+    async fn call_tool(
+        &self,
+        request: CallToolRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse, ErrorData> {
+        let arguments =
+            self.hub.config.secrets.scrub(&Value::Object(request.arguments.unwrap_or_default()).to_string());
+        let call = Call {
+            id: String::new(),
+            name: text::line(&request.name, 128),
+            arguments: serde_json::from_str(&arguments).unwrap_or_default(),
+        };
+        Ok(match Box::pin(self.call(&call, self.author(context.client_info()))).await {
+            Ok(text) => CallToolResult::success(vec![ContentBlock::text(self.hub.config.secrets.scrub(&text))]),
+            Err(error) => CallToolResult::error(vec![ContentBlock::text(Msg::of_error(error).to_string())]),
+        }
+        .into())
+    }
+
+    async fn list_prompts(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListPromptsResult, ErrorData> {
+        let templates =
+            outline::all(&mut self.hub.db.read(), &self.access, knowledge::Kind::Template).await.map_err(internal)?;
+        let prompt = |template: outline::Heading| {
+            Prompt::new(prompt_name(&template.title), Some(template.note), Some(vec![PromptArgument::new("about")]))
+        };
+        Ok(ListPromptsResult::with_all_items(templates.into_iter().map(prompt).collect()))
+    }
+
+    async fn get_prompt(
+        &self,
+        request: GetPromptRequestParams,
+        _: RequestContext<RoleServer>,
+    ) -> Result<GetPromptResponse, ErrorData> {
+        let conn = &mut self.hub.db.read();
+        let templates = outline::all(conn, &self.access, knowledge::Kind::Template).await.map_err(internal)?;
+        let found = templates.iter().find(|template| prompt_name(&template.title) == request.name);
+        let id = found.ok_or_else(|| ErrorData::invalid_params("There is no such template.", None))?.id;
+        let template = Item::live(conn, &self.access, id).await.map_err(internal)?.doc.0;
+        let about = request.arguments.and_then(|mut arguments| arguments.remove("about"));
+        let text = crate::prompts::render(
+            "template",
+            json!({ "title": template.title, "content": template.content, "about": about }),
+        )
+        .map_err(internal)?;
+        Ok(GetPromptResult::new(vec![PromptMessage::new_text(Role::User, text)]).into())
+    }
+}
