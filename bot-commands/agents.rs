@@ -104,13 +104,10 @@ pub async fn press(visit: &mut Visit<'_>, press: Press) -> Result<()> {
             );
             let remove = (agent != AgentId::ASSISTANT)
                 .then(|| visit.button(msg!("button-delete"), Press::AskToRemove { agent }));
-            visit
-                .show(card.row(remove.into_iter().chain([visit.button(msg!("button-back"), Press::Open { agent })])))
-                .await
+            visit.show(card.row(remove.into_iter().chain([visit.back(Press::Open { agent })]))).await
         }
         Press::Ask { agent, field } => {
-            awaited::expect(visit, Awaited::AgentField(agent, field)).await?;
-            visit.say(msg!("agent-ask", field = field)).await
+            awaited::ask(visit, Awaited::AgentField(agent, field), msg!("agent-ask", field = field)).await
         }
         Press::AskToRemove { agent } => {
             let name = Agent::load(visit.tx, agent).await?.name;
@@ -196,7 +193,7 @@ async fn open(visit: &mut Visit<'_>, id: AgentId) -> Result<()> {
         ]);
     }
     for key in agent.keys(visit.tx).await?.iter().rev().take(Page::SIZE as usize) {
-        let made = locale::moment(key.created_at, visit.tx.now, visit.chat.person.zone);
+        let made = visit.moment(key.created_at);
         card = card.line(visit.text(msg!("agent-key-row", ending = &key.ending, made = made)));
         card = card.row([visit
             .button(msg!("button-revoke-key", ending = &key.ending), Press::AskToRevoke { agent: id, key: key.id })]);
@@ -215,7 +212,7 @@ async fn open(visit: &mut Visit<'_>, id: AgentId) -> Result<()> {
                     .is_none()
                     .then(|| visit.button(msg!("button-agent-state"), View::Agent { agent: id }))
                     .into_iter()
-                    .chain([visit.button(msg!("button-back"), Press::List { page: 1 })]),
+                    .chain([visit.back(Press::List { page: 1 })]),
             ),
         )
         .await

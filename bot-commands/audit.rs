@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::Visit;
 use crate::{
     attention::{About, Post},
-    audit, locale, text,
+    audit, text,
 };
 
 #[derive(Serialize, Deserialize)]
@@ -19,7 +19,7 @@ pub async fn list(visit: &mut Visit<'_>, page: i64) -> Result<()> {
     let (page, records) = audit::page(visit.tx, visit.chat.person.sees_only(), page).await?;
     let mut card = visit.card(msg!("audit-list", total = page.total));
     for record in &records {
-        let when = locale::moment(record.created_at, visit.tx.now, visit.chat.person.zone);
+        let when = visit.moment(record.created_at);
         let detail = text::line(&text::unhidden(&record.detail), 160);
         card = card.paragraph(visit.text(msg!(
             "audit-row",

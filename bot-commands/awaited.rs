@@ -7,6 +7,7 @@ use super::{Visit, people, remind, settings, task, tasks, trigger_card, webhook}
 use crate::{
     clock::{HOUR, Moment},
     ids::{AgentId, PersonId, ProjectId, TriggerId},
+    locale::Msg,
     preferences::Name,
     signing::Scheme,
     triggers::{Kind, Schedule},
@@ -57,6 +58,12 @@ pub async fn expect(visit: &mut Visit<'_>, what: Awaited) -> Result<()> {
     visit.chat.set_awaited(visit.tx, Some(stored)).await
 }
 
+/// Says the question, and expects its answer.
+pub async fn ask(visit: &mut Visit<'_>, what: Awaited, question: Msg) -> Result<()> {
+    expect(visit, what).await?;
+    visit.say(question).await
+}
+
 pub fn peek(visit: &Visit<'_>) -> Result<Option<Awaited>> {
     let stored = visit.chat.awaited.as_deref().map(Stored::deserialize).transpose()?;
     Ok(stored.filter(|stored| stored.until > visit.tx.now).map(|stored| stored.what))
@@ -73,8 +80,7 @@ pub async fn take(visit: &mut Visit<'_>) -> Result<Option<Awaited>> {
 /// False when the text is no answer.
 pub async fn answer(visit: &mut Visit<'_>, awaited: Option<Awaited>, text: &str) -> Result<bool> {
     match awaited {
-        None => return Ok(false),
-        Some(Awaited::Doubted { .. }) => return Ok(false),
+        None | Some(Awaited::Doubted { .. }) => return Ok(false),
         Some(Awaited::When { kind, text: what, choices }) => {
             return remind::answer(visit, kind, what, choices, text).await;
         }
@@ -98,14 +104,14 @@ pub async fn answer(visit: &mut Visit<'_>, awaited: Option<Awaited>, text: &str)
             | Awaited::SigningSecret(..)
             | Awaited::Knowledge(..)
             | Awaited::AgentField(..)
-            | Awaited::ComputerName,
+            | Awaited::ComputerName
+            | Awaited::Fleet(_),
         ) if super::reply::means_cancel(text) => visit.say(msg!("nothing-changed")).await?,
         Some(Awaited::TriggerEdit(trigger)) => trigger_card::edit(visit, trigger, text).await?,
         Some(Awaited::SigningSecret(trigger, scheme)) => webhook::sign(visit, trigger, scheme, text).await?,
         Some(Awaited::Knowledge(project, question)) => super::kb::answer(visit, project, question, text).await?,
         Some(Awaited::AgentField(agent, field)) => super::agents::edit(visit, agent, field, text).await?,
         Some(Awaited::ComputerName) => super::computers::command(visit, text).await?,
-        Some(Awaited::Fleet(_)) if super::reply::means_cancel(text) => visit.say(msg!("nothing-changed")).await?,
         Some(Awaited::Fleet(question)) => super::fleet::answer(visit, question, text).await?,
         Some(Awaited::NameToRemove(person)) => people::remove(visit, person, text).await?,
     }

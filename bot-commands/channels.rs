@@ -34,7 +34,7 @@ pub async fn press(visit: &mut Visit<'_>, Press::Read { id, page }: Press) -> Re
     let heading = visit.card(msg!("channel-headlines", topic = &channel.text, total = page.total));
     let card = headlines.iter().fold(heading, |card, headline| card.line(headline.markdown()));
     let manage = visit.button(msg!("button-manage"), trigger_card::Press::open(id));
-    let back = visit.button(msg!("button-back"), schedules::Press::List { kind: Some(Kind::Channel), page: 1 });
+    let back = visit.back(schedules::Press::List { kind: Some(Kind::Channel), page: 1 });
     visit
         .show(Post::about(
             card.row(page.buttons(|page| Press::Read { id, page })).row([manage, back]),

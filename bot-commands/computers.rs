@@ -9,10 +9,8 @@ use super::{
 };
 use crate::{
     attention::{About, Post},
-    card,
-    card::{Button, Page},
+    card::{self, Button, Page},
     ids::ComputerId,
-    locale,
     locale::{Arg, Msg},
     store::Json,
     team::{Computer, Presence, Team},
@@ -50,10 +48,7 @@ pub async fn press(visit: &mut Visit<'_>, press: Press) -> Result<()> {
     match press {
         Press::List { page } => list(visit, page).await,
         Press::Open { computer } => open(visit, computer).await,
-        Press::Add => {
-            awaited::expect(visit, Awaited::ComputerName).await?;
-            visit.say(msg!("computer-ask-name")).await
-        }
+        Press::Add => awaited::ask(visit, Awaited::ComputerName, msg!("computer-ask-name")).await,
         Press::Invite { name } => {
             let ((computer, code), address) =
                 (Computer::invite(visit.tx, &visit.chat.actor(), &name).await?, visit.hub.address());
@@ -105,7 +100,7 @@ async fn list(visit: &mut Visit<'_>, page: i64) -> Result<()> {
 
 async fn open(visit: &mut Visit<'_>, computer: ComputerId) -> Result<()> {
     let Computer { name, presence, since, facts: Json(facts), .. } = Computer::load(visit.tx, computer).await?;
-    let since = locale::moment(since, visit.tx.now, visit.chat.person.zone).plain(visit.language());
+    let since = visit.moment(since).plain(visit.language());
     let lines = [
         ("since", since),
         ("gpu", facts.gpu.unwrap_or_default()),
@@ -126,5 +121,5 @@ async fn open(visit: &mut Visit<'_>, computer: ComputerId) -> Result<()> {
         visit.button(msg!("button-new-command"), Press::Invite { name }),
         visit.button(msg!("button-revoke"), Press::AskToRevoke { computer }),
     ];
-    visit.show(card.row(acts).row([visit.button(msg!("button-back"), Press::List { page: 1 })])).await
+    visit.show(card.row(acts).row([visit.back(Press::List { page: 1 })])).await
 }

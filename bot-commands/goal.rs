@@ -38,6 +38,6 @@ pub async fn command(visit: &mut Visit<'_>, typed: &str) -> Result<()> {
             (msg!("goal-cleared", title = &goal.title), (msg!("button-undo"), TaskButton::Retry { task: goal.id }))
         }
     };
-    let card = visit.language().receipt(receipt).row([visit.button(undo.0, undo.1)]);
+    let card = visit.receipt(receipt).row([visit.button(undo.0, undo.1)]);
     visit.send(Post::about(card, About::Task(goal.id))).await
 }

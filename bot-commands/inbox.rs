@@ -43,7 +43,7 @@ pub async fn press(visit: &mut Visit<'_>, press: Press) -> Result<()> {
                 item.trigger_id.map(|trigger| visit.button(msg!("button-manage"), trigger_card::Press::open(trigger)));
             let card = Card::new(&item.text)
                 .row(task.into_iter().chain(trigger))
-                .row([visit.button(msg!("button-back"), Press::List { behind, page })]);
+                .row([visit.back(Press::List { behind, page })]);
             let about = item.task_id.map(About::Result).or(item.trigger_id.map(About::Trigger));
             visit.show(Post { about, ..card.into() }).await
         }
@@ -88,7 +88,7 @@ pub async fn show(visit: &mut Visit<'_>, behind: bool, page: i64) -> Result<()> 
 
 async fn overview(visit: &mut Visit<'_>) -> Result<Card> {
     let overview = inbox::overview(visit.tx, visit.chat.person.id).await?;
-    let next = locale::moment(overview.next_digest, visit.tx.now, visit.chat.person.zone);
+    let next = visit.moment(overview.next_digest);
     let mut card = visit.card(msg!("inbox-heading", unread = overview.unread, next = next, waiting = overview.waiting));
     card = card.row((overview.waiting > 0).then(|| visit.button(msg!("button-collect"), Press::Collect)));
     let decisions = crate::decisions::list::counts(visit.tx, &visit.chat.person).await?.waiting;

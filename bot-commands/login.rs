@@ -9,7 +9,6 @@ use crate::{
     card::{Button, Page},
     decisions::Policy,
     ids::SessionId,
-    locale,
     team::sessions::{self, LINK_MINUTES, Login},
 };
 
@@ -51,7 +50,7 @@ async fn list(visit: &mut Visit<'_>) -> Result<()> {
     let all = sessions::of(visit.tx, visit.chat.person.id).await?;
     let (mut card, mut buttons) = (visit.card(msg!("login-sessions", total = all.len())), Vec::new());
     for (number, session) in (1i64..).zip(&all).take(Page::SIZE as usize) {
-        let since = locale::moment(session.created_at, visit.tx.now, visit.chat.person.zone);
+        let since = visit.moment(session.created_at);
         card = card.line(visit.text(msg!("login-session", number = number, client = &session.client, since = since)));
         buttons.push(Button::new(format!("✕ {number}"), Press::End { session: Some(session.id) }));
     }

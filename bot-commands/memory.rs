@@ -31,9 +31,9 @@ pub async fn press(visit: &mut Visit<'_>, press: Press) -> Result<()> {
         Press::List { person, page } => list(visit, person, page).await,
         Press::AskToForget { fact, page } => {
             let memory = Memory::find(visit.tx, &visit.chat, fact).await?;
-            let delete = visit.button(msg!("button-delete"), MemoryButton::Forget { fact });
-            let back = visit.button(msg!("button-back"), Press::List { person: memory.person_id, page });
-            visit.show(visit.card(msg!("memory-confirm", text = &memory.text)).row([delete, back])).await
+            let delete = (msg!("button-delete"), MemoryButton::Forget { fact });
+            let back = Press::List { person: memory.person_id, page };
+            visit.confirm(msg!("memory-confirm", text = &memory.text), delete, back).await
         }
     }
 }
@@ -55,7 +55,7 @@ async fn list(visit: &mut Visit<'_>, person: PersonId, page: i64) -> Result<()> 
     let page = Page::of(page, facts.len() as i64);
     let mut card = visit.card(msg!("memory-list", total = page.total));
     let mut buttons = Vec::new();
-    for (number, memory) in (1i64..).zip(&facts).skip(page.offset() as usize).take(Page::SIZE as usize) {
+    for (number, memory) in (page.offset() + 1..).zip(page.slice(&facts)) {
         card = card.line(visit.text(msg!("numbered", number = number, text = text::line(&memory.text, 300))));
         buttons.push(Button::new(format!("🗑 {number}"), Press::AskToForget { fact: memory.id, page: page.number }));
     }

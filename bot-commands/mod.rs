@@ -33,6 +33,7 @@ mod task_log;
 mod tasks;
 mod trigger_buttons;
 mod trigger_card;
+mod visit;
 mod watch;
 mod webhook;
 
@@ -41,21 +42,17 @@ use std::panic::AssertUnwindSafe;
 use anyhow::{Result, anyhow};
 use futures::FutureExt;
 
+use self::visit::Visit;
 pub use self::{kb::can_save, reply::Quote};
 use crate::{
-    attention::{Chat, Post, outbox},
-    card::{Button, Card},
+    attention::{Chat, outbox},
     chat::turn::{self, Said},
     hub::Hub,
     ids::{ChatId, MessageId},
     knowledge::chores::Upload,
-    locale::{Language, Msg},
-    run::files::File,
-    store::{Tx, facts::Fact},
-    triggers::{
-        channel,
-        phrase::{Asked, Now},
-    },
+    locale::Msg,
+    store::Tx,
+    triggers::{channel, phrase::Asked},
 };
 
 pub enum Input {
@@ -84,18 +81,6 @@ pub enum Handled {
     Failed(anyhow::Error),
 }
 
-/// One input, in the chat that it came from.
-pub struct Visit<'a> {
-    hub: &'a Hub,
-    tx: &'a mut Tx,
-    chat: Chat,
-    /// Telegram's id of the person's message.
-    message: Option<i64>,
-    pressed: Option<outbox::Message>,
-    /// Those that came with the message.
-    files: Vec<File>,
-}
-
 /// An error means that the transaction itself is lost.
 pub async fn handle(hub: &Hub, tx: &mut Tx, mut chat: Chat, input: Input) -> Result<Handled> {
     outbox::release(tx, &mut chat.person).await?;
@@ -107,7 +92,7 @@ pub async fn handle(hub: &Hub, tx: &mut Tx, mut chat: Chat, input: Input) -> Res
         chat.mark_read(tx).await?;
     }
     tx.mark().await?;
-    let mut visit = Visit { hub, tx, chat, message: None, pressed: None, files: Vec::new() };
+    let mut visit = Visit::new(hub, tx, chat);
     let done = AssertUnwindSafe(Box::pin(visit.take(input))).catch_unwind().await;
     let Err(error) = done.unwrap_or_else(|_| Err(anyhow!("it panicked"))) else { return Ok(Handled::Done) };
     visit.tx.undo().await?;
@@ -124,7 +109,7 @@ pub async fn handle(hub: &Hub, tx: &mut Tx, mut chat: Chat, input: Input) -> Res
 /// A turn has failed. If it was given a request that the parser doubted, the hub asks about that itself.
 pub async fn turn_failed(hub: &Hub, tx: &mut Tx, chat: ChatId) -> Result<()> {
     let chat = Chat::load(tx, chat).await?;
-    let mut visit = Visit { hub, tx, chat, message: None, pressed: None, files: Vec::new() };
+    let mut visit = Visit::new(hub, tx, chat);
     if let Some(awaited::Awaited::Doubted { words, kind }) = awaited::peek(&visit)? {
         awaited::take(&mut visit).await?;
         remind::unaided(&mut visit, &words, kind, true).await?;
@@ -164,69 +149,5 @@ impl Visit<'_> {
             said.quoted = Some(reply::context(self, quote).await?);
         }
         turn::begin(self.tx, &mut self.chat, &said).await
-    }
-
-    fn language(&self) -> Language {
-        self.chat.language()
-    }
-
-    fn must_be_owner_in_private(&self) -> Result<()> {
-        self.chat.person.must_be_owner()?;
-        self.chat.must_be_private()
-    }
-
-    fn now(&self) -> Now {
-        Now { moment: self.tx.now, zone: self.chat.person.zone }
-    }
-
-    async fn has_model(&mut self) -> Result<bool> {
-        Ok(Fact::HasModel.get(self.tx).await? == Some(true))
-    }
-
-    fn card(&self, message: Msg) -> Card {
-        self.language().card(message)
-    }
-
-    fn text(&self, message: Msg) -> String {
-        message.markdown(self.language())
-    }
-
-    fn button(&self, label: Msg, action: impl serde::Serialize) -> Button {
-        self.language().button(label, action)
-    }
-
-    async fn send(&mut self, post: impl Into<Post>) -> Result<()> {
-        self.chat.send(self.tx, post).await.map(drop)
-    }
-
-    async fn say(&mut self, message: Msg) -> Result<()> {
-        self.chat.say(self.tx, message).await
-    }
-
-    /// Replaces the message whose button was pressed, or else sends a new one.
-    async fn show(&mut self, post: impl Into<Post>) -> Result<()> {
-        let post = post.into();
-        // Telegram cannot take a picture out of a message.
-        match self.pressed.as_ref().filter(|message| message.card.file.is_none() || post.card.file.is_some()) {
-            Some(message) => outbox::edit(self.tx, message.id, post).await,
-            None => self.send(post).await,
-        }
-    }
-
-    /// Asks before something dangerous.
-    async fn confirm(
-        &mut self,
-        question: Msg,
-        (label, act): (Msg, impl serde::Serialize),
-        back: impl serde::Serialize,
-    ) -> Result<()> {
-        self.show(self.card(question).row([self.button(label, act), self.button(msg!("button-back"), back)])).await
-    }
-
-    /// Takes the buttons off the pressed message, so that it cannot be acted on twice.
-    async fn close(&mut self, outcome: Option<Msg>) -> Result<()> {
-        let Some(message) = self.pressed.take() else { return Ok(()) };
-        let card = outcome.into_iter().fold(Card::new(&message.card.markdown), |card, line| card.line(self.text(line)));
-        outbox::edit(self.tx, message.id, Post { about: message.about.map(|about| about.0), ..card.into() }).await
     }
 }

@@ -47,7 +47,7 @@ pub async fn press(visit: &mut Visit<'_>, press: Press) -> Result<()> {
         Press::AskToRemove { person } => {
             let name = removable(visit, person).await?.name;
             awaited::expect(visit, Awaited::NameToRemove(person)).await?;
-            let back = visit.button(msg!("button-back"), Press::Open { person });
+            let back = visit.back(Press::Open { person });
             visit.show(visit.card(msg!("person-confirm", name = name)).row([back])).await
         }
     }
@@ -61,12 +61,9 @@ pub async fn list(visit: &mut Visit<'_>, page: i64) -> Result<()> {
     visit.chat.must_be_private()?;
     let (page, people) = visit.chat.person.colleagues(visit.tx, page).await?;
     let heading = visit.card(msg!("people-list", total = page.total));
-    let mut card = people.iter().fold(heading, |card, person| card.line(visit.text(row(person))));
-    for pair in people.chunks(2) {
-        card = card.row(
-            pair.iter().map(|person| Button::new(text::line(&person.name, 24), Press::Open { person: person.id })),
-        );
-    }
+    let card = people.iter().fold(heading, |card, person| card.line(visit.text(row(person))));
+    let open = |person: &Person| Button::new(text::line(&person.name, 24), Press::Open { person: person.id });
+    let card = card.pairs(people.iter().map(open));
     let invite = |role: Role| visit.button(msg!("button-invite", role = role), Press::Invite { role });
     let card = card.row(page.buttons(|page| Press::List { page })).row([Role::Member, Role::Owner].map(invite));
     visit.show(card).await
@@ -83,7 +80,7 @@ async fn open(visit: &mut Visit<'_>, id: PersonId) -> Result<()> {
     let facts = visit.button(msg!("button-memory"), memory::Press::List { person: id, page: 1 });
     let remove =
         (id != visit.chat.person.id).then(|| visit.button(msg!("button-remove"), Press::AskToRemove { person: id }));
-    let back = visit.button(msg!("button-back"), Press::List { page: 1 });
+    let back = visit.back(Press::List { page: 1 });
     visit.show(card.row([facts].into_iter().chain(remove)).row([back])).await
 }
 

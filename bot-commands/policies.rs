@@ -8,7 +8,7 @@ use super::{Visit, agents};
 use crate::{
     card::{Button, Page},
     decisions::{
-        Autonomy, Change, Holder, Matter, Period, Policy, Rule, Stance, Term,
+        Autonomy, Change, Holder, Matter, Policy, Rule, Stance, Term,
         earned::{self, EarnedButton},
     },
     ids::AgentId,
@@ -54,25 +54,21 @@ pub async fn press(visit: &mut Visit<'_>, press: Press) -> Result<()> {
 pub async fn revoke(visit: &mut Visit<'_>, EarnedButton::Revoke { id }: EarnedButton) -> Result<()> {
     visit.must_be_owner_in_private()?;
     let label = earned::revoke(visit.tx, &visit.chat.actor(), id).await?;
-    visit.show(visit.language().receipt(msg!("earned-revoked", label = label))).await
+    visit.show(visit.receipt(msg!("earned-revoked", label = label))).await
 }
 
 async fn change(visit: &mut Visit<'_>, holder: Holder, change: Change) -> Result<()> {
     let agent = Agent::maybe(visit.tx, holder.agent()).await?;
-    match change.term() {
-        Term::Trust(name)
-            if matches!(change, Change::Set(_))
-                && !visit.hub.config.servers.iter().any(|server| text::fold(&server.name) == text::fold(name)) =>
-        {
-            refuse!("term-no-server", name = name)
-        }
-        _ => {}
+    if let Change::Set(Term::Trust(name)) = &change
+        && !visit.hub.config.servers.iter().any(|server| text::fold(&server.name) == text::fold(name))
+    {
+        refuse!("term-no-server", name = name);
     }
     let Changed::Applied(undo) = policies::change(visit.tx, &visit.chat, holder, change.clone()).await? else {
         return Ok(());
     };
     let scope = Matter::scope(holder.name(visit.tx).await?.as_deref());
-    let mut receipt = visit.language().receipt(msg!("policy-receipt", scope = scope, change = change.describe()));
+    let mut receipt = visit.receipt(msg!("policy-receipt", scope = scope, change = change.describe()));
     if let Change::Set(term) = &change {
         receipt =
             caveat(visit, agent.as_ref(), term).into_iter().fold(receipt, |card, caveat| card.line(visit.text(caveat)));
@@ -103,7 +99,7 @@ async fn show(visit: &mut Visit<'_>, holder: Holder, page: i64) -> Result<()> {
     let is_external = agent.as_ref().is_some_and(|agent| agent.external);
     let name = holder.name(visit.tx).await?;
     let heading = visit.card(msg!("policies", scope = Matter::scope(name.as_deref())));
-    let applies = |term: &&Term| !(is_external && matches!(term, Term::Cap(Period::Task, _) | Term::Trust(_)));
+    let applies = |term: &&Term| !(is_external && term.is_only_for_own_agents());
     let mut card = policy
         .inherited()
         .into_iter()
@@ -131,8 +127,8 @@ async fn show(visit: &mut Visit<'_>, holder: Holder, page: i64) -> Result<()> {
     if page.total > 0 {
         card = card.paragraph(visit.text(msg!("policies-own", total = page.total)));
     }
-    for (number, (line, removal)) in (1i64..).zip(rows).skip(page.offset() as usize).take(Page::SIZE as usize) {
-        card = card.line(visit.text(msg!("numbered", number = number, text = line)));
+    for (number, (line, removal)) in (page.offset() + 1..).zip(page.slice(&rows)) {
+        card = card.line(visit.text(msg!("numbered", number = number, text = line.clone())));
         buttons.push(Button::new(format!("✕ {number}"), removal));
     }
     if is_external && policy.rules().any(|rule| rule.stance == Stance::Forbid) {

@@ -9,7 +9,6 @@ use super::{
 };
 use crate::{
     chat::turn::{self, Said},
-    locale,
     triggers::{
         Form, Kind, Schedule, Trigger,
         phrase::{self, Asked, Doubt, Guess, Request},
@@ -79,9 +78,7 @@ async fn settle(visit: &mut Visit<'_>, Request { kind, text, when }: Request) ->
     let doubt = match when {
         Ok((Schedule::Once(at), _)) if at <= visit.tx.now => {
             awaited::expect(visit, Awaited::When { kind, text, choices: Vec::new() }).await?;
-            return visit
-                .say(msg!("schedule-past", when = locale::moment(at, visit.tx.now, visit.chat.person.zone)))
-                .await;
+            return visit.say(msg!("schedule-past", when = visit.moment(at))).await;
         }
         Ok((schedule, guess)) => return create(visit, kind, &text, schedule, guess).await,
         Err(doubt) => doubt,
@@ -104,8 +101,7 @@ pub async fn press(visit: &mut Visit<'_>, Press::Choose { kind, text, schedule }
 
 async fn create(visit: &mut Visit<'_>, kind: Kind, text: &str, schedule: Schedule, guess: Option<Guess>) -> Result<()> {
     let mut trigger = Trigger::create(visit.tx, &visit.chat, kind, Form::new(text, schedule)).await?;
-    let (now, person) = (visit.tx.now, &visit.chat.person);
-    visit.chat.note(visit.tx, &format!("The hub set: {}", trigger.summary(now, person))).await?;
+    visit.note_set(&trigger).await?;
     let Some(mut receipt) = trigger.confirm(visit.tx, &visit.chat, guess, None).await? else { return Ok(()) };
     if kind == Kind::Run && !visit.has_model().await? {
         receipt.card = receipt.card.line(visit.text(msg!("trigger-needs-model")));

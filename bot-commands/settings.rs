@@ -54,7 +54,7 @@ async fn overview(visit: &mut Visit<'_>) -> Result<()> {
         card = card.line(visit.text(setting.describe(visit.tx.now)));
     }
     let button = |name: &Name| visit.button(msg!("setting-name", name = *name), Press::Change { name: *name });
-    let card = names.chunks(2).fold(card, |card, pair| card.row(pair.iter().map(button)));
+    let card = card.pairs(names.iter().map(button));
     // A type that is muted has no notices left to undo that from.
     let moved = visit.chat.person.habits.lanes.iter().filter(|(_, lane)| **lane != Lane::Direct);
     let card = moved.fold(card, |card, (topic, lane)| {

@@ -38,9 +38,7 @@ pub async fn press(visit: &mut Visit<'_>, press: Press) -> Result<()> {
             let forget = (skill.folder.is_none() && visit.chat.person.is_owner())
                 .then(|| visit.button(msg!("button-delete"), Press::AskToForget { name: skill.name.clone() }));
             let card = Card::new(card::verbatim(&text::clip(&visit.hub.config.secrets.scrub(&whole), 3_500)));
-            visit
-                .show(card.row(forget.into_iter().chain([visit.button(msg!("button-back"), Press::List { page: 1 })])))
-                .await
+            visit.show(card.row(forget.into_iter().chain([visit.back(Press::List { page: 1 })]))).await
         }
         Press::AskToForget { name } => {
             visit
@@ -54,7 +52,7 @@ pub async fn press(visit: &mut Visit<'_>, press: Press) -> Result<()> {
         Press::Forget { name } => {
             visit.chat.person.must_be_owner()?;
             Skill::forget(visit.tx, &visit.chat.actor(), &name).await?;
-            visit.show(visit.language().receipt(msg!("skill-forgotten", name = name))).await
+            visit.show(visit.receipt(msg!("skill-forgotten", name = name))).await
         }
         Press::Learn { task } => {
             Task::find(visit.tx, visit.chat.scope(), task).await?.learn_from(visit.tx, &visit.chat).await.map(drop)

@@ -9,7 +9,6 @@ use crate::{
     card::{self, Card},
     decisions::Decision,
     ids::TaskId,
-    locale,
     run::usage,
     team::Person,
     text,
@@ -87,7 +86,7 @@ pub async fn about(visit: &mut Visit<'_>, task: &Task) -> Result<String> {
 
 pub async fn show(visit: &mut Visit<'_>, id: TaskId, back: Query) -> Result<()> {
     let task = Task::find(visit.tx, visit.chat.scope(), id).await?;
-    let started = locale::moment(task.created_at, visit.tx.now, visit.chat.person.zone);
+    let started = visit.moment(task.created_at);
     let mut card = visit.card(msg!("task-row", id = id, title = &task.title)).line(about(visit, &task).await?);
     card = card.line(visit.text(msg!("task-facts", started = started, depth = task.depth, kind = task.kind)));
     if let Some(why) = task.route.why() {
@@ -122,8 +121,7 @@ pub async fn show(visit: &mut Visit<'_>, id: TaskId, back: Query) -> Result<()> 
     let card = card.row([log(msg!("button-messages"), false), log(msg!("button-tool-calls"), true)]);
     let learn = (task.status == crate::run::Status::Done && task.duty == Duty::Work)
         .then(|| visit.button(msg!("button-learn"), super::skills::Press::Learn { task: id }));
-    let card =
-        card.row(learn).row([act, visit.button(msg!("button-back"), tasks::Press::List { query: back.clone() })]);
+    let card = card.row(learn).row([act, visit.back(tasks::Press::List { query: back.clone() })]);
     visit.show(Post::about(card, About::Task(id))).await
 }
 

@@ -20,10 +20,9 @@ pub async fn show(visit: &mut Visit<'_>, task: &Task, back: Query, calls: bool, 
 
     let page = Page::of(page, rows.len() as i64);
     let heading = visit.card(msg!("task-log", id = task.id, calls = calls, total = page.total));
-    let rows = rows.into_iter().skip(page.offset() as usize).take(Page::SIZE as usize);
-    let card = rows.fold(heading, |card, row| card.paragraph(visit.text(row)));
+    let card = page.slice(&rows).iter().fold(heading, |card, row| card.paragraph(visit.text(row.clone())));
     let card = card.row(page.buttons(|page| Press::Log { task: task.id, back: back.clone(), calls, page }));
-    let card = card.row([visit.button(msg!("button-back"), Press::Show { task: task.id, back })]);
+    let card = card.row([visit.back(Press::Show { task: task.id, back })]);
     visit.show(Post::about(card, About::Task(task.id))).await
 }
 

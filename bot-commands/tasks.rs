@@ -64,10 +64,7 @@ pub async fn command(visit: &mut Visit<'_>, typed: &str) -> Result<()> {
 pub async fn press(visit: &mut Visit<'_>, press: Press) -> Result<()> {
     match press {
         Press::List { query } => list(visit, query).await,
-        Press::Search { query } => {
-            awaited::expect(visit, Awaited::TaskSearch(query)).await?;
-            visit.say(msg!("tasks-search-ask")).await
-        }
+        Press::Search { query } => awaited::ask(visit, Awaited::TaskSearch(query), msg!("tasks-search-ask")).await,
     }
 }
 

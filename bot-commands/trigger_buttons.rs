@@ -6,7 +6,6 @@ use super::{Visit, webhook};
 use crate::{
     attention::{About, Post},
     clock::MINUTE,
-    locale,
     triggers::{self, Form, Kind, Schedule, State, Trigger, TriggerButton, phrase::Guess},
 };
 
@@ -24,7 +23,7 @@ pub async fn press(visit: &mut Visit<'_>, press: TriggerButton) -> Result<()> {
             let until = visit.tx.now + MINUTE * minutes;
             Trigger::create(visit.tx, &visit.chat, Kind::Reminder, Form::new(&trigger.text, Schedule::Once(until)))
                 .await?;
-            let when = locale::moment(until, visit.tx.now, visit.chat.person.zone);
+            let when = visit.moment(until);
             return visit.close(Some(msg!("reminder-snoozed", when = when))).await;
         }
         Raise { runs, .. } => {

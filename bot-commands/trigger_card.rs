@@ -44,7 +44,7 @@ impl Press {
 pub async fn press(visit: &mut Visit<'_>, press: Press) -> Result<()> {
     let (mut trigger, language) = (Trigger::find(visit.tx, visit.chat.scope(), press.id).await?, visit.language());
     let (name, to) = (trigger.name(language), |manage| Press { manage, ..press });
-    let back = visit.button(msg!("button-back"), to(Act::Open));
+    let back = visit.back(to(Act::Open));
     let card = match press.manage {
         Act::Open => card(visit, &trigger, press).await?,
         Act::Run(purpose) => {
@@ -116,7 +116,7 @@ async fn card(visit: &mut Visit<'_>, trigger: &Trigger, press: Press) -> Result<
             button(msg!("button-history"), Act::History(1)),
             button(msg!("button-discuss"), Act::Discuss),
         ])
-        .row([button(msg!("button-delete"), Act::AskToDelete), visit.button(msg!("button-back"), press.back)]))
+        .row([button(msg!("button-delete"), Act::AskToDelete), visit.back(press.back)]))
 }
 
 /// The words that follow a press of Edit.

@@ -23,5 +23,5 @@ pub async fn request(visit: &mut Visit<'_>, words: &str) -> Result<bool> {
 
 async fn create(visit: &mut Visit<'_>, (watch, schedule): (Watch, Option<Schedule>)) -> Result<()> {
     let trigger = watch::create(visit.tx, &visit.chat, watch, schedule).await?;
-    visit.chat.note(visit.tx, &format!("The hub set: {}", trigger.summary(visit.tx.now, &visit.chat.person))).await
+    visit.note_set(&trigger).await
 }

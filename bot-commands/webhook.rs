@@ -28,7 +28,7 @@ pub enum Press {
 
 pub async fn command(visit: &mut Visit<'_>, instruction: &str) -> Result<()> {
     let trigger = webhook::create(visit.tx, &visit.chat, instruction).await?;
-    visit.chat.note(visit.tx, &format!("The hub set: {}", trigger.summary(visit.tx.now, &visit.chat.person))).await?;
+    visit.note_set(&trigger).await?;
     let lacks_model = !instruction.is_empty() && !visit.has_model().await?;
     address(visit, &trigger, lacks_model.then(|| visit.text(msg!("webhook-no-model")))).await
 }
@@ -40,11 +40,8 @@ async fn address(visit: &mut Visit<'_>, trigger: &Trigger, more: Option<String>)
 }
 
 pub async fn ask_to_rotate(visit: &mut Visit<'_>, id: TriggerId) -> Result<()> {
-    let buttons = [
-        visit.button(msg!("button-rotate"), Press::Rotate { id }),
-        visit.button(msg!("button-back"), Press::Address { id }),
-    ];
-    visit.show(visit.card(msg!("webhook-confirm-rotate")).row(buttons)).await
+    let rotate = (msg!("button-rotate"), Press::Rotate { id });
+    visit.confirm(msg!("webhook-confirm-rotate"), rotate, Press::Address { id }).await
 }
 
 pub async fn offer_schemes(visit: &mut Visit<'_>, id: TriggerId) -> Result<()> {
@@ -55,7 +52,7 @@ pub async fn offer_schemes(visit: &mut Visit<'_>, id: TriggerId) -> Result<()> {
         .row([Scheme::Github, Scheme::Gitlab].map(choice))
         .row([Scheme::Stripe, Scheme::Standard].map(choice));
     let none = visit.button(msg!("button-no-signature"), Press::Choose { id, scheme: None });
-    visit.show(card.row([none, visit.button(msg!("button-back"), Press::Address { id })])).await
+    visit.show(card.row([none, visit.back(Press::Address { id })])).await
 }
 
 pub async fn press(visit: &mut Visit<'_>, press: Press) -> Result<()> {
@@ -70,7 +67,7 @@ pub async fn press(visit: &mut Visit<'_>, press: Press) -> Result<()> {
             awaited::expect(visit, Awaited::SigningSecret(id, scheme)).await?;
             let make = (scheme != Scheme::Stripe)
                 .then(|| visit.button(msg!("button-make-secret"), Press::MakeSecret { id, scheme }));
-            let back = visit.button(msg!("button-back"), Press::Address { id });
+            let back = visit.back(Press::Address { id });
             return visit.show(visit.card(msg!("webhook-send-secret")).row(make.into_iter().chain([back]))).await;
         }
         Press::MakeSecret { scheme, .. } => {

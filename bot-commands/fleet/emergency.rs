@@ -35,7 +35,7 @@ pub async fn freeze(visit: &mut Visit<'_>, freezes: bool) -> Result<()> {
     let undo = (freezes && count > 0).then(|| {
         visit.button(msg!("view-name", view = Arg::Raw("unfreeze".into())), Deed::Command { typed: "unfreeze".into() })
     });
-    visit.send(visit.language().receipt(msg!("freeze-receipt", freezes = freezes, count = count)).row(undo)).await
+    visit.send(visit.receipt(msg!("freeze-receipt", freezes = freezes, count = count)).row(undo)).await
 }
 
 pub async fn ask_to_stop_all(visit: &mut Visit<'_>) -> Result<()> {
@@ -48,7 +48,7 @@ pub(super) async fn stop_all(visit: &mut Visit<'_>, word: &str) -> Result<()> {
         return visit.say(msg!("nothing-changed")).await;
     }
     let agents: Vec<AgentId> = Census::take(visit.tx).await?.deployed().map(|agent| agent.id).collect();
-    let mut card = visit.language().receipt(msg!("stop-all", count = agents.len()));
+    let mut card = visit.receipt(msg!("stop-all", count = agents.len()));
     for id in agents {
         let agent = Agent::load(visit.tx, id).await?;
         let outcome = control::stop(visit.tx, &visit.chat, &agent).await?;
@@ -64,7 +64,7 @@ pub(super) async fn restart_all(visit: &mut Visit<'_>) -> Result<()> {
         control::restart(visit.tx, &visit.chat, &agent).await?;
     }
     visit.close(None).await?;
-    visit.send(visit.language().receipt(msg!("restart-all", count = stopped.len()))).await
+    visit.send(visit.receipt(msg!("restart-all", count = stopped.len()))).await
 }
 
 /// An owner's name, or "me", and then the note.

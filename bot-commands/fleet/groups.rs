@@ -1,7 +1,5 @@
 //! `/fleets`: making, changing and deleting them.
 
-use std::collections::BTreeMap;
-
 use anyhow::Result;
 
 use super::show;
@@ -9,7 +7,7 @@ use crate::{
     bot_commands::Visit,
     decisions::{Holder, Policy},
     fleet::{
-        census::{Census, Member},
+        census::Census,
         views::{Deed, View},
     },
     ids::FleetId,
@@ -39,20 +37,9 @@ pub async fn name(visit: &mut Visit<'_>, fleet: Option<FleetId>, name: &str) -> 
     show(visit, view(fleet.id)).await
 }
 
-/// Each word is an agent's name, in which `*` stands for anything, a label or a computer.
 pub async fn change_members(visit: &mut Visit<'_>, id: FleetId, joins: bool, words: &str) -> Result<()> {
-    let (fleet, census, mut named) = (Fleet::load(visit.tx, id).await?, Census::take(visit.tx).await?, BTreeMap::new());
-    for word in text::items(&text::fold(words)) {
-        let is_named = |agent: &&Member| {
-            text::fits(word, &text::fold(&agent.name))
-                || agent.profile.labels.iter().chain(&agent.computer).any(|name| text::fold(name) == word)
-        };
-        let found: Vec<&Member> = census.agents.iter().filter(is_named).collect();
-        if found.is_empty() {
-            refuse!("agent-unknown", name = text::line(word, 40));
-        }
-        named.extend(found.into_iter().map(|agent| (agent.id, agent.name.clone())));
-    }
+    let fleet = Fleet::load(visit.tx, id).await?;
+    let mut named = Census::take(visit.tx).await?.named(words)?;
     let members = fleet.members(visit.tx).await?;
     named.retain(|agent, _| members.contains(agent) != joins);
     policies::change_members(visit.tx, &visit.chat, fleet, named.into_iter().collect(), joins).await?;

@@ -49,8 +49,7 @@ pub async fn show(visit: &mut Visit<'_>, view: View) -> Result<()> {
 
 async fn ask(visit: &mut Visit<'_>, question: Question, words: Msg) -> Result<()> {
     visit.must_be_owner_in_private()?;
-    awaited::expect(visit, Awaited::Fleet(question)).await?;
-    visit.say(words).await
+    awaited::ask(visit, Awaited::Fleet(question), words).await
 }
 
 pub async fn answer(visit: &mut Visit<'_>, question: Question, words: &str) -> Result<()> {
@@ -106,22 +105,13 @@ pub async fn command(visit: &mut Visit<'_>, name: &str, words: &str) -> Result<(
         }
     }
     let rest = rest.join(" ");
-    let (period, which) = (
-        chosen(Period::iter(), Period::label, &rest)
-            .or_else(|| {
-                chosen(
-                    Period::iter(),
-                    |period| msg!("chart-span", period = period),
-                    &rest.replace(char::is_alphabetic, " "),
-                )
-            })
-            .unwrap_or_default(),
-        [Which::Queued, Which::Working, Which::Blocked, Which::InReview, Which::Done, Which::Failed],
-    );
-    let (which, view) = (
-        chosen(which, Which::label, &rest),
-        View::all().into_iter().find(|(known, _)| *known == name).context("the command is a view's")?.1,
-    );
+    let number = rest.replace(char::is_alphabetic, " ");
+    let period = chosen(Period::iter(), Period::label, &rest)
+        .or_else(|| chosen(Period::iter(), |period| msg!("chart-span", period = period), &number))
+        .unwrap_or_default();
+    let columns = [Which::Queued, Which::Working, Which::Blocked, Which::InReview, Which::Done, Which::Failed];
+    let which = chosen(columns, Which::label, &rest);
+    let (_, view) = View::all().into_iter().find(|(known, _)| *known == name).context("the command is a view's")?;
     let view = match (view, whose) {
         (View::Registry(_) | View::Chart(_), _) if let Some((_, saved)) = saved => saved,
         (View::Overview | View::Registry(_), Whose::Agent(agent)) => View::Agent { agent },

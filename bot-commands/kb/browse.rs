@@ -24,12 +24,8 @@ pub async fn list(visit: &mut Visit<'_>, access: &Access, kind: Kind, under: Opt
         visit.card(msg!("kb-list-heading", place = place, list = msg!("kb-list", kind = kind, total = page.total))),
         Vec::new(),
     );
-    for (number, heading) in (1i64..).zip(&all).skip(page.offset() as usize).take(Page::SIZE as usize) {
-        let trouble = if kind == Kind::Document {
-            connected::of(visit.tx, heading.id).await?.and_then(|connection| connection.trouble)
-        } else {
-            None
-        };
+    for (number, heading) in (page.offset() + 1..).zip(page.slice(&all)) {
+        let trouble = if kind == Kind::Document { connected::trouble(visit.tx, heading.id).await? } else { None };
         let stage = heading.status.map(|stage| msg!("kb-stage", stage = stage).plain(visit.language()));
         let more = stage
             .or(trouble.map(|why| format!("⚠️ {why}")))
@@ -51,7 +47,7 @@ pub async fn list(visit: &mut Visit<'_>, access: &Access, kind: Kind, under: Opt
         .map(|question| visit.button(msg!("button-add"), to(access, Act::Ask(question))));
     let bin = (kind == Kind::Page && under.is_none())
         .then(|| visit.language().link(msg!("button-bin"), format!("projects/{}/bin", access.project.id)));
-    let back = visit.button(msg!("button-back"), to(access, under.map_or(Act::Overview, |id| Act::Read(id, 1))));
+    let back = visit.back(to(access, under.map_or(Act::Overview, |id| Act::Read(id, 1))));
     let card = card.grid(buttons).row(page.buttons(|page| to(access, Act::List(kind, under, page))));
     visit.show(card.row(add.into_iter().chain(bin).chain([back]))).await
 }
@@ -89,8 +85,7 @@ pub async fn read(visit: &mut Visit<'_>, access: &Access, id: ItemId, part: i64)
         .then(|| visit.button(msg!("button-under", count = children), to(access, Act::List(Kind::Page, Some(id), 1))));
     let discard = (access.may_edit() && !matches!(doc.kind, Kind::Page | Kind::Task))
         .then(|| visit.button(msg!("button-delete"), to(access, Act::AskToDiscard(id))));
-    let back = visit
-        .button(msg!("button-back"), to(access, Act::List(doc.kind, doc.parent.filter(|_| doc.kind == Kind::Page), 1)));
+    let back = visit.back(to(access, Act::List(doc.kind, doc.parent.filter(|_| doc.kind == Kind::Page), 1)));
     let card = card.paragraph(card::from_model(&text)).row(page.buttons(|part| to(access, Act::Read(id, part))));
     visit
         .show(

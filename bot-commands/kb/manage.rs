@@ -6,12 +6,11 @@ use serde_json::json;
 use super::{Act, Question, Visit, to};
 use crate::{
     attention::{About, Chat, Post},
-    card,
-    card::{Button, Page},
+    card::{self, Button, Page},
     documents::Address,
     ids::{AgentId, ItemId},
     knowledge::{
-        Access, Byline, Doc, Item, Kind, Project, Right,
+        Access, Doc, Item, Kind, Project, Right,
         chores::{Chore, ReadButton, Upload, Work},
         files, outline,
     },
@@ -35,13 +34,10 @@ pub async fn projects(visit: &mut Visit<'_>, access: &Access, page: i64) -> Resu
         Button::new(&project.name, super::Press { project: project.id, kb: Act::Choose })
             .current(project.id == access.project.id)
     };
-    let shown: Vec<&Project> = all.iter().skip(page.offset() as usize).take(Page::SIZE as usize).collect();
-    let card = shown.chunks(2).fold(visit.card(msg!("kb-projects", total = page.total)), |card, pair| {
-        card.row(pair.iter().map(|project| choice(project)))
-    });
+    let card = visit.card(msg!("kb-projects", total = page.total)).pairs(page.slice(&all).iter().map(choice));
     let more = [
         visit.button(msg!("button-add"), to(access, Act::Ask(Question::Project))),
-        visit.button(msg!("button-back"), to(access, Act::Overview)),
+        visit.back(to(access, Act::Overview)),
     ];
     visit.show(card.row(page.buttons(|page| to(access, Act::Projects(page)))).row(more)).await
 }
@@ -55,18 +51,10 @@ pub async fn add_template(visit: &mut Visit<'_>, access: &Access, typed: &str) -
         refuse!("kb-ask", question = Question::Template)
     };
     let doc = Doc { kind: Kind::Template, title, note: text::line(&note, 500), content, ..Doc::default() }.tidied()?;
-    let id = match outline::all(visit.tx, access, Kind::Template)
-        .await?
-        .iter()
-        .find(|other| text::words(&other.title) == text::words(&doc.title))
-    {
-        Some(same) => {
-            Item::write(visit.tx, access, same.id, &doc, Byline::of(&access.person.name)).await.map(|_| same.id)?
-        }
-        None => Item::add(visit.tx, access, doc.clone()).await?,
-    };
-    let receipt =
-        visit.language().receipt(msg!("kb-template-added", title = doc.title, project = &access.project.name));
+    let templates = outline::all(visit.tx, access, Kind::Template).await?;
+    let same = templates.iter().find(|other| text::words(&other.title) == text::words(&doc.title));
+    let id = Item::put(visit.tx, access, same.map(|same| same.id), doc.clone()).await?;
+    let receipt = visit.receipt(msg!("kb-template-added", title = doc.title, project = &access.project.name));
     visit.send(receipt.row([visit.button(msg!("button-open"), ReadButton { read_item: id })])).await
 }
 
@@ -109,11 +97,8 @@ pub async fn save(visit: &mut Visit<'_>, access: &Access, upload: Upload) -> Res
 
 pub async fn ask_to_discard(visit: &mut Visit<'_>, access: &Access, id: ItemId) -> Result<()> {
     let title = Item::live(visit.tx, access, id).await?.doc.0.title;
-    let buttons = [
-        visit.button(msg!("button-delete"), to(access, Act::Discard(id))),
-        visit.button(msg!("button-back"), to(access, Act::Read(id, 1))),
-    ];
-    visit.show(visit.card(msg!("kb-confirm-discard", title = title)).row(buttons)).await
+    let delete = (msg!("button-delete"), to(access, Act::Discard(id)));
+    visit.confirm(msg!("kb-confirm-discard", title = title), delete, to(access, Act::Read(id, 1))).await
 }
 
 /// Each press gives a person the next role.
@@ -124,7 +109,7 @@ pub async fn members(visit: &mut Visit<'_>, access: &Access, page: i64) -> Resul
     let all = access.members(visit.tx).await?;
     let page = Page::of(page, all.len() as i64);
     let mut card = visit.card(msg!("kb-members", name = &access.project.name, total = page.total));
-    for (person, name, right) in all.into_iter().skip(page.offset() as usize).take(Page::SIZE as usize) {
+    for (person, name, right) in page.slice(&all).iter().cloned() {
         let next = match right {
             None => Some(Right::Reader),
             Some(Right::Reader) => Some(Right::Editor),
@@ -139,8 +124,7 @@ pub async fn members(visit: &mut Visit<'_>, access: &Access, page: i64) -> Resul
     }
     visit
         .show(
-            card.row(page.buttons(|page| to(access, Act::Members(page))))
-                .row([visit.button(msg!("button-back"), to(access, Act::Overview))]),
+            card.row(page.buttons(|page| to(access, Act::Members(page)))).row([visit.back(to(access, Act::Overview))]),
         )
         .await
 }
@@ -159,7 +143,7 @@ pub async fn keys(visit: &mut Visit<'_>, access: &Access) -> Result<()> {
     let rights = [Right::Reader].into_iter().chain(access.may_edit().then_some(Right::Editor));
     let card = card
         .row(rights.map(|right| visit.button(msg!("button-mcp-key", right = right), to(access, Act::MakeKey(right)))));
-    visit.show(card.row([visit.button(msg!("button-back"), to(access, Act::Overview))])).await
+    visit.show(card.row([visit.back(to(access, Act::Overview))])).await
 }
 
 pub async fn make_key(visit: &mut Visit<'_>, access: &Access, right: Right) -> Result<()> {

@@ -128,8 +128,12 @@ async fn act(visit: &mut Visit<'_>, access: Access, act: Act) -> Result<()> {
             overview(visit, &access).await
         }
         Act::Ask(question) => {
-            super::awaited::expect(visit, super::awaited::Awaited::Knowledge(access.project.id, question)).await?;
-            visit.say(msg!("kb-ask", question = question)).await
+            super::awaited::ask(
+                visit,
+                super::awaited::Awaited::Knowledge(access.project.id, question),
+                msg!("kb-ask", question = question),
+            )
+            .await
         }
         Act::Members(page) => manage::members(visit, &access, page).await,
         Act::SetMember(person, right, page) => {

@@ -22,13 +22,13 @@ const EVERY: Duration = HOUR.saturating_mul(6);
 const LARGEST: usize = 1 << 20;
 
 #[derive(sqlx::FromRow)]
-pub struct Connection {
+struct Connection {
     privileged: bool,
     /// Why it could not be read last time, in the language of the project's owner.
-    pub trouble: Option<String>,
+    trouble: Option<String>,
 }
 
-pub async fn of(conn: &mut Conn, id: ItemId) -> Result<Option<Connection>> {
+async fn of(conn: &mut Conn, id: ItemId) -> Result<Option<Connection>> {
     sql!("SELECT * FROM connections WHERE item_id = $1", id).optional(conn).await
 }
 
