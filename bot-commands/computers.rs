@@ -50,8 +50,8 @@ pub async fn press(visit: &mut Visit<'_>, press: Press) -> Result<()> {
         Press::Open { computer } => open(visit, computer).await,
         Press::Add => awaited::ask(visit, Awaited::ComputerName, msg!("computer-ask-name")).await,
         Press::Invite { name } => {
-            let ((computer, code), address) =
-                (Computer::invite(visit.tx, &visit.chat.actor(), &name).await?, visit.hub.address());
+            let (computer, code) = Computer::invite(visit.tx, &visit.chat.actor(), &name).await?;
+            let address = visit.hub.address();
             let mut card = visit
                 .card(msg!("computer-invited", name = computer.name))
                 .line(card::verbatim(&format!("adjutant node --hub {address} --join {code}")));

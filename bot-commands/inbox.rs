@@ -70,10 +70,8 @@ pub async fn show(visit: &mut Visit<'_>, behind: bool, page: i64) -> Result<()> 
                 date = locale::day_and_month(at.day(), at.month())
             )));
         }
-        let (mark, count) = (
-            if item.unread && !behind { "🔹 " } else { "" },
-            if item.count > 1 { format!(" ×{}", item.count) } else { String::new() },
-        );
+        let mark = if item.unread && !behind { "🔹 " } else { "" };
+        let count = if item.count > 1 { format!(" ×{}", item.count) } else { String::new() };
         let why = if behind { visit.text(why(item)) } else { String::new() };
         card =
             card.line(format!("{number}\\. {mark}{} {}{count}{why}", at.format("%H:%M"), card::gist(&item.text, 90)));

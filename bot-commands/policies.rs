@@ -95,7 +95,8 @@ fn caveat(visit: &Visit<'_>, agent: Option<&Agent>, term: &Term) -> Option<Msg> 
 }
 
 async fn show(visit: &mut Visit<'_>, holder: Holder, page: i64) -> Result<()> {
-    let (agent, policy) = (Agent::maybe(visit.tx, holder.agent()).await?, Policy::held_by(visit.tx, holder).await?);
+    let agent = Agent::maybe(visit.tx, holder.agent()).await?;
+    let policy = Policy::held_by(visit.tx, holder).await?;
     let is_external = agent.as_ref().is_some_and(|agent| agent.external);
     let name = holder.name(visit.tx).await?;
     let heading = visit.card(msg!("policies", scope = Matter::scope(name.as_deref())));

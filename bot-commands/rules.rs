@@ -38,7 +38,9 @@ fn read<'a>(team: &Team, rule: &'a str) -> Result<(&'a str, Destination), Msg> {
     let arrow = pattern!(r"→|-+>|=>?").find(rule);
     let mut reading = Err(msg!("rule-unclear"));
     for divide in arrow.map_or_else(|| prepositions.find_iter(rule).collect(), |arrow| vec![arrow]) {
-        let (work, names, mut to) = (rule[..divide.start()].trim(), &rule[divide.end()..], Destination::default());
+        let work = rule[..divide.start()].trim();
+        let names = &rule[divide.end()..];
+        let mut to = Destination::default();
         let between = pattern!(r"(?i)[,+]|(?:^|\s)(?:(?:on|with|and|на|и|через|the|my)\s+)+");
         let mut names = between.split(names).filter(|name| !name.trim().is_empty()).peekable();
         if reading.is_err() && !work.is_empty() && names.peek().is_some() {

@@ -47,7 +47,9 @@ pub async fn list(visit: &mut Visit<'_>, kind: Option<Kind>, page: i64) -> Resul
         Some(Kind::Channel) => (msg!("channel-list", total = page.total), msg!("channel-help")),
         _ => (msg!("trigger-list", total = page.total), msg!("trigger-help")),
     };
-    let (mut card, mut buttons, back) = (visit.card(heading), Vec::new(), Press::List { kind, page: page.number });
+    let mut card = visit.card(heading);
+    let mut buttons = Vec::new();
+    let back = Press::List { kind, page: page.number };
     for (number, trigger) in (page.offset() + 1..).zip(&triggers) {
         card = card.paragraph(format!("{number}\\. {}", row(visit, trigger, 80).await?));
         buttons.push(match kind {

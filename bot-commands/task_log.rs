@@ -39,8 +39,8 @@ fn messages(steps: &[Step]) -> Vec<Msg> {
 
 fn tool_calls(steps: &[Step]) -> Vec<Msg> {
     let row = |(call, result): (&crate::engine::Call, Option<&str>)| {
-        let (arguments, result) =
-            (text::line(&call.arguments.to_string(), 180), text::line(result.unwrap_or("…"), 160));
+        let arguments = text::line(&call.arguments.to_string(), 180);
+        let result = text::line(result.unwrap_or("…"), 160);
         msg!("task-log-call", tool = &call.name, arguments = arguments, result = result)
     };
     Step::all_calls(steps).map(row).collect()

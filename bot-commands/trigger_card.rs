@@ -42,8 +42,10 @@ impl Press {
 }
 
 pub async fn press(visit: &mut Visit<'_>, press: Press) -> Result<()> {
-    let (mut trigger, language) = (Trigger::find(visit.tx, visit.chat.scope(), press.id).await?, visit.language());
-    let (name, to) = (trigger.name(language), |manage| Press { manage, ..press });
+    let mut trigger = Trigger::find(visit.tx, visit.chat.scope(), press.id).await?;
+    let language = visit.language();
+    let name = trigger.name(language);
+    let to = |manage| Press { manage, ..press };
     let back = visit.back(to(Act::Open));
     let card = match press.manage {
         Act::Open => card(visit, &trigger, press).await?,

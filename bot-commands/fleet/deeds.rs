@@ -63,10 +63,8 @@ async fn act_on(visit: &mut Visit<'_>, id: AgentId, control: Control, is_confirm
     let (agent, by) = (Agent::load(visit.tx, id).await?, visit.chat.actor());
     let outcome = match control {
         Control::Stop | Control::Restart if !is_confirmed => {
-            let (question, label) = (
-                msg!("agent-confirm", control = control, name = agent.label()),
-                msg!("button-control", control = control),
-            );
+            let question = msg!("agent-confirm", control = control, name = agent.label());
+            let label = msg!("button-control", control = control);
             return visit
                 .confirm(
                     question,

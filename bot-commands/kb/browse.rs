@@ -18,12 +18,12 @@ pub async fn list(visit: &mut Visit<'_>, access: &Access, kind: Kind, under: Opt
     let mut all = outline::all(visit.tx, access, kind).await?;
     all.retain(|heading| kind != Kind::Page || heading.parent == under);
     all.sort_by_key(|heading| heading.status.map(|stage| stage as u8));
-    let (page, above) = (Page::of(page, all.len() as i64), outline::one(visit.tx, access, under).await?);
+    let page = Page::of(page, all.len() as i64);
+    let above = outline::one(visit.tx, access, under).await?;
     let place = above.as_ref().map_or(&access.project.name, |above| &above.title);
-    let (mut card, mut buttons) = (
-        visit.card(msg!("kb-list-heading", place = place, list = msg!("kb-list", kind = kind, total = page.total))),
-        Vec::new(),
-    );
+    let mut card =
+        visit.card(msg!("kb-list-heading", place = place, list = msg!("kb-list", kind = kind, total = page.total)));
+    let mut buttons = Vec::new();
     for (number, heading) in (page.offset() + 1..).zip(page.slice(&all)) {
         let trouble = if kind == Kind::Document { connected::trouble(visit.tx, heading.id).await? } else { None };
         let stage = heading.status.map(|stage| msg!("kb-stage", stage = stage).plain(visit.language()));

@@ -148,7 +148,8 @@ pub async fn keys(visit: &mut Visit<'_>, access: &Access) -> Result<()> {
 
 pub async fn make_key(visit: &mut Visit<'_>, access: &Access, right: Right) -> Result<()> {
     visit.chat.must_be_private()?;
-    let ((agent, key), slug) = (access.make_key(visit.tx, &visit.chat.actor(), right).await?, &access.project.slug);
+    let (agent, key) = access.make_key(visit.tx, &visit.chat.actor(), right).await?;
+    let slug = &access.project.slug;
     keys(visit, access).await?;
     let url = visit.hub.address().join(&format!("mcp/{slug}"))?;
     let command = format!("claude mcp add --transport http adjutant {url} --header \"Authorization: Bearer {key}\"");

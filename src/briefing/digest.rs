@@ -106,7 +106,8 @@ pub async fn written(tx: &mut Tx, task: TaskId, news: News) -> Result<()> {
 impl Digest {
     async fn send(&self, tx: &mut Tx, written: Option<String>) -> Result<()> {
         let chat = Chat::load(tx, self.chat_id).await?;
-        let (language, Sections { heading, plain, sources }) = (chat.language(), &*self.body);
+        let language = chat.language();
+        let Sections { heading, plain, sources } = &*self.body;
         let card = match written {
             Some(text) => Card::new(heading)
                 .paragraph(card::from_model(&text::clip(&text, 3_000)))

@@ -145,8 +145,8 @@ impl Sections {
     }
 
     async fn decisions(&mut self, tx: &mut Tx, chat: &Chat, since: Moment) -> Result<()> {
-        let ((approved, rejected), counts) =
-            (list::made(tx, &chat.person, since).await?, list::counts(tx, &chat.person).await?);
+        let (approved, rejected) = list::made(tx, &chat.person, since).await?;
+        let counts = list::counts(tx, &chat.person).await?;
         let left = counts.waiting + counts.snoozed;
         if approved + rejected + left > 0 {
             let mut line = msg!("digest-decisions", approved = approved, rejected = rejected, left = left)
@@ -165,10 +165,8 @@ impl Sections {
     async fn fleet(&mut self, tx: &mut Tx, chat: &Chat) -> Result<()> {
         let census = Census::take(tx).await?;
         if chat.person.is_owner() && census.deployed().count() > 1 {
-            let (states, failed) = (
-                census.states().into_iter().map(|(state, count)| state.counted(count)).collect::<Vec<_>>(),
-                Which::Failed.count(tx).await?,
-            );
+            let states = census.states().into_iter().map(|(state, count)| state.counted(count)).collect::<Vec<_>>();
+            let failed = Which::Failed.count(tx).await?;
             let line = msg!("digest-fleet", states = states, failed = failed).markdown(chat.language());
             self.add_line(&line);
         }

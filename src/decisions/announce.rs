@@ -116,7 +116,8 @@ impl Decision {
     }
 
     pub fn post(&self, language: Language) -> Post {
-        let (matter, said) = (&self.matter, |message: Msg| message.markdown(language));
+        let matter = &self.matter;
+        let said = |message: Msg| message.markdown(language);
         let mut card =
             language.card(msg!("decision-message", kind = self.kind, name = &self.agent, heading = matter.heading()));
         if let Some(exact) = matter.exact() {
@@ -171,8 +172,8 @@ impl Decision {
 
     /// What came of it, and by whom.
     pub fn verdict(&self) -> Msg {
-        let (name, reason) =
-            (self.decider.clone().unwrap_or_default(), text::line(self.reason.as_deref().unwrap_or_default(), 300));
+        let name = self.decider.clone().unwrap_or_default();
+        let reason = text::line(self.reason.as_deref().unwrap_or_default(), 300);
         msg!(
             "decision-outcome",
             status = self.status,

@@ -33,7 +33,9 @@ pub enum Verdict {
 
 /// `standing` is leave that a person's earlier approvals have given.
 pub fn judge(action: &Action, hints: &Hints, policy: &Policy, is_unattended: bool, standing: Option<Leave>) -> Verdict {
-    let (tier, stance, autonomy) = (action.tier(hints, policy.thresholds()), policy.stance(action), policy.autonomy());
+    let tier = action.tier(hints, policy.thresholds());
+    let stance = policy.stance(action);
+    let autonomy = policy.autonomy();
     // Only commands and external agents can say how sure they are.
     let is_unsure = (action.deed.is_command() || action.deed == Deed::External)
         && hints.confidence.unwrap_or(0) < policy.confidence();
@@ -160,8 +162,8 @@ pub async fn submit(tx: &mut Tx, asker: &Asker, kind: Kind, matter: Matter) -> R
     let content = text::digest(&json!([kind, matter.title, matter.body, matter.hints]).to_string());
     let operation = text::digest(&json!([asker.agent, action.tool, content]).to_string());
     let standing = earned::covers(tx, &operation).await?.then_some(Leave::Learned);
-    let (tier, verdict) =
-        (action.tier(&matter.hints, policy.thresholds()), judge(action, &matter.hints, &policy, false, standing));
+    let tier = action.tier(&matter.hints, policy.thresholds());
+    let verdict = judge(action, &matter.hints, &policy, false, standing);
     let sameness =
         if action.tool.is_empty() { format!("exact {content} {run:?}") } else { format!("key {}", action.tool) };
     let tier = match kind {

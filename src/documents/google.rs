@@ -97,7 +97,8 @@ impl Account {
     }
 
     async fn token(&self, client: &Client) -> Result<String> {
-        let (now, wrong) = (chrono::Utc::now().timestamp(), |cause: String| msg!("document-google-key", cause = cause));
+        let now = chrono::Utc::now().timestamp();
+        let wrong = |cause: String| msg!("document-google-key", cause = cause);
         let scope = "https://www.googleapis.com/auth/drive.readonly";
         let claims =
             json!({ "iss": self.client_email, "scope": scope, "aud": self.token_uri, "iat": now, "exp": now + 600 });

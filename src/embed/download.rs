@@ -31,7 +31,9 @@ pub async fn fetch(from: &Url, folder: &Path, progress: &watch::Sender<u64>) -> 
                 .await?
                 .error_for_status()?;
             let partial = folder.join(name).with_added_extension("part");
-            let (mut file, mut hash, mut done) = (tokio::fs::File::create(&partial).await?, Sha256::new(), 0);
+            let mut file = tokio::fs::File::create(&partial).await?;
+            let mut hash = Sha256::new();
+            let mut done = 0;
             while done <= size
                 && let Some(chunk) = response.chunk().await?
             {

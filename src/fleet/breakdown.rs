@@ -18,7 +18,8 @@ use crate::{
 impl Since {
     /// Groups are named in this language. An agent with several labels counts under that combination.
     pub async fn broken_down(self, conn: &mut Conn, by: By, language: Language) -> Result<Vec<Group>> {
-        let (names, mut merged) = (Names::read(conn, language).await?, BTreeMap::<String, Vec<Sums>>::new());
+        let names = Names::read(conn, language).await?;
+        let mut merged = BTreeMap::<String, Vec<Sums>>::new();
         for Group { name, sums } in self.by(conn, by).await? {
             merged.entry(names.of(by, &name)).or_default().push(sums);
         }

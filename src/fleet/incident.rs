@@ -47,10 +47,8 @@ impl Incident {
 
     pub(super) async fn declare_by_itself(tx: &mut Tx, reason: Msg) -> Result<Incident> {
         let first = Person::owners(tx).await?.into_iter().next();
-        let (actor, language) = (
-            Actor { person_id: None, ..Actor::hub(PersonId(0)) },
-            first.map(|owner| owner.language).unwrap_or_default(),
-        );
+        let actor = Actor { person_id: None, ..Actor::hub(PersonId(0)) };
+        let language = first.map(|owner| owner.language).unwrap_or_default();
         Incident::begin(tx, &actor, None, &reason.plain(language)).await
     }
 

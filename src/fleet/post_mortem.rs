@@ -24,7 +24,10 @@ const MOST_LINES: i64 = 100;
 const LEAD: Duration = MINUTE.saturating_mul(15);
 
 pub(super) async fn propose(tx: &mut Tx, chat: &Chat, incident: &Incident) -> Result<()> {
-    let (language, zone, since, now) = (chat.language(), chat.person.zone, incident.created_at - LEAD, tx.now);
+    let language = chat.language();
+    let zone = chat.person.zone;
+    let since = incident.created_at - LEAD;
+    let now = tx.now;
     let line = |at: Moment, what: Msg| format!("- {} {}", at.local(zone).format("%H:%M"), what.markdown(language));
     let events = watch::events(tx, since, MOST_LINES).await?.into_iter().rev();
     let mut happened: Vec<String> =
@@ -71,8 +74,8 @@ pub(super) async fn propose(tx: &mut Tx, chat: &Chat, incident: &Incident) -> Re
         reason = text::line(&incident.reason, 100)
     );
 
-    let (access, conversation) =
-        (Project::current(tx, chat, chat.project_id).await?, format!("incident {}", incident.id));
+    let access = Project::current(tx, chat, chat.project_id).await?;
+    let conversation = format!("incident {}", incident.id);
     let asker = Asker::in_chat(AgentId::ASSISTANT, chat);
     let author = Author { asker, conversation: conversation.clone(), reader: conversation.clone(), patience: MINUTE };
     let doc = Doc { title: title.plain(language), content: content.markdown(language), ..Doc::default() };

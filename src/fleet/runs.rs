@@ -136,7 +136,8 @@ impl Which {
 
     /// Newest first, and the queued in the order in which they start.
     pub async fn page(self, conn: &mut Conn, page: i64) -> Result<(Page, Vec<RunRef>)> {
-        let (page, ((_, rows), bound)) = (Page::of(page, self.count(conn).await?), self.queries(conn.now));
+        let page = Page::of(page, self.count(conn).await?);
+        let ((_, rows), bound) = self.queries(conn.now);
         Ok((page, sql!(rows, bound, Page::SIZE, page.offset()).all(conn).await?))
     }
 

@@ -28,7 +28,8 @@ impl Shift {
 
     /// An agent's owner, else whoever is on duty, else the first owner.
     pub async fn answering_for(conn: &mut Conn, owner: Option<PersonId>) -> Result<Option<Person>> {
-        let (duty, mut owners) = (Shift::current(conn).await?.map(|shift| shift.person), Person::owners(conn).await?);
+        let duty = Shift::current(conn).await?.map(|shift| shift.person);
+        let mut owners = Person::owners(conn).await?;
         owners.sort_by_key(|person| (Some(person.id) != owner, Some(person.id) != duty));
         Ok(owners.into_iter().next())
     }
@@ -45,11 +46,12 @@ impl Shift {
         if to.id == by.person.id {
             return Ok(());
         }
-        let (language, (page, entries)) = (to.language, View::Waiting.page(tx, &to, "", 1).await?);
+        let language = to.language;
+        let (page, entries) = View::Waiting.page(tx, &to, "", 1).await?;
         let card = language.card(msg!("shift-handed", name = &by.person.name, note = note, count = page.total));
         let card = entries.iter().fold(card, |card, entry| card.line(super::views::entry_line(entry, language)));
-        let (card, chat) =
-            (card.row([language.link(msg!("button-queue"), "decisions".into())]), Chat::home(tx, to).await?);
+        let card = card.row([language.link(msg!("button-queue"), "decisions".into())]);
+        let chat = Chat::home(tx, to).await?;
         Notice::new(Topic::Question, card).raise(tx, &chat).await.map(drop)
     }
 }

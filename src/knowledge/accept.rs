@@ -186,8 +186,8 @@ impl Planned {
                 && value.trim_end_matches(['.', ',']).contains(|c: char| !c.is_alphabetic())
                 && !value.contains("1Password")
         };
-        let (before, after) =
-            (self.before.as_ref().map_or("", |doc| &doc.content), self.resolved.doc().map_or("", |doc| &doc.content));
+        let before = self.before.as_ref().map_or("", |doc| &doc.content);
+        let after = self.resolved.doc().map_or("", |doc| &doc.content);
         secrets
             .captures_iter(after)
             .any(|found| found.name("value").is_none_or(|value| is_real(value.as_str())) && !before.contains(&found[0]))

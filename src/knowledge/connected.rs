@@ -46,10 +46,8 @@ pub async fn with_address(conn: &mut Conn, access: &Access, address: &Address) -
 }
 
 pub fn doc(config: &Config, address: &Address, read: Read) -> Result<Doc> {
-    let (title, content) = (
-        Some(text::line(&read.title, LONGEST_TITLE)).filter(|title| !title.is_empty()),
-        config.secrets.scrub(text::head(&read.text, LARGEST)),
-    );
+    let title = Some(text::line(&read.title, LONGEST_TITLE)).filter(|title| !title.is_empty());
+    let content = config.secrets.scrub(text::head(&read.text, LARGEST));
     Doc {
         kind: Kind::Document,
         title: title.unwrap_or(address.link()),

@@ -22,7 +22,8 @@ pub enum Changed {
 
 pub async fn change(tx: &mut Tx, chat: &Chat, holder: Holder, change: Change) -> Result<Changed> {
     chat.person.must_be_owner()?;
-    let (agent, policy) = (Agent::maybe(tx, holder.agent()).await?, Policy::held_by(tx, holder).await?);
+    let agent = Agent::maybe(tx, holder.agent()).await?;
+    let policy = Policy::held_by(tx, holder).await?;
     policy.must_take(&change)?;
     if agent.is_some_and(|agent| agent.external)
         && matches!(&change, Change::Set(term) if term.is_only_for_own_agents())

@@ -21,7 +21,8 @@ pub(super) async fn learn(tx: &mut Tx, decision: &Decision, by: &Person) -> Resu
     if matters.len() != REJECTIONS {
         return Ok(());
     }
-    let (agent, policy) = (Agent::load(tx, decision.agent_id).await?, Policy::of(tx, Some(decision.agent_id)).await?);
+    let agent = Agent::load(tx, decision.agent_id).await?;
+    let policy = Policy::of(tx, Some(decision.agent_id)).await?;
     let is_one_call = matters.iter().all(|matter| matter.action().is_some_and(|other| other.label() == action.label()));
     // One call that keeps being rejected is forbidden. Otherwise the reason itself is the rule.
     let term = match is_one_call && !agent.external && action.target.len() <= 200 {

@@ -50,8 +50,9 @@ impl Perform for WriteFile {
 
 impl Perform for SendFile {
     async fn perform(self, caller: Caller<'_>) -> Result<String> {
-        let (task, bytes, home) =
-            (caller.task()?, caller.station()?.get(&self.path).await?, caller.hub.config.home.clone());
+        let task = caller.task()?;
+        let bytes = caller.station()?.get(&self.path).await?;
+        let home = caller.hub.config.home.clone();
         if bytes.is_empty() {
             refuse!("file-empty", name = self.path);
         }

@@ -51,7 +51,8 @@ enum Kind {
 
 impl Record for Schedule {
     async fn record(self, caller: Caller<'_>, tx: &mut Tx) -> Result<Outcome> {
-        let (chat, (schedule, guess)) = (caller.chat, caller.when(tx, self.when)?.unzip());
+        let chat = caller.chat;
+        let (schedule, guess) = caller.when(tx, self.when)?.unzip();
         let mut trigger = match self.action {
             Action::Create => {
                 let kind = if self.kind == Some(Kind::Run) { triggers::Kind::Run } else { triggers::Kind::Reminder };

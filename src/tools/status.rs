@@ -26,7 +26,9 @@ enum Subject {
 
 impl Perform for Status {
     async fn perform(self, caller: Caller<'_>) -> Result<String> {
-        let (conn, scope, page) = (&mut caller.hub.db.read(), caller.chat.scope(), self.page.unwrap_or(1));
+        let conn = &mut caller.hub.db.read();
+        let scope = caller.chat.scope();
+        let page = self.page.unwrap_or(1);
         let (page, rows): (_, Vec<String>) = match (self.of, self.task) {
             (_, Some(id)) => return Ok(Task::find(conn, scope, TaskId(id)).await?.account()),
             (Subject::Tasks, None) => {

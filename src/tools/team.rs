@@ -88,8 +88,9 @@ impl Record for Team {
 
 impl Team {
     async fn change_agent(self, caller: Caller<'_>, tx: &mut Tx) -> Result<Card> {
-        let (chat, name, removes) =
-            (caller.chat, needed(self.agent, "agent")?, matches!(self.action, Action::RemoveAgent));
+        let chat = caller.chat;
+        let name = needed(self.agent, "agent")?;
+        let removes = matches!(self.action, Action::RemoveAgent);
         let (mut agent, is_new) = match Agent::named(tx, &name).await? {
             Some(agent) => (agent, false),
             None if removes => refuse!("agent-unknown", name = name),

@@ -78,7 +78,8 @@ impl Tool {
     }
 
     fn new<T: DeserializeOwned + JsonSchema>(name: &str, effect: Effect, offered: Offered, handler: Handler) -> Tool {
-        let (shows, check) = (|_: &Value| Exposure::NONE, |call: &Call| arguments::<T>(call).map(drop));
+        let shows = |_: &Value| Exposure::NONE;
+        let check = |call: &Call| arguments::<T>(call).map(drop);
         Tool { spec: spec::<T>(name), effect, offered, subject: None, handler, stake: Stake::Nothing, shows, check }
     }
 

@@ -18,8 +18,8 @@ pub struct Wish {
 impl Wish {
     /// An unknown name is refused with the choices.
     pub async fn resolve(self, caller: Caller<'_>, conn: &mut Conn) -> Result<Destination> {
-        let (team, given) =
-            (Team::load(conn).await?, |name: Option<String>| name.filter(|name| !name.trim().is_empty()));
+        let team = Team::load(conn).await?;
+        let given = |name: Option<String>| name.filter(|name| !name.trim().is_empty());
         let skill =
             |name: String| Shelf::read(&caller.hub.config.home, &team).find(&name).map(|skill| skill.name.clone());
         let to = Destination {

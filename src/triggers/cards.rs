@@ -209,10 +209,8 @@ impl Trigger {
 
     /// For the model, which has been told the person's time.
     pub fn summary(&self, now: Moment, person: &Person) -> String {
-        let (name, details) = (
-            text::line(if self.text.is_empty() { "no text" } else { &self.text }, 200),
-            self.details(now, Language::En),
-        );
+        let name = text::line(if self.text.is_empty() { "no text" } else { &self.text }, 200);
+        let details = self.details(now, Language::En);
         let source = if let Source::Page(watch) = &*self.source { format!(" {}", watch.url) } else { String::new() };
         let details: String = details.iter().map(|detail| format!(". {detail}")).collect();
         format!("{} {} \"{name}\"{source}: {}{details}", self.kind.as_str(), self.id, self.meaning(now, person))

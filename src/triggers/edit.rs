@@ -47,7 +47,8 @@ pub(super) fn take_schedule(words: &str, now: Now) -> (Option<Schedule>, String)
     let recurring =
         |part: &[&str]| phrase::read_when(&part.join(" "), now)?.ok().map(|read| read.0).filter(Schedule::repeats);
     let found = (1..=words.len().min(12)).rev().find_map(|count| {
-        let ((rest, end), (start, after)) = (words.split_at(words.len() - count), words.split_at(count));
+        let (rest, end) = words.split_at(words.len() - count);
+        let (start, after) = words.split_at(count);
         recurring(end).map(|schedule| (schedule, rest)).or_else(|| Some((recurring(start)?, after)))
     });
     found.map_or((None, words.join(" ")), |(schedule, rest)| (Some(schedule), rest.join(" ")))

@@ -20,8 +20,8 @@ impl Reader<'_> {
         let agent = census.find(id).ok_or(msg!("agent-gone"))?;
         let spent =
             Period::Today.since(today, self.conn.now).by_slot(self.conn, Whose::Agent(id)).await?.into_values().sum();
-        let (failures, is_paused) =
-            (runs::failures(self.conn).await?.get(&id).copied(), control::is_paused(self.conn, id).await?);
+        let failures = runs::failures(self.conn).await?.get(&id).copied();
+        let is_paused = control::is_paused(self.conn, id).await?;
         let mut card = Card::new(self.agent_row(agent, Density::Full, spent, failures));
         let notes = [
             (is_paused, msg!("agent-is-paused", is_external = agent.external)),
@@ -35,10 +35,8 @@ impl Reader<'_> {
             None => self.text(msg!("no-data")),
         };
         card = card.paragraph(self.text(msg!("agent-last-run"))).line(line);
-        let (pause, mark) = (
-            if is_paused { Control::Resume } else { Control::Pause },
-            if agent.quarantined { Control::Release } else { Control::Quarantine },
-        );
+        let pause = if is_paused { Control::Resume } else { Control::Pause };
+        let mark = if agent.quarantined { Control::Release } else { Control::Quarantine };
         let controls = [pause, Control::Stop, Control::Restart, Control::Escalate, mark]
             .into_iter()
             .filter(|control| *control != Control::Stop || !agent.is_stopped);

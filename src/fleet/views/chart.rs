@@ -50,7 +50,9 @@ impl Measure {
 
 impl Reader<'_> {
     pub(super) async fn chart(&mut self, chart: Chart) -> Result<Card> {
-        let (Chart { measure, period, whose }, language, zone) = (chart, self.person.language, self.person.zone);
+        let Chart { measure, period, whose } = chart;
+        let language = self.person.language;
+        let zone = self.person.zone;
         let (today, now) = (totals::today(self.conn).await?, self.conn.now);
         let (since, last) = match period {
             Period::Hours | Period::Today => (Period::Hours.since(today, now), ledger::hour(now)),
@@ -114,8 +116,9 @@ impl Reader<'_> {
     }
 
     pub(super) async fn subjects(&mut self, chart: Chart, page: i64) -> Result<Card> {
-        let (fleets, team, census) =
-            (Fleet::all(self.conn).await?, Team::load(self.conn).await?, Census::take(self.conn).await?);
+        let fleets = Fleet::all(self.conn).await?;
+        let team = Team::load(self.conn).await?;
+        let census = Census::take(self.conn).await?;
         let computers =
             [ComputerId::HUB].into_iter().chain(team.computers.iter().map(|computer| computer.id)).map(Whose::Computer);
         let all = [Whose::All].into_iter().chain(fleets.iter().map(|fleet| Whose::Fleet(fleet.id))).chain(computers);

@@ -43,14 +43,15 @@ pub(super) fn amount(sums: Sums, in_tokens: bool) -> Msg {
 
 impl Reader<'_> {
     pub(super) async fn costs(&mut self, bill: Bill) -> Result<Card> {
-        let (Bill { in_tokens, period, by, .. }, today, now) = (bill, totals::today(self.conn).await?, self.conn.now);
-        let (since, days) = (
-            period.since(today, now),
-            Since::days(today, today.day().max(8).into()).by_slot(self.conn, Whose::All).await?,
-        );
+        let Bill { in_tokens, period, by, .. } = bill;
+        let today = totals::today(self.conn).await?;
+        let now = self.conn.now;
+        let since = period.since(today, now);
+        let days = Since::days(today, today.day().max(8).into()).by_slot(self.conn, Whose::All).await?;
         let of = |period: Period| days.range(period.since(today, now).slot..).map(|(_, sums)| *sums).sum::<Sums>();
         let mut groups = since.broken_down(self.conn, by, self.person.language).await?;
-        let (total, on_chat) = (groups.iter().map(|group| group.sums).sum::<Sums>(), since.on_chat(self.conn).await?);
+        let total = groups.iter().map(|group| group.sums).sum::<Sums>();
+        let on_chat = since.on_chat(self.conn).await?;
         groups.retain(|group| group.sums.calls > 0);
         groups.sort_by_key(|group| std::cmp::Reverse((size(&group.sums, in_tokens), group.sums.tokens)));
 

@@ -37,7 +37,9 @@ fn is_called(label: Msg, words: &str) -> bool {
 
 impl Reader<'_> {
     pub(super) async fn find(&mut self, words: String, page: i64) -> Result<Card> {
-        let (census, mut rows, language) = (Census::take(self.conn).await?, Vec::new(), self.person.language);
+        let census = Census::take(self.conn).await?;
+        let mut rows = Vec::new();
+        let language = self.person.language;
         let commands = COMMANDS.map(|name| (name, json!(Deed::Command { typed: name.into() })));
         for (name, action) in View::all().map(|(name, view)| (name, json!(view))).into_iter().chain(commands) {
             rows.extend(
@@ -81,8 +83,8 @@ impl Reader<'_> {
             )
         }));
 
-        let (page, unshown) =
-            (Page::of(page, rows.len() as i64), entries.total + tasks.total - (found.len() + found_tasks.len()) as i64);
+        let page = Page::of(page, rows.len() as i64);
+        let unshown = entries.total + tasks.total - (found.len() + found_tasks.len()) as i64;
         let heading = self.card(msg!("found", total = page.total + unshown, words = &words));
         let card =
             self.listed(heading, page, page.slice(&rows).to_vec(), |page| View::Find { words: words.clone(), page });

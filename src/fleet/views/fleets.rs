@@ -30,7 +30,9 @@ impl Reader<'_> {
     }
 
     pub(super) async fn fleets(&mut self, page: i64) -> Result<Card> {
-        let (fleets, census, mut rows) = (Fleet::all(self.conn).await?, Census::take(self.conn).await?, Vec::new());
+        let fleets = Fleet::all(self.conn).await?;
+        let census = Census::take(self.conn).await?;
+        let mut rows = Vec::new();
         let page = Page::of(page, fleets.len() as i64);
         for fleet in page.slice(&fleets) {
             let members = self.members(&census, fleet).await?;
@@ -47,8 +49,8 @@ impl Reader<'_> {
         let (fleet, census) = (Fleet::load(self.conn, id).await?, Census::take(self.conn).await?);
         let mut members = self.members(&census, &fleet).await?;
         members.sort_by_key(|agent| (agent.computer_id(), agent.state()));
-        let (heading, mut rows) =
-            (Card::new(self.group_row(msg!("as-is", text = &fleet.name), &members)).line(""), Vec::new());
+        let heading = Card::new(self.group_row(msg!("as-is", text = &fleet.name), &members)).line("");
+        let mut rows = Vec::new();
         for group in members.chunk_by(|one, other| one.computer_id() == other.computer_id()) {
             let is_open = open == Some(group[0].computer_id());
             let text = format!("{} {}", if is_open { '▾' } else { '▸' }, self.group_row(group[0].place(), group));

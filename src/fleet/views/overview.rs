@@ -38,7 +38,9 @@ struct Gauge {
 
 impl Reader<'_> {
     pub(super) async fn overview(&mut self) -> Result<Card> {
-        let (census, now, language) = (Census::take(self.conn).await?, self.conn.now, self.person.language);
+        let census = Census::take(self.conn).await?;
+        let now = self.conn.now;
+        let language = self.person.language;
         let states = census.states();
         let gauges = self.gauges(census.deployed().count() as i64).await?;
         let counted = |(state, count): &(State, usize)| state.counted(*count);
@@ -54,8 +56,8 @@ impl Reader<'_> {
                     .map(|gauge| msg!("gauge-trouble", name = Arg::Raw(gauge.name.into()))),
             )
             .collect();
-        let (frozen, stopped) =
-            (control::count_frozen(self.conn).await?, census.deployed().filter(|agent| agent.is_stopped).count());
+        let frozen = control::count_frozen(self.conn).await?;
+        let stopped = census.deployed().filter(|agent| agent.is_stopped).count();
         let is_calm = self.incident.is_none() && troubles.is_empty() && frozen == 0;
         let mut card = self.card(match &self.incident {
             Some(incident) => incident.headline(now),
@@ -130,14 +132,13 @@ impl Reader<'_> {
         let (today, now) = (totals::today(self.conn).await?, self.conn.now);
         let days = totals::recent_days(self.conn, today).await?;
         let spent: Sums = Period::Hours.since(today, now).by_slot(self.conn, Whose::All).await?.into_values().sum();
-        let (going, failed, queue) = (
-            Which::Working.count(self.conn).await?,
-            Which::Failed.count(self.conn).await?,
-            list::counts(self.conn, self.person).await?,
-        );
-        let (usual_errors, usual_spend) =
-            (totals::usual(&days, today, |sums| sums.failed), totals::usual(&days, today, |sums| sums.cost));
-        let (shown, calm_going) = (|text: String| msg!("as-is", text = text), slots::count(self.conn).await? + agents);
+        let going = Which::Working.count(self.conn).await?;
+        let failed = Which::Failed.count(self.conn).await?;
+        let queue = list::counts(self.conn, self.person).await?;
+        let usual_errors = totals::usual(&days, today, |sums| sums.failed);
+        let usual_spend = totals::usual(&days, today, |sums| sums.cost);
+        let shown = |text: String| msg!("as-is", text = text);
+        let calm_going = slots::count(self.conn).await? + agents;
         let usual =
             |amount: Option<String>| amount.map_or(msg!("norm-none"), |amount| msg!("norm-usual", amount = amount));
         let runs = |which| json!(View::Runs { which, page: 1 });

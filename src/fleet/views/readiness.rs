@@ -41,14 +41,15 @@ fn some_of(names: &[String]) -> String {
 
 impl Reader<'_> {
     pub(super) async fn readiness(&mut self) -> Result<Card> {
-        let (census, today, now) = (Census::take(self.conn).await?, totals::today(self.conn).await?, self.conn.now);
-        let (lately, week) = (
-            Period::Hours.since(today, now).by_agent(self.conn).await?,
-            Since::days(today, 8).by_agent(self.conn).await?,
-        );
-        let (days, failures) = (totals::recent_days(self.conn, today).await?, runs::failures(self.conn).await?);
-        let (spent, usual) =
-            (lately.values().copied().sum::<Sums>().cost, totals::usual(&days, today, |sums| sums.cost));
+        let census = Census::take(self.conn).await?;
+        let today = totals::today(self.conn).await?;
+        let now = self.conn.now;
+        let lately = Period::Hours.since(today, now).by_agent(self.conn).await?;
+        let week = Since::days(today, 8).by_agent(self.conn).await?;
+        let days = totals::recent_days(self.conn, today).await?;
+        let failures = runs::failures(self.conn).await?;
+        let spent = lately.values().copied().sum::<Sums>().cost;
+        let usual = totals::usual(&days, today, |sums| sums.cost);
         let named = |holds: &dyn Fn(&Member) -> bool| {
             census.deployed().filter(|agent| holds(agent)).map(|agent| agent.name.clone()).collect::<Vec<_>>()
         };

@@ -120,10 +120,12 @@ impl Member {
 
 impl Reader<'_> {
     pub(super) async fn registry(&mut self, roll: Roll) -> Result<Card> {
-        let (census, now, language) = (Census::take(self.conn).await?, self.conn.now, self.person.language);
+        let census = Census::take(self.conn).await?;
+        let now = self.conn.now;
+        let language = self.person.language;
         let spent = Period::Today.since(totals::today(self.conn).await?, now).by_agent(self.conn).await?;
-        let (failures, spent_by) =
-            (runs::failures(self.conn).await?, |agent: &Member| spent.get(&agent.id.0).copied().unwrap_or_default());
+        let failures = runs::failures(self.conn).await?;
+        let spent_by = |agent: &Member| spent.get(&agent.id.0).copied().unwrap_or_default();
         let mut costs: Vec<i64> = spent.values().map(|sums| sums.cost).filter(|cost| *cost > 0).collect();
         costs.sort();
         let dear = costs
@@ -168,10 +170,8 @@ impl Reader<'_> {
             )
         });
 
-        let (page, density) = (
-            Page::of(roll.skipped + 1, agents.len() as i64),
-            if self.incident.is_some() { Density::Full } else { roll.density },
-        );
+        let page = Page::of(roll.skipped + 1, agents.len() as i64);
+        let density = if self.incident.is_some() { Density::Full } else { roll.density };
         let troubled = agents.iter().filter(|(_, agent)| agent.state().is_trouble()).count();
         let mut card = self
             .card(msg!(

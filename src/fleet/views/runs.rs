@@ -93,12 +93,13 @@ impl Reader<'_> {
 
     pub(super) async fn replay(&mut self, run: RunRef, back: Box<View>, page: i64) -> Result<Card> {
         let began = run.row(self.conn).await?.created_at;
-        let (mut card, steps) = (Card::new(self.run_row(run).await?), run.steps(self.conn, began).await?);
+        let mut card = Card::new(self.run_row(run).await?);
+        let steps = run.steps(self.conn, began).await?;
         let time = |is_thought: bool| {
             locale::span(steps.iter().filter(|step| step.is_thought == is_thought).map(|step| step.took).sum())
         };
-        let (page, failed) =
-            (Page::of(page, steps.len() as i64), steps.iter().filter(|step| step.error.is_some()).count());
+        let page = Page::of(page, steps.len() as i64);
+        let failed = steps.iter().filter(|step| step.error.is_some()).count();
         let what = |step: &Moved| {
             if step.what.is_empty() {
                 msg!("replay-thought")

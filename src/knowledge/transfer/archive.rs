@@ -40,8 +40,8 @@ impl Unpacking<'_> {
                 self.skipped.push((name, msg!("import-skip-escapes")));
                 continue;
             }
-            let (path, is_inner_zip) =
-                (into.join(&name), is_outer && !name.contains('/') && files::extension(&name) == "zip");
+            let path = into.join(&name);
+            let is_inner_zip = is_outer && !name.contains('/') && files::extension(&name) == "zip";
             let created = std::fs::create_dir_all(path.parent().unwrap_or(into)).and_then(|()| File::create(&path));
             let largest = if is_inner_zip { LARGEST_MB } else { files::LARGEST_MB } << 20;
             match created.and_then(|mut file| std::io::copy(&mut (&mut entry).take(largest + 1), &mut file)) {

@@ -87,7 +87,8 @@ impl Entry {
             return Ok((files::keep(home, &self.title, &read(file, files::LARGEST_MB << 10, true)?)?, false));
         }
         let text = self.text()?;
-        let ((front, body), own) = (Front::split(&text), self.own.as_ref());
+        let (front, body) = Front::split(&text);
+        let own = self.own.as_ref();
         let doc = Doc {
             kind: self.kind,
             title: self.title.clone(),

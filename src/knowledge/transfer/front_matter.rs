@@ -70,8 +70,9 @@ impl Front {
         };
         let aliases = list(key(&fields, "aliases").and_then(|key| fields.get(key)));
         let mut take = |name: &str| key(&fields, name).and_then(|key| fields.shift_remove(key));
-        let (title, tags, own) =
-            (take("title").as_ref().and_then(scalar), list(take("tags").as_ref()), take("adjutant"));
+        let title = take("title").as_ref().and_then(scalar);
+        let tags = list(take("tags").as_ref());
+        let own = take("adjutant");
         let extra =
             if fields.is_empty() { String::new() } else { serde_yaml_ng::to_string(&fields).unwrap_or_default() };
         let own = own.and_then(|own| serde_yaml_ng::from_value(own).ok());

@@ -126,8 +126,8 @@ impl Read for ListPages {
             (depth, rows) = (depth + 1, rows + level.len());
             level = level.iter().flat_map(|page| children(Some(page.id))).collect();
         }
-        let (mut next, mut rows): (Vec<(&Heading, usize)>, _) =
-            (children(top).iter().rev().map(|page| (page, 1)).collect(), Vec::new());
+        let mut next: Vec<(&Heading, usize)> = children(top).iter().rev().map(|page| (page, 1)).collect();
+        let mut rows = Vec::new();
         while let Some((page, level)) = next.pop() {
             let below = children(Some(page.id));
             let hidden = if level >= depth && !below.is_empty() {

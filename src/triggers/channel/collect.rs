@@ -149,8 +149,8 @@ pub async fn collect(
     };
     history::settle(tx, errand.entry, outcome, note).await?;
     channel.keep_memo(tx, memo).await?;
-    let (now, lines) =
-        (tx.now, [msg!("channel-collected", count = new.len())].into_iter().chain(problems.into_iter().take(10)));
+    let now = tx.now;
+    let lines = [msg!("channel-collected", count = new.len())].into_iter().chain(problems.into_iter().take(10));
     errand.answer(tx, |person| channel.report(now, person, &errand, lines.collect())).await
 }
 

@@ -38,7 +38,9 @@ pub fn checked(source: &str, parts: &Parts, body: Input, opening: Opening, now: 
         return stray(0);
     }
     let resolved = resolve(parts, now)?;
-    let (lacks_hour, lacks_day, repeats) = (resolved.1 == Some(Guess::Hour), !parts.has_date(), parts.every.is_some());
+    let lacks_hour = resolved.1 == Some(Guess::Hour);
+    let lacks_day = !parts.has_date();
+    let repeats = parts.every.is_some();
     let follows = |at: usize, list| at > 0 && is(list, &body[at - 1].text);
     let unread = pieces.iter().find(|(at, piece)| {
         lacks_hour && piece.times.is_some()

@@ -72,7 +72,9 @@ pub async fn look(
 
 pub async fn settle(tx: &mut Tx, chat: &Chat, trigger: &mut Trigger, errand: Errand, look: Look) -> Result<()> {
     let Source::Page(watch) = trigger.source.0.clone() else { return Ok(()) };
-    let (Look { mut memo, found }, language, now) = (look, chat.language(), tx.now);
+    let Look { mut memo, found } = look;
+    let language = chat.language();
+    let now = tx.now;
     let (reading, validators) = match found {
         Ok(found) => found.unzip(),
         Err(reason) => return unreadable(tx, chat, trigger, errand, memo, reason).await,

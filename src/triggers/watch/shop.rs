@@ -118,10 +118,8 @@ fn amounts(line: &str) -> Vec<Price> {
             .collect::<Vec<_>>()
     };
     let is_current = |at: usize| {
-        let (start, end) = (
-            at.checked_sub(1).map_or(0, |before| found[before].0.end),
-            found.get(at + 1).map_or(line.len(), |next| next.0.start),
-        );
+        let start = at.checked_sub(1).map_or(0, |before| found[before].0.end);
+        let end = found.get(at + 1).map_or(line.len(), |next| next.0.start);
         let before = line[start..found[at].0.start].rsplit(['.', ',', ';', '|', '·', '(']).next().unwrap_or_default();
         let after = line[found[at].0.end..end]
             .trim_start_matches('.')

@@ -128,10 +128,8 @@ async fn holder(conn: &mut Conn, key: &str, project: &str) -> Result<Option<(Age
         None => (agent.owner_id, agent.project_id),
     };
     let Some((person, project)) = person.zip(project) else { return Ok(None) };
-    let (person, right) = (
-        Person::load(conn, person).await?,
-        if agent.may_edit || task.is_some() { Right::Editor } else { Right::Reader },
-    );
+    let person = Person::load(conn, person).await?;
+    let right = if agent.may_edit || task.is_some() { Right::Editor } else { Right::Reader };
     match Access::of(conn, &person, project).await {
         Err(error) if error.is::<Msg>() => Ok(None),
         access => Ok(Some((agent, access?.at_most(right), task))),

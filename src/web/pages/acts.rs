@@ -56,8 +56,8 @@ pub async fn conclude(signed: &Signed, id: &str, outcome: Result<String>, reason
 async fn apply(signed: &Signed, id: &str, act: &str, form: &Form) -> Result<String> {
     let (mut tx, by) = (signed.hub.db.begin().await?, &signed.reviewer);
     let mut entry = card::find(&mut tx, signed, id).await?;
-    let (seen, reason) =
-        (Seen { revision: form.revision, at: form.shown }, signed.hub.config.secrets.scrub(&form.reason));
+    let seen = Seen { revision: form.revision, at: form.shown };
+    let reason = signed.hub.config.secrets.scrub(&form.reason);
     let is_resent = |status| entry.is_decided_so(status, by.person(), form.revision);
     let undo = match (act, form.what) {
         ("approve", _) if is_resent(Status::Approved) => None,

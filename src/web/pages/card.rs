@@ -41,7 +41,8 @@ pub async fn find(conn: &mut Conn, signed: &Signed, id: &str) -> Result<Decision
 pub async fn with_problem(signed: &Signed, id: &str, status: StatusCode, problem: Option<(Msg, &str)>) -> Shown {
     let page = async |conn: &mut Conn, _: &Marks| {
         let entry = find(conn, signed, id).await?;
-        let (matter, say) = (&entry.matter, |message| signed.say(message));
+        let matter = &entry.matter;
+        let say = |message| signed.say(message);
         let (problem, typed) = problem.unzip();
         let site = matter.action().and_then(|action| action.site.as_ref());
         let is_paused = entry.holds_agent(conn).await? || entry.is_open() && entry.overdue && entry.tier == Tier::T3;
@@ -88,7 +89,8 @@ pub async fn with_problem(signed: &Signed, id: &str, status: StatusCode, problem
 
 /// What can be done about it.
 async fn forms(conn: &mut Conn, signed: &Signed, entry: &Decision) -> Result<Value> {
-    let (matter, say) = (&entry.matter, |message| signed.say(message));
+    let matter = &entry.matter;
+    let say = |message| signed.say(message);
     let colleagues = entry.colleagues(conn, signed.person()).await?;
     Ok(json!({
         "can_decide": entry.is_open() && entry.kind == Kind::Review,

@@ -38,7 +38,8 @@ pub async fn of(conn: &mut Conn, signed: &Signed, entry: &Decision) -> Result<Va
 }
 
 async fn row(conn: &mut Conn, signed: &Signed, entry: &Decision, plan: &Plan, step: &Planned) -> Result<Value> {
-    let (id, say) = (step.change.id, |message| signed.say(message));
+    let id = step.change.id;
+    let say = |message| signed.say(message);
     // A stale change is shown against what the agent started from.
     let (before, after) = step
         .resolved
@@ -105,8 +106,8 @@ async fn in_words(conn: &mut Conn, plan: &Plan, before: Option<&Doc>, after: &Do
             title = title.unwrap_or_default()
         ))
     };
-    let (stage, mut facts) =
-        (|doc: &Doc| doc.status.map_or(msg!("as-is", text = ""), |stage| msg!("kb-stage", stage = stage)), Vec::new());
+    let stage = |doc: &Doc| doc.status.map_or(msg!("as-is", text = ""), |stage| msg!("kb-stage", stage = stage));
+    let mut facts = Vec::new();
     let Some(before) = before else {
         if after.parent.is_some() {
             facts.push(msg!("web-kb-put", place = place(after.parent).await?));

@@ -14,7 +14,9 @@ const PATIENCE: Duration = Duration::from_millis(200);
 
 /// Runs of text, each `same`, `removed`, `added`, or a `gap` where unchanged lines are left out.
 pub fn runs(before: &str, after: &str) -> Vec<Value> {
-    let (before, after, deadline) = (format!("{before}\n"), format!("{after}\n"), Instant::now() + PATIENCE);
+    let before = format!("{before}\n");
+    let after = format!("{after}\n");
+    let deadline = Instant::now() + PATIENCE;
     let lines = TextDiff::configure().deadline(deadline).diff_lines(&before, &after);
     let [old, new] = [&before, &after].map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
     let mut runs: Vec<(&str, String)> = Vec::new();

@@ -54,10 +54,8 @@ pub async fn show(signed: Signed, Path(id): Path<String>, query: Result<Query<As
     let page = async |conn: &mut Conn, _: &Marks| {
         let (access, Item { id, version: latest, doc: Json(current) }) = find(conn, &signed, &id).await?;
         let version = asked.version.unwrap_or(latest).clamp(1, latest);
-        let (doc, before) = (
-            Item::as_of(conn, id, version).await?.unwrap_or(current.clone()),
-            Item::as_of(conn, id, version - 1).await?,
-        );
+        let doc = Item::as_of(conn, id, version).await?.unwrap_or(current.clone());
+        let before = Item::as_of(conn, id, version - 1).await?;
         let (tasks, children): (Vec<_>, Vec<_>) =
             outline::under(conn, &access, id).await?.into_iter().partition(|child| child.kind == Kind::Task);
         let (list, mut versions) = (Page::of(asked.page, latest), Vec::new());

@@ -93,7 +93,8 @@ async fn editor_with(signed: &Signed, (id, item): (String, String), refused: Opt
         let entry = card::find(conn, signed, &id).await?;
         let plan = Plan::of(conn, signed.person(), entry.id).await?;
         let step = plan.steps.iter().find(|step| step.change.id.to_string() == item).ok_or(msg!("kb-cannot-accept"))?;
-        let (doc, (problem, form)) = (step.resolved.doc().unwrap_or(&step.change.doc), refused.unzip());
+        let doc = step.resolved.doc().unwrap_or(&step.change.doc);
+        let (problem, form) = refused.unzip();
         Ok(json!({
             "id": entry.id, "item": step.change.id, "revision": entry.revision, "fingerprint": plan.fingerprint(),
             "title": form.map_or(doc.title.as_str(), |form| form.text("title")),
