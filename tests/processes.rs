@@ -79,7 +79,7 @@ fn they_share_the_slots_and_a_cancel_reaches_either() {
 fn a_cap_counts_what_every_process_spends() {
     // A call costs a little over a dollar, and is estimated at more.
     let world = World::default().with("ADJUTANT_MODEL_PRICE", "1000,1000");
-    world.write_policy(json!([{ "cap": { "span": "day", "amount": 3_000_000 } }]));
+    world.write_policy(json!([{ "cap": ["day", 3_000_000] }]));
     let _hubs = pair(&world);
     for number in 0..8 {
         world.telegram.say(OWNER, &format!("/task job {number}"));

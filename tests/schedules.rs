@@ -201,7 +201,7 @@ fn other_wording_makes_an_agent_run_that_reports() {
 
     hub.pass_to("2027-05-13T08:30:00+02:00");
 
-    assert_eq!(hub.owner().last().text, "Sunny, 21°.\n\non schedule, 08:30");
+    assert_eq!(hub.owner().sees("on schedule").text, "Sunny, 21°.\n\non schedule, 08:30");
 }
 
 #[test]

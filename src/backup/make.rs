@@ -67,7 +67,7 @@ fn add_files(zip: &mut ZipWriter<impl Write + Seek>, home: &Path, options: Simpl
             #[cfg(unix)]
             let options = options.unix_permissions(std::os::unix::fs::MetadataExt::mode(&facts));
             if facts.is_symlink() && entry.depth() > 0 {
-                zip.add_symlink_from_path(name, path.read_link()?, options)?;
+                zip.add_symlink(name.to_string_lossy(), path.read_link()?.to_string_lossy(), options)?;
             } else if path.is_dir() {
                 zip.add_directory_from_path(name, options)?;
             } else if path.is_file() {

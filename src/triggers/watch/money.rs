@@ -56,15 +56,19 @@ impl Price {
     }
 }
 
+/// A longer run of digits is a code, not an amount.
+const LARGEST: f64 = 1e18;
+
 /// The last separator marks thousands if exactly three digits follow it, and otherwise the fraction.
 fn number(written: &str) -> Option<f64> {
     let digits = |text: &str| text.chars().filter(char::is_ascii_digit).collect::<String>();
-    match written.rsplit_once(['.', ',']) {
+    let number = match written.rsplit_once(['.', ',']) {
         Some((whole, part)) if part.len() != 3 || whole == "0" || whole.len() > 3 && digits(whole) == whole => {
             format!("{}.{part}", digits(whole)).parse().ok()
         }
         _ => digits(written).parse().ok(),
-    }
+    };
+    number.filter(|number| *number < LARGEST)
 }
 
 /// A line in the form that [`find`] reads and gives positions in.
