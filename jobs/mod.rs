@@ -2,6 +2,7 @@
 
 mod chore;
 mod computers;
+mod containers;
 pub mod embed;
 mod errand;
 mod expire;
@@ -42,7 +43,7 @@ async fn run(hub: Arc<Hub>, job: Job) -> Result<()> {
         Job::Chore(chore) => return Box::pin(chore::run(&hub, chore)).await,
         Job::Parcel(chat) => return Box::pin(parcel::run(&hub, chat)).await,
         Job::Topic(chat, agent) => return Box::pin(topic::run(&hub, chat, agent)).await,
-        Job::Containers => return Box::pin(fleet::carry_out_orders(&hub)).await,
+        Job::Containers => return Box::pin(containers::carry_out_orders(&hub)).await,
         Job::Refresh(item) => {
             let _reader = hub.readers.acquire().await?;
             return Box::pin(crate::knowledge::connected::refresh(&hub.db, &hub.config, item)).await;

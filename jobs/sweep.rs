@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use crate::{
     clock::Moment,
-    fleet::control::ContainerOrder,
+    fleet::containers::Order,
     hub::Hub,
     knowledge::chores::Chore,
     run::Run,
@@ -64,7 +64,7 @@ async fn take_back(hub: &Hub, tx: &mut Tx, leases: Vec<Lease>) -> Result<()> {
 async fn loose_ends(hub: &Hub, tx: &mut Tx) -> Result<()> {
     slots::fill(tx).await?;
     Parcel::start_due(tx).await?;
-    if ContainerOrder::any(tx).await? {
+    if Order::next(tx).await?.is_some() {
         tx.enqueue(Job::Containers).await?;
     }
     for task in Task::unreported(tx).await? {

@@ -85,20 +85,18 @@ async fn tick(hub: &Hub, swept: &mut Moment, expired: &mut Moment) -> Result<Opt
         expire::run(hub).await?;
     }
 
-    let (triggers, others) = (
-        Trigger::next_due(conn).await?,
-        [
-            Run::next_due(conn).await?,
-            digest::next_due(conn).await?,
-            outside::next_due(conn).await?,
-            Decision::next_due(conn).await?,
-            Proposal::next_due(conn).await?,
-            Parcel::next_due(conn).await?,
-            crate::knowledge::connected::next_due(conn).await?,
-        ],
-    );
-    let (others, is_due) =
-        (others.into_iter().flatten().min(), |next: Option<Moment>| next.is_some_and(|next| next <= now));
+    let triggers = Trigger::next_due(conn).await?;
+    let others = [
+        Run::next_due(conn).await?,
+        digest::next_due(conn).await?,
+        outside::next_due(conn).await?,
+        Decision::next_due(conn).await?,
+        Proposal::next_due(conn).await?,
+        Parcel::next_due(conn).await?,
+        crate::knowledge::connected::next_due(conn).await?,
+    ];
+    let others = others.into_iter().flatten().min();
+    let is_due = |next: Option<Moment>| next.is_some_and(|next| next <= now);
     if is_due(triggers) {
         fire_due(hub).await?;
     }

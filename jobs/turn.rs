@@ -34,7 +34,11 @@ pub async fn run(hub: &Arc<Hub>, run: Run, chat: Chat, halt: &CancellationToken)
     let caller = Caller { hub, chat: &chat, run: &run, task: None, outfit: &outfit, step: StepId(0) };
     let values = json!({ "name": chat.person.name, "language": chat.language().name(), "group": group, "memories": memories, "agent": outfit.briefing(run.agent_id) });
     let brief = Brief {
-        engine: hub.engines.as_ref().map(|engines| engines.main.clone()),
+        engine: hub.engines.as_ref().map(|engines| match outfit.team.member(run.agent_id).profile.engine.as_deref() {
+            Some("quick") => engines.quick.clone(),
+            Some("deep") => engines.deep.clone(),
+            _ => engines.main.clone(),
+        }),
         fallback: hub.engines.as_ref().and_then(|engines| engines.fallback.clone()),
         effort: None,
         kind: "chat",

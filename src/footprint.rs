@@ -1,11 +1,13 @@
 //! Keeps the hub small. glibc's allocator keeps what was freed, in a pool for each thread, unless it is told otherwise.
 
 /// Called before there is a second thread. The hub's other threads mostly wait, so they can share a pool.
+/// What a turn has freed is kept for the next, until [`trim`].
 pub fn share() {
-    // SAFETY: it takes no pointer, and only sets a limit.
+    // SAFETY: they take no pointer, and only set limits.
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     unsafe {
-        libc::mallopt(libc::M_ARENA_MAX, 1)
+        libc::mallopt(libc::M_ARENA_MAX, 1);
+        libc::mallopt(libc::M_TRIM_THRESHOLD, 2 << 20)
     };
 }
 

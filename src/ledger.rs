@@ -87,7 +87,13 @@ pub fn day_ago(now: Moment) -> Moment {
 }
 
 pub async fn add(tx: &mut Tx, at: Moment, to: Account<'_>, sums: Sums) -> Result<()> {
-    let day = day(at.local(zone(tx).await?).date_naive());
+    let zone = zone(tx).await?;
+    add_in(tx, zone, at, to, sums).await
+}
+
+/// For a caller who knows the hub's [`zone`].
+pub async fn add_in(tx: &mut Tx, zone: Tz, at: Moment, to: Account<'_>, sums: Sums) -> Result<()> {
+    let day = day(at.local(zone).date_naive());
     let upsert = "INSERT INTO ledger VALUES (FALSE, $1, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13), (TRUE, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)
         ON CONFLICT (hourly, slot, agent_id, computer_id, kind, model) DO UPDATE SET calls = ledger.calls + $7, cost = ledger.cost + $8,
             tokens = ledger.tokens + $9, unpriced = ledger.unpriced + $10, unpriced_tokens = ledger.unpriced_tokens + $11,

@@ -45,14 +45,14 @@ pub mod attention;
 
 pub mod decisions;
 
+pub mod knowledge;
+
 #[macro_use]
 pub mod run;
 
 pub mod work;
 
 pub mod chat;
-
-pub mod knowledge;
 
 pub mod triggers;
 

@@ -4,7 +4,14 @@
 #[macro_export]
 macro_rules! sql {
     ($text:expr $(, $param:expr)* $(,)?) => {
-        $crate::store::Sql { text: $text, params: vec![$($crate::store::Param::value(Some(&$param))),*] }
+        $crate::store::Sql { text: std::borrow::Cow::Borrowed($text), params: $crate::params![$($param),*] }
+    };
+}
+
+#[macro_export]
+macro_rules! params {
+    ($($param:expr),*) => {
+        vec![$($crate::store::Param::value(Some(&$param))),*]
     };
 }
 

@@ -21,6 +21,7 @@ mod documents;
 mod emergencies;
 mod engines;
 mod fetching;
+mod first_hour;
 mod fleet_views;
 mod fuzz;
 mod goals;

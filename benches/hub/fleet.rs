@@ -12,7 +12,7 @@ use futures::{StreamExt, stream};
 use serde_json::json;
 
 use crate::{
-    median, processor_time, resident_megabytes,
+    median, processor_time,
     support::{OWNER, RUNTIME, World, calls, found, free_address, post, says, until},
 };
 
@@ -107,7 +107,7 @@ pub fn views() {
                 median(11, |_| answered(&world, people.next().unwrap(), &format!("/{view}")))
             );
         }
-        println!("memory   {:.1} MB", resident_megabytes(hub.child.id()));
+        println!("memory   {:.1} MB", hub.megabytes("VmRSS"));
     }
 }
 
@@ -126,10 +126,7 @@ pub fn nodes() {
         std::thread::sleep(SECOND * 3);
         let before = processor_time(hub.child.id());
         std::thread::sleep(crate::IDLE);
-        (
-            (processor_time(hub.child.id()) - before).div_duration_f64(crate::IDLE) * 100.0,
-            resident_megabytes(hub.child.id()),
-        )
+        ((processor_time(hub.child.id()) - before).div_duration_f64(crate::IDLE) * 100.0, hub.megabytes("VmRSS"))
     };
     let (alone, home) = (idle(), |node: usize| world.folder.path().join(format!("node{node}")));
     let _nodes: Vec<_> = codes

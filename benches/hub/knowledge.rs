@@ -9,7 +9,7 @@ use adjutant::sql;
 use serde_json::json;
 
 use crate::{
-    median, resident_megabytes,
+    median,
     support::{World, free_address, request},
 };
 
@@ -141,8 +141,8 @@ pub fn speed() {
         base.world.write(sql!("INSERT INTO vectors (project_id, fragment_id, vector) SELECT project_id, id, (SELECT vector FROM vectors ORDER BY id LIMIT 1) FROM fragments WHERE id NOT IN (SELECT fragment_id FROM vectors)"));
         let (hub, _) = base.world.serve();
         crate::exchange(&base.world, 1, "hello");
-        println!("not searching {:.1} MB", resident_megabytes(hub.child.id()));
+        println!("not searching {:.1} MB", hub.megabytes("VmRSS"));
         println!("first search  {} ms", base.search(&questions[0]).1.as_millis());
-        println!("search        {:.1} ms, {:.0} MB", search(), resident_megabytes(hub.child.id()));
+        println!("search        {:.1} ms, {:.0} MB", search(), hub.megabytes("VmRSS"));
     }
 }

@@ -1,10 +1,11 @@
 //! The release binary against stand-ins that answer at once, so each figure is the hub's own overhead.
 //! Memory and processor time are read from `/proc`, so it runs on Linux.
-//! `cargo bench -- chat`, `triggers`, `decisions`, `recall`, `knowledge`, `fleet` or `nodes` runs one part.
+//! `cargo bench -- chat`, `history`, `processes`, `triggers`, `decisions`, `recall`, `knowledge`, `fleet` or `nodes` runs one part.
 
 mod decisions;
 mod fleet;
 mod knowledge;
+mod scale;
 #[path = "../../tests/support/mod.rs"]
 pub mod support;
 mod triggers;
@@ -37,12 +38,6 @@ fn exchange(world: &World, people: i64, text: &str) -> Duration {
     (OWNER..OWNER + people).map(|person| world.telegram.arrival(person, text, began)).max().unwrap()
 }
 
-fn resident_megabytes(process: u32) -> f64 {
-    let status = std::fs::read_to_string(format!("/proc/{process}/status")).unwrap();
-    let kilobytes = status.split_once("VmRSS:").unwrap().1.split_whitespace().next().unwrap();
-    kilobytes.parse::<f64>().unwrap() * 1_024.0 / 1e6
-}
-
 fn processor_time(process: u32) -> Duration {
     let threads = std::fs::read_dir(format!("/proc/{process}/task")).unwrap();
     let figures = threads.filter_map(|thread| std::fs::read_to_string(thread.unwrap().path().join("schedstat")).ok());
@@ -59,7 +54,8 @@ fn idle(world: &World, process: u32) {
 /// With a model that repeats what it is told.
 fn world() -> World {
     let people: Vec<String> = (OWNER..OWNER + PEOPLE).map(|id| id.to_string()).collect();
-    let world = World::default().with("ADJUTANT_OWNERS", people.join(","));
+    // With a price, each call is reserved and counted against the caps.
+    let world = World::default().with("ADJUTANT_OWNERS", people.join(",")).with("ADJUTANT_MODEL_PRICE", "0.1,0.1");
     world.model.rule(|asked| says(asked.last().lines().last().unwrap()));
     world
 }
@@ -72,7 +68,7 @@ fn chat() {
     println!("prompt   {} bytes", world.model.last().body.to_string().len());
     println!("turn     {:.1} ms", median(21, |run| exchange(&world, 1, &format!("turn {run}."))));
     println!("burst    {:.0} ms", median(5, |run| exchange(&world, PEOPLE, &format!("burst {run}."))));
-    println!("memory   {:.1} MB", resident_megabytes(hub.child.id()));
+    println!("memory   {:.1} MB", hub.megabytes("VmRSS"));
     idle(&world, hub.child.id());
     drop(hub);
     println!("restart  {:.0} ms", median(9, |_| world.serve().1));
@@ -82,6 +78,8 @@ fn main() {
     let chosen = std::env::args().skip(1).find(|argument| !argument.starts_with('-'));
     for (name, part) in [
         ("chat", chat as fn()),
+        ("history", scale::history),
+        ("processes", scale::processes),
         ("triggers", triggers::run),
         ("decisions", decisions::run),
         ("recall", knowledge::recall),

@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 use chrono::{Datelike, Days, Months, NaiveTime};
+use chrono_tz::Tz;
 use serde::{Deserialize, Serialize};
 
 use super::{Asker, Decision, Matter, Period, Policy, Request, Subject};
@@ -48,11 +49,18 @@ pub enum Standing {
     Spent(Purse),
 }
 
+/// Every purse that a payer pays from today. One with no cap is kept too, so that a cap set later counts what came before.
+pub struct Purses {
+    asker: Asker,
+    all: Vec<Purse>,
+    /// The hub's.
+    pub zone: Tz,
+}
+
 impl Payer {
-    /// Every purse that it pays from. One with no cap is kept too, so that a cap set later counts what came before.
-    async fn purses(&self, conn: &mut Conn) -> Result<Vec<Purse>> {
-        let (agent, policy) =
-            (Agent::load(conn, self.asker.agent).await?, Policy::of(conn, Some(self.asker.agent)).await?);
+    pub async fn purses(&self, conn: &mut Conn) -> Result<Purses> {
+        let agent = Agent::load(conn, self.asker.agent).await?;
+        let policy = Policy::of(conn, Some(self.asker.agent)).await?;
         let zone = crate::ledger::zone(conn).await?;
         let today = conn.now.local(zone).date_naive();
         let periods = [
@@ -93,49 +101,15 @@ impl Payer {
             let tokens = purse(format!("tokens of {name}"), Period::Task, Some(title), cap.map(|_| MOST_TOKENS), None);
             purses.push(Purse { in_tokens: true, ..tokens });
         }
-        for purse in purses.iter_mut().filter(|purse| purse.cap.is_some()) {
-            let raised = "SELECT matter FROM decisions WHERE agent_id = $1 AND sameness = $2 AND status = 'approved' ORDER BY id DESC LIMIT 1";
-            if let Some(Json(Matter { subject: Subject::Cap(then), .. })) =
-                sql!(raised, purse.agent(agent.id), purse.sameness()).column(conn).await?.pop()
-            {
-                purse.limit = then.spent + then.raise();
-            }
-        }
-        Ok(purses)
+        Ok(Purses { asker: self.asker.clone(), all: purses, zone })
     }
 
-    /// `reserved` is the estimated cost of the hub's other calls in flight.
     pub async fn standing(&self, conn: &mut Conn, reserved: i64) -> Result<Standing> {
-        let mut standing = Standing::Clear;
-        for purse in self.purses(conn).await?.into_iter().filter(|purse| purse.cap.is_some()) {
-            let spent: i64 =
-                sql!("SELECT amount FROM spending WHERE purse = $1", purse.name).column(conn).await?.pop().unwrap_or(0);
-            if spent >= purse.limit {
-                return Ok(Standing::Spent(Purse { spent, ..purse }));
-            } else if purse.period != Period::Task && spent + reserved >= purse.limit {
-                standing = Standing::Close;
-            }
-        }
-        Ok(standing)
+        self.purses(conn).await?.standing(conn, reserved).await
     }
 
-    /// Adds what a call cost, or its tokens if that is unknown, and warns once at 80% of a cap.
     pub async fn spend(&self, tx: &mut Tx, cost: Option<i64>, tokens: i64) -> Result<()> {
-        for purse in self.purses(tx).await? {
-            let amount = if purse.in_tokens { cost.is_none().then_some(tokens) } else { cost };
-            let Some(amount) = amount else { continue };
-            let add = "INSERT INTO spending (purse, amount) VALUES ($1, $2) ON CONFLICT (purse) DO UPDATE SET amount = spending.amount + $2 RETURNING amount";
-            let spent: i64 = sql!(add, purse.name, amount).value(tx).await?;
-            let is_near = (purse.limit / 5 * 4..purse.limit).contains(&spent);
-            if is_near && once::first_time(tx, &format!("near {} {}", purse.name, purse.limit), DAY * 31).await? {
-                let person = Person::load(tx, self.asker.person).await?;
-                let owner = Person::owners(tx).await?.into_iter().next().filter(|_| purse.holder.is_none());
-                let chat = Chat::home(tx, owner.unwrap_or(person)).await?;
-                let warning = msg!("cap-near", cap = purse.describe(), spent = purse.amount(spent));
-                Notice::new(Topic::Spending, chat.language().card(warning)).raise(tx, &chat).await?;
-            }
-        }
-        Ok(())
+        self.purses(tx).await?.spend(tx, cost, tokens).await
     }
 
     /// Raises the one review of a cap. Once that is rejected, the rest of the day or month is quiet.
@@ -154,6 +128,74 @@ impl Payer {
         }
         Ok(())
     }
+}
+
+impl Purses {
+    /// False once their day is over.
+    pub fn are_open_at(&self, now: Moment) -> bool {
+        self.all.iter().all(|purse| purse.until.is_none_or(|until| now < until))
+    }
+
+    /// `reserved` is the estimated cost of the hub's other calls in flight.
+    pub async fn standing(&self, conn: &mut Conn, reserved: i64) -> Result<Standing> {
+        let names = self.all.iter().map(|purse| params![purse.name]);
+        let amounts =
+            sql!("SELECT purse, amount FROM spending WHERE purse IN ({rows})").with_rows(names).all(conn).await?;
+        let mut standing = Standing::Clear;
+        for purse in self.near_their_caps(conn, amounts, reserved).await? {
+            if purse.spent >= purse.limit {
+                return Ok(Standing::Spent(purse));
+            } else if purse.period != Period::Task && purse.spent + reserved >= purse.limit {
+                standing = Standing::Close;
+            }
+        }
+        Ok(standing)
+    }
+
+    /// Adds what a call cost, or its tokens if that is unknown, and warns once at 80% of a cap.
+    pub async fn spend(&self, tx: &mut Tx, cost: Option<i64>, tokens: i64) -> Result<()> {
+        let amount = |purse: &Purse| if purse.in_tokens { cost.is_none().then_some(tokens) } else { cost };
+        let rows: Vec<_> = self.all.iter().filter_map(|purse| Some(params![purse.name, amount(purse)?])).collect();
+        if rows.is_empty() {
+            return Ok(());
+        }
+        let add = "INSERT INTO spending (purse, amount) {rows}
+            ON CONFLICT (purse) DO UPDATE SET amount = spending.amount + excluded.amount RETURNING purse, amount";
+        let amounts = sql!(add).with_rows(rows).all(tx).await?;
+        for purse in self.near_their_caps(tx, amounts, 0).await? {
+            let is_near = (nearly(purse.limit)..purse.limit).contains(&purse.spent);
+            if is_near && once::first_time(tx, &format!("near {} {}", purse.name, purse.limit), DAY * 31).await? {
+                let person = Person::load(tx, self.asker.person).await?;
+                let owner = Person::owners(tx).await?.into_iter().next().filter(|_| purse.holder.is_none());
+                let chat = Chat::home(tx, owner.unwrap_or(person)).await?;
+                let warning = msg!("cap-near", cap = purse.describe(), spent = purse.amount(purse.spent));
+                Notice::new(Topic::Spending, chat.language().card(warning)).raise(tx, &chat).await?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Each with what is spent and its true limit. An approval only raises a cap, so it matters to no other purse.
+    async fn near_their_caps(&self, conn: &mut Conn, amounts: Vec<(String, i64)>, reserved: i64) -> Result<Vec<Purse>> {
+        let mut near = Vec::new();
+        for purse in &self.all {
+            let spent = amounts.iter().find(|(name, _)| *name == purse.name).map_or(0, |(_, spent)| *spent);
+            if purse.cap.is_none_or(|cap| spent + reserved < nearly(cap)) {
+                continue;
+            }
+            let raised = "SELECT matter FROM decisions WHERE agent_id = $1 AND sameness = $2 AND status = 'approved' ORDER BY id DESC LIMIT 1";
+            let limit = match sql!(raised, purse.agent(self.asker.agent), purse.sameness()).column(conn).await?.pop() {
+                Some(Json(Matter { subject: Subject::Cap(then), .. })) => then.spent + then.raise(),
+                _ => purse.limit,
+            };
+            near.push(Purse { spent, limit, ..purse.clone() });
+        }
+        Ok(near)
+    }
+}
+
+fn nearly(limit: i64) -> i64 {
+    limit / 5 * 4
 }
 
 /// After a cap has changed, whatever was stopped looks again, and asks again if it must.

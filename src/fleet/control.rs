@@ -2,30 +2,18 @@
 
 use anyhow::Result;
 
-use super::views::View;
+use super::{containers::Order, views::View};
 use crate::{
     attention::{Chat, Notice},
     audit::{Act, Actor},
-    card::Card,
-    ids::{AgentId, ChatId, RunId},
+    ids::{AgentId, RunId},
     locale::{Arg, Msg},
     run::{Run, Status},
     secrets,
-    store::{Conn, Job, Tx},
+    store::{Conn, Tx},
     team::{Agent, Person, Topic, holds},
     work::{Task, reported, slots},
 };
-
-/// A container that is to be stopped or restarted.
-#[derive(sqlx::FromRow)]
-pub struct ContainerOrder {
-    id: i64,
-    pub agent_id: AgentId,
-    pub chat_id: ChatId,
-    pub restarts: bool,
-    /// A hub went down while it was carrying this out.
-    pub begun: bool,
-}
 
 fn pause_of(agent: AgentId) -> String {
     format!("pause {agent}")
@@ -109,7 +97,7 @@ pub async fn restart(tx: &mut Tx, by: &Chat, agent: &Agent) -> Result<Msg> {
     Ok(msg!("agent-restarted", name = agent.label(), how = how))
 }
 
-async fn note_restart(tx: &mut Tx, agent: AgentId) -> Result<()> {
+pub(super) async fn note_restart(tx: &mut Tx, agent: AgentId) -> Result<()> {
     sql!("UPDATE agents SET restarted_at = $2 WHERE id = $1", agent, tx.now).run(tx).await.map(drop)
 }
 
@@ -131,10 +119,7 @@ async fn order(tx: &mut Tx, by: &Chat, agent: &Agent, restarts: bool) -> Result<
     if agent.profile.container.is_none() {
         return Ok(Arg::Raw(if agent.external { "told" } else { "own" }.into()));
     }
-    sql!("INSERT INTO container_orders (agent_id, chat_id, restarts) VALUES ($1, $2, $3)", agent.id, by.id, restarts)
-        .run(tx)
-        .await?;
-    tx.enqueue(Job::Containers).await.map(|()| Arg::Raw("container".into()))
+    Order::give(tx, by, agent, restarts).await.map(|()| Arg::Raw("container".into()))
 }
 
 pub async fn stopped(conn: &mut Conn) -> Result<Vec<AgentId>> {
@@ -179,36 +164,4 @@ pub async fn count_frozen(conn: &mut Conn) -> Result<i64> {
         ") + (SELECT count(*) FROM holds JOIN reported_runs USING (agent_id) WHERE cause = $1 AND status = 'running')"
     );
     sql!(count, holds::FREEZE).value(conn).await
-}
-
-impl ContainerOrder {
-    pub async fn next(conn: &mut Conn) -> Result<Option<ContainerOrder>> {
-        sql!("SELECT * FROM container_orders WHERE outcome IS NULL ORDER BY id LIMIT 1").optional(conn).await
-    }
-
-    pub async fn begin(&self, tx: &mut Tx) -> Result<()> {
-        sql!("UPDATE container_orders SET begun = TRUE WHERE id = $1", self.id).run(tx).await.map(drop)
-    }
-
-    pub async fn any(conn: &mut Conn) -> Result<bool> {
-        sql!("SELECT EXISTS (SELECT 1 FROM container_orders)").value(conn).await
-    }
-
-    /// With the last of a chat's, it hears of them all.
-    pub async fn settle(&self, tx: &mut Tx, outcome: Msg) -> Result<()> {
-        if self.restarts {
-            note_restart(tx, self.agent_id).await?;
-        }
-        let chat = Chat::load(tx, self.chat_id).await?;
-        sql!("UPDATE container_orders SET outcome = $2 WHERE id = $1", self.id, outcome.markdown(chat.language()))
-            .run(tx)
-            .await?;
-        let outcomes: Vec<Option<String>> =
-            sql!("SELECT outcome FROM container_orders WHERE chat_id = $1 ORDER BY id", chat.id).column(tx).await?;
-        if let Some(lines) = outcomes.into_iter().collect::<Option<Vec<String>>>() {
-            sql!("DELETE FROM container_orders WHERE chat_id = $1", chat.id).run(tx).await?;
-            chat.send(tx, Card::new(lines.join("\n"))).await?;
-        }
-        Ok(())
-    }
 }

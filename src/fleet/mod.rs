@@ -2,6 +2,7 @@
 
 mod breakdown;
 pub mod census;
+pub mod containers;
 pub mod control;
 pub mod incident;
 mod post_mortem;

@@ -23,10 +23,9 @@ const USUAL_OUTPUT: i64 = 1_000;
 impl Driver<'_> {
     /// Parks a task that a hold covers.
     pub(super) async fn heed_holds(&mut self) -> Result<Option<Flow>> {
-        let (asker, run) = (&self.brief.payer.asker, &self.run);
+        let (agent, person, id) = (self.brief.payer.asker.agent, self.brief.payer.asker.person, self.run.id);
         let has_stepped = self.transcript.entries.iter().any(|entry| !matches!(*entry.body, Step::Input(_)));
-        let (agent, person, id, has_begun) =
-            (asker.agent, asker.person, run.id, has_stepped || run.root_id.is_some() || self.session.has_begun());
+        let has_begun = has_stepped || self.run.root_id.is_some() || self.session.has_begun();
         if self.run.kind == RunKind::Turn || !holds::cover(&mut self.db.read(), agent, person, id, has_begun).await? {
             return Ok(None);
         }
@@ -44,15 +43,17 @@ impl Driver<'_> {
         if profile.price == Some(Price::default()) {
             return Ok(None);
         }
-        let mut tx = self.begin().await?;
-        let reserved = sql!("SELECT CAST(coalesce(sum(reserved), 0) AS BIGINT) FROM runs WHERE status = 'running'")
-            .value(&mut tx)
-            .await?;
-        let (wait, until) = match self.brief.payer.standing(&mut tx, reserved).await? {
+        let mut tx = self.begin_reserving(profile.cost(Some(self.estimate)).unwrap_or(0)).await?;
+        let others =
+            "SELECT CAST(coalesce(sum(reserved), 0) AS BIGINT) FROM runs WHERE status = 'running' AND id <> $1";
+        let reserved = sql!(others, self.run.id).value(&mut tx).await?;
+        let purses = self.brief.payer.purses(&mut tx).await?;
+        let (wait, until) = match purses.standing(&mut tx, reserved).await? {
             Standing::Clear => {
-                let cost = profile.cost(Some(self.estimate)).unwrap_or(0);
-                sql!("UPDATE runs SET reserved = $2 WHERE id = $1", self.run.id, cost).run(&mut tx).await?;
-                return tx.commit().await.map(|()| None);
+                self.purses = Some(purses);
+                // Every later writer sees the reservation, and it is void after a crash. So the call need not wait for the disk.
+                tokio::spawn(tx.commit());
+                return Ok(None);
             }
             Standing::Close => (Wait::Model, Some(tx.now + SECOND * 2)),
             Standing::Spent(purse) => {

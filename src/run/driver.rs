@@ -12,6 +12,7 @@ use super::{
 };
 use crate::{
     computer::{Away, Station},
+    decisions::caps::Purses,
     engine::{Engine, Fault, FaultKind, Reply, Request, Tokens},
     ids::ComputerId,
     ledger::{self, Account, Sums},
@@ -51,6 +52,8 @@ pub(super) struct Driver<'a> {
     pub usage: Option<Usage>,
     /// Its size as guessed beforehand, which counts against the caps if the provider reports none.
     pub estimate: Tokens,
+    /// Those that it was reserved from.
+    pub purses: Option<Purses>,
 }
 
 pub async fn drive(
@@ -79,6 +82,7 @@ pub async fn drive(
         overflows: 0,
         usage: None,
         estimate: Tokens::default(),
+        purses: None,
     };
     loop {
         let flow = match driver.step().await {
@@ -243,19 +247,30 @@ impl Driver<'_> {
 
     /// Opens the transaction of a step. A driver that has lost its lease can commit only what it spent.
     pub async fn begin(&mut self) -> Result<Tx> {
+        self.begin_reserving(0).await
+    }
+
+    /// `reserved` is the estimated cost of the model call that follows.
+    pub async fn begin_reserving(&mut self, reserved: i64) -> Result<Tx> {
         let mut tx = self.db.begin().await?;
         if let Some(usage) = self.usage.take() {
-            usage.record(&mut tx, self.run.id, self.account()).await?;
-            usage.charge(&mut tx, &self.brief.payer, self.estimate).await?;
+            let purses = match self.purses.take().filter(|purses| purses.are_open_at(tx.now)) {
+                Some(purses) => purses,
+                None => self.brief.payer.purses(&mut tx).await?,
+            };
+            usage.record(&mut tx, self.run.id, self.account(), purses.zone).await?;
+            usage.charge(&mut tx, &purses, self.estimate).await?;
         }
+
         let fence = sql!(
-            "UPDATE runs SET touched_at = $3, calls_left = $4, trouble = $5, crashes = 0, reserved = 0
+            "UPDATE runs SET touched_at = $3, calls_left = $4, trouble = $5, crashes = 0, reserved = $6
              WHERE id = $1 AND lease = $2 AND status = 'running'",
             self.run.id,
             self.run.lease,
             tx.now,
             self.run.calls_left,
-            Json(self.trouble)
+            Json(self.trouble),
+            reserved
         );
         if fence.run(&mut tx).await? == 0 {
             tx.commit().await?;

@@ -200,7 +200,7 @@ impl Run {
 
     async fn rest(&self, tx: &mut Tx, status: Status, wait: Option<Wait>, until: Option<Moment>) -> Result<()> {
         let update = sql!(
-            "UPDATE runs SET status = $2, waits_for = $3, wake_at = $4, ended_at = $5 WHERE id = $1",
+            "UPDATE runs SET status = $2, waits_for = $3, wake_at = $4, ended_at = $5, reserved = 0 WHERE id = $1",
             self.id,
             status,
             wait,

@@ -7,7 +7,7 @@ use anyhow::Result;
 use crate::{
     clock,
     clock::Moment,
-    decisions::caps::Payer,
+    decisions::caps::Purses,
     engine::{Profile, Tokens},
     ids::{PersonId, RunId},
     ledger::{self, Account, Sums},
@@ -27,19 +27,26 @@ pub(super) struct Usage {
 
 impl Usage {
     /// Counts it against the caps.
-    pub(super) async fn charge(&self, tx: &mut Tx, payer: &Payer, estimate: Tokens) -> Result<()> {
+    pub(super) async fn charge(&self, tx: &mut Tx, purses: &Purses, estimate: Tokens) -> Result<()> {
         let Some(tokens) = self.tokens.or((self.outcome == "answered").then_some(estimate)) else { return Ok(()) };
         match self.cost.or(self.profile.cost(Some(tokens))) {
             Some(0) => Ok(()),
-            cost => payer.spend(tx, cost, tokens.total()).await,
+            cost => purses.spend(tx, cost, tokens.total()).await,
         }
     }
 
-    pub(super) async fn record(&self, tx: &mut Tx, run: RunId, account: Account<'_>) -> Result<()> {
+    pub(super) async fn record(
+        &self,
+        tx: &mut Tx,
+        run: RunId,
+        account: Account<'_>,
+        zone: chrono_tz::Tz,
+    ) -> Result<()> {
         if self.outcome == "answered" {
             let now = tx.now;
-            ledger::add(
+            ledger::add_in(
                 tx,
+                zone,
                 now,
                 Account { model: &self.profile.name, ..account },
                 Sums::of_call(self.cost, self.tokens.map_or(0, Tokens::total)),

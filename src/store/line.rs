@@ -14,7 +14,7 @@ use std::{
 use anyhow::{Result, anyhow};
 use tokio::sync::{Mutex, OwnedMutexGuard, oneshot};
 
-use super::{Conn, Db, Job, Pools, Wake, conn::Link, queue};
+use super::{Conn, Db, Job, Pools, Wake, conn::Link, queue, sql::eagerly};
 
 /// PostgreSQL slows down past 64 savepoints in a transaction.
 const LARGEST_GROUP: usize = 30;
@@ -135,7 +135,7 @@ impl Drop for Place {
 impl Group {
     async fn open(db: &Db) -> Result<Group> {
         let link = match &db.pools {
-            Pools::Sqlite { writer, .. } => Link::SqliteTx(writer.begin_with("BEGIN IMMEDIATE").await?),
+            Pools::Sqlite { writer, .. } => Link::SqliteTx(eagerly(writer.begin_with("BEGIN IMMEDIATE")).await?),
             Pools::Postgres(pool) => {
                 Link::PostgresTx(pool.begin_with("BEGIN; SELECT pg_advisory_xact_lock(8420, 1)").await?)
             }

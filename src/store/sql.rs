@@ -1,13 +1,20 @@
 //! One query, run on either database. The text is a literal, so values can only arrive as parameters.
 
+use std::{
+    borrow::Cow,
+    pin::pin,
+    sync::LazyLock,
+    time::{Duration, Instant},
+};
+
 use anyhow::{Context, Result};
-use sqlx::{FromRow, postgres::PgRow, sqlite::SqliteRow};
+use sqlx::{AssertSqlSafe, FromRow, postgres::PgRow, sqlite::SqliteRow};
 
 use super::{Conn, Tx, Value, conn::Link};
 
 #[must_use]
 pub struct Sql {
-    pub text: &'static str,
+    pub text: Cow<'static, str>,
     pub params: Vec<Value>,
 }
 
@@ -21,7 +28,7 @@ enum Rows {
 
 macro_rules! bound {
     ($sql:expr) => {
-        $sql.params.into_iter().fold(sqlx::query($sql.text), |query, param| match param {
+        $sql.params.into_iter().fold(sqlx::query(AssertSqlSafe($sql.text)), |query, param| match param {
             Value::Int(value) => query.bind(value),
             Value::Text(value) => query.bind(value),
             Value::Flag(value) => query.bind(value),
@@ -53,7 +60,35 @@ impl Conn {
     }
 }
 
+/// SQLite answers from another thread, usually sooner than this one could fall asleep and be woken. So for a moment
+/// the answer is looked for between other tasks. With one core that would only delay it.
+pub(super) async fn eagerly<T>(answer: impl Future<Output = T>) -> T {
+    static PATIENCE: LazyLock<Duration> = LazyLock::new(|| match std::thread::available_parallelism() {
+        Ok(cores) if cores.get() > 1 => Duration::from_micros(200),
+        _ => Duration::ZERO,
+    });
+    let (mut answer, began) = (pin!(answer), Instant::now());
+    std::future::poll_fn(|context| {
+        let poll = answer.as_mut().poll(context);
+        if poll.is_pending() && began.elapsed() < *PATIENCE {
+            context.waker().wake_by_ref();
+        }
+        poll
+    })
+    .await
+}
+
 impl Sql {
+    /// Puts `VALUES` with these rows, of which there is at least one, in the place of `{rows}`.
+    pub fn with_rows(mut self, rows: impl IntoIterator<Item = Vec<Value>>) -> Sql {
+        let mut lists = Vec::new();
+        for row in rows {
+            let numbers = (1..=row.len()).map(|number| format!("${}", self.params.len() + number));
+            lists.push(format!("({})", numbers.collect::<Vec<_>>().join(", ")));
+            self.params.extend(row);
+        }
+        Sql { text: self.text.replace("{rows}", &format!("VALUES {}", lists.join(", "))).into(), ..self }
+    }
     /// Returns how many rows changed.
     pub async fn run(self, tx: &mut Tx) -> Result<u64> {
         self.execute(tx).await
@@ -62,7 +97,7 @@ impl Sql {
     pub(super) async fn execute(self, conn: &mut Conn) -> Result<u64> {
         conn.must_be_whole()?;
         let changed = match &mut conn.link {
-            Link::SqliteTx(tx) => bound!(self).execute(&mut **tx).await.map(|done| done.rows_affected()),
+            Link::SqliteTx(tx) => eagerly(bound!(self).execute(&mut **tx)).await.map(|done| done.rows_affected()),
             Link::PostgresTx(tx) => bound!(self).execute(&mut **tx).await.map(|done| done.rows_affected()),
             Link::Sqlite(_) | Link::Postgres(_) => unreachable!("a Tx holds a transaction"),
         };
@@ -72,8 +107,8 @@ impl Sql {
     async fn fetch(self, conn: &mut Conn) -> Result<Rows> {
         conn.must_be_whole()?;
         let rows = match &mut conn.link {
-            Link::Sqlite(pool) => bound!(self).fetch_all(&*pool).await.map(Rows::Sqlite),
-            Link::SqliteTx(tx) => bound!(self).fetch_all(&mut **tx).await.map(Rows::Sqlite),
+            Link::Sqlite(pool) => eagerly(bound!(self).fetch_all(&*pool)).await.map(Rows::Sqlite),
+            Link::SqliteTx(tx) => eagerly(bound!(self).fetch_all(&mut **tx)).await.map(Rows::Sqlite),
             Link::Postgres(pool) => bound!(self).fetch_all(&*pool).await.map(Rows::Postgres),
             Link::PostgresTx(tx) => bound!(self).fetch_all(&mut **tx).await.map(Rows::Postgres),
         };
@@ -93,7 +128,7 @@ impl Sql {
     }
 
     pub async fn one<T: Row>(self, conn: &mut Conn) -> Result<T> {
-        let text = self.text;
+        let text = self.text.clone();
         self.optional(conn).await?.with_context(|| format!("no row for: {text}"))
     }
 

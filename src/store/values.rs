@@ -17,7 +17,7 @@ pub trait Param {
     fn value(this: Option<&Self>) -> Value;
 }
 
-macro_rules! params {
+macro_rules! plain_params {
     ($($source:ty => $kind:ident($convert:expr)),* $(,)?) => {$(
         impl Param for $source {
             fn value(this: Option<&Self>) -> Value {
@@ -28,7 +28,7 @@ macro_rules! params {
 }
 
 // PostgreSQL cannot store NUL in text.
-params! {
+plain_params! {
     i64 => Int(|number| *number),
     Moment => Int(|moment| moment.0),
     bool => Flag(|flag| *flag),

@@ -46,6 +46,11 @@ impl Failure {
         self.code == 400 && (self.says("button") && self.says("url") || self.says("button_type_invalid"))
     }
 
+    /// It has been deleted or closed.
+    pub fn is_about_a_topic(&self) -> bool {
+        self.says("thread not found") || self.says("topic_")
+    }
+
     pub fn retry_after(&self) -> Option<Duration> {
         self.parameters.retry_after.map(Duration::from_secs)
     }

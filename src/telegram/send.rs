@@ -24,6 +24,11 @@ const NO_PREVIEW: Option<LinkPreviewOptions> = Some(LinkPreviewOptions {
     show_above_text: false,
 });
 
+#[derive(Deserialize)]
+pub(super) struct Sent {
+    pub message_id: i64,
+}
+
 /// Newer than teloxide.
 #[derive(Serialize)]
 struct SendMessageDraft {
@@ -67,9 +72,7 @@ impl Api {
                 Some(id) if failure.says("not modified") || is_gone && message.progress => return Ok(id),
                 Some(_) if is_gone => shown = None,
                 _ if failure.is_about_a_link() => return done,
-                _ if place.topic != 0 && (failure.says("thread not found") || failure.says("topic_")) => {
-                    place.topic = 0
-                }
+                _ if place.topic != 0 && failure.is_about_a_topic() => place.topic = 0,
                 _ if !part.rich.spans.is_empty() && failure.parameters.migrate_to_chat_id.is_none() => {
                     part = part.plain()
                 }
@@ -80,10 +83,6 @@ impl Api {
 
     /// Of a long message only the first part replies, and makes a sound.
     async fn send(&self, message: &Message, place: Place, part: &Part, first: bool) -> Result<i64, Failure> {
-        #[derive(Deserialize)]
-        struct Sent {
-            message_id: i64,
-        }
         let reply = |id| ReplyParameters::new(MessageId(id as i32)).allow_sending_without_reply();
         let payload = SendMessage {
             message_thread_id: thread(place),

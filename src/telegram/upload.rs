@@ -1,12 +1,13 @@
 //! Sending a card that has a file. teloxide's payloads cannot be sent as a form through [`Api::call`].
 
 use reqwest::multipart::{Form, Part as FormPart};
-use serde::Deserialize;
+
 use serde_json::json;
 
 use super::{
     api::{Api, Failure},
     render::Part,
+    send::Sent,
 };
 use crate::{attention::outbox::Message, blobs::Blob};
 
@@ -22,16 +23,10 @@ impl Api {
         (blob, bytes): (&Blob, Vec<u8>),
         shown: Option<i64>,
     ) -> Result<i64, Failure> {
-        #[derive(Deserialize)]
-        struct Sent {
-            message_id: i64,
-        }
         let (mut place, mut shown, mut is_photo) = (message.place, shown, blob.picture_type().is_some());
         loop {
-            let (kind, caption) = (
-                if is_photo { "photo" } else { "document" },
-                json!({ "caption": part.rich.text, "caption_entities": part.entities() }),
-            );
+            let kind = if is_photo { "photo" } else { "document" };
+            let caption = json!({ "caption": part.rich.text, "caption_entities": part.entities() });
             let (method, mut fields) = match shown {
                 Some(id) => {
                     let mut media =
@@ -60,9 +55,7 @@ impl Api {
             match shown {
                 Some(id) if failure.says("not modified") => return Ok(id),
                 Some(_) => shown = None,
-                None if place.topic != 0 && (failure.says("thread not found") || failure.says("topic_")) => {
-                    place.topic = 0
-                }
+                None if place.topic != 0 && failure.is_about_a_topic() => place.topic = 0,
                 // A picture of an odd shape can only go as a document.
                 None if is_photo => is_photo = false,
                 None => return done,

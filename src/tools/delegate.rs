@@ -23,7 +23,7 @@ pub struct Delegate {
     depth: Depth,
     #[serde(default)]
     kind: Kind,
-    /// These four are chosen by the hub unless you name them.
+    /// The hub chooses agent, computer, engine and skill unless you name them.
     agent: Option<String>,
     computer: Option<String>,
     engine: Option<String>,

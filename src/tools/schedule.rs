@@ -16,7 +16,7 @@ use crate::{
 #[derive(Deserialize, JsonSchema)]
 pub struct Schedule {
     action: Action,
-    /// For every action but create.
+    /// From `status`. Not for create.
     id: Option<i64>,
     /// The person's local time: "2027-05-16 09:00", "in 20 minutes", "on weekdays at 08:30", or five-field cron.
     when: Option<String>,

@@ -5,7 +5,7 @@ use std::{borrow::Cow, num::NonZeroU32, time::Duration};
 use axum::{
     Json,
     body::{Body, Bytes},
-    http::{StatusCode, header},
+    http::{HeaderMap, StatusCode, header},
     response::{IntoResponse, Response},
 };
 use governor::{DefaultDirectRateLimiter, DefaultKeyedRateLimiter, Quota};
@@ -73,6 +73,12 @@ impl Limiter {
         }
         if self.one.check_key(&sender).is_ok() && self.all.check().is_ok() { Ok(()) } else { Err(TOO_MANY) }
     }
+}
+
+/// The key in `Authorization: Bearer`.
+pub fn bearer(headers: &HeaderMap) -> Option<&str> {
+    let (scheme, key) = crate::text::first_word(headers.get(header::AUTHORIZATION)?.to_str().ok()?);
+    scheme.eq_ignore_ascii_case("bearer").then_some(key.trim())
 }
 
 pub async fn read(body: Body, kibibytes: usize) -> Result<Bytes, Refusal> {

@@ -46,7 +46,7 @@ async fn admit(
     }
     let unknown =
         || Refusal::new(StatusCode::UNAUTHORIZED, "The key is wrong or revoked. Get a new command with /computers.");
-    let key = header("authorization").and_then(|value| value.strip_prefix("Bearer ")).ok_or_else(unknown)?;
+    let key = super::limits::bearer(&headers).ok_or_else(unknown)?;
     limiter.admit(secrets::number_of_key(key).ok_or_else(unknown)?)?;
     let computer = match (Computer::with_key(&mut hub.db.read(), key).await?, header(JOIN_HEADER)) {
         (None, Some(code)) => {

@@ -12,7 +12,7 @@ use axum::{
 use secrecy::ExposeSecret;
 use serde_json::{Value, json};
 
-use super::limits::Refusal;
+use super::limits::{self, Refusal};
 use crate::{hub::Hub, signing, store::facts::Fact};
 
 const LONGEST_CHECK: Duration = Duration::from_secs(3);
@@ -34,9 +34,9 @@ async fn health(State(hub): State<Arc<Hub>>) -> (StatusCode, Json<Value>) {
 }
 
 async fn metrics(State(hub): State<Arc<Hub>>, headers: HeaderMap) -> Result<impl IntoResponse, Refusal> {
-    let given = headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok()?.strip_prefix("Bearer "));
+    let given = limits::bearer(&headers);
     let wanted = hub.config.metrics_key.as_ref();
-    if !given.zip(wanted).is_some_and(|(given, wanted)| signing::same(given.trim(), wanted.expose_secret())) {
+    if !given.zip(wanted).is_some_and(|(given, wanted)| signing::same(given, wanted.expose_secret())) {
         let fix = "Set ADJUTANT_METRICS_KEY on the hub, and send it as `Authorization: Bearer`.";
         return Err(Refusal::new(StatusCode::UNAUTHORIZED, fix));
     }

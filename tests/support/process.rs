@@ -34,7 +34,7 @@ impl World {
     }
 
     pub fn spawn(&self, arguments: &[&str]) -> Process {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_adjutant"));
+        let mut command = Command::new(std::env::var("TEST_PROGRAM").unwrap_or(env!("CARGO_BIN_EXE_adjutant").into()));
         self.start_program(command.args(arguments).env_clear().envs(self.vars.lock().clone()))
     }
 

@@ -66,10 +66,7 @@ impl FromRequestParts<Arc<Door>> for Keyed {
             )
         };
         let header = |name: &str| parts.headers.get(name)?.to_str().ok();
-        let key = header("x-api-key")
-            .or_else(|| header("authorization")?.strip_prefix("Bearer "))
-            .ok_or_else(unknown)?
-            .trim();
+        let key = header("x-api-key").or_else(|| limits::bearer(&parts.headers)).ok_or_else(unknown)?.trim();
         door.limiter.admit(secrets::number_of_key(key).ok_or_else(unknown)?)?;
         let agent = Agent::with_key(&mut door.hub.db.read(), key)
             .await?
