@@ -12,15 +12,12 @@ use crate::{
     attention::{About, Post},
     audit::Act,
     card::Button,
-    chat::turn,
-    decisions::Decision,
+    departure,
     ids::PersonId,
     locale::Msg,
     store::facts::Fact,
-    team::{Agent, Person, Role, invites, sessions},
+    team::{Person, Role, invites},
     text,
-    triggers::Trigger,
-    work::Task,
 };
 
 #[derive(Serialize, Deserialize)]
@@ -100,19 +97,11 @@ async fn removable(visit: &mut Visit<'_>, id: PersonId) -> Result<Person> {
     Ok(person)
 }
 
-/// Their history stays. What they had going stops.
 pub async fn remove(visit: &mut Visit<'_>, id: PersonId, typed: &str) -> Result<()> {
-    let person = Person { removed: true, may_act: false, ..removable(visit, id).await? };
+    let person = removable(visit, id).await?;
     let confirmed = text::fold(&text::line(typed, 64)) == text::fold(&person.name);
     if confirmed {
-        person.save(visit.tx).await?;
-        Task::cancel_all_of(visit.tx, &person).await?;
-        turn::cancel_all_of(visit.tx, id).await?;
-        Trigger::turn_off_all_of(visit.tx, id).await?;
-        Agent::pass_on(visit.tx, id, visit.chat.person.id).await?;
-        Decision::pass_on(visit.tx, id, visit.chat.person.id).await?;
-        sessions::revoke(visit.tx, &visit.chat.actor(), id, None).await?;
-        visit.chat.actor().did(visit.tx, Act::Removed, &person.name).await?;
+        departure::remove(visit.tx, &visit.chat, person.clone()).await?;
     }
     visit.say(msg!("person-removed", name = person.name, confirmed = confirmed)).await
 }

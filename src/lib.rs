@@ -59,6 +59,8 @@ pub mod triggers;
 pub mod fleet;
 
 pub mod briefing;
+pub mod departure;
+
 pub mod preferences;
 
 pub mod review;

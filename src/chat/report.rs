@@ -16,26 +16,31 @@ use crate::{
     work::{Duty, News, Starter, Task},
 };
 
-/// The result of a schedule that was set up to be reviewed goes to the queue first.
-pub async fn deliver(tx: &mut Tx, chat: Chat, task: &Task, news: News) -> Result<()> {
-    let is_reviewed = sql!("SELECT reviewed FROM triggers WHERE id = $1", task.trigger_id);
+/// What the trigger that started a task asks of its report.
+#[derive(Clone, Copy, Default)]
+pub struct Delivery {
+    /// A result goes to the queue first.
+    pub is_reviewed: bool,
+    /// It makes a sound even in quiet hours.
+    pub rings: bool,
+}
+
+pub async fn deliver(tx: &mut Tx, chat: Chat, task: &Task, news: News, how: Delivery) -> Result<()> {
     match news {
-        News::Result(text) if task.trigger_id.is_some() && is_reviewed.column(tx).await?.contains(&true) => {
-            task.queue_result(tx, text).await
-        }
-        news => bring(tx, chat, task, news).await,
+        News::Result(text) if how.is_reviewed => task.queue_result(tx, text).await,
+        news => bring(tx, chat, task, news, how).await,
     }
 }
 
-pub async fn accepted(tx: &mut Tx, task: &Task) -> Result<()> {
+pub async fn accepted(tx: &mut Tx, task: &Task, how: Delivery) -> Result<()> {
     let (chat, news) =
         (Chat::load(tx, task.chat_id).await?, task.current_news().context("what was reviewed has a result")?);
-    bring(tx, chat, task, news.clone()).await
+    bring(tx, chat, task, news.clone(), how).await
 }
 
 /// The agent retells what its own task found. Anything else is delivered as it is.
-async fn bring(tx: &mut Tx, mut chat: Chat, task: &Task, news: News) -> Result<()> {
-    let raw = raw(tx, &chat, task, &news).await?;
+async fn bring(tx: &mut Tx, mut chat: Chat, task: &Task, news: News, how: Delivery) -> Result<()> {
+    let raw = Post { rings: how.rings, ..raw(tx, &chat, task, &news).await? };
     let (kind, text) = news.told();
     // A model that failed the task would fail the retelling too.
     let retold = task.starter == Starter::Agent
@@ -89,8 +94,7 @@ async fn raw(tx: &mut Tx, chat: &Chat, task: &Task, news: &News) -> Result<Post>
             (card.row([task.retry_button(language)]), About::Result(id))
         }
     };
-    let rings = sql!("SELECT rings FROM triggers WHERE id = $1", task.trigger_id).column(tx).await?.contains(&true);
-    Ok(Post { card, about: Some(about), reply_to: task.reply_to, rings, unasked: false })
+    Ok(Post { reply_to: task.reply_to, ..Post::about(card, about) })
 }
 
 fn signature(slot: Moment, started: Moment, chat: &Chat) -> Msg {

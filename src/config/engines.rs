@@ -40,8 +40,7 @@ impl EngineConfig {
     }
 
     pub(super) fn secrets(&self) -> impl Iterator<Item = &str> {
-        let is_secret = |name: &str| ["KEY", "TOKEN", "SECRET"].iter().any(|ending| name.ends_with(ending));
-        self.env.iter().filter(move |(name, _)| is_secret(name)).map(|(_, value)| value.as_str())
+        self.env.iter().filter(|(name, _)| vars::is_secret(name)).map(|(_, value)| value.as_str())
     }
 }
 

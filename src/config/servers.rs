@@ -72,13 +72,10 @@ impl ServerConfig {
 
     /// Its keys and passwords, going by their names.
     pub(super) fn secrets(&self) -> impl Iterator<Item = &str> {
-        let is_secret = |name: &str| {
-            ["key", "token", "secret", "pass", "auth", "cookie"].iter().any(|word| name.to_lowercase().contains(word))
-        };
         self.env
             .iter()
             .chain(&self.headers)
-            .filter(move |(name, _)| is_secret(name))
+            .filter(|(name, _)| vars::is_secret(name))
             .filter_map(|(_, value)| value.rsplit(' ').next())
     }
 }

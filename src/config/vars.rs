@@ -148,3 +148,8 @@ pub fn write_privately(path: &Path, text: &str) -> Result<()> {
     };
     Ok(write().map_err(|error| msg!("file-unusable", path = path.display().to_string(), cause = error.to_string()))?)
 }
+
+/// Whether a variable or a header holds a key or a password, going by its name.
+pub(super) fn is_secret(name: &str) -> bool {
+    pattern!(r"(?i)key|token|secret|pass|cookie|auth(?:$|[^o]|oriz)").is_match(name)
+}

@@ -13,6 +13,7 @@ use crate::{
     store::{Conn, Tx},
     team::{Reviewer, holds},
     text,
+    triggers::Trigger,
     work::Task,
 };
 
@@ -67,7 +68,10 @@ pub async fn approve(
             }
             decision.save(tx).await?;
         }
-        (Subject::Work, Some(task)) => report::accepted(tx, &task).await?,
+        (Subject::Work, Some(task)) => {
+            let how = Trigger::delivery(tx, &task).await?;
+            report::accepted(tx, &task, how).await?
+        }
         (Subject::Policy { holder, change, .. }, _) => policies::apply(tx, &by.actor(), holder, &change).await?,
         (Subject::Members { fleet, agents, joins }, _) => {
             policies::admit(tx, &by.actor(), &fleet, &agents, joins).await?

@@ -6,14 +6,23 @@ use super::{Form, State, Trigger, TriggerButton};
 use crate::{
     attention::{About, Chat, Notice, Post, policy::Urgency},
     card::Card,
+    chat::report::Delivery,
     clock::Moment,
     ids::{MessageId, TriggerId},
     locale::{Language, Msg},
     store::{Conn, Tx},
     team::{Person, Topic},
+    work::Task,
 };
 
 impl Trigger {
+    /// How a task's report is delivered, which is up to the trigger that started it, if one did.
+    pub async fn delivery(conn: &mut Conn, task: &Task) -> Result<Delivery> {
+        let Some(id) = task.trigger_id else { return Ok(Delivery::default()) };
+        let trigger = Trigger::load(conn, id).await?;
+        Ok(Delivery { is_reviewed: trigger.reviewed, rings: trigger.rings })
+    }
+
     /// A notice from this trigger.
     pub fn notice(&self, topic: Topic, card: Card) -> Notice {
         Notice {

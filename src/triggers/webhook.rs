@@ -174,7 +174,7 @@ impl Trigger {
     pub fn address_card(&self, now: Moment, person: &Person, base: &Url) -> Post {
         let (language, mut post) = (person.language, self.receipt(now, person, None, None));
         let address = format!("{base}hooks/{}", self.hook.as_deref().unwrap_or_default());
-        let is_local = matches!(base.host_str(), Some("127.0.0.1" | "localhost" | "[::1]"));
+        let is_local = crate::config::is_loopback(base);
         post.card = post
             .card
             .line(card::verbatim(&address))
