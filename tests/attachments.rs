@@ -180,3 +180,11 @@ fn real_speech_in_an_opus_voice_note_becomes_a_turn() {
     speaks(&hub.owner(), &record("head -c 96000 /dev/zero | opusenc --quiet --raw --raw-chan 1 --raw-rate 16000 - -"));
     has(hub.owner().last().text, "heard no words");
 }
+
+#[test]
+fn xml_that_is_no_list_of_feeds_is_read_with_its_caption() {
+    let hub = TestHub::start();
+    let owner = hub.owner();
+    owner.posts(json!({ "document": owner.file("pom.xml", b"<project>kettle</project>"), "caption": "explain this" }));
+    ["explain this", "<project>kettle"].iter().for_each(|part| has(hub.model.last().last(), part));
+}

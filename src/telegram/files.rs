@@ -6,11 +6,11 @@ use anyhow::Result;
 use serde_json::Value;
 
 use super::api::Api;
-use crate::{hub::Hub, locale::Msg, team::Person, text};
+use crate::{hub::Hub, locale::Msg, team::Person, text, triggers::channel};
 
 const LARGEST_MB: i64 = 1;
 
-/// The OPML files that paired people have sent in private, by their ids.
+/// The OPML files that paired people have sent in private, by their ids. Any other XML is an ordinary file.
 pub async fn feed_lists(hub: &Hub, api: &Api, batch: &[Value]) -> Result<HashMap<String, Result<String, Msg>>> {
     let mut lists = HashMap::new();
     for message in batch.iter().map(|update| &update["message"]).filter(|message| message["chat"]["type"] == "private")
@@ -26,7 +26,9 @@ pub async fn feed_lists(hub: &Hub, api: &Api, batch: &[Value]) -> Result<HashMap
                 Some(size) if size > LARGEST_MB << 20 => Err(msg!("file-large", limit = LARGEST_MB)),
                 _ => api.download(id).await.map(|bytes| text::from_xml(&bytes)).ok_or(msg!("file-not-downloaded")),
             };
-            lists.insert(id.into(), text);
+            if name.ends_with(".opml") || text.as_deref().is_ok_and(channel::is_list) {
+                lists.insert(id.into(), text);
+            }
         }
     }
     Ok(lists)

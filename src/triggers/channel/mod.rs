@@ -9,7 +9,7 @@ use url::Url;
 
 pub use self::{
     collect::{Harvest, collect, harvest},
-    opml::import,
+    opml::{import, is_list},
 };
 use super::{Form, Kind, Schedule, Source, Trigger, calendar::Days, edit, phrase::Now};
 use crate::{
