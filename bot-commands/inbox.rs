@@ -45,7 +45,7 @@ pub async fn press(visit: &mut Visit<'_>, press: Press) -> Result<()> {
                 .row(task.into_iter().chain(trigger))
                 .row([visit.back(Press::List { behind, page })]);
             let about = item.task_id.map(About::Result).or(item.trigger_id.map(About::Trigger));
-            visit.show(Post { about, ..card.into() }).await
+            visit.show(Post::about(card, about.unwrap_or(About::Digest))).await
         }
     }
 }
@@ -81,7 +81,8 @@ pub async fn show(visit: &mut Visit<'_>, behind: bool, page: i64) -> Result<()> 
         if behind { msg!("button-back") } else { msg!("button-behind") },
         Press::List { behind: !behind, page: 1 },
     );
-    visit.show(card.grid(buttons).row(page.buttons(|page| Press::List { behind, page })).row([other])).await
+    let card = card.grid(buttons).row(page.buttons(|page| Press::List { behind, page })).row([other]);
+    visit.show(Post::about(card, About::Digest)).await
 }
 
 async fn overview(visit: &mut Visit<'_>) -> Result<Card> {

@@ -33,6 +33,7 @@ mod task_log;
 mod tasks;
 mod trigger_buttons;
 mod trigger_card;
+mod trigger_reply;
 mod visit;
 mod watch;
 mod webhook;
@@ -145,7 +146,7 @@ impl Visit<'_> {
             }
         }
         if let Some(quote) = quote {
-            said.quotes_outside = reply::is_outside(self, &quote).await?;
+            said.quotes_outside |= reply::is_outside(self, &quote).await?;
             said.quoted = Some(reply::context(self, quote).await?);
         }
         turn::begin(self.tx, &mut self.chat, &said).await

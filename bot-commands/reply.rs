@@ -1,4 +1,4 @@
-//! A reply to one of the hub's messages, which either steers a task or brings its subject into the turn.
+//! A reply to one of the hub's messages, which either steers a task or a trigger, or brings its subject into the turn.
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
@@ -8,7 +8,7 @@ use crate::{
     attention::{About, Post},
     ids::TaskId,
     text,
-    triggers::Trigger,
+    triggers::{Kind, Trigger},
     work::Task,
 };
 
@@ -28,7 +28,7 @@ pub struct Quote {
 }
 
 /// Whether the text is one of these words, and nothing that adds to it.
-fn says_only(list: &str, text: &str) -> bool {
+pub(super) fn says_only(list: &str, text: &str) -> bool {
     let text = text::fold(text);
     let words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty() && !text::is(FILLER, word));
     words.map(|word| text::is(list, word)).min() == Some(true) && !text.ends_with('?')
@@ -47,6 +47,11 @@ pub fn means_verdict(text: &str) -> bool {
 pub async fn steer(visit: &mut Visit<'_>, quote: Option<&Quote>, text: &str) -> Result<bool> {
     match quote.and_then(|quote| quote.about) {
         Some(About::Task(id)) => steer_task(visit, id, text).await,
+        Some(About::Trigger(id)) => super::trigger_reply::steer(visit, id, text).await,
+        Some(About::Result(id)) => match Task::load(visit.tx, id).await?.trigger_id {
+            Some(trigger) => super::trigger_reply::steer(visit, trigger, text).await,
+            None => Ok(false),
+        },
         Some(About::Decision(id)) => super::decisions::reply(visit, id, text).await,
         Some(About::Replaced(id)) => {
             visit.say(msg!("decision-answer-new")).await?;
@@ -73,12 +78,20 @@ pub async fn steer_task(visit: &mut Visit<'_>, id: TaskId, text: &str) -> Result
     visit.chat.note(visit.tx, &format!("The person told task {id} directly: {text}")).await.map(|()| true)
 }
 
-/// Whether the quoted words are an external agent's or a webhook caller's.
+/// Whether the quoted message, or what is stored about its subject, may hold outside text.
 pub async fn is_outside(visit: &mut Visit<'_>, quote: &Quote) -> Result<bool> {
     Ok(match quote.about {
-        Some(About::Decision(_)) => true,
-        Some(About::Trigger(id)) => Trigger::load(visit.tx, id).await?.kind == crate::triggers::Kind::Webhook,
-        _ => false,
+        Some(About::Decision(_) | About::Replaced(_) | About::Digest) => true,
+        Some(About::Task(id) | About::Result(id)) => Task::load(visit.tx, id).await?.has_read(visit.tx).await?,
+        Some(About::Trigger(id)) => {
+            let trigger = Trigger::load(visit.tx, id).await?;
+            match trigger.kind {
+                Kind::Reminder => false,
+                Kind::Run => trigger.is_check(visit.tx.now),
+                Kind::Watch | Kind::Webhook | Kind::Review | Kind::Channel => true,
+            }
+        }
+        Some(About::Embeddings | About::Incident(_) | About::Secret | About::Once) | None => false,
     })
 }
 
@@ -91,9 +104,8 @@ pub async fn context(visit: &mut Visit<'_>, quote: Quote) -> Result<String> {
         Some(About::Trigger(id)) => {
             async { Trigger::find(visit.tx, scope, id).await?.account(visit.tx, &visit.chat.person).await }.await
         }
-        Some(About::Decision(_) | About::Replaced(_) | About::Embeddings | About::Incident(_)) | None => {
-            Ok(String::new())
-        }
+        Some(About::Decision(_) | About::Replaced(_) | About::Digest | About::Embeddings | About::Incident(_))
+        | None => Ok(String::new()),
     };
     // In a group the subject may be someone else's, and then only what is on the screen is passed on.
     let subject =

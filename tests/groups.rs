@@ -93,3 +93,17 @@ fn in_quiet_hours_a_groups_alert_comes_to_the_group_without_sound() {
     hub.pass_to("2027-05-13T02:00:00+02:00");
     assert!(owner.sees("＋ Open").is_silent());
 }
+
+#[test]
+fn a_reply_to_the_bots_picture_addresses_it() {
+    let hub = TestHub::start();
+    let owner = hub.owner().in_group(GROUP, None);
+    owner.says("/tasks");
+    let mut picture = owner.last().as_message();
+    picture.as_object_mut().unwrap().remove("text");
+    picture["photo"] = json!([{ "file_id": "p", "file_unique_id": "u", "width": 1, "height": 1 }]);
+
+    owner.posts(json!({ "text": "what is this?", "reply_to_message": picture }));
+
+    has(hub.model.last().last(), "what is this?");
+}

@@ -327,3 +327,27 @@ fn conditions_are_read_as_people_type_them() {
         );
     }
 }
+
+#[test]
+fn a_plain_order_in_reply_to_an_alert_needs_no_model_and_no_approval() {
+    let hub = TestHub::start();
+    let owner = hub.owner();
+    owner.says(&format!("/watch {} below 1000", kettle(&hub, "1 299 ₽")));
+    kettle(&hub, "900 ₽");
+    next_poll(&hub).unwrap();
+    let alert = owner.last();
+
+    for (order, stored) in [("Make it below 400", "400"), ("сделай ниже 300", "300"), ("every 2 hours", "2 hours")]
+    {
+        owner.replies(&alert, order);
+        ["☑️", stored].iter().for_each(|part| has(owner.last().text, part));
+    }
+    for (order, state) in [("pause this", "off"), ("включи", "on"), ("Turn it off.", "off")] {
+        owner.replies(&alert, order);
+        assert_eq!(
+            hub.count(adjutant::sql!("SELECT count(*) FROM triggers WHERE kind = 'watch' AND state = $1", state)),
+            1
+        );
+    }
+    assert!(hub.model.asked().is_empty());
+}

@@ -25,6 +25,8 @@ pub enum About {
     Decision(DecisionId),
     /// A question that its agent has since changed.
     Replaced(DecisionId),
+    /// A digest or the inbox, which quote notices.
+    Digest,
     /// The download of the embedding model.
     Embeddings,
     Incident(i64),

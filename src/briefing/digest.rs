@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::sections::{self, Sections};
 use crate::{
-    attention::{Chat, Post, outside, plan_digest},
+    attention::{About, Chat, Post, outside, plan_digest},
     card,
     card::Card,
     clock::Moment,
@@ -117,7 +117,8 @@ impl Digest {
         sql!("UPDATE digests SET due_at = NULL WHERE id = $1", self.id).run(tx).await?;
         outside::queue(tx, &chat.person, "digest", &card.markdown).await?;
         chat.mark_unread(tx).await?;
-        chat.note(tx, &format!("The person got a digest: {}", Rich::from_markdown(plain).text)).await?;
-        chat.send(tx, Post { unasked: true, ..card.into() }).await.map(drop)
+        // Its text is from outside, and would cost the next turn its authority.
+        chat.note(tx, "The person got a digest. You are shown it if they reply to it.").await?;
+        chat.send(tx, Post { unasked: true, ..Post::about(card, About::Digest) }).await.map(drop)
     }
 }

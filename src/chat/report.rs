@@ -59,6 +59,8 @@ async fn bring(tx: &mut Tx, mut chat: Chat, task: &Task, news: News, how: Delive
         };
         let notice = Notice { task: Some(task.id), trigger: task.trigger_id, ..Notice::new(topic, raw) };
         Notice { is_conversation: matches!(topic, Topic::Result | Topic::Question), ..notice }.raise(tx, &chat).await?;
+        // What may repeat outside text is left for the assistant to look up, so that the next turn begins clean.
+        let text = if task.has_read(tx).await? { "`status` shows it." } else { &text };
         return chat.note(tx, &format!("Task {} ({}) sent the person its {kind}: {text}", task.id, task.title)).await;
     }
     let values =

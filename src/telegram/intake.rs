@@ -13,7 +13,7 @@ use teloxide::{
 use super::{
     Identity,
     api::Api,
-    message::{account, origin_name, place, with_links},
+    message::{account, origin_name, place, quotes_another, replied_to, with_links},
     parcels::Part,
     parts, render, updates,
 };
@@ -116,6 +116,7 @@ impl Intake<'_> {
                     text: self.hub.config.secrets.scrub(&text),
                     id: Some(message.id.0.into()),
                     forwarded_from,
+                    quotes_outside: quotes_another(message, self.bot.id),
                     ..Said::default()
                 };
                 let part = Part {
@@ -149,18 +150,14 @@ impl Intake<'_> {
             let rest = text[at + 1 + self.bot.name.len()..].trim_start_matches([',', ':', ' ']);
             return Some(format!("{}{rest}", &text[..at])).filter(|rest| !rest.trim().is_empty()).or(Some(text));
         }
-        let replied_to =
-            message.reply_to_message().filter(|quoted| quoted.text().is_some()).and_then(|quoted| quoted.from.as_ref());
-        (!place.is_group() || replied_to.is_some_and(|author| author.id.0 as i64 == self.bot.id)).then_some(text)
+        let author = replied_to(message).and_then(|quoted| quoted.from.as_ref());
+        (!place.is_group() || author.is_some_and(|author| author.id.0 as i64 == self.bot.id)).then_some(text)
     }
 
     async fn quote(&mut self, message: &Message) -> Result<Option<Quote>> {
-        let Some(quoted) = message.reply_to_message().filter(|quoted| quoted.text().or(quoted.caption()).is_some())
-        else {
-            return Ok(None);
-        };
+        let Some(quoted) = replied_to(message) else { return Ok(None) };
         let about = parts::subject(&mut self.tx, message.chat.id.0, quoted.id.0.into()).await?;
-        Ok(Some(Quote { text: with_links(quoted), about }))
+        Ok(Some(Quote { text: with_links(quoted), about }).filter(|quote| !quote.text.is_empty() || about.is_some()))
     }
 
     async fn press(&mut self, query: &CallbackQuery) -> Result<Handled> {

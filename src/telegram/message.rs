@@ -1,6 +1,6 @@
 //! What the hub needs to know of an incoming Telegram message.
 
-use teloxide::types::{Message, MessageEntityKind, MessageOrigin, User};
+use teloxide::types::{Message, MessageEntityKind, MessageKind, MessageOrigin, User};
 
 use crate::{attention::Place, knowledge::chores::Upload, locale::Language, team::Account, text};
 
@@ -58,4 +58,17 @@ pub fn speech(message: &Message) -> Option<Upload> {
     let is_heard = message.audio().is_some() && !message.caption().is_some_and(|caption| caption.starts_with('/'));
     let spoken = voice.or(note).map(|(file, name)| Upload { id: file.id.0.clone(), name, size: file.size.into() });
     spoken.or_else(|| upload(message).filter(|_| is_heard))
+}
+
+/// The message that it replies to. In a topic, one that replies to nothing has the topic's opening there.
+pub fn replied_to(message: &Message) -> Option<&Message> {
+    message.reply_to_message().filter(|quoted| matches!(quoted.kind, MessageKind::Common(_)))
+}
+
+/// Whether it replies to a forward, or to the words of anyone but its sender and this bot.
+pub fn quotes_another(message: &Message, bot: i64) -> bool {
+    let author = |message: &Message| message.from.as_ref().map(|user| user.id.0 as i64);
+    replied_to(message).is_some_and(|quoted| {
+        quoted.forward_origin().is_some() || ![author(message), Some(bot)].contains(&author(quoted))
+    })
 }

@@ -55,6 +55,11 @@ impl Task {
         self.refresh_line(tx).await
     }
 
+    /// Whether its words may repeat a page, a file or what a tool returned.
+    pub async fn has_read(&self, tx: &mut Tx) -> Result<bool> {
+        Ok(self.run(tx).await?.exposure(tx).await? != crate::run::Exposure::NONE)
+    }
+
     pub async fn send_back(&self, tx: &mut Tx, reason: &str) -> Result<()> {
         self.reopen(tx, format!("The person sent your result back: {reason}")).await
     }
