@@ -50,6 +50,7 @@ mod real_model;
 mod reminders;
 mod rendering;
 mod sandbox;
+mod schedule_terms;
 mod schedules;
 mod score;
 mod settings;

@@ -514,6 +514,7 @@ trigger-unnamed = { $kind ->
    *[webhook] Webhook { $id }
 }
 trigger-is-check = I write only when there is something to say.
+check-limits = This is a check: it reads the web, but has no knowledge base, MCP tools or commands on the hub.
 trigger-muffled = Its notices go to the digest.
 trigger-busy = It is running now. Try again when it has finished.
 trigger-cannot-run = That cannot be done with this one. See its card in /schedule.
@@ -551,6 +552,10 @@ history-row = { $when } · { $outcome ->
    *[no] {""}
 }
 history-noted = { $row } · { $note }
+history-more-missed = also missed after it: { $count }{ $at_least ->
+    [yes] {" "}or more
+   *[no] {""}
+}
 check-signed = _{ $name }_
 check-nothing = “{ $name }” found nothing to report.
 notice-useful = ✓ Marked useful

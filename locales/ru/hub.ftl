@@ -559,6 +559,7 @@ trigger-unnamed = { $kind ->
    *[webhook] Вебхук { $id }
 }
 trigger-is-check = Напишу, только если будет что сказать.
+check-limits = Это проверка: она читает веб, но без базы знаний, инструментов MCP и команд на хабе.
 trigger-muffled = Уведомления идут в сводку.
 trigger-busy = Запуск уже идёт. Попробуйте, когда он закончится.
 trigger-cannot-run = Здесь так нельзя. Откройте карточку в /schedule.
@@ -599,6 +600,10 @@ history-row = { $when } · { $outcome ->
    *[no] {""}
 }
 history-noted = { $row } · { $note }
+history-more-missed = после него пропущено ещё: { $count }{ $at_least ->
+    [yes] {" "}или больше
+   *[no] {""}
+}
 check-signed = _{ $name }_
 check-nothing = «{ $name }»: сообщить не о чем.
 notice-useful = ✓ Отмечено как полезное

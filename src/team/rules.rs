@@ -25,6 +25,9 @@ pub struct Destination {
     pub computer: Option<ComputerId>,
     pub engine: Option<String>,
     pub skill: Option<String>,
+    /// Of a trigger: the agent that it was given to, who runs it unless the request or a rule names another.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub maker: Option<AgentId>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -84,7 +84,7 @@ impl Record for Schedule {
             }
             Action::History => return Ok(Outcome::Result(trigger.account(tx, &chat.person).await?)),
         }
-        if trigger.kind == triggers::Kind::Run {
+        if trigger.kind == triggers::Kind::Run && matches!(self.action, Action::Create | Action::Change) {
             let to = super::wish::Wish { agent: self.agent, computer: self.computer, engine: None, skill: self.skill }
                 .resolve(caller, tx)
                 .await?;

@@ -23,6 +23,7 @@ impl Wish {
         let skill =
             |name: String| Shelf::read(&caller.hub.config.home, &team).find(&name).map(|skill| skill.name.clone());
         let to = Destination {
+            maker: None,
             agent: given(self.agent).map(|name| team.agent(&name)).transpose()?,
             computer: given(self.computer).map(|name| team.computer(&name)).transpose()?,
             engine: given(self.engine).map(|name| team.engine(&name)).transpose()?,

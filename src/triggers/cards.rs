@@ -12,7 +12,7 @@ use crate::{
     ids::{CallId, TriggerId},
     locale::{self, Language, Msg},
     store::{Conn, Tx},
-    team::{Destination, Person, Team},
+    team::{Person, Team},
     text,
 };
 
@@ -55,10 +55,8 @@ impl TriggerButton {
 impl Trigger {
     /// Where it has been told to run.
     pub async fn whereabouts(&self, conn: &mut Conn) -> Result<Option<Msg>> {
-        if *self.destination == Destination::default() {
-            return Ok(None);
-        }
-        Ok(Some(msg!("trigger-whereabouts", to = Team::load(conn).await?.describe(&self.destination))))
+        let to = Team::load(conn).await?.describe(&self.destination);
+        Ok((!to.is_empty()).then(|| msg!("trigger-whereabouts", to = to)))
     }
 
     pub fn name(&self, language: Language) -> String {
@@ -81,7 +79,15 @@ impl Trigger {
             .signature
             .as_ref()
             .map(|signature| msg!("webhook-signed", scheme = msg!("scheme", scheme = signature.scheme)));
-        what.into_iter().chain(signed).chain(self.muffled.then(|| msg!("trigger-muffled"))).collect()
+        let is_check = match self.kind {
+            Kind::Run => self.is_check(now),
+            kind => kind == Kind::Webhook && !self.text.is_empty(),
+        };
+        what.into_iter()
+            .chain(is_check.then(|| msg!("check-limits")))
+            .chain(signed)
+            .chain(self.muffled.then(|| msg!("trigger-muffled")))
+            .collect()
     }
 
     /// The receipt of a change. `None` when there is a source to be read first: the receipt then follows the reading.
@@ -101,7 +107,9 @@ impl Trigger {
             if self.state == State::On
                 && self.kind == Kind::Run
                 && !self.is_check(tx.now)
-                && Policy::of(tx, Some(self.destination.agent.unwrap_or(chat.agent_id))).await?.autonomy()
+                && Policy::of(tx, Some(self.destination.agent.or(self.destination.maker).unwrap_or(chat.agent_id)))
+                    .await?
+                    .autonomy()
                     < Autonomy::Act
             {
                 receipt.card = receipt.card.line(msg!("trigger-only-proposes").markdown(chat.language()));

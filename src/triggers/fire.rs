@@ -17,8 +17,9 @@ use crate::{
 };
 
 const BATCH: i64 = 12;
-/// Of the slots missed while the hub was off, this many get a row of history.
+/// Of the slots missed while the hub was off, this many get a row of history. The last row counts the rest.
 const MOST_MISSED: usize = 30;
+const MOST_COUNTED: usize = 10_000;
 
 /// Fires a few, and fewer when another writer is waiting. False when none was due.
 pub async fn due(tx: &mut Tx) -> Result<bool> {
@@ -44,8 +45,14 @@ impl Trigger {
         // Only the last of the missed slots is caught up.
         let slot = self.schedule.latest(due, now, zone);
         let missed = std::iter::successors(Some(due), |missed| self.schedule.next(*missed, zone));
-        for missed in missed.take_while(|missed| *missed < slot).take(MOST_MISSED).collect::<Vec<_>>() {
-            history::add(tx, self.id, missed, Cause::Slot, Outcome::Missed).await?;
+        let mut missed = missed.take_while(|missed| *missed < slot);
+        let mut last = None;
+        for missed in missed.by_ref().take(MOST_MISSED).collect::<Vec<_>>() {
+            last = history::add(tx, self.id, missed, Cause::Slot, Outcome::Missed).await?;
+        }
+        if let count @ 1.. = missed.take(MOST_COUNTED).count() {
+            let note = msg!("history-more-missed", count = count, at_least = count == MOST_COUNTED);
+            history::settle(tx, last, Outcome::Missed, Some(note.plain(chat.language()))).await?;
         }
         let absent = self.absent_computer(tx, &chat).await?;
         let outcome = match self.kind {

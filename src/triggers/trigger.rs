@@ -46,11 +46,23 @@ pub struct Form {
     pub muffled: bool,
     /// It was made less frequent from under a notice, and stays a check.
     pub thinned: bool,
+    #[serde(default)]
+    pub destination: Destination,
+    #[serde(default)]
+    pub reviewed: bool,
 }
 
 impl Form {
     pub fn new(text: &str, schedule: Schedule) -> Form {
-        Form { text: text.into(), schedule, source: Source::None, muffled: false, thinned: false }
+        Form {
+            text: text.into(),
+            schedule,
+            source: Source::None,
+            muffled: false,
+            thinned: false,
+            destination: Destination::default(),
+            reviewed: false,
+        }
     }
 }
 
@@ -111,8 +123,8 @@ impl Trigger {
             refuse!("schedule-too-many", limit = locale::Arg::Amount(MOST));
         }
         let insert = sql!(
-            "INSERT INTO triggers (person_id, chat_id, kind, text, schedule, source, state, next_at, daily_runs, created_at)
-             VALUES ($1, $2, $3, $4, $5, $6, 'on', $7, $8, $9) RETURNING *",
+            "INSERT INTO triggers (person_id, chat_id, kind, text, schedule, source, state, next_at, daily_runs, created_at, destination)
+             VALUES ($1, $2, $3, $4, $5, $6, 'on', $7, $8, $9, $10) RETURNING *",
             chat.person.id,
             chat.id,
             kind,
@@ -121,7 +133,8 @@ impl Trigger {
             Json(form.source),
             slot,
             DAILY_RUNS,
-            tx.now
+            tx.now,
+            Json(Destination { maker: Some(chat.agent_id), ..form.destination })
         );
         tx.wake(Wake::Timer);
         insert.one(tx).await
@@ -224,6 +237,8 @@ impl Trigger {
             source: self.source.0.clone(),
             muffled: self.muffled,
             thinned: self.thinned,
+            destination: self.destination.0.clone(),
+            reviewed: self.reviewed,
         }
     }
 
@@ -242,6 +257,8 @@ impl Trigger {
         self.source = Json(form.source);
         self.muffled = form.muffled;
         self.thinned = form.thinned;
+        self.destination = Json(form.destination);
+        self.reviewed = form.reviewed;
         self.next_at = self.next_at.filter(|_| !moves);
         if moves || reads_anew { self.set_state(tx, State::On).await } else { self.save(tx).await }
     }

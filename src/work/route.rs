@@ -57,12 +57,14 @@ impl Job<'_> {
     pub fn place(self, team: &Team) -> (AgentId, ComputerId, Route) {
         let is_work = matches!(self.duty, Duty::Work | Duty::Goal);
         let (mut to, mut reasons) = (self.wish, Vec::new());
-        if is_work || self.duty == Duty::Check {
+        let usual = to.maker.take().unwrap_or(self.from.0);
+        let is_routed = is_work || self.duty == Duty::Check;
+        if is_routed {
             fill(&mut to, &mentioned(team, self.goal), team);
         }
         reasons.extend((to != Destination::default()).then_some(Reason::Asked));
         let kind = KINDS.iter().find(|(kind, _)| *kind == self.kind).map_or("", |(_, words)| words);
-        let said = if team.rules.is_empty() || !is_work {
+        let said = if team.rules.is_empty() || !is_routed {
             Vec::new()
         } else {
             stems::of(&format!("{kind} {}", text::head(self.goal, 4_000)))
@@ -70,8 +72,8 @@ impl Job<'_> {
         for rule in team.rules.iter().rev().filter(|rule| rule.covers(&said)) {
             reasons.extend(fill(&mut to, &rule.to, team).then(|| Reason::Rule(rule.work.clone())));
         }
-        let agent = team.member(to.agent.unwrap_or(self.from.0));
-        if !is_work && self.duty != Duty::Check {
+        let agent = team.member(to.agent.unwrap_or(usual));
+        if !is_routed {
             return (agent.id, ComputerId::HUB, Route::default());
         }
         let (bound, own_engine) =
