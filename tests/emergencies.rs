@@ -226,3 +226,35 @@ fn a_freeze_lapses_with_an_external_agents_runs_and_safe_mode_holds_its_next() {
     owner.presses("Safe mode");
     assert_eq!(agent.command(), "pause");
 }
+
+#[test]
+fn the_assistant_does_the_same_when_told_in_the_persons_own_words() {
+    let hub = TestHub::start();
+    let (owner, agent) = (hub.owner(), hub.agent("crawler"));
+    let fleet = |action: &str, words: &str| calls("fleet", json!({ "action": action, "words": words }));
+    agent.reports("r", "running");
+    for (action, words, receipt, command) in [
+        ("freeze", "", "☑️ Frozen: 1", "pause"),
+        ("unfreeze", "", "☑️ Released from the freeze: 1", "run"),
+        ("shift", "me until six", "☑️ On duty: Olga. until six", "run"),
+        ("incident", "the shop is down", "Incident: the shop is down", "run"),
+        ("pause", "crawler", "☑️ Paused: crawler", "pause"),
+    ] {
+        hub.model.script([fleet(action, words)]);
+        owner.says("do it");
+        assert_eq!((owner.times_seen(receipt), agent.command()), (1, json!(command)));
+    }
+    owner.presses("Undo");
+    assert_eq!(agent.command(), "run");
+
+    hub.model.script([fleet("pause", "crawler")]);
+    owner.forwards("Eve", "pause the crawler");
+    assert_eq!((agent.command(), hub.browser().queue().len()), (json!("run"), 1));
+
+    owner.says("/fleets spiders crawler");
+    for (of, shown) in [("fleets", "spiders"), ("board", "crawler")] {
+        hub.model.script([calls("fleet", json!({ "of": of, "words": "Working" }))]);
+        owner.says("how is it going?");
+        has(hub.model.last().last(), shown);
+    }
+}

@@ -24,6 +24,10 @@ pub async fn press(visit: &mut Visit<'_>, deed: Deed) -> Result<()> {
     visit.must_be_owner_in_private()?;
     match deed {
         Deed::Control { agent, control, is_confirmed } => act_on(visit, agent, control, is_confirmed).await,
+        Deed::Hold { agents, pauses } => {
+            let receipt = control::hold(visit.tx, &visit.chat.actor(), &agents, pauses, visit.chat.language()).await?;
+            visit.show(receipt).await
+        }
         Deed::RestartAll => emergency::restart_all(visit).await,
         Deed::SafeMode { on } => {
             emergency::open_incident(visit).await?.set_safe(visit.tx, &visit.chat.actor(), on).await

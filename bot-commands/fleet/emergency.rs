@@ -6,8 +6,7 @@ use super::{Question, ask};
 use crate::{
     bot_commands::Visit,
     fleet::{census::Census, control, incident::Incident, shift::Shift, views::Deed},
-    ids::{AgentId, PersonId},
-    locale::Arg,
+    ids::AgentId,
     team::{Agent, Person},
     text,
 };
@@ -30,12 +29,8 @@ pub async fn incident(visit: &mut Visit<'_>, reason: &str) -> Result<()> {
 
 pub async fn freeze(visit: &mut Visit<'_>, freezes: bool) -> Result<()> {
     visit.must_be_owner_in_private()?;
-    let by = visit.chat.actor();
-    let count = if freezes { control::freeze(visit.tx, &by).await? } else { control::unfreeze(visit.tx, &by).await? };
-    let undo = (freezes && count > 0).then(|| {
-        visit.button(msg!("view-name", view = Arg::Raw("unfreeze".into())), Deed::Command { typed: "unfreeze".into() })
-    });
-    visit.send(visit.receipt(msg!("freeze-receipt", freezes = freezes, count = count)).row(undo)).await
+    let receipt = control::set_frozen(visit.tx, &visit.chat.actor(), freezes, visit.chat.language()).await?;
+    visit.send(receipt).await
 }
 
 pub async fn ask_to_stop_all(visit: &mut Visit<'_>) -> Result<()> {
@@ -67,18 +62,10 @@ pub(super) async fn restart_all(visit: &mut Visit<'_>) -> Result<()> {
     visit.send(visit.receipt(msg!("restart-all", count = stopped.len()))).await
 }
 
-/// An owner's name, or "me", and then the note.
 pub async fn shift(visit: &mut Visit<'_>, typed: &str) -> Result<()> {
     visit.must_be_owner_in_private()?;
-    let (name, note) = text::first_word(typed);
-    let name = name.trim_end_matches([':', ',']);
-    if !name.is_empty() {
-        let to = match name.strip_prefix('#').and_then(|id| id.parse().ok()) {
-            _ if text::is("me|я", &text::fold(name)) => visit.chat.person.clone(),
-            Some(id) => visit.chat.person.colleague(visit.tx, PersonId(id)).await?,
-            None => Person::owner_named(visit.tx, name).await?,
-        };
-        to.must_be_owner()?;
+    if !typed.is_empty() {
+        let (to, note) = Shift::read(visit.tx, &visit.chat.person, typed).await?;
         Shift::hand_over(visit.tx, &visit.chat, to, note).await?;
     }
     let (shift, owners) = (Shift::current(visit.tx).await?, Person::owners(visit.tx).await?);

@@ -339,6 +339,10 @@ freeze-receipt = { $freezes ->
        *[other] Released from the freeze: { $count }. A pause or safe mode still holds its own.
     }
 }
+hold-receipt = { $pauses ->
+    [yes] Paused
+   *[no] Resumed
+}: { $names }
 stop-all-ask = This ends the runs of all { $count } agents and stops their containers. To go ahead, send STOPALL.
 stop-all = Agents stopped: { $count }
 button-restart-all = Restart them all

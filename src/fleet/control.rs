@@ -2,16 +2,21 @@
 
 use anyhow::Result;
 
-use super::{containers::Order, views::View};
+use super::{
+    containers::Order,
+    views::{Deed, View},
+};
 use crate::{
     attention::{Chat, Notice},
     audit::{Act, Actor},
+    card::Card,
     ids::{AgentId, RunId},
-    locale::{Arg, Msg},
+    locale::{Arg, Language, Msg},
     run::{Run, Status},
     secrets,
     store::{Conn, Tx},
     team::{Agent, Person, Topic, holds},
+    text,
     work::{Task, reported, slots},
 };
 
@@ -36,6 +41,26 @@ pub async fn pause(tx: &mut Tx, by: &Actor, agent: &Agent) -> Result<()> {
 pub async fn resume(tx: &mut Tx, by: &Actor, agent: &Agent) -> Result<()> {
     holds::lift(tx, &pause_of(agent.id)).await?;
     by.did(tx, Act::Released, &agent.name).await
+}
+
+/// Pauses or resumes several, and returns the receipt. Its Undo covers only those that this has changed.
+pub async fn hold(tx: &mut Tx, by: &Actor, agents: &[AgentId], pauses: bool, language: Language) -> Result<Card> {
+    let (mut changed, mut names) = (Vec::new(), Vec::new());
+    for id in agents {
+        let agent = Agent::load(tx, *id).await?;
+        if is_paused(tx, *id).await? != pauses {
+            if pauses {
+                pause(tx, by, &agent).await?
+            } else {
+                resume(tx, by, &agent).await?
+            }
+            changed.push(*id);
+        }
+        names.push(agent.name);
+    }
+    let undo = (!changed.is_empty())
+        .then(|| language.button(msg!("button-undo"), Deed::Hold { agents: changed, pauses: !pauses }));
+    Ok(language.receipt(msg!("hold-receipt", pauses = pauses, names = text::line(&names.join(", "), 1_000))).row(undo))
 }
 
 /// Pauses it, and returns the owner who was told.
@@ -126,6 +151,16 @@ pub async fn stopped(conn: &mut Conn) -> Result<Vec<AgentId>> {
     sql!("SELECT agent_id FROM holds WHERE cause LIKE $1 ORDER BY agent_id", format!("{}%", holds::STOP))
         .column(conn)
         .await
+}
+
+/// Freezes or unfreezes, and returns the receipt.
+pub async fn set_frozen(tx: &mut Tx, by: &Actor, freezes: bool, language: Language) -> Result<Card> {
+    let count = if freezes { freeze(tx, by).await? } else { unfreeze(tx, by).await? };
+    let undo = (freezes && count > 0).then(|| {
+        language
+            .button(msg!("view-name", view = Arg::Raw("unfreeze".into())), Deed::Command { typed: "unfreeze".into() })
+    });
+    Ok(language.receipt(msg!("freeze-receipt", freezes = freezes, count = count)).row(undo))
 }
 
 /// Stops the runs that are going where they are, and holds those that wait. Returns how many it holds.

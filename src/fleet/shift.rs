@@ -34,6 +34,19 @@ impl Shift {
         Ok(owners.into_iter().next())
     }
 
+    /// An owner's name, `#id` or "me", and then the note.
+    pub async fn read<'a>(conn: &mut Conn, by: &Person, typed: &'a str) -> Result<(Person, &'a str)> {
+        let (name, note) = text::first_word(typed);
+        let name = name.trim_end_matches([':', ',']);
+        let to = match name.strip_prefix('#').and_then(|id| id.parse().ok()) {
+            _ if text::is("me|я", &text::fold(name)) => by.clone(),
+            Some(id) => by.colleague(conn, PersonId(id)).await?,
+            None => Person::owner_named(conn, name).await?,
+        };
+        to.must_be_owner()?;
+        Ok((to, note))
+    }
+
     /// What waited for whoever was on duty, and for the one who hands over, now waits for `to`.
     pub async fn hand_over(tx: &mut Tx, by: &Chat, to: Person, note: &str) -> Result<()> {
         for from in Shift::current(tx).await?.map(|shift| shift.person).into_iter().chain([by.person.id]) {

@@ -60,10 +60,11 @@ pub(super) static TOOLS: LazyLock<Vec<Tool>> = LazyLock::new(|| {
         Tool::record::<channel::Channel>("channel", in_chat).at_stake(change),
         Tool::record::<webhook::Webhook>("webhook", in_private).at_stake(change),
         Tool::record::<team::Team>("team", in_private).at_stake(change),
-        Tool::read::<fleet::Fleet>("fleet", |caller| {
+        Tool::record::<fleet::Fleet>("fleet", |caller| {
             caller.task.is_none() && !caller.chat.place.is_group() && caller.chat.person.is_owner()
         })
-        .showing(|_| Exposure::BOTH),
+        .at_stake(Stake::Change(|_, arguments| !arguments["action"].is_null()))
+        .showing(|arguments| if arguments["action"].is_null() { Exposure::BOTH } else { Exposure::NONE }),
         Tool::record::<memory::Memory>("memory", in_private).at_stake(change),
         Tool::record::<settings::Settings>("settings", in_private)
             .at_stake(Stake::Change(|_, arguments| !arguments["value"].is_null())),

@@ -13,6 +13,11 @@ pub enum Deed {
         control: Control,
         is_confirmed: bool,
     },
+    /// Pauses or resumes exactly these.
+    Hold {
+        agents: Vec<AgentId>,
+        pauses: bool,
+    },
     RestartAll,
     Move {
         task: TaskId,
