@@ -258,3 +258,12 @@ fn the_assistant_does_the_same_when_told_in_the_persons_own_words() {
         has(hub.model.last().last(), shown);
     }
 }
+
+#[test]
+fn at_a_calm_volume_a_lost_agent_is_only_behind_the_scenes() {
+    let hub = TestHub::start();
+    hub.owner().says("/settings volume calm");
+    hub.agent("crawler").beats(json!({ "interval": 10 }));
+    (0..2).for_each(|_| hub.pass(MINUTE));
+    assert_eq!(hub.rows::<(String,)>(sql!("SELECT fate FROM notices WHERE topic = 'agent'")), [("withheld".into(),)]);
+}

@@ -159,6 +159,6 @@ fn the_menu_has_the_everyday_commands_in_each_language() {
     let hub = TestHub::start();
     until("both menus are set", || hub.telegram.calls("setmycommands").len() == 2);
     let menus = hub.telegram.calls("setmycommands");
-    assert!(menus.iter().all(|menu| menu["commands"].as_array().unwrap().len() == 14));
+    assert!(menus.iter().all(|menu| menu["commands"].as_array().unwrap().len() == 10));
     assert_eq!(menus[1]["commands"][0], json!({ "command": "task", "description": "Начать задачу" }));
 }

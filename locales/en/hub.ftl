@@ -49,16 +49,12 @@ help =
 menu = { $command ->
     [task] Start a task
     [tasks] See the tasks
-    [goal] Set a long goal
     [remind] Set a reminder
     [schedule] Reminders and schedules
     [watch] Watch a page or a price
-    [kb] The knowledge base
     [decisions] What waits for your approval
-    [fleet] How the agents are doing
     [inbox] What has come
     [new] Start afresh
-    [stop] Stop the answer
     [settings] Time zone, language, notices
    *[help] What I can do
 }

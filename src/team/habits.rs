@@ -95,7 +95,7 @@ impl Topic {
     pub fn volume(self) -> Volume {
         match self {
             Topic::State => Volume::Detailed,
-            Topic::Failure | Topic::Review => Volume::Normal,
+            Topic::Failure | Topic::Review | Topic::Agent => Volume::Normal,
             _ => Volume::Calm,
         }
     }
