@@ -13,7 +13,7 @@ use crate::{
     },
     ids::AgentId,
     locale::Msg,
-    review::policies::{self, Changed},
+    review::policies::{self, Changed, TermButton},
     team::{Agent, Fleet},
     text,
 };
@@ -22,7 +22,6 @@ use crate::{
 #[serde(tag = "policies", rename_all = "snake_case")]
 pub enum Press {
     Show { holder: Holder, page: i64 },
-    Change { holder: Holder, change: Change },
     Help,
 }
 
@@ -46,9 +45,14 @@ pub async fn press(visit: &mut Visit<'_>, press: Press) -> Result<()> {
     visit.must_be_owner_in_private()?;
     match press {
         Press::Show { holder, page } => show(visit, holder, page).await,
-        Press::Change { holder, change: wanted } => change(visit, holder, wanted).await,
+
         Press::Help => visit.say(msg!("policies-help")).await,
     }
+}
+
+pub async fn press_term(visit: &mut Visit<'_>, press: TermButton) -> Result<()> {
+    visit.must_be_owner_in_private()?;
+    change(visit, press.policy_of, press.change).await
 }
 
 pub async fn revoke(visit: &mut Visit<'_>, EarnedButton::Revoke { id }: EarnedButton) -> Result<()> {
@@ -67,19 +71,12 @@ async fn change(visit: &mut Visit<'_>, holder: Holder, change: Change) -> Result
     let Changed::Applied(undo) = policies::change(visit.tx, &visit.chat, holder, change.clone()).await? else {
         return Ok(());
     };
-    let scope = Matter::scope(holder.name(visit.tx).await?.as_deref());
-    let mut receipt = visit.receipt(msg!("policy-receipt", scope = scope, change = change.describe()));
+    let mut receipt = policies::receipt(visit.tx, holder, &change, undo, visit.chat.language()).await?;
     if let Change::Set(term) = &change {
         receipt =
             caveat(visit, agent.as_ref(), term).into_iter().fold(receipt, |card, caveat| card.line(visit.text(caveat)));
     }
-    visit
-        .show(
-            receipt.row(
-                (undo != change).then(|| visit.button(msg!("button-undo"), Press::Change { holder, change: undo })),
-            ),
-        )
-        .await
+    visit.show(receipt).await
 }
 
 /// What a rule does not do that a person would think it does.
@@ -110,7 +107,7 @@ async fn show(visit: &mut Visit<'_>, holder: Holder, page: i64) -> Result<()> {
     let own = policy
         .own
         .iter()
-        .map(|term| (term.describe(), json!(Press::Change { holder, change: Change::Remove(term.clone()) })));
+        .map(|term| (term.describe(), json!(TermButton { policy_of: holder, change: Change::Remove(term.clone()) })));
     let learned = earned::of(
         visit.tx,
         if holder == Holder::Hub { AgentId::ASSISTANT } else { holder.agent().unwrap_or_default() },
@@ -137,7 +134,7 @@ async fn show(visit: &mut Visit<'_>, holder: Holder, page: i64) -> Result<()> {
     }
 
     let level = |level: Autonomy| {
-        let press = Press::Change { holder, change: Change::Set(Term::Autonomy(level)) };
+        let press = TermButton { policy_of: holder, change: Change::Set(Term::Autonomy(level)) };
         visit.button(msg!("autonomy", level = level), press).current(level == policy.autonomy())
     };
     let more = [

@@ -26,7 +26,7 @@ pub async fn command(visit: &mut Visit<'_>, typed: &str) -> Result<()> {
     let rules: Result<Vec<_>, Msg> = clauses.map(|clause| read(&team, clause)).collect();
     for (work, to) in rules.or_else(|_| read(&team, typed).map(|rule| vec![rule]))? {
         team.must_fit(&to)?;
-        let receipt = Rule::add(visit.tx, &visit.chat.actor(), work, to, visit.chat.language()).await?;
+        let (_, receipt) = Rule::add(visit.tx, &visit.chat.actor(), work, to, visit.chat.language()).await?;
         visit.send(receipt).await?;
     }
     Ok(())
@@ -55,7 +55,7 @@ pub async fn press(visit: &mut Visit<'_>, press: RuleButton) -> Result<()> {
     let (by, language) = (visit.chat.actor(), visit.language());
     let receipt = match press {
         RuleButton::Remove { id } => Rule::remove(visit.tx, &by, id, language).await?,
-        RuleButton::Restore { rule } => Rule::add(visit.tx, &by, &rule.work, rule.to, language).await?,
+        RuleButton::Restore { rule } => Rule::add(visit.tx, &by, &rule.work, rule.to, language).await?.1,
     };
     visit.show(receipt).await
 }

@@ -188,3 +188,19 @@ fn rules_are_read_as_people_type_them() {
     }
     has(owner.asks("/rules"), "Rules: 5");
 }
+
+#[test]
+fn what_is_made_in_words_has_an_id_and_its_autonomy_can_be_undone() {
+    let hub = with_scout();
+    let made = || serde_json::from_str::<Value>(hub.model.last().last()).unwrap()["id"].clone();
+    assert_eq!(made(), 2);
+    hub.model.script([team(json!({ "action": "add_rule", "work": "research", "agent": "Scout" }))]);
+    hub.owner().says("research goes to Scout");
+    assert_eq!(made(), 1);
+
+    hub.model.script([team(json!({ "action": "save_agent", "agent": "Scout", "autonomy": "suggest" }))]);
+    hub.owner().says("Scout should always ask");
+    hub.owner().presses("Undo");
+    hub.browser().approves_first();
+    assert_eq!(hub.count(adjutant::sql!("SELECT count(*) FROM policies WHERE terms LIKE '%suggest%'")), 0);
+}

@@ -1,17 +1,26 @@
 //! Changing a policy. A stricter one applies at once, and a looser one is itself a decision.
 
 use anyhow::Result;
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use crate::{
     attention::Chat,
     audit::Actor,
+    card::Card,
     decisions::{Asker, Change, Holder, Matter, Policy, Request, Subject, Term, caps},
     ids::AgentId,
+    locale::Language,
     store::Tx,
     team::{Agent, Fleet, holds, sessions},
     text,
 };
+
+#[derive(Serialize, Deserialize)]
+pub struct TermButton {
+    pub policy_of: Holder,
+    pub change: Change,
+}
 
 pub enum Changed {
     /// With the change that would undo it.
@@ -35,6 +44,14 @@ pub async fn change(tx: &mut Tx, chat: &Chat, holder: Holder, change: Change) ->
     }
     let request = request(holder, holder.name(tx).await?, change, None);
     ask(tx, chat, request).await.map(|()| Changed::Asked)
+}
+
+/// Of a change that has been applied.
+pub async fn receipt(tx: &mut Tx, holder: Holder, change: &Change, undo: Change, language: Language) -> Result<Card> {
+    let scope = Matter::scope(holder.name(tx).await?.as_deref());
+    let undo =
+        (undo != *change).then(|| language.button(msg!("button-undo"), TermButton { policy_of: holder, change: undo }));
+    Ok(language.receipt(msg!("policy-receipt", scope = scope, change = change.describe())).row(undo))
 }
 
 /// A fleet's terms go with being in it, so where it has any this is a decision.

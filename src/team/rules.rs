@@ -46,8 +46,8 @@ pub enum RuleButton {
 }
 
 impl Rule {
-    /// It replaces a rule for the same words. Returns the receipt.
-    pub async fn add(tx: &mut Tx, by: &Actor, work: &str, to: Destination, language: Language) -> Result<Card> {
+    /// It replaces a rule for the same words. Returns its id and the receipt.
+    pub async fn add(tx: &mut Tx, by: &Actor, work: &str, to: Destination, language: Language) -> Result<(i64, Card)> {
         let (work, team) = (text::line(work, LONGEST + 1), Team::load(tx).await?);
         let earlier = team.rules.iter().find(|rule| stems::of(&rule.work) == stems::of(&work));
         if stems::of(&work).is_empty() || work.chars().count() > LONGEST || to == Destination::default() {
@@ -62,9 +62,8 @@ impl Rule {
         let rule = Rule { id, work, to }.describe(&team);
         by.did(tx, Act::SetRule, &rule.to_string()).await?;
         let undo = earlier.map_or(RuleButton::Remove { id }, |rule| RuleButton::Restore { rule: rule.clone() });
-        Ok(language
-            .receipt(msg!("rule-receipt", kept = true, rule = rule))
-            .row([language.button(msg!("button-undo"), undo)]))
+        let receipt = language.receipt(msg!("rule-receipt", kept = true, rule = rule));
+        Ok((id, receipt.row([language.button(msg!("button-undo"), undo)])))
     }
 
     pub async fn remove(tx: &mut Tx, by: &Actor, id: i64, language: Language) -> Result<Card> {

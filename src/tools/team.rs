@@ -1,6 +1,7 @@
 use anyhow::Result;
 use schemars::JsonSchema;
 use serde::Deserialize;
+use serde_json::json;
 
 use super::{Caller, needed, tool::Record};
 use crate::{
@@ -61,19 +62,23 @@ impl Record for Team {
         if !matches!(self.action, Action::Talk | Action::LearnSkill) {
             chat.person.must_be_owner()?;
         }
-        let receipt = match self.action {
+        let (id, receipts) = match self.action {
             Action::SaveAgent | Action::RemoveAgent => self.change_agent(caller, tx).await?,
             Action::Talk => {
                 let id = crate::team::Team::load(tx).await?.agent(&needed(self.agent, "agent")?)?;
-                chat.talk_to(tx, id).await?
+                (id.0, vec![chat.talk_to(tx, id).await?])
             }
             Action::AddRule => {
                 let wish =
                     super::wish::Wish { agent: self.agent, computer: self.computer, engine: self.engine, skill: None };
                 let to = wish.resolve(caller, tx).await?;
-                Rule::add(tx, &by, &needed(self.work, "work")?, to, language).await?
+                let (id, receipt) = Rule::add(tx, &by, &needed(self.work, "work")?, to, language).await?;
+                (id, vec![receipt])
             }
-            Action::RemoveRule => Rule::remove(tx, &by, needed(self.id, "id")?, language).await?,
+            Action::RemoveRule => {
+                let id = needed(self.id, "id")?;
+                (id, vec![Rule::remove(tx, &by, id, language).await?])
+            }
             Action::LearnSkill => {
                 Task::find(tx, chat.scope(), TaskId(needed(self.id, "id")?)).await?.learn_from(tx, chat).await?;
                 return Ok(Outcome::Result(
@@ -81,13 +86,18 @@ impl Record for Team {
                 ));
             }
         };
-        let stored = crate::rich::Rich::from_markdown(&receipt.markdown).text;
-        chat.send(tx, receipt).await.map(|_| Outcome::Result(stored))
+        let mut stored = Vec::new();
+        for receipt in receipts {
+            stored.push(crate::rich::Rich::from_markdown(&receipt.markdown).text);
+            chat.send(tx, receipt).await?;
+        }
+        Ok(Outcome::Result(json!({ "id": id, "stored": stored.join("\n") }).to_string()))
     }
 }
 
 impl Team {
-    async fn change_agent(self, caller: Caller<'_>, tx: &mut Tx) -> Result<Card> {
+    /// Returns its id and the receipts. Autonomy is a term of its policy, and has a receipt of its own.
+    async fn change_agent(self, caller: Caller<'_>, tx: &mut Tx) -> Result<(i64, Vec<Card>)> {
         let chat = caller.chat;
         let name = needed(self.agent, "agent")?;
         let removes = matches!(self.action, Action::RemoveAgent);
@@ -116,14 +126,14 @@ impl Team {
         }
         agent.retired = removes;
         agent.save(tx, &caller.asker().actor).await?;
-        let mut receipt = agent.receipt(tx, before, chat.language()).await?;
+        let mut receipts = vec![agent.receipt(tx, before, chat.language()).await?];
         if let Some(level) = self.autonomy {
             let change =
                 Change::Set(Term::Autonomy([Autonomy::Suggest, Autonomy::Assist, Autonomy::Act][level as usize]));
-            if let Changed::Applied(_) = policies::change(tx, chat, Holder::Agent(agent.id), change.clone()).await? {
-                receipt = receipt.line(change.describe().markdown(chat.language()));
+            if let Changed::Applied(undo) = policies::change(tx, chat, Holder::Agent(agent.id), change.clone()).await? {
+                receipts.push(policies::receipt(tx, Holder::Agent(agent.id), &change, undo, chat.language()).await?);
             }
         }
-        Ok(receipt)
+        Ok((agent.id.0, receipts))
     }
 }
