@@ -207,3 +207,31 @@ fn a_members_task_stays_with_the_hubs_model() {
     has(member.asks("/tasks #1"), "only for owners");
     assert_eq!(engine.prompts(), [""; 0]);
 }
+
+#[test]
+fn a_busy_provider_is_waited_for_half_an_hour() {
+    let busy = "fails -32603 'API Error: 529 Overloaded'";
+    let (hub, _engine) =
+        with_engine(&[&[busy, "echo Error: rate limit >&2; exit 1", "ends Fine."][..], &[busy; 9]].concat());
+    let (owner, minute) = (hub.owner(), adjutant::clock::MINUTE);
+    owner.says("/task @codex go");
+    assert_eq!(hub.count(sql!("SELECT count(*) FROM runs WHERE waits_for = 'model'")), 1);
+    (0..2).for_each(|_| hub.pass(minute));
+    has(owner.last().text, "Fine.");
+
+    owner.says("/task @codex again");
+    hub.pass(minute * 29);
+    assert_eq!(owner.times_seen("Failed"), 0);
+    hub.pass(minute * 2);
+    has(owner.last().text, "overloaded for half an hour");
+}
+
+#[test]
+fn each_of_its_calls_is_in_the_audit_log_once_whether_it_asked_or_not() {
+    let (hub, _engine) =
+        with_engine(&[r#"runs 'true one'; may execute '{"command":"true two"}' && runs 'true two'; ends Ok."#]);
+    hub.owner().says("/task @codex go");
+    hub.browser().approves_first();
+    let called = hub.rows::<(String,)>(sql!("SELECT detail FROM audit WHERE act = 'called' ORDER BY id"));
+    assert_eq!(called, [("run_command true one".into(),), ("run_command true two".into(),)]);
+}

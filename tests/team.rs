@@ -204,3 +204,20 @@ fn what_is_made_in_words_has_an_id_and_its_autonomy_can_be_undone() {
     hub.browser().approves_first();
     assert_eq!(hub.count(adjutant::sql!("SELECT count(*) FROM policies WHERE terms LIKE '%suggest%'")), 0);
 }
+
+#[test]
+fn a_skills_script_stays_executable_in_the_workspace() {
+    use std::os::unix::fs::PermissionsExt;
+    let hub = TestHub::start();
+    let home = hub.config().home;
+    skill(&hub, "deploy", "---\nname: deploy\ndescription: Ships the site\n---\nRun ship.sh");
+    hub.writes_files("home/skills", &[("deploy/ship.sh", "echo shipped")]);
+    std::fs::set_permissions(home.join("skills/deploy/ship.sh"), PermissionsExt::from_mode(0o755)).unwrap();
+    hub.model.script([calls("use_skill", json!({ "name": "deploy" }))]);
+
+    hub.owner().says("/task ship it");
+
+    let runs =
+        |name| home.join("workspaces/1/skills/deploy").join(name).metadata().unwrap().permissions().mode() & 0o100 != 0;
+    assert_eq!(["ship.sh", "SKILL.md"].map(runs), [true, false]);
+}

@@ -97,6 +97,7 @@ failure-engine = { $mishap ->
     [hung] The engine { $engine } stopped answering on { $computer }. Check that it runs there, and press Retry.
     [crashed] The engine { $engine } crashed on { $computer }. Check that it runs there, and press Retry.
     [rubbish] The engine { $engine } on { $computer } does not speak ACP. Check its command in engines.json, or update it.
+    [busy] The engine { $engine } on { $computer } has found its provider overloaded for half an hour. Press Retry later.
    *[refused] The engine { $engine } on { $computer } did not finish. Try other words, or another engine.
 }{ $has_detail ->
     [yes] {" "}It said: { $detail }

@@ -107,12 +107,20 @@ pub(super) async fn converse(worker: &Worker, job: &Arc<Job>, prompt: Prompt, fo
             broke(Mishap::Rubbish, &stray)
         }
         (None, _) => broke(Mishap::Hung, ""),
+        (_, Some(_)) if is_about_load(&complaint) => broke(Mishap::Busy, &complaint),
+        (_, None) if let Some(said) = said.as_ref().filter(|said| is_about_load(said)) => broke(Mishap::Busy, said),
         (_, Some(_)) if is_about_signing_in(&complaint) => broke(Mishap::SignedOut, &complaint),
         (_, Some(exit)) => broke(Mishap::Crashed, &format!("{exit} {complaint}")),
         _ => said
             .map(|said| broke(if is_about_signing_in(&said) { Mishap::SignedOut } else { Mishap::Refused }, &said))
             .unwrap_or(Event::Lost),
     }
+}
+
+/// Whether the engine's provider is overloaded or limits its rate. Spent credit does not pass by waiting.
+fn is_about_load(text: &str) -> bool {
+    pattern!(r"(?i)overloaded|rate[ _-]?limit|too many requests|resource[ _]exhausted|(?:error|status|code)\W{1,3}(?:429|503|529)\b").is_match(text)
+        && !pattern!(r"(?i)insufficient_quota|credit|billing").is_match(text)
 }
 
 impl Talk {

@@ -12,7 +12,7 @@ use crate::{
 };
 
 /// It grows with any change that the other side could not read.
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 pub const VERSION_HEADER: &str = "adjutant-link";
 pub const JOIN_HEADER: &str = "adjutant-join";
 /// A node pings this often, and either side gives up a link that has been silent for three times as long.
@@ -115,6 +115,7 @@ pub enum FileAct {
     Size,
     Get { offset: u64 },
     Put { offset: u64, bytes: String },
+    MakeExecutable,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -164,7 +165,7 @@ pub struct Act {
     pub is_confined: bool,
 }
 
-text_enum! { pub enum Mishap { Missing, SignedOut, Hung, Crashed, Rubbish, Refused } }
+text_enum! { pub enum Mishap { Missing, SignedOut, Hung, Crashed, Rubbish, Busy, Refused } }
 
 impl Event {
     pub fn is_last(&self) -> bool {

@@ -73,6 +73,10 @@ impl Station {
         Ok(())
     }
 
+    pub async fn make_executable(&self, path: &str) -> Result<()> {
+        self.file(path, FileAct::MakeExecutable).await.map(drop)
+    }
+
     /// On another computer the command goes on without the link, and asking again with its ticket gives its outcome.
     pub async fn run(&self, ticket: Ticket, command: Command) -> Result<String> {
         if !self.is_remote() {

@@ -2,6 +2,7 @@
 
 use std::{
     io::{self, Read, Seek, SeekFrom, Write},
+    os::unix::fs::PermissionsExt,
     path::{Path, PathBuf},
 };
 
@@ -39,6 +40,10 @@ impl Workspace {
             }
             FileAct::Size => Ok(open(&folder, path, OpenOptions::new().read(true))?.metadata()?.len().to_string()),
             FileAct::Get { offset } => Ok(BASE64_STANDARD.encode(read(&folder, path, offset, PIECE as u64)?)),
+            FileAct::MakeExecutable => {
+                let file = open(&folder, path, OpenOptions::new().read(true))?.into_std();
+                file.set_permissions(PermissionsExt::from_mode(0o755)).map(|()| String::new())
+            }
             FileAct::Write(text) => write(&folder, path, 0, text.as_bytes()),
             FileAct::Put { offset, bytes } => {
                 write(&folder, path, offset, &BASE64_STANDARD.decode(bytes).map_err(io::Error::other)?)

@@ -1,27 +1,32 @@
 //! A run whose thinking is done by a coding engine. Each of the engine's events is stored once, with the number of
 //! the next. What it asks to do becomes a call like any other, so it passes the gate and may park the run.
 
-use std::{collections::BTreeMap, time::Instant};
+use std::{
+    collections::BTreeMap,
+    time::{Duration, Instant},
+};
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::{
-    Failure, Step, Stop,
+    Failure, Step, Stop, Wait,
     calls::ERROR,
     compact,
     driver::{Driver, Flow, GO_ON, Lost},
     mail,
+    retry::Trouble,
     usage::Usage,
 };
 use crate::{
+    audit,
     clock::Moment,
     computer::{
         Station,
         protocol::{Act, Event, Mishap, Order, Prompt, Work},
     },
-    engine::{Call, Profile, Reply, Tokens},
+    engine::{Call, Fault, FaultKind, Profile, Reply, Tokens},
     ids::StepId,
     secrets,
     store::{Json, Tx},
@@ -35,6 +40,8 @@ const MOST_FILES: usize = 10;
 const SEND_FILE: &str = "send_file";
 const GO_BACK: &str = "[You were cut off. Go on from where you were. The outcome of what you were doing is unknown: \
     check before you repeat it, and do nothing again that is done.]";
+
+const TRY_AGAIN: &str = "[Your provider was busy. Go on from where you were.]";
 
 #[derive(Clone)]
 pub struct Coder {
@@ -56,6 +63,9 @@ pub struct Session {
     breaks: u32,
     /// What it has begun and not yet reported on.
     doing: Option<Act>,
+    /// Digests of what it has asked leave for and not yet reported on, which the gate has logged.
+    #[serde(default)]
+    asked: Vec<String>,
     /// What was in its outbox at the end of its last turn, and how many new files there were too many.
     outbox: BTreeMap<String, Moment>,
     left_over: usize,
@@ -91,6 +101,7 @@ impl Driver<'_> {
             let (number, event) = (events.next, self.halt.run_until_cancelled(events.event()).await.ok_or(Lost)??);
             self.session.next = events.next;
             self.note_usage(&event, &profile, began);
+            let wait = self.wait_after(&event);
             let mut tx = self.begin().await?;
             let (doing, goes_on) = (
                 if let Event::Doing(act) = &event { Some(call_of(act)) } else { None },
@@ -99,7 +110,7 @@ impl Driver<'_> {
             if matches!(event, Event::Did { .. }) && !mail::unread(&mut tx, &self.run).await?.is_empty() {
                 link.send(Order::Interrupt(ticket));
             }
-            let trouble = self.store(&mut tx, number, event).await?;
+            let trouble = self.store(&mut tx, number, event, wait.is_some()).await?;
             sql!("UPDATE runs SET session = $2 WHERE id = $1", self.run.id, Json(&self.session)).run(&mut tx).await?;
             if let Some((mishap, detail)) = trouble {
                 return self
@@ -108,6 +119,11 @@ impl Driver<'_> {
                         Stop::Failed(Failure::Engine { engine: coder.engine, computer: station.name, mishap, detail }),
                     )
                     .await;
+            }
+            if let Some(wait) = wait {
+                let until = tx.now + wait;
+                self.run.park(&mut tx, Wait::Model, Some(until)).await?;
+                return self.stop(tx, Stop::Parked).await;
             }
             self.role.advanced(&mut tx, doing.as_ref()).await?;
             tx.commit().await?;
@@ -161,8 +177,43 @@ impl Driver<'_> {
         }
     }
 
+    /// How long to wait for a busy provider, which gets the same patience as a model's. Any step made starts that anew.
+    fn wait_after(&mut self, event: &Event) -> Option<Duration> {
+        let wait = match event {
+            Event::Session(_) | Event::Spent(_) | Event::Lost => return None,
+            Event::Broke { mishap: Mishap::Busy, detail } => {
+                let (setting, key_setting) = Default::default();
+                let fault =
+                    Fault { kind: FaultKind::Busy, detail: detail.clone(), setting, key_setting, retry_after: None };
+                self.trouble.after(&fault, self.run.kind, false, self.db.clock.now())
+            }
+            _ => None,
+        };
+        if wait.is_none() {
+            self.trouble = Trouble::default();
+        }
+        wait
+    }
+
+    /// The gate has logged what the engine asked leave for, and the MCP server its knowledge tools. This logs the rest.
+    async fn log(&mut self, tx: &mut Tx, act: &Act) -> Result<()> {
+        let label = label_of(act);
+        match self.session.asked.iter().position(|asked| *asked == text::digest(&label)) {
+            Some(at) => drop(self.session.asked.remove(at)),
+            None if act.is_confined && act.tool == "other" => {}
+            None => self.brief.payer.asker.actor.did(tx, audit::Act::Called, &label).await?,
+        }
+        Ok(())
+    }
+
     /// Returns what went wrong, if that is the end of the run.
-    async fn store(&mut self, tx: &mut Tx, number: usize, event: Event) -> Result<Option<(Mishap, String)>> {
+    async fn store(
+        &mut self,
+        tx: &mut Tx,
+        number: usize,
+        event: Event,
+        waits: bool,
+    ) -> Result<Option<(Mishap, String)>> {
         let reply = |text: String, calls: Vec<Call>| Step::Reply(Reply { text, calls, echo: None });
         let call =
             |name: &str, arguments| Call { id: format!("call_{}", secrets::token()), name: name.into(), arguments };
@@ -172,10 +223,13 @@ impl Driver<'_> {
             Event::Spent(_) => {}
             Event::Did { said, act, output } => {
                 self.session.doing = None;
+                self.log(tx, &act).await?;
                 self.append(tx, reply(said, vec![call_of(&act)])).await?;
                 self.append(tx, Step::Result(output)).await?;
             }
-            Event::Asks(Act { tool, target, is_confined }) => {
+            Event::Asks(act) => {
+                self.session.asked.push(text::digest(&label_of(&act)));
+                let Act { tool, target, is_confined } = act;
                 let asked = json!({ "target": target, "tool": tool, "is_confined": is_confined, "number": number });
                 self.append(tx, reply(String::new(), vec![call(PERMISSION, asked)])).await?;
             }
@@ -186,25 +240,29 @@ impl Driver<'_> {
                     new.by_ref().take(MOST_FILES).map(|(path, _)| call(SEND_FILE, json!({ "path": path }))).collect();
                 (self.session.left_over, self.session.doing) = (new.count(), None);
                 (self.session.has_ended, self.session.breaks) = (true, 0);
+                self.session.asked.clear();
                 self.append(tx, reply(text, sendings)).await?;
             }
             Event::Broke { mishap, detail }
-                if !matches!(mishap, Mishap::Crashed | Mishap::Hung)
-                    || self.session.id.is_none()
-                    || self.session.breaks >= MOST_BREAKS =>
+                if !waits
+                    && (!matches!(mishap, Mishap::Crashed | Mishap::Hung)
+                        || self.session.id.is_none()
+                        || self.session.breaks >= MOST_BREAKS) =>
             {
                 self.session.breaks = 0;
                 return Ok(Some((mishap, detail)));
             }
             cut @ (Event::Broke { .. } | Event::Lost) => {
-                self.session.breaks += u32::from(!matches!(cut, Event::Lost));
-                self.run.calls_left -= 1;
+                self.session.breaks += u32::from(!waits && !matches!(cut, Event::Lost));
+                self.run.calls_left -= i64::from(!waits);
+                let news = if waits && self.session.doing.is_none() { TRY_AGAIN } else { GO_BACK };
                 if let Some(act) = self.session.doing.take() {
+                    self.log(tx, &act).await?;
                     self.append(tx, reply(String::new(), vec![call_of(&act)])).await?;
                     self.append(tx, Step::Result(format!("{ERROR}It was cut off, and its outcome is unknown.")))
                         .await?;
                 }
-                self.append(tx, Step::Input(GO_BACK.into())).await?;
+                self.append(tx, Step::Input(news.into())).await?;
             }
         }
         Ok(None)
@@ -256,6 +314,10 @@ impl Driver<'_> {
         self.is_prepared = false;
         self.go_on(tx).await
     }
+}
+
+fn label_of(act: &Act) -> String {
+    format!("{} {}", act.tool, act.target)
 }
 
 /// As the hub's own tool would have been called.

@@ -1,4 +1,4 @@
-use std::path::PathBuf;
+use std::{os::unix::fs::PermissionsExt, path::PathBuf};
 
 use anyhow::Result;
 use schemars::JsonSchema;
@@ -54,12 +54,11 @@ impl Caller<'_> {
         let found = walkdir::WalkDir::new(folder).into_iter().filter_entry(is_shown).flatten().filter(is_small);
         let files: Vec<PathBuf> = found.take(MOST_FILES).map(|entry| entry.into_path()).collect();
         for file in files.iter().filter(|_| files.len() > 1) {
-            station
-                .put(
-                    &format!("skills/{}/{}", skill.name, file.strip_prefix(folder)?.display()),
-                    &tokio::fs::read(file).await?,
-                )
-                .await?;
+            let path = format!("skills/{}/{}", skill.name, file.strip_prefix(folder)?.display());
+            station.put(&path, &tokio::fs::read(file).await?).await?;
+            if tokio::fs::metadata(file).await?.permissions().mode() & 0o111 != 0 {
+                station.make_executable(&path).await?;
+            }
         }
         Ok(files.len() > 1)
     }
