@@ -8,8 +8,9 @@ use crate::{
     bot_commands::{self, Input},
     chat::turn::{Enclosure, Said},
     hub::Hub,
-    ids::ChatId,
+    ids::{ChatId, ComputerId},
     knowledge::{chores::Upload, files::extension},
+    ledger::{self, Account, Sums},
     locale::Msg,
     run::files::File,
     store::Tx,
@@ -47,7 +48,7 @@ pub async fn run(hub: &Hub, chat: ChatId) -> Result<()> {
             let read = if parcel.tries > MOST_TRIES {
                 Err(msg!("failure-crashing").into())
             } else {
-                read(hub, part, upload).await
+                read(hub, chat, part, upload).await
             };
             readings.push((upload.clone(), read.map_err(Msg::of_error)));
         }
@@ -64,7 +65,7 @@ pub async fn run(hub: &Hub, chat: ChatId) -> Result<()> {
     }
 }
 
-async fn read(hub: &Hub, part: &Part, upload: &Upload) -> Result<Read> {
+async fn read(hub: &Hub, chat: ChatId, part: &Part, upload: &Upload) -> Result<Read> {
     let config = &hub.config;
     if upload.size > LARGEST_MB << 20 {
         refuse!("file-too-large", limit = LARGEST_MB as i64);
@@ -73,7 +74,7 @@ async fn read(hub: &Hub, part: &Part, upload: &Upload) -> Result<Read> {
     let api = Api::new(config.telegram.as_ref().ok_or(msg!("file-not-downloaded"))?)?;
     let bytes = api.download(&upload.id).await.ok_or(msg!("file-not-downloaded"))?;
     if part.is_speech {
-        return Ok(Read::Speech(crate::speech::transcribe(config, &upload.name, bytes).await?));
+        return transcribe(hub, chat, &upload.name, bytes).await.map(Read::Speech);
     }
     let (home, name) = (config.home.clone(), upload.name.clone());
     let (blob, text) = tokio::task::spawn_blocking(move || {
@@ -96,6 +97,20 @@ async fn read(hub: &Hub, part: &Part, upload: &Upload) -> Result<Read> {
         Err(why) if has_words => Ok(Read::Unread(blob, why)),
         Err(why) => Err(why.into()),
     }
+}
+
+/// An answered call goes in the ledger: free on this machine, and elsewhere at an unknown price.
+async fn transcribe(hub: &Hub, chat: ChatId, name: &str, audio: Vec<u8>) -> Result<String> {
+    let heard = crate::speech::transcribe(&hub.config, name, audio).await;
+    if let Some(speech) = hub.config.speech.as_ref().filter(|_| crate::speech::was_answered(&heard)) {
+        let mut tx = hub.db.begin().await?;
+        let agent = Chat::load(&mut tx, chat).await?.agent_id;
+        let account = Account { agent, computer: ComputerId::HUB, kind: "speech", model: &speech.model };
+        let cost = crate::config::is_loopback(&speech.url).then_some(0);
+        ledger::add(&mut tx, hub.db.clock.now(), account, Sums::of_call(cost, 0)).await?;
+        tx.commit().await?;
+    }
+    Ok(heard?)
 }
 
 async fn enclose(tx: &mut Tx, chat: ChatId, blob: Blob, text: Option<String>) -> Result<Enclosure> {

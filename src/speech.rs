@@ -32,3 +32,8 @@ pub async fn transcribe(config: &Config, name: &str, audio: Vec<u8>) -> Result<S
         false => Err(msg!("speech-silent")),
     }
 }
+
+/// Whether the endpoint did its work, even if it heard no words.
+pub fn was_answered(heard: &Result<String, Msg>) -> bool {
+    heard.as_ref().err().is_none_or(|why| why.key == "speech-silent")
+}

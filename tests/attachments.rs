@@ -52,6 +52,8 @@ fn a_voice_note_is_shown_and_taken_as_typed_words() {
         speaks(&owner, answer.as_bytes());
         has(owner.last().text, said);
     }
+    let counted = adjutant::sql!("SELECT calls FROM ledger WHERE kind = 'speech' AND NOT hourly");
+    assert_eq!(hub.count(counted), 2);
 }
 
 #[test]

@@ -63,6 +63,8 @@ fn an_endpoint_can_give_the_embeddings() {
 
     has(found.lines().next().unwrap(), "Teeth");
     lacks(found, "keywords");
+    let counted = sql!("SELECT calls, tokens FROM ledger WHERE kind = 'embedding' AND NOT hourly");
+    assert!(matches!(hub.rows::<(i64, i64)>(counted)[..], [(2.., 2..)]));
 }
 
 #[test]

@@ -217,6 +217,8 @@ ledger-kind = { $kind ->
     [analysis] analysis
     [text] text
     [search] search
+    [speech] transcription
+    [embedding] search by meaning
    *[errand] errands
 }
 readiness = **Readiness: { $score } of 100**{ $count ->

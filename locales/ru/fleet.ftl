@@ -215,6 +215,8 @@ ledger-kind = { $kind ->
     [analysis] анализ
     [text] текст
     [search] поиск
+    [speech] расшифровка речи
+    [embedding] поиск по смыслу
    *[errand] поручения
 }
 readiness = **Готовность: { $score } из 100**{ $count ->

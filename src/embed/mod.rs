@@ -10,8 +10,9 @@ use url::Url;
 
 use self::bert::Bert;
 use crate::{
-    config::{Config, Embeddings},
+    config::{Config, Embeddings, is_loopback},
     engine::ApiEngine,
+    ledger::Sums,
 };
 
 /// A unit vector with a signed byte for each dimension, scaled to use them all.
@@ -24,8 +25,13 @@ pub struct Embedder {
 }
 
 enum Source {
-    Endpoint(Box<ApiEngine>),
-    Local { from: Url, folder: PathBuf, model: tokio::sync::Mutex<Option<Arc<Bert>>> },
+    /// With what a call costs: nothing on this machine, and elsewhere unknown.
+    Endpoint(Box<ApiEngine>, Option<i64>),
+    Local {
+        from: Url,
+        folder: PathBuf,
+        model: tokio::sync::Mutex<Option<Arc<Bert>>>,
+    },
 }
 
 impl Vector {
@@ -49,7 +55,10 @@ impl Embedder {
             Embeddings::Off => return None,
             Embeddings::Endpoint(model) => Embedder {
                 name: model.name.clone(),
-                source: Source::Endpoint(Box::new(ApiEngine::new(model, &config.secrets))),
+                source: Source::Endpoint(
+                    Box::new(ApiEngine::new(model, &config.secrets)),
+                    model.url.as_ref().is_some_and(is_loopback).then_some(0),
+                ),
             },
             Embeddings::Local(from) => {
                 let source = Source::Local {
@@ -71,14 +80,19 @@ impl Embedder {
     pub async fn prepare(&self, progress: &tokio::sync::watch::Sender<u64>) -> Result<()> {
         match &self.source {
             Source::Local { from, folder, .. } => download::fetch(from, folder, progress).await,
-            Source::Endpoint(_) => Ok(()),
+            Source::Endpoint(..) => Ok(()),
         }
     }
 
-    pub async fn embed(&self, texts: Vec<String>) -> Result<Vec<Vector>> {
-        let count = texts.len();
+    /// Also returns what a call to an endpoint adds to the ledger.
+    pub async fn embed(&self, texts: Vec<String>) -> Result<(Vec<Vector>, Option<Sums>)> {
+        let (count, mut used) = (texts.len(), None);
         let floats = match &self.source {
-            Source::Endpoint(engine) => engine.embed(texts).await.map_err(|fault| fault.explain())?,
+            Source::Endpoint(engine, cost) => {
+                let (floats, tokens) = engine.embed(texts).await.map_err(|fault| fault.explain())?;
+                used = Some(Sums::of_call(*cost, tokens));
+                floats
+            }
             Source::Local { folder, model, .. } => {
                 let (mut loaded, folder) = (model.lock().await, folder.clone());
                 let bert = match loaded.clone() {
@@ -93,7 +107,7 @@ impl Embedder {
             }
         };
         anyhow::ensure!(floats.len() == count, "{} embeddings came for {count} texts", floats.len());
-        Ok(floats.into_iter().map(Vector::of).collect())
+        Ok((floats.into_iter().map(Vector::of).collect(), used))
     }
 
     /// Lets go of the model's weights until they are next needed.

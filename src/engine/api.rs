@@ -55,10 +55,13 @@ impl ApiEngine {
         Ok((client, target))
     }
 
-    pub async fn embed(&self, texts: Vec<String>) -> Result<Vec<Vec<f32>>, Fault> {
+    /// The vectors, and the tokens that the endpoint says it read.
+    pub async fn embed(&self, texts: Vec<String>) -> Result<(Vec<Vec<f32>>, i64), Fault> {
         let fault = |error| Fault::from_error(&error, false, &self.model, &self.secrets);
         let (client, target) = self.client.get_or_try_init(|| self.connect()).await.map_err(fault)?;
-        Ok(client.embed_batch(target.clone(), texts, None).await.map_err(fault)?.into_vectors())
+        let answer = client.embed_batch(target.clone(), texts, None).await.map_err(fault)?;
+        let tokens = answer.usage.prompt_tokens.unwrap_or(0).max(0).into();
+        Ok((answer.into_vectors(), tokens))
     }
 
     fn options(&self, request: &Request) -> ChatOptions {

@@ -122,9 +122,9 @@ impl Since {
         self.groups(conn, query, Whose::All).await
     }
 
-    /// What was spent in chats, which no run counts.
+    /// What was spent on chats, speech and embeddings, which no run counts.
     pub async fn on_chat(self, conn: &mut Conn) -> Result<Sums> {
-        let select = "SELECT CAST(coalesce(sum(cost), 0) AS BIGINT), CAST(coalesce(sum(tokens), 0) AS BIGINT) FROM ledger WHERE hourly = $1 AND slot >= $2 AND kind = 'chat'";
+        let select = "SELECT CAST(coalesce(sum(cost), 0) AS BIGINT), CAST(coalesce(sum(tokens), 0) AS BIGINT) FROM ledger WHERE hourly = $1 AND slot >= $2 AND kind IN ('chat', 'speech', 'embedding')";
         sql!(select, self.hourly, self.slot).one(conn).await.map(|(cost, tokens)| Sums {
             cost,
             tokens,

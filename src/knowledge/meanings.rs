@@ -10,7 +10,8 @@ use crate::{
     clock::{MINUTE, Moment},
     config::Config,
     embed::{Embedder, Vector},
-    ids::ProjectId,
+    ids::{AgentId, ComputerId, ProjectId},
+    ledger::{self, Account},
     store::{Conn, Db, Tx, facts::Fact},
 };
 
@@ -59,7 +60,20 @@ impl Meanings {
 
     async fn embed(&self, db: &Db, texts: Vec<String>) -> Result<Vec<Vector>> {
         *self.used_at.lock() = Some(db.clock.now());
-        self.embedder.as_ref().context("embeddings are off")?.embed(texts).await
+        let embedder = self.embedder.as_ref().context("embeddings are off")?;
+        let (vectors, used) = embedder.embed(texts).await?;
+        if let Some(sums) = used {
+            let account = Account {
+                agent: AgentId::ASSISTANT,
+                computer: ComputerId::HUB,
+                kind: "embedding",
+                model: &embedder.name,
+            };
+            let mut tx = db.begin().await?;
+            ledger::add(&mut tx, db.clock.now(), account, sums).await?;
+            tx.commit().await?;
+        }
+        Ok(vectors)
     }
 
     /// Embeds the newest fragments that have no vector. False when there was none.
