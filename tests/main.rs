@@ -17,6 +17,7 @@ mod computers;
 mod conversation;
 mod delivery;
 mod digests;
+mod doctor;
 mod documents;
 mod emergencies;
 mod engines;

@@ -9,7 +9,9 @@ use super::{checks, explain, local, reach, screen};
 use crate::{
     clock::Clock,
     config::{Config, Vars},
+    fleet::census::Census,
     hub::Hub,
+    ids::ComputerId,
     locale::Msg,
     secrets::Secrets,
     store::{Location, Seat},
@@ -40,8 +42,8 @@ impl Report {
 /// True when nothing is wrong.
 pub async fn run() -> bool {
     let mut report = Report::default();
-    let config = match Vars::load().and_then(|vars| Config::from_vars(&vars)) {
-        Ok(config) => config,
+    let (config, vars) = match Vars::load().and_then(|vars| Ok((Config::from_vars(&vars)?, vars))) {
+        Ok(read) => read,
         Err(error) => return report.check(Err(error)),
     };
     report.secrets = config.secrets.clone();
@@ -49,7 +51,10 @@ pub async fn run() -> bool {
     config.warnings.iter().for_each(|warning| report.note(warning.clone()));
 
     match Hub::open(config.clone(), Clock::System).await {
-        Ok(hub) => stored(&mut report, &hub).await,
+        Ok(hub) => {
+            stored(&mut report, &hub).await;
+            services(&mut report, &hub, &vars).await
+        }
         Err(error) => drop(report.check(Err(error))),
     }
     match &config.telegram {
@@ -99,6 +104,39 @@ async fn stored(report: &mut Report, hub: &Arc<Hub>) {
     match &hub.config.search {
         Some(service) => drop(report.check(hub.fetcher.search(service, "weather").await.map(|_| msg!("check-search")))),
         None => report.note(msg!("check-no-search")),
+    }
+}
+
+/// Only those that are set up are tried.
+async fn services(report: &mut Report, hub: &Hub, vars: &Vars) {
+    let config = &hub.config;
+    if ["ADJUTANT_SPEECH_URL", "ADJUTANT_SPEECH_KEY", "ADJUTANT_SPEECH_MODEL"]
+        .iter()
+        .any(|name| vars.get(name).is_some())
+    {
+        report.check(checks::speech(config).await);
+    }
+    match &hub.meanings.embedder {
+        Some(embedder) if embedder.is_ready() => drop(report.check(checks::embeddings(embedder).await)),
+        Some(_) => report.note(msg!("check-embeddings-later")),
+        None => {}
+    }
+    if let Some(key) = &config.documents.google_account {
+        report.check(checks::google(key).await);
+    }
+    if config.documents.miro_token.is_some() {
+        report.check(checks::miro(&config.documents).await);
+    }
+    // `DOCKER_HOST` may be set for other programs, so it is a fault only when an agent's container is here.
+    let is_needed = Census::take(&mut hub.db.read()).await.is_ok_and(|census| {
+        let mut profiles = census.agents.iter().map(|agent| &agent.profile);
+        profiles.any(|profile| profile.container.is_some() && profile.computer.is_none_or(|id| id == ComputerId::HUB))
+    });
+    if is_needed || vars.get("DOCKER_HOST").is_some() {
+        match checks::docker(&config.docker).await {
+            Err(why) if !is_needed => report.note(why),
+            outcome => drop(report.check(outcome.map_err(Into::into))),
+        }
     }
 }
 

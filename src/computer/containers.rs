@@ -14,7 +14,7 @@ use super::protocol::ContainerAct;
 const SECONDS: u64 = 30;
 
 /// A list is the JSON of each container's name and whether it runs.
-pub(super) async fn apply(socket: &str, act: ContainerAct) -> Result<String> {
+pub async fn apply(socket: &str, act: ContainerAct) -> Result<String> {
     let docker = Docker::connect_with_socket(socket, SECONDS, API_DEFAULT_VERSION)?.negotiate_version().await?;
     match act {
         ContainerAct::Stop(name) => docker.stop_container(&name, None).await?,

@@ -2,7 +2,7 @@
 //! included, and the hub reaches it over a [`Link`].
 
 mod acp;
-mod containers;
+pub mod containers;
 mod facts;
 mod journal;
 mod link;

@@ -32,6 +32,12 @@ pub async fn read(client: &Client, config: &Documents, id: &str, is_doc: bool, p
     }
 }
 
+/// Signs in as the service account, and returns its address.
+pub async fn sign_in(client: &Client, file: &Path) -> Result<String> {
+    let account = Account::load(file)?;
+    account.token(client).await.map(|_| account.client_email.clone())
+}
+
 /// `None` when it is private or missing, which Google does not always tell apart.
 async fn by_link(client: &Client, config: &Documents, id: &str, is_doc: bool) -> Result<Option<Read>> {
     let path =

@@ -8,7 +8,12 @@ use secrecy::ExposeSecret;
 use serde_json::Value;
 
 use super::{Read, text, unreachable};
-use crate::{clock::SECOND, config::Documents, locale::Arg, text};
+use crate::{
+    clock::SECOND,
+    config::Documents,
+    locale::{Arg, Msg},
+    text,
+};
 
 /// Of fifty items each.
 const MOST_PAGES: usize = 200;
@@ -33,6 +38,17 @@ pub async fn read(client: &Client, config: &Documents, id: &str) -> Result<Read>
         }
     }
     refuse!("document-many-items", limit = Arg::Amount(MOST_PAGES as i64 * 50))
+}
+
+pub async fn try_token(client: &Client, config: &Documents) -> Result<()> {
+    let token = config.miro_token.as_ref().ok_or(msg!("document-no-miro"))?.expose_secret();
+    match get(client, token, &format!("{}v2/boards", config.miro_api), &[("limit", "1")]).await {
+        // With no board named, only the token can be at fault.
+        Err(error) if error.downcast_ref::<Msg>().is_some_and(|why| why.key == "document-no-board") => {
+            refuse!("document-miro-token")
+        }
+        listed => listed.map(drop),
+    }
 }
 
 async fn get(client: &Client, token: &str, url: &str, query: &[(&str, &str)]) -> Result<Value> {

@@ -54,7 +54,7 @@ impl Address {
 
     /// The hub's credentials open whatever was shared with it, so only `privileged` readers get their use.
     pub async fn read(&self, config: &Documents, privileged: bool) -> Result<Read> {
-        let client = reqwest::Client::builder().timeout(LONGEST_CALL).build()?;
+        let client = client()?;
         match self {
             Address::Doc(id) => google::read(&client, config, id, true, privileged).await,
             Address::Slides(id) => google::read(&client, config, id, false, privileged).await,
@@ -62,6 +62,19 @@ impl Address {
             Address::Board(id) => miro::read(&client, config, id).await,
         }
     }
+}
+
+fn client() -> Result<reqwest::Client> {
+    Ok(reqwest::Client::builder().timeout(LONGEST_CALL).build()?)
+}
+
+/// Returns the address of the service account that this key opens.
+pub async fn try_google(key: &std::path::Path) -> Result<String> {
+    google::sign_in(&client()?, key).await
+}
+
+pub async fn try_miro(config: &Documents) -> Result<()> {
+    miro::try_token(&client()?, config).await
 }
 
 fn unreachable(error: reqwest::Error) -> Msg {
