@@ -5,6 +5,7 @@ use tokio::sync::watch;
 
 use crate::{
     attention::{Chat, outbox},
+    audit::Act,
     card::{Button, Card},
     clock::SECOND,
     documents::Address,
@@ -37,7 +38,7 @@ pub async fn run(hub: &Hub, id: ChoreId) -> Result<()> {
         _ if chore.tries > MOST_TRIES => Err(msg!("failure-crashing").into()),
         (Err(error), _) => Err(error),
         (Ok(access), Work::Search(query)) => found(hub, &access, query).await,
-        (Ok(access), Work::Connect(link)) => connect(hub, &access, link).await,
+        (Ok(access), Work::Connect(link)) => connect(hub, &access, &chat, link).await,
         (Ok(access), Work::Save(upload)) => save(hub, &access, &chat, &chore, upload).await,
     };
     let card = done.unwrap_or_else(|error| chat.language().card(Msg::of_error(error)));
@@ -67,12 +68,13 @@ async fn found(hub: &Hub, access: &Access, query: &str) -> Result<Card> {
     ))
 }
 
-async fn connect(hub: &Hub, access: &Access, link: &str) -> Result<Card> {
+async fn connect(hub: &Hub, access: &Access, chat: &Chat, link: &str) -> Result<Card> {
     let (address, language) = (Address::of(link).context("a chore's link was checked")?, access.person.language);
     let doc =
         connected::doc(&hub.config, &address, address.read(&hub.config.documents, access.person.is_owner()).await?)?;
     let receipt = language.receipt(msg!("kb-connected", title = &doc.title, project = &access.project.name));
     let mut tx = hub.db.begin().await?;
+    access.log(&mut tx, &chat.actor(), Act::Added, &doc).await?;
     let id = connected::connect(&mut tx, access, &address, doc).await?;
     tx.commit().await.map(|()| receipt.row([language.button(msg!("button-open"), ReadButton { read_item: id })]))
 }

@@ -21,6 +21,7 @@ text_enum! { pub enum Act {
     LetThrough, Rejected, Answered, Snoozed, Hid, HandedOver, Escalated, Restored, Withdrew, Earned, Revoked,
     SetTerm, RemovedTerm, ChangedSetting, ChangedWebhook, SignedIn, SignedOut, MadeKey, RevokedKey, Invited, Granted, TookAway, Removed,
     SetMember, Imported, RolledBack, Reverted, ChangedAgent, SetRule, ChangedFleet, Held, Released, Stopped, Restarted, Marked, DeclaredIncident, EndedIncident,
+        Joined, CreatedProject, Added,
 } }
 
 #[derive(Clone, Debug, sqlx::FromRow)]

@@ -277,7 +277,7 @@ fn every_call_and_decision_is_in_the_audit_log_with_its_entrance() {
         "Adjutant hub task 1: called",
     ];
     assert_eq!(log.into_iter().map(|(row,)| row).collect::<Vec<_>>(), wanted);
-    has(hub.owner().invites(200, "Max").asks("/audit"), "Audit log: 0");
+    has(hub.owner().invites(200, "Max").asks("/audit"), "Audit log: 1\n\nMax joined");
     hub.owner().says("/audit");
     hub.owner().replies(&hub.owner().last(), "what is this?");
     lacks(hub.model.last().text(), "read_file .");

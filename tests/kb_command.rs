@@ -95,3 +95,19 @@ fn markdown_images_and_zips_sent_to_the_chat_are_saved_on_a_press() {
     assert_ne!(hub.stranger().opens(&image).body, "PNG");
     assert_eq!([hub.content("Roof"), hub.content("Wall")], ["It leaks.", "Dry."]);
 }
+
+#[test]
+fn joining_and_what_is_done_to_a_project_directly_are_in_the_audit_log() {
+    let hub = TestHub::start();
+    let owner = hub.owner();
+    owner.invites(200, "Max");
+    let _node = hub.computer("studio").joins();
+    owner.says("/kb new Garden");
+    owner.says("/kb template Bed\nFor a new bed\n## Soil");
+    ["Open", "Delete", "Delete"].iter().for_each(|button| assert_eq!(owner.presses(button), None));
+
+    let log = owner.asks("/audit");
+    for row in ["Max joined", "studio joined", "Olga created a project", "Olga added", "Olga removed", "template Bed"] {
+        has(&log, row);
+    }
+}

@@ -6,6 +6,7 @@ use serde_json::json;
 use super::{Act, Question, Visit, to};
 use crate::{
     attention::{About, Chat, Post},
+    audit,
     card::{self, Button, Page},
     documents::Address,
     ids::{AgentId, ItemId},
@@ -23,7 +24,7 @@ use crate::{
 const LARGEST_MB: u64 = 20;
 
 pub async fn create(visit: &mut Visit<'_>, name: &str) -> Result<()> {
-    let access = Project::create(visit.tx, &visit.chat.person, name).await?;
+    let access = Project::create(visit.tx, &visit.chat.person, &visit.chat.actor(), name).await?;
     super::act(visit, access, Act::Choose).await
 }
 
@@ -54,6 +55,7 @@ pub async fn add_template(visit: &mut Visit<'_>, access: &Access, typed: &str) -
     let templates = outline::all(visit.tx, access, Kind::Template).await?;
     let same = templates.iter().find(|other| text::words(&other.title) == text::words(&doc.title));
     let id = Item::put(visit.tx, access, same.map(|same| same.id), doc.clone()).await?;
+    access.log(visit.tx, &visit.chat.actor(), audit::Act::Added, &doc).await?;
     let receipt = visit.receipt(msg!("kb-template-added", title = doc.title, project = &access.project.name));
     visit.send(receipt.row([visit.button(msg!("button-open"), ReadButton { read_item: id })])).await
 }

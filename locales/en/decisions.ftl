@@ -306,6 +306,9 @@ audit-deed = { $name } { $act ->
     [invited] invited
     [granted] granted acting tools to
     [took_away] took acting tools from
+    [joined] joined
+    [created_project] created a project
+    [added] added
    *[removed] removed
 }
 audit-source = { $entrance ->

@@ -306,6 +306,9 @@ audit-deed = { $name }: { $act ->
     [invited] приглашение
     [granted] выданы действующие инструменты
     [took_away] отозваны действующие инструменты
+    [joined] подключение
+    [created_project] создан проект
+    [added] добавлено
    *[removed] удаление
 }
 audit-source = { $entrance ->

@@ -60,7 +60,7 @@ pub async fn key(config: Config, command: KeyCommand) -> Result<()> {
         KeyCommand::Create { project: Some(name), role, .. } => {
             let access = match Project::named(&mut tx, &owner, &name).await? {
                 Some(access) => access,
-                None => Project::create(&mut tx, &owner, &name).await?,
+                None => Project::create(&mut tx, &owner, &owner.actor(Entrance::Cli, "key"), &name).await?,
             };
             access.make_key(&mut tx, &by, role).await?.1
         }

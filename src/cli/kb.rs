@@ -36,7 +36,9 @@ pub async fn run(config: Config, command: KbCommand) -> Result<()> {
         (None, KbCommand::Import(_)) if !path.exists() => {
             refuse!("import-no-source", path = path.display().to_string())
         }
-        (None, KbCommand::Import(_)) => Project::create(&mut tx, &owner, project).await?,
+        (None, KbCommand::Import(_)) => {
+            Project::create(&mut tx, &owner, &owner.actor(Entrance::Cli, "kb"), project).await?
+        }
         (None, KbCommand::Export(_)) => refuse!("project-closed"),
     };
     tx.commit().await?;

@@ -54,7 +54,8 @@ pub async fn discard(tx: &mut Tx, access: &Access, by: &Actor, id: ItemId) -> Re
     if matches!(doc.kind, Kind::Page | Kind::Task) {
         refuse!("kb-wrong-kind", id = id, kind = doc.kind.as_str());
     }
-    Item::write(tx, access, id, &doc, Byline::of(&by.name)).await.map(|_| doc)
+    Item::write(tx, access, id, &doc, Byline::of(&by.name)).await?;
+    access.log(tx, by, Act::Removed, &doc).await.map(|()| doc)
 }
 
 /// Takes back what a proposal did, all of it or none. Later edits that do not overlap it are kept.

@@ -41,7 +41,7 @@ fn slug(name: &str) -> String {
 }
 
 impl Project {
-    pub async fn create(tx: &mut Tx, owner: &Person, name: &str) -> Result<Access> {
+    pub async fn create(tx: &mut Tx, owner: &Person, by: &Actor, name: &str) -> Result<Access> {
         let name = text::line(name, LONGEST_NAME + 1);
         if !name.contains(char::is_alphanumeric) || name.chars().count() > LONGEST_NAME {
             refuse!("project-name-wrong", limit = LONGEST_NAME);
@@ -51,6 +51,7 @@ impl Project {
         {
             refuse!("project-name-taken", name = name);
         }
+        by.did(tx, Act::CreatedProject, &name).await?;
         Project::insert(tx, owner, &name, &slug(&name), false).await
     }
 
@@ -158,6 +159,11 @@ impl Access {
 
     pub fn may_manage(&self) -> bool {
         self.person.is_owner() || self.project.owner_id == self.person.id
+    }
+
+    /// Logs what a person has done to one of its items directly.
+    pub async fn log(&self, tx: &mut Tx, by: &Actor, act: Act, doc: &super::Doc) -> Result<()> {
+        by.did(tx, act, &format!("{}: {} {}", self.project.name, doc.kind.as_str(), doc.title)).await
     }
 
     /// Makes it the chat's current project.

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::Agent;
 use crate::{
-    audit::{Act, Actor},
+    audit::{Act, Actor, Entrance},
     clock::{DAY, Moment},
     computer::Facts,
     ids::{ComputerId, ProcessId},
@@ -86,7 +86,13 @@ impl Computer {
     pub async fn join(tx: &mut Tx, code: &str, key: &str) -> Result<Option<Computer>> {
         let update =
             "UPDATE computers SET key_hash = $2, code_hash = NULL WHERE code_hash = $1 AND invited_at > $3 RETURNING *";
-        sql!(update, text::digest(code), text::digest(key), tx.now - DAY).optional(tx).await
+        let joined: Option<Computer> =
+            sql!(update, text::digest(code), text::digest(key), tx.now - DAY).optional(tx).await?;
+        if let Some(Computer { name, .. }) = &joined {
+            let actor = Actor { person_id: None, name: name.clone(), entrance: Entrance::Api, client: "node".into() };
+            actor.did(tx, Act::Joined, name).await?;
+        }
+        Ok(joined)
     }
 
     /// False if it has been revoked meanwhile.

@@ -5,6 +5,7 @@ use chrono_tz::Tz;
 
 use super::{Account, Person, Role};
 use crate::{
+    audit::{Act, Entrance},
     clock::DAY,
     ids::PersonId,
     secrets,
@@ -53,7 +54,12 @@ pub async fn redeem(tx: &mut Tx, token: &str, account: &Account, zone: Tz) -> Re
         Some(by) => Person::load(tx, by).await.map(|by| (!by.removed, by.zone))?,
         None => (!is_paired(tx).await?, zone),
     };
-    if valid { Person::admit(tx, account, role, zone).await.map(Some) } else { Ok(None) }
+    if !valid {
+        return Ok(None);
+    }
+    let person = Person::admit(tx, account, role, zone).await?;
+    let actor = person.actor(Entrance::Telegram, &format!("chat {}", account.id));
+    actor.did(tx, Act::Joined, person.role.as_str()).await.map(|()| Some(person))
 }
 
 async fn is_paired(conn: &mut Conn) -> Result<bool> {
