@@ -20,7 +20,7 @@ pub async fn command(visit: &mut Visit<'_>, word: &str) -> Result<()> {
         ("login", card) => super::login::link(visit, card).await,
         ("question", id) => super::decisions::show(visit, DecisionId(id.parse().unwrap_or(0))).await,
         ("trouble", _) => super::fleet::show(visit, crate::fleet::views::View::trouble()).await,
-        ("going", _) if visit.chat.person.is_owner() => super::fleet::command(visit, "runs", "working").await,
+        ("going", _) if visit.chat.person.is_owner() => super::fleet::command(visit, "runs", "going").await,
         ("going", _) => super::going::list(visit, 1).await,
         _ => greet(visit).await,
     }

@@ -60,6 +60,13 @@ macro_rules! text_enum {
     };
 }
 
+/// The condition that a row's agent is deployed. One whose container does not exist is in no number.
+macro_rules! deployed {
+    () => {
+        "agent_id NOT IN (SELECT id FROM agents WHERE container = 'missing')"
+    };
+}
+
 /// A regular expression, compiled when it is first used.
 macro_rules! pattern {
     ($source:expr) => {{

@@ -243,3 +243,26 @@ fn a_fleet_groups_agents_and_gives_them_a_policy_and_a_shared_cap() {
     browser.approves_first();
     assert_eq!(agents[1].command(), "run");
 }
+
+#[test]
+fn an_external_run_moves_across_the_board_and_leaves_every_count_with_its_container() {
+    let hub = TestHub::start();
+    let (owner, agent, browser) = (hub.owner(), hub.agent("crawler"), hub.browser());
+    let board = || owner.asks("/board").lines().next().unwrap().matches(char::is_numeric).collect::<String>();
+    [("a", "running"), ("b", "running"), ("c", "failed")].iter().for_each(|(run, status)| agent.reports(run, status));
+    assert_eq!(board(), "02000");
+    agent.asks("Ship it?", json!({ "agentChatId": "a" }));
+    assert_eq!(board(), "01010");
+    agent.asks("Which shop?", json!({ "type": "question" }));
+    assert_eq!(board(), "00110");
+    has(browser.opens("/decisions").text("header"), "Runs going: 2");
+
+    owner.says("/agents crawler container crawl-1");
+    hub.write(adjutant::sql!("UPDATE agents SET container = 'missing' WHERE external"));
+
+    assert_eq!(board(), "00000");
+    assert!(!browser.opens("/decisions").text("header").contains("Runs going: 2"));
+    assert!(!owner.asks("/runs failed").contains("crawler"));
+    owner.says("/agents crawler container -");
+    assert_eq!(board(), "00110");
+}

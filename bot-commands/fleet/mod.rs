@@ -110,7 +110,7 @@ pub async fn command(visit: &mut Visit<'_>, name: &str, words: &str) -> Result<(
         .or_else(|| chosen(Period::iter(), |period| msg!("chart-span", period = period), &number))
         .unwrap_or_default();
     let columns = [Which::Queued, Which::Working, Which::Blocked, Which::InReview, Which::Done, Which::Failed];
-    let which = chosen(columns, Which::label, &rest);
+    let which = chosen(columns.into_iter().chain((name == "runs").then_some(Which::Going)), Which::label, &rest);
     let (_, view) = View::all().into_iter().find(|(known, _)| *known == name).context("the command is a view's")?;
     let view = match (view, whose) {
         (View::Registry(_) | View::Chart(_), _) if let Some((_, saved)) = saved => saved,

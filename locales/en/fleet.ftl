@@ -169,6 +169,7 @@ runs-which = { $which ->
     [in_review] In review
     [done] Done, 24 h
     [failed] Failed, 24 h
+    [going] Going
    *[all] All
 }
 runs = { $total ->

@@ -169,6 +169,7 @@ runs-which = { $which ->
     [in_review] На проверке
     [done] Готово за сутки
     [failed] Ошибки за сутки
+    [going] Идут
    *[all] Все
 }
 runs = { $total ->

@@ -21,6 +21,8 @@ use crate::{
 pub enum Which {
     #[default]
     All,
+    /// All that are running. The board has an external agent's under what it waits for.
+    Going,
     Queued,
     Working,
     Blocked,
@@ -62,7 +64,7 @@ pub struct Moved {
 /// The count and the page of the tasks and the reported runs that meet these conditions, in the order of the third
 /// column. Each takes `$1`, which is a time or an agent.
 macro_rules! listed {
-    ($own:expr, $own_order:literal, $reported:literal, $reported_order:literal) => {
+    ($own:expr, $own_order:literal, $reported:expr, $reported_order:literal) => {
         (
             concat!(
                 "SELECT (SELECT count(*) FROM tasks JOIN runs ON runs.id = run_id WHERE ",
@@ -92,31 +94,75 @@ macro_rules! in_review {
     };
 }
 
+/// That a reported run's agent has a pending entry of this kind, for that run or for none in particular.
+macro_rules! asks {
+    ($kind:literal) => {
+        concat!(
+            "EXISTS (SELECT 1 FROM decisions WHERE decisions.agent_id = reported_runs.agent_id
+                AND decisions.status = 'pending' AND decisions.kind = '",
+            $kind,
+            r#"' AND (matter LIKE '%"run":null%'
+                OR replace(matter, '"run":"' || reported_runs.name || '"', '') <> matter))"#
+        )
+    };
+}
+
+/// That a reported run's agent waits for an answer, is held, or says that it is waiting.
+macro_rules! waits {
+    () => {
+        concat!(
+            "(",
+            asks!("question"),
+            " OR agent_id IN (SELECT agent_id FROM holds WHERE person_id IS NULL
+                UNION ALL SELECT id FROM agents WHERE signal LIKE '%waiting_for%'))"
+        )
+    };
+}
+
+macro_rules! reported {
+    ($($condition:expr),*) => {
+        concat!(deployed!(), " AND ", $($condition),*)
+    };
+}
+
 impl Which {
     fn queries(self, now: Moment) -> ((&'static str, &'static str), i64) {
         let queries = match self {
             Which::All => listed!("TRUE", "tasks.created_at", "TRUE", "created_at"),
             Which::Of(_) => listed!("agent_id = $1", "tasks.created_at", "agent_id = $1", "created_at"),
-            Which::Working => listed!("status = 'running'", "tasks.created_at", "status = 'running'", "touched_at"),
+            Which::Going => {
+                listed!("status = 'running'", "tasks.created_at", reported!("status = 'running'"), "touched_at")
+            }
+            Which::Working => listed!(
+                "status = 'running'",
+                "tasks.created_at",
+                reported!("status = 'running' AND NOT ", asks!("review"), " AND NOT ", waits!()),
+                "touched_at"
+            ),
             Which::Failed => listed!(
                 "status = 'failed' AND ended_at >= $1",
                 "ended_at",
-                "status = 'failed' AND ended_at >= $1",
+                reported!("status = 'failed' AND ended_at >= $1"),
                 "ended_at"
             ),
             Which::InReview => {
-                listed!(concat!("tasks.id IN (", in_review!(), ")"), "tasks.created_at", "FALSE", "created_at")
+                listed!(
+                    concat!("tasks.id IN (", in_review!(), ")"),
+                    "tasks.created_at",
+                    reported!("status = 'running' AND ", asks!("review")),
+                    "created_at"
+                )
             }
             Which::Blocked => listed!(
                 concat!(unfinished!(), " AND status = 'waiting' AND tasks.id NOT IN (", in_review!(), ")"),
                 "touched_at",
-                "FALSE",
+                reported!("status = 'running' AND NOT ", asks!("review"), " AND ", waits!()),
                 "created_at"
             ),
             Which::Done => listed!(
                 concat!("status = 'done' AND ended_at >= $1 AND tasks.id NOT IN (", in_review!(), ")"),
                 "ended_at",
-                "status = 'done' AND ended_at >= $1",
+                reported!("status = 'done' AND ended_at >= $1"),
                 "ended_at"
             ),
             Which::Queued => listed!(
@@ -152,8 +198,8 @@ pub(super) async fn count_failed(conn: &mut Conn, since: Moment) -> Result<i64> 
 
 /// The agents of the runs that have failed in the last 24 hours, each with how many.
 pub(super) async fn failures(conn: &mut Conn) -> Result<HashMap<AgentId, i64>> {
-    let select = "SELECT agent_id, count(*) FROM (SELECT agent_id FROM runs WHERE status = 'failed' AND ended_at >= $1 AND kind = 'task'
-        UNION ALL SELECT agent_id FROM reported_runs WHERE status = 'failed' AND ended_at >= $1) AS failed GROUP BY agent_id";
+    let select = concat!("SELECT agent_id, count(*) FROM (SELECT agent_id FROM runs WHERE status = 'failed' AND ended_at >= $1 AND kind = 'task'
+        UNION ALL SELECT agent_id FROM reported_runs WHERE status = 'failed' AND ended_at >= $1) AS failed WHERE ", deployed!(), " GROUP BY agent_id");
     Ok(sql!(select, ledger::day_ago(conn.now)).all(conn).await?.into_iter().collect())
 }
 

@@ -202,11 +202,20 @@ impl Agent {
             self.revoke_all(tx, by).await?;
             sql!("UPDATE chats SET agent_id = $2 WHERE agent_id = $1", self.id, AgentId::ASSISTANT).run(tx).await?;
         }
-        let update =
-            "UPDATE agents SET name = $2, folded = $3, owner_id = $4, profile = $5, retired = $6 WHERE id = $1";
-        sql!(update, self.id, self.name, text::fold(&self.name), self.owner_id, self.profile, self.retired)
-            .run(tx)
-            .await?;
+        let update = "UPDATE agents SET name = $2, folded = $3, owner_id = $4, profile = $5, retired = $6,
+            container = CASE WHEN $7 THEN container END WHERE id = $1";
+        sql!(
+            update,
+            self.id,
+            self.name,
+            text::fold(&self.name),
+            self.owner_id,
+            self.profile,
+            self.retired,
+            self.profile.container.is_some()
+        )
+        .run(tx)
+        .await?;
         by.did(tx, if self.retired { Act::Removed } else { Act::ChangedAgent }, &self.name).await
     }
 

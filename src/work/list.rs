@@ -71,10 +71,10 @@ impl Task {
 
 macro_rules! going {
     () => {
-        "(SELECT (SELECT name FROM agents WHERE agents.id = agent_id) AS agent, title, tasks.id AS task, tasks.created_at FROM tasks JOIN runs ON runs.id = run_id
+        concat!("(SELECT (SELECT name FROM agents WHERE agents.id = agent_id) AS agent, title, tasks.id AS task, tasks.created_at FROM tasks JOIN runs ON runs.id = run_id
             WHERE status = 'running' AND runs.kind = 'task' AND ($1 IS NULL OR person_id = $1)
           UNION ALL SELECT agents.name, title, NULL, reported_runs.created_at FROM reported_runs JOIN agents ON agents.id = agent_id
-            WHERE status = 'running' AND ($1 IS NULL OR owner_id = $1)) AS going"
+            WHERE status = 'running' AND ($1 IS NULL OR owner_id = $1) AND ", deployed!(), ") AS going")
     };
 }
 

@@ -132,7 +132,7 @@ impl Reader<'_> {
         let (today, now) = (totals::today(self.conn).await?, self.conn.now);
         let days = totals::recent_days(self.conn, today).await?;
         let spent: Sums = Period::Hours.since(today, now).by_slot(self.conn, Whose::All).await?.into_values().sum();
-        let going = Which::Working.count(self.conn).await?;
+        let going = Which::Going.count(self.conn).await?;
         let failed = Which::Failed.count(self.conn).await?;
         let queue = list::counts(self.conn, self.person).await?;
         let usual_errors = totals::usual(&days, today, |sums| sums.failed);
@@ -149,7 +149,7 @@ impl Reader<'_> {
                 value: shown(going.to_string()),
                 norm: msg!("norm-calm", limit = calm_going),
                 is_high: going > calm_going,
-                opens: runs(Which::Working),
+                opens: runs(Which::Going),
             },
             Gauge {
                 name: "decisions",

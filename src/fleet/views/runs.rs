@@ -58,7 +58,7 @@ impl Reader<'_> {
         };
         let heading = self.card(msg!("runs", which = label, total = page.total)).line("");
         let card = self.with_runs(heading, (page, runs), |page| View::Runs { which, page }).await?;
-        let filters = self.choices([Which::All, Which::Working, Which::Failed, Which::Done], which, |which| {
+        let filters = self.choices([Which::All, Which::Going, Which::Failed, Which::Done], which, |which| {
             (which.label(), View::Runs { which, page: 1 })
         });
         Ok(card.pairs(filters).row([self.back(back)]))
