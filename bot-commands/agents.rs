@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::{
     Visit,
     awaited::{self, Awaited},
+    deletion::{self, Doomed},
     policies, talk,
 };
 use crate::{
@@ -26,6 +27,7 @@ use crate::{
 pub enum Press {
     List { page: i64 },
     Open { agent: AgentId },
+    Keys { agent: AgentId, page: i64 },
     Create { name: String },
     Edit { agent: AgentId },
     Ask { agent: AgentId, field: Field },
@@ -73,6 +75,11 @@ pub async fn restore(visit: &mut Visit<'_>, form: Form) -> Result<()> {
     save(visit, agent, before).await
 }
 
+pub async fn remove(visit: &mut Visit<'_>, id: AgentId) -> Result<()> {
+    let agent = Agent::load(visit.tx, id).await?;
+    save(visit, Agent { retired: true, ..agent.clone() }, agent.form()).await
+}
+
 async fn save(visit: &mut Visit<'_>, agent: Agent, before: Form) -> Result<()> {
     visit.chat.person.must_be_owner()?;
     agent.save(visit.tx, &visit.chat.actor()).await?;
@@ -91,6 +98,7 @@ pub async fn press(visit: &mut Visit<'_>, press: Press) -> Result<()> {
     match press {
         Press::List { page } => list(visit, page).await,
         Press::Open { agent } => open(visit, agent).await,
+        Press::Keys { agent, page } => show(visit, agent, page).await,
         Press::Create { name } => {
             let agent = Agent::create(visit.tx, &visit.chat.person, &name).await?;
             let before = Agent { retired: true, ..agent.clone() }.form();
@@ -110,19 +118,15 @@ pub async fn press(visit: &mut Visit<'_>, press: Press) -> Result<()> {
             awaited::ask(visit, Awaited::AgentField(agent, field), msg!("agent-ask", field = field)).await
         }
         Press::AskToRemove { agent } => {
-            let name = Agent::load(visit.tx, agent).await?.name;
-            visit
-                .confirm(
-                    msg!("agent-confirm-remove", name = name),
-                    (msg!("button-delete"), Press::Remove { agent }),
-                    Press::Open { agent },
-                )
-                .await
+            let Agent { name, external, .. } = Agent::load(visit.tx, agent).await?;
+            let (question, back) = (msg!("agent-confirm-remove", name = &name), Press::Open { agent });
+            // Undo brings an agent back, but not its keys.
+            match external {
+                true => deletion::ask(visit, Doomed::Agent(agent), &name, question, back).await,
+                false => visit.confirm(question, (msg!("button-delete"), Press::Remove { agent }), back).await,
+            }
         }
-        Press::Remove { agent } => {
-            let agent = Agent::load(visit.tx, agent).await?;
-            save(visit, Agent { retired: true, ..agent.clone() }, agent.form()).await
-        }
+        Press::Remove { agent } => remove(visit, agent).await,
         Press::MakeKey { name } => {
             let (agent, key) = Agent::make_key(visit.tx, &visit.chat.actor(), &name).await?;
             open(visit, agent.id).await?;
@@ -181,6 +185,11 @@ async fn list(visit: &mut Visit<'_>, page: i64) -> Result<()> {
 }
 
 async fn open(visit: &mut Visit<'_>, id: AgentId) -> Result<()> {
+    show(visit, id, 1).await
+}
+
+/// Its card, with this page of its keys.
+async fn show(visit: &mut Visit<'_>, id: AgentId, page: i64) -> Result<()> {
     let agent = Agent::load(visit.tx, id).await?;
     let autonomy = crate::decisions::Term::Autonomy(Policy::of(visit.tx, Some(id)).await?.autonomy()).describe();
     let mut card = Card::new(agent.sheet(visit.tx, visit.chat.language()).await?).line(visit.text(autonomy));
@@ -192,12 +201,18 @@ async fn open(visit: &mut Visit<'_>, id: AgentId) -> Result<()> {
             visit.button(msg!("button-own-topic"), talk::Press::Topic { agent: id }),
         ]);
     }
-    for key in agent.keys(visit.tx).await?.iter().rev().take(Page::SIZE as usize) {
+    let keys: Vec<_> = agent.keys(visit.tx).await?.into_iter().rev().collect();
+    let page = Page::of(page, keys.len() as i64);
+    if page.total > 1 {
+        card = card.line(visit.text(msg!("agent-keys", total = page.total)));
+    }
+    for key in page.slice(&keys) {
         let made = visit.moment(key.created_at);
         card = card.line(visit.text(msg!("agent-key-row", ending = &key.ending, made = made)));
         card = card.row([visit
             .button(msg!("button-revoke-key", ending = &key.ending), Press::AskToRevoke { agent: id, key: key.id })]);
     }
+    card = card.row(page.buttons(|page| Press::Keys { agent: id, page }));
     let make = (agent.external && agent.project_id.is_none())
         .then(|| visit.button(msg!("button-make-key"), Press::MakeKey { name: agent.name.clone() }));
     let changes = [

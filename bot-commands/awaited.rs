@@ -38,6 +38,7 @@ pub enum Awaited {
     Zone,
     Setting(Name),
     NameToRemove(PersonId),
+    NameToDelete(super::deletion::Doomed, String),
     TriggerEdit(TriggerId),
     SigningSecret(TriggerId, Scheme),
     Knowledge(ProjectId, super::kb::Question),
@@ -113,6 +114,7 @@ pub async fn answer(visit: &mut Visit<'_>, awaited: Option<Awaited>, text: &str)
         Some(Awaited::AgentField(agent, field)) => super::agents::edit(visit, agent, field, text).await?,
         Some(Awaited::ComputerName) => super::computers::command(visit, text).await?,
         Some(Awaited::Fleet(question)) => super::fleet::answer(visit, question, text).await?,
+        Some(Awaited::NameToDelete(what, name)) => super::deletion::answer(visit, what, &name, text).await?,
         Some(Awaited::NameToRemove(person)) => people::remove(visit, person, text).await?,
     }
     Ok(true)

@@ -12,7 +12,7 @@ use crate::{
         inbox::{self, Item},
     },
     card,
-    card::{Button, Card},
+    card::{Button, Card, Page},
     ids::NoticeId,
     locale,
     locale::{Arg, Msg},
@@ -20,19 +20,29 @@ use crate::{
     work::list::Query,
 };
 
-const MOST_QUESTIONS: usize = 10;
-
 #[derive(Clone, Copy, Serialize, Deserialize)]
 #[serde(tag = "inbox", rename_all = "snake_case")]
 pub enum Press {
-    List { behind: bool, page: i64 },
-    Open { id: NoticeId, behind: bool, page: i64 },
+    List {
+        behind: bool,
+        page: i64,
+    },
+    Open {
+        id: NoticeId,
+        behind: bool,
+        page: i64,
+    },
+    /// The first page of the inbox, under this page of the questions that wait.
+    Questions {
+        page: i64,
+    },
     Collect,
 }
 
 pub async fn press(visit: &mut Visit<'_>, press: Press) -> Result<()> {
     match press {
         Press::List { behind, page } => show(visit, behind, page).await,
+        Press::Questions { page } => draw(visit, false, 1, page).await,
         Press::Collect => collect(visit).await,
         Press::Open { id, behind, page } => {
             let item = inbox::find(visit.tx, visit.chat.person.id, id).await?;
@@ -55,8 +65,12 @@ pub async fn collect(visit: &mut Visit<'_>) -> Result<()> {
 }
 
 pub async fn show(visit: &mut Visit<'_>, behind: bool, page: i64) -> Result<()> {
+    draw(visit, behind, page, 1).await
+}
+
+async fn draw(visit: &mut Visit<'_>, behind: bool, page: i64, questions: i64) -> Result<()> {
     visit.chat.must_be_private()?;
-    let mut card = if behind { Card::default() } else { overview(visit).await? };
+    let mut card = if behind { Card::default() } else { overview(visit, questions).await? };
     let (page, items) = inbox::page(visit.tx, visit.chat.person.id, behind, page).await?;
     card = card.paragraph(visit.text(msg!("inbox-list", behind = behind, total = page.total)));
     let (mut buttons, mut last_day) = (Vec::new(), None);
@@ -85,7 +99,7 @@ pub async fn show(visit: &mut Visit<'_>, behind: bool, page: i64) -> Result<()> 
     visit.show(Post::about(card, About::Digest)).await
 }
 
-async fn overview(visit: &mut Visit<'_>) -> Result<Card> {
+async fn overview(visit: &mut Visit<'_>, page: i64) -> Result<Card> {
     let overview = inbox::overview(visit.tx, visit.chat.person.id).await?;
     let next = visit.moment(overview.next_digest);
     let mut card = visit.card(msg!("inbox-heading", unread = overview.unread, next = next, waiting = overview.waiting));
@@ -99,7 +113,8 @@ async fn overview(visit: &mut Visit<'_>) -> Result<Card> {
         card = card.paragraph(visit.text(msg!("inbox-waiting", total = overview.questions.len())));
     }
     let mut buttons = Vec::new();
-    for task in overview.questions.iter().take(MOST_QUESTIONS) {
+    let page = Page::of(page, overview.questions.len() as i64);
+    for task in page.slice(&overview.questions) {
         let question = task.current_news().map(|news| text::line(&news.told().1, 120)).unwrap_or_default();
         card = card.line(visit.text(msg!("inbox-question", id = task.id, title = &task.title, question = question)));
         buttons.push(Button::new(
@@ -107,7 +122,8 @@ async fn overview(visit: &mut Visit<'_>) -> Result<Card> {
             task_card::Press::Show { task: task.id, back: Query::default() },
         ));
     }
-    Ok(card.grid(buttons))
+    let pages = page.buttons(|page| Press::Questions { page }).into_iter();
+    Ok(card.grid(buttons).row(pages.map(|button| Button { label: format!("❓ ‹{}›", button.label), ..button })))
 }
 
 fn why(item: &Item) -> Msg {

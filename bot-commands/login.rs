@@ -15,7 +15,9 @@ use crate::{
 #[derive(Serialize, Deserialize)]
 #[serde(tag = "login", rename_all = "snake_case")]
 pub enum Press {
-    Sessions,
+    Sessions {
+        page: i64,
+    },
     /// With none, all of them.
     End {
         session: Option<SessionId>,
@@ -36,24 +38,28 @@ pub async fn link(visit: &mut Visit<'_>, card: &str) -> Result<()> {
         message = message.paragraph(visit.text(msg!("reach-only-here")));
     }
     visit.send(Post::about(message, About::Once)).await?;
-    if card.is_empty() && !sessions::of(visit.tx, person).await?.is_empty() { list(visit).await } else { Ok(()) }
+    if card.is_empty() && !sessions::of(visit.tx, person).await?.is_empty() { list(visit, 1).await } else { Ok(()) }
 }
 
 pub async fn press(visit: &mut Visit<'_>, press: Press) -> Result<()> {
-    if let Press::End { session } = press {
-        sessions::revoke(visit.tx, &visit.chat.actor(), visit.chat.person.id, session).await?;
+    match press {
+        Press::Sessions { page } => list(visit, page).await,
+        Press::End { session } => {
+            sessions::revoke(visit.tx, &visit.chat.actor(), visit.chat.person.id, session).await?;
+            list(visit, 1).await
+        }
     }
-    list(visit).await
 }
 
-async fn list(visit: &mut Visit<'_>) -> Result<()> {
+async fn list(visit: &mut Visit<'_>, page: i64) -> Result<()> {
     let all = sessions::of(visit.tx, visit.chat.person.id).await?;
     let (mut card, mut buttons) = (visit.card(msg!("login-sessions", total = all.len())), Vec::new());
-    for (number, session) in (1i64..).zip(&all).take(Page::SIZE as usize) {
+    let page = Page::of(page, all.len() as i64);
+    for (number, session) in (page.offset() + 1..).zip(page.slice(&all)) {
         let since = visit.moment(session.created_at);
         card = card.line(visit.text(msg!("login-session", number = number, client = &session.client, since = since)));
         buttons.push(Button::new(format!("✕ {number}"), Press::End { session: Some(session.id) }));
     }
     let everywhere = (!all.is_empty()).then(|| visit.button(msg!("button-sign-out"), Press::End { session: None }));
-    visit.show(card.grid(buttons).row(everywhere)).await
+    visit.show(card.grid(buttons).row(page.buttons(|page| Press::Sessions { page })).row(everywhere)).await
 }

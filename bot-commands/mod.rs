@@ -8,6 +8,7 @@ mod channels;
 mod computers;
 mod conversation;
 mod decisions;
+mod deletion;
 mod fleet;
 mod goal;
 mod going;

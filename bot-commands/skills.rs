@@ -3,7 +3,10 @@
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::Visit;
+use super::{
+    Visit,
+    deletion::{self, Doomed},
+};
 use crate::{
     card,
     card::{Button, Card, Page},
@@ -20,7 +23,6 @@ pub enum Press {
     List { page: i64 },
     Open { name: String },
     AskToForget { name: String },
-    Forget { name: String },
     Learn { task: TaskId },
 }
 
@@ -41,23 +43,24 @@ pub async fn press(visit: &mut Visit<'_>, press: Press) -> Result<()> {
             visit.show(card.row(forget.into_iter().chain([visit.back(Press::List { page: 1 })]))).await
         }
         Press::AskToForget { name } => {
-            visit
-                .confirm(
-                    msg!("skill-confirm", name = &name),
-                    (msg!("button-delete"), Press::Forget { name: name.clone() }),
-                    Press::Open { name },
-                )
-                .await
-        }
-        Press::Forget { name } => {
-            visit.chat.person.must_be_owner()?;
-            Skill::forget(visit.tx, &visit.chat.actor(), &name).await?;
-            visit.show(visit.receipt(msg!("skill-forgotten", name = name))).await
+            deletion::ask(
+                visit,
+                Doomed::Skill,
+                &name,
+                msg!("skill-confirm", name = &name),
+                Press::Open { name: name.clone() },
+            )
+            .await
         }
         Press::Learn { task } => {
             Task::find(visit.tx, visit.chat.scope(), task).await?.learn_from(visit.tx, &visit.chat).await.map(drop)
         }
     }
+}
+
+pub async fn forget(visit: &mut Visit<'_>, name: &str) -> Result<()> {
+    Skill::forget(visit.tx, &visit.chat.actor(), name).await?;
+    visit.show(visit.receipt(msg!("skill-forgotten", name = name))).await
 }
 
 async fn list(visit: &mut Visit<'_>, shelf: &Shelf, page: i64) -> Result<()> {

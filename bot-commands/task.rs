@@ -8,6 +8,7 @@ use super::{
     awaited::{self, Awaited},
 };
 use crate::{
+    card::Page,
     ids::AgentId,
     team::{Destination, Team},
     work::{NewTask, Task},
@@ -26,6 +27,7 @@ pub struct Draft {
 #[serde(tag = "form", rename_all = "snake_case")]
 pub enum Press {
     How { draft: Draft },
+    Agents { draft: Draft, page: i64 },
     Start { draft: Draft, background: bool },
     Drop,
 }
@@ -50,6 +52,11 @@ pub async fn ask_title(visit: &mut Visit<'_>, goal: String) -> Result<()> {
 }
 
 pub async fn ask_how(visit: &mut Visit<'_>, draft: Draft) -> Result<()> {
+    offer(visit, draft, None).await
+}
+
+/// With no page of agents named, it shows the chosen one's.
+async fn offer(visit: &mut Visit<'_>, draft: Draft, page: Option<i64>) -> Result<()> {
     let team = Team::load(visit.tx).await?;
     let way = |background: bool| {
         visit.button(
@@ -63,9 +70,12 @@ pub async fn ask_how(visit: &mut Visit<'_>, draft: Draft) -> Result<()> {
             .button(agent.label(), Press::How { draft: Draft { agent: Some(agent.id), ..draft.clone() } })
             .current(agent.id == chosen.id)
     };
+    let place = team.agents.iter().position(|agent| agent.id == chosen.id).unwrap_or(0) as i64;
+    let page = Page::of(page.unwrap_or(place / Page::SIZE + 1), team.agents.len() as i64);
     let card = visit
         .card(msg!("form-how", agent = chosen.label()))
-        .pairs(team.agents.iter().filter(|_| team.agents.len() > 1).take(20).map(choice))
+        .pairs(page.slice(&team.agents).iter().filter(|_| page.total > 1).map(choice))
+        .row(page.buttons(|page| Press::Agents { draft: draft.clone(), page }))
         .row([way(false)])
         .row([way(true)]);
     visit.show(card.row([visit.button(msg!("button-cancel"), Press::Drop)])).await
@@ -74,6 +84,7 @@ pub async fn ask_how(visit: &mut Visit<'_>, draft: Draft) -> Result<()> {
 pub async fn press(visit: &mut Visit<'_>, press: Press) -> Result<()> {
     match press {
         Press::How { draft } => ask_how(visit, draft).await,
+        Press::Agents { draft, page } => offer(visit, draft, Some(page)).await,
         Press::Drop => visit.show(visit.card(msg!("form-dropped"))).await,
         Press::Start { draft, background } => {
             visit.close(None).await?;

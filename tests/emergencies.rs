@@ -189,6 +189,8 @@ fn stop_all_takes_its_word_reports_each_agent_and_is_undone() {
     hub.pass(MINUTE * 5);
     assert_eq!(owner.times_seen("offline"), 0);
     owner.presses("Restart them all");
+    assert_eq!(agent.command(), "stop");
+    owner.presses("Restart them all");
     assert_eq!(agent.command(), "pause");
     has(owner.asks("/task again"), "Done");
 }

@@ -32,6 +32,7 @@ mod intake;
 mod kb_command;
 mod kills;
 mod knowledge_tools;
+mod lists;
 mod mcp;
 mod meanings;
 mod model_failures;

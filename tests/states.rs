@@ -250,6 +250,7 @@ fn the_silence_of_a_stop_is_no_alarm_after_the_restart() {
     assert!(owner.asks("/fleet").starts_with("⏹ Stopped by a person: 2"));
 
     owner.presses("Restart them all");
+    owner.presses("Restart them all");
     hub.pass(MINUTE);
     assert_eq!(hub.count(sql!("SELECT count(*) FROM events")), 0);
 

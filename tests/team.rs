@@ -166,7 +166,8 @@ fn a_finished_task_becomes_a_skill_only_through_review() {
     browser.approves_first();
     has(owner.asks("/skills compare-rates"), "Write a plan first.");
     assert_eq!(owner.times_seen("Done:"), 1);
-    ["Delete", "Delete"].iter().for_each(|button| assert_eq!(owner.presses(button), None));
+    owner.presses("Delete");
+    owner.says("compare-rates");
     has(owner.asks("/skills"), "Skills: 0");
 }
 

@@ -28,6 +28,7 @@ pub async fn press(visit: &mut Visit<'_>, deed: Deed) -> Result<()> {
             let receipt = control::hold(visit.tx, &visit.chat.actor(), &agents, pauses, visit.chat.language()).await?;
             visit.show(receipt).await
         }
+        Deed::AskToRestartAll => emergency::ask_to_restart_all(visit).await,
         Deed::RestartAll => emergency::restart_all(visit).await,
         Deed::SafeMode { on } => {
             emergency::open_incident(visit).await?.set_safe(visit.tx, &visit.chat.actor(), on).await
@@ -50,7 +51,7 @@ pub async fn press(visit: &mut Visit<'_>, deed: Deed) -> Result<()> {
         }
         Deed::NameFleet { fleet } => ask(visit, Question::FleetName(fleet), msg!("fleet-ask-name")).await,
         Deed::Members { fleet, joins } => ask(visit, Question::Members(fleet, joins), msg!("fleet-ask-members")).await,
-        Deed::DeleteFleet { fleet, is_confirmed } => groups::delete(visit, fleet, is_confirmed).await,
+        Deed::DeleteFleet { fleet } => groups::ask_to_delete(visit, fleet).await,
         Deed::FleetPolicy { fleet } => {
             policies::press(visit, policies::Press::Show { holder: Holder::Fleet(fleet), page: 1 }).await
         }

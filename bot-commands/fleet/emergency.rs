@@ -5,7 +5,13 @@ use anyhow::Result;
 use super::{Question, ask};
 use crate::{
     bot_commands::Visit,
-    fleet::{census::Census, control, incident::Incident, shift::Shift, views::Deed},
+    fleet::{
+        census::Census,
+        control,
+        incident::Incident,
+        shift::Shift,
+        views::{Deed, View},
+    },
     ids::AgentId,
     team::{Agent, Person},
     text,
@@ -49,7 +55,14 @@ pub(super) async fn stop_all(visit: &mut Visit<'_>, word: &str) -> Result<()> {
         let outcome = control::stop(visit.tx, &visit.chat, &agent).await?;
         card = card.line(visit.text(outcome));
     }
-    visit.send(card.row([visit.button(msg!("button-restart-all"), Deed::RestartAll)])).await
+    visit.send(card.row([visit.button(msg!("button-restart-all"), Deed::AskToRestartAll)])).await
+}
+
+pub(super) async fn ask_to_restart_all(visit: &mut Visit<'_>) -> Result<()> {
+    let question = msg!("restart-all-confirm", count = control::stopped(visit.tx).await?.len());
+    // The report of what was stopped stays.
+    visit.pressed = None;
+    visit.confirm(question, (msg!("button-restart-all"), Deed::RestartAll), View::Overview).await
 }
 
 pub(super) async fn restart_all(visit: &mut Visit<'_>) -> Result<()> {

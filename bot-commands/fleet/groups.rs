@@ -4,12 +4,12 @@ use anyhow::Result;
 
 use super::show;
 use crate::{
-    bot_commands::Visit,
-    decisions::{Holder, Policy},
-    fleet::{
-        census::Census,
-        views::{Deed, View},
+    bot_commands::{
+        Visit,
+        deletion::{self, Doomed},
     },
+    decisions::{Holder, Policy},
+    fleet::{census::Census, views::View},
     ids::FleetId,
     review::policies,
     team::Fleet,
@@ -46,20 +46,21 @@ pub async fn change_members(visit: &mut Visit<'_>, id: FleetId, joins: bool, wor
     show(visit, view(id)).await
 }
 
-pub async fn delete(visit: &mut Visit<'_>, id: FleetId, is_confirmed: bool) -> Result<()> {
+async fn deletable(visit: &mut Visit<'_>, id: FleetId) -> Result<Fleet> {
     let fleet = Fleet::load(visit.tx, id).await?;
     if !Policy::held_by(visit.tx, Holder::Fleet(id)).await?.own.is_empty() && !fleet.members(visit.tx).await?.is_empty()
     {
         refuse!("fleet-has-policy");
-    } else if !is_confirmed {
-        return visit
-            .confirm(
-                msg!("fleet-confirm", name = fleet.name),
-                (msg!("button-delete"), Deed::DeleteFleet { fleet: id, is_confirmed: true }),
-                view(id),
-            )
-            .await;
     }
-    fleet.delete(visit.tx, &visit.chat.actor()).await?;
+    Ok(fleet)
+}
+
+pub async fn ask_to_delete(visit: &mut Visit<'_>, id: FleetId) -> Result<()> {
+    let name = deletable(visit, id).await?.name;
+    deletion::ask(visit, Doomed::Fleet(id), &name, msg!("fleet-confirm", name = &name), view(id)).await
+}
+
+pub async fn delete(visit: &mut Visit<'_>, id: FleetId) -> Result<()> {
+    deletable(visit, id).await?.delete(visit.tx, &visit.chat.actor()).await?;
     show(visit, View::Fleets { page: 1 }).await
 }

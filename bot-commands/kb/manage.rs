@@ -131,17 +131,19 @@ pub async fn members(visit: &mut Visit<'_>, access: &Access, page: i64) -> Resul
         .await
 }
 
-pub async fn keys(visit: &mut Visit<'_>, access: &Access) -> Result<()> {
+pub async fn keys(visit: &mut Visit<'_>, access: &Access, page: i64) -> Result<()> {
     let agents = Agent::connected_to(visit.tx, access.project.id, access.person.id).await?;
     let revoke = |agent: &Agent| {
-        visit.button(msg!("button-revoke-agent", name = &agent.name), to(access, Act::Revoke(agent.id)))
+        visit.button(msg!("button-revoke-agent", name = &agent.name), to(access, Act::AskToRevoke(agent.id)))
     };
-    let card = agents
+    let page = Page::of(page, agents.len() as i64);
+    let card = page
+        .slice(&agents)
         .iter()
-        .take(Page::SIZE as usize)
         .fold(visit.card(msg!("kb-keys", name = &access.project.name, total = agents.len())), |card, agent| {
             card.row([revoke(agent)])
         });
+    let card = card.row(page.buttons(|page| to(access, Act::Keys(page))));
     let rights = [Right::Reader].into_iter().chain(access.may_edit().then_some(Right::Editor));
     let card = card
         .row(rights.map(|right| visit.button(msg!("button-mcp-key", right = right), to(access, Act::MakeKey(right)))));
@@ -152,7 +154,7 @@ pub async fn make_key(visit: &mut Visit<'_>, access: &Access, right: Right) -> R
     visit.chat.must_be_private()?;
     let (agent, key) = access.make_key(visit.tx, &visit.chat.actor(), right).await?;
     let slug = &access.project.slug;
-    keys(visit, access).await?;
+    keys(visit, access, 1).await?;
     let url = visit.hub.address().join(&format!("mcp/{slug}"))?;
     let command = format!("claude mcp add --transport http adjutant {url} --header \"Authorization: Bearer {key}\"");
     let settings = json!({ "mcpServers": { "adjutant": { "url": url, "headers": { "Authorization": format!("Bearer {key}") } } } });
@@ -165,11 +167,17 @@ pub async fn make_key(visit: &mut Visit<'_>, access: &Access, right: Right) -> R
         .await
 }
 
+async fn own_agent(visit: &mut Visit<'_>, access: &Access, id: AgentId) -> Result<Agent> {
+    let all = Agent::connected_to(visit.tx, access.project.id, access.person.id).await?;
+    Ok(all.into_iter().find(|agent| agent.id == id).ok_or(msg!("button-stale"))?)
+}
+
+pub async fn ask_to_revoke(visit: &mut Visit<'_>, access: &Access, id: AgentId) -> Result<()> {
+    let question = msg!("agent-confirm-revoke", name = own_agent(visit, access, id).await?.name);
+    visit.confirm(question, (msg!("button-revoke"), to(access, Act::Revoke(id))), to(access, Act::Keys(1))).await
+}
+
 pub async fn revoke(visit: &mut Visit<'_>, access: &Access, id: AgentId) -> Result<()> {
-    let own = Agent::connected_to(visit.tx, access.project.id, access.person.id)
-        .await?
-        .into_iter()
-        .find(|agent| agent.id == id);
-    own.ok_or(msg!("button-stale"))?.revoke_all(visit.tx, &visit.chat.actor()).await?;
-    keys(visit, access).await
+    own_agent(visit, access, id).await?.revoke_all(visit.tx, &visit.chat.actor()).await?;
+    keys(visit, access, 1).await
 }

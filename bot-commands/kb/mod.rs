@@ -43,8 +43,9 @@ pub enum Act {
     Ask(Question),
     Members(i64),
     SetMember(PersonId, Option<Right>, i64),
-    Keys,
+    Keys(i64),
     MakeKey(Right),
+    AskToRevoke(AgentId),
     Revoke(AgentId),
     Save(Upload),
 }
@@ -141,7 +142,8 @@ async fn act(visit: &mut Visit<'_>, access: Access, act: Act) -> Result<()> {
             access.set_member(visit.tx, &visit.chat.actor(), &person, right).await?;
             manage::members(visit, &access, page).await
         }
-        Act::Keys => manage::keys(visit, &access).await,
+        Act::Keys(page) => manage::keys(visit, &access, page).await,
+        Act::AskToRevoke(agent) => manage::ask_to_revoke(visit, &access, agent).await,
         Act::MakeKey(right) => manage::make_key(visit, &access, right).await,
         Act::Revoke(agent) => manage::revoke(visit, &access, agent).await,
         Act::Save(upload) => manage::save(visit, &access, upload).await,
@@ -170,7 +172,7 @@ async fn overview(visit: &mut Visit<'_>, access: &Access) -> Result<()> {
             [button(msg!("button-projects"), Act::Projects(1))]
                 .into_iter()
                 .chain(members)
-                .chain([button(msg!("button-mcp-keys"), Act::Keys)]),
+                .chain([button(msg!("button-mcp-keys"), Act::Keys(1))]),
         );
     }
     visit.show(card).await

@@ -350,6 +350,7 @@ stop-all-ask = This ends the runs of all { $count } agents and stops their conta
 stop-all = Agents stopped: { $count }
 button-restart-all = Restart them all
 restart-all = Agents restarted: { $count }
+restart-all-confirm = Restart every stopped agent? There are { $count }.
 
 ## Incidents and shifts
 

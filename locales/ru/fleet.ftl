@@ -348,6 +348,7 @@ stop-all-ask = Это прервёт запуски всех агентов ({ $
 stop-all = Остановлено агентов: { $count }
 button-restart-all = Перезапустить всех
 restart-all = Перезапущено агентов: { $count }
+restart-all-confirm = Перезапустить всех остановленных агентов? Их { $count }.
 
 ## Incidents and shifts
 

@@ -51,6 +51,7 @@ pub async fn overview(conn: &mut Conn, person: PersonId) -> Result<Overview> {
     let (next_digest, unread) = sql!(totals, person).one(conn).await?;
     let mut questions = Task::unfinished(conn, Scope { person: Some(person), chat: None }).await?;
     questions.retain(Task::is_asking);
+    questions.sort_by_key(|task| task.id);
     Ok(Overview { unread, next_digest, waiting: sections::count_waiting(conn, person).await?, questions })
 }
 

@@ -102,6 +102,7 @@ impl Team {
         let name = needed(self.agent, "agent")?;
         let removes = matches!(self.action, Action::RemoveAgent);
         let (mut agent, is_new) = match Agent::named(tx, &name).await? {
+            Some(agent) if removes && agent.external => refuse!("agent-remove-by-name", name = agent.name),
             Some(agent) => (agent, false),
             None if removes => refuse!("agent-unknown", name = name),
             None => (Agent::create(tx, &chat.person, &name).await?, true),

@@ -18,6 +18,7 @@ pub enum Deed {
         agents: Vec<AgentId>,
         pauses: bool,
     },
+    AskToRestartAll,
     RestartAll,
     Move {
         task: TaskId,
@@ -42,7 +43,6 @@ pub enum Deed {
     },
     DeleteFleet {
         fleet: FleetId,
-        is_confirmed: bool,
     },
     FleetPolicy {
         fleet: FleetId,

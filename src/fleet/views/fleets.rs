@@ -77,7 +77,7 @@ impl Reader<'_> {
             self.button(name_of("analytics"), View::Chart(Chart { whose: Whose::Fleet(id), ..Chart::default() })),
         ];
         Ok(card.row(edits).row(more).row([
-            self.button(msg!("button-delete"), Deed::DeleteFleet { fleet: id, is_confirmed: false }),
+            self.button(msg!("button-delete"), Deed::DeleteFleet { fleet: id }),
             self.back(View::Fleets { page: 1 }),
         ]))
     }

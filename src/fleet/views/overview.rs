@@ -121,7 +121,7 @@ impl Reader<'_> {
         card = card.pairs(gauges.into_iter().map(|gauge| {
             self.button(msg!("gauge-button", name = Arg::Raw(gauge.name.into()), value = gauge.value), gauge.opens)
         }));
-        card = card.row((stopped > 0).then(|| self.button(msg!("button-restart-all"), Deed::RestartAll)));
+        card = card.row((stopped > 0).then(|| self.button(msg!("button-restart-all"), Deed::AskToRestartAll)));
         let views = View::all().into_iter().skip(1).map(|(name, view)| self.button(name_of(name), view));
         let others =
             ["find", "incident", "shift"].map(|name| self.button(name_of(name), Deed::Command { typed: name.into() }));
