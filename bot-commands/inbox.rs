@@ -13,6 +13,7 @@ use crate::{
     },
     card,
     card::{Button, Card, Page},
+    decisions::Decision,
     ids::NoticeId,
     locale,
     locale::{Arg, Msg},
@@ -51,10 +52,17 @@ pub async fn press(visit: &mut Visit<'_>, press: Press) -> Result<()> {
                 .map(|task| visit.button(msg!("button-task"), task_card::Press::Show { task, back: Query::default() }));
             let trigger =
                 item.trigger_id.map(|trigger| visit.button(msg!("button-manage"), trigger_card::Press::open(trigger)));
+            let entry = match item.decision_id {
+                Some(id) => Decision::find(visit.tx, &visit.chat.person, id).await?,
+                None => None,
+            };
+            let links = entry.iter().flat_map(|entry| entry.post(visit.language()).card.buttons.concat());
             let card = Card::new(&item.text)
+                .row(links)
                 .row(task.into_iter().chain(trigger))
                 .row([visit.back(Press::List { behind, page })]);
-            let about = item.task_id.map(About::Result).or(item.trigger_id.map(About::Trigger));
+            let about =
+                item.task_id.map(About::Result).or(item.trigger_id.map(About::Trigger)).filter(|_| entry.is_none());
             visit.show(Post::about(card, about.unwrap_or(About::Digest))).await
         }
     }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::{Visit, task_log, tasks};
 use crate::{
     attention::{About, Post},
-    card::{self, Card},
+    card::{self, Card, Page},
     decisions::Decision,
     ids::TaskId,
     run::usage,
@@ -105,13 +105,13 @@ pub async fn show(visit: &mut Visit<'_>, id: TaskId, back: Query) -> Result<()> 
     }
     card = card.paragraph(visit.text(msg!("task-goal", goal = text::clip(&task.goal, LONGEST).into_owned())));
     card = with_news(visit, &task, card);
-    if let Some(entry) = Decision::open_under(visit.tx, task.run_id)
-        .await?
-        .into_iter()
-        .find(|entry| entry.kind == crate::decisions::Kind::Review)
-    {
-        card = card.row([visit.language().link(msg!("button-decision", open = true), entry.page())]);
-    }
+    let mut reviews = Decision::open_under(visit.tx, task.run_id).await?;
+    reviews.retain(|entry| entry.kind == crate::decisions::Kind::Review);
+    let link = |entry: &Decision| match reviews.len() {
+        1 => visit.language().link(msg!("button-decision", open = true), entry.page()),
+        _ => entry.named_link(visit.language()),
+    };
+    card = card.rows_of(1, reviews.iter().take(Page::SIZE as usize).map(link));
 
     let log = |label, calls| visit.button(label, Press::Log { task: id, back: back.clone(), calls, page: 1 });
     let act = match task.status.is_finished() {

@@ -77,3 +77,20 @@ fn a_long_backlog_is_counted_and_not_listed() {
     hub.owner().presses("Collect now");
     has(hub.owner().last().text, "event 28\n…and 11 more");
 }
+
+#[test]
+fn a_review_that_was_held_for_it_links_to_its_card_there_and_in_the_inbox() {
+    let hub = World::default().without_model().start();
+    let (owner, agent) = (hub.owner(), hub.agent("deployer"));
+    hub.pass_to("2027-05-13T07:30:00+02:00");
+    let card = format!("/decisions/{}", agent.wants("Ship it?"));
+    let links = || serde_json::json!(owner.last().fields).to_string();
+
+    hub.pass_to("2027-05-13T08:00:00+02:00");
+    has(owner.last().text, "digest");
+    has(links(), &card);
+
+    owner.says("/inbox");
+    owner.presses("1");
+    has(links(), &card);
+}

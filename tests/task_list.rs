@@ -74,3 +74,17 @@ fn a_stale_button_does_nothing_and_says_so() {
     has(hub.owner().presses_on(&before, "Cancel").unwrap(), "out of date");
     has(hub.owner().sees("Task started").text, "finished");
 }
+
+#[test]
+fn a_hidden_proposal_is_reached_from_its_tasks_card() {
+    let hub = TestHub::start();
+    let browser = hub.browser();
+    hub.model.script([calls("create_page", serde_json::json!({ "title": "Notes", "content": "x" }))]);
+    hub.owner().says("/task write it down");
+    let id = browser.first();
+    browser.does(id, "hide", &[]);
+
+    hub.owner().says("/tasks #1");
+
+    has(serde_json::json!(hub.owner().last().fields).to_string(), &format!("/proposals/{id}"));
+}

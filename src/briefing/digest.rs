@@ -107,13 +107,14 @@ impl Digest {
     async fn send(&self, tx: &mut Tx, written: Option<String>) -> Result<()> {
         let chat = Chat::load(tx, self.chat_id).await?;
         let language = chat.language();
-        let Sections { heading, plain, sources } = &*self.body;
+        let Sections { heading, plain, sources, links } = &*self.body;
         let card = match written {
             Some(text) => Card::new(heading)
                 .paragraph(card::from_model(&text::clip(&text, 3_000)))
                 .paragraph(msg!("digest-sources").markdown(language) + sources),
             None => Card::new(format!("{heading}{plain}")),
         };
+        let card = card.rows_of(1, links.clone());
         sql!("UPDATE digests SET due_at = NULL WHERE id = $1", self.id).run(tx).await?;
         outside::queue(tx, &chat.person, "digest", &card.markdown).await?;
         chat.mark_unread(tx).await?;

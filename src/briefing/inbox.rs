@@ -7,7 +7,7 @@ use crate::{
     attention::{Chat, Fate, Scope, policy::Reason},
     card::Page,
     clock::Moment,
-    ids::{MessageId, NoticeId, PersonId, TaskId, TriggerId},
+    ids::{DecisionId, MessageId, NoticeId, PersonId, TaskId, TriggerId},
     store::{Conn, Tx},
     work::Task,
 };
@@ -17,6 +17,7 @@ pub struct Item {
     pub id: NoticeId,
     pub trigger_id: Option<TriggerId>,
     pub task_id: Option<TaskId>,
+    pub decision_id: Option<DecisionId>,
     pub text: String,
     pub count: i64,
     pub fate: Fate,

@@ -7,11 +7,11 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     attention::Chat,
-    card,
+    card::{self, Button, Page},
     clock::{DAY, Moment},
-    decisions::list,
+    decisions::{Decision, Kind, list},
     fleet::{census::Census, runs::Which},
-    ids::{DigestId, PersonId, TriggerId},
+    ids::{DecisionId, DigestId, PersonId, TriggerId},
     locale::{Arg, Language},
     rich::Rich,
     run::usage,
@@ -34,6 +34,9 @@ pub struct Sections {
     pub plain: String,
     /// A short line for each item, to stand under the assistant's text.
     pub sources: String,
+    /// They open the cards of the reviews that were held for it.
+    #[serde(default)]
+    pub links: Vec<Button>,
 }
 
 pub async fn count_waiting(conn: &mut Conn, person: PersonId) -> Result<i64> {
@@ -66,6 +69,7 @@ impl Sections {
         let mut sections =
             Sections { heading: msg!("digest-heading", part = part).markdown(language), ..Sections::default() };
         sections.notices(tx, chat, id).await?;
+        sections.link_reviews(tx, chat, id).await?;
         sections.work(tx, chat).await?;
         sections.decisions(tx, chat, since).await?;
         sections.fleet(tx, chat).await?;
@@ -120,6 +124,19 @@ impl Sections {
             total as usize,
             chat.language(),
         );
+        Ok(())
+    }
+
+    async fn link_reviews(&mut self, tx: &mut Tx, chat: &Chat, id: DigestId) -> Result<()> {
+        let held = "SELECT id FROM decisions WHERE status = 'pending' AND kind = $3
+            AND id IN (SELECT decision_id FROM notices WHERE person_id = $1 AND digest_id = $2) ORDER BY tier DESC, place, id";
+        let held: Vec<DecisionId> = sql!(held, chat.person.id, id, Kind::Review).column(tx).await?;
+        let language = chat.language();
+        for id in held.iter().take(Page::SIZE as usize) {
+            self.links.push(Decision::load(tx, *id).await?.named_link(language));
+        }
+        self.links
+            .extend((held.len() as i64 > Page::SIZE).then(|| language.link(msg!("button-queue"), "decisions".into())));
         Ok(())
     }
 

@@ -137,6 +137,12 @@ impl Decision {
         Post::about(card.row(open), About::Decision(self.id))
     }
 
+    /// A link to its card, for where it stands among others.
+    pub fn named_link(&self, language: Language) -> card::Button {
+        let heading = text::line(&self.matter.heading().plain(language), 40);
+        language.link(msg!("as-is", text = format!("🔐 {heading}")), self.page())
+    }
+
     /// Its tier and whatever else sets it apart.
     pub fn summary(&self) -> Vec<Msg> {
         let cost = self

@@ -101,8 +101,13 @@ impl Decision {
 
     /// What a task's run has asked, with what its subtasks have, that is still undecided.
     pub async fn open_under(conn: &mut Conn, run: RunId) -> Result<Vec<Decision>> {
-        let all: Vec<Decision> =
-            sql!(select_decisions!("WHERE run_id = $1 OR family_id = $1 ORDER BY id"), run).all(conn).await?;
+        // A proposal or a skill outlives its run, and names only its task.
+        let select = select_decisions!(
+            "WHERE status IN ('pending', 'hidden') AND (run_id = $1 OR family_id = $1
+                OR (SELECT coalesce(runs.root_id, runs.id) FROM tasks JOIN runs ON runs.id = tasks.run_id WHERE tasks.id = task_id) = $1)
+             ORDER BY id"
+        );
+        let all: Vec<Decision> = sql!(select, run).all(conn).await?;
         Ok(all.into_iter().filter(Decision::is_open).collect())
     }
 
