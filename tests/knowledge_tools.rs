@@ -224,3 +224,22 @@ fn the_official_python_client_reads_proposes_and_gets_prompts() {
         has(client.output(), &format!("{way}: 19 tools, read True, proposed True, prompt True"));
     }
 }
+
+#[test]
+fn over_mcp_a_call_that_must_ask_is_refused_with_the_reason() {
+    let hub = hub_with_pages();
+    hub.owner().says("/policies ask list_pages");
+    has(hub.editor().tries("list_pages", json!({})).unwrap_err(), "must be approved first");
+}
+
+#[test]
+fn the_third_proposal_rejected_for_one_reason_proposes_a_standing_instruction() {
+    let hub = hub_with_pages();
+    let (editor, browser) = (hub.editor(), hub.browser());
+    for title in ["One", "Two", "Three"] {
+        assert!(browser.queue().is_empty());
+        editor.proposes("create_page", json!({ "title": title, "content": "x" }));
+        browser.rejects_first("Cite a source");
+    }
+    has(browser.card(browser.first()).text(".sheet"), "Cite a source");
+}

@@ -113,6 +113,7 @@ button-queue = Open the queue
 ## The gate
 
 gate-forbidden = a policy forbids this call. Do not work around it.
+gate-cannot-ask = a policy says that this call must be approved first, and a call over MCP cannot wait for that. An owner can change the rule in /policies.
 gate-rejected = the person rejected this call: { $reason }. Do not try it again or work around it.
 gate-queued = Not done yet. This follows outside text, so it waits for the person’s approval, and the hub has sent them the link. It is made once they approve.
 gate-leave = { $leave ->

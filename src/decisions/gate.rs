@@ -137,9 +137,13 @@ async fn allow(tx: &mut Tx, asker: &Asker, action: &Action, leave: Leave) -> Res
     asker.actor.did(tx, act, &detail).await.map(|()| Passage::Open)
 }
 
-/// For a call over MCP, which only reads or proposes and has no run that could wait.
+/// For a call over MCP, which only reads or proposes and has no run that could wait. So what must ask is refused.
 pub fn forbids(policy: &Policy, action: &Action) -> Option<Msg> {
-    (policy.stance(action) == Some(Stance::Forbid)).then(|| msg!("gate-forbidden"))
+    match policy.stance(action)? {
+        Stance::Forbid => Some(msg!("gate-forbidden")),
+        Stance::Ask => Some(msg!("gate-cannot-ask")),
+        Stance::Allow => None,
+    }
 }
 
 pub async fn log(tx: &mut Tx, asker: &Asker, action: &Action, refusal: Option<&Msg>) -> Result<()> {

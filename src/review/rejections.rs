@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::policies;
 use crate::{
-    decisions::{Asker, Change, Decision, Holder, Matter, Policy, Rule, Stance, Term},
+    decisions::{Action, Asker, Change, Decision, Holder, Matter, Policy, Rule, Stance, Subject, Term},
     store::{Json, Tx},
     team::{Agent, Person},
     text,
@@ -12,24 +12,30 @@ use crate::{
 
 const REJECTIONS: usize = 3;
 
+/// Whether it is the agent's own doing, which a rule could change.
+fn teaches(matter: &Matter) -> bool {
+    matter.action().is_some() || matches!(matter.subject, Subject::Work | Subject::Proposal { .. })
+}
+
 pub(super) async fn learn(tx: &mut Tx, decision: &Decision, by: &Person) -> Result<()> {
-    let (Some(reason), Some(action)) = (&decision.reason, decision.matter.action()) else { return Ok(()) };
-    let same =
-        "SELECT matter FROM decisions WHERE agent_id = $1 AND folded_reason = $2 AND operation IS NOT NULL LIMIT $3";
-    let matters: Vec<Json<Matter>> =
-        sql!(same, decision.agent_id, text::words(reason), REJECTIONS as i64 + 1).column(tx).await?;
+    let Some(reason) = decision.reason.as_ref().filter(|_| teaches(&decision.matter)) else { return Ok(()) };
+    let same = "SELECT matter FROM decisions WHERE agent_id = $1 AND folded_reason = $2 ORDER BY id DESC LIMIT 100";
+    let mut matters: Vec<Json<Matter>> = sql!(same, decision.agent_id, text::words(reason)).column(tx).await?;
+    matters.retain(|matter| teaches(matter));
     if matters.len() != REJECTIONS {
         return Ok(());
     }
     let agent = Agent::load(tx, decision.agent_id).await?;
     let policy = Policy::of(tx, Some(decision.agent_id)).await?;
-    let is_one_call = matters.iter().all(|matter| matter.action().is_some_and(|other| other.label() == action.label()));
+    let is_one_call = |action: &Action| {
+        matters.iter().all(|matter| matter.action().is_some_and(|other| other.label() == action.label()))
+    };
     // One call that keeps being rejected is forbidden. Otherwise the reason itself is the rule.
-    let term = match is_one_call && !agent.external && action.target.len() <= 200 {
-        true => {
+    let term = match decision.matter.action() {
+        Some(action) if is_one_call(action) && !agent.external && action.target.len() <= 200 => {
             Term::Rule(Rule { stance: Stance::Forbid, tool: action.tool.clone(), target: Some(action.target.clone()) })
         }
-        false => Term::Note(text::line(reason, 500)),
+        _ => Term::Note(text::line(reason, 500)),
     };
     if !policy.own.contains(&term) {
         let request = policies::request(
