@@ -205,7 +205,7 @@ fn the_registry_filters_groups_saves_and_finds() {
     owner.says("My view");
     has(owner.asks("/registry my VIEW"), "Agents: 1 · Quarantined\n\nOlga (1)\n1. web-2");
 
-    has(owner.asks("/find web"), "Found: 3");
+    has(owner.asks("/find web"), "Found: 4");
     has(owner.asks("/find invoices"), "mail: Send the *invoices*?");
     has(owner.asks("/find расходы"), "/costs");
     owner.says("/agents web-1 expires 20.05.2027");
@@ -248,7 +248,9 @@ fn a_fleet_groups_agents_and_gives_them_a_policy_and_a_shared_cap() {
 fn an_external_run_moves_across_the_board_and_leaves_every_count_with_its_container() {
     let hub = TestHub::start();
     let (owner, agent, browser) = (hub.owner(), hub.agent("crawler"), hub.browser());
-    let board = || owner.asks("/board").lines().next().unwrap().matches(char::is_numeric).collect::<String>();
+    let board = || {
+        owner.asks("/board").lines().next().unwrap().replace("24 h", "").matches(char::is_numeric).collect::<String>()
+    };
     [("a", "running"), ("b", "running"), ("c", "failed")].iter().for_each(|(run, status)| agent.reports(run, status));
     assert_eq!(board(), "02000");
     agent.asks("Ship it?", json!({ "agentChatId": "a" }));
@@ -265,4 +267,34 @@ fn an_external_run_moves_across_the_board_and_leaves_every_count_with_its_contai
     assert!(!owner.asks("/runs failed").contains("crawler"));
     owner.says("/agents crawler container -");
     assert_eq!(board(), "00110");
+}
+
+#[test]
+fn find_reaches_scheduled_runs_hidden_entries_and_everyday_commands() {
+    let hub = TestHub::start();
+    let owner = hub.owner();
+    owner.says("/schedule in 5 minutes price the kettle");
+    hub.pass(adjutant::clock::MINUTE * 5);
+    hub.browser().does(hub.agent("buyer").wants("Buy the kettle?"), "hide", &[]);
+
+    let found = owner.asks("/find kettle");
+
+    ["price the kettle", "Buy the kettle?"].iter().for_each(|row| has(&found, row));
+    has(owner.asks("/find настройки"), "/settings");
+}
+
+#[test]
+fn costs_shows_every_cap_and_an_owners_digest_what_external_agents_spent() {
+    let hub = World::default().without_model().start();
+    let (owner, agent) = (hub.owner(), hub.agent("crawler"));
+    for typed in ["/fleets spiders", "/policies spiders cap month $70", "/policies crawler cap day $7"] {
+        owner.says(typed);
+    }
+    let bill = owner.asks("/costs");
+    ["$2 a task", "crawler · Cap: $7 a day", "spiders · Cap: $70 a month"].iter().for_each(|cap| has(&bill, cap));
+
+    agent.reports("r", "running");
+    agent.steps("r", &json!({ "id": "s", "cost": 0.75 }));
+    agent.asks("Crawled", json!({ "type": "message" }));
+    has(owner.asks("/digest"), "External agents have spent: $0.75");
 }

@@ -72,6 +72,24 @@ view-name = { $view ->
     [rules] Rules
     [skills] Skills
     [policies] Policies
+    [inbox] Inbox
+    [digest] Digest
+    [kb] Knowledge base
+    [task] New task
+    [goal] Goal
+    [remind] Reminder
+    [schedule] Schedules
+    [watch] Watch a page
+    [channels] Channels
+    [memory] Memory
+    [settings] Settings
+    [people] People
+    [talk] Who answers here
+    [audit] Audit log
+    [login] Sign in
+    [webhook] New webhook
+    [new] Start afresh
+    [help] Help
    *[fleet] Overview
 }
 no-data = no data
@@ -207,6 +225,7 @@ bill-unpriced = Not in these sums, as their price is unknown: { $calls } { $call
 }, { $tokens } tokens
 bill-forecast = By the month’s end: about { $amount }
 bill-caps = The hub’s own agents · { $caps }
+bill-own-caps = { $name } · { $caps }
 bill-breakdown = **{ $by }**{ $count ->
     [0] {""}
    *[other] {" "}({ $count })

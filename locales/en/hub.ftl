@@ -780,6 +780,7 @@ digest-work-row = • { $title }{ $runs ->
    *[other] , { $failed } failed
 }
 digest-spent = Spent since the last digest: { $cost }
+digest-spent-outside = External agents have spent: { $cost }
 digest-sources = **Sources**
 
 ## The command line. These are plain text.

@@ -72,6 +72,24 @@ view-name = { $view ->
     [rules] Правила
     [skills] Навыки
     [policies] Политики
+    [inbox] Входящие
+    [digest] Сводка
+    [kb] База знаний
+    [task] Новая задача
+    [goal] Цель
+    [remind] Напоминание
+    [schedule] Расписания
+    [watch] Наблюдение
+    [channels] Каналы
+    [memory] Память
+    [settings] Настройки
+    [people] Люди
+    [talk] Кто отвечает здесь
+    [audit] Журнал действий
+    [login] Вход
+    [webhook] Новый вебхук
+    [new] Начать заново
+    [help] Справка
    *[fleet] Обзор
 }
 no-data = нет данных
@@ -205,6 +223,7 @@ bill-no-runs = **Нет успешных запусков, чтобы посчи
 bill-unpriced = Не учтены, так как цена неизвестна: вызовов — { $calls }, токенов — { $tokens }
 bill-forecast = К концу месяца: около { $amount }
 bill-caps = Агенты хаба · { $caps }
+bill-own-caps = { $name } · { $caps }
 bill-breakdown = **{ $by }**{ $count ->
     [0] {""}
    *[other] {" "}({ $count })

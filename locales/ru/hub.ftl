@@ -834,6 +834,7 @@ digest-work-row = • { $title }{ $runs ->
    *[other] , неудачно: { $failed }
 }
 digest-spent = Потрачено с прошлой сводки: { $cost }
+digest-spent-outside = Внешние агенты потратили: { $cost }
 digest-sources = **Источники**
 
 ## The command line. These are plain text.

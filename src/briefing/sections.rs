@@ -13,12 +13,14 @@ use crate::{
     fleet::{census::Census, runs::Which},
     ids::{DecisionId, DigestId, PersonId, TriggerId},
     locale::{Arg, Language},
+    money,
     rich::Rich,
     run::usage,
     store::{Conn, Tx},
     team::Person,
     text,
     triggers::channel::Headline,
+    work::reported,
 };
 
 const MOST_NOTICES: usize = 25;
@@ -75,6 +77,12 @@ impl Sections {
         sections.fleet(tx, chat).await?;
         if let Some(cost) = usage::spent(tx, chat.person.id, since).await? {
             sections.plain += &format!("\n\n{}", msg!("digest-spent", cost = cost).markdown(language));
+        }
+        if chat.person.is_owner()
+            && let Some(cost) = reported::spent(tx, since).await?
+        {
+            let line = msg!("digest-spent-outside", cost = money::dollars(cost));
+            sections.plain += &format!("\n\n{}", line.markdown(language));
         }
         sections.headlines(tx, chat, id).await?;
         Ok(sections)

@@ -177,6 +177,18 @@ impl Policy {
         if let Some(Term::Cap(_, cap)) = self.rival_of(&Term::Cap(period, None)) { *cap } else { None }
     }
 
+    /// The caps that fleets and agents have of their own, each under its holder's name.
+    pub async fn own_caps(conn: &mut Conn) -> Result<Vec<(String, Vec<Term>)>> {
+        let select = "SELECT name, terms FROM policies JOIN fleets ON scope = -fleets.id
+            UNION ALL SELECT name, terms FROM policies JOIN agents ON scope = agents.id WHERE NOT retired ORDER BY 1";
+        let all = sql!(select).all::<(String, Json<Vec<Term>>)>(conn).await?.into_iter();
+        let caps = all.map(|(name, Json(mut terms))| {
+            terms.retain(|term| matches!(term, Term::Cap(..)));
+            (name, terms)
+        });
+        Ok(caps.filter(|(_, terms)| !terms.is_empty()).collect())
+    }
+
     /// The hub's policy, out of an agent's.
     pub(super) fn hubs(&self) -> Policy {
         Policy { own: self.hubs.clone(), ..Policy::default() }

@@ -156,6 +156,13 @@ pub async fn cancel_all(tx: &mut Tx, agent: AgentId) -> Result<u64> {
     .await
 }
 
+/// The costs that were reported for steps since a moment, if any were.
+pub async fn spent(conn: &mut Conn, since: Moment) -> Result<Option<i64>> {
+    let select = "SELECT CAST(sum(cost) AS BIGINT) FROM reported_steps
+        WHERE created_at > $1 AND run_id IN (SELECT id FROM reported_runs WHERE touched_at > $1)";
+    sql!(select, since).value(conn).await
+}
+
 /// The titles of a run's last steps, oldest first.
 pub async fn last_steps(conn: &mut Conn, agent: AgentId, run: &str, count: i64) -> Result<Vec<String>> {
     let select = "SELECT coalesce(title, name) FROM reported_steps WHERE run_id = (SELECT id FROM reported_runs WHERE agent_id = $1 AND name = $2) ORDER BY id DESC LIMIT $3";

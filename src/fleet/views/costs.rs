@@ -95,9 +95,17 @@ impl Reader<'_> {
         }
         if !in_tokens {
             let policy = Policy::of(self.conn, None).await?;
-            let caps = [decisions::Period::Day, decisions::Period::Month]
+            let caps = [decisions::Period::Task, decisions::Period::Day, decisions::Period::Month]
                 .map(|period| Term::Cap(period, policy.cap(period)).describe());
             card = card.line(self.text(msg!("bill-caps", caps = caps.to_vec())));
+            let own = Policy::own_caps(self.conn).await?;
+            for (name, terms) in own.iter().take(Page::SIZE as usize) {
+                let caps: Vec<Msg> = terms.iter().map(Term::describe).collect();
+                card = card.line(self.text(msg!("bill-own-caps", name = name, caps = caps)));
+            }
+            if let count @ 1.. = own.len().saturating_sub(Page::SIZE as usize) {
+                card = card.line(self.text(msg!("and-more", count = count)));
+            }
         }
 
         let page = Page::of(bill.skipped + 1, groups.len() as i64);

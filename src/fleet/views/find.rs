@@ -11,10 +11,10 @@ use crate::{
     fleet::census::Census,
     locale::{Language, Msg},
     text,
-    work::{TaskButton, list::Query},
+    work::{Section, TaskButton, list::Query},
 };
 
-const COMMANDS: [&str; 12] = [
+const COMMANDS: [&str; 30] = [
     "incident",
     "freeze",
     "unfreeze",
@@ -27,6 +27,24 @@ const COMMANDS: [&str; 12] = [
     "rules",
     "skills",
     "policies",
+    "inbox",
+    "digest",
+    "kb",
+    "task",
+    "goal",
+    "remind",
+    "schedule",
+    "watch",
+    "channels",
+    "memory",
+    "settings",
+    "people",
+    "talk",
+    "audit",
+    "login",
+    "webhook",
+    "new",
+    "help",
 ];
 const CONTROLS: [Control; 6] =
     [Control::Pause, Control::Resume, Control::Stop, Control::Restart, Control::Escalate, Control::Quarantine];
@@ -66,25 +84,30 @@ impl Reader<'_> {
                 None => Row::new(format!("🤖 {}", self.text(agent.headline())), View::Agent { agent: agent.id }),
             });
         }
-        let (entries, found) = list::View::Waiting.page(self.conn, self.person, &words, 1).await?;
-        rows.extend(found.iter().map(|entry| {
-            Row::new(
-                format!("🔐 {}", entry_line(entry, language)),
-                Deed::Command { typed: format!("start question_{}", entry.id) },
-            )
-        }));
-        let (tasks, found_tasks) = Query { search: words.clone(), ..Query::default() }
-            .run(self.conn, Scope { person: None, chat: None })
-            .await?;
-        rows.extend(found_tasks.iter().map(|task| {
-            Row::new(
-                format!("📋 {}", self.text(msg!("task-row", id = task.id, title = &task.title))),
-                TaskButton::Open { task: task.id },
-            )
-        }));
-
+        let mut unshown = 0;
+        for view in [list::View::Waiting, list::View::Snoozed, list::View::Hidden] {
+            let (all, found) = view.page(self.conn, self.person, &words, 1).await?;
+            unshown += all.total - found.len() as i64;
+            rows.extend(found.iter().filter(|entry| entry.is_open()).map(|entry| {
+                Row::new(
+                    format!("🔐 {}", entry_line(entry, language)),
+                    Deed::Command { typed: format!("start question_{}", entry.id) },
+                )
+            }));
+        }
+        for section in [Section::Work, Section::Schedules, Section::Channels] {
+            let query = Query { section, search: words.clone(), ..Query::default() };
+            let (all, found) = query.run(self.conn, Scope { person: None, chat: None }).await?;
+            unshown += all.total - found.len() as i64;
+            rows.extend(found.iter().map(|task| {
+                Row::new(
+                    format!("📋 {}", self.text(msg!("task-row", id = task.id, title = &task.title))),
+                    TaskButton::Open { task: task.id },
+                )
+            }));
+        }
         let page = Page::of(page, rows.len() as i64);
-        let unshown = entries.total + tasks.total - (found.len() + found_tasks.len()) as i64;
+
         let heading = self.card(msg!("found", total = page.total + unshown, words = &words));
         let card =
             self.listed(heading, page, page.slice(&rows).to_vec(), |page| View::Find { words: words.clone(), page });
