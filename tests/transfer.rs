@@ -198,3 +198,15 @@ fn a_namesake_from_elsewhere_is_another_page_and_a_renamed_notion_page_is_the_sa
     assert_eq!(titles, ["Mine", "Plan B", "Table", "1 May", "2 May", "Theirs"]);
     has(world.content("Table"), "| 2 |");
 }
+
+#[test]
+fn a_path_that_ends_in_zip_is_exported_as_one_and_comes_back() {
+    let world = World::default();
+    world.imports(&[("Дом.md", "See [[Roof]]."), ("Дом/Roof.md", "It leaks.")]);
+
+    world.kb("export team.zip --project Team");
+
+    assert!(world.folder.path().join("team.zip").is_file());
+    assert!(!world.run("kb export team.zip --project Team", "").0);
+    has(world.kb("import team.zip --project Copy"), "2 new");
+}

@@ -1,11 +1,14 @@
-//! Exporting: a folder of Markdown with relative links, which other programs read and an import takes back whole.
+//! Exporting: a folder or a ZIP of Markdown with relative links, which other programs read and an import takes back whole.
 
 use std::{
     collections::{BTreeMap, HashMap},
+    fs::File,
+    io::{self, Write},
     path::Path,
 };
 
 use anyhow::Result;
+use zip::{ZipWriter, write::SimpleFileOptions};
 
 use super::{
     folder_of,
@@ -18,6 +21,7 @@ use crate::{
         Access, Item, Kind, files, links,
         outline::{self, Heading},
     },
+    locale::Msg,
     store::{Conn, Json},
     text,
 };
@@ -69,12 +73,46 @@ pub(super) async fn lay_out(conn: &mut Conn, access: &Access) -> Result<BTreeMap
     Ok(places)
 }
 
-/// Returns how many items it wrote. Versions and the bin stay in the hub.
-pub async fn export(conn: &mut Conn, home: &Path, access: &Access, folder: &Path) -> Result<usize> {
-    if std::fs::read_dir(folder).is_ok_and(|mut inside| inside.next().is_some()) {
-        refuse!("export-not-empty", path = folder.display().to_string());
+enum Target<'a> {
+    Folder(&'a Path),
+    Zip(Box<ZipWriter<File>>),
+}
+
+impl Target<'_> {
+    /// A path that ends in `.zip` is an archive. Nothing is overwritten.
+    fn open(path: &Path) -> Result<Target<'_>> {
+        if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("zip")) && !path.is_dir() {
+            let made = std::fs::create_dir_all(path.parent().unwrap_or(path)).and_then(|()| File::create_new(path));
+            return Ok(Target::Zip(Box::new(ZipWriter::new(made.map_err(|error| unusable(path, error))?))));
+        } else if std::fs::read_dir(path).is_ok_and(|mut inside| inside.next().is_some()) {
+            refuse!("export-not-empty", path = path.display().to_string());
+        }
+        Ok(Target::Folder(path))
     }
+
+    fn write(&mut self, place: &str, bytes: &[u8]) -> io::Result<()> {
+        match self {
+            Target::Folder(folder) => {
+                let file = folder.join(place);
+                std::fs::create_dir_all(file.parent().unwrap_or(folder))?;
+                std::fs::write(file, bytes)
+            }
+            Target::Zip(zip) => {
+                zip.start_file(place, SimpleFileOptions::default())?;
+                zip.write_all(bytes)
+            }
+        }
+    }
+}
+
+fn unusable(path: &Path, error: io::Error) -> Msg {
+    msg!("file-unusable", path = path.display().to_string(), cause = error.to_string())
+}
+
+/// Returns how many items it wrote. Versions and the bin stay in the hub.
+pub async fn export(conn: &mut Conn, home: &Path, access: &Access, path: &Path) -> Result<usize> {
     let places = lay_out(conn, access).await?;
+    let mut target = Target::open(path)?;
     for (id, place) in &places {
         let Some(Item { version, doc: Json(doc), .. }) = Item::find(conn, access, *id).await? else { continue };
         let bytes = match doc.kind {
@@ -97,10 +135,10 @@ pub async fn export(conn: &mut Conn, home: &Path, access: &Access, folder: &Path
                 format!("{}{}\n", Front::write(&doc, &own)?, links::readdress(&doc.content, way)).into_bytes()
             }
         };
-        let file = folder.join(place);
-        let written =
-            std::fs::create_dir_all(file.parent().unwrap_or(folder)).and_then(|()| std::fs::write(&file, bytes));
-        written.map_err(|error| msg!("file-unusable", path = file.display().to_string(), cause = error.to_string()))?;
+        target.write(place, &bytes).map_err(|error| unusable(&path.join(place), error))?;
+    }
+    if let Target::Zip(zip) = target {
+        zip.finish().map_err(|error| unusable(path, error.into()))?;
     }
     Ok(places.len())
 }
