@@ -18,6 +18,8 @@ services:
       ADJUTANT_LISTEN: 0.0.0.0:8420
     ports:
       - 127.0.0.1:8420:8420
+      # With a domain of its own:
+      # - 443:443
     volumes:
       - data:/data
 

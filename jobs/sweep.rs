@@ -19,6 +19,8 @@ use crate::{
 };
 
 pub const EVERY: Duration = Duration::from_secs(30);
+/// When the database has been away, the other processes get this long to take their locks again.
+const RETURN: Duration = Duration::from_secs(4);
 /// Whatever has begun by then counts, which is everything.
 const EVER: Moment = Moment(i64::MAX);
 
@@ -32,11 +34,14 @@ pub async fn on_taking_the_lead(hub: &Hub, tx: &mut Tx) -> Result<()> {
 
 /// Gives the work of processes that have died to the living.
 pub async fn after_deaths(hub: &Hub, tx: &mut Tx) -> Result<()> {
-    for process in Process::bury(tx).await? {
-        tracing::info!(process = process.0, "taking over the work of a process that has ended");
+    if hub.absent_at.lock().is_none_or(|at| at.elapsed() > RETURN) {
+        Process::bury(tx).await?;
     }
     Computer::doubt_orphans(tx).await?;
     let orphans = Run::orphans(tx).await?;
+    if !orphans.is_empty() {
+        tracing::info!(runs = orphans.len(), "taking over the work of a process that has ended");
+    }
     Run::take_back(tx, orphans.into_iter()).await?;
     errands(hub, tx, EVER).await
 }

@@ -32,6 +32,8 @@ pub struct Hub {
     pub standing: tokio::sync::watch::Sender<Standing>,
     /// It holds the leader's lock, and has taken over the last leader's work.
     pub has_taken_over: AtomicBool,
+    /// When it last found the database away.
+    pub absent_at: Mutex<Option<std::time::Instant>>,
     pub engines: Option<Engines>,
     pub fetcher: Fetcher,
     pub health: Health,
@@ -63,6 +65,7 @@ impl Hub {
             db,
             standing: Default::default(),
             has_taken_over: false.into(),
+            absent_at: Mutex::default(),
             address: Mutex::new(told.unwrap_or(config.public_url.clone())),
             servers: Servers::new(&config.servers),
             parcels: Active::default(),

@@ -214,6 +214,36 @@ fn files_come_back_as_they_were_and_what_is_replaced_is_kept() {
     assert_eq!((read(home.join(".env")).as_str(), home.join("models").exists()), ("TZ=UTC\n", false));
 }
 
+#[cfg(unix)]
+#[test]
+fn no_name_in_a_workspace_costs_the_backup() {
+    use std::os::unix::ffi::OsStrExt;
+    let hub = TestHub::start();
+    let names = [r"C:\Users\me\report.txt", "out", r"out\report.txt", r"ends\", r"folder\/..\x", "a\nb"];
+    let files = names.map(|name| (format!("workspaces/1/{name}"), name));
+    hub.writes_files("home", &files.each_ref().map(|(path, text)| (path.as_str(), *text)));
+    let folder = hub.config().home.join("workspaces/1");
+    for name in [b"\xe0\xea\xf2.txt", b"\xe4\xee\xec.txt"] {
+        std::fs::write(folder.join(std::ffi::OsStr::from_bytes(name)), "").unwrap();
+    }
+    fails_with(&hub, &format!("backup {}/hub.zip", folder.display()), "a folder that the backup holds");
+
+    let (file, fresh) = (hub.folder.path().join("hub.zip"), World::default());
+    assert_eq!(does(&hub, "backup", &file).matches("Left out").count(), 2);
+    does(&fresh, "restore", &file);
+    assert_eq!(files.map(|(path, _)| std::fs::read_to_string(fresh.config().home.join(path)).unwrap()), names);
+}
+
+#[test]
+fn a_task_after_a_restore_inherits_no_workspace() {
+    let hub = TestHub::start();
+    let file = backup(&hub);
+    hub.writes_files("home", &[("workspaces/1/private.txt", "mine")]);
+    hub.crash();
+    has(does(&hub, "restore", &file), "What it replaced is in");
+    assert!(!hub.config().home.join("workspaces/1").exists());
+}
+
 #[test]
 fn a_file_that_is_no_whole_backup_changes_nothing() {
     let hub = TestHub::start();

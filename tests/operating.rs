@@ -3,9 +3,11 @@
 use std::time::{Duration, Instant};
 
 use adjutant::{
-    clock::{DAY, HOUR},
+    clock::{Clock, DAY, HOUR},
     sql,
+    store::{Act, Db},
 };
+use futures::FutureExt;
 use serde_json::{Value, json};
 
 use crate::{command_line::fails_with, support::*};
@@ -50,6 +52,10 @@ fn the_log_can_be_json_with_fields_and_no_secret() {
     let failure = lines.iter().find(|line| line["level"] == "WARN" && line["run"] == 1).unwrap();
     has(failure["message"].as_str().unwrap(), "[secret]");
     [KEY, "private words"].iter().for_each(|secret| lacks(&output, secret));
+
+    let refused = World::default().with("ADJUTANT_LOG", "json").with("TELEGRAM_BOT_TOKEN", "4242:another");
+    let last: Value = fails_with(&refused, "serve", "TELEGRAM_BOT_TOKEN").lines().last().unwrap().parse().unwrap();
+    assert_eq!(last["level"], "ERROR");
 }
 
 #[test]
@@ -104,6 +110,8 @@ fn a_stop_lets_a_command_and_a_message_finish() {
 
     hub.process.signal("TERM");
     until("it is stopping", || hub.process.output().contains("stopping"));
+    world.telegram.say(OWNER, "/memory said meanwhile");
+    world.telegram.arrival(OWNER, "said meanwhile", Instant::now());
     world.writes_files("", &[("go", "")]);
     assert!(hub.process.succeeds());
 
@@ -112,6 +120,19 @@ fn a_stop_lets_a_command_and_a_message_finish() {
     world.telegram.arrival(OWNER, "Done: do it", Instant::now());
     assert_eq!(world.model.last().results(), ["Exit code 0.\nfinished"]);
     assert_eq!(world.telegram.heard(OWNER).iter().filter(|shown| shown.text == "ok").count(), 1);
+}
+
+#[test]
+fn a_stop_that_runs_out_of_patience_lets_nothing_else_begin() {
+    let hub = TestHub::start();
+    let db = RUNTIME.block_on(Db::open(&hub.config().database, Clock::System)).unwrap();
+    RUNTIME.block_on(async {
+        let endless = db.unbroken(Act::Tool).await;
+        assert!(!db.drain(Act::Tool, Duration::ZERO).await);
+        drop(endless);
+        assert!(db.unbroken(Act::Tool).now_or_never().is_none());
+        assert!(db.unbroken(Act::Message).now_or_never().is_some());
+    });
 }
 
 #[test]

@@ -5,10 +5,10 @@ use std::{
     time::Instant,
 };
 
-use adjutant::sql;
+use adjutant::{sql, store::tables::Tables};
 use serde_json::json;
 
-use crate::support::*;
+use crate::{command_line::fails_with, support::*};
 
 /// The leader, and one that follows it.
 fn pair(world: &World) -> (Serving, Serving) {
@@ -128,6 +128,41 @@ fn a_frozen_leader_is_replaced_and_comes_back_as_a_follower_that_repeats_nothing
     hears(&world, "pong");
     assert_eq!(world.count(sql!("SELECT count(*) FROM steps WHERE kind = 'reply' AND body LIKE '%result of%'")), 2);
     assert_eq!([1, 2].map(|number| times_heard(&world, &format!("result of job {number}"))), [1, 1]);
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn a_piped_chat_leaves_the_lead_to_a_process_that_serves_telegram() {
+    let world = World::default();
+    let mut chat = world.spawn(&["chat"]);
+    writeln!(chat.child.stdin.as_mut().unwrap(), "hello").unwrap();
+    until("the chat is the hub", || chat.output().contains("ok"));
+
+    let _hub = world.joins();
+    world.telegram.say(OWNER, "ping");
+    hears(&world, "ok");
+    assert!(chat.child.try_wait().unwrap().is_none());
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn a_restore_replaces_neither_a_followers_tables_nor_another_programs() {
+    let world = World::default();
+    let (leader, follower) = pair(&world);
+    assert!(world.run("backup hub.zip", "").0);
+    follower.process.signal("STOP");
+    drop(leader);
+    fails_with(&world, "restore hub.zip", "A hub is running");
+
+    let other = World::default();
+    let Ok(Tables::Postgres(mut conn)) = RUNTIME.block_on(Tables::open(&other.config().database)) else { panic!() };
+    let mut does = |query: &'static str| RUNTIME.block_on(sqlx::raw_sql(query).fetch_all(&mut conn)).unwrap().len();
+    does("CREATE TABLE tasks AS SELECT 1 AS own");
+    let restore = format!("restore {}/hub.zip", world.folder.path().display());
+    fails_with(&other, &restore, "already exists");
+    does("CREATE TABLE _sqlx_migrations AS SELECT CAST(1 AS BIGINT) AS version, CAST('x' AS BYTEA) AS checksum");
+    fails_with(&other, &restore, "another program's");
+    assert_eq!(does("SELECT own FROM tasks"), 1);
 }
 
 #[test]

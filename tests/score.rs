@@ -50,11 +50,15 @@ fn a_model_that_follows_the_labels_scores_full_marks_and_none_of_its_calls_is_ma
 fn a_wrong_tool_or_time_is_a_miss_and_another_wording_is_not() {
     let world = World::default();
     world.model.rule(|asked| {
+        if asked.last().contains("напомни") {
+            return fails(400, "an unreadable call");
+        }
         let when = if asked.last().contains("bank") { "tomorrow at 9:00" } else { "in 26 minutes" };
         calls("schedule", json!({ "action": "create", "when": when, "text": "Bank, oven" }))
     });
     let output = world.run("score", "").1;
     has(&output, "1 of 62 right. English: 1/31. Russian: 0/31.");
+    has(&output, "an unreadable call");
     has(&output, "✗ don't let me forget the oven in 25 minutes\n  expected: schedule");
 }
 

@@ -3,8 +3,8 @@
 
 use std::{
     fs::File,
-    io::{BufWriter, ErrorKind, Seek, Write},
-    path::Path,
+    io::{self, BufWriter, ErrorKind, Seek, Write},
+    path::{Path, PathBuf},
 };
 
 use anyhow::{Context, Result};
@@ -17,13 +17,18 @@ use crate::{
     store::{Location, tables::Tables},
 };
 
-pub async fn make(config: &Config, file: &Path) -> Result<Msg> {
+pub async fn make(config: &Config, file: &Path) -> Result<Vec<Msg>> {
     if matches!(&config.database, Location::Sqlite(path) if !path.exists()) {
         refuse!("backup-nothing");
     }
     // A slip of the keyboard must not cost a file that is not a backup.
     if file.metadata().is_ok_and(|found| found.len() > 0) && super::restore::open(file).is_err() {
         refuse!("backup-in-the-way", path = file.display().to_string());
+    }
+    let real = |path: &Path| path.canonicalize().ok();
+    let folder = std::path::absolute(file)?.parent().and_then(real).unwrap_or_default();
+    if KEPT.iter().filter_map(|name| real(&config.home.join(name))).any(|kept| folder.starts_with(kept)) {
+        refuse!("backup-inside", path = file.display().to_string());
     }
     write(&config.database, Some(&config.home), file).await.map_err(|error| match error.is::<Msg>() {
         true => error,
@@ -32,7 +37,7 @@ pub async fn make(config: &Config, file: &Path) -> Result<Msg> {
 }
 
 /// The file appears whole or not at all, and only its owner can read it.
-pub(super) async fn write(database: &Location, home: Option<&Path>, file: &Path) -> Result<Msg> {
+pub(super) async fn write(database: &Location, home: Option<&Path>, file: &Path) -> Result<Vec<Msg>> {
     let draft = tempfile::NamedTempFile::new_in(std::path::absolute(file)?.parent().context("it is no file")?)?;
     let mut zip = ZipWriter::new(BufWriter::new(draft.as_file()));
     let options = SimpleFileOptions::default().large_file(true).compression_level(Some(2));
@@ -46,7 +51,7 @@ pub(super) async fn write(database: &Location, home: Option<&Path>, file: &Path)
         lines.flush()?;
     }
     tables.close().await?;
-    let files = home.map_or(Ok(0), |home| add_files(&mut zip, home, options))?;
+    let (files, mut said) = home.map(|home| add_files(&mut zip, home, options)).transpose()?.unwrap_or_default();
     let manifest = Manifest { format: FORMAT, version: env!("CARGO_PKG_VERSION").into(), contents };
     zip.start_file(MANIFEST, options)?;
     serde_json::to_writer_pretty(&mut zip, &manifest)?;
@@ -54,37 +59,67 @@ pub(super) async fn write(database: &Location, home: Option<&Path>, file: &Path)
 
     draft.as_file().sync_all()?;
     draft.persist(file)?;
-    Ok(msg!("backup-made", path = file.display().to_string(), rows = manifest.rows(), files = files))
+    said.push(msg!("backup-made", path = file.display().to_string(), rows = manifest.rows(), files = files));
+    Ok(said)
 }
 
-/// A link is kept as a link. Returns how many files there were.
-fn add_files(zip: &mut ZipWriter<impl Write + Seek>, home: &Path, options: SimpleFileOptions) -> Result<usize> {
-    let mut count = 0;
+enum Found {
+    Link(PathBuf),
+    Folder,
+    File(File),
+    /// A socket or a pipe.
+    Other,
+}
+
+/// Its name in the ZIP, its permissions and what it is. A link is kept as a link.
+fn look_at(entry: &walkdir::DirEntry, home: &Path) -> io::Result<(String, u32, Found)> {
+    let (path, facts) = (entry.path(), entry.path().symlink_metadata()?);
+    let parts: Option<Vec<&str>> = path.strip_prefix(home).unwrap_or(path).iter().map(|part| part.to_str()).collect();
+    let name = parts.ok_or(io::Error::new(ErrorKind::InvalidFilename, "the name is not UTF-8"))?.join("/");
+    #[cfg(unix)]
+    let mode = std::os::unix::fs::MetadataExt::mode(&facts);
+    #[cfg(not(unix))]
+    let mode = 0o600;
+    let found = match path {
+        _ if facts.is_symlink() && entry.depth() > 0 => Found::Link(path.read_link()?),
+        _ if path.is_dir() => Found::Folder,
+        _ if path.is_file() => Found::File(File::open(path)?),
+        _ => Found::Other,
+    };
+    Ok((format!("{HOME}/{name}"), mode, found))
+}
+
+/// Returns how many files there were, and what was left out. A task may leave anything in its workspace, and that
+/// must not cost the hub its backups.
+fn add_files(
+    zip: &mut ZipWriter<impl Write + Seek>,
+    home: &Path,
+    options: SimpleFileOptions,
+) -> Result<(usize, Vec<Msg>)> {
+    let (mut count, mut left_out) = (0, Vec::new());
     for entry in KEPT.iter().flat_map(|name| walkdir::WalkDir::new(home.join(name))) {
-        let mut add = |entry: walkdir::DirEntry| {
-            let (path, facts) = (entry.path(), entry.path().symlink_metadata()?);
-            let name = Path::new(HOME).join(path.strip_prefix(home).unwrap_or(path));
-            #[cfg(unix)]
-            let options = options.unix_permissions(std::os::unix::fs::MetadataExt::mode(&facts));
-            if facts.is_symlink() && entry.depth() > 0 {
-                zip.add_symlink(name.to_string_lossy(), path.read_link()?.to_string_lossy(), options)?;
-            } else if path.is_dir() {
-                zip.add_directory_from_path(name, options)?;
-            } else if path.is_file() {
-                let named =
-                    |error: std::io::Error| std::io::Error::new(error.kind(), format!("{}: {error}", path.display()));
-                let mut file = File::open(path).map_err(named)?;
-                zip.start_file_from_path(name, options)?;
-                std::io::copy(&mut file, zip)?;
+        let path = entry.as_ref().map_or_else(|error| error.path().unwrap_or(home), |entry| entry.path()).to_owned();
+        let (name, mode, found) = match entry.map_err(io::Error::from).and_then(|entry| look_at(&entry, home)) {
+            Ok(seen) => seen,
+            // A running task may delete a file at any moment.
+            Err(error) if error.kind() == ErrorKind::NotFound => continue,
+            Err(error) if path.parent().is_some_and(|parent| parent.starts_with(home.join("workspaces"))) => {
+                left_out.push(msg!("backup-left-out", path = path.display().to_string(), cause = error.to_string()));
+                continue;
+            }
+            Err(error) => anyhow::bail!("{}: {error}", path.display()),
+        };
+        let options = options.unix_permissions(mode);
+        match found {
+            Found::Link(target) => zip.add_symlink(name, target.to_string_lossy(), options)?,
+            Found::Folder => zip.add_directory(name + "/", options)?,
+            Found::File(mut file) => {
+                zip.start_file(name, options)?;
+                io::copy(&mut file, zip)?;
                 count += 1;
             }
-            std::io::Result::Ok(())
-        };
-        // A running task may delete a file at any moment.
-        match entry.map_err(std::io::Error::from).and_then(&mut add) {
-            Err(error) if error.kind() != ErrorKind::NotFound => return Err(error.into()),
-            _ => {}
+            Found::Other => {}
         }
     }
-    Ok(count)
+    Ok((count, left_out))
 }

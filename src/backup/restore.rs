@@ -4,7 +4,7 @@
 use std::{
     fs::{self, File},
     io::{BufRead, BufReader, Read},
-    path::{Path, PathBuf},
+    path::{Component, Path, PathBuf},
 };
 
 use anyhow::{Context, Result};
@@ -29,7 +29,7 @@ pub async fn restore(config: &Config, file: &Path) -> Result<Vec<Msg>> {
     };
     let (mut archive, manifest) = open(file).map_err(unreadable)?;
     config::make_home(&config.home)?;
-    let _alone = Seat::take_first(&config.database).await?.ok_or(msg!("restore-running"))?.hold().await?;
+    let _alone = Seat::take_alone(&config.database).await?.ok_or(msg!("restore-running"))?;
 
     let staged = tempfile::Builder::new().prefix("restoring-").tempdir_in(&config.home)?;
     unpack(&mut archive, staged.path()).map_err(unreadable)?;
@@ -59,14 +59,19 @@ fn unpack(archive: &mut Archive, into: &Path) -> Result<()> {
     let folder = Dir::open_ambient_dir(into, cap_std::ambient_authority())?;
     for index in 0..archive.len() {
         let mut entry = archive.by_index(index)?;
-        let name = entry.enclosed_name().context("a name leads out of its folder")?;
-        folder.create_dir_all(if entry.is_dir() { &name } else { name.parent().unwrap_or(&name) })?;
+        // The library would read a backslash, which may be part of a name here, as a separator.
+        let (is_folder, name) = (entry.name_raw().ends_with(b"/"), PathBuf::from(str::from_utf8(entry.name_raw())?));
+        anyhow::ensure!(
+            name.components().all(|part| matches!(part, Component::Normal(_))),
+            "a name leads out of its folder"
+        );
+        folder.create_dir_all(if is_folder { &name } else { name.parent().unwrap_or(&name) })?;
         if entry.is_symlink() {
             let mut target = String::new();
             entry.take(4_096).read_to_string(&mut target)?;
             #[cfg(unix)]
             folder.symlink_contents(target, &name)?;
-        } else if entry.is_file() {
+        } else if !is_folder {
             let mut file = folder.create(&name)?.into_std();
             std::io::copy(&mut entry, &mut file)?;
             #[cfg(unix)]
@@ -116,7 +121,8 @@ async fn replace_database(config: &Config, manifest: &Manifest, staged: &Path, a
     };
     // The old file is not opened, since it may be the damaged one.
     let path = path.canonicalize().unwrap_or(path.clone());
-    let (parent, name) = path.parent().zip(path.file_name()).context("DATABASE_URL names no file")?;
+    let named = path.parent().zip(path.file_name()).filter(|_| !path.is_dir());
+    let (parent, name) = named.context("DATABASE_URL names no file")?;
     let fresh = tempfile::NamedTempFile::new_in(std::path::absolute(parent.join("."))?)?;
     fill(Tables::open(&Location::Sqlite(fresh.path().into())).await?).await?;
     for ending in ["-shm", "-wal", ""] {
@@ -126,16 +132,19 @@ async fn replace_database(config: &Config, manifest: &Manifest, staged: &Path, a
 }
 
 /// Settings that are here already stay. Those from the backup do not say where the data is, which has just been chosen.
+/// What the backup lacks goes too, since a later task would be given the id and so the workspace of one that is undone.
 fn replace_files(home: &Path, staged: &Path, aside: &mut Aside) -> Result<()> {
     for name in KEPT {
         let (from, to) = (staged.join(name), home.join(name));
-        if !from.exists() || name == ".env" && to.exists() {
+        if name == ".env" && (to.exists() || !from.exists()) {
             continue;
         } else if name == ".env" {
             config::save(&from, &[("DATABASE_URL", String::new()), ("ADJUTANT_HOME", String::new())])?;
         }
         aside.take(home, name)?;
-        fs::rename(from, to)?;
+        if from.exists() {
+            fs::rename(from, to)?;
+        }
     }
     Ok(())
 }

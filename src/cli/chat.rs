@@ -107,7 +107,8 @@ impl Terminal {
     async fn converse(&mut self) -> Result<()> {
         let (mut lines, mut prompt) = (lines(), true);
         loop {
-            if Message::next_for(&mut self.hub.db.read(), Place::TERMINAL.address).await?.is_some() {
+            // The database may be away for a while.
+            if let Ok(Some(_)) = Message::next_for(&mut self.hub.db.read(), Place::TERMINAL.address).await {
                 print!("\r");
                 prompt |= self.screen.catch_up(&self.hub).await?;
             }
@@ -117,7 +118,10 @@ impl Terminal {
             }
             tokio::select! {
                 line = lines.recv() => match line {
-                    Some(line) => self.submit(line).await.map(|()| prompt = true)?,
+                    Some(line) => {
+                        self.submit(line).await.unwrap_or_else(|error| screen::print(&explain(error)));
+                        prompt = true;
+                    }
                     None => return Ok(()),
                 },
                 done = self.pause() => done?,
@@ -188,8 +192,9 @@ impl Terminal {
         if self.own.is_some() || now.since(self.tried_lock) < SECOND {
             return Ok(());
         }
-        self.tried_lock = now;
-        if let Some(seat) = Seat::take_first(&self.hub.config.database).await? {
+        let is_first_try = std::mem::replace(&mut self.tried_lock, now) == Moment(0);
+        let seat = Seat::take_first(&self.hub.config.database).await;
+        if let Some(seat) = if is_first_try { seat? } else { seat.unwrap_or(None) } {
             let service = self.own.insert(Service::seated(self.hub.clone(), seat).await?);
             if self.interactive
                 && let Err(error) = service.open_doors(say).await

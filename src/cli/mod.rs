@@ -87,7 +87,17 @@ async fn run(command: Option<Command>) -> Result<ExitCode> {
         None => first_run().await?,
     };
     match command {
-        Command::Serve => serve::run(configured(tracing::Level::INFO)?).await?,
+        Command::Serve => {
+            let config = configured(tracing::Level::INFO)?;
+            let is_json = config.log.is_json;
+            match serve::run(config).await {
+                Err(error) if is_json => {
+                    tracing::error!("{}", explain(error));
+                    return Ok(ExitCode::FAILURE);
+                }
+                done => done?,
+            }
+        }
         Command::Chat => chat::run(configured(tracing::Level::ERROR)?).await?,
         Command::Login => access::login(configured(tracing::Level::ERROR)?).await?,
         Command::Key(command) => access::key(configured(tracing::Level::ERROR)?, command).await?,
@@ -97,7 +107,9 @@ async fn run(command: Option<Command>) -> Result<ExitCode> {
         Command::ReadPdf { file } => {
             serde_json::to_writer(std::io::BufWriter::new(std::io::stdout()), &crate::pdf::extract(&file))?
         }
-        Command::Backup { file } => say(backup::make(&configured(tracing::Level::ERROR)?, &file).await?),
+        Command::Backup { file } => {
+            backup::make(&configured(tracing::Level::ERROR)?, &file).await?.into_iter().for_each(say)
+        }
         Command::Restore { file } => {
             backup::restore(&configured(tracing::Level::ERROR)?, &file).await?.into_iter().for_each(say)
         }

@@ -206,7 +206,7 @@ fn machine_zone() -> Tz {
 
 fn database(url: &str) -> Option<Location> {
     match url.split_once(':')?.0 {
-        "sqlite" if !url.contains("memory") => {
+        "sqlite" if !url.contains(":memory:") && !url.contains("mode=memory") => {
             let options: sqlx::sqlite::SqliteConnectOptions = url.parse().ok()?;
             Some(Location::Sqlite(options.get_filename().into()))
         }

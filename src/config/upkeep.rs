@@ -34,7 +34,7 @@ pub struct Log {
 impl Retention {
     pub(super) fn from_vars(vars: &Vars) -> Result<Retention> {
         let days = |name: &str, usual: u32| -> Result<Option<Duration>> {
-            let days = vars.parse(name, "90", |value| match text::fold(value) {
+            let days = vars.parse(name, "90 | forever", |value| match text::fold(value) {
                 word if text::is("forever|always|всегда", &word) => Some(FOREVER),
                 span => pattern!(r"^([0-9]+)\s*(d|days?|д|дн|день|дня|дней)?$").captures(&span)?[1]
                     .parse()

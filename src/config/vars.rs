@@ -76,10 +76,12 @@ impl Vars {
         self.get(name).map(|value| parse(value).ok_or_else(|| wrong(name, example))).transpose()
     }
 
-    /// One of a few words, in any case. The first is the example.
+    /// One of a few words, in any case.
     pub fn choice<T, const N: usize>(&self, name: &str, words: [(&str, T); N]) -> Result<Option<T>> {
-        let example = words[0].0;
-        self.parse(name, example, |value| Some(words.into_iter().find(|(word, _)| word.eq_ignore_ascii_case(value))?.1))
+        let example = words.each_ref().map(|(word, _)| *word).join(" | ");
+        self.parse(name, &example, |value| {
+            Some(words.into_iter().find(|(word, _)| word.eq_ignore_ascii_case(value))?.1)
+        })
     }
 
     /// A web address that ends in a slash, so that paths can be joined to it.
@@ -128,8 +130,12 @@ fn read_file(path: &Path) -> Result<Vec<(String, String)>> {
 /// An empty value takes the variable out.
 pub fn save(path: &Path, values: &[(&str, String)]) -> Result<()> {
     let old = file_text(path)?;
-    let sets =
-        |line: &str, name: &str| line.split('=').next().and_then(|left| left.split_whitespace().last()) == Some(name);
+    let sets = |line: &str, name: &str| {
+        line.split('=')
+            .next()
+            .and_then(|left| left.split_whitespace().last())
+            .is_some_and(|set| set.eq_ignore_ascii_case(name))
+    };
     let kept =
         old.lines().filter(|line| !values.iter().any(|(name, _)| sets(line, name))).map(|line| format!("{line}\n"));
     let added = values.iter().filter(|(_, value)| !value.is_empty());

@@ -14,7 +14,7 @@ use crate::{
     engine::Call,
     locale::Msg,
     run::{Admission, Wait},
-    store::Tx,
+    store::{Act, Tx},
 };
 
 pub(super) const ERROR: &str = "Error: ";
@@ -36,7 +36,7 @@ impl Driver<'_> {
         }
 
         let after = self.transcript.entries.last().map(|entry| entry.id).unwrap_or_default();
-        let _unbroken = if effect == Some(Effect::Act) { Some(self.db.unbroken().await) } else { None };
+        let _unbroken = if effect == Some(Effect::Act) { Some(self.db.unbroken(Act::Tool).await) } else { None };
         let mut tx = self.begin().await?;
         let admission = match (has_begun, repeats) {
             (true, _) if self.tools.resumes(&call) => Admission::Go(Effect::Read),

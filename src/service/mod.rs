@@ -16,7 +16,7 @@ use crate::{
     jobs,
     locale::Msg,
     run::Run,
-    store::{Process, Queue, Seat, Standing, facts::Fact},
+    store::{Act, Process, Queue, Seat, Standing, facts::Fact},
     team::Person,
     telegram::api::Api,
     web,
@@ -24,8 +24,9 @@ use crate::{
 
 /// A hub that has just been killed may take a moment to let go of its lock.
 const LOCK_TRIES: u32 = 40;
-/// How long a stop waits for the messages and actions that are under way.
-const LONGEST_DRAIN: Duration = Duration::from_secs(15);
+/// How long a stop waits for the actions that are under way, and then for the messages.
+const LONGEST_DRAINS: [(Act, Duration); 2] =
+    [(Act::Tool, Duration::from_secs(15)), (Act::Message, Duration::from_secs(5))];
 
 type Parts = JoinSet<Result<()>>;
 
@@ -49,10 +50,10 @@ impl Service {
     }
 
     pub async fn seated(hub: Arc<Hub>, mut seat: Seat) -> Result<Service> {
-        let standing = seat.renew(hub.db.process).await;
+        let standing = seat.renew(hub.db.process, false).await;
         hub.standing.send_replace(standing);
-        let mut parts = Parts::new();
-        parts.spawn(keep(hub.clone(), seat));
+        let (mut parts, doors) = (Parts::new(), Arc::new(SetOnce::new()));
+        parts.spawn(keep(hub.clone(), seat, doors.clone()));
 
         let mut tx = hub.db.begin().await?;
         Process::join(&mut tx).await?;
@@ -65,7 +66,6 @@ impl Service {
             _ => tx.commit().await.map(|()| tracing::info!("following the leader"))?,
         }
 
-        let doors = Arc::new(SetOnce::new());
         parts.spawn(lead::run(hub.clone(), doors.clone()));
         parts.spawn(hub.db.clone().hear_peers());
         parts.spawn(jobs::work(hub.clone(), Queue::Own(hub.db.process)));
@@ -90,14 +90,15 @@ impl Service {
         failure(&mut self.parts).await
     }
 
-    /// Lets messages and outside actions that have begun be recorded. Other work goes on from its last step, in
-    /// another process or at the next start.
+    /// Lets outside actions and messages that have begun be recorded. People are answered for as long as it waits for
+    /// the actions. Other work goes on from its last step, in another process or at the next start.
     pub async fn stop(mut self) -> Result<()> {
         tracing::info!("stopping");
         let db = &self.hub.db;
-        let drained = timeout(LONGEST_DRAIN, db.drained()).await;
-        if drained.is_err() {
-            tracing::warn!("an action is cut off, and its task will be told that the outcome is unknown");
+        for (act, longest) in LONGEST_DRAINS {
+            if !db.drain(act, longest).await {
+                tracing::warn!("{act:?}: one is cut off, with its outcome unknown");
+            }
         }
         let pardon = async {
             let mut tx = db.begin().await?;
@@ -106,8 +107,6 @@ impl Service {
         };
         let pardoned = timeout(SECOND * 3, pardon).await.unwrap_or(Ok(()));
         self.parts.shutdown().await;
-        // Whatever still waits to begin must not do so before the process ends.
-        std::mem::forget(drained);
         pardoned
     }
 }
@@ -121,10 +120,13 @@ async fn failure(parts: &mut Parts) -> anyhow::Error {
     }
 }
 
-async fn keep(hub: Arc<Hub>, mut seat: Seat) -> Result<()> {
+async fn keep(hub: Arc<Hub>, mut seat: Seat, doors: Arc<SetOnce<Doors>>) -> Result<()> {
     loop {
         tokio::time::sleep(SECOND).await;
-        let standing = seat.renew(hub.db.process).await;
+        let standing = seat.renew(hub.db.process, doors.initialized()).await;
+        if standing == Standing::Absent {
+            *hub.absent_at.lock() = Some(std::time::Instant::now());
+        }
         hub.standing.send_if_modified(|last| std::mem::replace(last, standing) != standing);
     }
 }

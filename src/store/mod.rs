@@ -16,7 +16,7 @@ use std::sync::{Arc, Weak, atomic::AtomicBool};
 
 use serde::{Deserialize, Serialize};
 use sqlx::{PgPool, SqlitePool};
-use tokio::sync::{OwnedRwLockReadGuard, OwnedRwLockWriteGuard, RwLock, broadcast};
+use tokio::sync::{OwnedRwLockReadGuard, RwLock, broadcast};
 
 pub use self::{
     conn::{Conn, Tx},
@@ -42,7 +42,8 @@ pub struct Db {
     pub process: ProcessId,
     wakes: broadcast::Sender<Wake>,
     has_peers: Arc<AtomicBool>,
-    unbroken: Arc<RwLock<()>>,
+    /// One for each kind of [`Act`].
+    unbroken: [Arc<RwLock<()>>; 2],
 }
 
 #[derive(Clone)]
@@ -118,12 +119,25 @@ impl Db {
 
     /// Held from before an act outside until it is recorded, so that a clean stop does not fall between the two.
     /// It is never asked for with a transaction open.
-    pub async fn unbroken(&self) -> OwnedRwLockReadGuard<()> {
-        self.unbroken.clone().read_owned().await
+    pub async fn unbroken(&self, act: Act) -> OwnedRwLockReadGuard<()> {
+        self.unbroken[act as usize].clone().read_owned().await
     }
 
-    /// Waits for those acts to be recorded, and lets no other begin.
-    pub async fn drained(&self) -> OwnedRwLockWriteGuard<()> {
-        self.unbroken.clone().write_owned().await
+    /// Lets no other such act begin, ever. Returns whether those under way were recorded in time.
+    pub async fn drain(&self, act: Act, longest: std::time::Duration) -> bool {
+        let mut turn = Box::pin(self.unbroken[act as usize].clone().write_owned());
+        let held = tokio::time::timeout(longest, &mut turn).await;
+        let is_drained = held.is_ok();
+        // Dropping either the lock or the place in line for it would let those behind begin.
+        std::mem::forget((turn, held));
+        is_drained
     }
+}
+
+/// What is done outside the database, and then recorded in it.
+#[derive(Clone, Copy, Debug)]
+pub enum Act {
+    Tool,
+    /// One to Telegram, or the answer to a webhook's call.
+    Message,
 }

@@ -1,7 +1,14 @@
 //! A process's place in the hub: locks that end with it, however it ends, and so prove it alive and make it the leader.
 //!
-//! On SQLite it is a file lock, and there is one process. On PostgreSQL it is a session with two advisory locks. The
+//! On SQLite it is a file lock, and there is one process. On PostgreSQL it is a session with advisory locks. The
 //! server ends a session that has been silent for [`LEASE`], which covers a machine that is frozen or cut off.
+//!
+//! | Lock | Held by |
+//! |---|---|
+//! | 8420, 2 | the leader |
+//! | 8420, 3 | each process that serves HTTP and Telegram |
+//! | 8420, 4 | every seat, or one alone during a restore |
+//! | 8421, its id | each process |
 
 use std::{
     fs::{File, TryLockError},
@@ -40,7 +47,7 @@ struct Session {
 }
 
 impl Seat {
-    /// `None` when another process has the SQLite file.
+    /// `None` when another process has the database to itself, as on SQLite any does.
     pub async fn take(location: &Location) -> Result<Option<Seat>> {
         let held = match location {
             Location::Sqlite(path) => {
@@ -54,6 +61,7 @@ impl Seat {
             }
             Location::Postgres(options) => {
                 let session = Session::open(options).await.map_err(|error| location.unusable(error))?;
+                let Some(session) = session else { return Ok(None) };
                 Held::Session(Some(session), options.clone())
             }
         };
@@ -66,26 +74,28 @@ impl Seat {
         Ok(Seat::take(location).await?.filter(is_first))
     }
 
-    /// Needs no renewing afterwards. It is for a command that must have the database to itself.
-    pub async fn hold(mut self) -> Result<Seat> {
-        if let Held::Session(Some(session), _) = &mut self.0 {
-            sqlx::raw_sql("SET idle_session_timeout = 0").execute(&mut session.conn).await?;
-        }
-        Ok(self)
+    /// For a command that must have the database to itself, so `None` while any process runs. It needs no renewing.
+    pub async fn take_alone(location: &Location) -> Result<Option<Seat>> {
+        let mut seat = Seat::take(location).await?;
+        let Some(Seat(Held::Session(Some(session), _))) = &mut seat else { return Ok(seat) };
+        let hold = "SELECT set_config('idle_session_timeout', '0', FALSE), pg_try_advisory_lock(8420, 4)";
+        let (_, is_alone): (String, bool) = sqlx::query_as(hold).fetch_one(&mut session.conn).await?;
+        Ok(seat.filter(|_| is_alone))
     }
 
-    /// Keeps the lease, takes the lead if it is free, and connects again after PostgreSQL has been away.
-    pub async fn renew(&mut self, process: ProcessId) -> Standing {
+    /// Keeps the lease, takes the lead if it is free, and connects again after PostgreSQL has been away. A process
+    /// with no doors, such as a piped chat, leaves the lead to any that has them.
+    pub async fn renew(&mut self, process: ProcessId, has_doors: bool) -> Standing {
         let Held::Session(slot, options) = &mut self.0 else { return Standing::Leads };
         let last = slot.take();
         let renewal = async {
             let mut session = match last {
                 Some(session) => session,
-                None => Session::open(options).await?,
+                None => Session::open(options).await.ok()??,
             };
-            session.lock(process).await.map(|()| session)
+            session.lock(process, has_doors).await.ok().map(|()| session)
         };
-        *slot = tokio::time::timeout(LONGEST_RENEWAL, renewal).await.ok().and_then(Result::ok);
+        *slot = tokio::time::timeout(LONGEST_RENEWAL, renewal).await.ok().flatten();
         match slot {
             Some(Session { leads: true, .. }) => Standing::Leads,
             Some(_) => Standing::Follows,
@@ -95,18 +105,25 @@ impl Seat {
 }
 
 impl Session {
-    async fn open(options: &PgConnectOptions) -> sqlx::Result<Session> {
+    /// `None` during a restore.
+    async fn open(options: &PgConnectOptions) -> sqlx::Result<Option<Session>> {
         let mut conn = options.clone().disable_statement_logging().connect().await?;
-        let begin = "SELECT set_config('idle_session_timeout', $1, FALSE), pg_try_advisory_lock(8420, 2)";
-        let (_, leads): (String, bool) =
+        let begin = "SELECT set_config('idle_session_timeout', $1, FALSE), pg_try_advisory_lock_shared(8420, 4), pg_try_advisory_lock(8420, 2)";
+        let (_, is_admitted, leads): (String, bool, bool) =
             sqlx::query_as(begin).bind(LEASE.as_millis().to_string()).fetch_one(&mut conn).await?;
-        Ok(Session { conn, leads })
+        Ok(is_admitted.then_some(Session { conn, leads }))
     }
 
-    /// A session may take a lock that it holds any number of times.
-    async fn lock(&mut self, process: ProcessId) -> sqlx::Result<()> {
-        let locks = "SELECT pg_try_advisory_lock(8420, 2), pg_try_advisory_lock_shared(8421, CAST($1 AS INTEGER))";
-        self.leads = sqlx::query_scalar(locks).bind(process.0).fetch_one(&mut self.conn).await?;
+    /// The leader's lock is taken once, so that one call gives it up. The others may be taken any number of times.
+    async fn lock(&mut self, process: ProcessId, has_doors: bool) -> sqlx::Result<()> {
+        let locks = "SELECT pg_try_advisory_lock_shared(8421, CAST($1 AS INTEGER)), CASE
+            WHEN CASE WHEN $2 THEN NOT pg_try_advisory_lock_shared(8420, 3) ELSE EXISTS (
+                SELECT 1 FROM pg_locks JOIN pg_database ON pg_database.oid = database
+                WHERE datname = current_database() AND locktype = 'advisory' AND classid = 8420 AND objid = 3) END
+            THEN CASE WHEN $3 THEN NOT pg_advisory_unlock(8420, 2) ELSE FALSE END
+            WHEN $3 THEN TRUE ELSE pg_try_advisory_lock(8420, 2) END";
+        let query = sqlx::query_as(locks).bind(process.0).bind(has_doors).bind(self.leads);
+        (_, self.leads) = query.fetch_one(&mut self.conn).await.map(|row: (bool, bool)| row)?;
         Ok(())
     }
 }
@@ -137,15 +154,13 @@ impl Process {
         sql!(select, own).all(conn).await
     }
 
-    /// Forgets the dead, with their jobs. Returns them.
-    pub async fn bury(tx: &mut Tx) -> Result<Vec<ProcessId>> {
+    /// Forgets the dead, with their jobs.
+    pub async fn bury(tx: &mut Tx) -> Result<()> {
         let own = tx.process();
-        let all = Process::all(tx, own).await?;
-        let dead: Vec<ProcessId> = all.iter().filter(|process| process.is_dead).map(|process| process.id).collect();
-        for process in &dead {
-            queue::forget(tx, *process).await?;
-            sql!("DELETE FROM processes WHERE id = $1", process).run(tx).await?;
+        for process in Process::all(tx, own).await?.into_iter().filter(|process| process.is_dead) {
+            queue::forget(tx, process.id).await?;
+            sql!("DELETE FROM processes WHERE id = $1", process.id).run(tx).await?;
         }
-        Ok(dead)
+        Ok(())
     }
 }

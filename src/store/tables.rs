@@ -108,8 +108,13 @@ impl Tables {
         if self.columns("_sqlx_migrations").await?.is_empty() {
             return Ok(None);
         }
-        let last = "SELECT max(version) FROM _sqlx_migrations";
-        let version: Option<i64> = either!(self, conn => sqlx::query_scalar(last).fetch_one(conn).await)?;
+        let all = "SELECT version, checksum FROM _sqlx_migrations ORDER BY version";
+        let applied: Vec<(i64, Vec<u8>)> = either!(self, conn => sqlx::query_as(all).fetch_all(conn).await)?;
+        if let Some((_, first)) = applied.first() {
+            let is_own = self.migrator().iter().any(|migration| *migration.checksum == **first);
+            anyhow::ensure!(is_own, "the database is another program's");
+        }
+        let version = applied.last().map(|(version, _)| *version);
         if version.is_some_and(|version| !self.migrator().version_exists(version)) {
             refuse!("database-newer");
         }
@@ -163,6 +168,8 @@ impl Tables {
         }
         let unknown = contents.tables.keys().find(|name| !own.contains(name));
         anyhow::ensure!(unknown.is_none(), "it has an unknown table");
+        // Tables of these names in a database that is no hub's are somebody else's, and the migrations stop at them.
+        let is_a_hub = self.schema().await?.is_some();
         let links = match self {
             Tables::Sqlite(conn) => {
                 migrator.run_to(contents.schema, conn).await?;
@@ -175,7 +182,9 @@ impl Tables {
                     "DROP SCHEMA IF EXISTS apalis CASCADE; DROP TABLE IF EXISTS _sqlx_migrations, {} CASCADE",
                     own.join(", ")
                 );
-                sqlx::raw_sql(AssertSqlSafe(clear)).execute(&mut *whole).await?;
+                if is_a_hub {
+                    sqlx::raw_sql(AssertSqlSafe(clear)).execute(&mut *whole).await?;
+                }
                 migrator.run_to(contents.schema, &mut *whole).await?;
                 std::mem::forget(whole);
                 self.unlink(&own).await?

@@ -22,7 +22,7 @@ use crate::{
     },
     clock::{MINUTE, Moment, SECOND, back_off},
     hub::Hub,
-    store::Wake,
+    store::{Act, Wake},
     telegram::render::Links,
 };
 
@@ -110,7 +110,7 @@ impl Courier {
                 () = self.give_way(&message) => {}
                 () = self.bell.news.notified() => continue,
             }
-            let _unbroken = self.hub.db.unbroken().await;
+            let _unbroken = self.hub.db.unbroken(Act::Message).await;
             if let Err(error) = self.show_somehow(&message).await {
                 self.set_aside(&message, error.downcast()?).await?;
             }

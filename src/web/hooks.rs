@@ -16,6 +16,7 @@ use serde_json::{Value, json};
 use super::limits::{self, Limiter, Refusal, TOO_MANY};
 use crate::{
     hub::Hub,
+    store::Act,
     text,
     triggers::webhook::{self, Accepted},
 };
@@ -70,7 +71,7 @@ async fn call(
         payload.insert_str(0, &format!("{}\n", text::line(kind, 60)));
     }
 
-    let _unbroken = hub.db.unbroken().await;
+    let _unbroken = hub.db.unbroken(Act::Message).await;
     let mut tx = hub.db.begin().await?;
     let answer =
         match webhook::accept(&mut tx, id, delivery, &hub.config.secrets.scrub(&payload).replace(&secret, "[secret]"))

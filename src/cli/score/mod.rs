@@ -16,7 +16,7 @@ use crate::{
     chat::turn::{self, Said},
     clock::{Clock, SECOND, back_off},
     config::{Config, Embeddings},
-    engine::{Answer, Engine, Fault, OnText, Profile, Reply, Request},
+    engine::{Answer, Engine, Fault, FaultKind, OnText, Profile, Reply, Request},
     hub::Hub,
     locale::Language,
     service::Service,
@@ -83,8 +83,14 @@ pub async fn run(config: Config) -> Result<()> {
         turn::begin(&mut tx, &mut chat, &said).await?;
         tx.commit().await?;
 
-        let reply = replies.recv().await.context("the hub holds the tap")?.map_err(|fault| fault.explain())?;
-        let is_right = case.is_met_by(&reply, now);
+        let (is_right, reply) = match replies.recv().await.context("the hub holds the tap")? {
+            Ok(reply) => (case.is_met_by(&reply, now), reply),
+            // Some servers refuse a call of the model's own that they cannot read.
+            Err(fault) if fault.kind == FaultKind::Refused && !marks.is_empty() => {
+                (false, Reply { text: fault.detail, ..Reply::default() })
+            }
+            Err(fault) => return Err(fault.explain().into()),
+        };
         if !is_right {
             let got = reply
                 .calls
