@@ -79,7 +79,7 @@ fn tasks_a_second(processes: usize) {
     until("all are queued", || holds("SELECT count(*) FROM tasks", TASKS));
     world.telegram.say(OWNER, "/settings tasks 64");
     until("all are done", || holds("SELECT count(*) FROM runs WHERE status = 'done' AND kind = 'task'", TASKS));
-    let took = world.count(sql!("SELECT max(ended_at) - min(touched_at) FROM runs WHERE kind = 'task'"));
+    let took = world.count(sql!("SELECT max(ended_at) - min(model_calls.created_at) FROM runs JOIN model_calls ON run_id = runs.id WHERE kind = 'task'"));
     let database = if world.is_on_postgres() { "PostgreSQL" } else { "SQLite" };
     println!("{database}, processes: {processes}  {} tasks a second", TASKS * 1_000 / took);
 }
