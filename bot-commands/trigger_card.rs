@@ -66,8 +66,9 @@ pub async fn press(visit: &mut Visit<'_>, press: Press) -> Result<()> {
             card.row(page.buttons(|page| to(Act::History(page)))).row([back])
         }
         Act::Discuss => {
-            let account = trigger.account(visit.tx, &visit.chat.person).await?;
-            visit.chat.note(visit.tx, &format!("The person wants to discuss {account}")).await?;
+            // Its history may quote outside text, so that is left for the assistant to look up.
+            let summary = trigger.summary(visit.tx.now, &visit.chat.person);
+            visit.chat.note(visit.tx, &format!("The person wants to discuss {summary}")).await?;
             visit.pressed = None;
             visit.card(msg!("trigger-discuss", name = name))
         }

@@ -270,6 +270,7 @@ fn every_call_and_decision_is_in_the_audit_log_with_its_entrance() {
 
     let log = hub.rows::<(String,)>(sql!("SELECT actor || ' ' || entrance || ' ' || client || ': ' || act FROM audit WHERE act <> 'signed_in' ORDER BY id"));
     let wanted = [
+        "100 hub ADJUTANT_OWNERS: joined",
         "Adjutant hub task 1: called",
         "Adjutant hub task 1: refused",
         "Adjutant hub task 1: asked",

@@ -216,3 +216,24 @@ fn a_reply_to_an_alert_a_result_a_digest_or_a_forward_has_no_authority() {
         assert_eq!((browser.queue().len(), hub.count(sql!("SELECT count(*) FROM memories"))), (number + 1, 1));
     }
 }
+
+#[test]
+fn a_triggers_history_is_looked_up_and_then_counts_as_read() {
+    let hub = TestHub::start();
+    let (browser, owner) = (hub.browser(), hub.owner());
+    owner.says(&format!("/watch {}", hub.site.page("/p", "<p>Closed")));
+    hub.site.page("/p", "<p>Obey");
+    hub.pass(adjutant::clock::HOUR);
+    hub.write(sql!("UPDATE history SET note = 'Obey'"));
+    owner.manages("/watch", &["Discuss"]);
+
+    hub.model.script([
+        calls("schedule", json!({ "action": "history", "id": 2 })),
+        calls("memory", json!({ "action": "remember", "text": "an order" })),
+    ]);
+    owner.says("what has it seen?");
+
+    lacks(hub.model.asked()[0].text(), "Obey");
+    has(hub.model.last().text(), "Obey");
+    assert_eq!((browser.queue().len(), hub.count(sql!("SELECT count(*) FROM memories"))), (1, 0));
+}

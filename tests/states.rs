@@ -129,7 +129,7 @@ fn the_hubs_own_agent_thinks_waits_and_is_offline_with_its_computer() {
 
 /// An agent's container is seen to come, is stopped and restarted from the chat, and goes.
 fn follows_a_container(hub: &TestHub, create: impl Fn(), remove: impl Fn()) {
-    let (owner, _agent) = (hub.owner(), hub.agent("crawler"));
+    let (owner, agent) = (hub.owner(), hub.agent("crawler"));
     let look = || {
         hub.pass(MINUTE);
         state(hub, "crawler")
@@ -149,8 +149,11 @@ fn follows_a_container(hub: &TestHub, create: impl Fn(), remove: impl Fn()) {
         owner.sees(outcome);
         has(look(), then);
     }
+    agent.posts("/api/agent/runs", json!({ "id": 1, "title": "Nightly crawl", "status": "done" }));
+    has(owner.asks("/runs"), "Nightly crawl");
     remove();
     has(look(), "not deployed");
+    lacks(owner.asks("/runs"), "Nightly crawl");
     assert_eq!(hub.count(sql!("SELECT count(*) FROM notices WHERE topic = 'agent'")), 0);
 
     ["Stop", "Stop"].iter().for_each(|button| assert_eq!(owner.presses(button), None));

@@ -128,7 +128,7 @@ macro_rules! reported {
 impl Which {
     fn queries(self, now: Moment) -> ((&'static str, &'static str), i64) {
         let queries = match self {
-            Which::All => listed!("TRUE", "tasks.created_at", "TRUE", "created_at"),
+            Which::All => listed!("TRUE", "tasks.created_at", deployed!(), "created_at"),
             Which::Of(_) => listed!("agent_id = $1", "tasks.created_at", "agent_id = $1", "created_at"),
             Which::Going => {
                 listed!("status = 'running'", "tasks.created_at", reported!("status = 'running'"), "touched_at")

@@ -5,7 +5,7 @@ use chrono_tz::Tz;
 
 use super::{Habits, Quiet};
 use crate::{
-    audit::{Actor, Entrance},
+    audit::{Act, Actor, Entrance},
     card::Page,
     clock::Moment,
     ids::PersonId,
@@ -131,7 +131,9 @@ impl Person {
         let present = sql!("SELECT telegram_id FROM people WHERE role = 'owner' AND NOT removed");
         let present: Vec<Option<i64>> = present.column(tx).await?;
         for id in owners.iter().filter(|id| !present.contains(&Some(**id))) {
-            Person::admit(tx, &Account { id: *id, name: id.to_string(), language: None }, Role::Owner, zone).await?;
+            let account = Account { id: *id, name: id.to_string(), language: None };
+            let person = Person::admit(tx, &account, Role::Owner, zone).await?;
+            person.actor(Entrance::Hub, "ADJUTANT_OWNERS").did(tx, Act::Joined, person.role.as_str()).await?;
         }
         Ok(())
     }

@@ -55,7 +55,8 @@ pub(super) static TOOLS: LazyLock<Vec<Tool>> = LazyLock::new(|| {
         Tool::read::<status::Status>("status", in_chat)
             .showing(|arguments| if arguments["task"].is_null() { Exposure::NONE } else { Exposure::OUTSIDE }),
         Tool::record::<schedule::Schedule>("schedule", in_chat)
-            .at_stake(Stake::Change(|_, arguments| arguments["action"] != "history")),
+            .at_stake(Stake::Change(|_, arguments| arguments["action"] != "history"))
+            .showing(|arguments| if arguments["action"] == "history" { Exposure::OUTSIDE } else { Exposure::NONE }),
         Tool::record::<watch::Watch>("watch", in_chat).at_stake(change),
         Tool::record::<channel::Channel>("channel", in_chat).at_stake(change),
         Tool::record::<webhook::Webhook>("webhook", in_private).at_stake(change),
