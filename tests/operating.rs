@@ -139,7 +139,8 @@ fn a_stop_that_runs_out_of_patience_lets_nothing_else_begin() {
 fn completions_are_printed_for_each_shell() {
     let world = World::default();
     for shell in ["bash", "Zsh", "fish"] {
-        has(world.run(&format!("completions {shell}"), "").1, "restore");
+        let script = world.run(&format!("completions {shell}"), "").1;
+        assert!(script.contains("restore") && !script.contains("read-pdf"), "{script}");
     }
     let script = world.run("completions bash", "").1
         + "\nCOMP_WORDS=(adjutant ba); COMP_CWORD=1; _adjutant adjutant ba adjutant; echo $COMPREPLY";

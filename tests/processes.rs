@@ -146,6 +146,17 @@ fn a_piped_chat_leaves_the_lead_to_a_process_that_serves_telegram() {
 
 #[test]
 #[ignore = "needs PostgreSQL"]
+fn one_whose_port_is_taken_never_joins() {
+    let world = World::default().with("ADJUTANT_LISTEN", free_address());
+    let _hub = world.joins();
+
+    let output = fails_with(&world, "serve", "cannot be listened on");
+
+    assert!(!output.contains("following the leader"), "{output}");
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
 fn a_restore_replaces_neither_a_followers_tables_nor_another_programs() {
     let world = World::default();
     let (leader, follower) = pair(&world);

@@ -115,8 +115,10 @@ async fn run(command: Option<Command>) -> Result<ExitCode> {
         }
         Command::Score => score::run(configured(tracing::Level::ERROR)?).await?,
         Command::Completions { shell } => {
-            let mut script = Vec::new();
-            clap_complete::generate(shell, &mut Cli::command(), "adjutant", &mut script);
+            let (all, mut script) = (Cli::command(), Vec::new());
+            let shown = all.get_subcommands().filter(|command| !command.is_hide_set()).cloned();
+            let mut offered = clap::Command::new("adjutant").version(env!("CARGO_PKG_VERSION")).subcommands(shown);
+            clap_complete::generate(shell, &mut offered, "adjutant", &mut script);
             screen::print(String::from_utf8(script)?.trim_end())
         }
         Command::Setup => setup::run().await?,

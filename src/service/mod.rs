@@ -42,6 +42,8 @@ impl Service {
         config::make_home(&config.home)?;
         for _ in 0..LOCK_TRIES {
             if let Some(seat) = Seat::take(&config.database).await? {
+                // One that is about to fail must not join, and take work that it would drop.
+                drop(web::listen(config.listen).await?);
                 return Service::seated(Hub::open(config, clock).await?, seat).await;
             }
             tokio::time::sleep(Duration::from_millis(25)).await;
