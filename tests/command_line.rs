@@ -102,7 +102,7 @@ fn a_refused_token_a_taken_address_and_an_absent_database_name_the_setting() {
 
 #[test]
 fn the_environment_wins_over_the_working_folder_and_that_over_the_data_folder() {
-    let world = bare();
+    let world = bare().with("TZ", "Europe/Berlin");
     let zone = || world.run("doctor", "").1.lines().next().unwrap().rsplit(' ').next().unwrap().to_owned();
     assert_eq!(zone(), "Europe/Berlin");
     std::fs::write(world.config().home.join(".env"), "TZ=Asia/Tokyo\n").unwrap();

@@ -5,10 +5,16 @@ use std::{
     io::Write,
     path::PathBuf,
     process::{Child, Command, Stdio},
+    sync::LazyLock,
     time::{Duration, Instant},
 };
 
+use chrono::{Timelike, Utc};
+
 use super::{World, found};
+
+/// The binary reads the real clock, so it lives where it is noon: far from quiet hours, digests and midnight.
+static AT_NOON: LazyLock<String> = LazyLock::new(|| format!("Etc/GMT{:+}", Utc::now().hour() as i32 - 12));
 
 /// Dropping it is `kill -9`.
 pub struct Process {
@@ -35,7 +41,7 @@ impl World {
 
     pub fn spawn(&self, arguments: &[&str]) -> Process {
         let mut command = Command::new(std::env::var("TEST_PROGRAM").unwrap_or(env!("CARGO_BIN_EXE_adjutant").into()));
-        self.start_program(command.args(arguments).env_clear().envs(self.vars.lock().clone()))
+        self.start_program(command.args(arguments).env_clear().env("TZ", &*AT_NOON).envs(self.vars.lock().clone()))
     }
 
     pub fn start_program(&self, command: &mut Command) -> Process {

@@ -45,7 +45,6 @@ impl Default for World {
             ("ADJUTANT_SANDBOX", "off".into()),
             ("ADJUTANT_ENGINES", "off".into()),
             ("DOCKER_HOST", format!("unix://{}/docker.sock", folder.path().display())),
-            ("TZ", "Europe/Berlin".into()),
         ];
         let vars = Mutex::new(vars.into_iter().map(|(name, value)| (name.into(), value)).collect());
         World { telegram, model, site, folder, vars, _postgres: postgres }
@@ -71,9 +70,11 @@ impl World {
         self.with("ADJUTANT_MODEL", "").with("ADJUTANT_MODEL_URL", "")
     }
 
+    /// For a hub inside the test, which is in Berlin unless `TZ` is set.
     pub fn config(&self) -> Config {
         let mut vars = Vars::default();
         vars.extend(self.vars.lock().clone());
+        vars.extend([("TZ".to_owned(), "Europe/Berlin".to_owned())]);
         Config { program: env!("CARGO_BIN_EXE_adjutant").into(), ..Config::from_vars(&vars).unwrap() }
     }
 
