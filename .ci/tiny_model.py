@@ -8,10 +8,11 @@ from typing import Any
 import ml_dtypes
 import numpy as np
 from gguf import MODEL_ARCH, GGUFWriter, SpecialVocab, TensorNameMap, TokenType
-from huggingface_hub import snapshot_download
+from huggingface_hub import hf_hub_download
 from safetensors import deserialize
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+FILES = ("config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors")
 
 
 def add_shape(out: GGUFWriter, config: dict[str, Any]) -> None:
@@ -51,7 +52,7 @@ def add_weights(out: GGUFWriter, folder: Path, config: dict[str, Any]) -> None:
 
 
 def main(target: Path) -> None:
-    folder = Path(snapshot_download(MODEL, allow_patterns=["*.json", "model.safetensors"]))
+    (folder,) = {Path(hf_hub_download(MODEL, name)).parent for name in FILES}
     config = json.loads((folder / "config.json").read_text())
     unfinished = target.with_suffix(".part")
     out = GGUFWriter(unfinished, "llama")
