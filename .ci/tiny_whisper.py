@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from huggingface_hub import snapshot_download
+from huggingface_hub import hf_hub_download
 from safetensors.numpy import load_file
 
 MAGIC = int.from_bytes(b"ggml", "big")
@@ -63,7 +63,7 @@ def tensor(name: str, values: np.ndarray[Any, Any]) -> bytes:
 
 def main(target: str) -> None:
     wanted = ["config.json", "preprocessor_config.json", "vocab.json"]
-    folder = Path(snapshot_download("openai/whisper-tiny", allow_patterns=[*wanted, "model.safetensors"]))
+    (folder,) = {Path(hf_hub_download("openai/whisper-tiny", name)).parent for name in [*wanted, "model.safetensors"]}
     config, features, tokens = (json.loads((folder / name).read_text()) for name in wanted)
     weights = [tensor(*pair) for pair in load_file(folder / "model.safetensors").items() if "proj_out" not in pair[0]]
     Path(target).write_bytes(header(config, features["mel_filters"]) + vocabulary(tokens) + b"".join(weights))
