@@ -1,7 +1,8 @@
 //! The embedding model's forward pass on candle: XLM-RoBERTa, then the mean of its tokens.
 //!
 //! Two thirds of the weights are the table of words. It stays in the mapped file, and only the rows
-//! of the words in a text are read. The rest are held at eight bits, since reading them is what a search waits for.
+//! of the words in a text are read. The rest are held at six bits, since reading them is what a search waits for.
+//! Eight bits find no more, and candle multiplies them three times slower on a processor without VNNI.
 
 use std::path::Path;
 
@@ -43,7 +44,7 @@ struct Linear {
 
 impl Linear {
     fn new(weights: Tensor, bias: Tensor) -> candle_core::Result<Linear> {
-        Ok(Linear { weights: QMatMul::from_qtensor(QTensor::quantize(&weights, GgmlDType::Q8_0)?)?, bias })
+        Ok(Linear { weights: QMatMul::from_qtensor(QTensor::quantize(&weights, GgmlDType::Q6K)?)?, bias })
     }
 
     fn forward(&self, state: &Tensor) -> candle_core::Result<Tensor> {
