@@ -5,6 +5,7 @@ use anyhow::Result;
 use super::{Visit, task_card};
 use crate::{
     attention::{About, Post},
+    chat::inputs::Cause,
     text,
     work::{TaskButton, goal, list::Query},
 };
@@ -17,6 +18,7 @@ pub async fn command(visit: &mut Visit<'_>, typed: &str) -> Result<()> {
     let word = text::fold(typed.trim_end_matches(['.', '!']));
     if !word.is_empty() && ![PAUSE, RESUME, CLEAR].iter().any(|words| text::is(words, &word)) {
         let goal = goal::set(visit.tx, &visit.chat, typed, visit.message).await?;
+        visit.cause = Some(Cause::Task(goal.id));
         return visit.chat.note(visit.tx, &format!("The person set a goal, which is task {}: {typed}", goal.id)).await;
     }
     let goal = goal::of(visit.tx, visit.chat.id).await?.ok_or(msg!("goal-none"))?;

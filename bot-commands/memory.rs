@@ -6,7 +6,10 @@ use serde::{Deserialize, Serialize};
 use super::Visit;
 use crate::{
     card::{Button, Page},
-    chat::memory::{Memory, MemoryButton},
+    chat::{
+        inputs::Cause,
+        memory::{Memory, MemoryButton},
+    },
     ids::{MemoryId, PersonId},
     text,
 };
@@ -23,6 +26,7 @@ pub async fn command(visit: &mut Visit<'_>, fact: &str) -> Result<()> {
         return list(visit, visit.chat.person.id, 1).await;
     }
     let memory = Memory::add(visit.tx, &visit.chat, fact).await?;
+    visit.cause = Some(Cause::Memory(memory.id));
     visit.send(memory.receipt(true, visit.language())).await
 }
 

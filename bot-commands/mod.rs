@@ -9,7 +9,9 @@ mod computers;
 mod conversation;
 mod decisions;
 mod deletion;
+mod edits;
 mod fleet;
+mod forwards;
 mod goal;
 mod going;
 mod inbox;
@@ -17,6 +19,7 @@ mod kb;
 mod login;
 mod memory;
 pub mod menu;
+mod message;
 mod people;
 mod policies;
 mod press;
@@ -48,13 +51,13 @@ use self::visit::Visit;
 pub use self::{kb::can_save, reply::Quote};
 use crate::{
     attention::{Chat, outbox},
-    chat::turn::{self, Said},
+    chat::turn::Said,
     hub::Hub,
     ids::{ChatId, MessageId},
     knowledge::chores::Upload,
     locale::Msg,
     store::Tx,
-    triggers::{channel, phrase::Asked},
+    triggers::channel,
 };
 
 pub enum Input {
@@ -67,12 +70,12 @@ pub enum Input {
         message: MessageId,
         key: String,
     },
-    /// A sticker, a place, or anything else that has no words.
+    /// A message of a kind that has nothing to be read.
     NotText,
     /// A photo or a document, which can be saved to the knowledge base.
     File(Upload),
-    /// A file that the entrance has read, or why it could not.
-    FeedList(Result<String, Msg>),
+    /// The text of an OPML file.
+    FeedList(String),
 }
 
 pub enum Handled {
@@ -121,35 +124,12 @@ pub async fn turn_failed(hub: &Hub, tx: &mut Tx, chat: ChatId) -> Result<()> {
 
 impl Visit<'_> {
     async fn take(&mut self, input: Input) -> Result<()> {
-        let (mut said, quote) = match input {
-            Input::Text { said, quote } => (said, quote),
-            Input::Press { message, key } => return press::press(self, message, &key).await,
-            Input::FeedList(list) => return channel::import(self.tx, &self.chat, &list?).await,
-            Input::File(upload) => return kb::offer_to_save(self, upload).await,
+        match input {
+            Input::Text { said, quote } => message::take(self, said, quote).await,
+            Input::Press { message, key } => press::press(self, message, &key).await,
+            Input::FeedList(list) => channel::import(self.tx, &self.chat, &list).await,
+            Input::File(upload) => kb::offer_to_save(self, upload).await,
             Input::NotText => refuse!("input-not-text"),
-        };
-        said.text = self.hub.config.secrets.scrub(said.text.trim_start_matches('\u{feff}').trim());
-        (self.message, self.files) = (said.id, said.files(self.tx, self.chat.id).await?);
-        let awaited = awaited::take(self).await?;
-
-        // A forward is someone else's words: never a command, a reminder or an answer.
-        if said.forwarded_from.is_none() {
-            if let Some((name, rest)) = menu::split(&said.text) {
-                return menu::run(self, name, rest).await;
-            }
-            let handled = reply::steer(self, quote.as_ref(), &said.text).await?
-                || self.files.is_empty()
-                    && (awaited::answer(self, awaited, &said.text).await? || watch::request(self, &said.text).await?
-                // "Remind me about this" needs the model to say what this is.
-                || (quote.is_none() || !self.has_model().await?) && remind::request(self, &said.text, Asked::InChat).await?);
-            if handled {
-                return Ok(());
-            }
         }
-        if let Some(quote) = quote {
-            said.quotes_outside |= reply::is_outside(self, &quote).await?;
-            said.quoted = Some(reply::context(self, quote).await?);
-        }
-        turn::begin(self.tx, &mut self.chat, &said).await
     }
 }

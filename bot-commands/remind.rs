@@ -6,11 +6,12 @@ use serde::{Deserialize, Serialize};
 use super::{
     Visit,
     awaited::{self, Awaited},
+    forwards,
 };
 use crate::{
-    chat::turn::{self, Said},
+    chat::turn::Said,
     triggers::{
-        Form, Kind, Schedule, Trigger,
+        Excerpt, Form, Kind, Schedule, Trigger,
         phrase::{self, Asked, Doubt, Guess, Request},
     },
 };
@@ -34,7 +35,14 @@ pub async fn command(visit: &mut Visit<'_>, words: &str) -> Result<()> {
 /// False when the words are no such request. What the parser doubts goes to the model, if there is one.
 pub async fn request(visit: &mut Visit<'_>, words: &str, asked: Asked) -> Result<bool> {
     let Some(request) = phrase::read(words, asked, visit.now()) else { return Ok(false) };
-    if request.when.is_ok() || !visit.has_model().await? {
+    let pointing = phrase::read_pointing(words, asked, visit.now());
+    if let Some(when) = pointing.clone()
+        && let Some(excerpt) = forwards::excerpt_of(&forwards::take_preceding(visit, true).await?)
+    {
+        return create_about(visit, when, excerpt).await.map(|()| true);
+    }
+    // With no forward, only the model knows what "this" is.
+    if request.when.is_ok() && pointing.is_none() || !visit.has_model().await? {
         return settle(visit, request).await.map(|()| true);
     } else if !matches!(request.when, Err(Doubt::NotOne)) {
         awaited::expect(visit, Awaited::Doubted { words: words.into(), kind: request.kind }).await?;
@@ -44,7 +52,7 @@ pub async fn request(visit: &mut Visit<'_>, words: &str, asked: Asked) -> Result
         Asked::As(Kind::Reminder) => format!("/remind {words}"),
         Asked::As(_) => format!("/schedule {words}"),
     };
-    turn::begin(visit.tx, &mut visit.chat, &Said { text, id: visit.message, ..Said::default() }).await.map(|()| true)
+    visit.begin_turn(&Said { text, id: visit.message, ..Said::default() }).await.map(|()| true)
 }
 
 /// Reads a request with no help from the model. False when it has no time in it and need not have.
@@ -101,9 +109,30 @@ pub async fn press(visit: &mut Visit<'_>, Press::Choose { kind, text, schedule }
 
 async fn create(visit: &mut Visit<'_>, kind: Kind, text: &str, schedule: Schedule, guess: Option<Guess>) -> Result<()> {
     let mut trigger = Trigger::create(visit.tx, &visit.chat, kind, Form::new(text, schedule)).await?;
-    visit.note_set(&trigger).await?;
+    if kind == Kind::Reminder
+        && let Some(excerpt) = forwards::excerpt_of(&forwards::take_preceding(visit, false).await?)
+    {
+        trigger.add_excerpt(visit.tx, excerpt).await?;
+    }
+    confirm(visit, trigger, guess).await
+}
+
+/// A reminder of someone else's words.
+pub async fn create_about(
+    visit: &mut Visit<'_>,
+    (schedule, guess): (Schedule, Option<Guess>),
+    excerpt: Excerpt,
+) -> Result<()> {
+    let form = Form::new(&msg!("reminder-of-message").plain(visit.language()), schedule);
+    let mut trigger = Trigger::create(visit.tx, &visit.chat, Kind::Reminder, form).await?;
+    trigger.add_excerpt(visit.tx, excerpt).await?;
+    confirm(visit, trigger, guess).await
+}
+
+async fn confirm(visit: &mut Visit<'_>, mut trigger: Trigger, guess: Option<Guess>) -> Result<()> {
+    visit.note_made(&trigger).await?;
     let Some(mut receipt) = trigger.confirm(visit.tx, &visit.chat, guess, None).await? else { return Ok(()) };
-    if kind == Kind::Run && !visit.has_model().await? {
+    if trigger.kind == Kind::Run && !visit.has_model().await? {
         receipt.card = receipt.card.line(visit.text(msg!("trigger-needs-model")));
     }
     visit.show(receipt).await

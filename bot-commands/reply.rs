@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::Visit;
 use crate::{
     attention::{About, Post},
+    chat::inputs::Cause,
     ids::TaskId,
     text,
     triggers::{Kind, Trigger},
@@ -75,6 +76,7 @@ pub async fn steer_task(visit: &mut Visit<'_>, id: TaskId, text: &str) -> Result
         let told = task.tell_with(visit.tx, &visit.chat.actor(), text, &visit.files).await?;
         visit.send(task.told_receipt(told, text, language)).await?;
     }
+    visit.cause = Some(Cause::Task(id));
     visit.chat.note(visit.tx, &format!("The person told task {id} directly: {text}")).await.map(|()| true)
 }
 
@@ -86,13 +88,18 @@ pub async fn is_outside(visit: &mut Visit<'_>, quote: &Quote) -> Result<bool> {
         Some(About::Trigger(id)) => {
             let trigger = Trigger::load(visit.tx, id).await?;
             match trigger.kind {
-                Kind::Reminder => false,
+                Kind::Reminder => trigger.excerpt.is_some(),
                 Kind::Run => trigger.is_check(visit.tx.now),
                 Kind::Watch | Kind::Webhook | Kind::Review | Kind::Channel => true,
             }
         }
         Some(About::Embeddings | About::Incident(_) | About::Secret | About::Once) | None => false,
     })
+}
+
+/// Whether it holds a token.
+pub fn is_private(quote: &Quote) -> bool {
+    matches!(quote.about, Some(About::Secret | About::Once))
 }
 
 /// The quoted message in words for the model, with what is stored about its subject.

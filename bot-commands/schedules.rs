@@ -23,8 +23,11 @@ pub async fn press(visit: &mut Visit<'_>, Press::List { kind, page }: Press) -> 
 
 /// Someone else's trigger carries their name. Its times are in the reader's zone.
 pub async fn row(visit: &mut Visit<'_>, trigger: &Trigger, longest: usize) -> Result<String> {
-    let mut name =
-        if trigger.text.is_empty() { trigger.name(visit.language()) } else { text::line(&trigger.text, longest) };
+    let mut name = if trigger.text.is_empty() {
+        trigger.name(visit.language())
+    } else {
+        text::line(&trigger.text_with_gist(), longest)
+    };
     if let Source::Page(watch) = &*trigger.source {
         name = format!("{name} · {}", text::line(&watch.describe(visit.language()).plain(visit.language()), longest));
     }

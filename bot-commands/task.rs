@@ -6,11 +6,14 @@ use serde::{Deserialize, Serialize};
 use super::{
     Visit,
     awaited::{self, Awaited},
+    forwards,
 };
 use crate::{
     card::Page,
+    chat::inputs::Cause,
     ids::AgentId,
     team::{Destination, Team},
+    triggers::phrase,
     work::{NewTask, Task},
 };
 
@@ -104,5 +107,9 @@ async fn start(visit: &mut Visit<'_>, draft: Draft, background: bool) -> Result<
         ..NewTask::default()
     };
     let task = Task::start(visit.tx, &visit.chat, new).await?;
+    visit.cause = Some(Cause::Task(task.id));
+    for forward in forwards::take_preceding(visit, phrase::has_pointer(&draft.goal)).await? {
+        forwards::tell_task(visit, task.id, forward.forwarded_from.as_deref(), &forward.text).await?;
+    }
     visit.chat.note(visit.tx, &format!("The person started task {}: {}", task.id, task.goal)).await
 }

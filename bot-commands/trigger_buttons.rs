@@ -21,8 +21,11 @@ pub async fn press(visit: &mut Visit<'_>, press: TriggerButton) -> Result<()> {
         Done { .. } => return visit.close(Some(msg!("reminder-done"))).await,
         Snooze { minutes, .. } => {
             let until = visit.tx.now + MINUTE * minutes;
-            Trigger::create(visit.tx, &visit.chat, Kind::Reminder, Form::new(&trigger.text, Schedule::Once(until)))
-                .await?;
+            let form = Form::new(&trigger.text, Schedule::Once(until));
+            let mut again = Trigger::create(visit.tx, &visit.chat, Kind::Reminder, form).await?;
+            if let Some(excerpt) = trigger.excerpt {
+                again.add_excerpt(visit.tx, excerpt.0).await?;
+            }
             let when = visit.moment(until);
             return visit.close(Some(msg!("reminder-snoozed", when = when))).await;
         }

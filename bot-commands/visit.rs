@@ -5,6 +5,10 @@ use anyhow::Result;
 use crate::{
     attention::{Chat, Post, outbox},
     card::{Button, Card},
+    chat::{
+        inputs::Cause,
+        turn::{self, Said},
+    },
     clock::Moment,
     hub::Hub,
     locale::{self, Language, Msg},
@@ -22,11 +26,22 @@ pub struct Visit<'a> {
     pub pressed: Option<outbox::Message>,
     /// Those that came with the message.
     pub files: Vec<File>,
+    /// When the message was sent, by Telegram's clock.
+    pub sent_at: Moment,
+    pub is_edit: bool,
+    /// What the message has brought about, for an edit of it to correct.
+    pub cause: Option<Cause>,
 }
 
 impl<'a> Visit<'a> {
     pub fn new(hub: &'a Hub, tx: &'a mut Tx, chat: Chat) -> Visit<'a> {
-        Visit { hub, tx, chat, message: None, pressed: None, files: Vec::new() }
+        let sent_at = tx.now;
+        Visit { hub, tx, chat, message: None, pressed: None, files: Vec::new(), sent_at, is_edit: false, cause: None }
+    }
+
+    pub async fn begin_turn(&mut self, said: &Said) -> Result<()> {
+        self.cause = Some(Cause::Turn(turn::begin(self.tx, &mut self.chat, said).await?));
+        Ok(())
     }
 
     pub fn language(&self) -> Language {
@@ -104,6 +119,12 @@ impl<'a> Visit<'a> {
         let Some(message) = self.pressed.take() else { return Ok(()) };
         let card = outcome.into_iter().fold(Card::new(&message.card.markdown), |card, line| card.line(self.text(line)));
         outbox::edit(self.tx, message.id, Post { about: message.about.map(|about| about.0), ..card.into() }).await
+    }
+
+    /// The message has made this trigger.
+    pub async fn note_made(&mut self, trigger: &Trigger) -> Result<()> {
+        self.cause = Some(Cause::Trigger(trigger.id));
+        self.note_set(trigger).await
     }
 
     /// Lets the assistant know of a trigger that was made without it.

@@ -23,5 +23,5 @@ pub async fn request(visit: &mut Visit<'_>, words: &str) -> Result<bool> {
 
 async fn create(visit: &mut Visit<'_>, (watch, schedule): (Watch, Option<Schedule>)) -> Result<()> {
     let trigger = watch::create(visit.tx, &visit.chat, watch, schedule).await?;
-    visit.note_set(&trigger).await
+    visit.note_made(&trigger).await
 }

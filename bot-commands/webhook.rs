@@ -28,7 +28,7 @@ pub enum Press {
 
 pub async fn command(visit: &mut Visit<'_>, instruction: &str) -> Result<()> {
     let trigger = webhook::create(visit.tx, &visit.chat, instruction).await?;
-    visit.note_set(&trigger).await?;
+    visit.note_made(&trigger).await?;
     let lacks_model = !instruction.is_empty() && !visit.has_model().await?;
     address(visit, &trigger, lacks_model.then(|| visit.text(msg!("webhook-no-model")))).await
 }

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use crate::{
     attention::{once, outbox},
-    chat::memory::Memory,
+    chat::{inputs::Received, memory::Memory},
     fetch::Fetcher,
     hub::Hub,
     ids::TaskId,
@@ -31,6 +31,7 @@ pub async fn run(hub: &Hub) -> Result<()> {
     crate::ledger::expire(&mut tx).await?;
     telegram::updates::expire(&mut tx).await?;
     outbox::expire(&mut tx, keep.messages).await?;
+    Received::expire(&mut tx, keep.steps.map_or(keep.messages, |steps| steps.min(keep.messages))).await?;
     once::expire(&mut tx).await?;
     crate::team::sessions::expire(&mut tx).await?;
     crate::decisions::list::expire(&mut tx).await?;

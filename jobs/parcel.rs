@@ -6,7 +6,10 @@ use crate::{
     attention::{Chat, Post},
     blobs::Blob,
     bot_commands::{self, Input},
-    chat::turn::{Enclosure, Said},
+    chat::{
+        line,
+        turn::{Enclosure, Said},
+    },
     hub::Hub,
     ids::{ChatId, ComputerId},
     knowledge::{chores::Upload, files::extension},
@@ -19,16 +22,20 @@ use crate::{
         parcels::{Parcel, Part},
     },
     text,
+    triggers::channel,
 };
 
 /// Telegram gives a bot no larger file.
 const LARGEST_MB: u64 = 20;
+const LARGEST_LIST_MB: u64 = 1;
 /// Of a document, in a turn. A task gets the whole file.
 const LONGEST_TEXT: usize = 400_000;
 /// One that has been begun this often is what brings the hub down.
 const MOST_TRIES: i64 = 3;
 
 enum Read {
+    /// An OPML file's text.
+    FeedList(String),
     Speech(String),
     /// With its text, if it has any.
     File(Blob, Option<String>),
@@ -56,10 +63,11 @@ pub async fn run(hub: &Hub, chat: ChatId) -> Result<()> {
         if !parcel.end(&mut tx).await? {
             return Ok(());
         }
-        let chat = Chat::load(&mut tx, chat).await?;
-        if !chat.person.removed {
-            hand_on(hub, &mut tx, chat, parcel.parts.0, readings).await?;
+        let sender = Chat::load(&mut tx, chat).await?;
+        if !sender.person.removed {
+            hand_on(hub, &mut tx, sender, parcel.parts.0, readings).await?;
         }
+        line::start_next(&mut tx, chat).await?;
         tx.commit().await?;
         drop(claim);
     }
@@ -70,11 +78,14 @@ async fn read(hub: &Hub, chat: ChatId, part: &Part, upload: &Upload) -> Result<R
     if upload.size > LARGEST_MB << 20 {
         refuse!("file-too-large", limit = LARGEST_MB as i64);
     }
-    let _reader = hub.readers.acquire().await?;
+    let _reader = hub.upload_readers.acquire().await?;
     let api = Api::new(config.telegram.as_ref().ok_or(msg!("file-not-downloaded"))?)?;
     let bytes = api.download(&upload.id).await.ok_or(msg!("file-not-downloaded"))?;
     if part.is_speech {
         return transcribe(hub, chat, &upload.name, bytes).await.map(Read::Speech);
+    }
+    if let Some(list) = feed_list(hub, chat, upload, &bytes).await? {
+        return Ok(Read::FeedList(list));
     }
     let (home, name) = (config.home.clone(), upload.name.clone());
     let (blob, text) = tokio::task::spawn_blocking(move || {
@@ -96,6 +107,19 @@ async fn read(hub: &Hub, chat: ChatId, part: &Part, upload: &Upload) -> Result<R
         Ok(text) => Ok(Read::File(blob, text.map(|text| config.secrets.scrub(&text::clip(text.trim(), LONGEST_TEXT))))),
         Err(why) if has_words => Ok(Read::Unread(blob, why)),
         Err(why) => Err(why.into()),
+    }
+}
+
+/// An OPML file that is sent in private is imported. Any other XML is an ordinary file.
+async fn feed_list(hub: &Hub, chat: ChatId, upload: &Upload, bytes: &[u8]) -> Result<Option<String>> {
+    let kind = extension(&upload.name);
+    if !["opml", "xml"].contains(&kind.as_str()) || Chat::load(&mut hub.db.read(), chat).await?.place.is_group() {
+        return Ok(None);
+    }
+    match (bytes.len() as u64 > LARGEST_LIST_MB << 20, kind == "opml") {
+        (true, true) => refuse!("file-large", limit = LARGEST_LIST_MB as i64),
+        (true, false) => Ok(None),
+        (false, is_opml) => Ok(Some(text::from_xml(bytes)).filter(|list| is_opml || channel::is_list(list))),
     }
 }
 
@@ -131,8 +155,12 @@ async fn hand_on(
     let Some(Part { said, quote, .. }) = parts.into_iter().next() else { return Ok(()) };
     let (mut said, mut is_read, mut savable) = (Said { text, ..said }, !has_uploads, None);
     for (upload, reading) in readings {
-        is_read |= reading.is_ok();
+        is_read |= !matches!(reading, Err(_) | Ok(Read::FeedList(_)));
         let card = match reading {
+            Ok(Read::FeedList(list)) => {
+                bot_commands::handle(hub, tx, chat.clone(), Input::FeedList(list)).await?;
+                continue;
+            }
             Ok(Read::File(blob, text)) => {
                 said.files.push(enclose(tx, chat.id, blob, text).await?);
                 savable = Some(upload)

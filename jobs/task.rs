@@ -70,7 +70,7 @@ pub async fn run(hub: &Hub, run: Run, chat: Chat, halt: &CancellationToken) -> R
         fallback: hub.engines.as_ref().and_then(|engines| engines.fallback.clone()),
         effort: task.effort(),
         kind: task.kind.as_str(),
-        may_be_silent: task.duty != Duty::Work,
+        language: chat.language(),
         payer,
     };
     let caller = Caller { hub, chat: &chat, run: &run, task: Some(&task), outfit: &outfit, step: StepId(0) };
@@ -115,6 +115,10 @@ impl Role for Working<'_> {
             tx.commit().await?;
         }
         Ok(())
+    }
+
+    fn may_be_silent(&self, _: &[&Call]) -> bool {
+        self.task.duty != Duty::Work
     }
 
     async fn advanced(&self, tx: &mut Tx, next: Option<&Call>) -> Result<()> {

@@ -14,16 +14,20 @@ use super::writing::Writing;
 use crate::{
     attention::Chat,
     bot_commands,
-    chat::{memory::Memory, turn},
+    chat::{
+        memory::Memory,
+        promise::{self, Promise},
+        turn,
+    },
     decisions::caps::Payer,
     engine::{Call, Fault},
     hub::Hub,
     ids::StepId,
     knowledge::Proposal,
     prompts,
-    run::{self, Brief, Failure, Role, Run, Stop},
+    run::{self, Brief, Failure, Origin, Role, Run, Stop},
     store::Tx,
-    tools::{Caller, Outfit},
+    tools::{Caller, Commitment, Outfit},
 };
 
 pub async fn run(hub: &Arc<Hub>, run: Run, chat: Chat, halt: &CancellationToken) -> Result<()> {
@@ -44,7 +48,7 @@ pub async fn run(hub: &Arc<Hub>, run: Run, chat: Chat, halt: &CancellationToken)
         kind: "chat",
         station: None,
         coder: None,
-        may_be_silent: false,
+        language: chat.language(),
         payer: Payer { asker: caller.asker(), task: None },
         instructions: prompts::render("chat", values)?,
     };
@@ -73,6 +77,27 @@ struct Turn<'a> {
 impl Role for Turn<'_> {
     fn writing(&self, piece: Option<&str>) {
         self.writing.push(piece);
+    }
+
+    /// Each change has had its receipt.
+    fn may_be_silent(&self, calls: &[&Call]) -> bool {
+        calls.iter().any(|call| self.caller.commitment(call).is_some())
+    }
+
+    async fn keeps_word(&self, tx: &mut Tx, answer: &str, calls: &[&Call]) -> Result<bool> {
+        // A retelling speaks of what its task has done.
+        let is_retelling = matches!(*self.run.origin, Origin::Report { .. });
+        let Some(promise) = promise::find(answer).filter(|_| !is_retelling) else { return Ok(true) };
+        let made: Vec<Commitment> = calls.iter().filter_map(|call| self.caller.commitment(call)).collect();
+        Ok(match promise {
+            Promise::Change => !made.is_empty(),
+            Promise::FollowUp => made.contains(&Commitment::FollowUp),
+            Promise::Report => made.contains(&Commitment::FollowUp) || turn::awaits_task(tx, self.chat.id).await?,
+        })
+    }
+
+    fn shows_plans(&self, call: &Call) -> bool {
+        call.name == "status"
     }
 
     async fn advanced(&self, _: &mut Tx, _: Option<&Call>) -> Result<()> {

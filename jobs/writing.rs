@@ -11,7 +11,9 @@ use crate::{
     attention::{Chat, Cue, Place},
     card,
     chat::turn,
+    clock::Moment,
     hub::Hub,
+    ids::ChatId,
     store::Lease,
     text,
 };
@@ -20,6 +22,8 @@ const FAST: Duration = Duration::from_millis(250);
 const REDRAW: Duration = Duration::from_millis(900);
 /// Telegram shows typing for five seconds.
 const RENEW: Duration = Duration::from_secs(4);
+/// After this long with nothing written, the person is told why.
+const SLOW: Duration = Duration::from_secs(45);
 /// The growing text stays within one message.
 const LONGEST: usize = 3_500;
 
@@ -37,6 +41,9 @@ impl Writing {
                 showing.await.inspect_err(|error| tracing::warn!("a draft was not shown: {error:#}"))
             });
         }
+        let until = hub.db.clock.now() + SLOW;
+        let telling = tell_if_slow(hub.clone(), chat.id, until, writing.text.clone(), writing.over.clone());
+        tokio::spawn(async { telling.await.inspect_err(|error| tracing::warn!("a delay was not told of: {error:#}")) });
         writing
     }
 
@@ -57,6 +64,24 @@ impl Drop for Writing {
     fn drop(&mut self) {
         self.end();
     }
+}
+
+async fn tell_if_slow(
+    hub: Arc<Hub>,
+    chat: ChatId,
+    until: Moment,
+    text: Arc<Mutex<String>>,
+    over: CancellationToken,
+) -> Result<()> {
+    over.run_until_cancelled(hub.db.clock.sleep_until(until)).await;
+    if over.is_cancelled() || !crate::engine::spoken(&text.lock()).is_empty() {
+        return Ok(());
+    }
+    let mut tx = hub.db.begin().await?;
+    if !over.is_cancelled() {
+        Chat::load(&mut tx, chat).await?.say(&mut tx, msg!("answer-slow")).await?;
+    }
+    tx.commit().await
 }
 
 async fn keep_showing(

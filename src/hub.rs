@@ -52,6 +52,8 @@ pub struct Hub {
     pub errands: Active<HistoryId>,
     /// Bounds how many pages the errands read at once.
     pub readers: tokio::sync::Semaphore,
+    /// Bounds how many files that people have sent are read at once. A slow site holds none of these.
+    pub upload_readers: tokio::sync::Semaphore,
     /// Errands join the line of writers one at a time, so a crowd of them delays no chat or webhook call.
     pub errand_writer: tokio::sync::Mutex<()>,
 }
@@ -81,6 +83,7 @@ impl Hub {
             active: Active::default(),
             errands: Active::default(),
             readers: tokio::sync::Semaphore::new(8),
+            upload_readers: tokio::sync::Semaphore::new(8),
             errand_writer: Default::default(),
             config,
         }))

@@ -108,12 +108,11 @@ impl Server {
         if name != whole || name.len() > LONGEST_NAME {
             name = format!("{}_{}", text::head(&name, LONGEST_NAME - 5), &text::digest(&whole)[..4]);
         }
-        let mut schema = (*tool.input_schema).clone();
-        schema.remove("$schema");
+        let schema = (*tool.input_schema).clone();
         let description = text::line(tool.description.as_deref().unwrap_or(&tool.name), LONGEST_DESCRIPTION);
         let marks = tool.annotations.unwrap_or_default();
         RemoteTool {
-            spec: ToolSpec::new(name, description, schema.into()),
+            spec: ToolSpec::foreign(name, description, schema.into()),
             server: self.config.name.clone(),
             name: tool.name.into(),
             is_read_only: marks.read_only_hint == Some(true),

@@ -10,12 +10,14 @@ const PDF: &[u8] = include_bytes!("files/text.pdf");
 
 fn speaks(person: &Person, audio: &[u8]) -> i64 {
     let mut voice = person.file("", audio);
+    voice.as_object_mut().unwrap().remove("file_name");
     (voice["duration"], voice["mime_type"]) = (2.into(), "audio/ogg".into());
     person.posts(json!({ "voice": voice }))
 }
 
 fn photo(person: &Person) -> Value {
     let mut size = person.file("", b"\xff\xd8\xff");
+    size.as_object_mut().unwrap().remove("file_name");
     (size["width"], size["height"]) = (1.into(), 1.into());
     json!([size])
 }
@@ -67,14 +69,14 @@ fn an_album_and_a_split_paste_are_each_one_turn_and_nothing_overtakes_them() {
     assert!(hub.model.asked().is_empty());
 
     hub.pass(SECOND * 2);
-    has(hub.model.asked()[0].body.to_string(), "which is better?");
-    has(hub.model.last().last(), "and hurry");
-    assert_eq!((hub.model.asked().len(), pictures(&hub)), (2, 2));
+    let asked = hub.model.last().body.to_string();
+    has(asked.split_once("which is better?").unwrap().1, "and hurry");
+    assert_eq!((hub.model.asked().len(), pictures(&hub)), (1, 2));
 
     for piece in ["a".repeat(4_000), "b".repeat(4_000), "/stop is its end".into()] {
         owner.says(&piece);
     }
-    assert_eq!(hub.model.asked().len(), 3);
+    assert_eq!(hub.model.asked().len(), 2);
     has(hub.model.last().last(), &format!("a\n{}\n/stop is its end", "b".repeat(4_000)));
 }
 

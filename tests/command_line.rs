@@ -126,26 +126,6 @@ fn the_example_settings_work_as_they_are() {
 }
 
 #[test]
-fn setup_tries_each_answer_and_saves_those_that_work() {
-    let world = bare().with("ADJUTANT_MODEL_KEY", "");
-    let answers = format!("4242:wrong\n{TOKEN}\nscripted\n{}\n{KEY}\n", world.model.url);
-
-    let (succeeded, output) = world.run("setup", answers);
-
-    assert!(succeeded);
-    for words in ["✗ Telegram refused the token", "✓ Telegram: @test_bot", "✓ Model: scripted answers"] {
-        has(&output, words);
-    }
-    lacks(&output, KEY);
-    assert_eq!(world.run("chat", "hello\n").1.trim(), "ok");
-    #[cfg(unix)]
-    {
-        use std::os::unix::fs::PermissionsExt;
-        assert_eq!(std::fs::metadata(world.config().home.join(".env")).unwrap().permissions().mode() & 0o77, 0);
-    }
-}
-
-#[test]
 fn doctor_tests_tool_calling_and_the_context_size() {
     let world = World::default().with("ADJUTANT_LISTEN", free_address());
     let _hub = world.serve();
@@ -158,7 +138,7 @@ fn doctor_tests_tool_calling_and_the_context_size() {
     world.model.script([
         says("ready"),
         calls("get_weather", json!({ "city": "Oslo" })),
-        Reply::raw("data: [DONE]\n\n"),
+        says("ready").having_read(23_000),
     ]);
     let (succeeded, output) = world.run("doctor", "");
     assert!(succeeded && output.contains("✓ It calls tools"), "{output}");

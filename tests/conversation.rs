@@ -196,6 +196,8 @@ fn a_backlog_of_turns_has_a_bound() {
     hub.model.script([says("slow").after(&Gate::default())]);
     for number in 0..50 {
         hub.owner().sends(json!({ "text": format!("message {number}") }));
+        // Messages of different conversations cannot share a turn.
+        hub.owner().sends(json!({ "text": "/new" }));
     }
-    has(hub.owner().asks("one too many"), "50 messages are already waiting");
+    has(hub.owner().asks("one too many"), "Too many messages are waiting");
 }

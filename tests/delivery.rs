@@ -63,6 +63,7 @@ fn a_long_message_goes_on_from_the_part_that_failed() {
     hub.model.script([says(lines.join("\n"))]);
 
     hub.owner().sends(json!({ "text": "go" }));
+    hub.owner().sees("line 0");
     seconds_until(&hub, "line 899");
 
     let parts = hub.owner().heard();

@@ -72,6 +72,6 @@ fn a_goal_that_is_stuck_asks_and_one_that_fails_pauses() {
 
     owner.replies(&owner.sees("Which city?"), "Riga");
 
-    has(owner.last().text, "Goal paused: find a flat\n\nThe model refused");
+    has(owner.last().text, "Goal paused: find a flat\n\nThe provider did not accept");
     assert_eq!(turns(&hub), 2);
 }

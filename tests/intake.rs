@@ -49,9 +49,9 @@ fn an_unknown_entity_does_not_hide_the_text_and_a_hidden_link_is_passed_on() {
 }
 
 #[test]
-fn what_is_not_text_gets_a_message_that_says_so() {
+fn what_has_nothing_to_read_gets_a_message_that_says_so() {
     let hub = TestHub::start();
-    hub.owner().posts(json!({ "location": { "latitude": 1.0, "longitude": 2.0 } }));
+    hub.owner().posts(json!({ "text": "" }));
     has(hub.owner().last().text, "Send text, a voice note");
 }
 

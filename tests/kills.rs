@@ -47,11 +47,7 @@ fn script(world: &World, progress: Arc<Mutex<Progress>>) {
                 _ => says(format!("result-of-{task}")),
             };
         }
-        match asked.last().lines().last().unwrap() {
-            _ if asked.follows_tool() => says("On it."),
-            job if job.starts_with("job") => calls("delegate", json!({ "goal": job })),
-            words => says(format!("re-{words}")),
-        }
+        answers_each(asked, |words| words.starts_with("job").then(|| ("delegate", json!({ "goal": words }))))
     });
 }
 

@@ -7,7 +7,7 @@ use axum::{
 };
 use serde_json::{Value, json};
 
-use crate::support::{World, calls, free_address, has, lacks, serve, until};
+use crate::support::{World, calls, fails, free_address, has, lacks, says, serve, until};
 
 fn with_servers(world: World, file: impl AsRef<[u8]>) -> World {
     let home = world.config().home;
@@ -18,11 +18,21 @@ fn with_servers(world: World, file: impl AsRef<[u8]>) -> World {
 
 /// A server of the 2025 revisions. Each tool says what it was given, and with which key.
 fn stand_in() -> String {
-    let answer = async |headers: HeaderMap, axum::Json(call): axum::Json<Value>| {
-        let tool = |name: &str, read_only: bool| json!({ "name": name, "inputSchema": { "type": "object" }, "annotations": { "readOnlyHint": read_only } });
+    let tool = |name: &str, read_only: bool| json!({ "name": name, "inputSchema": { "type": "object" }, "annotations": { "readOnlyHint": read_only } });
+    serving(json!([tool("find", true), tool("delete", false), tool("odd.name", false)]))
+}
+
+/// With a server named `crm` that has these tools.
+pub fn with_tools(world: World, tools: Value) -> World {
+    let server = json!({ "url": serving(tools), "headers": { "Authorization": "none" } });
+    with_servers(world, json!({ "mcpServers": { "crm": server } }).to_string())
+}
+
+fn serving(tools: Value) -> String {
+    let answer = async move |headers: HeaderMap, axum::Json(call): axum::Json<Value>| {
         let result = match call["method"].as_str().unwrap() {
             "initialize" => json!({ "protocolVersion": "2025-06-18", "capabilities": { "tools": {} }, "serverInfo": { "name": "crm", "version": "1" } }),
-            "tools/list" => json!({ "tools": [tool("find", true), tool("delete", false), tool("odd.name", false)] }),
+            "tools/list" => json!({ "tools": tools }),
             "tools/call" => {
                 let text = format!("{} {} {:?}", call["params"]["name"], call["params"]["arguments"], headers["authorization"]);
                 json!({ "content": [{ "type": "text", "text": text }], "isError": call["params"]["name"] == "odd.name" })
@@ -136,4 +146,52 @@ fn the_reference_servers_work_over_stdio_and_http() {
     assert_eq!(last.results().len(), wanted.len());
     last.results().iter().zip(wanted).for_each(|(result, words)| has(result, words));
     lacks(last.text(), "CARGO");
+}
+
+#[test]
+fn a_schema_that_the_provider_refuses_costs_only_its_own_tool() {
+    let by_id =
+        json!({ "properties": { "by": { "const": "id" }, "ids": { "type": "array" } }, "required": ["by", "ids"] });
+    let by_name = json!({ "properties": { "by": { "const": "name" }, "name": true }, "required": ["by", "name"] });
+    let either = json!({ "type": "object", "oneOf": [{ "$ref": "#/$defs/id" }, by_name], "$defs": { "id": by_id } });
+    let tool = |name: &str, schema: &Value| json!({ "name": name, "inputSchema": schema });
+    let plain = json!({ "type": "object" });
+    let tools = json!([tool("either", &either), tool("one", &plain), tool("odd", &plain), tool("two", &plain)]);
+    for error in [
+        "tools.{at}.custom.input_schema: invalid",
+        "Invalid schema for function 'crm__odd'",
+        "JSON schema conversion failed",
+    ] {
+        let hub = with_tools(World::default(), tools.clone()).start();
+        hub.model.rule(move |asked| match asked.tools().iter().position(|name| *name == "crm__odd") {
+            Some(at) => fails(400, &error.replace("{at}", &at.to_string())),
+            None => says("Found."),
+        });
+
+        has(hub.owner().asks("/task look"), "Found.");
+
+        let asked = hub.model.last();
+        let at = asked.tools().iter().position(|name| *name == "crm__either").unwrap();
+        assert_eq!(asked.tools()[at..], ["crm__either", "crm__one", "crm__two"]);
+        let by = json!({ "anyOf": [{ "const": "id" }, { "const": "name" }] });
+        let schema = &asked.body["tools"][at]["function"]["parameters"];
+        assert_eq!(schema["properties"], json!({ "by": by, "ids": { "type": "array", "items": {} }, "name": {} }));
+        assert!(schema["oneOf"].is_null() && schema["required"].is_null());
+        has(hub.run("doctor", "").1, "tasks go on without them: crm__odd.");
+    }
+}
+
+#[test]
+fn the_tools_of_a_large_server_are_found_when_they_are_needed() {
+    let tool = |name: String| json!({ "name": name, "description": "Does a thing. ".repeat(40), "inputSchema": { "type": "object" } });
+    let names = (0..200).map(|n| format!("thing_{n}")).chain(["list_tickets".into()]);
+    let hub = with_tools(World::default(), names.map(tool).collect()).start();
+    hub.model.script([calls("find_tools", json!({ "query": "open tickets" }))]);
+
+    hub.owner().says("/task count the tickets");
+
+    let asked = hub.model.asked();
+    let remote = |at: usize| asked[at].tools().into_iter().filter(|name| name.starts_with("crm")).collect::<Vec<_>>();
+    assert_eq!((remote(0), remote(1)), (vec![], vec!["crm__list_tickets"]));
+    has(asked[0].body["tools"].to_string(), "crm (201 tools)");
 }

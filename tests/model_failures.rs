@@ -6,17 +6,33 @@ use serde_json::json;
 
 use crate::support::*;
 
+/// Google asks for a wait of 20 s whether or not that would help.
+fn gemini_limit(quota: &str, limit: u32) -> Reply {
+    let details = json!([
+        { "@type": "type.googleapis.com/google.rpc.QuotaFailure", "violations": [{ "quotaId": quota }] },
+        { "@type": "type.googleapis.com/google.rpc.RetryInfo", "retryDelay": "20s" },
+    ]);
+    let message =
+        format!("You exceeded your current quota.\n* Quota exceeded, limit: {limit}, model: gemini-3.8-flash");
+    let error =
+        json!({ "error": { "code": 429, "message": message, "status": "RESOURCE_EXHAUSTED", "details": details } });
+    Reply::raw(error).status(429)
+}
+
 #[test]
 fn a_passing_error_is_retried_after_the_time_asked() {
-    let hub = TestHub::start();
-    hub.model.script([fails(429, "slow down").header("retry-after", "20"), says("Here.")]);
-    hub.owner().says("hello");
+    let per_minute = gemini_limit("GenerateRequestsPerMinutePerProjectPerModel-FreeTier", 10);
+    for error in [fails(429, "slow down").header("retry-after", "20"), per_minute] {
+        let hub = TestHub::start();
+        hub.model.script([error, says("Here.")]);
+        hub.owner().says("hello");
 
-    hub.pass(SECOND * 19);
-    assert_eq!(hub.model.asked().len(), 1);
-    hub.pass(SECOND);
+        hub.pass(SECOND * 19);
+        assert_eq!(hub.model.asked().len(), 1);
+        hub.pass(SECOND);
 
-    assert_eq!(hub.owner().chat(), "> hello\n---\nHere.");
+        assert_eq!(hub.owner().chat(), "> hello\n---\nHere.");
+    }
 }
 
 #[test]
@@ -48,7 +64,12 @@ fn a_bad_key_or_a_spent_quota_is_explained_once() {
         (fails(403, "Country, region, or territory not supported"), "Country, region"),
         (fails(400, "gemma does not support tools"), "Choose another"),
         (fails(402, "no credit"), "Top up"),
-        (fails(404, "no such model"), "ADJUTANT_MODEL_URL"),
+        (fails(404, "Not Found"), "ADJUTANT_MODEL_URL"),
+        (fails(404, "model: claude-sonnet-4-5"), "misspelt or retired"),
+        (fails(400, "acme/typo is not a valid model ID"), "misspelt or retired"),
+        (fails(400, "Your organization must be verified to stream this model."), "verified organisations"),
+        (gemini_limit("GenerateRequestsPerDayPerProjectPerModel-FreeTier", 250), "Top up"),
+        (gemini_limit("GenerateRequestsPerMinutePerProjectPerModel-FreeTier", 0), "Top up"),
     ];
     for (fault, fix) in faults {
         let hub = TestHub::start();
@@ -124,6 +145,6 @@ fn a_run_has_a_step_limit() {
 #[test]
 fn an_empty_answer_is_not_silence() {
     let hub = TestHub::start();
-    hub.model.script([says(" \n")]);
+    hub.model.rule(|_| says(" \n"));
     has(hub.owner().asks("go"), "gave no answer");
 }

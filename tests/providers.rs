@@ -1,5 +1,5 @@
 use adjutant::{
-    config::{Config, Vars},
+    config::{Config, Format, Vars},
     engine::{Profile, Tokens},
     sql,
 };
@@ -84,8 +84,14 @@ fn gemini_gets_its_thought_signature_back_after_a_restart() {
         let usage = json!({ "promptTokenCount": 50, "candidatesTokenCount": 5, "totalTokenCount": 55 });
         events(&[json!({ "candidates": [candidate], "usageMetadata": usage })])
     };
+    let words =
+        events(&[json!({ "candidates": [{ "content": { "role": "model", "parts": [{ "text": "Let me look." }] } }] })]);
     let call = json!({ "functionCall": { "name": "status", "args": { "of": "tasks" } }, "thoughtSignature": "SIGNED" });
-    hub.model.script([gemini(call.clone()), says("lost").after(&Gate::default()), gemini(json!({ "text": "None." }))]);
+    hub.model.script([
+        words.followed_by(gemini(call)),
+        says("lost").after(&Gate::default()),
+        gemini(json!({ "text": "None." })),
+    ]);
     hub.owner().says("any tasks?");
 
     hub.restart();
@@ -93,7 +99,8 @@ fn gemini_gets_its_thought_signature_back_after_a_restart() {
     hub.owner().sees("None.");
     let Asked { path, body, .. } = hub.model.last();
     has(path, "/models/gemini-3-pro-preview:streamGenerateContent");
-    assert_eq!(body["contents"][1]["parts"][0]["thoughtSignature"], "SIGNED");
+    assert_eq!(body["contents"][1]["parts"][0], json!({ "text": "Let me look." }));
+    assert_eq!(body["contents"][1]["parts"][1]["thoughtSignature"], "SIGNED");
     assert_eq!(body["contents"][2]["parts"][0]["functionResponse"]["name"], "status");
 }
 
@@ -113,6 +120,7 @@ fn openais_responses_api_calls_tools() {
             json!({ "type": "response.output_item.done", "output_index": 0, "item": thought }),
             json!({ "type": "response.output_item.added", "output_index": 1, "item": started }),
             json!({ "type": "response.function_call_arguments.delta", "output_index": 1, "delta": call["arguments"] }),
+            json!({ "type": "response.output_item.done", "output_index": 1, "item": call }),
             completed(json!([thought, call])),
         ]),
         events(&[json!({ "type": "response.output_text.delta", "delta": "None." }), completed(json!([]))]),
@@ -124,6 +132,7 @@ fn openais_responses_api_calls_tools() {
     assert_eq!(path, "/v1/responses");
     assert_eq!(body["input"].as_array().unwrap().last().unwrap()["call_id"], "call_1");
     has(body.to_string(), "SEALED");
+    assert!(body["tools"].as_array().unwrap().iter().all(|tool| tool["strict"] == false));
 }
 
 #[test]
@@ -155,11 +164,79 @@ fn a_listed_model_has_its_price_a_local_one_is_free_and_any_other_is_unknown() {
     let cost = |name: &str, url: &str| {
         let mut vars = Vars::default();
         vars.extend([("ADJUTANT_HOME", "unused"), ("ADJUTANT_MODEL", name), ("ADJUTANT_MODEL_URL", url)]);
-        let profile = Profile::of(&Config::from_vars(&vars).unwrap().models.unwrap().main);
+        let profile = Profile::of(&Config::from_vars(&vars).unwrap().models.unwrap().main, None);
         profile.cost(Some(Tokens { input: 1_000, output: 100, ..Tokens::default() }))
     };
     assert_eq!(cost("claude-sonnet-4-5", ""), Some(4_500));
     assert_eq!(cost("anthropic/claude-sonnet-4.5", "https://router.example/v1"), Some(4_500));
     assert_eq!(cost("qwen3:8b", ""), Some(0));
     assert_eq!(cost("home-made", "https://models.example/v1"), None);
+}
+
+#[test]
+fn a_name_and_an_address_lead_to_the_right_api() {
+    let ollama = (Format::Ollama, "http://127.0.0.1:11434/");
+    let table = [
+        ("deepseek-r1:8b", "", "", ollama),
+        ("glm4:9b", "", "ADJUTANT_MODEL_KEY", ollama),
+        ("command-r", "", "", ollama),
+        ("gpt-oss", "", "", ollama),
+        ("qwen3:8b", "http://gpu.local:11434/v1", "", (Format::Ollama, "http://gpu.local:11434/")),
+        ("deepseek-v4-pro", "", "DEEPSEEK_API_KEY", (Format::Completions, "https://api.deepseek.com/v1/")),
+        ("gpt-4.1", "", "OPENAI_API_KEY", (Format::Completions, "https://api.openai.com/v1/")),
+        (
+            "gpt-6.2-sol",
+            "https://api.openai.com/v1",
+            "OPENAI_API_KEY",
+            (Format::Responses, "https://api.openai.com/v1/"),
+        ),
+        ("openai::gpt-6.2-sol", "", "OPENAI_API_KEY", (Format::Responses, "https://api.openai.com/v1/")),
+        (
+            "gemini-3.8-flash",
+            "https://generativelanguage.googleapis.com/v1beta/openai/",
+            "GEMINI_API_KEY",
+            (Format::Gemini, "https://generativelanguage.googleapis.com/v1beta/"),
+        ),
+        (
+            "OpenRouter::qwen/qwen3-max",
+            "",
+            "OPENROUTER_API_KEY",
+            (Format::Completions, "https://openrouter.ai/api/v1/"),
+        ),
+    ];
+    for (name, url, key, wanted) in table {
+        let mut vars = Vars::default();
+        vars.extend([("ADJUTANT_HOME", "unused"), ("ADJUTANT_MODEL", name), ("ADJUTANT_MODEL_URL", url), (key, KEY)]);
+        let model = Config::from_vars(&vars).unwrap().models.unwrap().main;
+        assert_eq!((model.format, model.url.as_str()), wanted, "{name}");
+        assert_eq!(model.name, name.rsplit("::").next().unwrap());
+        assert_eq!(model.key.is_some(), !key.is_empty(), "{name}");
+    }
+}
+
+#[test]
+fn a_server_that_publishes_its_context_and_price_is_taken_at_its_word() {
+    let hub = TestHub::start();
+    let pricing = json!({ "prompt": "0.000002", "completion": "0.00001", "input_cache_read": "0.000001" });
+    hub.model
+        .lists([json!({ "id": "other" }), json!({ "id": "scripted", "context_length": 16_000, "pricing": pricing })]);
+
+    hub.owner().says("hello");
+
+    assert_eq!(usage(&hub)[0].5, Some(600 * 2 + 400 + 100 * 10));
+    assert_eq!(hub.model.last().body["max_tokens"], 4_000);
+}
+
+#[test]
+fn a_reply_that_an_earlier_release_stored_with_its_thinking_is_still_read() {
+    let hub = TestHub::start();
+    hub.owner().says("hello");
+    let echo =
+        json!({ "model": "scripted", "prefix": null, "parts": [{ "reasoning": "Hm." }, { "signature": "SIGNED" }] });
+    let stored = json!({ "reply": { "text": "Hello from before.", "echo": echo } });
+    hub.write(sql!("UPDATE steps SET body = $1 WHERE kind = 'reply'", stored.to_string()));
+
+    assert_eq!(hub.owner().asks("again"), "ok");
+
+    has(hub.model.last().text(), "Hello from before.");
 }

@@ -109,7 +109,7 @@ fn setup_offers_the_ways_in_and_doctor_tests_the_choice() {
     .iter()
     .for_each(|words| has(&output, words));
     assert_eq!(saved(), "ADJUTANT_PUBLIC_URL='http://192.168.1.20:8420'\nADJUTANT_LISTEN='0.0.0.0:8420'\n");
-    has(world.run("setup", "\n\n5\n").1, "only on the hub’s own computer");
+    has(world.run("setup", "\n\n5\n").1, "on this computer only");
     assert_eq!(saved(), "");
 
     let address = free_address();

@@ -1,4 +1,4 @@
-//! Against a real llama.cpp server at `TEST_LLAMA_URL`, with a context of 8,192 tokens. Its tiny
+//! Against a real llama.cpp server at `TEST_LLAMA_URL`, with a context of 8,192 tokens, and a real Ollama. Their tiny
 //! model talks nonsense, so these hold the hub to the protocol and not the model to an answer.
 
 use adjutant::sql;
@@ -47,4 +47,51 @@ fn doctor_finds_out_that_the_context_is_smaller_than_it_was_told() {
     println!("{output}");
     has(&output, "✓ Model: scripted answers");
     has(&output, "✗ Its context is smaller than 32,768 tokens");
+}
+
+#[test]
+#[ignore = "needs llama.cpp"]
+fn setup_leads_from_nothing_to_a_paired_chat_and_a_finished_task() {
+    let world = crate::setup::fresh();
+    let url = std::env::var("TEST_LLAMA_URL").expect("TEST_LLAMA_URL");
+    // The last two answers also do for a model that happens to call the tool.
+    let (succeeded, output) = world.run("setup", format!("{TOKEN}\n6\n{url}\n\n1\ny\n5\n"));
+    println!("{output}");
+    assert!(succeeded);
+    ["1. tiny.gguf", "✓ Its context holds 8,192 tokens"].iter().for_each(|line| has(&output, line));
+
+    crate::setup::pair(&world, &output);
+    let _hub = world.serve();
+    world.telegram.say(OWNER, "/task Name one colour.");
+
+    let chat = found("the task ends", || {
+        std::thread::sleep(adjutant::clock::SECOND / 2);
+        Some(world.telegram.transcript(Some(OWNER)))
+            .filter(|chat| chat.contains("Done: Name") || chat.contains("Failed: Name"))
+    });
+    has(chat, "Done: Name one colour");
+}
+
+#[test]
+#[ignore = "needs Ollama"]
+fn ollama_is_given_its_context_and_never_cuts_a_prompt_silently() {
+    use adjutant::engine::{ApiEngine, Engine, FaultKind, Message, Request, ToolSpec};
+    let url = std::env::var("TEST_OLLAMA_URL").expect("TEST_OLLAMA_URL");
+    let ask = |name: &str, words: usize| {
+        let config = World::default().with("ADJUTANT_MODEL", name).with("ADJUTANT_MODEL_URL", &url).config();
+        let engine = ApiEngine::new(&config.models.unwrap().main, &config.secrets);
+        let messages =
+            vec![Message::User(" the".repeat(words)), Message::said("Go on."), Message::User("Say: hello".into())];
+        let tools =
+            vec![ToolSpec::new("status".into(), "Lists tasks.".into(), json!({ "type": "object", "properties": {} }))];
+        let request = Request { system: "Be brief.".into(), messages, tools, ..Request::default() };
+        RUNTIME.block_on(async { (engine.profile().await.context, engine.answer(&request, &|_| {}).await) })
+    };
+
+    // By default Ollama would keep 4,096 tokens of this.
+    let (context, answer) = ask("ollama::tiny", 4_300);
+    assert_eq!(context, 8_192);
+    assert!(answer.unwrap().tokens.unwrap().input > 4_300);
+    assert_eq!(ask("ollama::tiny", 9_000).1.err().map(|fault| fault.kind), Some(FaultKind::Overflow));
+    assert_eq!(ask("ollama::tyni", 1).1.err().map(|fault| fault.kind), Some(FaultKind::NoSuchModel));
 }

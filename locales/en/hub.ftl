@@ -70,7 +70,8 @@ conversation-stopped = { $stopped ->
 input-failed = Something went wrong on my side, and nothing was changed. Please try again.
 input-not-text = I cannot read that. Send text, a voice note, a photo or a document.
 input-unreadable = I could not read that message. Please send it again as plain text.
-turns-too-many = { $limit } messages are already waiting for me. Send this one again after I have answered.
+turns-too-many = Too many messages are waiting for me. Send this one, and any after it, again when I have answered.
+edit-too-late = I have already acted on that message, and an edit does not undo it. Send the change as a new message.
 private-only = That is private. Ask me in a direct chat.
 owners-only = Only an owner can do that. Ask one of them.
 stranger = This is a private assistant. Ask its owner for an invitation.
@@ -327,6 +328,10 @@ failure-steps = I reached the limit of steps before finishing. Ask me to go on, 
 failure-repeating = I kept repeating the same step, so I stopped. Try putting it another way.
 failure-crashing = This step kept bringing the hub down, so I gave it up. Check the hub’s log, then try again.
 failure-silent = The model gave no answer. Please try again.
+failure-too-long = The model kept running into its length limit before it had an answer. Ask for less at once.
+answer-cut = ✂️ Cut here by the model’s length limit. Ask for the rest, or for less at once.
+answer-unbacked = ⚠️ Nothing was set or saved just now. If you need that, ask again, or use /remind or /memory.
+answer-slow = The model has not answered yet, and I am still waiting. /stop ends this.
 failure-still = The model is still unavailable. “adjutant doctor” shows why.
 model-fault = { $kind ->
     [unreachable] The model cannot be reached ({ $detail }). Check that it is running, and check { $setting }_URL.
@@ -334,10 +339,13 @@ model-fault = { $kind ->
     [broke_off] The model kept breaking off ({ $detail }). Please try again.
     [overflow] This does not fit in the model’s context. Send /new, or set { $setting }_CONTEXT to its real size.
     [bad_key] The model’s key is missing or was refused. Put a valid one in { $key } and restart the hub.
-    [quota] The model’s quota or credit is spent. Top up with the provider, or change { $setting }.
-    [not_found] The model was not found ({ $detail }). Check { $setting } and { $setting }_URL.
+    [quota] The model’s quota or credit is spent ({ $detail }). Top up with the provider, or change { $setting }.
+    [not_found] No model API answers at that address ({ $detail }). Check { $setting }_URL.
+    [no_such_model] The model in { $setting } is misspelt or retired ({ $detail }). Run “adjutant setup” to choose one that the provider has.
+    [unverified] The provider serves this model only to verified organisations. Verify yours in the provider’s settings, or choose another model in { $setting }.
+    [blocked] The model or its provider’s filter declined this ({ $detail }). Put it another way; if that fails too, send /new.
     [unsuitable] This model cannot be used ({ $detail }). Choose another in { $setting }, or another provider.
-   *[refused] The model refused the request ({ $detail }). Try other words, or send /new.
+   *[refused] The provider did not accept the request ({ $detail }). Send /new; if it happens again, run “adjutant doctor”.
 }
 model-fell-back = { $reason } Until then I use the fallback model.
 
@@ -427,6 +435,7 @@ remind-help =
     /remind tomorrow at 9:30 call the bank
     /remind on weekdays at 18:00 water the plants
 reminder = ⏰ { $text }
+reminder-of-message = this message
 reminder-late = Late: it was due on { $when }.
 reminder-done = ✓ Done
 reminder-snoozed = Snoozed until { $when }.
@@ -799,13 +808,38 @@ serve-twice = Another hub is already running on this database. Stop it first, or
 setup-offer = Connect Telegram and a model now? Otherwise you chat in this terminal. (y/N)
 setup-token = The bot’s token, from @BotFather in Telegram. It is hidden as you paste it. Enter skips this.
 setup-not-a-token = That is not a bot’s token, which looks like 123456789:AAE…. Copy it again from @BotFather.
-setup-model = The model’s name, such as claude-sonnet-4-5, gpt-5 or qwen3:8b. Enter skips this.
-setup-url = Its OpenAI-compatible address, such as https://openrouter.ai/api/v1. Press Enter for OpenAI, Anthropic, Gemini or a local Ollama.
-setup-key = Its key. It is hidden as you paste it. Press Enter if it needs none.
+setup-provider =
+    Where does the model run? Enter skips this.
+      1. Anthropic (Claude)
+      2. OpenAI (GPT)
+      3. Google (Gemini)
+      4. OpenRouter
+      5. Ollama on this computer
+      6. Another OpenAI-compatible server, such as llama.cpp
+    Type a number, an address, or another provider’s name, such as deepseek, groq or mistral.
+setup-provider-unknown = That is not a number from 1 to 6, an address or a provider that I know. The model’s own name comes later.
+setup-model = Which model? Type its number or name{ $more ->
+    [0] {""}
+   *[other] , or part of a name to search the other { $more }
+}. Any prices are for a million tokens in and out. Enter goes back.
+setup-model-unlisted = The server lists no chat models (for Ollama, run “ollama pull” first). Type a model’s name to try it. Enter goes back.
+setup-no-such-model = There is no model { $name } here: it is misspelt or retired. Choose one from the list.
+setup-keep = Keep this model anyway? (y/N)
+setup-only-here = Links to the web view will open on this computer only.
+setup-next-pair =
+    Start the hub with: { $program } serve
+    Then open this link in Telegram to become the owner. It works once: { $link }
+setup-next-serve = Start the hub with “{ $program } serve”, and write to @{ $name } in Telegram.
+setup-next-chat = Telegram is not connected. To talk in this terminal, run: { $program } chat
+setup-url = Its address, such as http://127.0.0.1:8080/v1
+setup-key = The key. It is hidden as you paste it. Press Enter if none is needed, or if it is already in the provider’s usual variable.
+setup-bad-key = The key is missing or was refused. Copy it again from the provider’s site.
+setup-unreachable = Nothing answers at { $address } ({ $cause }). Start the server, or check the address and the network.
 setup-saved = Saved in { $path }. A hub that is running takes this up when it is restarted.
 setup-unchanged = Nothing was changed.
 setup-overridden = { $name } is also set in the environment or in ./.env, which wins. Remove it there.
 setting-wrong = { $name } is missing or not valid. Set it like this: { $name }={ $example }
+setting-provider = { $name } names the provider “{ $provider }”, which I do not know. Check the spelling, or give the model’s name alone and its OpenAI-compatible address in { $name }_URL.
 setting-unknown = Warning: { $name } is not a setting, and is ignored. Check its spelling.
 env-line-wrong = Line { $line } of { $path } cannot be read. Write it as NAME=value, and put a value with spaces in quotes.
 file-unusable = { $path } cannot be used: { $cause }. Check the file and its permissions.
@@ -829,10 +863,12 @@ check-model = Model: { $name } answers{ $priced ->
    *[no] . Its price is unknown; set { $setting }_PRICE to see costs
 }
 check-tools = It calls tools
-check-no-tools = It did not call the test tool. Put a model that calls tools in { $setting }; llama.cpp also needs --jinja.
+check-no-tools = It did not call the test tool, so it could not start tasks or use the web. Choose a model that calls tools for { $setting }; llama.cpp also needs --jinja.
+check-tools-refused = It refuses the schemas of these MCP tools, so tasks go on without them: { $names }. Tell their server’s makers.
 check-context = Its context holds { $size } tokens
 check-context-unknown = Its context is taken to be { $size } tokens. The server reports no usage, so this could not be tested
-check-context-small = Its context is smaller than { $size } tokens. Raise it on the server (OLLAMA_CONTEXT_LENGTH in Ollama, -c in llama.cpp), or set { $setting }_CONTEXT to the real size.
+check-context-small = Its context is smaller than { $size } tokens. Raise it on the server (-c in llama.cpp), or set { $setting }_CONTEXT to the real size.
+check-context-tiny = Its context of { $size } tokens is too small for the hub’s instructions. Raise it on the server to 8,192 or more, or choose another model.
 check-search = Web search works
 check-speech = Transcription works
 check-embeddings = Embeddings: { $name } works

@@ -14,6 +14,9 @@ use crate::{
     team::Person,
 };
 
+/// More characters than this are sent in parts.
+const ONE_MESSAGE: usize = 4_096;
+
 /// What a reply to the message refers to.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -186,6 +189,19 @@ impl Message {
         }
         Ok(())
     }
+}
+
+/// Drops what is still to be sent of long answers to this person here. False when there is none.
+pub async fn cut_short(tx: &mut Tx, person: PersonId, place: Place) -> Result<bool> {
+    let select = "SELECT * FROM messages WHERE state = 'pending' AND address = $1 AND topic = $2 AND person_id = $3";
+    let mut pending: Vec<Message> = sql!(select, place.address, place.topic, person).all(tx).await?;
+    pending.retain(|message| {
+        !message.unasked && message.card.buttons.is_empty() && message.card.markdown.chars().count() > ONE_MESSAGE
+    });
+    for message in &pending {
+        sql!("UPDATE messages SET state = 'sent', revision = revision + 1 WHERE id = $1", message.id).run(tx).await?;
+    }
+    Ok(!pending.is_empty())
 }
 
 /// The chats with something to be shown.

@@ -1,26 +1,28 @@
-//! Turns. Those of one chat run one at a time, in order, and never wait for a task slot.
+//! Turns: how one begins, and how its answer reaches the chat. They never wait for a task slot.
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
+use super::line::{self, Ahead, first, start_next};
 use crate::{
-    attention::{
-        Chat, Notice, Post,
-        outbox::{self, Message},
-    },
+    attention::{Chat, Notice, Post, outbox},
     card::{self, Card},
+    clock::Moment,
     engine::Call,
     ids::{AgentId, ChatId, ComputerId, FileId, PersonId, RunId, StepId},
     prompts,
-    run::{Exposure, Failure, NewRun, Origin, Run, RunKind, Status, Stop, files::File, new_thread},
-    store::{Conn, Lease, Tx},
+    run::{Exposure, NewRun, Origin, Run, RunKind, Status, Stop, files::File, new_thread},
+    store::{Conn, Json, Lease, Tx},
     team::{Agent, Topic},
     work::Task,
 };
 
 /// The step limit, in model calls.
 const CALLS: i64 = 12;
+/// Each further message of a turn adds this many, up to [`MAX_CALLS`].
+const CALLS_FOR_MESSAGE: i64 = 2;
+const MAX_CALLS: i64 = 40;
 const MOST_WAITING: i64 = 50;
 
 /// What a person sent.
@@ -35,6 +37,15 @@ pub struct Said {
     pub quoted: Option<String>,
     pub quotes_outside: bool,
     pub files: Vec<Enclosure>,
+    /// By Telegram's clock.
+    #[serde(default)]
+    pub sent_at: Option<Moment>,
+    /// It is a new version of a message that was sent before.
+    #[serde(default)]
+    pub is_edit: bool,
+    /// What the model was given of that message.
+    #[serde(default)]
+    pub earlier_text: Option<String>,
 }
 
 /// A file that came with a message.
@@ -56,22 +67,49 @@ impl Said {
     }
 }
 
-pub async fn begin(tx: &mut Tx, chat: &mut Chat, said: &Said) -> Result<()> {
-    let ahead = count(tx, chat.id).await?;
-    if ahead >= MOST_WAITING {
-        refuse!("turns-too-many", limit = MOST_WAITING);
+/// Returns the turn that will answer it, which is a new one unless it can join the last.
+pub async fn begin(tx: &mut Tx, chat: &mut Chat, said: &Said) -> Result<RunId> {
+    let ahead = Ahead::of(tx, chat.id).await?;
+    let open = if ahead.turns > 0 { line::open_turn(tx, chat).await? } else { None };
+    // A turn that the model is reading starts again only for what is part of the same request.
+    let belongs = |run: &Run| said.forwarded_from.is_some() || said.is_edit || matches!(*run.origin, Origin::Forward);
+    let open = open.filter(|run| run.status != Status::Running || belongs(run));
+    if open.is_none() && ahead.turns >= MOST_WAITING {
+        refuse!("turns-too-many");
     }
-    let values = json!({ "time": tx.now.stamp(chat.person.zone), "news": chat.take_news(tx).await?, "said": said });
+    let earlier = said.earlier_text.as_deref().map(|earlier| crate::text::line(earlier, 200));
+    let time = tx.now.stamp(chat.person.zone);
+    let values = json!({ "time": time, "news": chat.take_news(tx).await?, "said": said, "earlier": earlier });
+    let input = prompts::render("message", values)?;
     let origin = if said.forwarded_from.is_some() { Origin::Forward } else { Origin::Person };
     let exposure = Exposure {
         outside: said.forwarded_from.is_some() || said.quotes_outside || !said.files.is_empty(),
         private: !said.files.is_empty(),
     };
-    let run = add(tx, chat, origin, said.id, (prompts::render("message", values)?, exposure), ahead).await?;
+    let run = match open {
+        Some(run) => join(tx, run, origin, said.id, (input, exposure)).await?,
+        None => add(tx, chat, origin, said.id, (input, exposure), ahead.turns + ahead.unread).await?,
+    };
     for file in said.files(tx, chat.id).await? {
         file.hand_to(tx, run.id).await?;
     }
-    Ok(())
+    Ok(run.id)
+}
+
+/// Adds a message to a turn that the model has yet to reply to.
+async fn join(tx: &mut Tx, run: Run, origin: Origin, reply_to: Option<i64>, input: (String, Exposure)) -> Result<Run> {
+    let (input, exposure) = input;
+    // One forward is enough for the turn not to be all the person's own words.
+    let origin = if matches!(origin, Origin::Forward) { origin } else { run.origin.0.clone() };
+    let calls = (run.calls_left + CALLS_FOR_MESSAGE).min(MAX_CALLS);
+    let update = "UPDATE runs SET origin = $2, reply_to = $3, calls_left = $4 WHERE id = $1";
+    sql!(update, run.id, Json(origin), reply_to, calls).run(tx).await?;
+    run.expose(tx, exposure).await?;
+    run.add_input(tx, input).await?;
+    if run.status == Status::Running {
+        run.requeue(tx).await?;
+    }
+    start_next(tx, run.chat_id).await.map(|()| run)
 }
 
 /// A turn that nobody typed. It is never refused.
@@ -130,22 +168,13 @@ async fn add(
 
 /// How many turns of the chat have yet to end.
 pub async fn count(conn: &mut Conn, chat: ChatId) -> Result<i64> {
-    sql!(concat!("SELECT count(*) FROM runs WHERE ", unfinished!(), " AND kind = 'turn' AND chat_id = $1"), chat)
-        .value(conn)
-        .await
+    Ok(Ahead::of(conn, chat).await?.turns)
 }
 
-async fn first(conn: &mut Conn, chat: ChatId) -> Result<Option<Run>> {
-    let select =
-        concat!("SELECT * FROM runs WHERE ", unfinished!(), " AND kind = 'turn' AND chat_id = $1 ORDER BY id LIMIT 1");
-    sql!(select, chat).optional(conn).await
-}
-
-async fn start_next(tx: &mut Tx, chat: ChatId) -> Result<()> {
-    match first(tx, chat).await? {
-        Some(next) if next.status == Status::Queued => Run::start(tx, next.id).await,
-        _ => Ok(()),
-    }
+/// Whether a task that began in the chat has yet to report.
+pub async fn awaits_task(conn: &mut Conn, chat: ChatId) -> Result<bool> {
+    let tasks = concat!("SELECT count(*) FROM runs WHERE ", unfinished!(), " AND kind = 'task' AND chat_id = $1");
+    Ok(sql!(tasks, chat).value::<i64>(conn).await? > 0)
 }
 
 /// The model starts from nothing at the next message. The old history stays stored.
@@ -153,9 +182,10 @@ pub async fn start_afresh(tx: &mut Tx, chat: &Chat) -> Result<()> {
     sql!("UPDATE chats SET thread_id = NULL, news = '[]' WHERE id = $1", chat.id).run(tx).await.map(drop)
 }
 
-/// Ends the answer being written, and nothing else. False when there is none.
+/// Ends the answer being written or sent, and nothing else. False when there is none.
 pub async fn stop(tx: &mut Tx, chat: &Chat) -> Result<bool> {
-    let Some(run) = first(tx, chat.id).await? else { return Ok(false) };
+    let was_sending = outbox::cut_short(tx, chat.person.id, chat.place).await?;
+    let Some(run) = first(tx, chat.id).await? else { return Ok(was_sending) };
     run.cancel(tx).await?;
     if let Origin::Report { raw, .. } = &*run.origin {
         deliver(tx, chat, &run, raw.clone()).await?;
@@ -197,11 +227,8 @@ pub async fn stopped(tx: &mut Tx, chat: &Chat, run: &Run, stop: Stop) -> Result<
         (Origin::Report { task, question: true, .. }, _) if !Task::load(tx, *task).await?.is_asking() => None,
         (Origin::Report { raw, .. }, _) => Some(raw.clone()),
         (_, Ok(text)) if !text.is_empty() => Some(in_reply(Card::new(text))),
-        // A model that called tools and added nothing has let their receipts speak, if there were any.
-        (_, Ok(_)) if Message::latest(tx, chat.place).await?.is_some_and(|last| last.created_at >= run.created_at) => {
-            None
-        }
-        (_, Ok(_)) => Some(in_reply(chat.language().card(Failure::Silent.explain()))),
+        // The model has let its receipts speak.
+        (_, Ok(_)) => None,
         (_, Err(failure)) => Some(in_reply(chat.language().card(failure.explain_once(tx, chat).await?))),
     };
     if let Some(post) = post {

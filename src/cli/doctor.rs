@@ -5,10 +5,11 @@ use std::{sync::Arc, time::Duration};
 use anyhow::Result;
 use serde::Deserialize;
 
-use super::{checks, explain, local, reach, screen};
+use super::{checks, explain, local, model_checks::ModelChecks, reach, screen};
 use crate::{
     clock::Clock,
     config::{Config, Vars},
+    engine::ToolSpec,
     fleet::census::Census,
     hub::Hub,
     ids::ComputerId,
@@ -23,6 +24,8 @@ use crate::{
 struct Report {
     failed: bool,
     secrets: Secrets,
+    /// Those that the MCP servers have listed.
+    remote_tools: Vec<Arc<ToolSpec>>,
 }
 
 impl Report {
@@ -69,13 +72,22 @@ pub async fn run() -> bool {
         .into_iter()
         .flatten()
     {
-        let model = checks::Model::new(model, &config.secrets);
-        if report.check(model.answers().await) {
-            report.check(model.calls_tools().await);
-            report.check(model.holds_context().await);
-        }
+        try_model(&mut report, ModelChecks::new(model, &config.secrets)).await;
     }
     !report.failed
+}
+
+async fn try_model(report: &mut Report, model: ModelChecks) {
+    if !report.check(model.answers().await.map_err(|fault| fault.explain().into())) {
+        return;
+    }
+    report.check(model.calls_tools().await);
+    report.check(model.holds_context().await);
+    match model.refused_among(&report.remote_tools).await {
+        Ok(names) if names.is_empty() => {}
+        Ok(names) => report.note(msg!("check-tools-refused", names = names.join(", "))),
+        Err(error) => drop(report.check(Err(error))),
+    }
 }
 
 async fn stored(report: &mut Report, hub: &Arc<Hub>) {
@@ -99,6 +111,7 @@ async fn stored(report: &mut Report, hub: &Arc<Hub>) {
         Err(why) => report.note(why),
     }
     for (name, tools) in hub.servers.survey().await {
+        report.remote_tools.extend(tools.iter().flatten().map(|tool| tool.spec.clone()));
         report.check(tools.map(|tools| msg!("check-mcp", name = name, count = tools.len())).map_err(Into::into));
     }
     match &hub.config.search {

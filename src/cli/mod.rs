@@ -7,6 +7,7 @@ mod checks;
 mod doctor;
 mod kb;
 mod log;
+mod model_checks;
 mod node;
 mod reach;
 mod score;
@@ -121,7 +122,10 @@ async fn run(command: Option<Command>) -> Result<ExitCode> {
             clap_complete::generate(shell, &mut offered, "adjutant", &mut script);
             screen::print(String::from_utf8(script)?.trim_end())
         }
-        Command::Setup => setup::run().await?,
+        Command::Setup => {
+            setup::run().await?;
+            setup::say_what_follows().await?
+        }
         Command::Doctor => return Ok(if doctor::run().await { ExitCode::SUCCESS } else { ExitCode::FAILURE }),
     }
     Ok(ExitCode::SUCCESS)

@@ -70,7 +70,7 @@ impl Screen {
     }
 
     fn show(&mut self, message: &Message, hub: &Hub) {
-        let mut text = Rich::from_markdown(&message.card.markdown).plain();
+        let mut text = Rich::with_pages(&message.card.markdown, Some(&hub.address())).plain();
         text.extend(message.card.file.iter().map(|file| format!("\n{}", file.path(&hub.config.home).display())));
         if message.progress {
             return print(&format!("  {}", text.lines().last().unwrap_or_default()));

@@ -3,6 +3,7 @@
 mod engines;
 mod knowledge;
 mod models;
+mod providers;
 mod reach;
 mod servers;
 mod speech;
@@ -23,7 +24,8 @@ use url::Url;
 pub use self::{
     engines::EngineConfig,
     knowledge::{Documents, Embeddings},
-    models::{ModelConfig, Models, Price},
+    models::{ModelConfig, Models, Price, predates_reasoning},
+    providers::{Dialect, Format, Provider},
     reach::{Domain, Reach, Tunnel, is_loopback},
     servers::ServerConfig,
     speech::Speech,

@@ -1,14 +1,11 @@
 //! Which models the hub uses, and where each is reached.
 
 use anyhow::Result;
-use genai::adapter::AdapterKind;
 use secrecy::SecretString;
 use url::Url;
 
-use super::{Vars, vars};
+use super::{Dialect, Format, Provider, Vars, vars};
 use crate::text;
-
-const OLLAMA: &str = "http://127.0.0.1:11434/v1/";
 
 #[derive(Clone)]
 pub struct Models {
@@ -23,9 +20,12 @@ pub struct ModelConfig {
     /// The variable that names it. Its other settings add a suffix to this.
     pub setting: &'static str,
     pub name: String,
-    pub format: AdapterKind,
-    /// `None` is the provider's own address.
-    pub url: Option<Url>,
+    pub format: Format,
+    pub dialect: Dialect,
+    /// The root of the API. It ends in a slash.
+    pub url: Url,
+    /// Whether that is a known provider's own service, which takes no call without a key.
+    pub is_hosted: bool,
     pub key: Option<SecretString>,
     /// The variable that the key came from, or should.
     pub key_setting: String,
@@ -65,32 +65,23 @@ impl Models {
 /// A further model shares the main one's address unless it has its own or names its provider, and
 /// shares the key only with the address.
 fn model(vars: &Vars, setting: &'static str, main: Option<&ModelConfig>) -> Result<Option<ModelConfig>> {
-    let Some(full_name) = vars.get(setting) else { return Ok(None) };
-    let (provider, name) = match full_name.split_once("::") {
-        Some((provider, name)) => {
-            let provider = AdapterKind::from_lower_str(&provider.to_lowercase().replace("openrouter", "open_router"));
-            (Some(provider.ok_or_else(|| vars::wrong(setting, "anthropic::claude-sonnet-5"))?), name)
-        }
-        None => (None, full_name),
-    };
-    let own_url = vars.root_url(&format!("{setting}_URL"), "http://127.0.0.1:11434/v1")?.map(api_root);
-    let shared = main.filter(|_| own_url.is_none() && provider.is_none() && vars.get("ADJUTANT_MODEL_URL").is_some());
-    let (format, url) = match (provider, own_url, shared) {
-        (_, _, Some(main)) => (main.format, main.url.clone()),
-        (None | Some(AdapterKind::Ollama), Some(url), _) => (AdapterKind::OpenAI, Some(url)),
-        (Some(provider), Some(url), _) => (provider, Some(url)),
-        (provider, None, _) => match provider.map_or_else(|| AdapterKind::from_model(name), Ok)? {
-            AdapterKind::Ollama => (AdapterKind::OpenAI, Some(Url::parse(OLLAMA)?)),
-            provider => (provider, None),
-        },
+    let Some((mut provider, name)) = named(vars, setting)? else { return Ok(None) };
+    let mut url = address(vars, setting)?;
+    let shares_address = url.is_none() && provider.is_none() && vars.get("ADJUTANT_MODEL_URL").is_some();
+    let shared = main.filter(|_| shares_address);
+    if let Some(main) = shared {
+        provider = named(vars, main.setting)?.and_then(|(provider, _)| provider);
+        url = address(vars, main.setting)?;
+    }
+    let own_key = format!("{setting}_KEY");
+    let endpoint = match url {
+        Some(url) => Endpoint::at(url, provider, name),
+        None => Endpoint::of(provider.unwrap_or_else(|| implied(vars, name, &own_key, main)), name),
     };
 
-    let own_key = format!("{setting}_KEY");
-    let usual_key = format.default_key_env_name().filter(|_| url.is_none());
-    let same_place =
-        main.filter(|main| main.url == url && main.format.default_key_env_name() == format.default_key_env_name());
-    let sources = [Some(own_key.as_str()), same_place.map(|main| main.key_setting.as_str()), usual_key];
-    let key_setting = sources.into_iter().flatten().find(|name| vars.get(name).is_some()).unwrap_or(&own_key);
+    let main_key = main.filter(|main| main.url == endpoint.url).map(|main| main.key_setting.as_str());
+    let mut key_names = [own_key.as_str()].into_iter().chain(main_key).chain(endpoint.key_names.iter().copied());
+    let key_setting = key_names.find(|name| vars.get(name).is_some()).unwrap_or(&own_key);
     let key =
         vars.parse(key_setting, "sk-abc123", |key| key.chars().all(|c| c.is_ascii_graphic()).then(|| key.into()))?;
 
@@ -99,13 +90,93 @@ fn model(vars: &Vars, setting: &'static str, main: Option<&ModelConfig>) -> Resu
     Ok(Some(ModelConfig {
         setting,
         name: name.into(),
-        format,
-        url,
+        format: endpoint.format,
+        dialect: endpoint.dialect,
+        url: endpoint.url,
+        is_hosted: endpoint.is_hosted,
         key,
         key_setting: key_setting.into(),
-        price: price.or(shared.and_then(|main| main.price).filter(|_| main.is_some_and(|main| main.name == name))),
+        price: price.or(shared.filter(|main| main.name == name).and_then(|main| main.price)),
         context: context.or(shared.and_then(|main| main.context)),
     }))
+}
+
+/// The model's name, and the provider that is written before it.
+fn named<'a>(vars: &'a Vars, setting: &str) -> Result<Option<(Option<&'static Provider>, &'a str)>> {
+    let Some(value) = vars.get(setting) else { return Ok(None) };
+    let Some((provider, name)) = value.split_once("::") else { return Ok(Some((None, value))) };
+    let unknown = || msg!("setting-provider", name = setting, provider = provider);
+    Ok(Some((Some(Provider::named(provider).ok_or_else(unknown)?), name.trim())))
+}
+
+fn address(vars: &Vars, setting: &str) -> Result<Option<Url>> {
+    Ok(vars.root_url(&format!("{setting}_URL"), "http://127.0.0.1:8080/v1")?.map(api_root))
+}
+
+/// Who serves a bare name. One that Ollama could serve as well goes to its maker only when there is a key for that.
+fn implied(vars: &Vars, name: &str, own_key: &str, main: Option<&ModelConfig>) -> &'static Provider {
+    let has_key = |maker: &Provider| {
+        let is_set = |name: &str| vars.get(name).is_some();
+        is_set(own_key)
+            || maker.key_names.iter().any(|name| is_set(name))
+            || main.is_some_and(|main| main.url == maker.url)
+    };
+    let maker = Provider::making(name).filter(|maker| !maker.has_open_models() || has_key(maker));
+    maker.unwrap_or_else(Provider::ollama)
+}
+
+/// Where a model is called, and how.
+struct Endpoint {
+    format: Format,
+    dialect: Dialect,
+    url: Url,
+    is_hosted: bool,
+    key_names: &'static [&'static str],
+}
+
+impl Endpoint {
+    /// At the provider's own address.
+    fn of(provider: &'static Provider, model: &str) -> Endpoint {
+        // OpenAI's models since GPT-5 take tools together with reasoning only through Responses.
+        let needs_responses = provider.dialect == Dialect::OpenAi && !predates_reasoning(model);
+        Endpoint {
+            format: if needs_responses { Format::Responses } else { provider.format },
+            dialect: provider.dialect,
+            url: provider.url.clone(),
+            is_hosted: provider.hosts(&provider.url),
+            key_names: &provider.key_names,
+        }
+    }
+
+    /// At an address that was given. One that a known provider owns is spoken to in that provider's way.
+    fn at(url: Url, named: Option<&'static Provider>, model: &str) -> Endpoint {
+        // `openai::` is also how people say "any compatible server".
+        let named = named.filter(|provider| provider.name != "openai");
+        let Some(provider) = named.or_else(|| Provider::at(&url)) else {
+            let is_openai = Provider::making(model).is_some_and(|maker| maker.dialect == Dialect::OpenAi);
+            let dialect = if is_openai { Dialect::OpenAi } else { Dialect::Common };
+            return Endpoint { format: Format::Completions, dialect, url, is_hosted: false, key_names: &[] };
+        };
+        if provider.hosts(&url) {
+            let own = Endpoint::of(provider, model);
+            return if provider.format == Format::Completions { Endpoint { url, ..own } } else { own };
+        }
+        let url = if provider.format == Format::Ollama { without_version(url) } else { url };
+        Endpoint { format: provider.format, dialect: provider.dialect, url, is_hosted: false, key_names: &[] }
+    }
+}
+
+/// Whether this is one of OpenAI's models from before those that reason.
+pub fn predates_reasoning(model: &str) -> bool {
+    let model = model.trim_start_matches("ft:");
+    ["gpt-3", "gpt-4", "chatgpt"].iter().any(|prefix| model.starts_with(prefix))
+}
+
+/// Ollama's own API is beside its compatible one, and not under it.
+fn without_version(mut url: Url) -> Url {
+    let path = url.path().trim_end_matches("v1/").trim_end_matches("api/").to_owned();
+    url.set_path(&path);
+    url
 }
 
 /// People also paste the bare host, or the address of the chat method itself.

@@ -1,11 +1,10 @@
 //! Where voice notes are transcribed.
 
 use anyhow::Result;
-use genai::adapter::AdapterKind;
 use secrecy::SecretString;
 use url::Url;
 
-use super::{Models, Vars, models::api_root};
+use super::{Format, Models, Vars, models::api_root};
 
 #[derive(Clone)]
 pub struct Speech {
@@ -19,15 +18,18 @@ impl Speech {
     pub(super) fn from_vars(vars: &Vars, models: Option<&Models>) -> Result<Option<Speech>> {
         let main = models
             .map(|models| &models.main)
-            .filter(|main| matches!(main.format, AdapterKind::OpenAI | AdapterKind::OpenAIResp));
+            .filter(|main| matches!(main.format, Format::Completions | Format::Responses));
         let key = vars.get("ADJUTANT_SPEECH_KEY").map(SecretString::from);
         let (url, key) = match (vars.root_url("ADJUTANT_SPEECH_URL", "http://127.0.0.1:8080/v1")?, main) {
             (Some(url), _) => (api_root(url), key),
-            (None, Some(main)) => {
-                (main.url.clone().unwrap_or("https://api.openai.com/v1/".parse()?), key.or(main.key.clone()))
-            }
+            (None, Some(main)) => (main.url.clone(), key.or(main.key.clone())),
             (None, None) => return Ok(None),
         };
-        Ok(Some(Speech { url, key, model: vars.get("ADJUTANT_SPEECH_MODEL").unwrap_or("whisper-1").into() }))
+        let usual_model = match url.host_str() {
+            Some("api.openai.com") => "gpt-transcribe",
+            Some("api.groq.com") => "whisper-large-v3-turbo",
+            _ => "whisper-1",
+        };
+        Ok(Some(Speech { url, key, model: vars.get("ADJUTANT_SPEECH_MODEL").unwrap_or(usual_model).into() }))
     }
 }

@@ -11,7 +11,7 @@ use url::Url;
 use self::bert::Bert;
 use crate::{
     config::{Config, Embeddings, is_loopback},
-    engine::ApiEngine,
+    engine::Client,
     ledger::Sums,
 };
 
@@ -26,7 +26,7 @@ pub struct Embedder {
 
 enum Source {
     /// With what a call costs: nothing on this machine, and elsewhere unknown.
-    Endpoint(Box<ApiEngine>, Option<i64>),
+    Endpoint(Box<Client>, Option<i64>),
     Local {
         from: Url,
         folder: PathBuf,
@@ -56,8 +56,8 @@ impl Embedder {
             Embeddings::Endpoint(model) => Embedder {
                 name: model.name.clone(),
                 source: Source::Endpoint(
-                    Box::new(ApiEngine::new(model, &config.secrets)),
-                    model.url.as_ref().is_some_and(is_loopback).then_some(0),
+                    Box::new(Client::new(model, &config.secrets)),
+                    is_loopback(&model.url).then_some(0),
                 ),
             },
             Embeddings::Local(from) => {
@@ -88,8 +88,8 @@ impl Embedder {
     pub async fn embed(&self, texts: Vec<String>) -> Result<(Vec<Vector>, Option<Sums>)> {
         let (count, mut used) = (texts.len(), None);
         let floats = match &self.source {
-            Source::Endpoint(engine, cost) => {
-                let (floats, tokens) = engine.embed(texts).await.map_err(|fault| fault.explain())?;
+            Source::Endpoint(client, cost) => {
+                let (floats, tokens) = client.embed(texts).await.map_err(|fault| fault.explain())?;
                 used = Some(Sums::of_call(*cost, tokens));
                 floats
             }

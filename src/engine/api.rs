@@ -1,146 +1,156 @@
-//! A model behind an HTTP API, called through genai.
+//! A model behind an HTTP API.
 
-use std::{sync::Arc, time::Duration};
+use std::{collections::BTreeSet, pin::pin, time::Duration};
 
 use async_trait::async_trait;
-use futures::StreamExt;
-use genai::{
-    Client, ModelIden, ServiceTarget,
-    adapter::AdapterKind,
-    chat::{ChatOptions, ChatStreamEvent, ReasoningEffort, StreamEnd},
-    resolver::{AuthData, Endpoint},
-};
+use futures::TryStreamExt;
 use parking_lot::Mutex;
-use secrecy::ExposeSecret;
+use reqwest::{Method, Response};
 use tokio::sync::OnceCell;
 
-use super::{Answer, Echo, Effort, Engine, Fault, FaultKind, OnText, Profile, Reply, Request, echo, spoken, wire};
-use crate::{config::ModelConfig, secrets::Secrets};
+use super::{
+    Answer, Client, Engine, Fault, FaultKind, Flaw, Listing, OnText, Profile, Reply, Request, ToolSpec,
+    formats::{self, Outgoing},
+    history::{History, Recipient},
+    incoming::{Ending, Incoming},
+    spoken,
+};
+use crate::{
+    config::{Format, ModelConfig},
+    secrets::Secrets,
+};
 
-/// A local model may take minutes to read a long prompt.
-const LONGEST_SILENCE: Duration = Duration::from_secs(300);
-const LONGEST_CALL: Duration = Duration::from_secs(1_200);
-const LARGEST_ANSWER: usize = 512 * 1024;
+const MAX_CALL_TIME: Duration = Duration::from_secs(1_200);
+/// Of text, thinking and arguments together. A reply is cut here, as by the model's own limit.
+const MAX_REPLY_BYTES: usize = 1 << 20;
 
 pub struct ApiEngine {
-    model: ModelConfig,
-    profile: Profile,
-    secrets: Secrets,
-    /// Made on first use, because reading the system's certificates would slow the start.
-    client: OnceCell<(Client, ServiceTarget)>,
+    pub(super) client: Client,
+    listing: OnceCell<Option<Listing>>,
+    /// Chat Completions gives way to Responses when the server asks for that.
+    format: Mutex<Format>,
+    /// The names of the tools whose schemas the provider has refused.
+    refused_tools: Mutex<BTreeSet<String>>,
+}
+
+/// A request that the provider has accepted.
+pub(super) struct Opened<'a> {
+    format: Format,
+    history: History<'a>,
+    response: Response,
 }
 
 impl ApiEngine {
     pub fn new(model: &ModelConfig, secrets: &Secrets) -> ApiEngine {
         ApiEngine {
-            model: model.clone(),
-            profile: Profile::of(model),
-            secrets: secrets.clone(),
-            client: OnceCell::new(),
+            client: Client::new(model, secrets),
+            listing: OnceCell::new(),
+            format: Mutex::new(model.format),
+            refused_tools: Mutex::default(),
         }
     }
 
-    async fn connect(&self) -> genai::Result<(Client, ServiceTarget)> {
-        let http = reqwest::Client::builder().connect_timeout(Duration::from_secs(15)).read_timeout(LONGEST_SILENCE);
-        let http = http.build().map_err(|error| genai::Error::ClientBuildFail { cause: error.to_string() })?;
-        let key = self.model.key.as_ref().map_or("none", |key| key.expose_secret()).to_owned();
-        let client = Client::builder()
-            .with_reqwest(http)
-            .with_auth_resolver_fn(move |_: ModelIden| Ok(Some(AuthData::from_single(key))))
-            .build()?;
-        let mut target = client.resolve_service_target(ModelIden::new(self.model.format, &self.model.name)).await?;
-        if let Some(url) = &self.model.url {
-            target.endpoint = Endpoint::from_owned(url.as_str());
-        }
-        Ok((client, target))
+    pub fn refused_tools(&self) -> Vec<String> {
+        self.refused_tools.lock().iter().cloned().collect()
     }
 
-    /// The vectors, and the tokens that the endpoint says it read.
-    pub async fn embed(&self, texts: Vec<String>) -> Result<(Vec<Vec<f32>>, i64), Fault> {
-        let fault = |error| Fault::from_error(&error, false, &self.model, &self.secrets);
-        let (client, target) = self.client.get_or_try_init(|| self.connect()).await.map_err(fault)?;
-        let answer = client.embed_batch(target.clone(), texts, None).await.map_err(fault)?;
-        let tokens = answer.usage.prompt_tokens.unwrap_or(0).max(0).into();
-        Ok((answer.into_vectors(), tokens))
+    /// What the provider publishes of the model. One that could not be asked is asked again the next time.
+    pub async fn listing(&self) -> Option<&Listing> {
+        let ask = async || match self.client.describe().await {
+            Err(fault) if fault.passes() => Err(fault),
+            described => Ok(described.ok().flatten()),
+        };
+        self.listing.get_or_try_init(ask).await.ok()?.as_ref()
     }
 
-    fn options(&self, request: &Request) -> ChatOptions {
-        let mut options = ChatOptions::default()
-            .with_capture_usage(true)
-            .with_capture_content(true)
-            .with_capture_reasoning_content(true)
-            .with_capture_tool_calls(true);
-        // A compatible server may refuse what it does not know, and a small model may never stop.
-        if self.model.format == AdapterKind::OpenAI && self.model.url.is_some() {
-            return options.with_max_tokens((self.profile.context / 4).min(8_192) as u32);
-        }
-        if matches!(self.model.format, AdapterKind::OpenAI | AdapterKind::OpenAIResp) {
-            options = options.with_prompt_cache_key("adjutant");
-        }
-        options.reasoning_effort = request.effort.filter(|_| self.profile.reasons).map(|effort| match effort {
-            Effort::Low => ReasoningEffort::Low,
-            Effort::Medium => ReasoningEffort::Medium,
-            Effort::High => ReasoningEffort::High,
-        });
-        options
-    }
-
-    async fn stream(&self, request: &Request, on_text: OnText<'_>) -> Result<Answer, Fault> {
-        let fault = |error, begun| Fault::from_error(&error, begun, &self.model, &self.secrets);
-        let (client, target) = self.client.get_or_try_init(|| self.connect()).await.map_err(|e| fault(e, false))?;
-        let (wire, prefix) = wire::request(request, &target.model);
-        let details = Arc::new(Mutex::new(Vec::new()));
-        let gathered = details.clone();
-        let options = self.options(request).with_raw_frame_fn(move |_, frame| {
-            if frame.data.contains("\"reasoning_details\"") {
-                echo::gather_details(&mut gathered.lock(), frame.data);
+    /// Makes the call, and makes it again after each refusal that shows how to do better.
+    async fn call(&self, request: &Request, on_text: OnText<'_>) -> Result<Answer, Fault> {
+        loop {
+            let refused = self.refused_tools.lock().clone();
+            let tools = request.tools.iter().map(|tool| &**tool);
+            let tools: Vec<&ToolSpec> = tools.filter(|tool| !refused.contains(&tool.name)).collect();
+            let format = *self.format.lock();
+            let fault = match self.open(request, &tools).await {
+                Ok(opened) => return self.read(opened, on_text).await,
+                Err(fault) => fault,
+            };
+            if format == Format::Completions && fault.asks_for_responses() {
+                *self.format.lock() = Format::Responses;
+                continue;
             }
-        });
-        let response = client.exec_chat_stream(target.clone(), wire, Some(&options)).await;
-        let mut stream = response.map_err(|error| fault(error, false))?.stream;
+            let Some(culprit) = self.culprit(&fault, &tools).await else { return Err(fault) };
+            tracing::warn!("{} refuses the tool {}, which is left out: {}", fault.setting, culprit.name, fault.detail);
+            self.refused_tools.lock().insert(culprit.name.clone());
+        }
+    }
 
-        let (mut begun, mut written) = (false, 0);
-        while let Some(event) = stream.next().await {
-            match event.map_err(|error| fault(error, begun))? {
-                ChatStreamEvent::Start | ChatStreamEvent::Heartbeat => continue,
-                ChatStreamEvent::End(end) => {
-                    let echo = Echo::capture(&self.model.name, prefix, &end, std::mem::take(&mut details.lock()));
-                    return Ok(self.finished(end, echo));
-                }
-                ChatStreamEvent::Chunk(chunk) => {
-                    written += chunk.content.len();
-                    on_text(&chunk.content);
-                }
-                _ => {}
+    pub(super) async fn open<'a>(&self, request: &'a Request, tools: &[&ToolSpec]) -> Result<Opened<'a>, Fault> {
+        let model = &self.client.model;
+        let profile = self.profile().await;
+        let format = *self.format.lock();
+        let wire = formats::of(format);
+        let recipient = Recipient {
+            name: format!("{format} {} {}", model.url.host_str().unwrap_or_default(), model.name),
+            binds_thinking: format == Format::Anthropic || model.name.contains("claude"),
+            accepts_id: &|id| wire.accepts_id(model, id),
+        };
+        let history = History::of(request, tools, recipient);
+        let items = &history.items;
+        let outgoing =
+            Outgoing { model, profile: &profile, system: &request.system, items, tools, effort: request.effort };
+        let post = self.client.request(Method::POST, &wire.path(&model.name)).await?.json(&wire.body(&outgoing));
+        let response = self.client.send(post).await?;
+        Ok(Opened { format, history, response })
+    }
+
+    async fn read(&self, opened: Opened<'_>, on_text: OnText<'_>) -> Result<Answer, Fault> {
+        let wire = formats::of(opened.format);
+        let mut incoming = Incoming::default();
+        let mut events = pin!(self.client.events(opened.response));
+        while let Some(event) = events.try_next().await? {
+            let shown = incoming.text.len();
+            wire.read(&event, &mut incoming);
+            if incoming.text.len() > shown {
+                on_text(&incoming.text[shown..]);
             }
-            begun = true;
-            if written > LARGEST_ANSWER {
-                return Err(Fault::new(FaultKind::Refused, "the answer is over 512 KiB", &self.model));
+            if incoming.size() > MAX_REPLY_BYTES {
+                incoming.ending = Some(Ending::Cut);
+                break;
             }
         }
-        // genai reports no error for a stream that closes early.
-        Err(Fault::new(FaultKind::BrokeOff, "the stream closed early", &self.model))
-    }
-
-    fn finished(&self, end: StreamEnd, echo: Option<Echo>) -> Answer {
-        let content = end.captured_content.unwrap_or_default();
-        let text = self.secrets.scrub(spoken(&content.joined_texts().unwrap_or_default()));
-        let reply = Reply { text, calls: wire::calls(content.into_tool_calls()), echo };
-        Answer { reply, tokens: end.captured_usage.and_then(wire::tokens) }
+        let text = self.client.secrets.scrub(spoken(&incoming.text));
+        let tokens = incoming.tokens;
+        let reply = match incoming.ending.take() {
+            None => return Err(self.client.fault(FaultKind::BrokeOff, "the stream closed early")),
+            _ if !incoming.refusal.is_empty() => Err(self.client.fault(FaultKind::Blocked, &incoming.refusal)),
+            Some(Ending::Blocked(reason)) => Err(self.client.fault(FaultKind::Blocked, &reason)),
+            Some(Ending::Broken(reason)) => Err(self.client.fault(FaultKind::BrokeOff, &reason)),
+            Some(Ending::Cut) => {
+                let flaw = if incoming.calls.is_empty() { Flaw::Cut } else { Flaw::CutCall };
+                Ok(Reply { text, flaw: Some(flaw), ..Reply::default() })
+            }
+            Some(Ending::Complete) => {
+                let calls = incoming.finished_calls();
+                // An echo repeats the text, so it goes when a secret had to be taken out of that.
+                let is_intact = text == spoken(&incoming.text);
+                let echo = wire.echo(incoming.parts).filter(|_| is_intact);
+                Ok(Reply { text, calls, echo: echo.map(|native| opened.history.echo(native)), flaw: None })
+            }
+        };
+        Ok(Answer { reply, tokens })
     }
 }
 
 #[async_trait]
 impl Engine for ApiEngine {
-    fn profile(&self) -> &Profile {
-        &self.profile
+    async fn profile(&self) -> Profile {
+        let model = &self.client.model;
+        let listing = if Profile::is_tabled(model) { None } else { self.listing().await };
+        Profile::of(model, listing)
     }
 
     async fn answer(&self, request: &Request, on_text: OnText<'_>) -> Result<Answer, Fault> {
-        if self.model.key.is_none() && self.model.url.is_none() {
-            return Err(Fault::new(FaultKind::BadKey, "", &self.model));
-        }
-        let too_slow = |_| Err(Fault::new(FaultKind::BrokeOff, "no end after 20 minutes", &self.model));
-        tokio::time::timeout(LONGEST_CALL, self.stream(request, on_text)).await.unwrap_or_else(too_slow)
+        let too_slow = |_| Err(self.client.fault(FaultKind::BrokeOff, "no end after 20 minutes"));
+        tokio::time::timeout(MAX_CALL_TIME, self.call(request, on_text)).await.unwrap_or_else(too_slow)
     }
 }

@@ -2,12 +2,11 @@
 
 use std::time::Duration;
 
-use genai::{Error, webc};
 use reqwest::header::HeaderMap;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{config::ModelConfig, locale::Msg, secrets::Secrets, text};
+use crate::{config::ModelConfig, locale::Msg, text};
 
 text_enum! {
     pub enum FaultKind {
@@ -20,10 +19,17 @@ text_enum! {
         Overflow,
         BadKey,
         Quota,
-        /// The address or the model's name is wrong.
+        /// The address is wrong.
         NotFound,
+        /// The model's name is misspelt, or the model is retired.
+        NoSuchModel,
+        /// The provider wants the key's organisation verified first.
+        Unverified,
         /// This model cannot be used from here, or cannot call tools.
         Unsuitable,
+        /// The model, or a filter before it, would not answer this.
+        Blocked,
+        /// The provider finds the request itself invalid.
         Refused,
     }
 }
@@ -38,59 +44,95 @@ pub struct Fault {
     pub key_setting: String,
     #[serde(skip)]
     pub retry_after: Option<Duration>,
+    /// The provider's whole answer, when it was an error.
+    #[serde(skip)]
+    pub body: Box<str>,
 }
 
-const OVERFLOW: [&str; 8] = [
+const OVERFLOW: &[&str] = &[
     "context_length_exceeded",
-    "exceeds the context window",
+    "exceeds the context",
+    "exceeds maximum context",
     "prompt is too long",
+    "prompt too long",
     "maximum context length",
+    "maximum prompt length",
     "input token count",
     "exceed_context_size",
     "request_too_large",
     "context size has been exceeded",
 ];
-const QUOTA: [&str; 6] =
-    ["insufficient_quota", "credit_balance", "credit balance", "spend_limit", "usage_limit", "usage limits"];
+const QUOTA: &[&str] = &[
+    "insufficient_quota",
+    "insufficient balance",
+    "credit_balance",
+    "credit balance",
+    "spend_limit",
+    "spending cap",
+    "usage_limit",
+    "usage limits",
+    "credits are depleted",
+];
+/// A rate limit that no wait of minutes outlasts.
+const LASTING_LIMIT: &[&str] = &["perday", "per-day", "limit: 0,", "limit: 0\\n", "limit: 0\""];
+const NO_SUCH_MODEL: &[&str] = &[
+    "model_not_found",
+    "model_decommissioned",
+    "not a valid model",
+    "invalid_model",
+    "invalid model",
+    "model not exist",
+    "unknown model",
+    "supported api model names",
+    "has been deprecated",
+    "unexpected model name",
+];
+const UNSUITABLE: &[&str] = &[
+    "not support tools",
+    "support tool use",
+    "requires --jinja",
+    "location is not supported",
+    "requires more system memory",
+];
+const BLOCKED: &[&str] = &[
+    "content_filter",
+    "content_policy",
+    "invalid_prompt",
+    "bio_policy",
+    "policy_violation",
+    "flagged",
+    "content exists risk",
+];
+const BAD_KEY: &[&str] = &["api key not valid", "api_key_invalid", "api key expired", "incorrect api key"];
 
 impl Fault {
     pub(super) fn new(kind: FaultKind, detail: &str, model: &ModelConfig) -> Fault {
-        let (setting, key_setting) = (model.setting.into(), model.key_setting.clone());
-        Fault { kind, detail: text::line(detail, 200), setting, key_setting, retry_after: None }
+        Fault {
+            kind,
+            detail: text::line(detail, 200),
+            setting: model.setting.into(),
+            key_setting: model.key_setting.clone(),
+            retry_after: None,
+            body: Box::default(),
+        }
     }
 
-    /// `begun` says whether any of the answer had arrived.
-    pub(super) fn from_error(error: &Error, begun: bool, model: &ModelConfig, secrets: &Secrets) -> Fault {
-        let fault = |kind, detail: &str| Fault::new(kind, &secrets.scrub(detail), model);
-        let refusal = |status: u16, body: &str, headers: Option<&HeaderMap>| {
-            let retry_after = headers.and_then(retry_after);
-            Fault { retry_after, ..fault(classify(status, body, retry_after.is_some()), &message_in(body)) }
-        };
-        match error {
-            // A streamed call hides its status inside.
-            Error::WebStream { error: inner, .. } if let Some(inner) = inner.downcast_ref() => {
-                Fault::from_error(inner, begun, model, secrets)
-            }
-            Error::HttpError { status, body, headers, .. }
-            | Error::WebModelCall { webc_error: webc::Error::ResponseFailedStatus { status, body, headers }, .. } => {
-                refusal(status.as_u16(), body, Some(headers))
-            }
-            // An error sent under status 200.
-            Error::ChatResponse { body, .. } => {
-                let status = body["code"].as_u64().and_then(|code| code.try_into().ok());
-                refusal(status.unwrap_or(500), &body.to_string(), None)
-            }
-            Error::WebStream { error, .. } => {
-                let cause = anyhow::Chain::new(error.as_ref()).last().map(ToString::to_string).unwrap_or_default();
-                fault(if begun { FaultKind::BrokeOff } else { FaultKind::Unreachable }, &cause)
-            }
-            Error::WebModelCall { webc_error, .. } => fault(FaultKind::Unreachable, &webc_error.to_string()),
-            Error::StreamParse { serde_error, .. } => fault(FaultKind::BrokeOff, &serde_error.to_string()),
-            Error::RequiresApiKey { .. } | Error::NoAuthData { .. } | Error::Resolver { .. } => {
-                fault(FaultKind::BadKey, "")
-            }
-            other => fault(FaultKind::Refused, &other.to_string()),
-        }
+    /// `body` has had its secrets taken out.
+    pub(super) fn from_response(status: u16, body: &str, headers: &HeaderMap, model: &ModelConfig) -> Fault {
+        let retry_after = retry_after(headers).or_else(|| retry_delay(body));
+        let kind = classify(status, body, retry_after.is_some());
+        let message = message_in(body).unwrap_or_else(|| format!("HTTP {status}"));
+        Fault { retry_after, body: body.into(), ..Fault::new(kind, &message, model) }
+    }
+
+    /// An error that came inside a stream, under status 200.
+    pub(super) fn from_event(error: &str, model: &ModelConfig) -> Fault {
+        let fields: Value = serde_json::from_str(error).unwrap_or_default();
+        let code = fields["code"].as_u64().and_then(|code| u16::try_from(code).ok());
+        let is_invalid =
+            ["type", "code"].iter().any(|name| fields[name].as_str().is_some_and(|kind| kind.starts_with("invalid_")));
+        let status = code.filter(|code| (400..600).contains(code)).unwrap_or(if is_invalid { 400 } else { 500 });
+        Fault::from_response(status, error, &HeaderMap::new(), model)
     }
 
     /// Whether the same call may work later.
@@ -98,8 +140,26 @@ impl Fault {
         matches!(self.kind, FaultKind::Unreachable | FaultKind::Busy | FaultKind::BrokeOff)
     }
 
+    /// Whether every call will fail like this until the operator acts.
+    pub fn is_lasting(&self) -> bool {
+        matches!(
+            self.kind,
+            FaultKind::BadKey
+                | FaultKind::Quota
+                | FaultKind::NotFound
+                | FaultKind::NoSuchModel
+                | FaultKind::Unverified
+                | FaultKind::Unsuitable
+        )
+    }
+
     pub fn may_be_about_pictures(&self) -> bool {
         matches!(self.kind, FaultKind::Refused | FaultKind::Overflow) || self.detail.to_lowercase().contains("image")
+    }
+
+    /// OpenAI names the other API when a model, or a model with tools, is served only there.
+    pub(super) fn asks_for_responses(&self) -> bool {
+        !self.passes() && self.body.contains("v1/responses")
     }
 
     pub fn explain(&self) -> Msg {
@@ -111,26 +171,37 @@ fn classify(status: u16, body: &str, has_retry_after: bool) -> FaultKind {
     let body = body.to_lowercase();
     let mentions = |signs: &[&str]| signs.iter().any(|sign| body.contains(sign));
     match status {
-        _ if mentions(&QUOTA) => FaultKind::Quota,
+        _ if mentions(QUOTA) => FaultKind::Quota,
+        429 if mentions(LASTING_LIMIT) => FaultKind::Quota,
         402 if !has_retry_after => FaultKind::Quota,
         402 | 408 | 409 | 429 => FaultKind::Busy,
-        _ if status == 413 || mentions(&OVERFLOW) => FaultKind::Overflow,
+        _ if status == 413 || mentions(OVERFLOW) => FaultKind::Overflow,
+        _ if mentions(&["must be verified", "verify organization"]) => FaultKind::Unverified,
+        // Groq refuses a call that its own model has botched.
+        _ if mentions(&["tool_use_failed"]) => FaultKind::BrokeOff,
+        _ if mentions(UNSUITABLE) => FaultKind::Unsuitable,
+        _ if mentions(BLOCKED) => FaultKind::Blocked,
+        _ if mentions(NO_SUCH_MODEL) => FaultKind::NoSuchModel,
+        404 | 410 if mentions(&["model", "no endpoints found"]) && !body.contains("<html") => FaultKind::NoSuchModel,
         403 if !mentions(&["key", "token", "auth"]) => FaultKind::Unsuitable,
-        400 | 404 | 500 if mentions(&["not support tools", "support tool use", "requires --jinja"]) => {
-            FaultKind::Unsuitable
-        }
         401 | 403 => FaultKind::BadKey,
-        400 if mentions(&["api key not valid", "api_key_invalid"]) => FaultKind::BadKey,
-        404 | 405 => FaultKind::NotFound,
+        400 if mentions(BAD_KEY) => FaultKind::BadKey,
+        300..400 | 404 | 405 | 410 => FaultKind::NotFound,
         500.. => FaultKind::Busy,
         _ => FaultKind::Refused,
     }
 }
 
-fn message_in(body: &str) -> String {
+/// `None` for an empty body or a web page.
+fn message_in(body: &str) -> Option<String> {
     let json: Value = serde_json::from_str(body).unwrap_or_default();
-    let places = ["/error/message", "/0/error/message", "/message", "/error"];
-    places.iter().find_map(|place| json.pointer(place)?.as_str()).unwrap_or(body).to_owned()
+    // OpenRouter keeps the words of the provider behind it apart from its own.
+    if let Some(inner) = json.pointer("/error/metadata/raw").and_then(Value::as_str) {
+        return message_in(inner);
+    }
+    let places = ["/error/message", "/0/error/message", "/message", "/error", "/detail", ""];
+    let message = places.iter().find_map(|place| json.pointer(place)?.as_str()).unwrap_or(body).trim();
+    (!message.is_empty() && !message.starts_with('<')).then(|| message.into())
 }
 
 fn retry_after(headers: &HeaderMap) -> Option<Duration> {
@@ -140,4 +211,10 @@ fn retry_after(headers: &HeaderMap) -> Option<Duration> {
     // A date is measured against the provider's own clock.
     let until_date = || (date("retry-after")? - date("date")?).to_std().ok();
     seconds("retry-after-ms", 0.001).or_else(|| seconds("retry-after", 1.0)).or_else(until_date)
+}
+
+/// Google gives the wait in the body, as a `RetryInfo`.
+fn retry_delay(body: &str) -> Option<Duration> {
+    let found = pattern!(r#"(?-u)"retryDelay":\s*"([0-9.]+)s""#).captures(body)?;
+    Duration::try_from_secs_f64(found[1].parse().ok()?).ok()
 }

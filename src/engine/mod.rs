@@ -1,10 +1,15 @@
 //! Engines do the thinking. The hub keeps its own message types, so history outlives any provider.
 
 mod api;
-mod echo;
+mod catalog;
+mod client;
+mod culprit;
 mod fault;
-mod prices;
-mod wire;
+mod formats;
+mod history;
+mod incoming;
+mod profile;
+pub mod schema;
 
 use std::sync::Arc;
 
@@ -14,15 +19,18 @@ use serde_json::Value;
 
 pub use self::{
     api::ApiEngine,
-    echo::Echo,
+    catalog::Listing,
+    client::Client,
     fault::{Fault, FaultKind},
-    prices::Profile,
+    history::Echo,
+    profile::{Profile, Reasoning},
 };
 use crate::config::{Config, ModelConfig};
 
 #[async_trait]
 pub trait Engine: Send + Sync {
-    fn profile(&self) -> &Profile;
+    /// The first use may ask the provider.
+    async fn profile(&self) -> Profile;
 
     /// `on_text` gets each piece of the answer as it is written. Dropping the future ends the call.
     async fn answer(&self, request: &Request, on_text: OnText<'_>) -> Result<Answer, Fault>;
@@ -46,7 +54,8 @@ pub struct Picture {
     pub base64: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, strum::Display)]
+#[strum(serialize_all = "lowercase")]
 pub enum Effort {
     Low,
     Medium,
@@ -60,12 +69,22 @@ pub struct ToolSpec {
     pub schema: Value,
     /// Its size in a request, in bytes.
     pub size: usize,
+    /// Someone else wrote its schema, so a provider may refuse it.
+    pub is_foreign: bool,
 }
 
 impl ToolSpec {
     pub fn new(name: String, description: String, schema: Value) -> Arc<ToolSpec> {
+        ToolSpec::build(name, description, schema, false)
+    }
+
+    pub fn foreign(name: String, description: String, schema: Value) -> Arc<ToolSpec> {
+        ToolSpec::build(name, description, schema::portable(schema), true)
+    }
+
+    fn build(name: String, description: String, schema: Value, is_foreign: bool) -> Arc<ToolSpec> {
         let size = name.len() + description.len() + schema.to_string().len() + 80;
-        Arc::new(ToolSpec { name, description, schema, size })
+        Arc::new(ToolSpec { name, description, schema, size, is_foreign })
     }
 }
 
@@ -89,6 +108,21 @@ pub struct Reply {
     pub calls: Vec<Call>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub echo: Option<Echo>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub flaw: Option<Flaw>,
+}
+
+/// Why a reply cannot stand as it is, and is sent back to the model.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Flaw {
+    /// Its text met the length limit.
+    Cut,
+    /// It met the limit while calling tools. None of those calls is kept.
+    CutCall,
+    Empty,
+    /// It promises what no call has set up.
+    Unbacked,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -115,7 +149,8 @@ impl Call {
 }
 
 pub struct Answer {
-    pub reply: Reply,
+    /// A refusal comes as a fault here, since its tokens are paid for like any others.
+    pub reply: Result<Reply, Fault>,
     /// `None` when the provider reported none.
     pub tokens: Option<Tokens>,
 }
@@ -160,6 +195,11 @@ impl Engines {
 
 /// An answer, or the start of one, without the thinking that some servers leave in its text.
 pub fn spoken(text: &str) -> &str {
-    let thinking = text.trim_start().strip_prefix("<think>");
-    thinking.map_or(text, |rest| rest.split_once("</think>").map_or("", |(_, answer)| answer)).trim()
+    let answer = match text.trim_start().strip_prefix("<think>") {
+        Some(thinking) => thinking.split_once("</think>").map_or("", |(_, answer)| answer),
+        None => text,
+    };
+    // The rest of a cut answer may begin with an indented line of code.
+    let answer = answer.trim_end().trim_start_matches(['\r', '\n']);
+    if answer.starts_with("  ") || answer.starts_with('\t') { answer } else { answer.trim_start() }
 }

@@ -10,12 +10,21 @@ const DEEPEST_INDENT: usize = 6;
 
 impl Rich {
     pub fn from_markdown(markdown: &str) -> Rich {
+        Rich::with_pages(markdown, None)
+    }
+
+    /// A link such as `kb:12` leads to that page of the web view at `hub`.
+    pub fn with_pages(markdown: &str, hub: Option<&Url>) -> Rich {
         let options = Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TASKLISTS;
         let mut events = Parser::new_ext(markdown, options).into_offset_iter().map(|(event, range)| {
             // In `2*3*4` the stars are not emphasis.
             let is_sum = markdown[..range.start].ends_with(|c: char| c.is_ascii_alphanumeric());
             match event {
                 Event::Start(Tag::Emphasis) | Event::End(TagEnd::Emphasis) if is_sum => Event::Text("*".into()),
+                Event::Start(Tag::Link { link_type, dest_url, title, id }) => {
+                    let dest_url = hub.and_then(|hub| page_address(&dest_url, hub)).map_or(dest_url, Into::into);
+                    Event::Start(Tag::Link { link_type, dest_url, title, id })
+                }
                 event => event,
             }
         });
@@ -159,6 +168,12 @@ impl Writer {
         }
         self.item_start = Some(self.rich.text.len());
     }
+}
+
+fn page_address(link: &str, hub: &Url) -> Option<String> {
+    let page = link.strip_prefix("kb:")?;
+    let id = page.split('#').next()?;
+    id.parse::<u64>().is_ok().then(|| format!("{hub}pages/{page}"))
 }
 
 fn opens_in_telegram(url: &Url) -> bool {

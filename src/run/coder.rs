@@ -84,7 +84,7 @@ impl Driver<'_> {
         if prompt != self.session.prompt {
             (self.session.prompt, self.session.next, self.session.has_ended) = (prompt, 0, false);
         }
-        let profile = Profile { name: coder.engine.clone(), context: 0, price: None, reasons: false, listed: false };
+        let profile = Profile { name: coder.engine.clone(), ..Profile::default() };
         if self.session.has_ended {
             return self.conclude().await;
         } else if self.run.calls_left <= 0 {
@@ -183,8 +183,14 @@ impl Driver<'_> {
             Event::Session(_) | Event::Spent(_) | Event::Lost => return None,
             Event::Broke { mishap: Mishap::Busy, detail } => {
                 let (setting, key_setting) = Default::default();
-                let fault =
-                    Fault { kind: FaultKind::Busy, detail: detail.clone(), setting, key_setting, retry_after: None };
+                let fault = Fault {
+                    kind: FaultKind::Busy,
+                    detail: detail.clone(),
+                    setting,
+                    key_setting,
+                    retry_after: None,
+                    body: Box::default(),
+                };
                 self.trouble.after(&fault, self.run.kind, false, self.db.clock.now())
             }
             _ => None,
@@ -214,7 +220,7 @@ impl Driver<'_> {
         event: Event,
         waits: bool,
     ) -> Result<Option<(Mishap, String)>> {
-        let reply = |text: String, calls: Vec<Call>| Step::Reply(Reply { text, calls, echo: None });
+        let reply = |text: String, calls: Vec<Call>| Step::Reply(Reply { text, calls, ..Reply::default() });
         let call =
             |name: &str, arguments| Call { id: format!("call_{}", secrets::token()), name: name.into(), arguments };
         match event {

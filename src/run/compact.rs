@@ -1,6 +1,8 @@
 //! Keeps what the model sees inside its context, by folding the oldest steps into a summary.
 //! The steps themselves stay stored.
 
+use std::collections::HashMap;
+
 use anyhow::Result;
 use serde_json::json;
 
@@ -15,22 +17,20 @@ use crate::{
 
 /// A cautious figure for English, Russian and code alike.
 pub(super) const BYTES_A_TOKEN: usize = 3;
-/// A larger context is not filled, because every call would pay for all of it.
-pub const LARGEST_CONTEXT: usize = 100_000;
 const RETOLD_BYTES: usize = 40_000;
 
 /// How many bytes of history fit beside `fixed` bytes of instructions and tools. A quarter of the
 /// context is left for the answer. Rounded, so that cuts stay where they are and caches keep hitting.
 pub(super) fn room(context: usize, fixed: usize) -> usize {
-    ((context.min(LARGEST_CONTEXT) * 3 / 4 * BYTES_A_TOKEN).saturating_sub(fixed) / 2_000 * 2_000).max(2_000)
+    ((context * 3 / 4 * BYTES_A_TOKEN).saturating_sub(fixed) / 2_000 * 2_000).max(2_000)
 }
 
-fn weight(entry: &Entry, room: usize) -> usize {
+fn weight(entry: &Entry, shown: &str) -> usize {
     let calls = match &*entry.body {
         Step::Reply(reply) if !reply.calls.is_empty() => json!(reply.calls).to_string().len(),
         _ => 0,
     };
-    Transcript::shown(entry, room).len() + calls + 16
+    shown.len() + calls + 16
 }
 
 fn retold(entry: &Entry, bytes: usize) -> String {
@@ -69,7 +69,11 @@ pub(super) struct Fold {
 
 impl Transcript {
     pub fn size(&self, room: usize) -> usize {
-        self.summary.len() + self.entries.iter().map(|entry| weight(entry, room)).sum::<usize>()
+        self.summary.len() + self.weights(room).values().sum::<usize>()
+    }
+
+    fn weights(&self, room: usize) -> HashMap<StepId, usize> {
+        self.entries.iter().zip(self.shown(room)).map(|(entry, shown)| (entry.id, weight(entry, &shown))).collect()
     }
 
     /// `None` when it all fits, or only the latest exchange is left. A fold never parts a call from
@@ -80,12 +84,13 @@ impl Transcript {
         let mut exchanges = unsummed.chunk_by(|_, next| matches!(*next.body, Step::Result(_) | Step::Begun));
         exchanges.next_back();
 
+        let weights = self.weights(room);
         let (mut steps, mut last) = (String::new(), None);
         for exchange in exchanges {
             let each = (room / 4 / exchange.len()).max(100);
             steps.extend(exchange.iter().map(|entry| retold(entry, each)));
             last = exchange.last().map(|entry| (entry.run_id, entry.id));
-            size -= exchange.iter().filter(|entry| !self.pins(entry)).map(|entry| weight(entry, room)).sum::<usize>();
+            size -= exchange.iter().filter(|entry| !self.pins(entry)).map(|entry| weights[&entry.id]).sum::<usize>();
             if size <= room / 3 || steps.len() >= room / 2 {
                 break;
             }

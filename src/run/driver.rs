@@ -8,12 +8,12 @@ use tokio_util::sync::CancellationToken;
 
 use super::{
     Brief, Failure, Role, Run, RunKind, Status, Step, Stop, Toolbox, Wait, coder::Session, compact, mail,
-    retry::Trouble, transcript::Transcript, usage::Usage,
+    pictures::Sight, retry::Trouble, transcript::Transcript, usage::Usage,
 };
 use crate::{
     computer::{Away, Station},
     decisions::caps::Purses,
-    engine::{Engine, Fault, FaultKind, Reply, Request, Tokens},
+    engine::{Engine, Fault, FaultKind, Profile, Reply, Request, Tokens},
     ids::ComputerId,
     ledger::{self, Account, Sums},
     store::{Db, Json, Tx},
@@ -22,8 +22,6 @@ use crate::{
 /// A step that has brought the hub down this many times running is given up.
 const MOST_CRASHES: i64 = 10;
 const MOST_OVERFLOWS: u32 = 4;
-const BLIND: &str =
-    "\n\nThis model could not be shown the pictures. If one is needed, say so: it takes a model with vision.";
 
 pub(super) type Flow = Result<ControlFlow<()>>;
 pub(super) const GO_ON: Flow = Ok(ControlFlow::Continue(()));
@@ -43,11 +41,10 @@ pub(super) struct Driver<'a> {
     pub trouble: Trouble,
     pub session: Session,
     pub is_prepared: bool,
-    /// The model has refused pictures.
-    is_blind: bool,
+    sight: Sight,
     /// The history's size in bytes after each overflow, when the context proves smaller than was thought.
     squeezed: Option<usize>,
-    overflows: u32,
+    pub overflows: u32,
     /// The last model call, until it is committed.
     pub usage: Option<Usage>,
     /// Its size as guessed beforehand, which counts against the caps if the provider reports none.
@@ -69,7 +66,7 @@ pub async fn drive(
     let mut driver = Driver {
         session: run.session.as_deref().cloned().unwrap_or_default(),
         is_prepared: false,
-        is_blind: false,
+        sight: Sight::All,
         db,
         brief,
         run,
@@ -132,9 +129,12 @@ impl Driver<'_> {
     }
 
     async fn think(&mut self, engine: &dyn Engine) -> Flow {
-        let tools = self.tools.specs();
+        let profile = self.halt.run_until_cancelled(engine.profile()).await.ok_or(Lost)?;
+        let context = profile.usable_context();
+        // MCP servers' tools may take two fifths of the prompt.
+        let tools = self.tools.specs(compact::room(context, 0) * 2 / 5, &self.transcript.visible_calls());
         let fixed = self.brief.instructions.len() + tools.iter().map(|tool| tool.size).sum::<usize>();
-        let room = compact::room(engine.profile().context, fixed).min(self.squeezed.unwrap_or(usize::MAX));
+        let room = compact::room(context, fixed).min(self.squeezed.unwrap_or(usize::MAX));
         let fold = self.transcript.fold(room);
         let request = match &fold {
             Some(fold) => self.transcript.summary_request(fold, room)?,
@@ -143,38 +143,35 @@ impl Driver<'_> {
                 if !self.transcript.summary.is_empty() {
                     system += &format!("\n\nSummary of what came before:\n{}", self.transcript.summary);
                 }
-                let messages = self.transcript.messages(room);
-                let pictures = if self.is_blind { Vec::new() } else { self.tools.pictures(&messages).await? };
-                system.extend(self.is_blind.then_some(BLIND));
+                let mut messages = self.transcript.messages(room);
+                let pictures = self.tools.pictures(&mut messages, self.sight).await?;
                 Request { system, messages, tools, effort: self.brief.effort, pictures }
             }
         };
 
-        if let Some(flow) = self.reserve(engine.profile(), fixed + self.transcript.size(room).min(room)).await? {
+        if let Some(flow) = self.reserve(&profile, fixed + self.transcript.size(room).min(room)).await? {
             return flow;
         }
-        let has_pictures = !request.pictures.is_empty();
-        let reply = match self.ask(engine, request, fold.is_none()).await? {
+        let reply = match self.ask(engine, profile, &request, fold.is_none()).await? {
             Ok(reply) => reply,
-            Err(fault) if has_pictures && fault.may_be_about_pictures() => {
-                self.is_blind = true;
-                let tx = self.begin().await?;
-                return self.go_on(tx).await;
-            }
-            Err(fault) => return self.after_fault(fault, room).await,
+            // The steps themselves then stand in for their summary.
+            Err(fault) if fault.kind == FaultKind::Blocked && fold.is_some() => Reply::default(),
+            Err(fault) => return self.after_fault(fault, &request, room).await,
         };
+        let Some(fold) = fold else { return self.take(reply).await };
         self.trouble = Trouble::default();
-        match fold {
-            None => self.take(reply).await,
-            Some(fold) => {
-                let mut tx = self.begin().await?;
-                self.transcript.summarise(&mut tx, &self.run, fold, &reply.text, room).await?;
-                self.go_on(tx).await
-            }
-        }
+        let mut tx = self.begin().await?;
+        self.transcript.summarise(&mut tx, &self.run, fold, &reply.text, room).await?;
+        self.go_on(tx).await
     }
 
-    async fn ask(&mut self, engine: &dyn Engine, request: Request, aloud: bool) -> Result<Result<Reply, Fault>> {
+    async fn ask(
+        &mut self,
+        engine: &dyn Engine,
+        profile: Profile,
+        request: &Request,
+        aloud: bool,
+    ) -> Result<Result<Reply, Fault>> {
         let (role, began) = (self.role, Instant::now());
         role.writing(None);
         let on_text = |piece: &str| {
@@ -182,21 +179,15 @@ impl Driver<'_> {
                 role.writing(Some(piece));
             }
         };
-        let answer = self.halt.run_until_cancelled(engine.answer(&request, &on_text)).await;
+        let answer = self.halt.run_until_cancelled(engine.answer(request, &on_text)).await;
         let (outcome, tokens) = match &answer {
             Some(Ok(answer)) => ("answered", answer.tokens),
             Some(Err(fault)) => (fault.kind.as_str(), None),
             None => ("halted", None),
         };
-        self.usage = Some(Usage {
-            profile: engine.profile().clone(),
-            outcome,
-            tokens,
-            cost: engine.profile().cost(tokens),
-            took: began.elapsed(),
-        });
+        self.usage = Some(Usage { cost: profile.cost(tokens), profile, outcome, tokens, took: began.elapsed() });
         match answer {
-            Some(answer) => Ok(answer.map(|answer| answer.reply)),
+            Some(answer) => Ok(answer.and_then(|answer| answer.reply)),
             None => {
                 self.begin().await?.commit().await?;
                 Err(Lost.into())
@@ -204,25 +195,24 @@ impl Driver<'_> {
         }
     }
 
-    async fn take(&mut self, reply: Reply) -> Flow {
-        (self.run.calls_left, self.overflows) = (self.run.calls_left - 1, 0);
-        let mut tx = self.begin().await?;
-        self.append(&mut tx, Step::Reply(reply)).await?;
-        // A detail that came while the model wrote its answer must still be taken into account.
-        let has_mail = self.run.kind == RunKind::Task && !mail::unread(&mut tx, &self.run).await?.is_empty();
-        if has_mail || self.transcript.open_call().is_some() {
-            return self.go_on(tx).await;
+    /// What is left to try when a request with pictures fails: the latest alone, and then none.
+    fn narrower_sight(&self, fault: &Fault, request: &Request) -> Option<Sight> {
+        let latest = request.pictures.first().filter(|_| fault.may_be_about_pictures())?.message;
+        if request.pictures.iter().any(|picture| picture.message != latest) {
+            return Some(Sight::Latest);
         }
-        let (text, used_tools) = (self.transcript.last_words().to_owned(), !self.transcript.calls().is_empty());
-        match text.is_empty() && !self.brief.may_be_silent && (!used_tools || self.run.kind == RunKind::Task) {
-            true => self.stop(tx, Stop::Failed(Failure::Silent)).await,
-            false => self.stop(tx, Stop::Answered(text)).await,
-        }
+        // Old text gives way before the picture that was just sent.
+        (fault.kind != FaultKind::Overflow || self.overflows >= MOST_OVERFLOWS / 2).then_some(Sight::Blind)
     }
 
-    async fn after_fault(&mut self, fault: Fault, room: usize) -> Flow {
+    async fn after_fault(&mut self, fault: Fault, request: &Request, room: usize) -> Flow {
         let (run, kind) = (self.run.id.0, fault.kind.as_str());
         tracing::warn!(run, kind, "a call to {} failed: {}", fault.setting, fault.detail);
+        if let Some(sight) = self.narrower_sight(&fault, request).filter(|sight| *sight != self.sight) {
+            self.sight = sight;
+            let tx = self.begin().await?;
+            return self.go_on(tx).await;
+        }
         if fault.kind == FaultKind::Overflow && self.overflows < MOST_OVERFLOWS {
             self.overflows += 1;
             self.squeezed = Some(room.min(self.transcript.size(room)) / 2);

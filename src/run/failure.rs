@@ -25,6 +25,8 @@ pub enum Failure {
     Repeating,
     Crashing,
     Silent,
+    /// Every try met the model's length limit, with nothing to show.
+    TooLong,
     Capped(Purse),
     Engine {
         engine: String,
@@ -49,6 +51,7 @@ impl Failure {
             Failure::Repeating => msg!("failure-repeating"),
             Failure::Crashing => msg!("failure-crashing"),
             Failure::Silent => msg!("failure-silent"),
+            Failure::TooLong => msg!("failure-too-long"),
             Failure::Capped(purse) => msg!("failure-capped", cap = purse.describe()),
             Failure::Engine { engine, computer, mishap, detail } => msg!(
                 "failure-engine",
@@ -67,13 +70,7 @@ impl Failure {
 
     /// Whether it will last until the operator acts.
     pub fn is_lasting(&self) -> bool {
-        matches!(
-            self,
-            Failure::Model(Fault {
-                kind: FaultKind::BadKey | FaultKind::Quota | FaultKind::NotFound | FaultKind::Unsuitable,
-                ..
-            })
-        )
+        matches!(self, Failure::Model(fault) if fault.is_lasting())
     }
 
     /// A spent quota rings whenever it happens.

@@ -1,19 +1,12 @@
 //! Files that people have sent, and the runs that were given them. A model knows one as `[file 12: name]`.
 
-use std::path::Path;
-
 use anyhow::Result;
-use base64::prelude::*;
 
 use crate::{
     blobs::Blob,
-    engine::{Message, Picture},
     ids::{ChatId, FileId, RunId},
     store::{Conn, Json, Tx},
 };
-
-/// Of the latest in a history.
-const MOST_PICTURES: usize = 10;
 
 #[derive(Clone, sqlx::FromRow)]
 pub struct File {
@@ -65,27 +58,4 @@ impl File {
     pub fn path(&self) -> String {
         format!("{}-{}", self.id, self.blob.name)
     }
-}
-
-/// The pictures that the messages name.
-pub async fn pictures(conn: &mut Conn, home: &Path, chat: ChatId, messages: &[Message]) -> Result<Vec<Picture>> {
-    let said = messages.iter().enumerate().rev().filter_map(|(at, message)| match message {
-        Message::User(text) if text.contains("[file ") => Some((at, text)),
-        _ => None,
-    });
-    let named = said.flat_map(|(at, text)| {
-        pattern!(r"\[file ([0-9]{1,15}): ")
-            .captures_iter(text)
-            .filter_map(move |found| Some((at, found[1].parse().ok()?)))
-    });
-    let mut pictures = Vec::new();
-    for (message, id) in named.take(MOST_PICTURES).collect::<Vec<(usize, i64)>>() {
-        if let Some(File { blob, .. }) = File::find(conn, chat, FileId(id)).await?
-            && let Some(kind) = blob.picture_type()
-            && let Ok(bytes) = tokio::fs::read(blob.path(home)).await
-        {
-            pictures.push(Picture { message, kind, base64: BASE64_STANDARD.encode(bytes) });
-        }
-    }
-    Ok(pictures)
 }

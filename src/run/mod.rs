@@ -15,6 +15,8 @@ mod failure;
 pub mod files;
 pub mod forget;
 pub mod mail;
+pub mod pictures;
+mod replies;
 mod retry;
 mod role;
 mod step;
@@ -24,7 +26,6 @@ pub mod usage;
 pub use self::{
     active::Active,
     coder::{ALLOWED, Coder, PERMISSION},
-    compact::LARGEST_CONTEXT,
     driver::drive,
     exposure::Exposure,
     failure::Failure,

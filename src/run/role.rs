@@ -5,13 +5,13 @@ use std::sync::Arc;
 use anyhow::Result;
 use async_trait::async_trait;
 
-use super::{Failure, Wait};
+use super::{Failure, Wait, pictures::Sight};
 use crate::{
     computer::Station,
     decisions::caps::Payer,
     engine::{Call, Effort, Engine, Fault, Message, Picture, ToolSpec},
     ids::StepId,
-    locale::Msg,
+    locale::{Language, Msg},
     store::Tx,
 };
 
@@ -21,8 +21,8 @@ pub struct Brief {
     pub fallback: Option<Arc<dyn Engine>>,
     pub effort: Option<Effort>,
     pub instructions: String,
-    /// Whether saying nothing is a proper end.
-    pub may_be_silent: bool,
+    /// Of the hub's own words under an answer.
+    pub language: Language,
     pub payer: Payer,
     /// The kind of work, for the ledger.
     pub kind: &'static str,
@@ -64,7 +64,8 @@ pub enum Outcome {
 /// An error that is a [`Msg`](crate::locale::Msg) goes to the model as the call's result.
 #[async_trait]
 pub trait Toolbox: Sync {
-    fn specs(&self) -> Vec<Arc<ToolSpec>>;
+    /// MCP servers' tools get `room` bytes. `calls` are those that the model can still see.
+    fn specs(&self, room: usize, calls: &[&Call]) -> Vec<Arc<ToolSpec>>;
 
     /// `None` for a tool that this run is not offered.
     fn effect(&self, call: &Call) -> Option<Effect>;
@@ -76,7 +77,7 @@ pub trait Toolbox: Sync {
     fn resumes(&self, call: &Call) -> bool;
 
     /// The pictures that go with these messages.
-    async fn pictures(&self, messages: &[Message]) -> Result<Vec<Picture>>;
+    async fn pictures(&self, messages: &mut [Message], sight: Sight) -> Result<Vec<Picture>>;
 
     /// Runs a tool that reads or acts, with no transaction open. `step` is the last one stored.
     async fn perform(&self, call: &Call, step: StepId) -> Result<String>;
@@ -86,7 +87,7 @@ pub trait Toolbox: Sync {
 
 /// Why the loop let go of a run.
 pub enum Stop {
-    /// The text is empty only for a run that may be silent, or a turn that called tools and had nothing to add.
+    /// The text is empty only for a run that may be silent, such as a turn whose receipts have said it all.
     Answered(String),
     /// A tool has said that the work is complete.
     Finished(String),
@@ -104,6 +105,19 @@ pub trait Role: Sync {
 
     /// A model call begins (`None`), or writes a piece of its answer.
     fn writing(&self, _piece: Option<&str>) {}
+
+    /// Whether saying nothing is a proper end, after these calls have succeeded.
+    fn may_be_silent(&self, calls: &[&Call]) -> bool;
+
+    /// False when the answer promises something that none of these calls has set up.
+    async fn keeps_word(&self, _tx: &mut Tx, _answer: &str, _calls: &[&Call]) -> Result<bool> {
+        Ok(true)
+    }
+
+    /// Whether the call shows the model what is already set up.
+    fn shows_plans(&self, _call: &Call) -> bool {
+        false
+    }
 
     /// The run goes on to this call, or to thinking.
     async fn advanced(&self, _tx: &mut Tx, _next: Option<&Call>) -> Result<()> {

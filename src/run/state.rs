@@ -217,6 +217,17 @@ impl Run {
         self.set(tx, Status::Cancelled).await
     }
 
+    /// Drops the model call in flight, and has it wait to be started again.
+    pub async fn requeue(&self, tx: &mut Tx) -> Result<()> {
+        tx.wake(Wake::Halt(self.leased()));
+        self.set(tx, Status::Queued).await
+    }
+
+    /// Only for a run that nothing is driving, or whose driver is about to lose its lease.
+    pub async fn add_input(&self, tx: &mut Tx, input: String) -> Result<()> {
+        self.append(tx, Step::Input(input)).await.map(drop)
+    }
+
     /// Holds it, whatever it is doing, until it is reopened.
     pub async fn pause(&self, tx: &mut Tx) -> Result<()> {
         tx.wake(Wake::Halt(self.leased()));

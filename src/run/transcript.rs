@@ -4,9 +4,9 @@ use std::borrow::Cow;
 
 use anyhow::Result;
 
-use super::{Entry, Run, Step};
+use super::{Entry, Run, Step, calls::ERROR};
 use crate::{
-    engine::{Call, Message},
+    engine::{Call, Flaw, Message},
     ids::{RunId, StepId},
     store::{Conn, Json},
     text,
@@ -14,6 +14,7 @@ use crate::{
 
 /// Bytes of one tool result that a model is shown at a time, at most.
 pub const LONGEST_RESULT: usize = 24_000;
+const MIN_INPUT_BYTES: usize = 600;
 const UNFINISHED: &str = "The run was stopped before this call returned. Its outcome is unknown.";
 
 pub(super) struct Transcript {
@@ -67,6 +68,30 @@ impl Transcript {
         Step::calls(self.stretch().iter().map(|entry| &*entry.body))
     }
 
+    pub fn successful_calls(&self) -> Vec<&Call> {
+        successful(self.calls())
+    }
+
+    /// The calls that have succeeded since a reply was sent back for this flaw, if one was in this stretch.
+    pub fn calls_since(&self, flaw: Flaw) -> Option<Vec<&Call>> {
+        let at = self.stretch().iter().position(|entry| flaw_of(entry) == Some(flaw))?;
+        Some(successful(Step::calls(self.stretch()[at..].iter().map(|entry| &*entry.body))))
+    }
+
+    /// Every call that the model can still see, also those of earlier stretches.
+    pub fn visible_calls(&self) -> Vec<&Call> {
+        let replies = self.entries.iter().filter_map(|entry| match &*entry.body {
+            Step::Reply(reply) => Some(reply),
+            _ => None,
+        });
+        replies.flat_map(|reply| &reply.calls).collect()
+    }
+
+    /// Why the last step was sent back to the model, if it was.
+    pub fn last_flaw(&self) -> Option<Flaw> {
+        self.entries.last().and_then(flaw_of)
+    }
+
     pub fn open_call(&self) -> Option<&Call> {
         self.calls().into_iter().find_map(|(call, result)| result.is_none().then_some(call))
     }
@@ -78,27 +103,32 @@ impl Transcript {
     /// The last thing that the model said in this stretch, even if it went on to call a tool.
     pub fn last_words(&self) -> &str {
         let mut said = self.stretch().iter().rev().map(|entry| match &*entry.body {
-            Step::Reply(reply) => reply.text.as_str(),
+            Step::Reply(reply) if reply.flaw.is_none() => reply.text.as_str(),
             _ => "",
         });
         said.find(|text| !text.is_empty()).unwrap_or_default()
     }
 
-    /// One step as the model sees it, when the history as a whole has `room` bytes.
-    pub fn shown(entry: &Entry, room: usize) -> Cow<'_, str> {
-        match &*entry.body {
-            Step::Input(text) => excerpt(text, entry.id, 0, (room / 2).max(600)),
-            Step::Result(text) => excerpt(text, entry.id, 0, (room / 4).clamp(400, LONGEST_RESULT)),
-            Step::Reply(reply) => reply.text.as_str().into(),
-            Step::Begun => "".into(),
-        }
+    /// Each step as the model sees it, when the history as a whole has `room` bytes.
+    pub fn shown(&self, room: usize) -> Vec<Cow<'_, str>> {
+        let runs = self.entries.chunk_by(|one, next| one.run_id == next.run_id);
+        let shown = runs.flat_map(|entries| {
+            let input_bytes = input_share(entries, room / 2);
+            entries.iter().map(move |entry| match &*entry.body {
+                Step::Input(text) => excerpt(text, entry.id, 0, input_bytes),
+                Step::Result(text) => excerpt(text, entry.id, 0, (room / 4).clamp(400, LONGEST_RESULT)),
+                Step::Reply(reply) => reply.text.as_str().into(),
+                Step::Begun => "".into(),
+            })
+        });
+        shown.collect()
     }
 
     pub fn messages(&self, room: usize) -> Vec<Message> {
         let mut messages = Vec::new();
         let (mut answered, mut last_run) = (0, None);
-        for entry in &self.entries {
-            let text = Transcript::shown(entry, room).into_owned();
+        for (at, (entry, text)) in self.entries.iter().zip(self.shown(room)).enumerate() {
+            let text = text.into_owned();
             let same_run = last_run.replace(entry.run_id) == Some(entry.run_id);
             match (&*entry.body, messages.last_mut()) {
                 (Step::Input(_), Some(Message::User(earlier))) if same_run => *earlier += &format!("\n\n{text}"),
@@ -109,10 +139,17 @@ impl Transcript {
                     }
                     messages.push(Message::User(text));
                 }
-                (Step::Reply(reply), _) if reply.calls.is_empty() && reply.text.is_empty() => {}
+                (Step::Reply(reply), _) if reply.calls.is_empty() && reply.text.is_empty() && reply.flaw.is_none() => {}
                 (Step::Reply(reply), last) => {
                     if last.is_none() {
                         messages.push(Message::User("(The conversation goes on from its summary.)".into()));
+                    }
+                    if let Some(flaw) = reply.flaw {
+                        let is_answered =
+                            self.entries.get(at + 1).is_some_and(|next| matches!(*next.body, Step::Input(_)));
+                        messages.push(Message::said(if reply.text.is_empty() { "(No reply.)" } else { &reply.text }));
+                        messages.extend((!is_answered).then(|| Message::User(sent_back(flaw, &reply.text).into())));
+                        continue;
                     }
                     messages.push(Message::Assistant(reply.clone()));
                     let results: Vec<_> = reply.calls.iter().map(|call| (call.clone(), UNFINISHED.into())).collect();
@@ -127,5 +164,56 @@ impl Transcript {
             }
         }
         messages
+    }
+}
+
+/// How many bytes each of a run's inputs may have, for all to fit in `room`. Short ones leave their share to long ones.
+fn input_share(entries: &[Entry], mut room: usize) -> usize {
+    let inputs = entries.iter().filter_map(|entry| match &*entry.body {
+        Step::Input(text) => Some(text.len()),
+        _ => None,
+    });
+    let mut sizes: Vec<usize> = inputs.collect();
+    sizes.sort_unstable();
+    for (at, size) in sizes.iter().enumerate() {
+        let share = room / (sizes.len() - at);
+        if *size > share {
+            return share.max(MIN_INPUT_BYTES);
+        }
+        room -= size;
+    }
+    usize::MAX
+}
+
+fn flaw_of(entry: &Entry) -> Option<Flaw> {
+    match &*entry.body {
+        Step::Reply(reply) => reply.flaw,
+        _ => None,
+    }
+}
+
+fn successful<'a>(calls: Vec<(&'a Call, Option<&str>)>) -> Vec<&'a Call> {
+    let has_succeeded = |result: Option<&str>| result.is_some_and(|result| !result.starts_with(ERROR));
+    calls.into_iter().filter(|(_, result)| has_succeeded(*result)).map(|(call, _)| call).collect()
+}
+
+/// What the model is told of a reply of its own that could not stand.
+fn sent_back(flaw: Flaw, kept: &str) -> &'static str {
+    match flaw {
+        Flaw::Cut if kept.is_empty() => {
+            "[Your reply met the length limit before any of it could be used. Think less, and answer more briefly.]"
+        }
+        Flaw::Cut => {
+            "[Your reply met the length limit, and the part above is kept. Write only the rest, from the very next \
+             words, with no preface. Do not reopen a block of code or a table that is open.]"
+        }
+        Flaw::CutCall => {
+            "[Your reply met the length limit inside a tool call, so none of its calls was made. Do it in smaller parts.]"
+        }
+        Flaw::Empty => "[Your reply was empty. Go on with the work, or write your whole answer now.]",
+        Flaw::Unbacked => {
+            "[That reply was not sent: it promises or claims something, and no tool call in this turn has set it up. \
+             Make the call now. If it was set up earlier, check with `status`. Otherwise answer again without it.]"
+        }
     }
 }

@@ -9,9 +9,15 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use teloxide::{Bot, payloads::GetMe, requests::Payload};
 
 use super::Identity;
-use crate::{config::TelegramConfig, locale::Msg, text};
+use crate::{
+    clock::{MINUTE, back_off},
+    config::TelegramConfig,
+    locale::Msg,
+    text,
+};
 
 const TIMEOUT: Duration = Duration::from_secs(20);
+const DOWNLOAD_TRIES: u32 = 6;
 const LONGEST_TRANSFER: Duration = Duration::from_secs(300);
 
 #[derive(Clone)]
@@ -40,6 +46,11 @@ pub struct Parameters {
 impl Failure {
     pub fn says(&self, words: &str) -> bool {
         self.description.to_lowercase().contains(words)
+    }
+
+    /// Whether the same call may work later.
+    pub fn may_pass(&self) -> bool {
+        matches!(self.code, 0 | 408 | 429 | 500..) || self.says("temporarily unavailable")
     }
 
     pub fn is_about_a_link(&self) -> bool {
@@ -140,25 +151,33 @@ impl Api {
         self.call::<serde::de::IgnoredAny, P>(payload).await.map(drop)
     }
 
+    /// Tries again after a failure that may pass, for about a quarter of a minute or as long as Telegram asks.
     pub async fn download(&self, id: &str) -> Option<Vec<u8>> {
-        let file: teloxide::types::File =
-            self.call(&teloxide::payloads::GetFile::new(id.to_owned().into())).await.ok()?;
+        for failures in 1..=DOWNLOAD_TRIES {
+            let failure = match self.download_once(id).await {
+                Ok(bytes) => return Some(bytes),
+                Err(failure) => failure,
+            };
+            tracing::warn!("a file was not downloaded: {failure}");
+            let pause = failure.retry_after().unwrap_or(back_off(failures, MINUTE) / 2);
+            if !failure.may_pass() || failures == DOWNLOAD_TRIES || pause > MINUTE * 2 {
+                break;
+            }
+            tokio::time::sleep(pause).await;
+        }
+        None
+    }
+
+    async fn download_once(&self, id: &str) -> Result<Vec<u8>, Failure> {
+        let file: teloxide::types::File = self.call(&teloxide::payloads::GetFile::new(id.to_owned().into())).await?;
         let url = format!("{}file/bot{}/{}", self.bot.api_url(), self.bot.token(), file.path);
-        Some(
-            self.bot
-                .client()
-                .get(url)
-                .timeout(LONGEST_TRANSFER)
-                .send()
-                .await
-                .ok()?
-                .error_for_status()
-                .ok()?
-                .bytes()
-                .await
-                .ok()?
-                .into(),
-        )
+        let request = self.bot.client().get(url).timeout(LONGEST_TRANSFER);
+        let response = request.send().await.map_err(|error| self.unanswered(&error))?;
+        let status = response.status();
+        if !status.is_success() {
+            return Err(Failure { code: status.as_u16(), description: status.to_string(), ..Failure::default() });
+        }
+        Ok(response.bytes().await.map_err(|error| self.unanswered(&error))?.into())
     }
 
     /// Returns the topic's id.

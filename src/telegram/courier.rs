@@ -7,7 +7,11 @@ use std::{collections::HashMap, sync::Arc, time::Duration};
 
 use anyhow::Result;
 use parking_lot::Mutex;
-use tokio::{sync::Notify, task::JoinSet, time::timeout};
+use tokio::{
+    sync::Notify,
+    task::JoinSet,
+    time::{Instant, timeout},
+};
 
 use super::{
     api::{Api, Failure},
@@ -52,7 +56,16 @@ pub async fn deliver(hub: Arc<Hub>, api: Api, pace: Duration) -> Result<()> {
             let (bell, _) = bells.entry(address).or_insert_with(|| {
                 let (hub, api, bell, pace) =
                     (hub.clone(), api.clone(), Arc::<Bell>::default(), Pace::of_chat(pace, address < 0));
-                let courier = Courier { hub, api, address, bell: bell.clone(), pace, bot: bot.clone(), failures: 0 };
+                let courier = Courier {
+                    hub,
+                    api,
+                    address,
+                    bell: bell.clone(),
+                    pace,
+                    bot: bot.clone(),
+                    failures: 0,
+                    cues_resume: Instant::now(),
+                };
                 (bell, couriers.spawn(courier.run()).id())
             });
             bell.work.notify_one();
@@ -85,6 +98,7 @@ struct Courier {
     pace: Pace,
     bot: Arc<BotPace>,
     failures: u32,
+    cues_resume: Instant,
 }
 
 impl Courier {
@@ -116,12 +130,16 @@ impl Courier {
             }
             self.failures = 0;
         }
-        if let Some(cue) = self.hub.live.take(self.address)
-            && let Ok(Err(failure @ Failure { code: 429, .. })) = timeout(LONGEST_CUE, self.api.cue(&cue)).await
-        {
-            return Err(failure.into());
-        }
+        self.show_cue().await;
         Ok(())
+    }
+
+    /// A wait that Telegram asks for after a draft holds back only drafts.
+    async fn show_cue(&mut self) {
+        let Some(cue) = self.hub.live.take(self.address).filter(|_| Instant::now() >= self.cues_resume) else { return };
+        if let Ok(Err(failure @ Failure { code: 429, .. })) = timeout(LONGEST_CUE, self.api.cue(&cue)).await {
+            self.cues_resume = Instant::now() + failure.retry_after().unwrap_or(SECOND).min(MINUTE * 10);
+        }
     }
 
     /// A link that Telegram will not have as a button goes in a plainer way.
@@ -154,6 +172,9 @@ impl Courier {
                 self.record(message, Some(earlier), State::Pending, None).await;
             }
             self.take_turn().await;
+            if index > 0 && self.is_outdated(message).await? {
+                return Ok(());
+            }
             let before = before.map(|before| before.external_id);
             let external_id = match message.card.file.as_ref().filter(|_| index == 0) {
                 Some(blob) => {
@@ -174,6 +195,12 @@ impl Courier {
         }
         self.record(message, unrecorded, State::Sent, (shown.len() > wanted.len()).then_some(wanted.len())).await;
         Ok(())
+    }
+
+    /// Whether it has been edited or stopped while its first parts were sent.
+    async fn is_outdated(&self, message: &Message) -> Result<bool> {
+        let stored = Message::find(&mut self.hub.db.read(), message.id).await?;
+        Ok(stored.is_none_or(|stored| stored.revision != message.revision))
     }
 
     /// Tries until it succeeds, since giving up would send the message again.

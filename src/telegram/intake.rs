@@ -1,8 +1,6 @@
 //! Turns updates into inputs. A batch is recorded and handled in one transaction, so by the time
 //! Telegram hears of it, everything that it caused is stored.
 
-use std::collections::HashMap;
-
 use anyhow::Result;
 use serde_json::Value;
 use teloxide::{
@@ -13,7 +11,7 @@ use teloxide::{
 use super::{
     Identity,
     api::Api,
-    message::{account, origin_name, place, quotes_another, replied_to, with_links},
+    message::{account, origin_name, place, quotes_another, replied_to, speech, upload, with_links},
     parcels::Part,
     parts, render, updates,
 };
@@ -22,10 +20,9 @@ use crate::{
     bot_commands::{self, Handled, Input, Quote, menu},
     briefing::review,
     chat::turn::Said,
-    clock::DAY,
+    clock::{DAY, Moment},
     hub::Hub,
     knowledge::chores::Upload,
-    locale::Msg,
     store::Tx,
     team::{Account, Person, invites},
     text,
@@ -35,8 +32,7 @@ pub async fn take(hub: &Hub, api: &Api, bot: &Identity, batch: Vec<Value>) -> Re
     if batch.is_empty() {
         return Ok(());
     }
-    let lists = super::files::feed_lists(hub, api, &batch).await?;
-    let mut intake = Intake { hub, bot, lists, tx: hub.db.begin().await?, answers: Vec::new() };
+    let mut intake = Intake { hub, bot, tx: hub.db.begin().await?, answers: Vec::new() };
     for raw in batch {
         intake.update(&raw).await?;
     }
@@ -52,8 +48,6 @@ pub async fn take(hub: &Hub, api: &Api, bot: &Identity, batch: Vec<Value>) -> Re
 struct Intake<'a> {
     hub: &'a Hub,
     bot: &'a Identity,
-    /// By the file's id.
-    lists: HashMap<String, Result<String, Msg>>,
     tx: Tx,
     answers: Vec<AnswerCallbackQuery>,
 }
@@ -66,8 +60,11 @@ impl Intake<'_> {
         }
         let handled = match updates::parse(raw) {
             Some(UpdateKind::Message(message)) if !matches!(message.kind, MessageKind::Empty {}) => {
-                self.message(&message).await?
+                self.message(&message, false).await?
             }
+            // A live location is edited every few seconds, for hours.
+            Some(UpdateKind::EditedMessage(_)) if raw["edited_message"]["location"].is_object() => Handled::Done,
+            Some(UpdateKind::EditedMessage(message)) => self.message(&message, true).await?,
             Some(UpdateKind::CallbackQuery(query)) => self.press(&query).await?,
             Some(UpdateKind::Message(_)) | None => self.unreadable(raw).await?,
             Some(_) => Handled::Done,
@@ -79,7 +76,7 @@ impl Intake<'_> {
         Ok(())
     }
 
-    async fn message(&mut self, message: &Message) -> Result<Handled> {
+    async fn message(&mut self, message: &Message, is_edit: bool) -> Result<Handled> {
         if let Some(to) = message.migrate_to_chat_id() {
             Chat::relocate(&mut self.tx, message.chat.id.0, to.0).await?;
         }
@@ -93,46 +90,52 @@ impl Intake<'_> {
             review::provide(&mut self.tx).await?;
         }
         let Some(chat) = self.chat(&account, place).await? else { return self.refuse(&account, place).await };
-        let list = message.document().and_then(|document| self.lists.remove(&document.file.id.0));
-        let (speech, own) = (super::message::speech(message), super::message::upload(message));
         let is_for_base = |upload: &Upload| {
-            bot_commands::can_save(&chat, upload)
-                && (text.trim() == "/kb" || text.is_empty() && upload.name.to_lowercase().ends_with(".zip"))
+            let is_zip = upload.name.to_lowercase().ends_with(".zip");
+            bot_commands::can_save(&chat, upload) && (text.trim() == "/kb" || text.is_empty() && is_zip)
         };
-        let input = match (list, own) {
-            (Some(list), _) => Input::FeedList(list),
-            (_, Some(upload)) if is_for_base(&upload) => Input::File(upload),
-            (_, None) if speech.is_none() && text.is_empty() => Input::NotText,
-            (_, own) => {
-                // A reply to a file brings the file with it.
-                let quoted = message
-                    .reply_to_message()
-                    .filter(|quoted| quoted.from.as_ref().is_none_or(|author| !author.is_bot));
-                let (is_speech, upload) =
-                    (speech.is_some(), speech.or(own).or(quoted.and_then(super::message::upload)));
-                let (forwarded_from, is_command) =
-                    (message.forward_origin().map(origin_name), menu::split(&text).is_some());
-                let said = Said {
-                    text: self.hub.config.secrets.scrub(&text),
-                    id: Some(message.id.0.into()),
-                    forwarded_from,
-                    quotes_outside: quotes_another(message, self.bot.id),
-                    ..Said::default()
-                };
-                let part = Part {
-                    said,
-                    quote: self.quote(message).await?,
-                    upload,
-                    is_speech,
-                    album: message.media_group_id().map(|id| id.0.clone()),
-                };
-                let Some(Part { said, quote, .. }) = part.hold(&mut self.tx, chat.id, is_command).await? else {
-                    return Ok(Handled::Done);
-                };
-                Input::Text { said, quote }
+        let is_command = menu::split(&text).is_some() && message.forward_origin().is_none();
+        let has_file = upload(message).or(speech(message)).is_some();
+        let input = match upload(message).filter(is_for_base) {
+            _ if is_edit && (text.is_empty() || message.forward_origin().is_some()) => return Ok(Handled::Done),
+            Some(upload) => Input::File(upload),
+            None if text.is_empty() && !has_file => Input::NotText,
+            None => {
+                let part = self.part(message, &text, is_edit).await?;
+                match part.hold(&mut self.tx, &chat, is_command && !is_edit).await? {
+                    Some(Part { said, quote, .. }) => Input::Text { said, quote },
+                    None => return Ok(Handled::Done),
+                }
             }
         };
         bot_commands::handle(self.hub, &mut self.tx, chat, input).await
+    }
+
+    async fn part(&mut self, message: &Message, text: &str, is_edit: bool) -> Result<Part> {
+        let said = Said {
+            text: self.hub.config.secrets.scrub(text),
+            id: Some(message.id.0.into()),
+            forwarded_from: message.forward_origin().map(origin_name),
+            quotes_outside: quotes_another(message, self.bot.id),
+            sent_at: Some(Moment::from(message.date)),
+            is_edit,
+            ..Said::default()
+        };
+        let quote = self.quote(message).await?;
+        // An edit changes only the words: the file has been read.
+        if is_edit {
+            return Ok(Part { said, quote, upload: None, is_speech: false, album: None });
+        }
+        // A reply to a file brings the file with it.
+        let quoted =
+            message.reply_to_message().filter(|quoted| quoted.from.as_ref().is_none_or(|author| !author.is_bot));
+        Ok(Part {
+            said,
+            quote,
+            upload: speech(message).or(upload(message)).or(quoted.and_then(upload)),
+            is_speech: speech(message).is_some(),
+            album: message.media_group_id().map(|id| id.0.clone()),
+        })
     }
 
     /// The text without the bot's name, or `None` for a message that is not for this bot.

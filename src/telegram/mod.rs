@@ -1,8 +1,8 @@
 //! The only users of the Bot API: intake, delivery and rendering.
 
 pub mod api;
+mod content;
 mod courier;
-mod files;
 mod intake;
 mod message;
 mod pace;

@@ -7,10 +7,10 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    attention::Chat,
+    attention::{Chat, Post, once},
     bot_commands::Quote,
-    chat::turn::Said,
-    clock::Moment,
+    chat::{line, turn::Said},
+    clock::{MINUTE, Moment},
     ids::ChatId,
     knowledge::chores::Upload,
     store::{Conn, Job, Json, Tx, Wake},
@@ -20,7 +20,7 @@ use crate::{
 const NEARLY_FULL: usize = 3_800;
 const GATHERING: Duration = Duration::from_millis(1_500);
 const MOST_PARTS: usize = 50;
-const MOST_WAITING: usize = 50;
+const MOST_WAITING: i64 = 2_000;
 
 #[derive(Serialize, Deserialize)]
 pub struct Part {
@@ -42,43 +42,51 @@ pub struct Parcel {
 
 impl Part {
     fn may_go_on(&self) -> bool {
-        self.album.is_some() || self.upload.is_none() && self.said.text.chars().count() >= NEARLY_FULL
+        let is_paste = self.upload.is_none() && self.said.forwarded_from.is_none() && !self.said.is_edit;
+        self.album.is_some() || is_paste && self.said.text.chars().count() >= NEARLY_FULL
     }
 
     fn follows(&self, last: &Part) -> bool {
-        last.may_go_on() && self.album == last.album && self.upload.is_some() == last.upload.is_some()
+        let is_alike = self.album == last.album
+            && self.upload.is_some() == last.upload.is_some()
+            && self.said.forwarded_from == last.said.forwarded_from;
+        last.may_go_on() && is_alike && !self.said.is_edit
     }
 
     /// Gives it back if it can be handled at once. `jumps` when it need not wait behind others.
-    pub(super) async fn hold(self, tx: &mut Tx, chat: ChatId, jumps: bool) -> Result<Option<Part>> {
-        let mut waiting: Vec<Parcel> =
-            sql!("SELECT * FROM parcels WHERE chat_id = $1 ORDER BY id", chat).all(tx).await?;
+    pub(super) async fn hold(self, tx: &mut Tx, chat: &Chat, jumps: bool) -> Result<Option<Part>> {
+        let last: Option<Parcel> =
+            sql!("SELECT * FROM parcels WHERE chat_id = $1 ORDER BY id DESC LIMIT 1", chat.id).optional(tx).await?;
         let due_at = self.may_go_on().then_some(tx.now + GATHERING);
-        let is_open = |last: &&mut Parcel| {
-            last.due_at.is_some()
-                && last.parts.len() < MOST_PARTS
-                && last.parts.last().is_some_and(|last| self.follows(last))
-        };
-        if let Some(last) = waiting.last_mut().filter(is_open) {
+        if due_at.is_none() && self.upload.is_none() && (jumps || last.is_none()) {
+            return Ok(Some(self));
+        }
+        if self.said.forwarded_from.is_some() {
+            line::hold(tx, chat).await?;
+        }
+        if let Some(mut last) = last.filter(|last| last.has_room_for(&self)) {
             last.parts.0.push(self);
             sql!("UPDATE parcels SET parts = $2, due_at = $3 WHERE id = $1", last.id, last.parts, due_at)
                 .run(tx)
                 .await?;
-        } else if due_at.is_none() && self.upload.is_none() && (jumps || waiting.is_empty()) {
-            return Ok(Some(self));
-        } else if waiting.len() >= MOST_WAITING {
-            Chat::load(tx, chat).await?.say(tx, msg!("turns-too-many", limit = MOST_WAITING)).await?;
-        } else {
-            sql!("INSERT INTO parcels (chat_id, parts, due_at) VALUES ($1, $2, $3)", chat, Json([self]), due_at)
-                .run(tx)
+        } else if line::Ahead::of(tx, chat.id).await?.unread < MOST_WAITING {
+            let insert = "INSERT INTO parcels (chat_id, parts, due_at) VALUES ($1, $2, $3)";
+            sql!(insert, chat.id, Json([self]), due_at).run(tx).await?;
+        } else if once::first_time(tx, &format!("backlog {}", chat.id), MINUTE).await? {
+            chat.send(tx, Post { reply_to: self.said.id, ..chat.language().card(msg!("turns-too-many")).into() })
                 .await?;
         }
         tx.wake(Wake::Timer);
-        tx.enqueue(Job::Parcel(chat)).await.map(|()| None)
+        tx.enqueue(Job::Parcel(chat.id)).await.map(|()| None)
     }
 }
 
 impl Parcel {
+    fn has_room_for(&self, part: &Part) -> bool {
+        let is_open = self.due_at.is_some() && self.parts.len() < MOST_PARTS;
+        is_open && self.parts.last().is_some_and(|last| part.follows(last))
+    }
+
     /// The chat's first, once nothing more can join it.
     pub async fn begin(tx: &mut Tx, chat: ChatId) -> Result<Option<Parcel>> {
         let first = "UPDATE parcels SET tries = tries + 1 WHERE id = (SELECT min(id) FROM parcels WHERE chat_id = $1) AND due_at IS NULL RETURNING *";

@@ -26,7 +26,8 @@ use crate::{
 
 const LONGEST_PAUSE: Duration = Duration::from_secs(30);
 const POLL_SECONDS: u32 = 50;
-pub(super) const WANTED: [AllowedUpdate; 2] = [AllowedUpdate::Message, AllowedUpdate::CallbackQuery];
+pub(super) const WANTED: [AllowedUpdate; 3] =
+    [AllowedUpdate::Message, AllowedUpdate::EditedMessage, AllowedUpdate::CallbackQuery];
 
 /// Introduces the bot, and then polls or keeps its webhook set. A token that is refused at the start is a [`Msg`] error.
 /// `announce` shows the operator a line that must not be logged.

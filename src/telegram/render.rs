@@ -40,6 +40,11 @@ impl<'a> Links<'a> {
         }
     }
 
+    fn address(self) -> &'a Url {
+        let (Links::MiniApps(address) | Links::Buttons(address) | Links::Text(address)) = self;
+        address
+    }
+
     pub fn plainer(self) -> Option<Links<'a>> {
         match self {
             Links::MiniApps(address) => Some(Links::Buttons(address)),
@@ -76,7 +81,8 @@ pub fn parts(card: &Card, id: MessageId, links: Option<Links>) -> Vec<Part> {
     let literal = |text: &str| Rich { text: text.into(), spans: Vec::new() };
     let units = if card.file.is_some() { super::upload::LONGEST_CAPTION } else { MOST_UNITS };
     let split = |rich: Rich| Some(rich.split(units, MOST_ENTITIES)).filter(|parts| !parts.is_empty());
-    let parts = split(Rich::from_markdown(&card.markdown)).or_else(|| split(literal(&card.markdown)));
+    let parts =
+        split(Rich::with_pages(&card.markdown, links.map(Links::address))).or_else(|| split(literal(&card.markdown)));
     let mut parts: Vec<Part> =
         parts.unwrap_or(vec![literal("…")]).into_iter().map(|rich| Part { rich, keyboard: None }).collect();
     let rows =

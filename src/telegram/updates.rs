@@ -31,6 +31,9 @@ pub async fn expire(tx: &mut Tx) -> Result<()> {
 /// `None` when teloxide cannot read it.
 pub(super) fn parse(raw: &Value) -> Option<UpdateKind> {
     let mut known = raw.clone();
+    for kind in ["message", "edited_message"] {
+        known.get_mut(kind).into_iter().for_each(super::content::flatten);
+    }
     drop_entities(&mut known);
     // teloxide misreads valid updates that come as a `Value`.
     let update: Update = serde_json::from_str(&known.to_string()).ok()?;

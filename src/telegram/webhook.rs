@@ -33,7 +33,7 @@ const CHECK: Duration = MINUTE;
 struct SetWebhook {
     url: String,
     secret_token: String,
-    allowed_updates: [AllowedUpdate; 2],
+    allowed_updates: [AllowedUpdate; 3],
     max_connections: u8,
 }
 

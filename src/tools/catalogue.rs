@@ -5,8 +5,8 @@ use std::sync::LazyLock;
 use serde_json::Value;
 
 use super::{
-    Caller, ask, channel, delegate, fetch_url, files, finish_goal, fleet, give_up, knowledge, manage_task, memory,
-    notify, permission, rank, read_output, run_command, schedule, settings, skills, status, team,
+    Caller, ask, channel, delegate, fetch_url, files, find_tools, finish_goal, fleet, give_up, knowledge, manage_task,
+    memory, notify, permission, rank, read_output, run_command, schedule, settings, skills, status, team,
     tool::{Stake, Tool},
     watch, web_search, webhook,
 };
@@ -25,8 +25,10 @@ pub(super) static TOOLS: LazyLock<Vec<Tool>> = LazyLock::new(|| {
     let change = Stake::Change(|_, _| true);
     let outside = |_: &Value| Exposure::OUTSIDE;
     vec![
-        Tool::record::<delegate::Delegate>("delegate", in_charge),
-        Tool::record::<manage_task::ManageTask>("manage_task", in_charge).at_stake(Stake::Change(manage_task::steers)),
+        Tool::record::<delegate::Delegate>("delegate", in_charge).following_up(),
+        Tool::record::<manage_task::ManageTask>("manage_task", in_charge)
+            .following_up()
+            .at_stake(Stake::Change(manage_task::steers)),
         Tool::record::<ask::Ask>("ask", in_task),
         Tool::record::<give_up::GiveUp>("give_up", in_task),
         Tool::record::<finish_goal::FinishGoal>("finish_goal", |caller| caller.duty() == Some(Duty::Goal)),
@@ -51,15 +53,17 @@ pub(super) static TOOLS: LazyLock<Vec<Tool>> = LazyLock::new(|| {
             caller.task.is_some_and(|task| task.route.coder().is_some())
         })
         .at_stake(Stake::Engine),
+        Tool::read::<find_tools::FindTools>(find_tools::NAME, |caller| !caller.outfit.remote.is_empty()).on("query"),
         Tool::read::<read_output::ReadOutput>("read_output", anyone).showing(outside),
         Tool::read::<status::Status>("status", in_chat)
             .showing(|arguments| if arguments["task"].is_null() { Exposure::NONE } else { Exposure::OUTSIDE }),
         Tool::record::<schedule::Schedule>("schedule", in_chat)
+            .following_up()
             .at_stake(Stake::Change(|_, arguments| arguments["action"] != "history"))
             .showing(|arguments| if arguments["action"] == "history" { Exposure::OUTSIDE } else { Exposure::NONE }),
-        Tool::record::<watch::Watch>("watch", in_chat).at_stake(change),
-        Tool::record::<channel::Channel>("channel", in_chat).at_stake(change),
-        Tool::record::<webhook::Webhook>("webhook", in_private).at_stake(change),
+        Tool::record::<watch::Watch>("watch", in_chat).following_up().at_stake(change),
+        Tool::record::<channel::Channel>("channel", in_chat).following_up().at_stake(change),
+        Tool::record::<webhook::Webhook>("webhook", in_private).following_up().at_stake(change),
         Tool::record::<team::Team>("team", in_private).at_stake(change),
         Tool::record::<fleet::Fleet>("fleet", |caller| {
             caller.task.is_none() && !caller.chat.place.is_group() && caller.chat.person.is_owner()

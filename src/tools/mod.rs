@@ -8,6 +8,7 @@ mod channel;
 mod delegate;
 mod fetch_url;
 mod files;
+mod find_tools;
 mod finish_goal;
 mod fleet;
 mod give_up;
@@ -35,7 +36,11 @@ mod wish;
 use anyhow::{Context, Result};
 use serde_json::json;
 
-pub use self::{catalogue::names, outfit::Outfit, tool::unknown};
+pub use self::{
+    catalogue::names,
+    outfit::Outfit,
+    tool::{Commitment, unknown},
+};
 use crate::{
     attention::Chat,
     audit::Actor,

@@ -36,6 +36,8 @@ pub struct Tool {
     pub subject: Option<&'static str>,
     pub handler: Handler,
     pub stake: Stake,
+    /// It starts or steers something that acts later.
+    pub follows_up: bool,
     /// What its result shows the model.
     pub shows: fn(&Value) -> Exposure,
     /// Refuses wrong arguments, so that no person is asked about a call that cannot be made.
@@ -53,6 +55,14 @@ pub enum Stake {
     Command,
     /// It stands for what a coding engine asks to do.
     Engine,
+}
+
+/// What a call that has succeeded leaves behind.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Commitment {
+    Change,
+    /// A change that will act later: a trigger or a task.
+    FollowUp,
 }
 
 pub enum Handler {
@@ -80,11 +90,25 @@ impl Tool {
     fn new<T: DeserializeOwned + JsonSchema>(name: &str, effect: Effect, offered: Offered, handler: Handler) -> Tool {
         let shows = |_: &Value| Exposure::NONE;
         let check = |call: &Call| arguments::<T>(call).map(drop);
-        Tool { spec: spec::<T>(name), effect, offered, subject: None, handler, stake: Stake::Nothing, shows, check }
+        Tool {
+            spec: spec::<T>(name),
+            effect,
+            offered,
+            subject: None,
+            handler,
+            stake: Stake::Nothing,
+            follows_up: false,
+            shows,
+            check,
+        }
     }
 
     pub fn at_stake(self, stake: Stake) -> Tool {
         Tool { stake, ..self }
+    }
+
+    pub fn following_up(self) -> Tool {
+        Tool { follows_up: true, ..self }
     }
 
     pub fn showing(self, shows: fn(&Value) -> Exposure) -> Tool {

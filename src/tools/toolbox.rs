@@ -9,7 +9,7 @@ use super::{
     Caller,
     catalogue::TOOLS,
     knowledge::{self, Desk, KnowledgeTool},
-    tool::{Handler, Tool},
+    tool::{Commitment, Handler, Stake, Tool},
 };
 use crate::{
     attention::Chat,
@@ -19,7 +19,10 @@ use crate::{
     knowledge::{Author, Project, Right},
     locale::Msg,
     mcp::RemoteTool,
-    run::{Admission, Effect, Exposure, Outcome, Toolbox},
+    run::{
+        Admission, Effect, Exposure, Origin, Outcome, Toolbox,
+        pictures::{self, Sight},
+    },
     store::Tx,
     team::Person,
     text,
@@ -68,6 +71,18 @@ impl Caller<'_> {
         self.offered().find(|offer| offer.spec().name == call.name)
     }
 
+    /// `None` for a call that only reads.
+    pub fn commitment(&self, call: &Call) -> Option<Commitment> {
+        let offer = self.tool(call).filter(|offer| offer.effect() != Effect::Read)?;
+        let Offer::Own(tool) = offer else { return Some(Commitment::Change) };
+        // An answer to a task's question needs no approval, and is still a change.
+        let is_answer = matches!(*self.run.origin, Origin::Report { question: true, .. });
+        if matches!(tool.stake, Stake::Change(changes) if !changes(self, &call.arguments)) && !is_answer {
+            return None;
+        }
+        Some(if tool.follows_up { Commitment::FollowUp } else { Commitment::Change })
+    }
+
     /// What the task line shows for a call.
     pub fn activity(&self, call: &Call) -> Option<Activity> {
         let (tool, subject) = match self.tool(call)? {
@@ -107,8 +122,8 @@ impl Caller<'_> {
 
 #[async_trait]
 impl Toolbox for Caller<'_> {
-    fn specs(&self) -> Vec<Arc<ToolSpec>> {
-        self.offered().map(|offer| offer.spec().clone()).collect()
+    fn specs(&self, room: usize, calls: &[&Call]) -> Vec<Arc<ToolSpec>> {
+        self.loaded_specs(room, calls)
     }
 
     fn effect(&self, call: &Call) -> Option<Effect> {
@@ -123,8 +138,8 @@ impl Toolbox for Caller<'_> {
         call.name == "write_file" || call.name == "run_command" && self.station().is_ok_and(Station::is_remote)
     }
 
-    async fn pictures(&self, messages: &[Message]) -> Result<Vec<Picture>> {
-        crate::run::files::pictures(&mut self.hub.db.read(), &self.hub.config.home, self.chat.id, messages).await
+    async fn pictures(&self, messages: &mut [Message], sight: Sight) -> Result<Vec<Picture>> {
+        pictures::attach(&mut self.hub.db.read(), &self.hub.config.home, self.chat.id, messages, sight).await
     }
 
     async fn perform(&self, call: &Call, step: StepId) -> Result<String> {

@@ -66,6 +66,14 @@ impl Trigger {
         }
     }
 
+    /// For the person. A model is given the text alone.
+    pub fn text_with_gist(&self) -> String {
+        match &self.excerpt {
+            Some(excerpt) => format!("{} — {}", self.text, excerpt.gist()),
+            None => self.text.clone(),
+        }
+    }
+
     /// What it does, where its text and schedule do not say so.
     pub fn details(&self, now: Moment, language: Language) -> Vec<Msg> {
         let what = match &*self.source {
@@ -167,7 +175,11 @@ impl Trigger {
             "trigger-receipt",
             kind = self.kind,
             state = self.state,
-            text = if self.text.is_empty() { self.name(language) } else { text::clip(&self.text, 300).into_owned() }
+            text = if self.text.is_empty() {
+                self.name(language)
+            } else {
+                text::clip(&self.text_with_gist(), 300).into_owned()
+            }
         );
         let mut card = language.receipt(heading);
         let mut offers = Vec::new();
@@ -227,6 +239,9 @@ impl Trigger {
     pub(super) fn reminder(&self, slot: Moment, now: Moment, person: &Person) -> Card {
         let (language, id) = (person.language, self.id);
         let mut card = language.card(msg!("reminder", text = &self.text));
+        if let Some(excerpt) = &self.excerpt {
+            card = card.paragraph(excerpt.markdown()).line("");
+        }
         if now.since(slot) > LATE {
             card = card.line(msg!("reminder-late", when = locale::moment(slot, now, person.zone)).markdown(language));
         }

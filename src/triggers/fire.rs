@@ -104,7 +104,8 @@ impl Trigger {
     async fn start(&self, tx: &mut Tx, chat: &Chat, slot: Option<Moment>) -> Result<()> {
         if self.kind == Kind::Reminder {
             let card = self.reminder(slot.unwrap_or(tx.now), tx.now, &chat.person);
-            let post = Post { rings: self.rings, ..Post::about(card, About::Trigger(self.id)) };
+            let reply_to = self.excerpt.as_ref().and_then(|excerpt| excerpt.message);
+            let post = Post { rings: self.rings, reply_to, ..Post::about(card, About::Trigger(self.id)) };
             Notice { trigger: Some(self.id), ..Notice::new(Topic::Reminder, post) }.raise(tx, chat).await?;
             return chat.note(tx, &format!("Reminder {} came due: {}", self.id, self.text)).await;
         } else if self.is_check(tx.now) {

@@ -7,6 +7,7 @@ pub mod check;
 mod describe;
 mod edit;
 mod errand;
+mod excerpt;
 mod feed;
 pub mod fire;
 pub mod history;
@@ -21,5 +22,6 @@ pub use self::{
     calendar::Schedule,
     cards::TriggerButton,
     errand::{Errand, Purpose},
+    excerpt::Excerpt,
     trigger::{Form, Kind, Source, State, Trigger},
 };

@@ -5,7 +5,7 @@ use chrono_tz::Tz;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use super::{Errand, Schedule, watch::Watch};
+use super::{Errand, Excerpt, Schedule, watch::Watch};
 use crate::{
     attention::{Chat, Scope},
     card::Page,
@@ -96,6 +96,7 @@ pub struct Trigger {
     pub hook: Option<String>,
     pub signature: Option<Json<Signature>>,
     pub backlog: i64,
+    pub excerpt: Option<Json<Excerpt>>,
 }
 
 fn first_slot(schedule: &Schedule, now: Moment, zone: Tz) -> Result<Option<Moment>> {

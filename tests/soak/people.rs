@@ -57,14 +57,13 @@ fn answer(asked: &Asked, folder: &str, page: &str) -> Reply {
     if asked.tools().is_empty() || asked.is_digest() {
         return says("A summary.");
     } else if !asked.is_task() {
-        return match asked.last().lines().last().unwrap() {
-            _ if asked.follows_tool() => says("On it."),
-            name if name.starts_with("task") => calls("delegate", json!({ "goal": name })),
-            name if name.starts_with("schedule") => {
-                calls("schedule", json!({ "action": "create", "kind": "run", "when": "in 2 seconds", "text": name }))
+        return answers_each(asked, |name| match name {
+            _ if name.starts_with("task") => Some(("delegate", json!({ "goal": name }))),
+            _ if name.starts_with("schedule") => {
+                Some(("schedule", json!({ "action": "create", "kind": "run", "when": "in 2 seconds", "text": name })))
             }
-            words => says(format!("re-{words}")),
-        };
+            _ => None,
+        });
     }
     match asked.goal() {
         name if asked.follows_tool() => says(format!("result-of-{name}")),

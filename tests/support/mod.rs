@@ -25,7 +25,7 @@ use tokio::runtime::Runtime;
 pub use self::{
     bot_api::{Refusal, would_take},
     hub::{TestHub, moment},
-    model::{Asked, Gate, Model, Reply, calls, fails, notifies, says},
+    model::{Asked, Gate, Model, Reply, answers_each, calls, fails, notifies, says},
     node::{Engine, Node},
     person::Person,
     process::{Process, Serving, has_ended},

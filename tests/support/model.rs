@@ -28,6 +28,7 @@ struct Script {
     rule: Option<Rule>,
     asked: Vec<Asked>,
     mistakes: Vec<String>,
+    listed: Vec<Value>,
     /// The gate of each call that waits at one.
     waiting: Vec<std::sync::Weak<Gate>>,
 }
@@ -85,6 +86,18 @@ pub fn calls(name: &str, arguments: Value) -> Reply {
     finished(call(0, name, arguments), "tool_calls")
 }
 
+/// Deals with each of the messages that a turn holds: by the call that `call_for` gives, or else with "re-" and its words.
+pub fn answers_each(asked: &Asked, call_for: impl Fn(&str) -> Option<(&'static str, Value)>) -> Reply {
+    let turn = asked.contents(|role| role == "user").pop().unwrap();
+    let messages = turn.split("\n\n[").map(|message| message.lines().last().unwrap());
+    let (called, answered): (Vec<&str>, Vec<&str>) = messages.partition(|words| call_for(words).is_some());
+    if called.is_empty() || asked.follows_tool() {
+        let answers: Vec<String> = answered.iter().map(|words| format!("re-{words}")).collect();
+        return says(if answers.is_empty() { "On it.".into() } else { answers.join("\n") });
+    }
+    called.into_iter().filter_map(call_for).fold(says(""), |reply, (tool, arguments)| reply.and_calls(tool, arguments))
+}
+
 pub fn notifies(text: &str, urgency: &str) -> Reply {
     calls("notify", json!({ "text": text, "urgency": urgency }))
 }
@@ -123,6 +136,29 @@ impl Reply {
     pub fn broken_off(mut self) -> Reply {
         self.chunks.pop();
         self
+    }
+
+    /// With this as its `finish_reason`.
+    pub fn ending(mut self, reason: &str) -> Reply {
+        let (_, end) = self.chunks.last_mut().unwrap();
+        *end =
+            end.replace("\"stop\"", &json!(reason).to_string()).replace("\"tool_calls\"", &json!(reason).to_string());
+        self
+    }
+
+    pub fn having_read(mut self, tokens: usize) -> Reply {
+        let (_, end) = self.chunks.last_mut().unwrap();
+        *end = end.replace("\"prompt_tokens\":1000", &format!("\"prompt_tokens\":{tokens}"));
+        self
+    }
+
+    pub fn followed_by(mut self, more: Reply) -> Reply {
+        self.chunks.extend(more.chunks);
+        self
+    }
+
+    pub fn status(self, status: u16) -> Reply {
+        Reply { status, ..self }
     }
 
     pub fn header(mut self, name: &'static str, value: &str) -> Reply {
@@ -203,7 +239,12 @@ impl Asked {
 impl Default for Model {
     fn default() -> Model {
         let shared = Arc::<Mutex<Script>>::default();
-        Model { url: super::serve(Router::new().fallback(answer).with_state(shared.clone())), shared }
+        let router = Router::new()
+            .route("/v1/models", axum::routing::get(list))
+            .route("/mistake", axum::routing::post(note_mistake))
+            .fallback(answer)
+            .layer(axum::extract::DefaultBodyLimit::disable());
+        Model { url: super::serve(router.with_state(shared.clone())), shared }
     }
 }
 
@@ -215,6 +256,11 @@ impl Model {
 
     pub fn rule(&self, rule: impl FnMut(&Asked) -> Reply + Send + 'static) {
         self.shared.lock().rule = Some(Box::new(rule));
+    }
+
+    /// The entries of its list of models, which is otherwise empty.
+    pub fn lists(&self, models: impl IntoIterator<Item = Value>) {
+        self.shared.lock().listed = models.into_iter().collect();
     }
 
     pub fn asked(&self) -> Vec<Asked> {
@@ -245,6 +291,16 @@ impl Model {
     pub(super) fn mistakes(&self) -> Vec<String> {
         self.shared.lock().mistakes.clone()
     }
+}
+
+async fn list(State(shared): State<Arc<Mutex<Script>>>) -> axum::Json<Value> {
+    axum::Json(json!({ "object": "list", "data": shared.lock().listed }))
+}
+
+/// From a provider's stand-in that stands in front of this one.
+async fn note_mistake(State(shared): State<Arc<Mutex<Script>>>, mistake: String) {
+    eprintln!("{mistake}");
+    shared.lock().mistakes.push(mistake);
 }
 
 async fn answer(State(shared): State<Arc<Mutex<Script>>>, uri: Uri, headers: HeaderMap, body: Bytes) -> Response {

@@ -55,7 +55,20 @@ impl<'a> Person<'a> {
     pub fn posts(&self, fields: Value) -> i64 {
         let id = self.sends(fields);
         self.hub.settle();
+        // Whatever is sent after waiting for the hub is no part of the same burst.
+        self.hub.telegram.state().date += 10;
         id
+    }
+
+    #[track_caller]
+    pub fn edits(&self, message: i64, text: &str) {
+        self.changes(message, json!({ "text": text }));
+    }
+
+    #[track_caller]
+    pub fn changes(&self, message: i64, fields: Value) {
+        self.hub.telegram.edit(message, &self.from, self.chat, fields);
+        self.hub.settle();
     }
 
     #[track_caller]

@@ -47,6 +47,10 @@ pub struct State {
     pub(super) fault: Option<Fault>,
     pub(super) alerts: HashMap<String, Option<String>>,
     pub(super) last_id: i64,
+    /// Telegram's clock, in seconds.
+    pub(super) date: i64,
+    /// The messages that people have sent, whole.
+    pub(super) written: Vec<Value>,
 }
 
 /// A message as it looks now.
@@ -160,12 +164,26 @@ impl Telegram {
         update
     }
 
-    pub fn message(&self, from: &Value, place: i64, mut fields: Value) -> i64 {
+    pub fn message(&self, from: &Value, place: i64, fields: Value) -> i64 {
         let id = self.state().add(place, false, fields.clone()).id;
-        (fields["message_id"], fields["date"]) = (id.into(), 1.into());
-        (fields["from"], fields["chat"]) = (from.clone(), chat(place));
-        self.update(json!({ "message": fields }));
+        self.update(json!({ "message": self.whole(id, from, place, fields) }));
         id
+    }
+
+    pub fn edit(&self, id: i64, from: &Value, place: i64, mut fields: Value) {
+        fields["edit_date"] = 2.into();
+        self.update(json!({ "edited_message": self.whole(id, from, place, fields) }));
+    }
+
+    fn whole(&self, id: i64, from: &Value, place: i64, mut fields: Value) -> Value {
+        fields["message_id"] = id.into();
+        fields["date"] = (self.state().date + 1).into();
+        fields["from"] = from.clone();
+        fields["chat"] = chat(place);
+        if super::world::records().is_some() {
+            self.state().written.push(fields.clone());
+        }
+        fields
     }
 
     /// A private message.

@@ -1,6 +1,9 @@
 //! Everything around a hub: the stand-ins, a data folder, and settings that point at them.
 
-use std::collections::BTreeMap;
+use std::{
+    collections::BTreeMap,
+    path::{Path, PathBuf},
+};
 
 use adjutant::{
     clock::Clock,
@@ -9,7 +12,7 @@ use adjutant::{
     store::{Db, Row, Sql},
 };
 use parking_lot::Mutex;
-use serde_json::Value;
+use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use super::{Model, RUNTIME, Site, TOKEN, database::Postgres, telegram::Telegram};
@@ -111,6 +114,25 @@ impl Drop for World {
         if !std::thread::panicking() {
             assert_eq!(self.telegram.state().mistakes, [""; 0], "Telegram would have refused these");
             assert_eq!(self.model.mistakes(), [""; 0], "a provider would have refused these");
+            records().into_iter().for_each(|folder| self.record(&folder));
         }
+    }
+}
+
+/// The folder in which each test leaves what passed between its hub and the stand-ins, to be checked against the
+/// makers' own types.
+pub(super) fn records() -> Option<PathBuf> {
+    std::env::var_os("TEST_RECORDS").map(PathBuf::from)
+}
+
+impl World {
+    fn record(&self, folder: &Path) {
+        let state = self.telegram.state();
+        let calls = state.calls.iter().map(|call| json!(["call", call]));
+        let messages = state.written.iter().map(|message| json!(["message", message]));
+        let asked = self.model.asked().into_iter().filter(|asked| asked.path.ends_with("/chat/completions"));
+        let records: Value = calls.chain(messages).chain(asked.map(|asked| json!(["request", asked.body]))).collect();
+        let test = std::thread::current().name().unwrap_or_default().replace("::", ".");
+        std::fs::write(folder.join(format!("{test}.{}", adjutant::secrets::token())), records.to_string()).unwrap();
     }
 }

@@ -38,8 +38,8 @@ struct Tap {
 
 #[async_trait]
 impl Engine for Tap {
-    fn profile(&self) -> &Profile {
-        self.model.profile()
+    async fn profile(&self) -> Profile {
+        self.model.profile().await
     }
 
     async fn answer(&self, request: &Request, on_text: OnText<'_>) -> Result<Answer, Fault> {
@@ -49,8 +49,8 @@ impl Engine for Tap {
             tokio::time::sleep(fault.retry_after.unwrap_or(back_off(failures, SECOND * 30)).min(SECOND * 60)).await;
             answer = self.model.answer(request, on_text).await;
         }
-        let _ = self.replies.send(answer.map(|answer| answer.reply));
-        Ok(Answer { reply: Reply { text: "…".into(), ..Reply::default() }, tokens: Some(Default::default()) })
+        let _ = self.replies.send(answer.and_then(|answer| answer.reply));
+        Ok(Answer { reply: Ok(Reply { text: "…".into(), ..Reply::default() }), tokens: Some(Default::default()) })
     }
 }
 
@@ -68,7 +68,7 @@ pub async fn run(config: Config) -> Result<()> {
     };
     let mut hub = Hub::open(config, Clock::Manual(Arc::new(watch::Sender::new(now.moment)))).await?;
     let engines = Arc::get_mut(&mut hub).and_then(|hub| hub.engines.as_mut()).ok_or(msg!("failure-no-model"))?;
-    let model = engines.main.profile().name.clone();
+    let model = engines.main.profile().await.name;
     engines.main = Arc::new(Tap { model: engines.main.clone(), replies: sender });
     let seat = Seat::take(&hub.config.database).await?.context("the folder is new")?;
     let _service = Service::seated(hub.clone(), seat).await?;
@@ -86,7 +86,7 @@ pub async fn run(config: Config) -> Result<()> {
         let (is_right, reply) = match replies.recv().await.context("the hub holds the tap")? {
             Ok(reply) => (case.is_met_by(&reply, now), reply),
             // Some servers refuse a call of the model's own that they cannot read.
-            Err(fault) if fault.kind == FaultKind::Refused && !marks.is_empty() => {
+            Err(fault) if matches!(fault.kind, FaultKind::Refused | FaultKind::Blocked) && !marks.is_empty() => {
                 (false, Reply { text: fault.detail, ..Reply::default() })
             }
             Err(fault) => return Err(fault.explain().into()),

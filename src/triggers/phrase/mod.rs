@@ -4,9 +4,11 @@
 mod days;
 mod leftovers;
 mod parts;
+mod pointing;
 mod repeats;
 mod request;
 mod resolve;
+mod second;
 mod times;
 mod tokens;
 mod words;
@@ -14,6 +16,7 @@ mod words;
 use chrono::{Datelike, NaiveDate};
 
 pub use self::{
+    pointing::{has_pointer, only_points, read_pointing},
     request::{Asked, read, read_hours, read_times, read_when},
     resolve::Now,
 };

@@ -13,7 +13,7 @@ use super::{
     parts::{Day, Parts},
     repeats,
     resolve::{Resolved, resolve},
-    times,
+    second, times,
     tokens::{Token, tokens},
     words::{self, Input, POLITE, Parsed, is, maybe, word},
 };
@@ -75,7 +75,7 @@ pub fn read(source: &str, asked: Asked, now: Now) -> Option<Request> {
     let text = text_of(source, body);
     let is_question = source.trim_end().ends_with('?') && !politely && asked == Asked::InChat;
     let when = match parts {
-        _ if is_question || is_not_one(body, asked, kind) => Err(Doubt::NotOne),
+        _ if is_question || is_not_one(source, body, asked, kind) => Err(Doubt::NotOne),
         Ok(_) if text.is_empty() => Err(Doubt::NoText),
         parts => parts.and_then(|parts| leftovers::checked(source, &parts, body, opening, now)),
     };
@@ -192,12 +192,15 @@ fn divide<'a>(source: &str, leading: Parts, rest: Input<'a>) -> (Input<'a>, Resu
     }
 }
 
-fn is_not_one(body: Input, asked: Asked, kind: Kind) -> bool {
+fn is_not_one(source: &str, body: Input, asked: Asked, kind: Kind) -> bool {
     let asks = body.first().is_some_and(|first| is(words::QUESTION, &first.text));
     let again = body
         .windows(2)
         .any(|pair| pair[0].text == "remind" && pair[1].text == "me" || is("напомни|напоминай", &pair[0].text));
-    again || asks && asked == Asked::InChat && kind == Kind::Reminder
+    // An agent's instruction may well have several parts.
+    again
+        || kind == Kind::Reminder && second::has_second_request(source, body)
+        || asks && asked == Asked::InChat && kind == Kind::Reminder
 }
 
 /// Five cron fields or a nickname such as `@daily`, and the text after them.

@@ -1,0 +1,135 @@
+//! `adjutant setup`: asks for a token, a model and a way in from a phone, tries each, and saves them in the data folder.
+
+mod model;
+
+use std::io::{IsTerminal, Write};
+
+use anyhow::Result;
+
+use super::{checks, explain, local, say, screen};
+use crate::{
+    clock::Clock,
+    config::{self, Config, Vars},
+    locale::Msg,
+    store::Db,
+    team::invites,
+    telegram::api::Api,
+    text,
+};
+
+/// A variable and its new value. An empty value takes the variable out.
+pub type Answers = Vec<(&'static str, String)>;
+
+pub async fn run() -> Result<()> {
+    let home = Vars::load()?.home()?;
+    let mut answers = until_it_works(ask_token).await?;
+    answers.extend(model::choose().await?);
+    answers.extend(until_it_works(super::reach::choose).await?);
+    if answers.is_empty() {
+        say(msg!("setup-unchanged"));
+        return Ok(());
+    }
+    config::make_home(&home)?;
+    let path = home.join(".env");
+    config::save(&path, &answers)?;
+    say(msg!("setup-saved", path = path.display().to_string()));
+
+    let now = Vars::load()?;
+    for (name, _) in answers.iter().filter(|(name, value)| now.get(name).unwrap_or_default() != value) {
+        say(msg!("setup-overridden", name = *name));
+    }
+    Ok(())
+}
+
+fn ask_token() -> Result<Answers> {
+    let token = ask(msg!("setup-token"), true)?;
+    Ok(if token.is_empty() { Vec::new() } else { vec![("TELEGRAM_BOT_TOKEN", token)] })
+}
+
+/// Says how to start the hub, and gives the link that pairs its first owner.
+pub async fn say_what_follows() -> Result<()> {
+    let config = Config::from_vars(&Vars::load()?)?;
+    let program = program_name();
+    let Some(telegram) = &config.telegram else {
+        say(msg!("setup-next-chat", program = program));
+        return Ok(());
+    };
+    let bot = Api::new(telegram)?.identity().await.map_err(|failure| failure.explain())?;
+    config::make_home(&config.home)?;
+    let db = Db::open(&config.database, Clock::System).await?;
+    let mut tx = db.begin().await?;
+    let token = if config.owners.is_empty() { invites::for_pairing(&mut tx).await? } else { None };
+    tx.commit().await?;
+    say(match token {
+        Some(token) => msg!("setup-next-pair", program = program, link = invites::link(&bot.name, &token)),
+        None => msg!("setup-next-serve", program = program, name = bot.name),
+    });
+    Ok(())
+}
+
+/// As it was started, since it may not be on the `PATH`.
+fn program_name() -> String {
+    std::env::args_os().next().map_or("adjutant".into(), |name| name.display().to_string())
+}
+
+/// Asks again after a failed try. Answering with nothing skips the step.
+async fn until_it_works(questions: fn() -> Result<Answers>) -> Result<Answers> {
+    loop {
+        let answers = questions()?;
+        if answers.is_empty() || report(try_out(&answers).await) {
+            return Ok(answers);
+        }
+    }
+}
+
+/// Prints how a check went. True when it passed.
+fn report(outcome: Result<Msg>) -> bool {
+    let has_passed = outcome.is_ok();
+    match outcome {
+        Ok(fine) => screen::print(&format!("✓ {}\n", local(fine))),
+        Err(error) => screen::print(&format!("✗ {}\n", explain(error))),
+    }
+    has_passed
+}
+
+async fn try_out(answers: &Answers) -> Result<Msg> {
+    let config = trial_config(answers).map_err(|error| match answers[..] {
+        [("TELEGRAM_BOT_TOKEN", _)] => msg!("setup-not-a-token").into(),
+        _ => error,
+    })?;
+    match &config.telegram {
+        Some(telegram) => checks::telegram(telegram).await,
+        None => {
+            let prepared = super::reach::prepared(&config).await?;
+            Ok(if prepared.key == "reach-only-here" { msg!("setup-only-here") } else { prepared })
+        }
+    }
+}
+
+/// Only these answers are tried, so that another setting that is wrong cannot get in the way of mending it.
+fn trial_config(answers: &Answers) -> Result<Config> {
+    let present = Vars::load()?;
+    let is_kept = |name: &str| {
+        name.ends_with("_API_KEY") || ["TELEGRAM_API_URL", "ADJUTANT_HOME", "ADJUTANT_TLS_LISTEN"].contains(&name)
+    };
+    let mut vars = Vars::default();
+    vars.extend(answers.iter().map(|(name, value)| (*name, value)));
+    vars.extend(present.iter().filter(|(name, _)| is_kept(name)));
+    Config::from_vars(&vars)
+}
+
+pub fn ask(question: Msg, is_secret: bool) -> Result<String> {
+    print!("{}\n> ", local(question));
+    std::io::stdout().flush()?;
+    let mut answer = String::new();
+    if is_secret && std::io::stdin().is_terminal() {
+        answer = rpassword::read_password()?;
+    } else {
+        std::io::stdin().read_line(&mut answer)?;
+    }
+    Ok(answer.trim().trim_matches(['"', '\'', '\u{feff}']).into())
+}
+
+pub fn confirm(question: Msg) -> Result<bool> {
+    Ok(["y", "yes", "д", "да"].contains(&text::fold(&ask(question, false)?).as_str()))
+}

@@ -1,0 +1,111 @@
+//! A request's messages as one provider can take them, whichever models wrote them.
+
+use std::collections::HashSet;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
+
+use super::{Call, Message, Picture, Request, ToolSpec};
+use crate::text;
+
+/// Every provider accepts an id of this many letters and digits, and Mistral no other.
+pub(super) const PORTABLE_ID_LENGTH: usize = 9;
+
+/// What a provider wants back unchanged with a reply: thinking, signatures and the like, in its own form.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Echo {
+    /// The format, host and model that it came from. It means nothing to any other.
+    model: String,
+    /// For a provider that binds it to everything said before: the digest of that.
+    prefix: Option<String>,
+    #[serde(default)]
+    native: Value,
+}
+
+/// One message, ready to be written in a provider's format.
+pub(super) enum Item<'a> {
+    User { text: &'a str, pictures: Vec<&'a Picture> },
+    Assistant { text: &'a str, calls: Vec<Call>, echo: Option<&'a Value> },
+    Results(Vec<(Call, &'a str)>),
+}
+
+/// The model that a request is for.
+pub(super) struct Recipient<'a> {
+    /// Its format, host and name.
+    pub name: String,
+    pub binds_thinking: bool,
+    pub accepts_id: &'a dyn Fn(&str) -> bool,
+}
+
+pub(super) struct History<'a> {
+    pub items: Vec<Item<'a>>,
+    /// What the reply's echo will be valid for.
+    stamp: Echo,
+}
+
+impl<'a> History<'a> {
+    pub fn of(request: &'a Request, tools: &[&ToolSpec], recipient: Recipient) -> History<'a> {
+        let opening = || Sha256::new_with_prefix(json!([request.system, tools]).to_string());
+        let mut digest = recipient.binds_thinking.then(opening);
+        let mut used_ids = HashSet::new();
+        let mut items = Vec::new();
+        for (at, message) in request.messages.iter().enumerate() {
+            let item = match message {
+                Message::User(text) => {
+                    let pictures = request.pictures.iter().filter(|picture| picture.message == at);
+                    Item::User { text, pictures: pictures.collect() }
+                }
+                Message::Assistant(reply) => {
+                    let prefix = finish(&digest);
+                    let echo = reply.echo.as_ref().filter(|echo| echo.model == recipient.name && echo.prefix == prefix);
+                    let calls = reply.calls.iter().map(|call| acceptable(call, &mut used_ids, recipient.accepts_id));
+                    Item::Assistant { text: &reply.text, calls: calls.collect(), echo: echo.map(|echo| &echo.native) }
+                }
+                Message::Results(results) => {
+                    let Some(Item::Assistant { calls, .. }) = items.last() else { continue };
+                    let texts = results.iter().map(|(_, text)| if text.is_empty() { "(No output.)" } else { text });
+                    Item::Results(calls.iter().cloned().zip(texts).collect())
+                }
+            };
+            if let Some(digest) = &mut digest {
+                digest.update(item.fingerprint().to_string());
+            }
+            items.push(item);
+        }
+        History { items, stamp: Echo { model: recipient.name, prefix: finish(&digest), native: Value::Null } }
+    }
+
+    /// The echo of the reply to this history.
+    pub fn echo(&self, native: Value) -> Echo {
+        Echo { native, ..self.stamp.clone() }
+    }
+}
+
+impl Item<'_> {
+    fn fingerprint(&self) -> Value {
+        match self {
+            Item::User { text, pictures } => {
+                json!([text, pictures.iter().map(|picture| picture.base64.len()).collect::<Vec<_>>()])
+            }
+            Item::Assistant { text, calls, echo } => json!([text, calls, echo.is_some()]),
+            Item::Results(results) => json!(results),
+        }
+    }
+}
+
+fn finish(digest: &Option<Sha256>) -> Option<String> {
+    digest.clone().map(|digest| hex::encode(digest.finalize()))
+}
+
+/// Providers refuse an id that is repeated or not of their form, and arguments that are not an object, even when
+/// their own model wrote them.
+fn acceptable(call: &Call, used_ids: &mut HashSet<String>, accepts_id: &dyn Fn(&str) -> bool) -> Call {
+    let mut id = call.id.clone();
+    if !accepts_id(&id) || used_ids.contains(&id) {
+        id = text::digest(&format!("{id} {}", used_ids.len()))[..PORTABLE_ID_LENGTH].into();
+    }
+    used_ids.insert(id.clone());
+    let arguments = if call.arguments.is_object() { call.arguments.clone() } else { json!({}) };
+    Call { id, name: call.name.clone(), arguments }
+}

@@ -1,0 +1,90 @@
+//! Which of the pictures in a history a model is shown. Each is sent again with every call, so old ones give way.
+
+use std::path::Path;
+
+use anyhow::Result;
+use base64::prelude::*;
+
+use super::files::File;
+use crate::{
+    engine::{Message, Picture},
+    ids::{ChatId, FileId},
+    store::Conn,
+};
+
+const MAX_PICTURES: usize = 10;
+/// In base64 this stays under the 20 MB that Gemini takes in a request.
+const MAX_NEW_BYTES: u64 = 14_000_000;
+/// Room for some ten photos as Telegram compresses them.
+const MAX_OLD_BYTES: u64 = 2_000_000;
+/// The latest pictures stay new through this many of the person's messages, their own included.
+const NEW_FOR_MESSAGES: usize = 3;
+
+/// How much a model has proved able to take.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Sight {
+    All,
+    Latest,
+    Blind,
+}
+
+/// A picture that a message names.
+struct Named {
+    message: usize,
+    file: File,
+    kind: &'static str,
+}
+
+/// Reads the pictures that are shown. A message says so of each of its own that is not.
+pub async fn attach(
+    conn: &mut Conn,
+    home: &Path,
+    chat: ChatId,
+    messages: &mut [Message],
+    sight: Sight,
+) -> Result<Vec<Picture>> {
+    let named = named_in(conn, chat, messages).await?;
+    let latest = named.first().map_or(0, |named| named.message);
+    let said_since = messages[latest..].iter().filter(|message| matches!(message, Message::User(_))).count();
+    let mut new_room = MAX_NEW_BYTES;
+    let mut old_room = if sight == Sight::All { MAX_OLD_BYTES } else { 0 };
+    let mut pictures = Vec::new();
+    for Named { message, file, kind } in named {
+        let is_new = message == latest && said_since <= NEW_FOR_MESSAGES;
+        let room = if is_new { &mut new_room } else { &mut old_room };
+        let path = file.blob.path(home);
+        let size = tokio::fs::metadata(&path).await.map_or(u64::MAX, |found| found.len());
+        if sight != Sight::Blind && pictures.len() < MAX_PICTURES && size <= *room {
+            *room -= size;
+            pictures.push(Picture { message, kind, base64: BASE64_STANDARD.encode(tokio::fs::read(path).await?) });
+        } else if let Message::User(text) = &mut messages[message] {
+            let why = match (sight, is_new) {
+                (Sight::Blind, _) => {
+                    "this model could not take it. If it is needed, say that it takes a model with vision"
+                }
+                (_, true) => "too much was sent at once. If it is needed, ask for it alone",
+                (_, false) => "it is old. If it is needed, ask for it again",
+            };
+            text.push_str(&format!("\n[Picture {} is not shown: {why}.]", file.id));
+        }
+    }
+    Ok(pictures)
+}
+
+/// The latest message's first.
+async fn named_in(conn: &mut Conn, chat: ChatId, messages: &[Message]) -> Result<Vec<Named>> {
+    let mut named: Vec<Named> = Vec::new();
+    for (message, said) in messages.iter().enumerate().rev() {
+        let Message::User(text) = said else { continue };
+        for mark in text.split("[file ").skip(1) {
+            let id = mark.split_once(": ").and_then(|(id, _)| id.parse().ok()).map(FileId);
+            let Some(id) = id.filter(|id| named.iter().all(|earlier| earlier.file.id != *id)) else { continue };
+            if let Some(file) = File::find(conn, chat, id).await?
+                && let Some(kind) = file.blob.picture_type()
+            {
+                named.push(Named { message, file, kind });
+            }
+        }
+    }
+    Ok(named)
+}

@@ -1,0 +1,134 @@
+//! What becomes of a model's reply. One that is cut, empty or promises what was not done is sent back, and the
+//! run ends only on one that can stand.
+
+use anyhow::Result;
+
+use super::{
+    Failure, RunKind, Step, Stop,
+    driver::{Driver, Flow},
+    mail,
+    retry::Trouble,
+};
+use crate::{
+    engine::{Flaw, Reply},
+    locale::Msg,
+    store::Tx,
+    text,
+};
+
+/// How many times running a reply may meet the length limit and be sent back.
+const MAX_CUTS: usize = 3;
+/// A model that has written this much and is still going will not come to an end.
+const MAX_CUT_ANSWER_BYTES: usize = 150_000;
+
+/// The replies that met the length limit, straight before the one in hand.
+#[derive(Default)]
+struct Cuts {
+    count: usize,
+    /// The start of the answer, up to the end of a line or a sentence.
+    text: String,
+}
+
+impl Driver<'_> {
+    pub(super) async fn take(&mut self, mut reply: Reply) -> Flow {
+        let was_on_fallback = self.trouble.on_fallback;
+        let was_empty = reply.flaw.is_none() && reply.text.is_empty() && reply.calls.is_empty();
+        let is_empty_again = was_empty && self.transcript.last_flaw() == Some(Flaw::Empty);
+        let falls_back = is_empty_again && self.brief.fallback.is_some() && !was_on_fallback;
+        self.trouble = Trouble::default();
+        self.trouble.on_fallback = falls_back;
+        self.run.calls_left -= 1;
+        self.overflows = 0;
+
+        let mut tx = self.begin().await?;
+        let stop = match reply.flaw {
+            Some(_) => self.after_cut(&mut tx, &mut reply).await?,
+            None if !reply.calls.is_empty() => None,
+            None if was_empty && !self.may_be_silent() => {
+                reply.flaw = Some(Flaw::Empty);
+                (is_empty_again && !falls_back).then_some(Stop::Failed(Failure::Silent))
+            }
+            None => self.after_answer(&mut tx, &mut reply).await?,
+        };
+        self.append(&mut tx, Step::Reply(reply)).await?;
+        // A detail that came while the model wrote its answer must still be taken into account.
+        let has_mail = self.run.kind == RunKind::Task && !mail::unread(&mut tx, &self.run).await?.is_empty();
+        match stop.filter(|_| !has_mail) {
+            Some(stop) => self.stop(tx, stop).await,
+            None => self.go_on(tx).await,
+        }
+    }
+
+    fn may_be_silent(&self) -> bool {
+        self.role.may_be_silent(&self.transcript.successful_calls())
+    }
+
+    /// `None` has the model go on.
+    async fn after_cut(&self, tx: &mut Tx, reply: &mut Reply) -> Result<Option<Stop>> {
+        let cuts = self.cuts(tx).await?;
+        let is_text = reply.flaw == Some(Flaw::Cut);
+        let so_far = cuts.text + if is_text { &reply.text } else { "" };
+        if cuts.count < MAX_CUTS && self.run.calls_left > 0 && so_far.len() < MAX_CUT_ANSWER_BYTES {
+            // Joining two halves of a word or a number could change what is said.
+            reply.text.truncate(whole_part(&reply.text).len());
+            return Ok(None);
+        }
+        reply.text.truncate(text::head(&reply.text, MAX_CUT_ANSWER_BYTES).len());
+        if so_far.is_empty() {
+            return Ok(Some(Stop::Failed(Failure::TooLong)));
+        }
+        let shown = text::head(&so_far, MAX_CUT_ANSWER_BYTES);
+        Ok(Some(Stop::Answered(self.marked(shown, msg!("answer-cut")))))
+    }
+
+    async fn after_answer(&self, tx: &mut Tx, reply: &mut Reply) -> Result<Option<Stop>> {
+        let answer = self.cuts(tx).await?.text + &reply.text;
+        if answer.is_empty() {
+            return Ok(Some(Stop::Answered(self.transcript.last_words().into())));
+        }
+        let calls = self.transcript.successful_calls();
+        if self.role.keeps_word(tx, &answer, &calls).await? {
+            return Ok(Some(Stop::Answered(answer)));
+        }
+        let since_challenge = self.transcript.calls_since(Flaw::Unbacked);
+        if since_challenge.is_none() && self.run.calls_left > 0 {
+            reply.flaw = Some(Flaw::Unbacked);
+            return Ok(None);
+        }
+        // A model that has looked, and says the same again, speaks of something that was set before.
+        let has_looked = since_challenge.is_some_and(|calls| calls.iter().any(|call| self.role.shows_plans(call)));
+        Ok(Some(Stop::Answered(if has_looked { answer } else { self.marked(&answer, msg!("answer-unbacked")) })))
+    }
+
+    /// They are read from the database, since a summary may have taken their place in the transcript.
+    async fn cuts(&self, tx: &mut Tx) -> Result<Cuts> {
+        let mut cuts = Cuts::default();
+        if self.transcript.last_flaw().is_none() {
+            return Ok(cuts);
+        }
+        for entry in self.run.steps(tx).await? {
+            match entry.body.0 {
+                Step::Reply(Reply { flaw: Some(Flaw::Cut), text, .. }) => {
+                    cuts.count += 1;
+                    cuts.text += &text;
+                }
+                Step::Reply(Reply { flaw: Some(Flaw::CutCall), .. }) => cuts.count += 1,
+                Step::Reply(Reply { flaw: Some(Flaw::Empty), .. }) => {}
+                _ => cuts = Cuts::default(),
+            }
+        }
+        Ok(cuts)
+    }
+
+    /// The model's text with a word from the hub under it.
+    fn marked(&self, text: &str, mark: Msg) -> String {
+        format!("{}\n\n{}", crate::card::from_model(text), mark.markdown(self.brief.language))
+    }
+}
+
+/// Up to the end of its last whole line, or else of its last whole sentence.
+fn whole_part(text: &str) -> &str {
+    let line_end = text.rfind('\n').map(|at| at + 1);
+    let sentence_end = || [". ", "! ", "? "].iter().filter_map(|end| text.rfind(end)).max().map(|at| at + 2);
+    &text[..line_end.or_else(sentence_end).unwrap_or(0)]
+}
