@@ -126,7 +126,8 @@ fn miro() -> String {
         true => Ok(Json(json!({ "name": "Retro" }))),
         false => Err(StatusCode::UNAUTHORIZED),
     };
-    serve(Router::new().route("/v2/boards/uXjV=", get(board)).route("/v2/boards/uXjV=/items", get(items)))
+    let router = Router::new().route("/v2/boards/uXjV=", get(board)).route("/v2/boards/uXjV=/items", get(items));
+    serve(router.route("/v2/boards/uXjV=/connectors", get(async || Json(json!({ "data": [] })))))
 }
 
 #[test]
@@ -146,6 +147,44 @@ fn a_miro_board_is_read_page_by_page_in_the_order_of_its_layout() {
     let board = read("miro-token-0123456789", "uXjV%3D").unwrap();
     has(&board, "## Ideas\n\n- R&D 120\n- R&D 119\n");
     assert_eq!(board.matches("R&D").count(), 120);
+}
+
+#[test]
+fn a_miro_boards_mind_maps_and_connectors_are_read() {
+    let world = World::default().with("MIRO_ACCESS_TOKEN", "miro-token-0123456789");
+    world.set("MIRO_API_URL", &world.site.url);
+    let hub = world.start();
+    let lists = |path: &str, data: Value| hub.site.serves(path, move |_| Json(json!({ "data": data })));
+    let shape = |id: &str, text: &str| json!({ "id": id, "type": "shape", "data": { "content": text } });
+    let node = |id: &str, parent: Option<&str>, text: &str| {
+        let view = json!({ "type": "text", "data": { "content": format!("<p>{text}</p>") } });
+        json!({ "id": id, "type": "mindmap_node", "parent": { "id": parent }, "data": { "nodeView": view } })
+    };
+    let read = || hub.editor().calls("get_document", json!({ "id": "https://miro.com/app/board/uXjV=/" }));
+    hub.site.serves("/v2/boards/uXjV=", |_| Json(json!({ "name": "Plan" })));
+    lists(
+        "/v2/boards/uXjV=/items",
+        json!([shape("1", "Draft"), shape("2", "Review"), { "id": "3", "type": "mindmap_node" }]),
+    );
+    let connectors = json!([
+        { "id": "7", "startItem": { "id": "1" }, "endItem": { "id": "2" }, "captions": [{ "content": "<p>on Friday</p>" }] },
+        { "id": "8", "startItem": { "id": "2" }, "endItem": { "id": "3" }, "style": { "startStrokeCap": "arrow", "endStrokeCap": "none" } },
+        { "id": "9", "isSupported": false },
+    ]);
+    lists("/v2/boards/uXjV=/connectors", connectors);
+
+    has(read(), "Miro did not give their text.");
+
+    let nodes = [
+        node("5", Some("4"), "Ads"),
+        node("3", None, "Launch"),
+        node("4", Some("3"), "Budget"),
+        node("6", Some("3"), "Date"),
+    ];
+    lists("/v2-experimental/boards/uXjV=/mindmap_nodes", json!(nodes));
+    let board = read();
+    has(&board, "## Mind maps\n\n- Launch\n  - Budget\n    - Ads\n  - Date\n");
+    assert!(board.ends_with("## Connectors\n\n- Draft → Review: on Friday\n- Review ← Launch"), "{board}");
 }
 
 #[test]

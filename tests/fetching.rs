@@ -126,3 +126,47 @@ fn search_goes_through_searxng_or_brave_when_one_is_set() {
     }
     has(&service.visits()[1], "+%26+kettles&format=json");
 }
+
+/// What the model is told of a search.
+fn searches(hub: &TestHub) -> String {
+    hub.model.script([calls("web_search", json!({ "query": "kettles" }))]);
+    hub.owner().says("search");
+    hub.model.last().last().into()
+}
+
+#[test]
+fn searxng_whose_engines_are_blocked_is_not_taken_to_have_found_nothing() {
+    let service = Site::default();
+    let hub = World::default().with("ADJUTANT_SEARXNG_URL", &service.url).start();
+
+    service.serves("/search", |_| Json(json!({ "results": [], "unresponsive_engines": [] })));
+    has(searches(&hub), "Nothing was found");
+    service.serves("/search", |_| Json(json!({ "results": [], "unresponsive_engines": [["google", "CAPTCHA"]] })));
+    has(searches(&hub), "did not answer (google: CAPTCHA)");
+    service.serves("/search", |_| StatusCode::TOO_MANY_REQUESTS);
+    has(searches(&hub), "limiter");
+}
+
+#[test]
+fn braves_limit_of_a_second_is_waited_for_and_a_spent_quota_is_named() {
+    let service = Site::default();
+    let hub = World::default().with("BRAVE_API_URL", &service.url).with("BRAVE_API_KEY", "brave-key-123").start();
+    let limited = |sizes: &'static str, left: &'static str| {
+        let headers =
+            [("x-ratelimit-limit", sizes), ("x-ratelimit-remaining", left), ("x-ratelimit-reset", "1, 900000")];
+        (StatusCode::TOO_MANY_REQUESTS, headers)
+    };
+
+    let mut refusal = Some(limited("1, 0", "0, 0"));
+    service.serves("/res/v1/web/search", move |_| match refusal.take() {
+        Some(refusal) => Err(refusal),
+        None => Ok(Json(json!({ "web": { "results": [{ "url": "https://a.example" }] } }))),
+    });
+    has(searches(&hub), "https://a.example");
+
+    service.serves("/res/v1/web/search", move |_| limited("1, 2000", "1, 0"));
+    has(searches(&hub), "quota is spent");
+    service.serves("/res/v1/web/search", |_| StatusCode::BAD_GATEWAY);
+    has(searches(&hub), "Try again later");
+    assert_eq!(service.visits().len(), 4);
+}

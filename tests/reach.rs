@@ -94,6 +94,16 @@ fn tailscale_gives_its_address_and_a_tunnel_that_fails_shows_in_the_health() {
     });
 }
 
+#[cfg(unix)]
+#[test]
+fn a_funnel_that_is_denied_names_the_command_that_allows_it() {
+    let script = "echo 'sending serve config: Access denied: serve config denied'; echo 'Use sudo.'; exit 1";
+    let world = with_program(World::default(), "tailscale", script);
+    let _hub = world.serve();
+    let health = format!("http://{}/healthz", world.config().listen);
+    until("it is reported", || get(&health).1.contains("sudo tailscale set --operator="));
+}
+
 #[test]
 fn setup_offers_the_ways_in_and_doctor_tests_the_choice() {
     let world = World::default().with("ADJUTANT_LISTEN", "").with("PATH", "/nowhere");

@@ -18,6 +18,20 @@ fn run(hub: &TestHub, command: &str) -> String {
     hub.model.last().last().into()
 }
 
+/// With limits that a test reaches at little cost.
+fn small(world: World) -> TestHub {
+    world.with("ADJUTANT_SANDBOX_LIMITS", "memory=200,processes=32,workspace=50").start()
+}
+
+/// The hub is given this script as its bubblewrap.
+fn with_bubblewrap(script: &str) -> World {
+    let world = World::default();
+    let program = world.folder.path().join("bwrap");
+    std::fs::write(&program, format!("#!/bin/sh\n{script}\n")).unwrap();
+    std::fs::set_permissions(&program, std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
+    world.with("ADJUTANT_SANDBOX", program.display())
+}
+
 #[test]
 #[ignore = "needs bubblewrap"]
 fn a_command_works_in_its_workspace_at_once_and_sees_nothing_else() {
@@ -134,4 +148,92 @@ fn a_rejected_command_asks_again_in_the_sandbox() {
 
     has(hub.owner().sees("in the sandbox").text, "touch out");
     assert!(!hub.config().home.join("workspaces/1/out").exists());
+}
+
+#[test]
+#[ignore = "needs bubblewrap"]
+fn ordinary_work_fits_in_the_default_limits() {
+    let hub = sandboxed();
+    let work = [
+        "git init -q && git -c user.name=a -c user.email=a@b commit -q --allow-empty -m x",
+        "echo 'int main() {}' > a.c && cc a.c && ./a.out",
+        "python3 -c 'import multiprocessing as m; m.Pool(8).map(abs, range(99))'",
+        "python3 -c 'import os; os.posix_fallocate(os.open(\"f\", os.O_RDWR | os.O_CREAT), 0, 9999)'",
+        "! command -v node >/dev/null || node -e 'new WebAssembly.Memory({ initial: 1 }); Buffer.alloc(3e8, 1)'",
+        "echo x > /dev/null && echo x > /dev/shm/x",
+    ];
+    for command in work {
+        let result = run(&hub, command);
+        assert!(result.starts_with("Exit code 0."), "{command}: {result}");
+    }
+}
+
+#[test]
+#[ignore = "needs bubblewrap"]
+fn a_command_that_takes_too_much_is_told_which_limit_it_met() {
+    let hub = small(World::default().with("ADJUTANT_SANDBOX", ""));
+    let holds = |code: &str| format!("python3 -c 'import os, threading, time\n{code}\ntime.sleep(60)'");
+    let cases = [
+        (format!("for n in 1 2 3; do {} & done; wait", holds("x = b\"x\" * 90_000_000")), "200 MB of memory"),
+        (holds("x = b\"x\" * 500_000_000"), "200 MB of memory"),
+        (holds("f = os.memfd_create(\"x\")\nfor _ in range(250): os.write(f, bytes(1 << 20))"), "200 MB of memory"),
+        ("for n in $(seq 40); do (setsid sleep 60 &); done; sleep 60".into(), "32 processes"),
+        (
+            holds(
+                "threading.stack_size(65536)\nfor _ in range(300): threading.Thread(target=time.sleep, args=[60]).start()",
+            ),
+            "256 threads",
+        ),
+        ("head -c 300M /dev/zero > /dev/shm/x".into(), "256 MB in /tmp, and as much in /dev/shm"),
+        ("truncate -s 2G x".into(), "1024 MB for one file"),
+        ("for n in 1 2 3; do head -c 20M /dev/zero > $n; done; sleep 60".into(), "limit is 50 MB"),
+        ("exec 3>x; rm x; head -c 60M /dev/zero >&3; sleep 60".into(), "limit is 50 MB"),
+    ];
+    for (command, limit) in cases {
+        has(run(&hub, &command), limit);
+    }
+    has(run(&hub, "touch /dev/x"), "Read-only");
+    has(run(&hub, "fallocate -l 100M x"), "not supported");
+
+    let shared = "x = b\"x\" * 90_000_000\nos.fork()\nos.fork()\ntime.sleep(0.5)\nos._exit(0)";
+    assert_eq!(run(&hub, &holds(shared)), "Exit code 0.");
+}
+
+#[test]
+#[ignore = "needs bubblewrap"]
+fn a_workspace_that_is_too_large_takes_nothing_more_until_it_is_cleared() {
+    let hub = small(World::default().with("ADJUTANT_SANDBOX", ""));
+    let commands = ["head -c 60M /dev/zero > big", "echo x > more", "cat more; rm big", "echo y > more; cat more"];
+    hub.model.script(commands.map(|command| calls("run_command", json!({ "command": command }))));
+
+    hub.owner().says("/task fill it");
+
+    let asked = hub.model.last();
+    let results = asked.results();
+    has(results[0], "limit is 50 MB");
+    has(results[1], "until you have deleted enough");
+    assert_eq!(results[2..], ["Exit code 0.", "Exit code 0.\ny"]);
+}
+
+#[test]
+#[ignore = "needs bubblewrap"]
+fn a_bubblewrap_without_the_newer_options_still_gives_a_bounded_sandbox() {
+    let script = r#"for word; do case $word in --size | --disable-userns) echo "bwrap: Unknown option $word"; exit 1 ;; esac; done
+        exec bwrap "$@""#;
+    let hub = with_bubblewrap(script).start();
+
+    assert_eq!(run(&hub, "pwd"), "Exit code 0.\n/workspace");
+    has(run(&hub, "head -c 300M /dev/zero > /tmp/x; sleep 60"), "256 MB in /tmp");
+}
+
+#[test]
+fn doctor_names_the_fix_for_apparmor_and_for_a_bubblewrap_that_is_too_old() {
+    for (complaint, fix) in [
+        ("setting up uid map: Permission denied", "bwrap-userns-restrict"),
+        ("loopback: Failed RTM_NEWADDR: Operation not permitted", "bwrap-userns-restrict"),
+        ("Unknown option --clearenv", "Install 0.5 or later"),
+    ] {
+        let world = with_bubblewrap(&format!("echo 'bwrap: {complaint}' >&2; exit 1"));
+        has(world.run("doctor", "").1, fix);
+    }
 }

@@ -25,3 +25,13 @@ score-miss = ✗ { $request }
     {"  "}expected: { $expected }
     {"  "}got: { $got }
 score-total = { $model }: { $right } of { $total } right. English: { $english }. Russian: { $russian }.
+
+sandbox-apparmor = The sandbox does not start ({ $cause }), so every command waits for approval. On Ubuntu 24.04 that is AppArmor. Run “sudo apt install apparmor-profiles && sudo cp /usr/share/apparmor/extra-profiles/bwrap-userns-restrict /etc/apparmor.d/ && sudo systemctl reload apparmor”, and restart the hub.
+sandbox-old = This bubblewrap is too old ({ $cause }), so every command waits for approval. Install 0.5 or later, and restart the hub.
+reach-funnel-denied = Tailscale does not let the hub open a funnel. Run “sudo tailscale set --operator={ $user }” once.
+
+search-blocked = The search found nothing, and some of SearXNG’s engines did not answer ({ $engines }). Try again later, or turn on other engines in SearXNG.
+search-limiter = SearXNG’s limiter turned the search away. Add the hub’s address to pass_ip in its limiter.toml.
+search-quota = Brave’s search quota is spent. Wait until it starts again, or raise the plan.
+search-busy = Brave is getting too many searches at once. Try again in a moment.
+search-down = The search service is failing ({ $status }). Try again later.

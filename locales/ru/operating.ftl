@@ -25,3 +25,13 @@ score-miss = ✗ { $request }
     {"  "}ожидалось: { $expected }
     {"  "}получено: { $got }
 score-total = { $model }: верно { $right } из { $total }. Английский: { $english }. Русский: { $russian }.
+
+sandbox-apparmor = Песочница не запускается ({ $cause }), поэтому каждая команда ждёт одобрения. В Ubuntu 24.04 ей мешает AppArmor. Выполните «sudo apt install apparmor-profiles && sudo cp /usr/share/apparmor/extra-profiles/bwrap-userns-restrict /etc/apparmor.d/ && sudo systemctl reload apparmor» и перезапустите хаб.
+sandbox-old = Этот bubblewrap слишком стар ({ $cause }), поэтому каждая команда ждёт одобрения. Установите версию 0.5 или новее и перезапустите хаб.
+reach-funnel-denied = Tailscale не разрешает хабу открыть Funnel. Один раз выполните «sudo tailscale set --operator={ $user }».
+
+search-blocked = Поиск ничего не нашёл, а часть поисковиков SearXNG не ответила ({ $engines }). Повторите позже или включите в SearXNG другие.
+search-limiter = Ограничитель SearXNG отклонил запрос. Добавьте адрес хаба в pass_ip в его limiter.toml.
+search-quota = Квота поиска Brave исчерпана. Дождитесь её обновления или повысьте тариф.
+search-busy = Brave получает слишком много запросов сразу. Повторите чуть позже.
+search-down = Служба поиска не работает ({ $status }). Повторите позже.

@@ -55,7 +55,7 @@ async fn gpu() -> Option<String> {
     let asks = "nvidia-smi --query-gpu=name --format=csv,noheader || \
         system_profiler SPDisplaysDataType | sed -n 's/.*Chipset Model: //p' | grep . || \
         lspci | sed -nE 's/.*(VGA compatible|3D) controller: //p'";
-    let output = crate::shell::clean("/bin/sh").args(["-c", asks]).kill_on_drop(true).output();
+    let output = crate::shell::minimal("/bin/sh").args(["-c", asks]).kill_on_drop(true).output();
     let output = tokio::time::timeout(SECOND * 10, output).await.ok()?.ok()?;
     String::from_utf8_lossy(&output.stdout).lines().next().map(Into::into)
 }

@@ -133,10 +133,10 @@ impl Worker {
     }
 
     pub async fn command(&self, command: &Command, folder: &Path) -> Result<String> {
-        let process = match command.sandboxed {
-            true => self.sandbox().await?.spawn(&command.line, folder, command.network)?,
-            false => Leashed::spawn(&["/bin/sh", "-c", &command.line], folder, &[])?,
-        };
-        process.finish(Duration::from_secs(command.seconds)).await
+        let time = Duration::from_secs(command.seconds);
+        if command.sandboxed {
+            return self.sandbox().await?.run(&command.line, folder, command.network, time).await;
+        }
+        Leashed::spawn(&["/bin/sh", "-c", &command.line], folder, &[])?.finish(time).await
     }
 }

@@ -32,7 +32,7 @@ pub use self::{
     upkeep::{Log, Retention},
     vars::{Vars, save, write_privately},
 };
-use crate::{locale::Msg, secrets::Secrets, store::Location, text, zone};
+use crate::{locale::Msg, secrets::Secrets, shell::limits::Limits, store::Location, text, zone};
 
 const NAMES: &[&str] = &[
     "KEEP_MESSAGES",
@@ -51,6 +51,7 @@ const NAMES: &[&str] = &[
     "EMBEDDINGS",
     "MCP_KEY",
     "SANDBOX",
+    "SANDBOX_LIMITS",
     "DOMAIN",
     "TLS_LISTEN",
     "ACME_URL",
@@ -76,6 +77,7 @@ pub struct Config {
     pub reach: Reach,
     /// The bubblewrap program, unless the sandbox is turned off.
     pub sandbox: Option<PathBuf>,
+    pub sandbox_limits: Limits,
     pub servers: Vec<ServerConfig>,
     pub engines: Vec<EngineConfig>,
     pub speech: Option<Speech>,
@@ -165,6 +167,7 @@ impl Config {
             public_url: public_url.map_or_else(|| Url::parse(&usual_url), Ok)?,
             reach,
             sandbox: (!sandbox.eq_ignore_ascii_case("off")).then(|| sandbox.into()),
+            sandbox_limits: vars.parse("ADJUTANT_SANDBOX_LIMITS", "memory=4096", Limits::parse)?.unwrap_or_default(),
             database: database.unwrap_or_else(|| Location::Sqlite(home.join("adjutant.db"))),
             home,
             listen,

@@ -57,7 +57,7 @@ impl Vars {
     }
 
     pub fn secrets(&self) -> Secrets {
-        let urls = self.iter().filter(|(name, _)| name.ends_with("_URL"));
+        let urls = self.iter().filter(|(name, _)| name.ends_with("_URL") || name.to_uppercase().ends_with("_PROXY"));
         let urls: Vec<Url> = urls.filter_map(|(_, url)| Url::parse(url).ok()).collect();
         let is_key = |name: &str| {
             name.ends_with("_API_KEY")

@@ -1,13 +1,19 @@
 //! Web search through SearXNG or Brave. The operator chose the endpoint, so the guard does not apply.
 
+use std::time::Duration;
+
 use anyhow::Result;
+use reqwest::{Response, StatusCode};
 use secrecy::ExposeSecret;
 use serde::Deserialize;
 
 use super::{Fetcher, LONGEST, body, failure};
-use crate::{config::Search, text};
+use crate::{clock::SECOND, config::Search, text};
 
 const MOST_HITS: usize = 8;
+const MAX_RETRIES: u32 = 3;
+/// A limit that lasts longer is a spent quota.
+const MAX_WAIT: Duration = Duration::from_secs(5);
 
 #[derive(Deserialize)]
 pub struct Hit {
@@ -24,13 +30,49 @@ struct Found {
     #[serde(default)]
     results: Vec<Hit>,
     web: Option<Box<Found>>,
+    /// Each of SearXNG's engines that failed: its name, and why.
+    #[serde(default)]
+    unresponsive_engines: Vec<Vec<String>>,
 }
 
 impl Fetcher {
     pub async fn search(&self, service: &Search, query: &str) -> Result<Vec<Hit>> {
-        let client = self.trusting().await?;
         let query = query.split_whitespace().take(50).collect::<Vec<_>>().join(" ");
         let query = text::head(&query, 400);
+        let is_searxng = matches!(service, Search::Searxng(_));
+        let mut response = self.ask(service, query).await?;
+        let mut retries = 0;
+        while response.status() == StatusCode::TOO_MANY_REQUESTS {
+            let wait = wait_for(&response);
+            if is_searxng {
+                refuse!("search-limiter");
+            } else if wait > MAX_WAIT {
+                refuse!("search-quota");
+            } else if retries == MAX_RETRIES {
+                refuse!("search-busy");
+            }
+            tokio::time::sleep(wait).await;
+            retries += 1;
+            response = self.ask(service, query).await?;
+        }
+        let status = response.status();
+        if status.is_server_error() {
+            refuse!("search-down", status = status.to_string());
+        }
+        let found = match serde_json::from_slice::<Found>(&body(response).await?) {
+            Ok(found) if status.is_success() => found,
+            _ => refuse!("search-failed", searxng = is_searxng, status = status.to_string()),
+        };
+        let hits = found.web.map_or(found.results, |web| web.results);
+        if hits.is_empty() && !found.unresponsive_engines.is_empty() {
+            let failures: Vec<String> = found.unresponsive_engines.iter().map(|engine| engine.join(": ")).collect();
+            refuse!("search-blocked", engines = text::line(&failures.join("; "), 300));
+        }
+        Ok(hits.into_iter().take(MOST_HITS).collect())
+    }
+
+    async fn ask(&self, service: &Search, query: &str) -> Result<Response> {
+        let client = self.trusting().await?;
         let (root, request) = match service {
             Search::Searxng(root) => {
                 (root, client.get(root.join("search")?).query(&[("q", query), ("format", "json")]))
@@ -41,13 +83,18 @@ impl Fetcher {
                 (api, request.header("X-Subscription-Token", key.expose_secret()))
             }
         };
-        let response = request.timeout(LONGEST).send().await.map_err(|error| failure(root, &error))?;
-        let status = response.status();
-        match serde_json::from_slice::<Found>(&body(response).await?) {
-            Ok(found) if status.is_success() => {
-                Ok(found.web.map_or(found.results, |web| web.results).into_iter().take(MOST_HITS).collect())
-            }
-            _ => refuse!("search-failed", searxng = matches!(service, Search::Searxng(_)), status = status.to_string()),
-        }
+        Ok(request.timeout(LONGEST).send().await.map_err(|error| failure(root, &error))?)
     }
+}
+
+/// Brave lists its windows, such as a second and a month, with each one's size, what is left of it and when it starts
+/// again. A window of no size has no limit.
+fn wait_for(response: &Response) -> Duration {
+    let numbers = |name: &str| -> Vec<u64> {
+        let list = response.headers().get(name).and_then(|value| value.to_str().ok()).unwrap_or_default();
+        list.split(',').filter_map(|number| number.trim().parse().ok()).collect()
+    };
+    let windows = numbers("x-ratelimit-limit").into_iter().zip(numbers("x-ratelimit-remaining"));
+    let spent = windows.zip(numbers("x-ratelimit-reset")).filter(|((size, left), _)| *size > 0 && *left == 0);
+    spent.map(|(_, seconds)| Duration::from_secs(seconds)).fold(SECOND, Duration::max)
 }

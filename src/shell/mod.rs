@@ -1,37 +1,26 @@
 //! Other programs, each on a leash: its whole process group ends when it is let go of, and when the
 //! hub dies, however that happens.
 
+mod environment;
+pub mod limits;
 pub mod partner;
 pub mod sandbox;
+mod seccomp;
 
 use std::{ffi::OsStr, path::Path, process::Stdio, time::Duration};
 
 use anyhow::{Context, Result};
 use tokio::{
     io::AsyncReadExt,
-    process::{Child, ChildStdin, ChildStdout, Command},
+    process::{Child, ChildStdin, ChildStdout},
 };
 
+pub use self::environment::{clean, minimal};
 use crate::clock::SECOND;
 
 /// A watcher inside the group waits for its standard input to close, which the hub's end does too.
 const LEASH: &str =
     r#"exec 3<&0 </dev/null; ( { read -r _ <&3; kill -s KILL 0; } >/dev/null 2>&1 & ); exec "$@" 3<&- 2>&1"#;
-/// What a program inherits of the hub's environment. None of these holds a secret of the hub's.
-const INHERITED: [&str; 12] = [
-    "PATH",
-    "HOME",
-    "USER",
-    "LOGNAME",
-    "SHELL",
-    "LANG",
-    "LC_ALL",
-    "TZ",
-    "TMPDIR",
-    "SSH_AUTH_SOCK",
-    "SSL_CERT_FILE",
-    "XDG_RUNTIME_DIR",
-];
 /// Bytes kept of the start of an output, and as many of its end.
 const KEPT: usize = 32_000;
 /// A program that has printed this much is ended.
@@ -44,16 +33,9 @@ pub struct Leashed {
     _leash: ChildStdin,
 }
 
-/// A program that starts with none of the hub's secrets in its environment.
-pub fn clean(program: impl AsRef<OsStr>) -> Command {
-    let mut command = Command::new(program);
-    command.env_clear().envs(INHERITED.into_iter().filter_map(|name| Some((name, std::env::var_os(name)?))));
-    command
-}
-
 impl Leashed {
     pub fn spawn<S: AsRef<OsStr>>(words: &[S], folder: &Path, variables: &[(&str, &str)]) -> Result<Leashed> {
-        let mut command = clean("/bin/sh");
+        let mut command = minimal("/bin/sh");
         command.args(["-c", LEASH, "sh"]).args(words).current_dir(folder).envs(variables.iter().copied());
         #[cfg(unix)]
         command.process_group(0);
@@ -65,6 +47,11 @@ impl Leashed {
 
     /// What it printed and how it ended, in words for a model. Whatever it left running is ended too.
     pub async fn finish(self, limit: Duration) -> Result<String> {
+        self.finish_unless(limit, std::future::pending()).await
+    }
+
+    /// The same, but it is stopped once `watch` gives a reason.
+    pub async fn finish_unless(self, limit: Duration, watch: impl Future<Output = String>) -> Result<String> {
         let Leashed { mut child, mut output, _leash: leash } = self;
         let mut printed = Printed::default();
         let waiting = async {
@@ -73,9 +60,10 @@ impl Leashed {
                 read = printed.read(&mut output) => if read? { child.wait().await.map(Some) } else { Ok(None) },
             }
         };
-        let ending = match tokio::time::timeout(limit, waiting).await {
-            Err(_) => format!("Stopped after its time limit of {} s.", limit.as_secs()),
-            Ok(status) => match status? {
+        let ending = tokio::select! {
+            reason = watch => reason,
+            () = tokio::time::sleep(limit) => format!("Stopped after its time limit of {} s.", limit.as_secs()),
+            status = waiting => match status? {
                 None => format!("Stopped after printing {} MB.", LARGEST_OUTPUT >> 20),
                 Some(status) => status.code().map_or("Ended by a signal.".into(), |code| format!("Exit code {code}.")),
             },

@@ -23,7 +23,7 @@ impl Partner {
         folder: &Path,
     ) -> std::io::Result<Partner> {
         let (mark, mut command, mut watcher) =
-            (crate::secrets::token(), super::clean(program), super::clean("/bin/sh"));
+            (crate::secrets::token(), super::environment::proxied(program), super::minimal("/bin/sh"));
         #[cfg(unix)]
         for command in [&mut command, &mut watcher] {
             command.process_group(0);

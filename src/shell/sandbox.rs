@@ -7,9 +7,13 @@ use std::{
     time::Duration,
 };
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
-use super::Leashed;
+use super::{
+    Leashed,
+    limits::{self, Breach, Limits, MB, SCRATCH_FOLDERS, SCRATCH_MB},
+    seccomp,
+};
 use crate::{config::Config, locale::Msg, store::Location, text};
 
 /// Programs and libraries, and the settings that they cannot do without.
@@ -18,19 +22,33 @@ const VISIBLE: &str = "/usr /bin /sbin /lib /lib32 /lib64 /nix/store /etc/altern
     /etc/resolv.conf /etc/hosts /etc/nsswitch.conf";
 const SEALED: &str = "--unshare-all --die-with-parent --new-session --cap-drop ALL --hostname sandbox --clearenv \
     --setenv PATH /usr/local/bin:/usr/bin:/bin --setenv HOME /workspace --setenv LANG C.UTF-8 \
-    --proc /proc --dev /dev --size 268435456 --tmpfs /tmp";
-/// No file grows past 1 GiB, which is counted in blocks of 512 bytes.
-const SHELL: &str = r#"ulimit -f 2097152; exec /bin/sh -c "$1""#;
+    --proc /proc --dev /dev --seccomp 9";
+/// Runs the words after its first, which it prints to their descriptor 9.
+const WITH_FILTER: &str = r#"filter=$1; shift; printf "$filter" | "$@" 9<&0 </dev/null"#;
+const MAX_FILE_MB: u64 = 1_024;
+const TRIAL_TIME: Duration = Duration::from_secs(20);
 
 #[derive(Clone)]
 pub struct Sandbox {
     program: PathBuf,
     /// The hub's own folders, where they lie inside a visible one.
     hidden: Vec<PathBuf>,
+    limits: Limits,
+    support: Support,
+}
+
+/// How many of the newer options this bubblewrap can use here. Each includes those before it.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Support {
+    Basic,
+    /// `--size`, since 0.7.
+    SizedFolders,
+    /// `--disable-userns`, since 0.8. In a namespace of its own a command could mount folders of any size.
+    NoNamespaces,
 }
 
 impl Sandbox {
-    /// Tries it once. The error says why there is none, and what to do.
+    /// Tries it with ever fewer options. The error says why there is none, and what to do.
     pub async fn find(config: &Config) -> Result<Sandbox, Msg> {
         let program = config.sandbox.as_ref().ok_or(msg!("sandbox-off"))?;
         let program = which::which(program).map_err(|_| msg!("sandbox-missing"))?;
@@ -39,30 +57,116 @@ impl Sandbox {
         let is_inside = |folder: &PathBuf| {
             VISIBLE.split_whitespace().any(|top| folder.starts_with(top) && folder != Path::new(top))
         };
-        let sandbox = Sandbox {
-            program,
-            hidden: own.filter_map(|folder| folder.canonicalize().ok()).filter(is_inside).collect(),
-        };
-        let trial = async {
-            let folder = tempfile::tempdir_in(&config.home)?;
-            sandbox.spawn("true", folder.path(), false)?.finish(Duration::from_secs(20)).await
-        };
-        match trial.await.unwrap_or_else(|error| error.to_string()) {
-            ending if ending == "Exit code 0." => Ok(sandbox),
-            cause => Err(msg!("sandbox-broken", cause = text::line(&cause, 300))),
+        let mut hidden: Vec<PathBuf> = own.filter_map(|folder| folder.canonicalize().ok()).filter(is_inside).collect();
+        hidden.sort();
+        hidden.dedup_by(|inner, outer| inner.starts_with(outer));
+        let mut outcome = String::new();
+        for support in [Support::NoNamespaces, Support::SizedFolders, Support::Basic] {
+            let sandbox =
+                Sandbox { program: program.clone(), hidden: hidden.clone(), limits: config.sandbox_limits, support };
+            outcome = sandbox.try_once(&config.home).await.unwrap_or_else(|error| error.to_string());
+            if outcome == "Exit code 0." {
+                return Ok(sandbox);
+            }
+        }
+        let cause = text::line(&outcome, 300);
+        if pattern!(r"uid map: Permission denied|RTM_NEWADDR: Operation not permitted").is_match(&cause) {
+            Err(msg!("sandbox-apparmor", cause = cause))
+        } else if cause.contains("Unknown option") {
+            Err(msg!("sandbox-old", cause = cause))
+        } else {
+            Err(msg!("sandbox-broken", cause = cause))
         }
     }
 
-    pub fn spawn(&self, command: &str, workspace: &Path, network: bool) -> Result<Leashed> {
-        let mut words: Vec<OsString> = vec![self.program.clone().into()];
-        words.extend(SEALED.split_whitespace().chain(network.then_some("--share-net")).map(Into::into));
-        words.extend(VISIBLE.split_whitespace().flat_map(|path| ["--ro-bind-try", path, path]).map(Into::into));
-        words.extend(self.hidden.iter().flat_map(|folder| ["--tmpfs".into(), folder.into()]));
-        words.extend(["--bind".into(), workspace.into()]);
-        words.extend(
-            ["/workspace", "--chdir", "/workspace", "--remount-ro", "/", "/bin/sh", "-c", SHELL, "sh", command]
-                .map(Into::into),
-        );
-        Leashed::spawn(&words, workspace, &[])
+    async fn try_once(&self, home: &Path) -> Result<String> {
+        let folder = tempfile::tempdir_in(home)?;
+        self.run("true", folder.path(), false, TRIAL_TIME).await
+    }
+
+    /// How the command ended and what it printed, with any limit that it met.
+    pub async fn run(&self, command: &str, workspace: &Path, network: bool, time: Duration) -> Result<String> {
+        let limits = self.limits;
+        // In a workspace that is already too large a command may read and delete, and write nothing.
+        let size_before = limits::measure(workspace, u64::MAX).await;
+        let file_mb = if size_before > limits.workspace_mb * MB { 0 } else { MAX_FILE_MB };
+        let process = Leashed::spawn(&self.words(command, workspace, network, file_mb), workspace, &[])?;
+        let root = process.child.id().context("the process has not been waited for")?;
+        let watch = async {
+            let breach = tokio::select! {
+                breach = limits.watch_processes(root, workspace) => breach,
+                breach = limits.watch_workspace(workspace, size_before) => breach,
+            };
+            format!("Stopped. {}", limits.explain(breach))
+        };
+        let result = process.finish_unless(time, watch).await?;
+        if result.starts_with("Stopped. ") {
+            return Ok(result);
+        }
+        let note = if limits.is_overfull(workspace).await {
+            Some(limits.explain(Breach::Workspace))
+        } else {
+            self.limit_behind(&result)
+        };
+        Ok(note.map(|note| format!("{result}\n[{note}]")).unwrap_or(result))
+    }
+
+    /// A limit that the kernel enforces shows only in the program's own complaint.
+    fn limit_behind(&self, result: &str) -> Option<String> {
+        let memory = pattern!(r"(?i)MemoryError|out of memory|cannot allocate|bad_alloc|allocation (of .* )?failed");
+        let processes = pattern!(r"(?i)cannot fork|fork: (retry|resource)|can't start new thread");
+        if memory.is_match(result) {
+            Some(self.limits.explain(Breach::Memory))
+        } else if processes.is_match(result) {
+            Some(self.limits.explain(Breach::Processes))
+        } else if result.contains("No space left on device") {
+            Some(self.limits.explain(Breach::Scratch))
+        } else if pattern!(r"File size limit exceeded|File too large|^Exit code 153\.").is_match(result) {
+            Some(format!("The sandbox's limit is {MAX_FILE_MB} MB for one file. Split it."))
+        } else {
+            None
+        }
+    }
+
+    fn words(&self, command: &str, workspace: &Path, network: bool, file_mb: u64) -> Vec<OsString> {
+        let mut words = Vec::new();
+        words.extend(["/bin/sh", "-c", WITH_FILTER, "sh", &seccomp::filter_for_printf()].map(OsString::from));
+        words.push(self.program.clone().into());
+        words.extend(SEALED.split_whitespace().map(OsString::from));
+        if network {
+            words.push("--share-net".into());
+        }
+        if self.support >= Support::NoNamespaces {
+            words.extend(["--unshare-user", "--disable-userns"].map(OsString::from));
+        }
+        for folder in SCRATCH_FOLDERS {
+            if self.support >= Support::SizedFolders {
+                words.extend(["--size", &(SCRATCH_MB * MB).to_string()].map(OsString::from));
+            }
+            words.extend(["--tmpfs", folder].map(OsString::from));
+        }
+        for path in VISIBLE.split_whitespace() {
+            words.extend(["--ro-bind-try", path, path].map(OsString::from));
+        }
+        for folder in &self.hidden {
+            words.extend(["--tmpfs".into(), folder.into(), "--remount-ro".into(), folder.into()]);
+        }
+        words.extend(["--bind".into(), workspace.into(), "/workspace".into()]);
+        words.extend(["--remount-ro", "/dev", "--remount-ro", "/", "--chdir", "/workspace"].map(OsString::from));
+        words.extend(["/bin/sh", "-c", &self.limiting_script(file_mb), "sh", command].map(OsString::from));
+        words
+    }
+
+    /// Sets the kernel's limits, and runs its argument. Memory and threads get twice their totals: they are there for a
+    /// burst between two looks of the watch, and a program reserves more memory than it uses.
+    fn limiting_script(&self, file_mb: u64) -> String {
+        let file_blocks = file_mb * MB / 512;
+        let data_kb = self.limits.memory_mb * 1_024 * 2;
+        let threads = self.limits.threads() * 2;
+        // Shells name the limit on threads differently. A machine that runs out of memory ends the command first.
+        format!(
+            r#"{{ echo 1000 >/proc/self/oom_score_adj; ulimit -c 0; ulimit -f {file_blocks}; ulimit -d {data_kb}
+            ulimit -u {threads} || ulimit -p {threads}; }} 2>/dev/null; exec /bin/sh -c "$1""#
+        )
     }
 }

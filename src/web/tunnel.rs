@@ -12,7 +12,7 @@ use crate::{
     clock::{MINUTE, back_off},
     config::{self, Tunnel},
     hub::Hub,
-    shell::Leashed,
+    shell::{self, Leashed},
     store::facts::Fact,
     text,
 };
@@ -22,16 +22,29 @@ pub async fn supervise(hub: Arc<Hub>, tunnel: Tunnel, local: SocketAddr) -> Resu
     loop {
         let began = Instant::now();
         let cause = run(&hub, &tunnel, config::from_here(local)).await.unwrap_or_else(|error| error.to_string());
-        hub.health.report(
-            "tunnel",
-            msg!("reach-tunnel-ended", program = tunnel.program(), cause = text::line(&cause, 300)).to_string(),
-        );
+        let problem = if matches!(tunnel, Tunnel::Tailscale) && is_denied(&cause) {
+            msg!("reach-funnel-denied", user = account_name().await)
+        } else {
+            msg!("reach-tunnel-ended", program = tunnel.program(), cause = text::line(&cause, 300))
+        };
+        hub.health.report("tunnel", problem.to_string());
         failures = if began.elapsed() > MINUTE { 1 } else { failures + 1 };
         tokio::time::sleep(back_off(failures, MINUTE)).await;
     }
 }
 
-/// Returns the last thing that it printed.
+/// Tailscale lets only root and its operator open a funnel.
+fn is_denied(line: &str) -> bool {
+    line.contains("Access denied")
+}
+
+/// Tailscale's own advice names `$USER`, which is whoever types it, and seldom the hub's account.
+async fn account_name() -> String {
+    let output = shell::minimal("id").arg("-un").output().await.ok().filter(|output| output.status.success());
+    output.map_or("adjutant".into(), |output| String::from_utf8_lossy(&output.stdout).trim().into())
+}
+
+/// Returns the last thing that it printed, or its denial.
 async fn run(hub: &Hub, tunnel: &Tunnel, local: SocketAddr) -> Result<String> {
     let (origin, program) = (format!("http://{local}"), tunnel.program());
     let (words, token) = match tunnel {
@@ -55,7 +68,7 @@ async fn run(hub: &Hub, tunnel: &Tunnel, local: SocketAddr) -> Result<String> {
         } else if line.contains("login.tailscale.com") {
             hub.health.report("tunnel", msg!("reach-funnel-off", link = line.trim()).to_string());
         }
-        if !line.trim().is_empty() {
+        if !line.trim().is_empty() && !is_denied(&last) {
             last = line.into_owned();
         }
     }

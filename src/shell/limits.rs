@@ -1,0 +1,254 @@
+//! What one sandboxed command may use, and the watch that stops it there.
+//!
+//! The kernel's own limits bind each process alone, and its count of processes does not bind root. Control groups are
+//! seldom given to a service. So the totals are read from `/proc` and from the workspace while the command runs.
+
+use std::{
+    collections::{HashMap, HashSet},
+    fs, io,
+    os::unix::fs::MetadataExt,
+    path::{Path, PathBuf},
+    time::{Duration, Instant},
+};
+
+use walkdir::os::unix::MetadataExt as _;
+
+use crate::text;
+
+pub const MB: u64 = 1 << 20;
+/// The size of `/tmp`, and of `/dev/shm`.
+pub const SCRATCH_MB: u64 = 256;
+pub const SCRATCH_FOLDERS: [&str; 2] = ["/tmp", "/dev/shm"];
+const THREADS_PER_PROCESS: u64 = 8;
+/// An empty file still takes an entry of the disk's table.
+const MIN_FILE_BYTES: u64 = 4_096;
+const MIN_PAUSE: Duration = Duration::from_millis(50);
+
+/// The totals for all the processes of one command.
+#[derive(Clone, Copy)]
+pub struct Limits {
+    pub memory_mb: u64,
+    pub processes: u64,
+    pub workspace_mb: u64,
+}
+
+/// A limit that a command has gone past.
+#[derive(Clone, Copy)]
+pub enum Breach {
+    Memory,
+    Processes,
+    Workspace,
+    Scratch,
+}
+
+impl Default for Limits {
+    fn default() -> Limits {
+        let meminfo = fs::read_to_string("/proc/meminfo").unwrap_or_default();
+        let half_of_machine = field(&meminfo, "MemTotal:") / 1_024 / 2;
+        Limits { memory_mb: half_of_machine.clamp(256, 2_048), processes: 256, workspace_mb: 4_096 }
+    }
+}
+
+impl Limits {
+    /// Reads a list such as `memory=4096,processes=512`. What it leaves out keeps its default.
+    pub fn parse(list: &str) -> Option<Limits> {
+        let mut limits = Limits::default();
+        for item in text::items(list) {
+            let (name, value) = item.split_once('=')?;
+            let limit = match name {
+                "memory" => &mut limits.memory_mb,
+                "processes" => &mut limits.processes,
+                "workspace" => &mut limits.workspace_mb,
+                _ => return None,
+            };
+            *limit = value.parse::<u32>().ok().filter(|value| *value >= 16)?.into();
+        }
+        Some(limits)
+    }
+
+    pub fn threads(&self) -> u64 {
+        self.processes * THREADS_PER_PROCESS
+    }
+
+    /// The limit and the way to keep within it, in words for a model.
+    pub fn explain(&self, breach: Breach) -> String {
+        match breach {
+            Breach::Memory => {
+                format!("The sandbox's limit is {} MB of memory. Work in smaller pieces.", self.memory_mb)
+            }
+            Breach::Processes => format!(
+                "The sandbox's limit is {} processes and {} threads. Run fewer at once.",
+                self.processes,
+                self.threads()
+            ),
+            Breach::Workspace => format!(
+                "The workspace's limit is {} MB, and a folder that cannot be read counts as over it. \
+                 No command can write to a file until you have deleted enough.",
+                self.workspace_mb
+            ),
+            Breach::Scratch => {
+                format!("The sandbox's limit is {SCRATCH_MB} MB in /tmp, and as much in /dev/shm. Use the workspace.")
+            }
+        }
+    }
+
+    pub async fn is_overfull(&self, workspace: &Path) -> bool {
+        let limit = self.workspace_mb * MB;
+        measure(workspace, limit).await > limit
+    }
+
+    /// Resolves once the workspace is over its limit. One that is over it already may only not grow.
+    pub async fn watch_workspace(&self, workspace: &Path, size_before: u64) -> Breach {
+        let limit = size_before.max(self.workspace_mb * MB);
+        let mut pause = MIN_PAUSE;
+        loop {
+            tokio::time::sleep(pause).await;
+            let began = Instant::now();
+            if measure(workspace, limit).await > limit {
+                return Breach::Workspace;
+            }
+            // A large tree is walked for a third of the time at most.
+            pause = MIN_PAUSE.max(began.elapsed() * 2);
+        }
+    }
+
+    /// Resolves once the descendants of `root` are over a limit.
+    pub async fn watch_processes(self, root: u32, workspace: &Path) -> Breach {
+        loop {
+            tokio::time::sleep(MIN_PAUSE).await;
+            let workspace = workspace.to_owned();
+            if let Ok(Some(breach)) = tokio::task::spawn_blocking(move || self.inspect(root, &workspace)).await {
+                return breach;
+            }
+        }
+    }
+
+    fn inspect(&self, root: u32, workspace: &Path) -> Option<Breach> {
+        let processes = descendants(root);
+        let statuses: Vec<String> = processes.iter().map(|process| read(process, "status")).collect();
+        let threads: u64 = statuses.iter().map(|status| field(status, "Threads:")).sum();
+        if processes.len() as u64 > self.processes || threads > self.threads() {
+            return Some(Breach::Processes);
+        }
+        let workspace = fs::metadata(workspace).ok()?;
+        let (unnamed_on_disk, unnamed_in_memory) = unnamed_bytes(&processes, workspace.dev());
+        if unnamed_on_disk > self.workspace_mb * MB {
+            return Some(Breach::Workspace);
+        }
+        let is_over = |bytes: u64| bytes + unnamed_in_memory > self.memory_mb * MB;
+        // The quick figure counts a page once for each process that shares it, so the slow one has the last word.
+        let quick = statuses.iter().map(|status| resident_bytes(status));
+        let exact = processes.iter().zip(&statuses).map(|(process, status)| proportional_bytes(process, status));
+        if is_over(quick.sum()) && is_over(exact.sum()) {
+            return Some(Breach::Memory);
+        }
+        has_overfull_scratch(&processes, &workspace).then_some(Breach::Scratch)
+    }
+}
+
+/// The room that a workspace takes, counted until it passes `limit`.
+pub async fn measure(workspace: &Path, limit: u64) -> u64 {
+    let workspace = workspace.to_owned();
+    tokio::task::spawn_blocking(move || disk_bytes(&workspace, limit)).await.unwrap_or(u64::MAX)
+}
+
+/// The folders in `/proc` of all that `root` has started. An orphan stays among them, under the sandbox's first process.
+fn descendants(root: u32) -> Vec<PathBuf> {
+    let mut children: HashMap<u32, Vec<u32>> = HashMap::new();
+    for entry in fs::read_dir("/proc").into_iter().flatten().flatten() {
+        let Ok(id) = entry.file_name().to_string_lossy().parse() else { continue };
+        let stat = read(&entry.path(), "stat");
+        // The name, in brackets, may hold anything. The state and the parent follow it.
+        let parent = stat.rsplit(')').next().and_then(|rest| rest.split_whitespace().nth(1)?.parse().ok());
+        if let Some(parent) = parent {
+            children.entry(parent).or_default().push(id);
+        }
+    }
+    let mut found = Vec::new();
+    let mut pending = children.remove(&root).unwrap_or_default();
+    while let Some(id) = pending.pop() {
+        found.push(PathBuf::from(format!("/proc/{id}")));
+        pending.extend(children.remove(&id).unwrap_or_default());
+    }
+    found
+}
+
+/// Empty once the process has ended.
+fn read(process: &Path, file: &str) -> String {
+    String::from_utf8_lossy(&fs::read(process.join(file)).unwrap_or_default()).into_owned()
+}
+
+/// The number on the line that starts with this name.
+fn field(text: &str, name: &str) -> u64 {
+    let rest = text.lines().find_map(|line| line.strip_prefix(name));
+    rest.and_then(|rest| rest.split_whitespace().next()?.parse().ok()).unwrap_or(0)
+}
+
+fn resident_bytes(status: &str) -> u64 {
+    (field(status, "RssAnon:") + field(status, "RssShmem:") + field(status, "VmSwap:")) * 1_024
+}
+
+fn proportional_bytes(process: &Path, status: &str) -> u64 {
+    let rollup = read(process, "smaps_rollup");
+    if rollup.contains("Pss_Anon:") {
+        return (field(&rollup, "Pss_Anon:") + field(&rollup, "Pss_Shmem:") + field(&rollup, "SwapPss:")) * 1_024;
+    }
+    if process.exists() { resident_bytes(status) } else { 0 }
+}
+
+/// The size of open files that no folder lists: those on the workspace's disk, and those in memory.
+fn unnamed_bytes(processes: &[PathBuf], disk: u64) -> (u64, u64) {
+    let descriptors = processes.iter().flat_map(|process| fs::read_dir(process.join("fd"))).flatten().flatten();
+    let mut seen = HashSet::new();
+    let (mut on_disk, mut in_memory) = (0, 0);
+    for file in descriptors.filter_map(|descriptor| fs::metadata(descriptor.path()).ok()) {
+        if file.is_file() && file.nlink() == 0 && seen.insert((file.dev(), file.ino())) {
+            let total = if file.dev() == disk { &mut on_disk } else { &mut in_memory };
+            *total += file.blocks() * 512;
+        }
+    }
+    (on_disk, in_memory)
+}
+
+/// A bubblewrap older than 0.7 cannot give these folders a size.
+fn has_overfull_scratch(processes: &[PathBuf], workspace: &fs::Metadata) -> bool {
+    let is_inside = |process: &&PathBuf| {
+        let seen = fs::metadata(process.join("root/workspace"));
+        seen.is_ok_and(|seen| seen.dev() == workspace.dev() && seen.ino() == workspace.ino())
+    };
+    let Some(process) = processes.iter().rfind(is_inside) else { return false };
+    let used = |folder: &&str| used_bytes(&format!("{}/root{folder}", process.display()));
+    SCRATCH_FOLDERS.iter().filter_map(used).any(|used| used > SCRATCH_MB * MB)
+}
+
+/// What is in use on the file system that holds this path.
+#[allow(clippy::unnecessary_cast, reason = "the fields are narrower on some systems")]
+fn used_bytes(path: &str) -> Option<u64> {
+    let path = std::ffi::CString::new(path).ok()?;
+    let mut stats = std::mem::MaybeUninit::<libc::statvfs>::uninit();
+    // SAFETY: the path ends in a zero, and a call that succeeds has filled the struct.
+    let stats = unsafe { (libc::statvfs(path.as_ptr(), stats.as_mut_ptr()) == 0).then(|| stats.assume_init()) }?;
+    Some(stats.f_blocks.saturating_sub(stats.f_bfree) as u64 * stats.f_frsize as u64)
+}
+
+/// A part that cannot be read could hold anything, and counts as the largest size.
+fn disk_bytes(folder: &Path, limit: u64) -> u64 {
+    let mut linked = HashSet::new();
+    let mut total = 0;
+    for entry in walkdir::WalkDir::new(folder) {
+        match entry.and_then(|entry| entry.metadata()) {
+            Ok(file) if file.is_file() && file.nlink() > 1 && !linked.insert(file.ino()) => {}
+            Ok(file) => total += MIN_FILE_BYTES.max(file.blocks() * 512),
+            Err(error) if error.io_error().is_some_and(is_hidden) => return u64::MAX,
+            Err(_) => {}
+        }
+        if total > limit {
+            break;
+        }
+    }
+    total
+}
+
+fn is_hidden(error: &io::Error) -> bool {
+    matches!(error.kind(), io::ErrorKind::PermissionDenied | io::ErrorKind::InvalidFilename)
+}
