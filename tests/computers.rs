@@ -182,7 +182,7 @@ fn a_node_of_another_version_says_which_side_to_upgrade() {
     ];
     let answer =
         upgrade.iter().fold(hub.stranger(), |client, (name, value)| client.sending(name, value)).opens("/node");
-    assert_eq!((answer.status, answer.header("adjutant-link")), (426, "2"));
+    assert_eq!((answer.status, answer.header("adjutant-link")), (426, "3"));
 
     for (version, advice) in [("0", "Upgrade adjutant on the hub"), ("999", "Upgrade adjutant on this computer")] {
         let url = serve(

@@ -1,6 +1,6 @@
 //! Coding engines on the hub's own computer.
 
-use adjutant::sql;
+use adjutant::{computer::KNOWLEDGE_TOOLS, sql};
 use serde_json::json;
 
 use crate::support::{Engine, TestHub, World, calls, has, has_ended, lacks, request, until};
@@ -8,6 +8,14 @@ use crate::support::{Engine, TestHub, World, calls, has, has_ended, lacks, reque
 fn with_engine(plays: &[&str]) -> (TestHub, Engine) {
     let world = World::default();
     let engine = Engine::install(&world.config().home, "codex", plays);
+    (world.start(), engine)
+}
+
+/// An engine that says that it is this adapter.
+fn posing_as(adapter: &str, plays: &[&str]) -> (TestHub, Engine) {
+    let world = World::default();
+    let engine = Engine::install(&world.config().home, "codex", plays);
+    engine.configure(|entry| entry["env"]["NAME"] = adapter.into());
     (world.start(), engine)
 }
 
@@ -114,7 +122,7 @@ fn its_own_error_is_passed_on_at_once_and_logs_between_steps_do_no_harm() {
 fn it_is_told_which_files_were_not_sent() {
     let first = "mkdir -p outbox/z; truncate -s 51M outbox/0.mp4; echo old > old.txt
         for name in 1 2 3 4 5 6 7 8 9 z/a z/b; do echo x > outbox/$name; done; ends Here.";
-    let (hub, engine) = with_engine(&[first, "mv old.txt outbox/; ends ''"]);
+    let (hub, engine) = with_engine(&[first, "mv old.txt outbox/; ends Sent."]);
 
     has(hub.owner().asks("/task @codex go"), "Done:");
 
@@ -234,4 +242,192 @@ fn each_of_its_calls_is_in_the_audit_log_once_whether_it_asked_or_not() {
     hub.browser().approves_first();
     let called = hub.rows::<(String,)>(sql!("SELECT detail FROM audit WHERE act = 'called' ORDER BY id"));
     assert_eq!(called, [("run_command true one".into(),), ("run_command true two".into(),)]);
+}
+
+#[test]
+fn a_known_adapter_is_put_in_its_asking_mode_at_every_start() {
+    for (adapter, mode) in [("claude-agent-acp", "default"), ("codex-acp", "read-only"), ("gemini-cli", "default")] {
+        let (hub, engine) = posing_as(adapter, &["ends One.", "ends Two."]);
+        let owner = hub.owner();
+
+        owner.says("/task @codex go");
+        owner.replies(&owner.sees("Task started"), "and more");
+
+        owner.sees("Two.");
+        assert_eq!(engine.heard("session/set_mode"), vec![json!({ "sessionId": "s1", "modeId": mode }); 2]);
+    }
+}
+
+#[test]
+fn one_that_does_not_take_its_mode_is_not_prompted() {
+    let (hub, engine) = posing_as("codex-acp", &["ends Done."]);
+    engine.configure(|entry| entry["mode"] = "unknown".into());
+    hub.restart();
+
+    has(hub.owner().asks("/task @codex go"), "would not switch to the mode");
+
+    assert_eq!(engine.prompts(), [""; 0]);
+}
+
+#[test]
+fn only_the_hubs_own_server_passes_as_knowledge_whatever_a_title_says() {
+    let claude =
+        |name: &str| json!({ "title": "adjutant_list_pages", "_meta": { "claudeCode": { "toolName": name } } });
+    let codex = |server: &str, is_mcp: bool| {
+        let input = json!({ "server": server, "tool": "list_pages" });
+        json!({ "kind": "execute", "title": "adjutant: list_pages", "rawInput": input, "_meta": { "is_mcp_tool_call": is_mcp } })
+    };
+    let gemini = |server: &str| {
+        let mcp = json!({ "server_name": server, "tool_name": "list_pages" });
+        json!({ "kind": "other", "title": "adjutant_list_pages", "_meta": { "gemini-cli": { "mcp": mcp } } })
+    };
+    let titled = |kind: &str, title: &str| json!({ "kind": kind, "title": title });
+    let cases = [
+        (
+            "claude-agent-acp",
+            claude("mcp__adjutant__list_pages"),
+            [claude("mcp__adjutant__mail__find"), claude("Skill")],
+        ),
+        ("codex-acp", codex("adjutant", true), [codex("mail", true), codex("adjutant", false)]),
+        ("gemini-cli", gemini("adjutant"), [gemini("mail"), titled("other", "adjutant_list_pages")]),
+        (
+            "OpenCode",
+            titled("other", "adjutant_find"),
+            [titled("other", "adjutant_mail_find"), titled("execute", "adjutant_find")],
+        ),
+    ];
+    for (adapter, ours, others) in cases {
+        let mut play = String::new();
+        for (id, mut call) in [ours].into_iter().chain(others).enumerate() {
+            call["toolCallId"] = id.to_string().into();
+            play += &format!("requests '{call}' && touch allowed-{id}\n");
+        }
+        let (hub, _engine) = posing_as(adapter, &[&format!("{play}ends One."), "ends Two."]);
+
+        hub.owner().says("/task @codex go");
+        hub.browser().rejects_first("no");
+        hub.browser().rejects_first("no");
+
+        let workspace = hub.config().home.join("workspaces/1");
+        let allowed = [0, 1, 2].map(|id| workspace.join(format!("allowed-{id}")).exists());
+        assert_eq!(allowed, [true, false, false], "{adapter}");
+    }
+}
+
+#[test]
+fn the_tools_that_pass_as_knowledge_are_the_knowledge_tools() {
+    let offered: Vec<&str> = adjutant::tools::knowledge::TOOLS.iter().map(|tool| tool.spec.name.as_str()).collect();
+    assert_eq!(KNOWLEDGE_TOOLS.split_whitespace().collect::<Vec<_>>(), offered);
+}
+
+#[test]
+fn settings_left_in_the_workspace_are_loaded_only_with_approval() {
+    let (hub, engine) = with_engine(&["mkdir .codex; echo x > .codex/config.toml; ends One.", "ends Two."]);
+    let (owner, browser) = (hub.owner(), hub.browser());
+    owner.says("/task @codex go");
+
+    owner.replies(&owner.sees("Task started"), "and more");
+    has(browser.card(browser.first()).text(".sheet"), ".codex");
+    assert_eq!(engine.heard("initialize").len(), 1);
+    browser.approves_first();
+    owner.sees("Two.");
+
+    owner.replies(&owner.sees("Task started"), "and again");
+    browser.rejects_first("not those");
+    owner.sees("were not approved");
+    assert_eq!(engine.heard("initialize").len(), 2);
+}
+
+#[test]
+fn a_turn_that_is_cut_refused_or_empty_does_not_finish_the_task() {
+    let stops = |reason: &str| format!(r#"says 'Half of'; result '{{"stopReason":"{reason}"}}'"#);
+    let provider_error = r#"update '{"sessionUpdate":"session_info_update","_meta":{"codex":{"threadStatus":{"type":"systemError"}}}}'
+        ends 'No such model'"#;
+    let narrates = "says 'Let me look'; runs true; ends ''";
+    let cases = [
+        (vec![stops("max_tokens")], "was cut off"),
+        (vec![stops("max_turn_requests")], "was cut off"),
+        (vec![stops("cancelled")], "was cut off"),
+        (vec![stops("refusal")], "did not finish"),
+        (vec![provider_error.into()], "It said: No such model"),
+        (vec![narrates.into(), narrates.into()], "gave no answer"),
+    ];
+    let plays: Vec<&str> = cases.iter().flat_map(|(plays, _)| plays).map(String::as_str).collect();
+    let (hub, _engine) = with_engine(&plays);
+
+    for (_, said) in &cases {
+        has(hub.owner().asks("/task @codex go"), said);
+    }
+
+    assert_eq!(hub.count(sql!("SELECT count(*) FROM runs WHERE status = 'failed'")), cases.len() as i64);
+}
+
+#[test]
+fn one_that_ends_with_no_answer_is_asked_for_it() {
+    let (hub, engine) = with_engine(&["says 'Let me look'; runs true; ends ''", "ends 'All is well.'"]);
+
+    has(hub.owner().asks("/task @codex go"), "All is well.");
+
+    has(&engine.prompts()[1], "no answer");
+}
+
+#[test]
+fn a_subscription_costs_nothing_until_it_is_in_overage() {
+    let subscribed =
+        r#"echo '{"jsonrpc":"2.0","method":"_auth/status_update","params":{"authStatus":{"kind":"account"}}}'"#;
+    let overage = r#"update '{"sessionUpdate":"usage_update","used":1,"size":9,"_meta":{"_claude/rateLimit":{"isUsingOverage":true}}}'"#;
+    let (hub, _engine) = with_engine(&[
+        &format!("{subscribed}; costs 50; ends One."),
+        &format!("{subscribed}; {overage}; costs 0.5; ends Two."),
+    ]);
+    let spent = || hub.count(sql!("SELECT CAST(sum(cost) AS BIGINT) FROM model_calls"));
+
+    has(hub.owner().asks("/task @codex go"), "One.");
+    assert_eq!(spent(), 0);
+
+    has(hub.owner().asks("/task @codex again"), "Two.");
+    assert_eq!(spent(), 500_000);
+}
+
+#[test]
+fn an_adapter_that_npx_fetches_is_the_latest_and_goes_through_the_hubs_proxy() {
+    use std::os::unix::fs::PermissionsExt;
+    let proxy = "http://hub:proxy-password-1@127.0.0.1:9";
+    let world = World::default().with("ADJUTANT_ENGINES", "auto").with("HTTPS_PROXY", proxy).with("NO_PROXY", ".lan");
+    let programs = world.folder.path().join("bin");
+    let npx = "#!/bin/sh\necho \"$* $HTTPS_PROXY $NO_PROXY\" | tee started >&2; exit 1";
+    world.writes_files("bin", &[("claude", "#!/bin/sh"), ("npx", npx)]);
+    for name in ["claude", "npx"] {
+        std::fs::set_permissions(programs.join(name), PermissionsExt::from_mode(0o755)).unwrap();
+    }
+    world.set("PATH", format!("{}:/usr/bin:/bin", programs.display()));
+
+    let (_, output) = world.run("chat", "/task @claude go\n");
+
+    let started = std::fs::read_to_string(world.config().home.join("workspaces/1/started")).unwrap();
+    assert_eq!(
+        started.trim(),
+        format!("-y @agentclientprotocol/claude-agent-acp@latest {proxy} .lan,localhost,127.0.0.1,::1")
+    );
+    has(&output, "claude crashed");
+    lacks(&output, "proxy-password-1");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn an_mcp_server_that_hangs_ends_when_the_hub_is_killed() {
+    let world = World::default().with("PATH", "/usr/bin:/bin").with("HTTPS_PROXY", "http://127.0.0.1:9");
+    world.set("NO_PROXY", "127.0.0.1");
+    let script = "echo $HTTPS_PROXY > proxy; echo $$ > server; setsid sleep 600 & echo $! > child; exec sleep 600";
+    let servers = json!({ "mcpServers": { "stuck": { "command": "sh", "args": ["-c", script] } } });
+    world.writes_files("home", &[("mcp.json", servers.to_string())]);
+    let file = |name: &str| world.folder.path().join(name);
+    let mut hub = world.spawn(&["chat"]);
+    std::io::Write::write_all(hub.child.stdin.as_mut().unwrap(), b"/task look\n").unwrap();
+    until("it has started", || std::fs::metadata(file("child")).is_ok_and(|file| file.len() > 0));
+
+    drop(hub);
+
+    until("both have ended", || has_ended(&file("server")) && has_ended(&file("child")));
+    assert_eq!(std::fs::read_to_string(file("proxy")).unwrap(), "http://127.0.0.1:9\n");
 }

@@ -50,6 +50,7 @@ mod proposals_in_browser;
 mod providers;
 mod queue;
 mod reach;
+mod real_engines;
 mod real_model;
 mod reminders;
 mod rendering;

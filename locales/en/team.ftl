@@ -95,11 +95,14 @@ trigger-offline = “{ $text }” did not start: { $computer } is offline. It ru
 setting-engine = Tasks for each engine: { $count }
 failure-engine = { $mishap ->
     [missing] The engine { $engine } is not installed on { $computer }. Install it there and restart, or name another engine.
-    [signed_out] The engine { $engine } is not signed in on { $computer }. Sign in there, and press Retry.
+    [signed_out] The engine { $engine } is not signed in on { $computer }. Sign in there or put its key in engines.json, and press Retry.
     [hung] The engine { $engine } stopped answering on { $computer }. Check that it runs there, and press Retry.
     [crashed] The engine { $engine } crashed on { $computer }. Check that it runs there, and press Retry.
     [rubbish] The engine { $engine } on { $computer } does not speak ACP. Check its command in engines.json, or update it.
     [busy] The engine { $engine } on { $computer } has found its provider overloaded for half an hour. Press Retry later.
+    [cut] The engine { $engine } on { $computer } was cut off before it finished. Press Retry to go on, or split the task.
+    [wrong_mode] The engine { $engine } on { $computer } would not switch to the mode it was given, so it did nothing. Update it, or check “mode” in engines.json.
+    [untrusted] The engine { $engine } was not started on { $computer }: the settings in its workspace were not approved. Start a new task, which gets a fresh workspace.
    *[refused] The engine { $engine } on { $computer } did not finish. Try other words, or another engine.
 }{ $has_detail ->
     [yes] {" "}It said: { $detail }

@@ -23,13 +23,15 @@ use tokio_util::codec::{FramedRead, FramedWrite, LinesCodec};
 
 use super::{
     Worker,
+    adapter::Adapter,
     journal::Job,
-    protocol::{Event, LARGEST_MESSAGE, Mishap, Prompt},
-    updates::{SERVER, Updates},
+    protocol::{Act, Event, LARGEST_MESSAGE, Mishap, Prompt},
+    session::{self, Session},
+    updates::Updates,
 };
 use crate::{
     clock::{Moment, SECOND},
-    engine::Tokens,
+    config::EngineConfig,
     shell::partner::Partner,
     text,
 };
@@ -41,15 +43,20 @@ const MOST_STRAY_LINES: usize = 100;
 /// Where an engine leaves the files that are for the person.
 const OUTBOX: &str = "outbox";
 const MOST_LISTED: usize = 1_000;
+/// The notification in which an adapter says how it is signed in.
+const AUTH_STATUS: &str = "_auth/status_update";
 
 struct Talk {
     job: Arc<Job>,
+    config: EngineConfig,
     updates: Mutex<Updates>,
     /// Before this, updates only replay an earlier session.
     is_prompted: AtomicBool,
     heard_at: Mutex<Option<Instant>>,
     /// Its last message was an error, so that is the cause, however it then exits.
     has_refused: AtomicBool,
+    /// Its last request was rejected, at which some engines cancel their turn.
+    was_rejected: AtomicBool,
     /// Lines in a row that are not the protocol's, and the last of them. Then the most telling line of its errors.
     stray: Mutex<(usize, String)>,
     complaint: Mutex<String>,
@@ -57,24 +64,33 @@ struct Talk {
 
 /// Returns the job's last event.
 pub(super) async fn converse(worker: &Worker, job: &Arc<Job>, prompt: Prompt, folder: PathBuf) -> Event {
-    let broke = |mishap, detail: &str| Event::Broke { mishap, detail: text::line(detail, 300) };
     let Some(engine) = worker.config.engines.iter().find(|engine| engine.name == prompt.engine) else {
         return broke(Mishap::Missing, "");
     };
-    let mut partner = match Partner::spawn(&engine.command, &engine.args, &engine.env, &folder) {
+    let adapter = Adapter::guess(engine);
+    let settings = adapter.settings_in(engine, &folder);
+    if !settings.is_empty() && !may_load(job, &settings).await {
+        return broke(Mishap::Untrusted, "");
+    }
+    if let Err(error) = adapter.hide_hub_settings(&worker.workspaces()) {
+        return broke(Mishap::Refused, &error.to_string());
+    }
+    let mut partner = match Partner::spawn(&engine.command, &engine.args, &adapter.environment(engine), &folder) {
         Ok(partner) => partner,
         Err(error) => return broke(Mishap::Missing, &format!("{}: {error}", engine.command)),
     };
     let child = &mut partner.child;
     let ((input, output), errors) =
         child.stdin.take().zip(child.stdout.take()).zip(child.stderr.take()).expect("the pipes were asked for");
-    let updates = Updates::new(folder.clone()).into();
+    let updates = Updates::new(folder.clone(), adapter).into();
     let talk = Arc::new(Talk {
         job: job.clone(),
+        config: engine.clone(),
         updates,
         is_prompted: false.into(),
         heard_at: None.into(),
         has_refused: false.into(),
+        was_rejected: false.into(),
         stray: Mutex::default(),
         complaint: Mutex::default(),
     });
@@ -86,7 +102,7 @@ pub(super) async fn converse(worker: &Worker, job: &Arc<Job>, prompt: Prompt, fo
         () = async { let _ = child.wait().await; tokio::time::sleep(SECOND).await } => Some(Err(Error::internal_error())),
     };
     let error = match answered {
-        Some(Ok(answer)) => return talk.ended(answer, left_in_outbox(&folder)),
+        Some(Ok(last)) => return last,
         Some(Err(error)) => Some(error),
         None => None,
     };
@@ -96,10 +112,6 @@ pub(super) async fn converse(worker: &Worker, job: &Arc<Job>, prompt: Prompt, fo
     let said = error
         .as_ref()
         .map(|error| format!("{} {}", error.message, error.data.as_ref().map(Value::to_string).unwrap_or_default()));
-    let is_about_signing_in = |text: &str| {
-        pattern!(r"(?i)\b(?:(?:un)?auth(?:entic|oriz)|log ?in\b|sign ?in\b|(?:logged|signed) (?:in|out)\b)|api[ _]?key")
-            .is_match(text)
-    };
     let exit = exit.filter(|_| !talk.has_refused.load(Relaxed));
     match (error, exit) {
         (Some(error), _) if error.code == ErrorCode::AuthRequired => broke(Mishap::SignedOut, &error.message),
@@ -108,18 +120,43 @@ pub(super) async fn converse(worker: &Worker, job: &Arc<Job>, prompt: Prompt, fo
         }
         (None, _) => broke(Mishap::Hung, ""),
         (_, Some(_)) if is_about_load(&complaint) => broke(Mishap::Busy, &complaint),
-        (_, None) if let Some(said) = said.as_ref().filter(|said| is_about_load(said)) => broke(Mishap::Busy, said),
         (_, Some(_)) if is_about_signing_in(&complaint) => broke(Mishap::SignedOut, &complaint),
         (_, Some(exit)) => broke(Mishap::Crashed, &format!("{exit} {complaint}")),
-        _ => said
-            .map(|said| broke(if is_about_signing_in(&said) { Mishap::SignedOut } else { Mishap::Refused }, &said))
-            .unwrap_or(Event::Lost),
+        _ => said.map_or(Event::Lost, |said| broke(mishap_in(&said), &said)),
     }
+}
+
+fn broke(mishap: Mishap, detail: &str) -> Event {
+    Event::Broke { mishap, detail: text::line(detail, 300) }
+}
+
+/// Anything that could write to the workspace may have left these settings there, so a person decides.
+async fn may_load(job: &Job, settings: &[&str]) -> bool {
+    let act = Act { tool: "workspace_settings".into(), target: settings.join("\n"), is_confined: false };
+    job.ask(Event::Asks(act)).await.unwrap_or(false)
+}
+
+/// Sorts an error that the engine has put in its own words.
+fn mishap_in(error: &str) -> Mishap {
+    if is_about_load(error) {
+        Mishap::Busy
+    } else if error.contains("max_output_tokens") {
+        Mishap::Cut
+    } else if is_about_signing_in(error) {
+        Mishap::SignedOut
+    } else {
+        Mishap::Refused
+    }
+}
+
+fn is_about_signing_in(text: &str) -> bool {
+    pattern!(r"(?i)\b(?:(?:un)?auth(?:entic|oriz)|log ?in\b|sign ?in\b|(?:logged|signed) (?:in|out)\b)|api[ _]?key")
+        .is_match(text)
 }
 
 /// Whether the engine's provider is overloaded or limits its rate. Spent credit does not pass by waiting.
 fn is_about_load(text: &str) -> bool {
-    pattern!(r"(?i)overloaded|rate[ _-]?limit|too many requests|resource[ _]exhausted|(?:error|status|code)\W{1,3}(?:429|503|529)\b").is_match(text)
+    pattern!(r"(?i)overloaded|rate[ _-]?limit|too many requests|at capacity|high demand|resource[ _]exhausted|(?:error|status|code)\W{1,3}(?:429|503|529)\b").is_match(text)
         && !pattern!(r"(?i)insufficient_quota|credit|billing").is_match(text)
 }
 
@@ -165,6 +202,7 @@ impl Talk {
                 let is_error = line.contains("\"error\"")
                     && line.parse::<Value>().is_ok_and(|message| message["error"].is_object());
                 self.has_refused.store(is_error, Relaxed);
+                self.note_auth_status(&line);
                 stray.0 = 0;
                 return Some(Ok(line));
             }
@@ -174,6 +212,15 @@ impl Talk {
         (stray.0 > MOST_STRAY_LINES).then(|| Err(io::ErrorKind::InvalidData.into()))
     }
 
+    fn note_auth_status(&self, line: &str) {
+        if line.contains(AUTH_STATUS)
+            && let Ok(message) = line.parse::<Value>()
+            && message["method"] == AUTH_STATUS
+        {
+            self.updates.lock().is_subscribed = message["params"]["authStatus"]["kind"] == "account";
+        }
+    }
+
     async fn connect(
         self: Arc<Self>,
         input: ChildStdin,
@@ -181,7 +228,7 @@ impl Talk {
         worker: &Worker,
         prompt: Prompt,
         folder: &Path,
-    ) -> Result<PromptResponse, Error> {
+    ) -> Result<Event, Error> {
         let (sifter, hearer, asker) = (self.clone(), self.clone(), self.clone());
         let outgoing = SinkExt::<String>::sink_map_err(FramedWrite::new(input, LinesCodec::new()), io::Error::other);
         let incoming = FramedRead::new(output, LinesCodec::new_with_max_length(LARGEST_MESSAGE))
@@ -212,12 +259,18 @@ impl Talk {
         self: Arc<Self>,
         request: RequestPermissionRequest,
     ) -> impl Future<Output = RequestPermissionOutcome> {
-        let answer = self.job.ask(Event::Asks(self.updates.lock().asked(&request.tool_call)));
+        let act = self.updates.lock().asked(&request.tool_call);
+        let answer = (!act.is_knowledge_call()).then(|| self.job.ask(Event::Asks(act)));
         async move {
-            let kind = match self.job.interrupted.run_until_cancelled(answer).await {
-                Some(Ok(true)) => Some(PermissionOptionKind::AllowOnce),
-                Some(Ok(false)) => Some(PermissionOptionKind::RejectOnce),
-                _ => None,
+            let is_allowed = match answer {
+                Some(answer) => self.job.interrupted.run_until_cancelled(answer).await.and_then(Result::ok),
+                None => Some(true),
+            };
+            self.was_rejected.store(is_allowed == Some(false), Relaxed);
+            let kind = match is_allowed {
+                Some(true) => Some(PermissionOptionKind::AllowOnce),
+                Some(false) => Some(PermissionOptionKind::RejectOnce),
+                None => None,
             };
             let chosen = request.options.into_iter().find(|option| Some(option.kind) == kind);
             chosen.map_or(RequestPermissionOutcome::Cancelled, |option| {
@@ -226,83 +279,74 @@ impl Talk {
         }
     }
 
+    /// Returns the job's last event.
     async fn prompt(
         &self,
         engine: ConnectionTo<Agent>,
         worker: &Worker,
         prompt: Prompt,
         folder: &Path,
-    ) -> Result<PromptResponse, Error> {
-        let able =
-            engine.send_request(InitializeRequest::new(ProtocolVersion::V1)).block_task().await?.agent_capabilities;
-        let servers: Vec<McpServer> =
-            knowledge(worker, prompt.knowledge, able.mcp_capabilities.http).into_iter().collect();
-        let resumed = match prompt.session.map(SessionId::new) {
-            Some(id) if able.session_capabilities.resume.is_some() => {
-                let request = ResumeSessionRequest::new(id.clone(), folder).mcp_servers(servers.clone());
-                engine.send_request(request).block_task().await.ok().map(|_| id)
-            }
-            Some(id) if able.load_session => {
-                let request = LoadSessionRequest::new(id.clone(), folder).mcp_servers(servers.clone());
-                engine.send_request(request).block_task().await.ok().map(|_| id)
-            }
-            _ => None,
-        };
-        let (session, words) = match resumed {
-            Some(session) => (session, prompt.news),
-            None => (
-                engine.send_request(NewSessionRequest::new(folder).mcp_servers(servers)).block_task().await?.session_id,
-                prompt.whole,
-            ),
-        };
-        self.job.push(Event::Session(session.to_string()));
+    ) -> Result<Event, Error> {
+        let greeting = engine.send_request(InitializeRequest::new(ProtocolVersion::V1)).block_task().await?;
+        let capabilities = greeting.agent_capabilities;
+        let adapter = greeting.agent_info.and_then(|info| Adapter::named(&info.name));
+        let adapter = adapter.unwrap_or(Adapter::Other);
+        let knowledge = session::knowledge(worker, prompt.knowledge, capabilities.mcp_capabilities.http);
+        self.updates.lock().adapter = adapter;
+        self.updates.lock().has_knowledge = knowledge.is_some();
+
+        let earlier = prompt.session.map(SessionId::new);
+        let session = Session::open(&engine, &capabilities, earlier, folder, knowledge.into_iter().collect()).await?;
+        if let Some(mode) = self.config.mode.as_deref().or(adapter.asking_mode())
+            && let Err(error) = session.set_mode(&engine, mode).await
+        {
+            return Ok(broke(Mishap::WrongMode, &format!("{mode}: {}", error.message)));
+        }
+        self.job.push(Event::Session(session.id.to_string()));
         self.is_prompted.store(true, Relaxed);
-        let mut answer = std::pin::pin!(
-            engine
-                .send_request(PromptRequest::new(session.clone(), vec![ContentBlock::Text(TextContent::new(words))]))
-                .block_task()
-        );
+
+        let words = if session.is_resumed { prompt.news } else { prompt.whole };
+        let mut answer = self.turn(&engine, &session.id, &words).await;
+        // Codex keeps the key that it first signed in with, which may since have been replaced.
+        let is_signed_out = answer.as_ref().is_err_and(|error| error.code == ErrorCode::AuthRequired);
+        if is_signed_out && let Some(method) = adapter.key_method(&self.config) {
+            engine.send_request(AuthenticateRequest::new(method)).block_task().await?;
+            answer = self.turn(&engine, &session.id, &words).await;
+        }
+        Ok(self.ended(answer?, folder))
+    }
+
+    async fn turn(
+        &self,
+        engine: &ConnectionTo<Agent>,
+        session: &SessionId,
+        words: &str,
+    ) -> Result<PromptResponse, Error> {
+        let request = PromptRequest::new(session.clone(), vec![ContentBlock::Text(TextContent::new(words))]);
+        let mut answer = std::pin::pin!(engine.send_request(request).block_task());
         if let Some(answer) = self.job.interrupted.run_until_cancelled(&mut answer).await {
             return answer;
         }
-        engine.send_notification(CancelNotification::new(session))?;
+        engine.send_notification(CancelNotification::new(session.clone()))?;
         let answer = tokio::time::timeout(SECOND * 10, answer).await.ok().and_then(Result::ok);
         Ok(answer.unwrap_or(PromptResponse::new(StopReason::Cancelled)))
     }
 
-    fn ended(&self, answer: PromptResponse, files: Vec<(String, Moment)>) -> Event {
-        if !matches!(answer.stop_reason, StopReason::EndTurn | StopReason::Cancelled) {
-            return Event::Broke {
-                mishap: Mishap::Refused,
-                detail: json!(answer.stop_reason).as_str().unwrap_or_default().into(),
-            };
-        }
-        let count = |tokens: Option<u64>| tokens.unwrap_or(0).min(1 << 40) as i64;
-        let tokens = answer.usage.map(|usage| Tokens {
-            input: count(Some(usage.input_tokens)),
-            output: count(Some(usage.output_tokens)),
-            cache_read: count(usage.cached_read_tokens),
-            cache_write: count(usage.cached_write_tokens),
-            reasoning: count(usage.thought_tokens),
-        });
-        Event::Ended { text: self.updates.lock().said.trim().into(), tokens, files }
+    fn ended(&self, answer: PromptResponse, folder: &Path) -> Event {
+        let updates = self.updates.lock();
+        let said = updates.said.trim();
+        // After either of these the hub has more to tell the engine, so the task goes on.
+        let was_stopped = self.job.interrupted.is_cancelled() || self.was_rejected.load(Relaxed);
+        let text = match answer.stop_reason {
+            StopReason::EndTurn if updates.has_failed => return broke(mishap_in(said), said),
+            StopReason::EndTurn => said,
+            StopReason::Cancelled if was_stopped => "",
+            StopReason::Refusal => return broke(Mishap::Refused, if said.is_empty() { "refusal" } else { said }),
+            reason => return broke(Mishap::Cut, json!(reason).as_str().unwrap_or_default()),
+        };
+        let tokens = answer.usage.map(|usage| updates.adapter.tokens(&usage));
+        Event::Ended { text: text.into(), tokens, files: left_in_outbox(folder) }
     }
-}
-
-/// An engine that cannot reach a server over HTTP gets the bridge.
-fn knowledge(worker: &Worker, access: Option<(String, String)>, speaks_http: bool) -> Option<McpServer> {
-    let (path, key) = access?;
-    let url = worker.hub.lock().as_ref()?.join(&path).ok()?.to_string();
-    Some(match speaks_http {
-        true => McpServer::Http(
-            McpServerHttp::new(SERVER, url).headers(vec![HttpHeader::new("Authorization", format!("Bearer {key}"))]),
-        ),
-        false => {
-            let bridge =
-                McpServerStdio::new(SERVER, &worker.config.program).args(vec!["mcp".into(), "--url".into(), url]);
-            McpServer::Stdio(bridge.env(vec![EnvVariable::new("ADJUTANT_MCP_KEY", key)]))
-        }
-    })
 }
 
 /// Each with when it was last changed.

@@ -2,11 +2,13 @@
 //! included, and the hub reaches it over a [`Link`].
 
 mod acp;
+mod adapter;
 pub mod containers;
 mod facts;
 mod journal;
 mod link;
 pub mod protocol;
+mod session;
 mod station;
 mod updates;
 mod worker;
@@ -16,6 +18,7 @@ pub use self::{
     facts::Facts,
     link::{Away, Link, Links},
     station::Station,
+    updates::KNOWLEDGE_TOOLS,
     worker::Worker,
     workspace::Workspace,
 };

@@ -12,7 +12,7 @@ use crate::{
 };
 
 /// It grows with any change that the other side could not read.
-pub const VERSION: u32 = 2;
+pub const VERSION: u32 = 3;
 pub const VERSION_HEADER: &str = "adjutant-link";
 pub const JOIN_HEADER: &str = "adjutant-join";
 /// A node pings this often, and either side gives up a link that has been silent for three times as long.
@@ -165,7 +165,17 @@ pub struct Act {
     pub is_confined: bool,
 }
 
-text_enum! { pub enum Mishap { Missing, SignedOut, Hung, Crashed, Rubbish, Busy, Refused } }
+text_enum! {
+    pub enum Mishap {
+        Missing, SignedOut, Hung, Crashed, Rubbish, Busy, Refused,
+        /// Its turn ended before its answer did.
+        Cut,
+        /// It would not enter the mode in which it asks.
+        WrongMode,
+        /// The workspace holds settings for it, and they were not approved.
+        Untrusted,
+    }
+}
 
 impl Event {
     pub fn is_last(&self) -> bool {

@@ -5,27 +5,55 @@ use std::{
     path::{Component, Path, PathBuf},
 };
 
-use agent_client_protocol::v1::schema::{ContentBlock, ContentChunk, SessionUpdate, ToolCallUpdate};
+use agent_client_protocol::v1::schema::{ContentBlock, ContentChunk, SessionUpdate, ToolCallUpdate, UsageUpdate};
 use serde_json::{Value, json};
 
-use super::protocol::{Act, Event};
+use super::{
+    adapter::Adapter,
+    protocol::{Act, Event},
+};
 use crate::text;
 
 /// What the hub's MCP server is called in a session.
 pub const SERVER: &str = "adjutant";
+/// The tools of that server. OpenCode joins a server's name and a tool's with `_`, so only the whole name is telling.
+pub const KNOWLEDGE_TOOLS: &str = "search_knowledge find list_pages get_document list_documents list_templates get_template list_tasks get_task \
+    get_proposed_change create_page update_page rename_page move_page delete_page create_task update_task \
+    set_task_status delete_task";
+/// An act's tool when the hub has none like it.
+const OTHER: &str = "other";
 const LONGEST_TEXT: usize = 100_000;
 const LONGEST_OUTPUT: usize = 8_000;
+const MAX_TARGET: usize = 20_000;
 
 pub struct Updates {
     folder: PathBuf,
+    pub adapter: Adapter,
     pub said: String,
+    /// The engine was given the hub's MCP server.
+    pub has_knowledge: bool,
+    /// It is signed in with a subscription, so the cost that it reports is only what the API would have charged.
+    pub is_subscribed: bool,
+    /// It has gone past what its subscription includes, which is paid for.
+    is_in_overage: bool,
+    /// Codex reports an error of its provider as a status and a message, and then ends its turn as usual.
+    pub has_failed: bool,
     /// Each unfinished call, with every update laid over it.
     calls: HashMap<String, Value>,
 }
 
 impl Updates {
-    pub fn new(folder: PathBuf) -> Updates {
-        Updates { folder, said: String::new(), calls: HashMap::new() }
+    pub fn new(folder: PathBuf, adapter: Adapter) -> Updates {
+        Updates {
+            folder,
+            adapter,
+            said: String::new(),
+            has_knowledge: false,
+            is_subscribed: false,
+            is_in_overage: false,
+            has_failed: false,
+            calls: HashMap::new(),
+        }
     }
 
     pub fn is_in_a_call(&self) -> bool {
@@ -38,11 +66,17 @@ impl Updates {
                 self.said += text::head(&piece.text, LONGEST_TEXT.saturating_sub(self.said.len()));
                 return None;
             }
-            SessionUpdate::UsageUpdate(usage) => {
-                return crate::money::from_dollars(usage.cost.filter(|cost| cost.currency == "USD")?.amount)
-                    .map(Event::Spent);
+            SessionUpdate::UsageUpdate(usage) => return self.spent(usage),
+            SessionUpdate::SessionInfoUpdate(info) => {
+                self.note_status(&json!(info.meta));
+                return None;
             }
-            SessionUpdate::ToolCall(call) => json!(call),
+            SessionUpdate::ToolCall(call) => {
+                let fields = json!(call);
+                // A new call inherits nothing from an unfinished one of the same id.
+                self.calls.remove(&fields["toolCallId"].to_string());
+                fields
+            }
             SessionUpdate::ToolCallUpdate(update) => json!(update),
             _ => return None,
         };
@@ -70,6 +104,26 @@ impl Updates {
         })
     }
 
+    fn spent(&mut self, usage: UsageUpdate) -> Option<Event> {
+        self.is_in_overage |= json!(usage.meta)["_claude/rateLimit"]["isUsingOverage"] == true;
+        let cost = usage.cost.filter(|cost| cost.currency == "USD")?;
+        if self.is_subscribed && !self.is_in_overage {
+            return Some(Event::Spent(0));
+        }
+        crate::money::from_dollars(cost.amount).map(Event::Spent)
+    }
+
+    fn note_status(&mut self, meta: &Value) {
+        match meta["codex"]["threadStatus"]["type"].as_str() {
+            Some("systemError") => {
+                self.has_failed = true;
+                self.said.clear();
+            }
+            Some("active") => self.has_failed = false,
+            _ => {}
+        }
+    }
+
     pub fn asked(&mut self, update: &ToolCallUpdate) -> Act {
         let call = self.merged(json!(update));
         self.act(&call)
@@ -80,13 +134,23 @@ impl Updates {
         for (name, value) in
             fields.as_object().into_iter().flatten().filter(|(_, value)| !value.is_null() && **value != json!({}))
         {
-            call[name] = value.clone();
+            match (call[name].as_object_mut(), value.as_object()) {
+                (Some(known), Some(more)) if name == "_meta" => known.extend(more.clone()),
+                _ => call[name] = value.clone(),
+            }
         }
         call.clone()
     }
 
     fn act(&self, call: &Value) -> Act {
         let (input, title) = (&call["rawInput"], call["title"].as_str().unwrap_or_default());
+        let described = if input.is_null() { title.to_owned() } else { format!("{title} {input}") };
+        if let Some((server, tool)) = self.mcp_tool(call) {
+            let name = format!("{server}: {tool}");
+            let target = if title == name { described } else { format!("{name} {described}") };
+            let is_confined = self.has_knowledge && server == SERVER && is_knowledge_tool(tool);
+            return Act { tool: OTHER.into(), target: text::clip(&target, MAX_TARGET).into(), is_confined };
+        }
         let listed = ["locations", "content"]
             .into_iter()
             .flat_map(|name| call[name].as_array())
@@ -102,19 +166,26 @@ impl Updates {
         let (files, is_inside) =
             (paths.iter().map(shown).collect::<Vec<_>>().join("\n"), paths.iter().all(|path| self.holds(path)));
         let words = input["command"].as_array().map(|words| shell_words::join(words.iter().filter_map(Value::as_str)));
-        let (tool, target, is_confined) = match (call["kind"].as_str().unwrap_or("other"), input["url"].as_str()) {
+        let (tool, target, is_confined) = match (call["kind"].as_str().unwrap_or(OTHER), input["url"].as_str()) {
             ("execute", _) => {
                 ("run_command", input["command"].as_str().map(Into::into).or(words).unwrap_or(title.into()), false)
             }
             ("read" | "search", _) if !paths.is_empty() => ("read_file", files, is_inside),
             ("edit" | "delete" | "move", _) if !paths.is_empty() => ("write_file", files, is_inside),
             ("fetch", Some(url)) => ("fetch_url", url.into(), false),
-            (kind, _) => {
-                let is_ours = kind == "other" && title.trim_start_matches("mcp__").starts_with(&format!("{SERVER}_"));
-                (kind, if input.is_null() { title.into() } else { format!("{title} {input}") }, is_ours)
-            }
+            (kind, _) => (kind, described, false),
         };
-        Act { tool: tool.into(), target: text::clip(&target, 20_000).into(), is_confined }
+        Act { tool: tool.into(), target: text::clip(&target, MAX_TARGET).into(), is_confined }
+    }
+
+    /// OpenCode has no field for the server, and titles a call of kind `other` with the tool's own name.
+    fn mcp_tool<'a>(&self, call: &'a Value) -> Option<(&'a str, &'a str)> {
+        if self.adapter != Adapter::OpenCode {
+            return self.adapter.mcp_tool(call);
+        }
+        let (server, tool) = call["title"].as_str()?.split_once('_')?;
+        let kind = call["kind"].as_str().unwrap_or(OTHER);
+        (kind == OTHER && server == SERVER && is_knowledge_tool(tool)).then_some((server, tool))
     }
 
     /// Hidden files and OpenCode's own do not count, since an engine takes its permissions from them.
@@ -126,5 +197,16 @@ impl Updates {
         let is_inside =
             |path: &Path| path.strip_prefix(&self.folder).is_ok_and(|inside| inside.components().all(is_plain));
         is_inside(&path) && real.is_some_and(|real| is_inside(&real))
+    }
+}
+
+fn is_knowledge_tool(name: &str) -> bool {
+    KNOWLEDGE_TOOLS.split_whitespace().any(|tool| tool == name)
+}
+
+impl Act {
+    /// The hub's MCP server puts such a call through the gate and into the audit log itself.
+    pub fn is_knowledge_call(&self) -> bool {
+        self.is_confined && self.tool == OTHER
     }
 }

@@ -9,16 +9,15 @@ use super::{Vars, vars};
 use crate::text;
 
 /// Each is an engine, a program that shows it to be installed, and its command. The first that fits is used.
+/// Without `@latest`, npm settles for whichever old release names the installed Node.js.
 const KNOWN: [(&str, &str, &str); 6] = [
     ("claude", "claude-agent-acp", "claude-agent-acp"),
-    ("claude", "claude", "npx -y @agentclientprotocol/claude-agent-acp"),
+    ("claude", "claude", "npx -y @agentclientprotocol/claude-agent-acp@latest"),
     ("codex", "codex-acp", "codex-acp"),
-    ("codex", "codex", "npx -y @agentclientprotocol/codex-acp"),
+    ("codex", "codex", "npx -y @agentclientprotocol/codex-acp@latest"),
     ("gemini", "gemini", "gemini --acp"),
     ("opencode", "opencode", "opencode acp"),
 ];
-/// OpenCode asks for nothing unless it is told to.
-const OPENCODE_ASKS: &str = r#"{"bash":"ask","edit":"ask","webfetch":"ask","external_directory":"ask"}"#;
 
 #[derive(Clone, Default, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -30,6 +29,8 @@ pub struct EngineConfig {
     pub args: Vec<String>,
     #[serde(default)]
     pub env: BTreeMap<String, String>,
+    /// The ACP session mode, in place of the one in which it asks.
+    pub mode: Option<String>,
     /// Seconds of silence after which it is taken to hang.
     pub patience: Option<u64>,
 }
@@ -60,9 +61,6 @@ pub(super) fn read(home: &Path, vars: &Vars) -> Result<Vec<EngineConfig>> {
             let args = args.split_whitespace().map(Into::into).collect();
             engines.push(EngineConfig { name: name.into(), command: command.into(), args, ..Default::default() });
         }
-    }
-    for engine in engines.iter_mut().filter(|engine| engine.name == "opencode") {
-        engine.env.entry("OPENCODE_PERMISSION".into()).or_insert(OPENCODE_ASKS.into());
     }
     Ok(engines)
 }

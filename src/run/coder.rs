@@ -41,6 +41,7 @@ const SEND_FILE: &str = "send_file";
 const GO_BACK: &str = "[You were cut off. Go on from where you were. The outcome of what you were doing is unknown: \
     check before you repeat it, and do nothing again that is done.]";
 
+const NO_ANSWER: &str = "[Your turn ended with no answer. Finish the work, and say what is done and what is not.]";
 const TRY_AGAIN: &str = "[Your provider was busy. Go on from where you were.]";
 
 #[derive(Clone)]
@@ -69,6 +70,9 @@ pub struct Session {
     /// What was in its outbox at the end of its last turn, and how many new files there were too many.
     outbox: BTreeMap<String, Moment>,
     left_over: usize,
+    /// Its last turn ended with no answer, and it has been asked for one.
+    #[serde(default)]
+    was_silent: bool,
 }
 
 impl Session {
@@ -111,7 +115,7 @@ impl Driver<'_> {
                 link.send(Order::Interrupt(ticket));
             }
             let trouble = self.store(&mut tx, number, event, wait.is_some()).await?;
-            sql!("UPDATE runs SET session = $2 WHERE id = $1", self.run.id, Json(&self.session)).run(&mut tx).await?;
+            self.save_session(&mut tx).await?;
             if let Some((mishap, detail)) = trouble {
                 return self
                     .stop(
@@ -133,6 +137,10 @@ impl Driver<'_> {
                 return flow;
             }
         }
+    }
+
+    async fn save_session(&self, tx: &mut Tx) -> Result<()> {
+        sql!("UPDATE runs SET session = $2 WHERE id = $1", self.run.id, Json(&self.session)).run(tx).await.map(drop)
     }
 
     fn prompt(&self, coder: &Coder) -> Prompt {
@@ -206,7 +214,7 @@ impl Driver<'_> {
         let label = label_of(act);
         match self.session.asked.iter().position(|asked| *asked == text::digest(&label)) {
             Some(at) => drop(self.session.asked.remove(at)),
-            None if act.is_confined && act.tool == "other" => {}
+            None if act.is_knowledge_call() => {}
             None => self.brief.payer.asker.actor.did(tx, audit::Act::Called, &label).await?,
         }
         Ok(())
@@ -274,22 +282,30 @@ impl Driver<'_> {
         Ok(None)
     }
 
-    /// The files of this turn that were sent, and why the others were not.
-    fn sendings(&self) -> (Vec<String>, Vec<String>) {
-        let (mut sent, mut unsent, left_over) = (Vec::new(), Vec::new(), self.session.left_over);
-        for (call, result) in self.transcript.calls().into_iter().filter(|(call, _)| call.name == SEND_FILE) {
-            match result.and_then(|result| result.strip_prefix(ERROR)) {
-                Some(cause) => unsent.push(cause.into()),
-                None => sent.extend(call.arguments["path"].as_str().map(String::from)),
-            }
+    /// Why some of this turn's files were not sent.
+    fn unsent(&self) -> Vec<String> {
+        let sendings = self.transcript.calls().into_iter().filter(|(call, _)| call.name == SEND_FILE);
+        let mut causes: Vec<String> =
+            sendings.filter_map(|(_, result)| result?.strip_prefix(ERROR)).map(String::from).collect();
+        let left_over = self.session.left_over;
+        if left_over > 0 {
+            causes.push(format!(
+                "{left_over} files are over the limit of {MOST_FILES} at a time: pack them in one archive."
+            ));
         }
-        unsent.extend((left_over > 0).then(|| {
-            format!("{left_over} files are over the limit of {MOST_FILES} at a time: pack them in one archive.")
-        }));
-        (sent, unsent)
+        causes
     }
 
-    /// The engine has ended its turn. A detail that has come, or the reason for a refusal, begins another.
+    /// What the engine wrote after its last tool call. What it wrote before that is narration.
+    fn final_words(&self) -> String {
+        let last_reply = self.transcript.entries.iter().rev().find_map(|entry| match &*entry.body {
+            Step::Reply(reply) => Some(reply.text.clone()),
+            _ => None,
+        });
+        last_reply.unwrap_or_default()
+    }
+
+    /// The engine has ended its turn. A detail, the reason for a refusal, or a first empty answer begins another.
     async fn conclude(&mut self) -> Flow {
         self.run.calls_left -= 1;
         let mut tx = self.begin().await?;
@@ -301,16 +317,21 @@ impl Driver<'_> {
             )
             .await?;
         }
-        let (sent, unsent) = self.sendings();
+        let unsent = self.unsent();
         if !unsent.is_empty() {
             let causes = unsent.join(" ");
             let news =
                 format!("[Not all of outbox/ was sent. {causes} Mend that, or say so. Give your whole answer again.]");
             mail::send(&mut tx, &self.run, &news).await?;
         }
+        let answer = self.final_words();
+        let is_silent = answer.is_empty() && mail::unread(&mut tx, &self.run).await?.is_empty();
+        self.session.was_silent = is_silent && !self.session.was_silent;
+        if self.session.was_silent {
+            mail::send(&mut tx, &self.run, NO_ANSWER).await?;
+        }
+        self.save_session(&mut tx).await?;
         let news = mail::deliver(&mut tx, &self.run).await?;
-        let answer =
-            Some(self.transcript.last_words().to_owned()).filter(|words| !words.is_empty()).unwrap_or(sent.join(", "));
         if news.is_empty() {
             return self
                 .stop(tx, if answer.is_empty() { Stop::Failed(Failure::Silent) } else { Stop::Answered(answer) })

@@ -14,11 +14,12 @@ runs() {
     sh -c "$1"
     update '{"sessionUpdate":"tool_call_update","toolCallId":"c","status":"completed"}'
 }
-may() {
+may() { requests '{"toolCallId":"c","kind":"'"$1"'","rawInput":'"$2"'}'; }
+requests() {
     options='[{"optionId":"all","name":"All","kind":"allow_always"},{"optionId":"once","name":"Once","kind":"allow_once"},
         {"optionId":"no","name":"No","kind":"reject_once"}]'
     printf '{"jsonrpc":"2.0","id":7,"method":"session/request_permission","params":{"sessionId":"s1","options":%s,"toolCall":%s}}\n' \
-        "$(echo "$options" | tr -d '\n')" '{"toolCallId":"c","kind":"'"$1"'","rawInput":'"$2"'}'
+        "$(echo "$options" | tr -d '\n')" "$1"
     hears && case $line in *'"once"'*) true ;; *) false ;; esac
 }
 
@@ -27,9 +28,11 @@ echo "A banner, which is passed over"
 while hears; do
     id=$(printf %s "$line" | grep -o '"id":[^,}]*' | head -n 1 | cut -d: -f2)
     case $line in
-    *'"initialize"'*) result '{"protocolVersion":1,"agentCapabilities":{"loadSession":true,"mcpCapabilities":{"http":true}}}' ;;
+    *'"initialize"'*) result '{"protocolVersion":1,"agentInfo":{"name":"'"${NAME:-script}"'","version":"1"},"agentCapabilities":{"loadSession":true,"mcpCapabilities":{"http":true}}}' ;;
     *'"session/new"'*) result '{"sessionId":"s1"}' ;;
     *'"session/load"'*) says "An old message." && result '{}' ;;
+    *'"session/set_mode"'*'"unknown"'*) fails -32602 'No such mode' ;;
+    *'"session/set_mode"'*) result '{}' ;;
     *'"session/prompt"'*)
         # shellcheck source=/dev/null
         . "$PLAYS/$(grep -c '"session/prompt"' "$PLAYS/heard")"

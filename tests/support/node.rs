@@ -107,6 +107,14 @@ impl Engine {
         engine
     }
 
+    /// Changes its entry in `engines.json`. `env.NAME` is what it says that it is.
+    pub fn configure(&self, change: impl FnOnce(&mut Value)) {
+        let path = self.0.with_file_name("engines.json");
+        let mut listed: Value = serde_json::from_slice(&std::fs::read(&path).unwrap()).unwrap();
+        change(listed.as_object_mut().unwrap().values_mut().next().unwrap());
+        std::fs::write(path, listed.to_string()).unwrap();
+    }
+
     /// Lets a script that `awaits` this go on.
     pub fn signal(&self, name: &str) {
         std::fs::write(self.0.join(name), "").unwrap();
