@@ -78,8 +78,7 @@ def main() -> None:
                 rows.setdefault(name, row(name, entry))
     header = [
         f"# Figures from LiteLLM {version}'s model_prices_and_context_window.json (MIT licence, Berri AI).",
-        "# model; US dollars for a million tokens of input, output, cache reads and cache writes; "
-        "context size; longest reply; how it is told to think",
+        "# model; US dollars for a million tokens in, out, cache read, cache write; context; longest reply; thinking",
     ]
     TABLE.write_text("\n".join([*header, *sorted(rows.values()), ""]))
     print(f"{len(rows)} models from LiteLLM {version}")

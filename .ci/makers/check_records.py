@@ -32,7 +32,10 @@ def check_call(method: str, fields: Json) -> None:
 
 def check_request(body: Json) -> None:
     """A compatible server gets back the reasoning fields that it sent itself."""
-    conform(without(body, "reasoning_content", "reasoning_details"), completion_create_params.CompletionCreateParamsStreaming)
+    conform(
+        without(body, "reasoning_content", "reasoning_details"),
+        completion_create_params.CompletionCreateParamsStreaming,
+    )
 
 
 def check(kind: str, value: Any) -> None:

@@ -77,7 +77,9 @@ class OpenAi:
         require(len(functions) <= 128, "too many tools")
         for function in functions:
             check_tool(function["name"], function["parameters"], f"Invalid schema for function '{function['name']}'")
-        return plain(body["model"], [self.read_message(one) for one in body["messages"]], [f["name"] for f in functions])
+        return plain(
+            body["model"], [self.read_message(one) for one in body["messages"]], [f["name"] for f in functions]
+        )
 
     def read_message(self, message: Json) -> Json:
         if message["role"] == "assistant":
@@ -90,7 +92,9 @@ class OpenAi:
 
     def chunk(self, delta: Json, finish_reason: str | None = None, **more: Any) -> Json:
         choices = [{"index": 0, "delta": delta, "finish_reason": finish_reason}]
-        return built(self.chunk_type, id="1", object="chat.completion.chunk", created=1, model="m", choices=choices, **more)
+        return built(
+            self.chunk_type, id="1", object="chat.completion.chunk", created=1, model="m", choices=choices, **more
+        )
 
     def thinking(self, request: Request) -> list[Json]:
         return []
@@ -206,6 +210,8 @@ class OpenRouter(OpenAi):
 
     def thinking(self, request: Request) -> list[Json]:
         detail = {"type": "reasoning.text", "format": "anthropic-claude-v1", "index": 0}
-        deltas: list[Json] = [{"reasoning": half, "reasoning_details": [detail | {"text": half}]} for half in halves(THOUGHT)]
+        deltas: list[Json] = [
+            {"reasoning": half, "reasoning_details": [detail | {"text": half}]} for half in halves(THOUGHT)
+        ]
         signed = self.binding(request.body, len(request.body["messages"]))
         return [self.chunk(delta) for delta in [*deltas, {"reasoning_details": [detail | {"signature": signed}]}]]

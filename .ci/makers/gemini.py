@@ -44,7 +44,9 @@ def event(parts: list[Json], **more: object) -> Json:
 class Gemini:
     def models(self, request: Request) -> Json:
         def model(name: str, method: str) -> Json:
-            listed = built(types.Model, name=f"models/{name}", input_token_limit=500_000, output_token_limit=64_000, thinking=True)
+            listed = built(
+                types.Model, name=f"models/{name}", input_token_limit=500_000, output_token_limit=64_000, thinking=True
+            )
             # The SDK renames this field when it reads the list.
             return listed | {"supportedGenerationMethods": [method]}
 
@@ -67,24 +69,33 @@ class Gemini:
         messages: list[Json] = [{"role": "system", "content": body["systemInstruction"]["parts"][0]["text"]}]
         for content in body["contents"]:
             require(content["parts"], "contents.parts must not be empty")
-            messages += [self.read_reply(content)] if content["role"] == "model" else self.read_user(content, messages[-1])
+            messages += (
+                [self.read_reply(content)] if content["role"] == "model" else self.read_user(content, messages[-1])
+            )
         return plain(found[1] if found else "", messages, [declaration["name"] for declaration in declarations])
 
     def read_reply(self, content: Json) -> Json:
         signatures = [(part, part["thoughtSignature"]) for part in content["parts"] if "thoughtSignature" in part]
         for part, signature in signatures:
-            require(signature == FOREIGN or base64.b64decode(signature) == signed_for(part), "Corrupted thought signature")
+            require(
+                signature == FOREIGN or base64.b64decode(signature) == signed_for(part), "Corrupted thought signature"
+            )
         parts = [part for part in content["parts"] if "functionCall" in part]
         require(not parts or "thoughtSignature" in parts[0], "Function call is missing a thought_signature")
         calls = [part["functionCall"] for part in parts]
         text = "".join(part.get("text", "") for part in content["parts"])
         thinking = {"thought": True} if any(signature != FOREIGN for _, signature in signatures) else {}
-        return plain_assistant(text, [Call(call["id"], call["name"], json.dumps(call["args"])) for call in calls]) | thinking
+        return (
+            plain_assistant(text, [Call(call["id"], call["name"], json.dumps(call["args"])) for call in calls])
+            | thinking
+        )
 
     def read_user(self, content: Json, previous: Json) -> list[Json]:
         responses = [part["functionResponse"] for part in content["parts"] if "functionResponse" in part]
         asked = [call["function"]["name"] for call in previous.get("tool_calls", [])]
-        require([response["name"] for response in responses] == asked, "each function call needs its response, in order")
+        require(
+            [response["name"] for response in responses] == asked, "each function call needs its response, in order"
+        )
         results = [plain_result(response["id"], response["response"]["output"]) for response in responses]
         pictures = [part["inlineData"]["data"] for part in content["parts"] if "inlineData" in part]
         return results or [plain_user("".join(part.get("text", "") for part in content["parts"]), pictures)]
@@ -98,8 +109,12 @@ class Gemini:
         }
         counted = built(types.GenerateContentResponse, usage_metadata=usage)
         if reply.ending == "content_filter":
-            return [built(types.GenerateContentResponse, prompt_feedback={"block_reason": "PROHIBITED_CONTENT"}) | counted]
-        calls: list[Json] = [{"functionCall": {"id": c.id, "name": c.name, "args": arguments_of(c)}} for c in reply.calls]
+            return [
+                built(types.GenerateContentResponse, prompt_feedback={"block_reason": "PROHIBITED_CONTENT"}) | counted
+            ]
+        calls: list[Json] = [
+            {"functionCall": {"id": c.id, "name": c.name, "args": arguments_of(c)}} for c in reply.calls
+        ]
         last = calls or [{"text": ""}]
         last[0]["thoughtSignature"] = signed_for(last[0])
         ending = {"finish_reason": ENDINGS[reply.ending]} if reply.ending else {}

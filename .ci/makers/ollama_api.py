@@ -28,7 +28,9 @@ def event(message: Json, **more: object) -> Json:
 class Ollama:
     def models(self, request: Request) -> Json:
         if request.path == "api/show":
-            return built(types.ShowResponse, model_info={"general.architecture": "qwen", "qwen.context_length": 262_144})
+            return built(
+                types.ShowResponse, model_info={"general.architecture": "qwen", "qwen.context_length": 262_144}
+            )
         # The SDK reads `model`; the server sends `name` too.
         return {"models": [built(types.ListResponse.Model, model="qwen-next:8b") | {"name": "qwen-next:8b"}]}
 
@@ -39,7 +41,9 @@ class Ollama:
         # The server has `truncate`, which the SDK has not taken up.
         require(set(body) <= {*types.ChatRequest.model_fields, "truncate"}, "an unknown field")
         require(set(body["options"]) <= set(types.Options.model_fields), "an unknown option")
-        require("num_ctx" in body["options"] and body.get("truncate") is False, "old messages would be dropped silently")
+        require(
+            "num_ctx" in body["options"] and body.get("truncate") is False, "old messages would be dropped silently"
+        )
         functions = [tool["function"] for tool in body.get("tools", [])]
         for function in functions:
             # Ollama does not say which tool it means.

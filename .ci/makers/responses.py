@@ -24,9 +24,16 @@ INCOMPLETE = {"length": "max_output_tokens", "content_filter": "content_filter"}
 
 def openai_models() -> Json:
     def model(name: str, created: int, shutdown_date: str | None = None) -> Json:
-        return built(types.Model, id=name, created=created, object="model", owned_by="system", shutdown_date=shutdown_date)
+        return built(
+            types.Model, id=name, created=created, object="model", owned_by="system", shutdown_date=shutdown_date
+        )
 
-    listed = [model("gpt-5", 1, "2020-12-11"), model("gpt-next", 3), model("whisper-1", 2), model("text-embedding-3", 4)]
+    listed = [
+        model("gpt-5", 1, "2020-12-11"),
+        model("gpt-next", 3),
+        model("whisper-1", 2),
+        model("text-embedding-3", 4),
+    ]
     return {"object": "list", "data": listed}
 
 
@@ -70,7 +77,9 @@ class Responses:
             reply["thought"] = True
         elif kind == "function_call":
             require(len(item["call_id"]) <= 64, "call_id is too long")
-            reply["tool_calls"] += plain_assistant("", [Call(item["call_id"], item["name"], item["arguments"])])["tool_calls"]
+            reply["tool_calls"] += plain_assistant("", [Call(item["call_id"], item["name"], item["arguments"])])[
+                "tool_calls"
+            ]
         else:
             require("phase" in item or "thought" not in reply, "the phase of this model's own message was dropped")
             reply["content"] += item["content"]
@@ -91,7 +100,9 @@ class Responses:
             place = {"output_index": index, "item_id": "item"}
             events.append({"type": "response.output_item.added", "output_index": index, "item": self.begun(item)})
             for half in halves(reply.text if item["type"] == "message" else ""):
-                events.append({"type": "response.output_text.delta", "delta": half, "content_index": 0, "logprobs": []} | place)
+                events.append(
+                    {"type": "response.output_text.delta", "delta": half, "content_index": 0, "logprobs": []} | place
+                )
             for half in halves(item.get("arguments", "")):
                 events.append({"type": "response.function_call_arguments.delta", "delta": half} | place)
             events.append({"type": "response.output_item.done", "output_index": index, "item": item})

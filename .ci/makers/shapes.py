@@ -69,7 +69,7 @@ def fields_of(hint: Any) -> Json:
 
 def is_required(owner: Any, name: str) -> bool:
     """An annotation that is evaluated late does not reach `__required_keys__`."""
-    origin = typing_extensions.get_origin(fields_of(owner)[name])
+    origin: Any = typing_extensions.get_origin(fields_of(owner)[name])
     if origin in (typing_extensions.Required, typing_extensions.NotRequired):
         return origin is typing_extensions.Required
     return name in owner.__required_keys__
