@@ -140,7 +140,10 @@ fn a_file_that_cannot_be_read_still_reaches_the_task_that_its_caption_asks_for()
     let owner = hub.owner();
     for (task, (kind, name)) in (1..).zip([("document", "a.csv"), ("document", "a.pdf"), ("audio", "a.mp3")]) {
         let mut file = owner.file(name, b"\xcf\xf0");
-        (file["duration"], file["mime_type"]) = (1.into(), "application/octet-stream".into());
+        file["mime_type"] = "application/octet-stream".into();
+        if kind == "audio" {
+            file["duration"] = 1.into();
+        }
         owner.posts(json!({ kind: file, "caption": "/task convert this" }));
         assert_eq!(
             std::fs::read(hub.config().home.join(format!("workspaces/{task}/{task}-{name}"))).unwrap(),
