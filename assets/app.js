@@ -1,7 +1,9 @@
 // Everything here is an addition: each page works without it.
 
+import { keepDrafts } from "./drafts.js";
 import { listenToKeys } from "./keys.js";
 import { stayLive } from "./live.js";
+import { followTicks } from "./ticks.js";
 
 /** Opened as a Mini App, the page is given Telegram's signed data after the `#`. */
 function signInFromTelegram() {
@@ -11,31 +13,18 @@ function signInFromTelegram() {
   /** @type {Window & {TelegramWebviewProxy?: {postEvent(name: string, data: string): void}}} */
   const host = window;
   host.TelegramWebviewProxy?.postEvent("web_app_expand", "{}");
-  if (data) history.replaceState(null, "", location.pathname);
+  if (data) history.replaceState(null, "", location.pathname + location.search);
   if (data && form instanceof HTMLFormElement && field instanceof HTMLInputElement) {
     field.value = data;
     form.submit();
   }
 }
 
-/**
- * The hub accepts a change with all that it needs, so the ticks show that beforehand.
- * @param {HTMLInputElement} box
- */
-function followNeeds(box) {
-  const needs = (/** @type {HTMLInputElement} */ one, /** @type {HTMLInputElement} */ other) => one.dataset.needs?.split(" ").includes(other.value);
-  for (const other of box.form?.querySelectorAll("input") ?? []) {
-    if (other.name === "take" && other.checked !== box.checked && (box.checked ? needs(box, other) : needs(other, box))) {
-      other.checked = box.checked;
-      followNeeds(other);
-    }
-  }
-}
-
-document.addEventListener("change", ({ target }) => target instanceof HTMLInputElement && target.name === "take" && followNeeds(target));
 document.body.classList.add("with-scripts");
 signInFromTelegram();
 if (document.querySelector("#marks")) {
+  keepDrafts();
+  followTicks();
   listenToKeys();
   stayLive();
 }

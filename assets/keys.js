@@ -1,6 +1,8 @@
 // The keyboard. A key presses the same button that a thumb would, so it can do nothing that the page does not offer.
 
+import { restoreDrafts } from "./drafts.js";
 import { read, refresh } from "./live.js";
+import { restoreTicks } from "./ticks.js";
 
 const root = document.body.dataset.root ?? "/";
 
@@ -31,12 +33,15 @@ function move(by) {
 /** Shows the chosen row's card inside it. */
 async function preview() {
   const id = one(".selected")?.dataset.id;
-  const card = id && (await read(`${root}decisions/${id}`))?.querySelector(".card");
+  const link = one(".selected > a")?.getAttribute("href");
+  const card = link && (await read(link))?.querySelector(".card");
   // The list may have been drawn again meanwhile.
   const row = one(`.selected[data-id="${id}"]`);
   if (!card || !row || one(".card", row)) return;
   all("[data-live]", card).forEach((part) => part.removeAttribute("id"));
   row.append(card);
+  restoreDrafts(card);
+  restoreTicks(card);
   card.scrollIntoView({ block: "nearest" });
 }
 
@@ -47,7 +52,7 @@ async function press(act) {
     // Nothing is approved unseen.
     if (act === "approve") return;
   }
-  const buttons = all(`.card:not([inert]) [data-act=${act}]`);
+  const buttons = all(`.card [data-act=${act}]`);
   const panel = buttons[0]?.closest("details");
   if (buttons.length > 1 || buttons[0]?.tagName === "SUMMARY") {
     panel?.setAttribute("open", "");
@@ -55,10 +60,14 @@ async function press(act) {
   } else buttons[0]?.click();
 }
 
+/** It is sent as a form, so that the hub's answer is shown, a refusal too. */
 function undo() {
   const { action, fields } = JSON.parse(sessionStorage.getItem("undo") ?? "{}");
   sessionStorage.removeItem("undo");
-  if (action) fetch(action, { method: "POST", body: new URLSearchParams(fields) }).then(() => location.assign(`${root}decisions`));
+  if (!action) return;
+  const form = Object.assign(document.createElement("form"), { method: "post", action, hidden: true });
+  for (const [name, value] of fields) form.append(Object.assign(document.createElement("input"), { name, value }));
+  document.body.appendChild(form).submit();
 }
 
 function close() {
@@ -72,25 +81,55 @@ function close() {
 /** @param {string} id */
 const show = (id) => dialogs().forEach((dialog) => (dialog.id === id ? dialog.showModal() : dialog.close()));
 
+/** @typedef {{label: string, run?: () => unknown}} Choice */
+
+/** @param {Choice[]} choices */
+function drawChoices(choices) {
+  const rows = choices.map(({ label, run }) => {
+    const row = document.createElement("li");
+    const button = row.appendChild(Object.assign(document.createElement("button"), { textContent: label }));
+    button.addEventListener("click", () => {
+      show("");
+      run?.();
+    });
+    return row;
+  });
+  one("#palette ul")?.replaceChildren(...rows);
+}
+
+/**
+ * The hub searches every entry, on whatever page of whatever list it is.
+ * @param {string} words
+ * @returns {Promise<Choice[]>}
+ */
+async function findEntries(words) {
+  const page = await read(`${root}decisions?${new URLSearchParams({ view: "all", q: words })}`).catch(() => null);
+  return [...(page?.querySelectorAll(".row > a") ?? [])].map((link) => ({
+    label: `#${link.parentElement?.dataset.id} ${link.querySelector("strong")?.textContent}`,
+    run: () => location.assign(link.getAttribute("href")?.split("?")[0] ?? ""),
+  }));
+}
+
+/** How long typing has to pause before the hub is asked. */
+const TYPING_MS = 150;
+
 function palette() {
   const input = document.querySelector("#palette input");
   if (!(input instanceof HTMLInputElement)) return;
-  const choices = [
+  const commands = [
     ...all("#help li").map((row) => ({ label: row.firstChild?.textContent ?? "", run: ACTIONS[row.dataset.action ?? ""]?.[1] })),
-    ...all(".tabs a, .row strong").map((link) => ({ label: link.textContent ?? "", run: () => link.click() })),
+    ...all(".tabs a").map((link) => ({ label: link.textContent ?? "", run: () => link.click() })),
   ];
   const draw = () => {
-    const found = choices.filter(({ label }) => label.toLowerCase().includes(input.value.trim().toLowerCase()));
-    const rows = found.slice(0, 12).map(({ label, run }) => {
-      const row = document.createElement("li");
-      const button = row.appendChild(Object.assign(document.createElement("button"), { textContent: label }));
-      button.addEventListener("click", () => {
-        show("");
-        run?.();
-      });
-      return row;
-    });
-    one("#palette ul")?.replaceChildren(...rows);
+    const words = input.value.trim();
+    const isCurrent = () => words === input.value.trim();
+    const found = commands.filter(({ label }) => label.toLowerCase().includes(words.toLowerCase())).slice(0, 12);
+    drawChoices(found);
+    setTimeout(async () => {
+      if (!words || !isCurrent()) return;
+      const entries = await findEntries(words);
+      if (isCurrent()) drawChoices([...found, ...entries]);
+    }, TYPING_MS);
   };
   Object.assign(input, { value: "", oninput: draw });
   draw();

@@ -1,13 +1,18 @@
 // Keeps a page as the hub would draw it now, without touching what a person is in the middle of.
 
+import { restoreDrafts } from "./drafts.js";
+import { restoreTicks } from "./ticks.js";
+
 /** @typedef {{pressing: number}} Marks */
 
 const root = document.body.dataset.root ?? "/";
 /** A form that was refused is shown at the address that it was sent to. */
-const here = location.pathname.replace(/(\/(?:decisions|proposals)\/\d+)\/(?!changes).*/, "$1");
+const here = location.pathname.replace(/(\/(?:decisions|proposals)\/\d+)\/(?!changes|revert).*/, "$1");
 const query = new URLSearchParams(location.search);
-query.delete("done");
-query.delete("undo");
+for (const once of ["done", "undo", "saved", "changed"]) query.delete(once);
+// The address says which edition of a card has been read, so that neither a refresh nor a reload passes a newer off as that.
+const seen = document.querySelector("main > .card")?.getAttribute("data-seen");
+if (seen) query.set("seen", seen);
 const address = `${here}?${query}`.replace(/\?$/, "");
 
 /** @param {string} path */
@@ -18,22 +23,23 @@ export async function read(path) {
 }
 
 /**
- * A card that has changed under the reader says so, and cannot be pressed for a moment. What was unticked stays so.
+ * What was typed, unticked or opened stays so, and the cursor stays in the reason.
  * @param {HTMLElement} old
  * @param {HTMLElement} fresh
  */
 function replaceCard(old, fresh) {
-  const problem = fresh.querySelector(".problem");
-  if (problem instanceof HTMLElement && old.dataset.revision !== fresh.dataset.revision) {
-    problem.textContent = problem.dataset.revised ?? "";
-    problem.hidden = false;
-    fresh.inert = true;
-    setTimeout(() => (fresh.inert = false), 1500);
-  }
-  for (const box of old.querySelectorAll("[name=take]:not(:checked, :disabled)")) {
-    fresh.querySelector(`[name=take][value="${box.getAttribute("value")}"]`)?.removeAttribute("checked");
+  const [typed, field] = [old, fresh].map((card) => card.querySelector("textarea"));
+  const isTyping = typed === document.activeElement;
+  for (const panel of old.querySelectorAll("[data-panel][open]")) {
+    fresh.querySelector(`[data-panel="${panel.getAttribute("data-panel")}"]`)?.setAttribute("open", "");
   }
   old.replaceWith(fresh);
+  restoreDrafts(fresh);
+  restoreTicks(fresh, old);
+  if (!typed || !field) return;
+  field.value = typed.value;
+  field.setSelectionRange(typed.selectionStart, typed.selectionEnd);
+  if (isTyping) field.focus({ preventScroll: true });
 }
 
 /** @param {Document} page */
@@ -49,7 +55,7 @@ function apply(page) {
     if (old?.innerHTML !== part.innerHTML) old?.replaceWith(part);
   }
   if (!(selected instanceof HTMLElement) || selected.isConnected) return;
-  // The chosen row keeps its preview, and what was typed in it, unless its entry has changed.
+  // The chosen row keeps its preview, unless its entry has changed. What was typed in it is kept as a draft.
   const row = document.querySelector(`.row[data-id="${selected.dataset.id}"]`);
   const preview = selected.querySelector(".card");
   row?.classList.add("selected");
@@ -139,7 +145,7 @@ export function stayLive() {
     if (source) listen();
     if (!document.hidden && (!isHeard || ++ticks % 6 === 0)) refresh();
   }, 5000);
-  if (query.toString() !== location.search.slice(1) || here !== location.pathname) history.replaceState(null, "", address);
+  if (query.toString() !== location.search.slice(1) || here !== location.pathname) history.replaceState(null, "", address + location.hash);
   listen();
   offerAlerts();
 }

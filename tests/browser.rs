@@ -141,6 +141,7 @@ fn what_cannot_be_undone_takes_the_agents_name_from_the_keyboard_too() {
     chromium.opens(&format!("/decisions/{id}"));
     chromium.types("aaa\n");
     chromium.sees("To approve it, type “deployer”");
+    chromium.sees("“aa” is not the agent’s name");
     chromium.types("adeployer\n");
 
     chromium.sees("Approved by Olga");
@@ -162,12 +163,12 @@ fn every_window_follows_the_queue() {
     chromium.until("document.title.startsWith('(2) ')");
     assert_eq!(chromium.finds("document.activeElement.value"), "half a thought");
     agent.asks("Ship 2.0", json!({ "dedupKey": "ship" }));
-    chromium.sees("The request has just changed");
+    chromium.sees("This request has changed");
     chromium.goes_to(&windows[0]);
     chromium.sees("Ship 2.0");
 
     chromium.goes_to(&card);
-    chromium.until("!document.querySelector('.card').inert");
+    chromium.clicks("[data-act=acknowledge]");
     chromium.clicks("[data-act=approve]");
     chromium.goes_to(&windows[3]);
     chromium.until("document.title.startsWith('(1) ') && !document.body.innerText.includes('Ship')");

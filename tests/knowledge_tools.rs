@@ -120,6 +120,7 @@ fn amending_leaves_one_change_that_only_its_author_reads() {
     assert!(browser.queue().is_empty());
 
     editor.replaces(releases, "Tuesdays", "Fridays");
+    browser.does(browser.first(), "hide", &[]);
     editor.replaces(releases, "Fridays", "Mondays");
     let card = browser.card(browser.first());
     assert_eq!(
@@ -156,6 +157,7 @@ fn a_wrong_call_says_what_to_do_and_proposes_nothing() {
         ("update_page", json!({ "id": releases, "content": "All new." }), "before you replace"),
         ("update_page", json!({ "id": releases }), "give either"),
         ("create_page", json!({ "title": "Big", "content": "word ".repeat(100_000) }), "Split it"),
+        ("update_page", json!({ "id": releases, "tags": vec!["tag"; 31] }), "up to 30 tags"),
         ("move_page", json!({ "id": releases, "parent_id": 3 }), "parent_id"),
         ("accept_proposal", json!({}), "create_page"),
     ] {

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use crate::{
     knowledge_tools::hub_with_pages,
-    support::{has, lacks, seeded},
+    support::{Answer, TestHub, calls, has, lacks, says, seeded},
 };
 
 #[test]
@@ -107,7 +107,9 @@ fn people_roll_back_restore_from_the_bin_and_revert() {
     editor.replaces(page, "Fridays", "Sundays");
     browser.accepts(browser.first());
 
-    has(browser.submits(&browser.card(first).form("revert")).text("main"), "nothing was reverted");
+    let blocked = browser.opens(&format!("/proposals/{first}/revert"));
+    has(blocked.text(".problem"), "nothing was reverted");
+    assert!(blocked.texts("main form").is_empty());
     browser.submits(&browser.opens(&format!("/pages/{page}?version=1")).form("restore"));
     assert_eq!(hub.base(), before);
 
@@ -155,7 +157,7 @@ fn neither_a_second_window_nor_an_amendment_erases_someones_edit() {
 
     rewrite().unwrap();
     let editing = browser.opens(&format!("/proposals/2/changes/{page}"));
-    let text = editing.text("textarea").replace("red", "blue");
+    let text = editing.raw("textarea").replace("red", "blue");
     browser.submits(&editing.form("changes").with("title", "Releases").with("content", text));
     has(rewrite().unwrap_err(), "The reviewer has edited");
 
@@ -175,6 +177,142 @@ fn a_deletion_takes_the_mending_of_its_links_along_and_strands_what_was_to_stand
 
     has(hub.content("Handbook"), "the wall");
     has(other.calls("get_proposed_change", json!({})), "stale: its place in the tree");
+}
+
+#[test]
+fn what_was_unticked_stays_so_through_a_refusal_and_amendments() {
+    let hub = hub_with_pages();
+    let (editor, browser, leave) = (hub.editor(), hub.browser(), hub.item("Отпуска").0);
+    let ticked = |card: &Answer| card.texts(".head:has([checked]) strong");
+    editor.calls("delete_page", json!({ "id": leave }));
+    let tea = editor.proposes("create_page", json!({ "title": "Tea", "content": "" }));
+    let coffee = editor.proposes("create_page", json!({ "title": "Coffee", "content": "" }));
+    let card = browser.card(1);
+    editor.calls("create_page", json!({ "title": "Green", "content": "", "parent": tea }));
+
+    let refused = browser.takes(&card, &[coffee]);
+
+    assert_eq!((refused.status, ticked(&refused)), (409, vec!["Coffee".to_owned()]));
+    assert!(refused.texts("[data-act=approve]").is_empty());
+    hub.restart();
+    let card = browser.opens(&refused.attributes("[data-act=acknowledge]", "href")[0]);
+    assert_eq!(card.text("[data-act=approve]"), "Accept 1 of 4");
+    let queue = browser.opens(browser.takes(&card, &[coffee]).header("location"));
+    assert_eq!(queue.text(".toast"), "Accepted: 1 of 4 Team");
+    let missed = browser.takes(&card, &[leave, coffee]);
+    assert_eq!((missed.status, hub.base().len()), (409, 4));
+    has(missed.text(".outcome"), "Accepted: 1 of 4");
+}
+
+#[test]
+fn an_unticked_deletion_is_never_brought_along() {
+    let hub = hub_with_pages();
+    let (editor, browser) = (hub.editor(), hub.browser());
+    for id in [3, 2, 1] {
+        editor.calls("delete_page", json!({ "id": id }));
+    }
+
+    has(browser.takes(&browser.card(1), &[1, 2]).text(".problem"), "also needs “Отпуска” deleted");
+
+    assert_eq!(hub.base().len(), 3);
+}
+
+#[test]
+fn every_link_that_would_lead_nowhere_is_warned_of() {
+    let hub = hub_with_pages();
+    let (editor, browser, leave) = (hub.editor(), hub.browser(), hub.item("Отпуска").0);
+    editor.calls("delete_page", json!({ "id": leave }));
+    editor.replaces(2, "support", &format!("[them](kb:{leave}) and [us](kb:99), as in [the book](kb:1)"));
+    let tea = editor.proposes("create_page", json!({ "title": "Tea", "content": "" }));
+
+    assert_eq!(
+        browser.card(1).texts(".caution"),
+        [
+            "Links to what goes to the bin: Отпуска",
+            "Links to what is not in this project: kb:99",
+            "Breaks links from 1 page: Releases"
+        ]
+    );
+
+    browser.takes(&browser.card(1), &[tea]);
+    editor.replaces(1, "work", &format!("[drink](kb:{tea})"));
+    browser.accepts(2);
+    assert_eq!(browser.opens("/proposals/1/revert").text(".caution"), "Breaks links from 1 page: Handbook");
+}
+
+#[test]
+fn undoing_says_what_it_will_do_and_does_only_that() {
+    let hub = hub_with_pages();
+    let (editor, browser, before) = (hub.editor(), hub.browser(), hub.base());
+    editor.replaces(2, "Tuesdays", "Fridays");
+    editor.calls("rename_page", json!({ "id": 2, "title": "Shipping" }));
+    editor.calls("delete_page", json!({ "id": 3 }));
+    browser.accepts(1);
+    let (revert, old) = (browser.opens("/proposals/1/revert"), browser.opens("/pages/2?version=1"));
+
+    assert_eq!(
+        [revert.text("h1"), revert.text("del"), revert.text("ins")],
+        ["Revert proposal #1", "Fridays", "Tuesdays"]
+    );
+    assert_eq!([old.text(".restoring del"), old.text(".restoring .faint")], ["Fridays", "Renamed from “Shipping”"]);
+    assert_eq!(old.texts(".versions a"), ["2. Text edited, Renamed", "Revert proposal #1…", "1. Created"]);
+
+    browser.follows(&browser.opens("/pages/3").form("restore"));
+    editor.replaces(2, "support", "sales");
+    browser.accepts(2);
+    has(browser.submits(&revert.form("revert")).text(".problem"), "has changed since you looked");
+    let again = browser.follows(&old.form("restore"));
+    has(again.text(".problem"), "has changed since you looked");
+    has(again.text(".restoring del"), "sales");
+
+    for proposal in [1, 2] {
+        let done = browser.follows(&browser.opens(&format!("/proposals/{proposal}/revert")).form("revert"));
+        has(done.text("h1"), "is reverted");
+    }
+    assert_eq!(hub.base(), before);
+}
+
+#[test]
+fn a_page_lists_all_its_children_a_hundred_at_a_time() {
+    let hub = TestHub::start();
+    let names: Vec<String> = (0..110).map(|number| format!("Top/Child {number:03}.md")).collect();
+    let children = names.iter().map(|name| (name.as_str(), "x"));
+    hub.imports(&children.chain([("Top.md", "x")]).collect::<Vec<_>>());
+    let (browser, path) = (hub.browser(), format!("/pages/{}", hub.item("Top").0));
+
+    let first = browser.opens(&path);
+    let second = browser.opens(&(path + &first.attributes(".pager a", "href")[1]));
+
+    assert_eq!([first.texts("ul.neighbours a").len(), second.texts("ul.neighbours a").len()], [100, 10]);
+    has(second.text("aside"), "Child 109");
+}
+
+#[test]
+fn a_proposal_goes_to_whoever_takes_away_its_holders_right_to_accept_it() {
+    let hub = hub_with_pages();
+    let (owner, member) = (hub.owner(), hub.owner().invites(200, "Max"));
+    let browser = hub.browser_of(&member);
+    owner.says("/kb use team");
+    ["Members", "Max · no access", "Max · reader"].iter().for_each(|button| drop(owner.presses(button)));
+    let members = owner.last();
+    member.says("/kb use team");
+    hub.model.script([calls("create_page", json!({ "title": "Mine", "content": "secret plan" })), says("Proposed.")]);
+    member.says("write it down");
+    assert_eq!(browser.queue(), [1]);
+
+    owner.presses_on(&members, "Max · editor");
+
+    has(owner.last().text, "Max can no longer edit this project");
+    let card = browser.card(1);
+    assert_eq!((card.status, browser.queue()), (200, vec![]));
+    has(card.text("main"), "closed to you");
+    lacks(card.text("main"), "secret plan");
+
+    owner.presses_on(&owner.sees("Members of"), "Max · no access");
+    let card = browser.card(1);
+    has(card.text("main"), "secret plan");
+    assert!(card.texts("[data-act=approve], [name=take], [name=edit]").is_empty());
+    hub.browser().accepts(1);
 }
 
 /// Ids reach past what exists, so that some calls name pending items, and some nothing.
@@ -214,10 +352,12 @@ proptest! {
 
         let (proposal, card) = (browser.first(), browser.card(browser.first()));
         let ids: Vec<i64> = card.attributes("[name=take]", "value").iter().map(|id| id.parse().unwrap()).collect();
-        prop_assert_eq!(browser.takes(&card, if is_whole { &ids } else { std::slice::from_ref(pick.get(&ids)) }).status, 303);
+        let answer = browser.takes(&card, if is_whole { &ids } else { std::slice::from_ref(pick.get(&ids)) });
+        prop_assume!(!answer.text(".problem").contains("also needs"));
+        prop_assert_eq!(answer.status, 303);
         prop_assert_ne!(&hub.base(), &before);
 
-        browser.does(proposal, "revert", &[]);
+        browser.follows(&browser.opens(&format!("/proposals/{proposal}/revert")).form("revert"));
         prop_assert_eq!(hub.base(), before);
     }
 }

@@ -2,7 +2,17 @@
 
 use serde_json::json;
 
-use crate::{knowledge_tools::hub_with_pages, support::has};
+use crate::{
+    knowledge_tools::hub_with_pages,
+    support::{Chromium, TestHub, has},
+};
+
+#[track_caller]
+fn has_ticked(chromium: &Chromium, titles: &str) {
+    let ticked =
+        "[...document.querySelectorAll('.head:has(:checked) strong')].map((title) => title.textContent).join()";
+    chromium.until(&format!("{ticked} === {titles:?}"));
+}
 
 #[test]
 #[ignore = "needs Chromium"]
@@ -55,13 +65,15 @@ fn ten_changes_fit_a_phone_and_some_are_accepted() {
 #[ignore = "needs Chromium"]
 fn the_reviewer_edits_the_text_before_accepting() {
     let hub = hub_with_pages();
-    let chromium = hub.signed_in_chromium();
+    let chromium = hub.phone();
     hub.editor().proposes("create_page", json!({ "title": "Coffee", "content": "beans" }));
     chromium.opens("/proposals/1");
 
-    chromium.clicks(".tools a");
+    chromium.clicks("[name=edit]");
     chromium.clicks("textarea");
     chromium.types(" and milk");
+    chromium.reloads();
+    chromium.until("document.querySelector('textarea').value === 'beans and milk'");
     chromium.clicks("button.primary");
     chromium.sees("Edited in review");
     chromium.clicks("[data-act=approve]");
@@ -83,12 +95,125 @@ fn a_change_that_goes_stale_while_it_is_shown_is_not_applied() {
     chromium.finds(&format!("document.querySelector('#change-{tea} input').click()"));
 
     hub.browser().accepts(2);
-    chromium.waits_for(".card:not([inert]) [role=alert]");
+    chromium.waits_for(".acts [role=alert]");
     chromium.waits_for(&format!("#change-{page} input:disabled"));
     chromium.sees("Stale, and cannot be accepted");
+    chromium.clicks("[data-act=acknowledge]");
     chromium.clicks("[data-act=approve]");
 
     chromium.sees("Nothing needs you");
     has(hub.content("Releases"), "Sundays");
     assert_eq!(hub.base()[3..], [hub.item("Coffee")]);
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn a_refused_deletion_stays_unticked_whatever_happens_next() {
+    for has_scripts in [true, false] {
+        let hub = hub_with_pages();
+        let (editor, chromium, leave) = (hub.editor(), hub.phone(), hub.item("Отпуска").0);
+        editor.calls("delete_page", json!({ "id": leave }));
+        let tea = editor.proposes("create_page", json!({ "title": "Tea", "content": "- [ ] leaves" }));
+        chromium.devtools("Emulation.setScriptExecutionDisabled", json!({ "value": !has_scripts }));
+        chromium.opens("/proposals/1");
+        let opens_editor = || {
+            chromium.clicks("[name=edit]");
+            chromium.waits_for(".editor");
+        };
+
+        chromium.clicks(&format!("#change-{leave} input"));
+        chromium.types("\n");
+        if has_scripts {
+            chromium.sees("Accept 1 of 2");
+            chromium.reloads();
+        }
+        has_ticked(&chromium, "Tea");
+        let opacity = format!("getComputedStyle(document.querySelector('#change-{tea} .sent')).opacity");
+        assert_eq!(chromium.finds(&opacity), "1");
+        chromium.fits(&format!("ticks-{}", if has_scripts { "scripts" } else { "plain" }));
+        opens_editor();
+        chromium.clicks("[data-discards]");
+        has_ticked(&chromium, "Tea");
+
+        opens_editor();
+        editor.proposes("create_page", json!({ "title": "Coffee", "content": "" }));
+        chromium.clicks("button.primary");
+        chromium.clicks("[data-act=acknowledge]");
+        has_ticked(&chromium, "Tea,Coffee");
+        chromium.clicks("[data-act=approve]");
+
+        chromium.sees("Accepted: 2 of 3");
+        assert_eq!(hub.base().len(), 5);
+    }
+}
+
+const RICH_PAGE: &str = "For this year.
+# Prices
+## By region
+### Europe
+See [the notes](#notes-on-tax) or [write](mailto:sales@example.com).[^vat]
+
+| Region | Price | Warehouse | Carrier | Manager | Telephone | Remarks |
+|:--|--:|:-:|---|---|---|---|
+| Germany | 30 | Frankfurt | Overnight | Oberhauser | 0123456789 | one<br>two | surplus |
+
+[unused]: https://example.com/hidden
+
+## Notes on tax
+[^vat]: Without VAT.";
+
+#[test]
+#[ignore = "needs Chromium"]
+fn a_rich_page_a_stale_change_and_undoing_fit_a_phone_in_both_languages() {
+    let hub = TestHub::start();
+    hub.imports(&[("Price list.md", RICH_PAGE), ("Old.md", "Nobody reads this.")]);
+    let (editor, other, chromium, browser) = (hub.editor(), hub.editor(), hub.phone(), hub.browser());
+    let (page, old) = (hub.item("Price list").0, hub.item("Old").0);
+    editor.replaces(page, "| 30 |", "| 35 |");
+    editor.replaces(page, "Without VAT.", &format!("Without VAT, as [before](kb:{old})."));
+    other.replaces(page, "| 30 |", "| 40 |");
+    other.calls("delete_page", json!({ "id": old }));
+    let style = |selector: &str, property: &str| {
+        chromium.finds(&format!("getComputedStyle(document.querySelector('.prose {selector}')).{property}"))
+    };
+
+    chromium.opens("/proposals/1");
+    chromium.sees("| 30 → 35 |");
+    chromium.clicks(".tools summary");
+    chromium.sees("two | surplus");
+    chromium.sees("[unused]: https://example.com/hidden");
+    chromium.scrolls_to("table");
+    chromium.fits("preview");
+
+    chromium.opens(&format!("/pages/{page}"));
+    assert_eq!([style("td.right", "textAlign"), style("td.center", "textAlign")], ["right", "center"]);
+    assert!(style("h1", "fontSize") != style("h2", "fontSize") && style("h2", "fontSize") != style("h3", "fontSize"));
+    chromium.sees("one\ntwo");
+    chromium.waits_for("a[href^=mailto]");
+    for (link, words) in [("p > a[href^='#']", "Notes on tax"), ("sup a", "Without VAT")] {
+        chromium.clicks(link);
+        has(chromium.finds("document.querySelector(':target').textContent").as_str().unwrap(), words);
+    }
+
+    browser.accepts(2);
+    let pages = [
+        ("stale", "/proposals/1".to_owned(), ".meanwhile"),
+        ("clash", format!("/proposals/1/changes/{page}"), "textarea"),
+        ("revert", "/proposals/2/revert".to_owned(), ".danger"),
+        ("version", format!("/pages/{page}?version=1"), ".restoring"),
+        ("versions", format!("/pages/{page}"), ".versions"),
+    ];
+    for language in ["en", "ru"] {
+        hub.owner().says(&format!("/settings language {language}"));
+        for (name, path, part) in &pages {
+            chromium.opens(path);
+            chromium.scrolls_to(part);
+            chromium.fits(&format!("{name}-{language}"));
+        }
+    }
+
+    chromium.opens("/proposals/2/revert");
+    chromium.clicks(".danger");
+    chromium.sees("Предложение #2 отменено");
+    has(hub.content("Price list"), "| 30 |");
 }

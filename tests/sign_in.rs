@@ -44,6 +44,24 @@ fn a_link_works_once_for_ten_minutes_and_a_preview_grants_nothing() {
 }
 
 #[test]
+fn the_same_form_sent_twice_signs_in_once_and_no_other_does() {
+    let hub = TestHub::start();
+    let id = hub.agent("deployer").wants("Ship it");
+    let (stranger, link) = (hub.stranger(), login_in(&hub.owner().asks(&format!("/start login_{id}"))));
+    let (form, another_page) = (stranger.opens(&link).form("login"), stranger.opens(&link).form("login"));
+
+    let [first, second] = [stranger.submits(&form), stranger.submits(&form)];
+
+    assert_eq!(first.header("set-cookie"), second.header("set-cookie"));
+    assert_eq!(second.header("location"), format!("/decisions/{id}"));
+    assert_eq!(hub.count(sql!("SELECT count(*) FROM sessions")), 1);
+    assert_eq!(stranger.submits(&another_page).status, 401);
+    assert_eq!(stranger.enters(&form).opens(&link).header("location"), "/decisions");
+    hub.pass(MINUTE * 10);
+    assert_eq!(stranger.submits(&form).status, 401);
+}
+
+#[test]
 fn a_session_lasts_thirty_days_unless_it_is_ended() {
     let hub = TestHub::start();
     let browsers = [hub.browser(), hub.browser(), hub.browser(), hub.browser()];

@@ -12,7 +12,7 @@ use crate::{
 
 const AGENTS: usize = 20;
 const ENTRIES: usize = 10_000;
-const ASSETS: [&str; 6] = ["app.css", "app.js", "keys.js", "live.js", "icon.svg", "icons.svg"];
+const ASSETS: [&str; 8] = ["app.css", "app.js", "drafts.js", "ticks.js", "keys.js", "live.js", "icon.svg", "icons.svg"];
 
 pub fn run() {
     let address = free_address();

@@ -59,6 +59,7 @@ decision-overdue = ⏰ overdue{ $paused ->
 }
 decision-back = Back from snooze:
 decision-handed = { $name } has handed this to you:
+decision-taken-over = { $name } can no longer edit this project, so this is yours to decide:
 decision-escalated = { $repeat ->
     [yes] There is no other owner to escalate to, so this is a repeat:
    *[no] { $name } has escalated this:
@@ -93,6 +94,9 @@ decision-revised = The request has changed since you opened it. Read it again be
 decision-is-question = A question is answered in the chat. Open it there.
 decision-needs-reason = Say why, in up to { $limit } characters. The agent gets your reason.
 decision-needs-name = This cannot be undone. To approve it, type “{ $name }”.
+decision-wrong-name = “{ $typed }” is not the agent’s name, so nothing was approved. To approve it, type “{ $name }”.
+decision-no-undo = That can no longer be undone, since the entry has moved on. Act on it from its card.
+decision-passed-on = This has been passed on, so it is no longer yours to decide. Ask an owner about it.
 decision-needs-confirmation = This is high risk. Confirm it to approve.
 decision-no-colleague = There is no other owner to hand it to. Invite one with /people.
 decisions-list = { $total ->

@@ -108,12 +108,14 @@ decision-taken = Accepted: { $taken } of { $count }
 kb-unknown = There is no item #{ $id } in this project. Look it up by its name.
 kb-wrong-kind = #{ $id } is a { $kind }, which cannot be used here.
 kb-title-length = A title takes from 1 to { $limit } characters.
+kb-tags-limit = A page takes up to { $count } tags, of up to { $length } characters. Give fewer or shorter ones.
 kb-too-large = A page holds { $limit } KB at most. Split it into several.
 kb-too-deep = Pages nest at most { $limit } deep. Choose a parent nearer the top.
 kb-too-many-changes = A proposal holds { $limit } changes at most. Ask the person to review it first.
 kb-under-itself = A page cannot stand under itself, or under a page below it. Choose another parent.
 kb-has-children = There are pages under it: { $ids }. Move or delete those first.
 kb-edited-in-review = The reviewer has edited this text. Read it again, and change it with “old” and “new”.
+kb-edited-stays = The reviewer has edited this change, so only they can drop it. Ask them to untick it.
 kb-read-first = Read #{ $id } before you replace its whole text, so that nobody’s edit is lost.
 kb-no-single-match = { $count ->
     [0] The old text does not occur in the page. Read the page, and copy it exactly.
@@ -127,6 +129,14 @@ kb-stale = { $why ->
 }
 kb-cannot-accept = That change is stale, or no longer in the proposal. Open the proposal again.
 kb-none-chosen = Choose at least one change, or reject the proposal.
+kb-needs-deletion = What you ticked also needs “{ $title }” deleted, so nothing was accepted. Tick that too, or untick what brings it along.
+kb-cannot-edit = That change can no longer be edited. Copy your text, and open the proposal again.
+kb-title-clashes = Meanwhile the title has become “{ $title }”, so nothing was saved. Choose the title, and save again.
+kb-text-clashes = Someone has changed the same lines, so nothing was saved. Settle that, and save again.
+kb-mark-ours = ▼▼▼ In this change
+kb-mark-theirs = ▼▼▼ Written meanwhile
+kb-changed-meanwhile = A page has changed since you looked, so nothing was done. Check what it would do now.
+kb-not-accepted = Nothing of that proposal was accepted, so there is nothing to revert. See the queue.
 kb-cannot-revert = “{ $title }” has changed since in a way that reverting would undo, so nothing was reverted. Roll pages back one by one instead.
 digest-proposals = Proposals waiting: { $count }.
 
@@ -181,6 +191,7 @@ web-kb-act = { $act ->
         [yes] New task
        *[no] New page
     }
+    [restored] Bring back
     [deleted] Delete
    *[changed] { $is_task ->
         [yes] Task
@@ -204,9 +215,35 @@ web-kb-needs = Brings along: { $titles }
 web-kb-merged = Merged with someone’s later edit, which is kept
 web-kb-edited = Edited in review
 web-kb-left-out = Left out
-web-kb-stale = Stale, and cannot be accepted: { $why }. Ask the agent to redo it.
+web-kb-stale = Stale, and cannot be accepted: { $why }. { $can_edit ->
+    [yes] Edit it, or ask the agent to redo it.
+   *[no] Ask the agent to redo it.
+}
 web-kb-breaks = Breaks links from { $count ->
     [one] 1 page
    *[other] { $count } pages
 }: { $titles }
 web-kb-secret = This looks like a real password or key. Keep only a reference to a password manager here.
+web-kb-links-binned = Links to what goes to the bin: { $titles }
+web-kb-links-missing = Links to what is not in this project: { $ids }
+web-kb-read-only = You can only read this project, so you cannot accept this. Hand it over to an owner, or reject it.
+web-kb-no-access = This project is closed to you, so its changes are not shown. An owner can decide them.
+web-kb-revert = { $is_done ->
+    [yes] Proposal #{ $id } is reverted
+   *[no] Revert proposal #{ $id }
+}
+web-kb-by-proposal = { $is_revert ->
+    [yes] revert of proposal #{ $id }
+   *[no] proposal #{ $id }
+}
+web-kb-version = { $what ->
+    [new] Created
+    [deleted] Put in the bin
+    [restored] Brought back
+    [text] Text edited
+    [title] Renamed
+    [parent] Moved
+    [tags] Tags changed
+    [status] Status changed
+   *[other] Saved
+}

@@ -59,6 +59,7 @@ decision-overdue = ⏰ просрочено{ $paused ->
 }
 decision-back = Отложенное вернулось:
 decision-handed = { $name } передаёт это вам:
+decision-taken-over = { $name } больше не может править этот проект, поэтому решать вам:
 decision-escalated = { $repeat ->
     [yes] Другого владельца для эскалации нет, поэтому это повтор:
    *[no] { $name } эскалирует:
@@ -93,6 +94,9 @@ decision-revised = Запрос изменился после того, как �
 decision-is-question = На вопрос отвечают в чате. Откройте его там.
 decision-needs-reason = Укажите причину, до { $limit } знаков. Её получит агент.
 decision-needs-name = Это необратимо. Чтобы одобрить, введите «{ $name }».
+decision-wrong-name = «{ $typed }» — не имя агента, поэтому ничего не одобрено. Чтобы одобрить, введите «{ $name }».
+decision-no-undo = Это уже не отменить: с записью с тех пор что-то произошло. Действуйте с её карточки.
+decision-passed-on = Запись передана, и решаете её уже не вы. Спросите о ней владельца.
 decision-needs-confirmation = Это высокий риск. Подтвердите одобрение.
 decision-no-colleague = Другого владельца нет. Пригласить его можно в /people.
 decisions-list = { $total ->

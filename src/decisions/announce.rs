@@ -16,6 +16,8 @@ use crate::{
 
 /// Past this many times a person's hourly limit, even an agent's T3 entries and questions go to the digest.
 const FLOOD: i64 = 5;
+/// How many characters of a question or a message the chat shows. The card has the rest.
+const MAX_BODY: usize = 3_000;
 
 pub(super) enum Occasion<'a> {
     /// `is_awaited` when the person has just asked for the work that asks.
@@ -25,6 +27,8 @@ pub(super) enum Occasion<'a> {
     Overdue,
     BackFromSnooze,
     HandedOver(&'a str),
+    /// From someone who can no longer decide it.
+    TakenOver(&'a str),
     /// With no other owner it is only a repeat.
     Escalated {
         by: &'a str,
@@ -54,6 +58,7 @@ impl Decision {
             Occasion::New { .. } | Occasion::Overdue => None,
             Occasion::BackFromSnooze => Some(msg!("decision-back")),
             Occasion::HandedOver(name) => Some(msg!("decision-handed", name = name)),
+            Occasion::TakenOver(name) => Some(msg!("decision-taken-over", name = name)),
             Occasion::Escalated { by, is_repeat } => Some(msg!("decision-escalated", name = by, repeat = is_repeat)),
         };
         if let Some(lead) = lead {
@@ -125,15 +130,15 @@ impl Decision {
         }
         card = matter.effect().into_iter().chain(matter.on_behalf()).fold(card, |card, effect| card.line(said(effect)));
         if self.kind != Kind::Review && self.is_external() && !matter.body.is_empty() {
-            card = card.line(card::from_model(&text::clip(&matter.body, 3_000))).line("");
+            card = card.line(card::from_model(&text::clip(&matter.body, MAX_BODY))).line("");
         }
         if self.kind == Kind::Question && self.is_open() {
             card = card.line(said(msg!("task-reply-to-answer")));
         }
         let state = if self.status == Status::Pending { self.summary() } else { vec![self.outcome()] };
         card = card.line(state.into_iter().map(said).collect::<Vec<_>>().join(" · "));
-        let open = (self.kind == Kind::Review)
-            .then(|| language.link(msg!("button-decision", open = self.is_open()), self.page()));
+        let has_more = self.kind == Kind::Review || matter.body.chars().count() > MAX_BODY;
+        let open = has_more.then(|| language.link(msg!("button-decision", open = self.is_open()), self.page()));
         Post::about(card.row(open), About::Decision(self.id))
     }
 

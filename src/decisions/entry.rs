@@ -3,7 +3,7 @@
 use anyhow::Result;
 use schemars::JsonSchema;
 
-use super::{Matter, Subject, Tier};
+use super::{Matter, Subject, Tier, undo::Handling};
 use crate::{
     audit::{Act, Actor},
     clock::Moment,
@@ -36,6 +36,8 @@ pub struct Decision {
     pub agent: String,
     /// Whose it is to decide.
     pub person_id: PersonId,
+    /// Whose it was before it was first passed on. They can still read it.
+    pub(super) passed_from: Option<PersonId>,
     /// The chat, run and task that asked, for the hub's own agents.
     pub chat_id: Option<ChatId>,
     pub run_id: Option<RunId>,
@@ -53,6 +55,7 @@ pub struct Decision {
     pub overdue: bool,
     pub snoozed_until: Option<Moment>,
     pub escalated: bool,
+    pub(super) last_handling: Option<Json<Handling>>,
     /// What its approval allows for the rest of the task.
     pub(super) granted: Option<String>,
     pub reason: Option<String>,
@@ -85,6 +88,16 @@ impl Decision {
         sql!(select_decisions!("WHERE id = $1 AND ($2 IS NULL OR person_id = $2)"), id, person.sees_only())
             .optional(conn)
             .await
+    }
+
+    /// Also finds what a member has passed on, which they can no longer decide.
+    pub async fn find_to_read(conn: &mut Conn, person: &Person, id: DecisionId) -> Result<Option<Decision>> {
+        let select = select_decisions!("WHERE id = $1 AND ($2 IS NULL OR person_id = $2 OR passed_from = $2)");
+        sql!(select, id, person.sees_only()).optional(conn).await
+    }
+
+    pub fn may_be_decided_by(&self, person: &Person) -> bool {
+        person.is_owner() || self.person_id == person.id
     }
 
     pub async fn of_agent(conn: &mut Conn, agent: AgentId, id: DecisionId) -> Result<Option<Decision>> {
@@ -154,14 +167,16 @@ impl Decision {
             "UPDATE decisions SET person_id = $2, kind = $3, tier = $4, matter = $5, content = $6, operation = $7, count = $8,
                 revision = $9, status = $10, deadline = $11, overdue = $12, snoozed_until = $13, escalated = $14, wake_at = $15,
                 place = $16, granted = $17, reason = $18, folded_reason = $19, answer = $20, decided_by = $21, decided_at = $22,
-                spent_ms = $23, run_id = $24, searched = $25, rule = $26, changed = (SELECT max(changed) + 1 FROM decisions)
+                spent_ms = $23, run_id = $24, searched = $25, rule = $26, passed_from = $27, last_handling = $28,
+                needs_indexing = FALSE, changed = (SELECT max(changed) + 1 FROM decisions)
              WHERE id = $1",
             self.id, self.person_id, self.kind, self.tier, self.matter, self.content, self.operation, self.count,
             self.revision, self.status, self.deadline, self.overdue, self.snoozed_until, self.escalated, wake_at,
             self.matter.hints.place(self.deadline), self.granted, self.reason, self.reason.as_deref().map(text::words), self.answer,
             self.decided_by, self.decided_at, self.spent_ms, self.run_id,
-            text::fold(&text::line(&format!("{} {} {}", self.agent, self.matter.title, self.matter.label()), 400)),
-            self.matter.action().and_then(|action| action.rule()).filter(|_| self.kind == Kind::Review).map(Json)
+            self.searched(),
+            self.matter.action().and_then(|action| action.rule()).filter(|_| self.kind == Kind::Review).map(Json),
+            self.passed_from, self.last_handling
         );
         update.run(tx).await?;
         tx.wake(Wake::Decision(self.id));

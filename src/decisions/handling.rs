@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::{Decision, Kind, Policy, Status, Tier, announce::Occasion};
+use super::{Decision, Kind, Policy, Status, Tier, Undo, announce::Occasion};
 use crate::{
     attention::Chat,
     audit::Act,
@@ -13,8 +13,6 @@ use crate::{
 };
 
 const LONGEST_SNOOZE_MINUTES: u32 = 7 * 1_440;
-
-text_enum! { pub enum Undo { Snooze, Hide, HandOver, Escalate } }
 
 impl Decision {
     /// A question can only be hidden.
@@ -39,6 +37,7 @@ impl Decision {
             return Ok(());
         }
         let patience = Policy::of(tx, Some(self.agent_id)).await?.patience(self.tier);
+        self.remember(Undo::Snooze, by);
         self.status = Status::Pending;
         self.snoozed_until = Some(until);
         self.deadline = self.deadline.map(|_| until + patience);
@@ -50,9 +49,11 @@ impl Decision {
         match self.status {
             Status::Hidden => return Ok(()),
             _ if self.holds_agent(tx).await? => refuse!("decision-holds", name = &self.agent),
-            Status::Pending | Status::Delivered => (self.status, self.snoozed_until) = (Status::Hidden, None),
+            Status::Pending | Status::Delivered => self.remember(Undo::Hide, by),
             _ => refuse!("decision-closed", outcome = self.outcome()),
         }
+        self.status = Status::Hidden;
+        self.snoozed_until = None;
         self.handled(tx, by, Act::Hid, None).await
     }
 
@@ -73,7 +74,8 @@ impl Decision {
         }
         let mut colleagues = self.colleagues(tx, by.person()).await?.into_iter();
         let to = colleagues.find(|owner| to.is_none_or(|to| owner.id == to)).ok_or(msg!("decision-no-colleague"))?;
-        (self.status, self.snoozed_until, self.person_id) = (Status::Pending, None, to.id);
+        self.remember(Undo::HandOver, by);
+        self.give_to(to.id);
         self.handled(tx, by, Act::HandedOver, Some(&to.name)).await?;
         self.announce(tx, Occasion::HandedOver(&by.person().name)).await
     }
@@ -91,31 +93,30 @@ impl Decision {
         };
         holds::place(tx, &self.cause_of_hold("escalated"), self.agent_id, asker).await?;
         let next = Person::owners(tx).await?.into_iter().find(|owner| owner.id != by.person().id);
-        self.person_id = next.as_ref().map_or(self.person_id, |next| next.id);
-        (self.status, self.snoozed_until, self.escalated) = (Status::Pending, None, true);
+        self.remember(Undo::Escalate, by);
+        self.give_to(next.as_ref().map_or(self.person_id, |next| next.id));
+        self.escalated = true;
         self.handled(tx, by, Act::Escalated, next.as_ref().map(|next| next.name.as_str())).await?;
         self.announce(tx, Occasion::Escalated { by: &by.person().name, is_repeat: next.is_none() }).await
     }
 
-    pub async fn restore(&mut self, tx: &mut Tx, by: &Reviewer, what: Undo) -> Result<()> {
-        match what {
-            Undo::Hide if self.kind == Kind::Message => self.status = Status::Delivered,
-            _ if !self.is_open() => refuse!("decision-closed", outcome = self.outcome()),
-            Undo::Hide => self.status = Status::Pending,
-            Undo::Snooze => {
-                let early = self.snoozed_until.take().unwrap_or_default().since(tx.now);
-                self.deadline = self.deadline.map(|deadline| deadline - early);
-            }
-            Undo::HandOver => self.person_id = by.person().id,
-            Undo::Escalate => {
-                (self.person_id, self.escalated) = (by.person().id, false);
-                holds::lift(tx, &self.cause_of_hold("escalated")).await?;
-            }
-        }
-        self.handled(tx, by, Act::Restored, None).await
+    /// It goes to `person`, who has taken from its holder the right to decide it.
+    pub async fn take_over(&mut self, tx: &mut Tx, person: &Person) -> Result<()> {
+        let holder = Person::load(tx, self.person_id).await?;
+        self.last_handling = None;
+        self.give_to(person.id);
+        self.save(tx).await?;
+        self.announce(tx, Occasion::TakenOver(&holder.name)).await
     }
 
-    async fn handled(&self, tx: &mut Tx, by: &Reviewer, act: Act, detail: Option<&str>) -> Result<()> {
+    fn give_to(&mut self, person: PersonId) {
+        self.passed_from.get_or_insert(self.person_id);
+        self.person_id = person;
+        self.status = Status::Pending;
+        self.snoozed_until = None;
+    }
+
+    pub(super) async fn handled(&self, tx: &mut Tx, by: &Reviewer, act: Act, detail: Option<&str>) -> Result<()> {
         self.save(tx).await?;
         self.log(tx, &by.actor(), act, detail).await
     }
@@ -127,6 +128,7 @@ impl Decision {
         } else if self.snoozed_until.take().is_some() {
             let patience = Policy::of(tx, Some(self.agent_id)).await?.patience(self.tier);
             self.deadline = self.deadline.map(|_| tx.now + patience);
+            self.last_handling = None;
             self.save(tx).await?;
             return self.announce(tx, Occasion::BackFromSnooze).await.map(|()| false);
         }
@@ -145,8 +147,8 @@ impl Decision {
 
     /// Gives what waited for someone who has left to someone who has not.
     pub async fn pass_on(tx: &mut Tx, from: PersonId, to: PersonId) -> Result<()> {
-        let update =
-            "UPDATE decisions SET person_id = $2 WHERE person_id = $1 AND status IN ('pending', 'hidden', 'delivered')";
+        let update = "UPDATE decisions SET person_id = $2, last_handling = NULL
+            WHERE person_id = $1 AND status IN ('pending', 'hidden', 'delivered')";
         sql!(update, from, to).run(tx).await.map(drop)
     }
 }

@@ -1,19 +1,25 @@
 //! Reading the queue. An owner sees everyone's entries, and a member their own.
 
+use std::collections::HashSet;
+
 use anyhow::Result;
 use serde::Serialize;
 
-use super::Decision;
+use super::{Decision, Kind};
 use crate::{
     card::Page,
     clock::{DAY, Moment},
     ids::AgentId,
-    store::{Conn, Tx},
+    locale::Language,
+    store::{Conn, Sql, Tx},
     team::Person,
     text,
 };
 
-text_enum! { #[derive(Default)] pub enum View { #[default] Waiting, Snoozed, Hidden, Messages, Decided } }
+/// How many entries have their words brought up to date at a time.
+const INDEXING_BATCH: i64 = 1_000;
+
+text_enum! { #[derive(Default)] pub enum View { #[default] Waiting, Snoozed, Hidden, Messages, Decided, All } }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, sqlx::FromRow)]
 pub struct Counts {
@@ -61,24 +67,61 @@ impl View {
         search: &str,
         page: i64,
     ) -> Result<(Page, Vec<Decision>)> {
-        macro_rules! view {
-            ($condition:literal, $order:literal) => {
-                view!(@ concat!("WHERE ", $condition, r" AND ($1 IS NULL OR person_id = $1) AND ($2 IS NULL OR searched LIKE $2 ESCAPE '\')"), $order)
-            };
-            (@ $filter:expr, $order:literal) => {
-                (concat!("SELECT count(*) FROM decisions ", $filter), select_decisions!($filter, " ORDER BY ", $order, " LIMIT $3 OFFSET $4"))
-            };
-        }
-        let (count, rows) = match self {
-            View::Waiting => view!("status = 'pending' AND snoozed_until IS NULL", "tier DESC, place, id"),
-            View::Snoozed => view!("status = 'pending' AND snoozed_until > 0", "snoozed_until, id"),
-            View::Hidden => view!("status = 'hidden'", "id DESC"),
-            View::Messages => view!("status = 'delivered'", "id DESC"),
-            View::Decided => view!("decided_at IS NOT NULL", "decided_at DESC, id DESC"),
+        let (condition, order) = match self {
+            View::Waiting => ("status = 'pending' AND snoozed_until IS NULL", "tier DESC, place, id"),
+            View::Snoozed => ("status = 'pending' AND snoozed_until > 0", "snoozed_until, id"),
+            View::Hidden => ("status = 'hidden'", "id DESC"),
+            View::Messages => ("status = 'delivered'", "id DESC"),
+            View::Decided => ("decided_at IS NOT NULL", "decided_at DESC, id DESC"),
+            View::All => ("TRUE", "decided_at IS NOT NULL, id DESC"),
         };
-        let pattern = (!search.trim().is_empty()).then(|| text::like(search));
-        let page = Page::of(page, sql!(count, person.sees_only(), pattern).value(conn).await?);
-        Ok((page, sql!(rows, person.sees_only(), pattern, Page::SIZE, page.offset()).all(conn).await?))
+        let patterns: Vec<String> = search.split_whitespace().map(word_pattern).collect();
+        let mut filter = format!("WHERE {condition} AND ($1 IS NULL OR person_id = $1)");
+        for number in 2..patterns.len() + 2 {
+            filter += &format!(r" AND searched LIKE ${number} ESCAPE '\'");
+        }
+        let filtered = |text: String| {
+            let mut params = params![person.sees_only()];
+            params.extend(patterns.iter().flat_map(|pattern| params![*pattern]));
+            Sql { text: text.into(), params }
+        };
+        let page = Page::of(page, filtered(format!("SELECT count(*) FROM decisions {filter}")).value(conn).await?);
+
+        let (limit, offset) = (patterns.len() + 2, patterns.len() + 3);
+        let mut rows =
+            filtered(format!("{}{filter} ORDER BY {order} LIMIT ${limit} OFFSET ${offset}", select_decisions!("")));
+        rows.params.extend(params![Page::SIZE, page.offset()]);
+        Ok((page, rows.all(conn).await?))
+    }
+}
+
+/// A word is found anywhere, and `#21` only as the whole number.
+fn word_pattern(word: &str) -> String {
+    if pattern!(r"^#[0-9]+$").is_match(word) { format!("%{word} %") } else { text::like(word) }
+}
+
+impl Decision {
+    /// The words that the filter finds it by: what its row and its card say, in either language.
+    pub(super) fn searched(&self) -> String {
+        let matter = &self.matter;
+        let mut parts = vec![format!("#{}", self.id), self.agent.clone(), matter.title.clone(), matter.body.clone()];
+        parts.extend(self.task_id.map(|task| format!("#{task}")));
+        parts.extend(matter.action().map(|action| action.label()));
+        parts.extend([matter.exact(), self.reason.clone(), self.answer.clone()].into_iter().flatten());
+
+        let mut messages = vec![matter.heading()];
+        messages.extend(matter.effect());
+        messages.extend(matter.is_proposal().then(|| msg!("web-proposal")));
+        messages.extend((self.kind != Kind::Review).then(|| msg!("web-kind", kind = self.kind)));
+        messages.extend(if self.decided_at.is_some() { vec![self.verdict()] } else { self.summary() });
+        for message in messages {
+            parts.extend([Language::En, Language::Ru].map(|language| message.plain(language)));
+        }
+
+        let folded = text::fold(&parts.join(" "));
+        let mut seen = HashSet::new();
+        let words = folded.split(|c: char| c.is_whitespace() || c == '\0').filter(|word| seen.insert(*word));
+        words.flat_map(|word| [word, " "]).collect()
     }
 }
 
@@ -104,10 +147,16 @@ pub async fn made(conn: &mut Conn, person: &Person, since: Moment) -> Result<(i6
     sql!(select, person.id, since).one(conn).await
 }
 
-/// A message leaves the queue's page after a week.
+/// A message leaves the queue's page after a week, unless a person has brought it back.
+/// Entries that an earlier release stored get their words.
 pub async fn expire(tx: &mut Tx) -> Result<()> {
-    sql!("UPDATE decisions SET status = 'hidden' WHERE status = 'delivered' AND created_at < $1", tx.now - DAY * 7)
-        .run(tx)
-        .await
-        .map(drop)
+    let hide = "UPDATE decisions SET status = 'hidden' WHERE status = 'delivered' AND created_at < $1 AND last_handling IS NULL";
+    sql!(hide, tx.now - DAY * 7).run(tx).await?;
+
+    let select = select_decisions!("WHERE needs_indexing ORDER BY id DESC LIMIT $1");
+    for entry in sql!(select, INDEXING_BATCH).all::<Decision>(tx).await? {
+        let update = "UPDATE decisions SET searched = $2, needs_indexing = FALSE WHERE id = $1";
+        sql!(update, entry.id, entry.searched()).run(tx).await?;
+    }
+    Ok(())
 }

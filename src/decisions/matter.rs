@@ -5,9 +5,8 @@ use serde::{Deserialize, Serialize};
 use super::{Action, Change, Deed, Hints, caps::Purse};
 use crate::{
     engine::Call,
-    ids::{AgentId, StepId},
+    ids::{AgentId, ItemId, StepId},
     locale::{Arg, Msg},
-    rich::Rich,
     team::Fleet,
     text,
 };
@@ -58,20 +57,29 @@ pub enum Subject {
         agents: Vec<(AgentId, String)>,
         joins: bool,
     },
-    /// Changes to the knowledge base, with a line for each of the first few. `taken` is how many were accepted.
+    /// Changes to the knowledge base, with a line for each of the first few. `taken` is how many were accepted:
+    /// those that were `chosen`, with what they brought along.
     Proposal {
         count: usize,
         lines: Vec<String>,
         #[serde(default)]
         taken: Option<usize>,
+        #[serde(default)]
+        chosen: Vec<ItemId>,
     },
 }
 
 impl Subject {
-    pub fn take_part(&mut self, count: usize) {
-        if let Subject::Proposal { taken, .. } = self {
+    pub fn take_part(&mut self, ticked: &[ItemId], count: usize) {
+        if let Subject::Proposal { taken, chosen, .. } = self {
             *taken = Some(count);
+            *chosen = ticked.to_vec();
         }
+    }
+
+    /// Whether it is a proposal that was accepted with just these changes ticked.
+    pub fn was_taken_with(&self, ticked: &[ItemId]) -> bool {
+        matches!(self, Subject::Proposal { chosen, .. } if chosen == ticked)
     }
 }
 
@@ -94,7 +102,7 @@ impl Matter {
             Subject::Call { action, .. } => {
                 msg!("decision-call", deed = action.deed, tool = &action.tool, name = Arg::Raw(action.tool.clone()))
             }
-            Subject::Question => msg!("as-is", text = text::line(&Rich::from_markdown(&self.body).text, 160)),
+            Subject::Question => msg!("as-is", text = text::line(&self.body, 160)),
             Subject::Work => msg!("decision-work", title = &self.title),
             Subject::Policy { name, rejections, .. } => {
                 msg!("decision-policy", proposed = rejections.is_some(), scope = Matter::scope(name.as_deref()))

@@ -16,14 +16,15 @@ mod raise;
 mod risk;
 mod term;
 mod term_words;
+mod undo;
 
 pub use self::{
     action::{Action, Deed, HOST, Site},
     entry::{Decision, Kind, Status},
-    handling::Undo,
     matter::{Matter, Subject},
     policy::{Change, Holder, Policy},
     raise::{Asker, Request},
     risk::{Hints, Thresholds, Tier},
     term::{Autonomy, Period, Rule, Stance, Term},
+    undo::Undo,
 };

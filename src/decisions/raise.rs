@@ -161,8 +161,12 @@ impl Request {
 
 impl Decision {
     /// Replaces what it is about, which voids the forms that are open and edits its notice.
+    /// What was hidden is the earlier matter, so the entry returns to the queue.
     pub async fn amend(&mut self, tx: &mut Tx, matter: Matter) -> Result<()> {
         (self.matter, self.revision) = (Json(matter), self.revision + 1);
+        if self.status == Status::Hidden {
+            self.status = Status::Pending;
+        }
         self.save(tx).await
     }
 

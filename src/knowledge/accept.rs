@@ -5,11 +5,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::{Context, Result};
 use serde_json::json;
 
-use super::{Access, Byline, Change, Doc, Item, Proposal, Resolved, Stale, draft, links, outline, tree};
+use super::{Access, Byline, Change, Doc, Item, Proposal, Resolved, Stale, draft, links, tree};
 use crate::{
     decisions::Decision,
     ids::{DecisionId, ItemId},
-    store::{Conn, Json, Tx},
+    store::{Conn, Tx},
     team::{Person, Reviewer},
     text,
 };
@@ -45,8 +45,7 @@ impl Plan {
 
     /// True when it has found another change to be stale, which may make more so.
     async fn find_needs(&mut self, conn: &mut Conn) -> Result<bool> {
-        let after: BTreeMap<ItemId, Doc> =
-            self.steps.iter().filter_map(|step| Some((step.change.id, step.resolved.doc()?.clone()))).collect();
+        let after = self.after();
         let placed: BTreeSet<ItemId> =
             self.steps.iter().filter(|step| step.moves()).map(|step| step.change.id).collect();
         let new: BTreeSet<ItemId> = self
@@ -83,14 +82,9 @@ impl Plan {
         mending
     }
 
-    /// The titles of the items, accepted or proposed, that would be left linking to this one once it is deleted.
-    pub async fn left_linking_to(&self, conn: &mut Conn, id: ItemId) -> Result<Vec<String>> {
-        let mended = self.mending().remove(&id).unwrap_or_default();
-        let accepted = outline::linking_to(conn, &self.access, id).await?.into_iter();
-        let accepted = accepted.filter(|from| from.id != id && !mended.contains(&from.id)).map(|from| from.title);
-        let new = self.steps.iter().filter(|step| step.before.is_none()).map(|step| &step.change.doc);
-        let proposed = new.filter(|doc| links::targets(&doc.content).contains(&id)).map(|doc| doc.title.clone());
-        Ok(accepted.chain(proposed).collect())
+    /// The items as they would be with every change accepted that can be.
+    pub fn after(&self) -> BTreeMap<ItemId, Doc> {
+        self.steps.iter().filter_map(|step| Some((step.change.id, step.resolved.doc()?.clone()))).collect()
     }
 
     pub fn step(&self, id: ItemId) -> Option<&Planned> {
@@ -132,32 +126,30 @@ impl Plan {
 
     /// Writes the chosen changes, and returns how many that came to. The rest are left out for good.
     pub async fn apply(&self, tx: &mut Tx, by: &Reviewer, entry: &Decision, chosen: &[ItemId]) -> Result<usize> {
-        let (taken, name) = (self.closure(chosen)?, format!("{}, {}", entry.agent, by.person().name));
-        for step in self.steps.iter().filter(|step| taken.contains(&step.change.id)) {
-            let (change, doc) = (&step.change, step.resolved.doc().context("a stale change is not taken")?);
+        let taken = self.closure(chosen)?;
+        let name = format!("{}, {}", entry.agent, by.person().name);
+        let readers = [self.proposal.conversation.as_str(), &self.proposal.reader];
+        let steps: Vec<&Planned> = self.steps.iter().filter(|step| taken.contains(&step.change.id)).collect();
+        // A deletion is never brought along: it has to be ticked itself.
+        if let Some(step) = steps.iter().find(|step| step.change.doc.deleted && !chosen.contains(&step.change.id)) {
+            refuse!("kb-needs-deletion", title = &step.change.doc.title);
+        }
+        for step in steps {
+            let change = &step.change;
+            let doc = step.resolved.doc().context("a stale change is not taken")?;
             let version =
                 Item::write(tx, &self.access, change.id, doc, Byline { name: &name, proposal: Some(entry.id) }).await?;
             Change { applied: Some(version), ..change.clone() }.save(tx, entry.id).await?;
-            // An agent has read what it wrote itself, but not what others have added to that.
-            let is_own_text = change.base.as_deref().is_none_or(|base| base.content != change.doc.content);
-            if is_own_text && !change.edited && doc.content == change.doc.content {
-                draft::mark_read(tx, [&self.proposal.conversation, &self.proposal.reader], change.id, version).await?;
+            // An agent knows the new text only if it knew the old one, and nobody else has added to it.
+            if change.edited || doc.content != change.doc.content {
+                continue;
+            }
+            match step.before {
+                None => draft::mark_read(tx, readers, change.id, version).await?,
+                Some(_) => draft::advance_read(tx, readers, change.id, version).await?,
             }
         }
         Ok(taken.len())
-    }
-
-    /// Replaces a change's text with the reviewer's own.
-    pub async fn edit(&self, tx: &mut Tx, entry: &mut Decision, id: ItemId, title: &str, content: &str) -> Result<()> {
-        self.access.must_edit()?;
-        let step = self.step(id).ok_or(msg!("kb-cannot-accept"))?;
-        let doc = step.resolved.doc().filter(|doc| !doc.deleted).ok_or(msg!("kb-cannot-accept"))?;
-        let doc = Json(Doc { title: title.into(), content: content.into(), ..doc.clone() }.tidied()?);
-        let edited = Change { id, base: step.before.clone().map(Json), doc, edited: true, applied: None };
-        edited.save(tx, entry.id).await?;
-        let changes: Vec<&Change> =
-            self.steps.iter().map(|step| if step.change.id == id { &edited } else { &step.change }).collect();
-        entry.amend(tx, Proposal::matter(&self.access, &changes)).await
     }
 }
 

@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, time::Duration};
 use anyhow::Result;
 
 use super::{
-    Access, Change, Doc, Item, Kind, Proposal, Resolved,
+    Access, Change, Doc, Item, Kind, Proposal, Resolved, Stale, merge,
     outline::{self, Heading},
 };
 use crate::{
@@ -38,9 +38,19 @@ pub struct Draft<'a> {
 /// An item as the agent is shown it.
 pub struct Seen {
     pub doc: Doc,
-    /// Of the accepted item, when that is what is shown.
+    /// The accepted version that it is, or that the agent's change is laid over. Something new has none.
     pub version: Option<i64>,
-    pub is_stale: bool,
+    pub origin: Origin,
+}
+
+/// Whose text an agent is shown.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Origin {
+    Accepted,
+    /// The accepted text with the agent's pending change.
+    Proposed,
+    /// The accepted text with as much of the agent's stale change as still fits.
+    Stale,
 }
 
 impl Author {
@@ -69,17 +79,28 @@ impl<'a> Draft<'a> {
         self.changes.contains_key(&id)
     }
 
-    /// Its own pending text, unless that has gone stale.
+    /// The item as it is now, with the agent's own pending change.
     pub async fn get(&self, conn: &mut Conn, id: ItemId) -> Result<Seen> {
-        let accepted = |item: Item, is_stale| Seen { doc: item.doc.0, version: Some(item.version), is_stale };
-        let seen = match self.changes.get(&id) {
-            None => Item::find(conn, self.access, id).await?.map(|item| accepted(item, false)),
-            Some(change) => match change.resolve(conn, self.access).await? {
-                (current, Resolved::Stale(_)) => current.map(|item| accepted(item, true)),
-                _ => Some(Seen { doc: change.doc.0.clone(), version: None, is_stale: false }),
+        let current = Item::find(conn, self.access, id).await?;
+        let version = current.as_ref().map(|item| item.version);
+        let accepted = current.map(|item| item.doc.0);
+        let (doc, origin) = match self.changes.get(&id) {
+            None => (accepted, Origin::Accepted),
+            Some(change) => match Resolved::of(change.base.as_deref(), &change.doc, accepted.as_ref()) {
+                Resolved::Clean(doc) | Resolved::Merged(doc) => (Some(doc), Origin::Proposed),
+                Resolved::Stale(Stale::Overlap) => {
+                    let sides = change.base.as_deref().zip(accepted.as_ref());
+                    (sides.map(|(base, accepted)| merge::merge(base, &change.doc, accepted).doc), Origin::Stale)
+                }
+                Resolved::Stale(_) => (accepted, Origin::Stale),
             },
         };
-        Ok(seen.filter(|seen| !seen.doc.deleted).ok_or(msg!("kb-unknown", id = id))?)
+        let doc = doc.filter(|doc| !doc.deleted).ok_or(msg!("kb-unknown", id = id))?;
+        Ok(Seen { doc, version, origin })
+    }
+
+    pub fn change(&self, id: ItemId) -> Option<&Change> {
+        self.changes.get(&id)
     }
 
     /// Lays its changes over accepted headings. `fits` says which of its own belong among them.
@@ -114,6 +135,9 @@ impl<'a> Draft<'a> {
     /// A change that comes to nothing is taken out, and a proposal with no changes is withdrawn.
     pub(super) async fn put(&mut self, tx: &mut Tx, change: Change) -> Result<()> {
         let (id, is_void) = (change.id, change.base.as_deref().map_or(change.doc.deleted, |base| *base == *change.doc));
+        if is_void && change.edited {
+            refuse!("kb-edited-stays");
+        }
         if is_void {
             self.changes.remove(&id)
         } else {
@@ -170,4 +194,10 @@ pub(super) async fn mark_read(tx: &mut Tx, readers: [&str; 2], id: ItemId, versi
         sql!(upsert, reader, id, version).run(tx).await?;
     }
     Ok(())
+}
+
+/// Whoever had read the version before this one has read this one too.
+pub(super) async fn advance_read(tx: &mut Tx, readers: [&str; 2], id: ItemId, version: i64) -> Result<()> {
+    let update = "UPDATE reads SET version = $4 WHERE reader IN ($1, $2) AND item_id = $3 AND version = $4 - 1";
+    sql!(update, readers[0], readers[1], id, version).run(tx).await.map(drop)
 }

@@ -2,10 +2,7 @@
 
 use anyhow::Result;
 
-use super::{
-    Change, Doc, Draft, Item, Kind, Stage,
-    merge::{self, Merge},
-};
+use super::{Change, Doc, Draft, Item, Kind, Stage, text_merge::TextMerge};
 use crate::{
     ids::ItemId,
     store::{Conn, Json, Tx},
@@ -39,20 +36,11 @@ impl Draft<'_> {
     pub async fn propose(&mut self, tx: &mut Tx, edit: Edit) -> Result<ItemId> {
         self.access.must_edit()?;
         let mut change = match edit {
-            Edit::Create(doc) => Change {
-                id: ItemId(Item::reserve_ids(tx, 1).await?),
-                base: None,
-                doc: Json(doc),
-                edited: false,
-                applied: None,
-            },
-            Edit::Update(kind, id, fields) => {
-                let mut change = self.start(tx, kind, id, fields.text.is_some()).await?;
-                self.apply(tx, &mut change, fields).await?;
-                change
-            }
+            Edit::Create(doc) => Change::new(ItemId(Item::reserve_ids(tx, 1).await?), None, doc),
+            Edit::Update(kind, id, fields) => self.update(tx, kind, id, fields).await?,
             Edit::Delete(kind, id) => self.deletion(tx, kind, id).await?,
         };
+        change.doc.must_keep_its_tags()?;
         change.doc = Json(change.doc.0.tidied()?);
         if !change.doc.deleted && change.doc.parent != change.base.as_deref().and_then(|base| base.parent) {
             self.must_hang(tx, change.id, change.doc.parent).await?;
@@ -61,55 +49,73 @@ impl Draft<'_> {
         self.put(tx, change).await.map(|()| id)
     }
 
-    /// The pending change to go on with. One that has gone stale is begun again from the item as it is, with all
-    /// of it that still fits. A text that does not fit keeps it stale until that is redone.
-    async fn start(&self, conn: &mut Conn, kind: Kind, id: ItemId, redoes_text: bool) -> Result<Change> {
+    /// The pending change to go on with, or a new one, and the accepted item if there is one.
+    async fn start(&self, conn: &mut Conn, kind: Kind, id: ItemId) -> Result<(Change, Option<Doc>)> {
         let seen = self.get(conn, id).await?;
         if seen.doc.kind != kind {
             refuse!("kb-wrong-kind", id = id, kind = seen.doc.kind.as_str());
         }
-        let doc = match self.changes.get(&id) {
-            Some(change) if !seen.is_stale => return Ok(change.clone()),
-            Some(change @ Change { base: Some(base), doc, .. }) => match merge::merge(base, doc, &seen.doc) {
-                Merge { doc: kept, .. } if redoes_text => Doc { content: seen.doc.content.clone(), ..kept },
-                Merge { doc: kept, has_text: true, .. } => kept,
-                _ => return Ok(change.clone()),
-            },
-            _ => seen.doc.clone(),
+        let accepted = Item::find(conn, self.access, id).await?.map(|item| item.doc.0);
+        let fresh = Change::new(id, accepted.clone(), seen.doc);
+        let change = match self.changes.get(&id).cloned() {
+            None => fresh,
+            // A deletion that has gone stale is given up.
+            Some(change) if change.doc.deleted => Change { base: fresh.base, doc: fresh.doc, ..change },
+            Some(change) => change,
         };
-        Ok(Change { id, base: Some(Json(seen.doc)), doc: Json(doc), edited: false, applied: None })
+        Ok((change, accepted))
     }
 
-    async fn apply(&self, conn: &mut Conn, change: &mut Change, fields: Fields) -> Result<()> {
-        let doc = &mut change.doc.0;
+    /// Each field that is given starts again from the accepted item. The rest of the change stays, stale or not.
+    async fn update(&self, conn: &mut Conn, kind: Kind, id: ItemId, fields: Fields) -> Result<Change> {
+        let (mut change, accepted) = self.start(conn, kind, id).await?;
         match fields.text {
             None => {}
-            Some(Text::Replace { old, new }) => match doc.content.matches(&old.replace("\r\n", "\n")).count() {
-                1 if !old.is_empty() => doc.content = doc.content.replacen(&old.replace("\r\n", "\n"), &new, 1),
-                count => refuse!("kb-no-single-match", count = if old.is_empty() { 0 } else { count }),
-            },
-            Some(Text::Whole(_)) if change.edited && doc.kind == Kind::Page => refuse!("kb-edited-in-review"),
-            Some(Text::Whole(content)) => {
-                // A whole text replaces what the agent has read, and not what was written since.
-                if let Some(Json(base)) = change.base.as_mut().filter(|base| !base.content.is_empty()) {
-                    match self.last_read(conn, change.id).await? {
-                        Some(read) => base.content = read.content,
-                        None if base.content == doc.content => refuse!("kb-read-first", id = change.id),
-                        None => {}
+            Some(Text::Replace { old, new }) => replace(&mut change, accepted.as_ref(), &old, &new)?,
+            Some(Text::Whole(content)) => self.rewrite(conn, &mut change, accepted.as_ref(), content).await?,
+        }
+        macro_rules! set {
+            ($name:ident, $given:expr) => {
+                if let Some(value) = $given {
+                    change.doc.0.$name = value;
+                    if let (Some(Json(base)), Some(accepted)) = (&mut change.base, &accepted) {
+                        base.$name.clone_from(&accepted.$name);
                     }
                 }
-                doc.content = content;
-            }
+            };
         }
-        doc.title = fields.title.unwrap_or(doc.title.clone());
-        doc.parent = fields.parent.unwrap_or(doc.parent);
-        doc.tags = fields.tags.unwrap_or(doc.tags.clone());
-        doc.status = fields.status.or(doc.status);
+        set!(title, fields.title);
+        set!(parent, fields.parent);
+        set!(tags, fields.tags);
+        set!(status, fields.status.map(Some));
+        Ok(change)
+    }
+
+    /// A whole text replaces what the agent has read, and not what was written since.
+    async fn rewrite(
+        &self,
+        conn: &mut Conn,
+        change: &mut Change,
+        accepted: Option<&Doc>,
+        content: String,
+    ) -> Result<()> {
+        if change.edited {
+            refuse!("kb-edited-in-review");
+        }
+        if let (Some(Json(base)), Some(accepted)) = (&mut change.base, accepted) {
+            base.content = match self.last_read(conn, change.id).await? {
+                _ if accepted.content.is_empty() => String::new(),
+                Some(read) => read.content,
+                None => refuse!("kb-read-first", id = change.id),
+            };
+        }
+        change.doc.0.content = content;
+        change.traces.0.forget_set_aside();
         Ok(())
     }
 
     async fn deletion(&mut self, tx: &mut Tx, kind: Kind, id: ItemId) -> Result<Change> {
-        let mut change = self.start(tx, kind, id, true).await?;
+        let (mut change, accepted) = self.start(tx, kind, id).await?;
         let (pages, tasks): (Vec<_>, Vec<_>) =
             self.under(tx, id).await?.into_iter().partition(|child| child.kind == Kind::Page);
         if !pages.is_empty() {
@@ -118,11 +124,15 @@ impl Draft<'_> {
                 ids = pages.iter().take(20).map(|page| page.id.to_string()).collect::<Vec<_>>().join(", ")
             );
         }
-        match &mut change.base {
-            Some(Json(base)) => {
-                base.content = self.last_read(tx, id).await?.map_or(base.content.clone(), |read| read.content);
+        match accepted {
+            Some(mut base) => {
+                if let Some(read) = self.last_read(tx, id).await? {
+                    base.content = read.content;
+                }
                 change.doc = Json(base.clone());
+                change.base = Some(Json(base));
             }
+            None if change.edited => refuse!("kb-edited-stays"),
             // A page that will never be has raised no task.
             None => {
                 for mut task in tasks.iter().filter_map(|task| self.changes.get(&task.id).cloned()).collect::<Vec<_>>()
@@ -151,4 +161,22 @@ impl Draft<'_> {
         }
         refuse!("kb-too-deep", limit = DEEPEST)
     }
+}
+
+/// Makes an exact replacement in the text that the agent reads: the accepted one, with all of the change that fits.
+fn replace(change: &mut Change, accepted: Option<&Doc>, old: &str, new: &str) -> Result<()> {
+    let mut content = change.doc.content.clone();
+    if let (Some(Json(base)), Some(accepted)) = (&mut change.base, accepted) {
+        let merge = TextMerge::of(&base.content, &change.doc.content, &accepted.content);
+        change.traces.0.note_set_aside(merge.set_aside());
+        content = merge.text();
+        base.content = accepted.content.clone();
+    }
+    let old = old.replace("\r\n", "\n");
+    let count = if old.is_empty() { 0 } else { content.matches(&old).count() };
+    if count != 1 {
+        refuse!("kb-no-single-match", count = count);
+    }
+    change.doc.0.content = content.replacen(&old, new, 1);
+    Ok(())
 }

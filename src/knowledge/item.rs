@@ -15,6 +15,7 @@ use crate::{
 pub const LARGEST_KB: usize = 256;
 pub(super) const LONGEST_TITLE: usize = 200;
 const MOST_TAGS: usize = 30;
+const MAX_TAG_LENGTH: usize = 60;
 
 text_enum! { #[derive(Default)] pub enum Kind { #[default] Page, Task, Template, Document, File } }
 text_enum! { #[derive(JsonSchema)] pub enum Stage { Todo, Doing, Done, Cancelled } }
@@ -70,7 +71,7 @@ impl Doc {
     }
 
     /// In the form in which it is stored and compared.
-    pub fn tidied(mut self) -> Result<Doc> {
+    pub(super) fn normalized(mut self) -> Doc {
         self.title = text::line(&self.title.replace('\0', ""), LONGEST_TITLE + 1);
         self.content = self
             .content
@@ -83,16 +84,30 @@ impl Doc {
         self.tags = self
             .tags
             .iter()
-            .map(|tag| text::line(tag.trim_start_matches('#'), 60))
+            .map(|tag| text::line(tag.trim_start_matches('#'), MAX_TAG_LENGTH))
             .filter(|tag| !tag.is_empty())
             .take(MOST_TAGS)
             .collect();
-        if !(1..=LONGEST_TITLE).contains(&self.title.chars().count()) {
+        self
+    }
+
+    /// Tidying cuts tags short, which whoever proposes them has to be told of instead.
+    pub(super) fn must_keep_its_tags(&self) -> Result<()> {
+        if self.tags.len() > MOST_TAGS || self.tags.iter().any(|tag| tag.chars().count() > MAX_TAG_LENGTH) {
+            refuse!("kb-tags-limit", count = MOST_TAGS, length = MAX_TAG_LENGTH);
+        }
+        Ok(())
+    }
+
+    /// Normalized, and within the limits.
+    pub fn tidied(self) -> Result<Doc> {
+        let doc = self.normalized();
+        if !(1..=LONGEST_TITLE).contains(&doc.title.chars().count()) {
             refuse!("kb-title-length", limit = LONGEST_TITLE);
-        } else if self.content.len() > LARGEST_KB << 10 && self.kind != Kind::Document {
+        } else if doc.content.len() > LARGEST_KB << 10 && doc.kind != Kind::Document {
             refuse!("kb-too-large", limit = LARGEST_KB);
         }
-        Ok(self)
+        Ok(doc)
     }
 }
 

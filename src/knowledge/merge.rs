@@ -1,8 +1,6 @@
 //! What a change comes to against the item as it is now. Nobody's edit is silently overwritten.
 
-use similar::TextMerge;
-
-use super::Doc;
+use super::{Doc, text_merge::TextMerge};
 
 text_enum! { pub enum Stale {
     /// Someone has changed the same lines, or the same field.
@@ -23,34 +21,31 @@ pub enum Resolved {
     Stale(Stale),
 }
 
-fn field<T: PartialEq + Clone>(base: &T, ours: &T, theirs: &T) -> Option<T> {
+/// `None` when the two sides have changed it differently.
+pub(super) fn field<T: PartialEq + Clone>(base: &T, ours: &T, theirs: &T) -> Option<T> {
     if ours == base { Some(theirs.clone()) } else { (theirs == base || theirs == ours).then(|| ours.clone()) }
 }
 
-fn lines(base: &str, ours: &str, theirs: &str) -> Option<String> {
-    let [base, ours, theirs] = [base, ours, theirs].map(|text| format!("{text}\n"));
-    let (merge, mut merged) = (TextMerge::from_lines(&base, &ours, &theirs), Vec::new());
-    merge.to_writer(&mut merged).ok().filter(|()| !merge.is_conflicted())?;
-    Some(String::from_utf8(merged).ok()?.trim_end().into())
-}
-
-/// What a change can keep on top of the item as it is.
+/// What a change can keep on top of the item as it is. Wherever the two clash, it has their side.
 pub(super) struct Merge {
     pub doc: Doc,
-    pub has_text: bool,
-    is_whole: bool,
+    is_clean: bool,
 }
 
 pub(super) fn merge(base: &Doc, ours: &Doc, theirs: &Doc) -> Merge {
-    let content = field(&base.content, &ours.content, &theirs.content)
-        .or_else(|| lines(&base.content, &ours.content, &theirs.content));
-    let (has_text, mut doc) = (content.is_some(), theirs.clone());
-    macro_rules! merged {
-        ($($name:ident),*) => { [$(field(&base.$name, &ours.$name, &theirs.$name).map(|value| doc.$name = value).is_some()),*] };
+    let text = TextMerge::of(&base.content, &ours.content, &theirs.content);
+    let mut doc = Doc { content: text.text(), ..theirs.clone() };
+    let mut is_clean = text.is_clean();
+    macro_rules! merge_fields {
+        ($($name:ident),*) => {$(
+            match field(&base.$name, &ours.$name, &theirs.$name) {
+                Some(value) => doc.$name = value,
+                None => is_clean = false,
+            }
+        )*};
     }
-    let is_whole = !merged!(title, parent, tags, status, note, extra).contains(&false) && has_text;
-    doc.content = content.unwrap_or(doc.content);
-    Merge { doc, has_text, is_whole }
+    merge_fields!(title, parent, tags, status, note, extra);
+    Merge { doc, is_clean }
 }
 
 impl Resolved {
@@ -65,7 +60,7 @@ impl Resolved {
             return Resolved::Stale(Stale::Changed);
         }
         match merge(base, ours, theirs) {
-            Merge { is_whole: true, doc, .. } => Resolved::Merged(Doc { deleted: ours.deleted, ..doc }),
+            Merge { is_clean: true, doc } => Resolved::Merged(Doc { deleted: ours.deleted, ..doc }),
             _ => Resolved::Stale(Stale::Overlap),
         }
     }

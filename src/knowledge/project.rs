@@ -200,6 +200,9 @@ impl Access {
             .run(tx)
             .await?;
         }
+        if Access::right_in(tx, person, self.project.id).await? != Some(Right::Editor) {
+            super::Proposal::take_over(tx, self, person).await?;
+        }
         by.did(
             tx,
             Act::SetMember,

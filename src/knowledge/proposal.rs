@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::{Access, Doc, Item, Resolved};
+use super::{Access, Doc, Item, Resolved, traces::Traces};
 use crate::{
     clock::Moment,
     decisions::{Decision, Matter, Subject},
@@ -35,11 +35,23 @@ pub struct Change {
     pub doc: Json<Doc>,
     /// The reviewer has changed its text.
     pub edited: bool,
+    pub traces: Json<Traces>,
     /// The version that it became.
     pub applied: Option<i64>,
 }
 
 impl Change {
+    pub(super) fn new(id: ItemId, base: Option<Doc>, doc: Doc) -> Change {
+        Change {
+            id,
+            base: base.map(Json),
+            doc: Json(doc),
+            edited: false,
+            traces: Json(Traces::default()),
+            applied: None,
+        }
+    }
+
     /// The item as it is now, and what the change comes to against that.
     pub async fn resolve(&self, conn: &mut Conn, access: &Access) -> Result<(Option<Item>, Resolved)> {
         let current = Item::find(conn, access, self.id).await?;
@@ -60,10 +72,12 @@ impl Change {
     }
 
     pub(super) async fn save(&self, tx: &mut Tx, proposal: DecisionId) -> Result<()> {
-        let upsert =
-            "INSERT INTO changes (proposal_id, item_id, base, doc, edited, applied) VALUES ($1, $2, $3, $4, $5, $6)
-            ON CONFLICT (proposal_id, item_id) DO UPDATE SET base = $3, doc = $4, edited = $5, applied = $6";
-        sql!(upsert, proposal, self.id, self.base, self.doc, self.edited, self.applied).run(tx).await.map(drop)
+        let upsert = sql!(
+            "INSERT INTO changes (proposal_id, item_id, base, doc, edited, traces, applied) VALUES ($1, $2, $3, $4, $5, $6, $7)
+             ON CONFLICT (proposal_id, item_id) DO UPDATE SET base = $3, doc = $4, edited = $5, traces = $6, applied = $7",
+            proposal, self.id, self.base, self.doc, self.edited, self.traces, self.applied
+        );
+        upsert.run(tx).await.map(drop)
     }
 }
 
@@ -81,6 +95,16 @@ impl Proposal {
         let select = "SELECT * FROM proposals WHERE conversation = $1 AND project_id = $2
             AND (SELECT status FROM decisions WHERE decisions.id = proposals.id) IN ('pending', 'hidden')";
         sql!(select, conversation, access.project.id).optional(conn).await
+    }
+
+    /// Gives the undecided proposals of someone who can no longer accept them to whoever has `access`.
+    pub(super) async fn take_over(tx: &mut Tx, access: &Access, from: &Person) -> Result<()> {
+        let select = "SELECT id FROM decisions JOIN proposals USING (id)
+            WHERE status IN ('pending', 'hidden') AND person_id = $1 AND project_id = $2 ORDER BY id";
+        for id in sql!(select, from.id, access.project.id).column(tx).await? {
+            Decision::load(tx, id).await?.take_over(tx, &access.person).await?;
+        }
+        Ok(())
     }
 
     /// An agent's latest, newest first.
@@ -103,7 +127,7 @@ impl Proposal {
         lines.extend((changes.len() > NAMED).then(|| "…".into()));
         Matter {
             title: access.project.name.clone(),
-            ..Matter::new(Subject::Proposal { count: changes.len(), lines, taken: None })
+            ..Matter::new(Subject::Proposal { count: changes.len(), lines, taken: None, chosen: Vec::new() })
         }
     }
 

@@ -3,21 +3,25 @@
 use anyhow::Result;
 
 use super::{Seen, verdict};
-use crate::{decisions::Decision, ids::ItemId, knowledge::accept::Plan, store::Tx, team::Reviewer};
+use crate::{
+    decisions::{Decision, Status},
+    ids::ItemId,
+    knowledge::accept::Plan,
+    store::Tx,
+    team::Reviewer,
+};
 
-/// The plan, if neither the proposal nor any page that it touches has changed since it was shown.
-pub async fn as_seen(tx: &mut Tx, by: &Reviewer, entry: &mut Decision, seen: Seen, fingerprint: &str) -> Result<Plan> {
-    seen.check(entry, tx.now)?;
+/// The plan of a proposal that is still to be decided.
+pub async fn open_plan(tx: &mut Tx, by: &Reviewer, entry: &Decision) -> Result<Plan> {
+    entry.must_be_open_review()?;
     if !entry.matter.is_proposal() {
         refuse!("web-stale-form");
     }
-    let plan = Plan::of(tx, by.person(), entry.id).await?;
-    if plan.fingerprint() != fingerprint {
-        refuse!("decision-revised");
-    }
-    Ok(plan)
+    Plan::of(tx, by.person(), entry.id).await
 }
 
+/// It is refused if the proposal, or any page that it touches, has changed since it was shown.
+/// Sending the same choice again does nothing, and another choice is refused.
 pub async fn accept(
     tx: &mut Tx,
     by: &Reviewer,
@@ -26,9 +30,17 @@ pub async fn accept(
     fingerprint: &str,
     chosen: &[ItemId],
 ) -> Result<()> {
-    let plan = as_seen(tx, by, entry, seen, fingerprint).await?;
+    if entry.is_decided_so(Status::Approved, by.person(), seen.revision) && entry.matter.subject.was_taken_with(chosen)
+    {
+        return Ok(());
+    }
+    seen.check(entry, tx.now)?;
+    let plan = open_plan(tx, by, entry).await?;
+    if plan.fingerprint() != fingerprint {
+        refuse!("decision-revised");
+    }
     let taken = plan.apply(tx, by, entry, chosen).await?;
-    entry.matter.0.subject.take_part(taken);
+    entry.matter.0.subject.take_part(chosen, taken);
     entry.approve(tx, by, false).await?;
     // Any agent can read it with `get_proposed_change`.
     let news = format!("The person accepted {taken} of the {} changes of proposal {}.", plan.steps.len(), entry.id);

@@ -49,11 +49,14 @@ pub async fn approve(
     grants: bool,
 ) -> Result<()> {
     seen.check(decision, tx.now)?;
+    let typed = confirmation.trim();
+    let needs_name = decision.matter.hints.is_irreversible();
     if decision.matter.is_proposal() {
         refuse!("web-stale-form");
-    } else if decision.matter.hints.is_irreversible() && text::fold(confirmation.trim()) != text::fold(&decision.agent)
-    {
+    } else if needs_name && typed.is_empty() {
         refuse!("decision-needs-name", name = &decision.agent);
+    } else if needs_name && text::fold(typed) != text::fold(&decision.agent) {
+        refuse!("decision-wrong-name", typed = text::line(typed, 60), name = &decision.agent);
     } else if decision.tier == Tier::T3 && confirmation.is_empty() {
         refuse!("decision-needs-confirmation");
     }

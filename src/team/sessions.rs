@@ -14,6 +14,8 @@ use crate::{
 
 pub const LINK_MINUTES: u32 = 10;
 pub const SESSION_DAYS: u32 = 30;
+/// The length of a [`secrets::token`].
+const NONCE_LENGTH: usize = 32;
 
 /// A person who is signed in to the web view. It is built only from a session's token, and approving takes one.
 pub struct Reviewer {
@@ -60,14 +62,13 @@ impl Login {
         sql!("DELETE FROM logins WHERE token_hash = $1", text::digest(token)).run(tx).await.map(|_| login)
     }
 
-    /// Returns the token of the new session.
-    pub async fn open_session(&self, tx: &mut Tx, client: &str) -> Result<String> {
-        let token = secrets::token();
+    /// `token` is what its browser will present.
+    pub async fn open_session(&self, tx: &mut Tx, token: &str, client: &str) -> Result<()> {
         let insert =
             "INSERT INTO sessions (token_hash, person_id, client, by_host, created_at) VALUES ($1, $2, $3, $4, $5)";
-        sql!(insert, text::digest(&token), self.person_id, client, self.by_host, tx.now).run(tx).await?;
-        let reviewer = Reviewer::with_token(tx, &token).await?.ok_or(msg!("person-gone"))?;
-        reviewer.actor().did(tx, Act::SignedIn, "").await.map(|()| token)
+        sql!(insert, text::digest(token), self.person_id, client, self.by_host, tx.now).run(tx).await?;
+        let reviewer = Reviewer::with_token(tx, token).await?.ok_or(msg!("person-gone"))?;
+        reviewer.actor().did(tx, Act::SignedIn, "").await
     }
 }
 
@@ -94,6 +95,22 @@ impl Reviewer {
     pub async fn sign_out(&self, tx: &mut Tx) -> Result<()> {
         revoke(tx, &self.actor(), self.person.id, Some(self.session.id)).await
     }
+}
+
+/// The token of the session that a link becomes. `nonce` is a secret of the one page on which the link was opened, so
+/// that page comes to the same session however often it is sent, and nobody who has only the link does.
+pub fn token_from(link: &str, nonce: &str) -> String {
+    if nonce.len() < NONCE_LENGTH {
+        secrets::token()
+    } else {
+        text::digest(&format!("session {link} {nonce}"))[..32].into()
+    }
+}
+
+/// Whether a session with this token has begun within the life of a link.
+pub async fn has_just_begun(conn: &mut Conn, token: &str) -> Result<bool> {
+    let reviewer = Reviewer::with_token(conn, token).await?;
+    Ok(reviewer.is_some_and(|reviewer| reviewer.session.created_at > conn.now - MINUTE * LINK_MINUTES))
 }
 
 /// Where signing in leads: to the card with this id, to a page for `p` and an id, or else to the queue.

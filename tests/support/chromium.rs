@@ -45,6 +45,13 @@ impl TestHub {
         chromium
     }
 
+    /// The owner's, 390 pixels wide.
+    pub fn phone(&self) -> Chromium<'_> {
+        let chromium = self.signed_in_chromium();
+        chromium.looks(390, "light");
+        chromium
+    }
+
     pub fn signed_in_chromium(&self) -> Chromium<'_> {
         let chromium = self.chromium();
         self.owner().says("/login");
@@ -92,6 +99,47 @@ impl Chromium<'_> {
 
     pub fn opens(&self, path: &str) {
         self.tell("/url", json!({ "url": self.hub.url(path) }));
+    }
+
+    pub fn reloads(&self) {
+        self.tell("/refresh", json!({}));
+    }
+
+    pub fn goes_back(&self) {
+        self.tell("/back", json!({}));
+    }
+
+    /// The middle of an element, on the screen.
+    pub fn place_of(&self, selector: &str) -> Value {
+        let middle = "(({ x, y, width, height }) => ({ x: Math.round(x + width / 2), y: Math.round(y + height / 2) }))";
+        self.finds(&format!("{middle}(document.querySelector({selector:?}).getBoundingClientRect())"))
+    }
+
+    /// On whatever is there.
+    pub fn taps(&self, place: &Value) {
+        let strokes = json!([
+            { "type": "pointerMove", "x": place["x"], "y": place["y"] },
+            { "type": "pointerDown", "button": 0 },
+            { "type": "pointerUp", "button": 0 },
+        ]);
+        self.tell("/actions", json!({ "actions": [{ "type": "pointer", "id": "finger", "actions": strokes }] }));
+    }
+
+    pub fn scrolls_to(&self, selector: &str) {
+        self.waits_for(selector);
+        self.finds(&format!("document.querySelector({selector:?}).scrollIntoView({{ block: 'center' }})"));
+    }
+
+    /// Nothing makes the page, or a panel on it, wider than a phone. Then it is photographed.
+    #[track_caller]
+    pub fn fits(&self, name: &str) {
+        self.waits_for("main");
+        let boxes = "[document.documentElement, ...document.querySelectorAll('.panel, .tabs, .sheet, .prose')]";
+        let wide = format!(
+            "{boxes}.filter((box) => box.scrollWidth > Math.min(box.clientWidth, 390)).map((box) => box.className)"
+        );
+        self.photograph(name);
+        assert_eq!(self.finds(&wide), json!([]), "{name}");
     }
 
     #[track_caller]

@@ -24,6 +24,8 @@ use tokio::runtime::Runtime;
 
 pub use self::{
     bot_api::{Refusal, would_take},
+    chromium::Chromium,
+    editor::Editor,
     hub::{TestHub, moment},
     model::{Asked, Gate, Model, Reply, answers_each, calls, fails, notifies, says},
     node::{Engine, Node},

@@ -33,6 +33,11 @@ impl Answer {
         self.texts(selector).join("\n")
     }
 
+    /// The text of these elements with its spacing.
+    pub fn raw(&self, selector: &str) -> String {
+        Document::from(self.body.as_str()).select(selector).text().to_string()
+    }
+
     pub fn attributes(&self, selector: &str, name: &str) -> Vec<String> {
         Document::from(self.body.as_str())
             .select(selector)
@@ -187,6 +192,14 @@ impl<'a> Client<'a> {
 
     pub fn opens(&self, path: &str) -> Answer {
         request(&self.hub.url(path), &self.headers, None)
+    }
+
+    /// Sends a form, expects it to be taken, and opens the page that it leads to.
+    #[track_caller]
+    pub fn follows(&self, form: &Form) -> Answer {
+        let answer = self.submits(form);
+        assert_eq!(answer.status, 303, "{}", answer.text("main"));
+        self.opens(answer.header("location"))
     }
 
     /// Does not wait for what follows.

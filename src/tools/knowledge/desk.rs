@@ -7,10 +7,14 @@ use super::{KnowledgeTool, Reading, Work};
 use crate::{
     engine::Call,
     hub::Hub,
-    knowledge::{Access, Author, Draft, Edit},
+    knowledge::{Access, Author, Draft, Edit, Resolved},
     run::Run,
     store::Tx,
+    text,
 };
+
+/// How many characters of a change a result quotes.
+const MAX_QUOTED: usize = 2_000;
 
 /// An agent at work in one project.
 pub struct Desk<'a> {
@@ -54,15 +58,22 @@ impl Desk<'_> {
     async fn propose(&self, tx: &mut Tx, edit: Edit) -> Result<String> {
         let mut draft = Draft::open(tx, &self.access, &self.author).await?;
         let id = draft.propose(tx, edit).await?;
-        let result = match draft.proposal.as_ref().filter(|_| draft.is_pending(id)) {
-            Some(proposal) => json!({
-                "id": id,
-                "link": format!("kb:{id}"),
-                "status": "proposed, not yet accepted",
-                "review": self.hub.link(&format!("proposals/{}", proposal.id)),
-            }),
-            None => json!({ "id": id, "status": "nothing is proposed for it now" }),
+        let (Some(proposal), Some(change)) = (&draft.proposal, draft.change(id)) else {
+            return Ok(json!({ "id": id, "status": "nothing is proposed for it now" }).to_string());
         };
+        let mut result = json!({
+            "id": id,
+            "link": format!("kb:{id}"),
+            "status": "proposed, not yet accepted",
+            "review": self.hub.link(&format!("proposals/{}", proposal.id)),
+        });
+        if let (_, Resolved::Stale(why)) = change.resolve(tx, &self.access).await? {
+            result["stale"] = format!("{}. Read it again, and redo that part", msg!("kb-stale", why = why)).into();
+        }
+        let lost = change.traces.lost_in_redoing(&change.doc);
+        if !lost.is_empty() && !change.doc.deleted {
+            result["lines_that_clashed_and_are_left_out"] = text::clip(&lost.join("\n"), MAX_QUOTED).into();
+        }
         Ok(result.to_string())
     }
 }

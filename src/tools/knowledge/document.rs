@@ -11,7 +11,7 @@ use crate::{
     documents::Address,
     ids::ItemId,
     knowledge::{
-        Draft, Kind, Proposal, Resolved,
+        Draft, Kind, Origin, Proposal, Resolved,
         accept::{Plan, Planned},
         connected, history, links,
         outline::{self, Heading},
@@ -69,12 +69,12 @@ async fn whole(desk: &Desk<'_>, draft: &Draft<'_>, conn: &mut Conn, id: ItemId) 
             .collect::<Vec<_>>()
             .join("; ")
     };
-    let state = match (seen.version, seen.is_stale) {
-        (None, _) => "This is your own proposed text, which is not yet accepted.",
-        (_, true) => {
-            "Someone else has changed this, so your proposed change is stale. This is the accepted text: make your change again."
+    let state = match seen.origin {
+        Origin::Accepted => "",
+        Origin::Proposed => "This is your own proposed text, which is not yet accepted.",
+        Origin::Stale => {
+            "Someone else has changed this, so your proposed change is stale. This is the accepted text, with the parts of your change that still fit. Make the others again: `get_proposed_change` has them."
         }
-        _ => "",
     };
     let trouble = if doc.kind == Kind::Document { connected::trouble(conn, id).await? } else { None };
     let facts = [
@@ -152,7 +152,7 @@ impl Read for GetProposedChange {
             {
                 let state = match (change.applied, entry.status, resolved) {
                     (Some(_), ..) => "accepted".into(),
-                    (_, _, Resolved::Stale(why)) => {
+                    (_, _, Resolved::Stale(why)) if entry.is_open() => {
                         format!("stale: {}. Read it again, and redo the change", msg!("kb-stale", why = why))
                     }
                     (_, Status::Approved, _) => "left out by the reviewer".into(),

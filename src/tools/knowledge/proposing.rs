@@ -83,6 +83,8 @@ pub struct UpdateTask {
     id: Id,
     title: Option<String>,
     content: Option<String>,
+    old: Option<String>,
+    new: Option<String>,
     page: Option<Id>,
 }
 
@@ -108,6 +110,20 @@ fn place(parent: Option<Id>) -> Option<ItemId> {
     parent.map(|parent| parent.0).filter(|parent| parent.0 > 0)
 }
 
+const EITHER_TEXT: &str = "give either `content`, or `old` and `new`";
+
+/// Models also write an empty string for an argument that they leave out.
+fn text(content: Option<String>, old: Option<String>, new: Option<String>) -> Result<Option<Text>> {
+    match (content, old.filter(|old| !old.is_empty()), new) {
+        (Some(content), None, _) => Ok(Some(Text::Whole(content))),
+        (content, Some(old), Some(new)) if content.as_deref().is_none_or(str::is_empty) => {
+            Ok(Some(Text::Replace { old, new }))
+        }
+        (None, None, new) if new.as_deref().is_none_or(str::is_empty) => Ok(None),
+        _ => refuse!("tool-arguments", cause = EITHER_TEXT),
+    }
+}
+
 impl Propose for CreatePage {
     fn edit(self) -> Result<Edit> {
         Ok(Edit::Create(Doc {
@@ -122,14 +138,10 @@ impl Propose for CreatePage {
 
 impl Propose for UpdatePage {
     fn edit(self) -> Result<Edit> {
-        let text = match (self.content, self.old.filter(|old| !old.is_empty()), self.new) {
-            (Some(content), None, _) => Some(Text::Whole(content)),
-            (content, Some(old), Some(new)) if content.as_deref().is_none_or(str::is_empty) => {
-                Some(Text::Replace { old, new })
-            }
-            (None, None, None) if self.tags.is_some() => None,
-            _ => refuse!("tool-arguments", cause = "give either `content`, or `old` and `new`"),
-        };
+        let text = text(self.content, self.old, self.new)?;
+        if text.is_none() && self.tags.is_none() {
+            refuse!("tool-arguments", cause = EITHER_TEXT);
+        }
         Ok(Edit::Update(Kind::Page, self.id.0, Fields { text, tags: self.tags, ..Fields::default() }))
     }
 }
@@ -168,7 +180,8 @@ impl Propose for CreateTask {
 
 impl Propose for UpdateTask {
     fn edit(self) -> Result<Edit> {
-        let (text, parent) = (self.content.map(Text::Whole), self.page.map(|page| place(Some(page))));
+        let text = text(self.content, self.old, self.new)?;
+        let parent = self.page.map(|page| place(Some(page)));
         Ok(Edit::Update(Kind::Task, self.id.0, Fields { title: self.title, text, parent, ..Fields::default() }))
     }
 }

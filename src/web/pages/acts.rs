@@ -9,16 +9,17 @@ use axum::{
 use serde::Deserialize;
 
 use super::{
-    card,
+    card::{self, Refused},
     guard::Signed,
     view::{self, Shown},
 };
 use crate::{
     clock::Moment,
-    decisions::{Status, Undo},
+    decisions::{Decision, Status, Undo},
     ids::PersonId,
     locale::Msg,
     review::{self, Seen},
+    store::Tx,
 };
 
 #[derive(Default, Deserialize)]
@@ -35,51 +36,83 @@ struct Form {
 }
 
 pub async fn act(signed: Signed, Path((id, act)): Path<(String, String)>, request: Request) -> Result<Redirect, Shown> {
-    let form: Form = signed.form(request).await?;
-    conclude(&signed, &id, Box::pin(apply(&signed, &id, &act, &form)).await, &form.reason).await
+    let mut form: Form = signed.form(request).await?;
+    // A browser sends each line break as two characters.
+    form.reason = signed.hub.config.secrets.scrub(&form.reason.replace("\r\n", "\n"));
+    let outcome = Box::pin(apply(&signed, &id, &act, &form)).await;
+    let typed = Refused {
+        problem: None,
+        is_confirming: !form.confirm.is_empty(),
+        grants: form.grant.is_some(),
+        reason: form.reason,
+    };
+    conclude(&signed, &id, outcome, typed).await
 }
 
 /// Goes on to the page that a form has led to, or shows the card again with why it was refused.
-pub async fn conclude(signed: &Signed, id: &str, outcome: Result<String>, reason: &str) -> Result<Redirect, Shown> {
-    let (status, problem) = match outcome.map_err(|error| error.downcast::<Msg>()) {
-        Ok(page) => return Ok(view::redirect(&signed.hub, &page)),
-        Err(Ok(problem)) if matches!(problem.key, "decision-closed" | "decision-revised") => {
-            (StatusCode::CONFLICT, problem)
-        }
-        Err(Ok(problem)) => (StatusCode::UNPROCESSABLE_ENTITY, problem),
-        Err(Err(error)) => (StatusCode::SERVICE_UNAVAILABLE, Msg::of_error(error)),
+pub async fn conclude(signed: &Signed, id: &str, outcome: Result<String>, typed: Refused) -> Result<Redirect, Shown> {
+    match outcome {
+        Ok(page) => Ok(view::redirect(&signed.hub, &page)),
+        Err(error) => Err(refusal(signed, id, error, typed).await),
+    }
+}
+
+pub async fn refusal(signed: &Signed, id: &str, error: anyhow::Error, typed: Refused) -> Shown {
+    let status = match error.downcast_ref::<Msg>().map(|problem| problem.key) {
+        Some("decision-closed" | "decision-revised" | "decision-passed-on") => StatusCode::CONFLICT,
+        Some(_) => StatusCode::UNPROCESSABLE_ENTITY,
+        None => StatusCode::SERVICE_UNAVAILABLE,
     };
-    Err(card::with_problem(signed, id, status, Some((problem, reason))).await)
+    card::render(signed, id, status, Refused { problem: Some(Msg::of_error(error)), ..typed }).await
 }
 
 /// Returns the page to go to.
 async fn apply(signed: &Signed, id: &str, act: &str, form: &Form) -> Result<String> {
-    let (mut tx, by) = (signed.hub.db.begin().await?, &signed.reviewer);
+    let mut tx = signed.hub.db.begin().await?;
     let mut entry = card::find(&mut tx, signed, id).await?;
-    let seen = Seen { revision: form.revision, at: form.shown };
-    let reason = signed.hub.config.secrets.scrub(&form.reason);
-    let is_resent = |status| entry.is_decided_so(status, by.person(), form.revision);
-    let undo = match (act, form.what) {
-        ("approve", _) if is_resent(Status::Approved) => None,
-        ("reject", _) if is_resent(Status::Rejected) => None,
-        ("approve", _) => {
-            review::approve(&mut tx, by, &mut entry, seen, &form.confirm, form.grant.is_some()).await.map(|()| None)?
-        }
-        ("reject", _) => review::reject(&mut tx, by, &mut entry, seen, &reason).await.map(|()| None)?,
-        ("snooze", _) => entry.snooze(&mut tx, by, form.minutes.unwrap_or(60)).await.map(|()| Some(Undo::Snooze))?,
-        ("hide", _) => entry.hide(&mut tx, by).await.map(|()| Some(Undo::Hide))?,
-        ("hand-over", _) => entry.hand_over(&mut tx, by, form.to).await.map(|()| Some(Undo::HandOver))?,
-        ("escalate", _) => entry.escalate(&mut tx, by).await.map(|()| Some(Undo::Escalate))?,
-        ("restore", Some(what)) => {
-            entry.restore(&mut tx, by, what).await?;
-            return tx.commit().await.map(|()| "decisions".into());
-        }
-        _ => refuse!("web-stale-form"),
-    };
+    if let ("restore", Some(what)) = (act, form.what) {
+        entry.undo(&mut tx, &signed.reviewer, what).await?;
+    } else if !is_repeat(signed, &entry, act, form) {
+        card::must_be_theirs(signed, &entry)?;
+        handle(&mut tx, signed, &mut entry, act, form).await?;
+    }
     tx.commit().await?;
-    Ok(format!(
-        "decisions?done={}{}",
-        entry.id,
-        undo.map(|undo| format!("&undo={}", undo.as_str())).unwrap_or_default()
-    ))
+
+    let id = entry.id.to_string();
+    let outcome = match entry.undoable_by(signed.person()) {
+        Some(undo) => vec![("done", id.as_str()), ("undo", undo.as_str())],
+        None => vec![("done", id.as_str())],
+    };
+    Ok(signed.trail.list(&outcome))
+}
+
+/// Whether this person has sent the very same form before, and it was taken.
+fn is_repeat(signed: &Signed, entry: &Decision, act: &str, form: &Form) -> bool {
+    let person = signed.person();
+    let has_passed_on = |how| !entry.may_be_decided_by(person) && entry.undoable_by(person) == Some(how);
+    match act {
+        "approve" => entry.is_decided_so(Status::Approved, person, form.revision),
+        "reject" => {
+            let is_same_reason = entry.reason.as_deref() == Some(form.reason.trim());
+            entry.is_decided_so(Status::Rejected, person, form.revision) && is_same_reason
+        }
+        "hand-over" => has_passed_on(Undo::HandOver),
+        "escalate" => has_passed_on(Undo::Escalate),
+        _ => false,
+    }
+}
+
+async fn handle(tx: &mut Tx, signed: &Signed, entry: &mut Decision, act: &str, form: &Form) -> Result<()> {
+    let by = &signed.reviewer;
+    let seen = Seen { revision: form.revision, at: form.shown };
+    match act {
+        "approve" => review::approve(tx, by, entry, seen, &form.confirm, form.grant.is_some()).await,
+        "reject" => review::reject(tx, by, entry, seen, &form.reason).await,
+        "snooze" => entry.snooze(tx, by, form.minutes.unwrap_or(60)).await,
+        "hide" => entry.hide(tx, by).await,
+        "hand-over" => entry.hand_over(tx, by, form.to).await,
+        "escalate" => entry.escalate(tx, by).await,
+        "restore" => entry.bring_back(tx, by).await,
+        _ => refuse!("web-stale-form"),
+    }
 }

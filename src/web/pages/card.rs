@@ -1,109 +1,192 @@
 //! A decision's card: who asks, what exactly, why, the risk and the cost, the time left and the last steps.
 
+use std::collections::BTreeSet;
+
 use anyhow::Result;
-use axum::{extract::Path, http::StatusCode};
+use axum::{
+    extract::{Path, Query, rejection::QueryRejection},
+    http::StatusCode,
+};
+use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{
     changes,
     guard::Signed,
     live::Marks,
-    markdown,
+    markdown, steps, verbatim,
     view::{self, Shown},
 };
 use crate::{
     clock::Moment,
     decisions::{Decision, Deed, Kind, Status, Subject, Tier, list},
-    engine::Call,
-    ids::{DecisionId, StepId},
+    ids::{DecisionId, ItemId},
     locale::{self, Arg, Msg},
     money,
-    run::{Run, Step},
     store::Conn,
     team::Person,
-    text,
-    work::reported,
 };
 
-const STEPS: usize = 4;
+/// Why a form was refused, and what had been typed and ticked in it.
+#[derive(Default)]
+pub struct Refused {
+    pub problem: Option<Msg>,
+    pub reason: String,
+    pub is_confirming: bool,
+    pub grants: bool,
+}
 
-pub async fn show(signed: Signed, Path(id): Path<String>) -> Shown {
-    with_problem(&signed, &id, StatusCode::OK, None).await
+#[derive(Deserialize)]
+pub struct Arrival {
+    /// The change whose edit has just been saved.
+    saved: Option<ItemId>,
+}
+
+pub async fn show(signed: Signed, Path(id): Path<String>, query: Result<Query<Arrival>, QueryRejection>) -> Shown {
+    let saved = query.ok().and_then(|query| query.saved);
+    let page = async |conn: &mut Conn, _: &Marks| {
+        let mut page = read(conn, &signed, &id, Refused::default()).await?;
+        page["saved"] = json!(saved);
+        Ok(page)
+    };
+    signed.show("card.html", StatusCode::OK, page).await
+}
+
+pub async fn render(signed: &Signed, id: &str, status: StatusCode, refused: Refused) -> Shown {
+    signed.show("card.html", status, async |conn: &mut Conn, _: &Marks| read(conn, signed, id, refused).await).await
 }
 
 pub async fn find(conn: &mut Conn, signed: &Signed, id: &str) -> Result<Decision> {
-    Ok(Decision::find(conn, signed.person(), DecisionId(id.parse().unwrap_or(0)))
-        .await?
-        .ok_or(msg!("decision-unknown"))?)
+    let id = DecisionId(id.parse().unwrap_or(0));
+    Ok(Decision::find_to_read(conn, signed.person(), id).await?.ok_or(msg!("decision-unknown"))?)
 }
 
-/// `problem` is why a form was refused, and what had been typed as the reason.
-pub async fn with_problem(signed: &Signed, id: &str, status: StatusCode, problem: Option<(Msg, &str)>) -> Shown {
-    let page = async |conn: &mut Conn, _: &Marks| {
-        let entry = find(conn, signed, id).await?;
-        let matter = &entry.matter;
-        let say = |message| signed.say(message);
-        let (problem, typed) = problem.unzip();
-        let site = matter.action().and_then(|action| action.site.as_ref());
-        let is_paused = entry.holds_agent(conn).await? || entry.is_open() && entry.overdue && entry.tier == Tier::T3;
-        let assignee = Person::load(conn, entry.person_id).await?;
-        let proposal = if matter.is_proposal() { changes::of(conn, signed, &entry).await? } else { Value::Null };
+pub async fn find_to_decide(conn: &mut Conn, signed: &Signed, id: &str) -> Result<Decision> {
+    let entry = find(conn, signed, id).await?;
+    must_be_theirs(signed, &entry)?;
+    Ok(entry)
+}
 
-        let mut facts = json!({
-            "id": entry.id,
-            "path": entry.page(),
-            "revision": entry.revision,
-            "shown": conn.now,
-            "state": format!("{} {} {}", state(&entry), proposal["fingerprint"], proposal["is_reverted"]),
-            "proposal": proposal,
-            "problem": problem.map(say),
-            "typed": typed.unwrap_or_default(),
-            "badge": badge(signed, &entry),
-            "time": time(signed, &entry, conn.now),
-            "is_late": entry.overdue && entry.is_open(),
-            "count": entry.count,
-            "agent": entry.agent,
-            "within": within(&entry).map(say),
-            "heading": say(matter.heading()),
-            "exact": matter.exact(),
-            "effect": matter.effect().filter(|_| !matter.is_proposal()).or(matter.on_behalf()).map(say),
-            "caution": matter.caution().map(say),
-            "body": markdown::html(&signed.hub, &matter.body),
-            "is_reason": matches!(matter.subject, Subject::Call { .. }),
-            "risk": (entry.kind == Kind::Review && !matches!(matter.subject, Subject::Cap(_) | Subject::Proposal { .. })).then(|| say(risk(&entry))),
-            "cost": cost(&entry),
-            "site": site,
-            "assignee": (assignee.id != signed.person().id && entry.is_open()).then_some(assignee.name),
-            "is_paused": is_paused,
-            "steps": steps(conn, &entry).await?,
-            "outcome": entry.decided_at.map(|_| say(entry.verdict())),
-            "reason": entry.reason.as_ref().filter(|reason| reason.chars().count() > 300),
-            "answer": entry.answer,
-        });
-        let Value::Object(forms) = forms(conn, signed, &entry).await? else { unreachable!("it is an object") };
-        forms.into_iter().for_each(|(name, value)| facts[name] = value);
-        Ok(facts)
+pub fn must_be_theirs(signed: &Signed, entry: &Decision) -> Result<()> {
+    if !entry.may_be_decided_by(signed.person()) {
+        refuse!("decision-passed-on");
+    }
+    Ok(())
+}
+
+/// Names what a card shows. A proposal's `fingerprint` also covers the pages that it touches.
+pub fn edition(entry: &Decision, fingerprint: &str) -> String {
+    if fingerprint.is_empty() { entry.revision.to_string() } else { format!("{}-{fingerprint}", entry.revision) }
+}
+
+/// A card that is not the edition which the person has seen offers no approval, only a link that acknowledges it.
+async fn read(conn: &mut Conn, signed: &Signed, id: &str, refused: Refused) -> Result<Value> {
+    let entry = find(conn, signed, id).await?;
+    let proposal = match entry.matter.is_proposal() {
+        true => Some(changes::of(conn, signed, &entry).await?),
+        false => None,
     };
-    signed.show("card.html", status, page).await
+    let edition = edition(&entry, proposal.as_ref().map_or("", |proposal| &proposal.fingerprint));
+    let seen = signed.trail.seen.as_ref().filter(|_| entry.is_open()).unwrap_or(&edition);
+    let is_reverted = proposal.as_ref().is_some_and(|proposal| proposal.is_reverted);
+    Ok(json!({
+        "id": entry.id,
+        "path": entry.page(),
+        "revision": entry.revision,
+        "shown": conn.now,
+        "state": format!("{} {edition} {is_reverted}", state(&entry)),
+        "seen": seen,
+        "is_revised": *seen != edition,
+        "query": signed.trail.having_seen(Some(seen)).query(&[]),
+        "acknowledgement": signed.trail.having_seen(Some(&edition)).query(&[]),
+        "back": signed.trail.list(&[]),
+        "saved": null,
+        "problem": refused.problem.map(|problem| signed.say(problem)),
+        "typed": { "reason": refused.reason, "is_confirming": refused.is_confirming, "grants": refused.grants },
+        "asked": request(signed, &entry),
+        "standing": standing(conn, signed, &entry).await?,
+        "forms": forms(conn, signed, &entry).await?,
+        "steps": steps::last(conn, &entry).await?,
+        "proposal": proposal,
+    }))
 }
 
-/// What can be done about it.
-async fn forms(conn: &mut Conn, signed: &Signed, entry: &Decision) -> Result<Value> {
+/// All that was sent.
+fn request(signed: &Signed, entry: &Decision) -> Value {
     let matter = &entry.matter;
     let say = |message| signed.say(message);
-    let colleagues = entry.colleagues(conn, signed.person()).await?;
+    let has_risk = entry.kind == Kind::Review && !matches!(matter.subject, Subject::Cap(_) | Subject::Proposal { .. });
+    let site = matter.action().and_then(|action| action.site.as_ref());
+    let key = matter.action().filter(|_| entry.is_external()).map(|action| verbatim::reveal(&action.tool));
+    let formatted = || markdown::preview(&signed.hub, ItemId::default(), &matter.body, &BTreeSet::new());
+    json!({
+        "agent": entry.agent,
+        "within": within(entry).map(say),
+        "heading": say(matter.heading()),
+        "exact": matter.exact().map(|exact| verbatim::numbered(&exact)),
+        "effect": matter.effect().filter(|_| !matter.is_proposal()).or(matter.on_behalf()).map(say),
+        "caution": matter.caution().map(say),
+        "body": verbatim::html(&matter.body),
+        "formatted": verbatim::has_table(&matter.body).then(formatted),
+        "is_reason": matches!(matter.subject, Subject::Call { .. }),
+        "risk": has_risk.then(|| say(risk(entry))),
+        "cost": cost(entry),
+        "computer": site.map(|site| verbatim::reveal(&site.computer)),
+        "folder": site.map(|site| verbatim::reveal(&site.folder)),
+        "key": key,
+    })
+}
+
+/// Where it stands, and what came of it.
+async fn standing(conn: &mut Conn, signed: &Signed, entry: &Decision) -> Result<Value> {
+    let is_late = entry.overdue && entry.is_open();
+    let is_paused = entry.holds_agent(conn).await? || is_late && entry.tier == Tier::T3;
+    let assignee = Person::load(conn, entry.person_id).await?;
+    let exactly = |at| signed.say(locale::moment(at, conn.now, signed.person().zone));
+    let is_cut = |reason: &&String| reason.contains('\n') || reason.chars().count() > 300;
     Ok(json!({
-        "can_decide": entry.is_open() && entry.kind == Kind::Review,
-        "can_hide": matches!(entry.status, Status::Pending | Status::Delivered),
+        "badge": badge(signed, entry),
+        "time": time(signed, entry, conn.now),
+        "is_late": is_late,
+        "is_paused": is_paused,
+        "count": entry.count,
+        "assignee": (assignee.id != signed.person().id && entry.is_open()).then_some(assignee.name),
+        "asked_at": (!entry.is_open()).then(|| exactly(entry.created_at)),
+        "decided_at": entry.decided_at.map(exactly),
+        "outcome": entry.decided_at.map(|_| signed.say(entry.verdict())),
+        "taken": taken(entry).map(|taken| signed.say(taken)),
+        "reason": entry.reason.as_ref().filter(is_cut),
+        "answer": entry.answer,
+    }))
+}
+
+/// What this person can do about it.
+async fn forms(conn: &mut Conn, signed: &Signed, entry: &Decision) -> Result<Value> {
+    let person = signed.person();
+    let is_theirs = entry.may_be_decided_by(person);
+    let can_answer = is_theirs && entry.is_open() && entry.kind == Kind::Question;
+    let chat = if can_answer { view::bot_link(conn, &format!("question_{}", entry.id)).await? } else { None };
+    let name_prompt = entry.matter.hints.is_irreversible().then(|| msg!("web-type-name", name = &entry.agent));
+    let colleagues = entry.colleagues(conn, person).await?;
+    Ok(json!({
+        "can_decide": is_theirs && entry.is_open() && entry.kind == Kind::Review,
+        "can_hide": is_theirs && matches!(entry.status, Status::Pending | Status::Delivered),
+        "can_restore": is_theirs && (entry.status == Status::Hidden || entry.snoozed_until.is_some()),
         "can_escalate": !entry.escalated,
-        "restores": match entry.status { Status::Hidden => Some("hide"), _ => entry.snoozed_until.map(|_| "snooze") },
-        "chat": if entry.is_open() && entry.kind == Kind::Question { view::bot_link(conn, &format!("question_{}", entry.id)).await? } else { None },
+        "undo": entry.undoable_by(person).filter(|_| !is_theirs),
+        "chat": chat,
         "confirms": entry.tier == Tier::T3,
-        "asks_name": matter.hints.is_irreversible().then(|| say(msg!("web-type-name", name = &entry.agent))),
-        "grant": grant(entry).map(say),
-        "reasons": list::reasons(conn, signed.person(), entry.agent_id).await?,
+        "asks_name": name_prompt.map(|prompt| signed.say(prompt)),
+        "grant": grant(entry).map(|grant| signed.say(grant)),
+        "reasons": list::reasons(conn, person, entry.agent_id).await?,
         "colleagues": colleagues.iter().map(|owner| json!({ "id": owner.id, "name": owner.name })).collect::<Vec<_>>(),
     }))
+}
+
+/// How many of a proposal's changes were accepted.
+pub fn taken(entry: &Decision) -> Option<Msg> {
+    let Subject::Proposal { count, taken: Some(taken), .. } = entry.matter.subject else { return None };
+    Some(msg!("decision-taken", taken = taken, count = count))
 }
 
 /// Differs whenever the card's forms do.
@@ -177,23 +260,4 @@ fn risk(entry: &Decision) -> Msg {
 fn grant(entry: &Decision) -> Option<Msg> {
     let Subject::Call { action, is_grantable: true, .. } = &entry.matter.subject else { return None };
     action.program().filter(|_| action.deed != Deed::Networked).map(|program| msg!("web-grant", program = program))
-}
-
-async fn steps(conn: &mut Conn, entry: &Decision) -> Result<Vec<Value>> {
-    let run = match (&entry.matter.subject, entry.run_id) {
-        (Subject::External { run: Some(run), .. }, _) => {
-            let titles = reported::last_steps(conn, entry.agent_id, run, STEPS as i64).await?;
-            return Ok(titles.into_iter().map(|title| json!({ "call": title, "result": null })).collect());
-        }
-        (_, Some(run)) => Run::load(conn, run).await?,
-        _ => return Ok(Vec::new()),
-    };
-    let last = if let Subject::Call { after, .. } = entry.matter.subject { after } else { StepId(i64::MAX) };
-    let steps: Vec<Step> =
-        run.steps(conn).await?.into_iter().filter(|step| step.id <= last).map(|step| step.body.0).collect();
-    let shown = |(call, result): (&Call, Option<&str>)| {
-        Some(json!({ "call": text::unhidden(&call.summary()), "result": text::unhidden(&text::line(result?, 120)) }))
-    };
-    let mut shown: Vec<Value> = Step::all_calls(&steps).filter_map(shown).collect();
-    Ok(shown.split_off(shown.len().saturating_sub(STEPS)))
 }

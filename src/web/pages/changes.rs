@@ -1,130 +1,171 @@
 //! A proposal's changes on its card, like a pull request's.
 
-use anyhow::Result;
-use serde_json::{Value, json};
+use std::collections::BTreeSet;
 
-use super::{diff, guard::Signed, markdown, view};
+use anyhow::Result;
+use serde::Serialize;
+
+use super::{
+    comparison::{Comparer, Comparison, Effect},
+    guard::Signed,
+    markdown, verbatim,
+};
 use crate::{
     decisions::{Decision, Status},
     ids::ItemId,
     knowledge::{
-        Doc, Item, Kind, Resolved,
+        Access, Proposal, Resolved, Stale,
         accept::{Plan, Planned},
     },
-    locale::{Arg, Msg},
+    locale::Msg,
     store::Conn,
-    text,
 };
 
-/// Of the links that a deletion would break.
-const MOST_BROKEN: usize = 10;
+/// A proposal as one person sees it. Someone with no access to its project sees no changes.
+#[derive(Default, Serialize)]
+pub struct Changes {
+    rows: Vec<Row>,
+    pub fingerprint: String,
+    /// The ids of the changes that have a box to tick, and how many are ticked.
+    offered: String,
+    ticked: usize,
+    can_accept: bool,
+    /// Why this person cannot accept it.
+    barred: Option<String>,
+    pub is_reverted: bool,
+    can_revert: bool,
+}
 
-pub async fn of(conn: &mut Conn, signed: &Signed, entry: &Decision) -> Result<Value> {
+/// One change.
+#[derive(Serialize)]
+struct Row {
+    #[serde(flatten)]
+    comparison: Comparison,
+    is_ticked: bool,
+    /// The ids of the changes that it brings along.
+    needs: String,
+    stale: Option<String>,
+    /// What others have done to the item of a stale change.
+    meanwhile: Option<Comparison>,
+    lost_from_review: String,
+    lost_in_redoing: String,
+    preview: Option<String>,
+    exists: bool,
+    can_edit: bool,
+}
+
+/// What every row of one card is drawn from.
+struct Card<'a> {
+    signed: &'a Signed,
+    entry: &'a Decision,
+    plan: &'a Plan,
+    comparer: Comparer<'a>,
+    ids: BTreeSet<ItemId>,
+    ticked: BTreeSet<ItemId>,
+    can_accept: bool,
+}
+
+pub async fn of(conn: &mut Conn, signed: &Signed, entry: &Decision) -> Result<Changes> {
+    let proposal = Proposal::load(conn, entry.id).await?;
+    if Access::right_in(conn, signed.person(), proposal.project_id).await?.is_none() {
+        return Ok(Changes { barred: Some(signed.say(msg!("web-kb-no-access"))), ..Changes::default() });
+    }
     let mut plan = Plan::of(conn, signed.person(), entry.id).await?;
     // What has been decided is shown as it was then.
     if !entry.is_open() {
         plan.rewind(conn).await?;
     }
+    let may_edit = plan.access.may_edit();
+    let written = plan.after();
+    let card = Card {
+        signed,
+        entry,
+        plan: &plan,
+        comparer: Comparer::new(signed, &plan.access, &written),
+        ids: plan.steps.iter().map(|step| step.change.id).collect(),
+        ticked: plan.ticked(conn).await?,
+        can_accept: entry.is_open() && may_edit && entry.may_be_decided_by(signed.person()),
+    };
     let mut rows = Vec::new();
     for step in &plan.steps {
-        rows.push(row(conn, signed, entry, &plan, step).await?);
+        rows.push(card.row(conn, step).await?);
     }
-    Ok(json!({
-        "changes": rows,
-        "fingerprint": plan.fingerprint(),
-        "is_reverted": plan.proposal.reverted,
-        "can_revert": entry.status == Status::Approved && !plan.proposal.reverted && plan.access.may_edit(),
-    }))
+    Ok(Changes {
+        rows,
+        fingerprint: plan.fingerprint(),
+        offered: listed(written.keys()),
+        ticked: card.ticked.len(),
+        can_accept: card.can_accept,
+        barred: (entry.is_open() && !may_edit).then(|| signed.say(msg!("web-kb-read-only"))),
+        is_reverted: proposal.reverted,
+        can_revert: entry.status == Status::Approved && !proposal.reverted && may_edit,
+    })
 }
 
-async fn row(conn: &mut Conn, signed: &Signed, entry: &Decision, plan: &Plan, step: &Planned) -> Result<Value> {
-    let id = step.change.id;
-    let say = |message| signed.say(message);
-    // A stale change is shown against what the agent started from.
-    let (before, after) = step
-        .resolved
-        .doc()
-        .map_or((step.change.base.as_deref(), &*step.change.doc), |after| (step.before.as_ref(), after));
-    let mut facts = in_words(conn, plan, before, after).await?;
-    let mut warnings: Vec<Msg> = step.adds_secret().then(|| msg!("web-kb-secret")).into_iter().collect();
-    if after.deleted && entry.is_open() {
-        let broken = plan.left_linking_to(conn, id).await?;
-        warnings.extend((!broken.is_empty()).then(|| {
-            msg!("web-kb-breaks", count = broken.len(), titles = broken[..broken.len().min(MOST_BROKEN)].join(", "))
-        }));
-    }
-    let needs: Vec<&str> = plan
-        .steps
-        .iter()
-        .filter(|other| step.needs.contains(&other.change.id))
-        .map(|other| other.change.doc.title.as_str())
-        .collect();
-    facts.extend((!needs.is_empty() && entry.is_open()).then(|| msg!("web-kb-needs", titles = needs.join(", "))));
-    facts.extend(matches!(step.resolved, Resolved::Merged(_)).then(|| msg!("web-kb-merged")));
-    facts.extend(step.change.edited.then(|| msg!("web-kb-edited")));
-    facts.extend((entry.status == Status::Approved && step.change.applied.is_none()).then(|| msg!("web-kb-left-out")));
-
-    let act = if before.is_none() {
-        "new"
-    } else if after.deleted {
-        "deleted"
-    } else {
-        "changed"
-    };
-    let address = |target: ItemId| {
-        if plan.step(target).is_some() { format!("#change-{target}") } else { view::path(&signed.hub, &target.page()) }
-    };
-    let is_rewritten = before.is_some_and(|before| before.content != after.content);
-    Ok(json!({
-        "id": id,
-        "act": act,
-        "label": say(msg!("web-kb-act", act = Arg::Raw(act.into()), is_task = after.kind == Kind::Task)),
-        "title": text::unhidden(&after.title),
-        "exists": step.before.is_some() || step.change.applied.is_some(),
-        "stale": if let Resolved::Stale(why) = step.resolved { Some(say(msg!("web-kb-stale", why = msg!("kb-stale", why = why)))) } else { None },
-        "needs": step.needs.iter().map(ToString::to_string).collect::<Vec<_>>().join(" "),
-        "facts": facts.into_iter().map(say).collect::<Vec<_>>(),
-        "warnings": warnings.into_iter().map(say).collect::<Vec<_>>(),
-        "diff": (is_rewritten || before.is_none() && !after.content.is_empty()).then(|| diff::runs(before.map_or("", |before| &before.content), &after.content)),
-        "html": (is_rewritten || act != "changed").then(|| markdown::html_with(&signed.hub, &after.content, address)),
-        "can_edit": entry.is_open() && step.resolved.doc().is_some() && !after.deleted,
-    }))
-}
-
-/// Renames, moves and the like.
-async fn in_words(conn: &mut Conn, plan: &Plan, before: Option<&Doc>, after: &Doc) -> Result<Vec<Msg>> {
-    let mut place = async |parent: Option<ItemId>| {
-        let title = match (parent, parent.and_then(|parent| plan.step(parent))) {
-            (_, Some(step)) => Some(step.change.doc.title.clone()),
-            (Some(parent), None) => Item::find(conn, &plan.access, parent).await?.map(|item| item.doc.0.title),
-            (None, None) => None,
+impl Card<'_> {
+    async fn row(&self, conn: &mut Conn, step: &Planned) -> Result<Row> {
+        let change = &step.change;
+        // A stale change is shown against what the agent started from.
+        let (before, after) = match step.resolved.doc() {
+            Some(after) => (step.before.as_ref(), after),
+            None => (change.base.as_deref(), &*change.doc),
         };
-        anyhow::Ok(msg!(
-            "web-kb-place",
-            is_top = title.is_none(),
-            is_task = after.kind == Kind::Task,
-            title = title.unwrap_or_default()
-        ))
-    };
-    let stage = |doc: &Doc| doc.status.map_or(msg!("as-is", text = ""), |stage| msg!("kb-stage", stage = stage));
-    let mut facts = Vec::new();
-    let Some(before) = before else {
-        if after.parent.is_some() {
-            facts.push(msg!("web-kb-put", place = place(after.parent).await?));
+        let mut comparison = match self.entry.is_open() && step.resolved.doc().is_some() {
+            true => self.comparer.foresee(conn, change.id, before, after).await?,
+            false => self.comparer.compare(conn, change.id, before, after).await?,
+        };
+        comparison.facts.extend(self.facts(step).into_iter().map(|fact| self.signed.say(fact)));
+        if step.adds_secret() {
+            comparison.warnings.push(self.signed.say(msg!("web-kb-secret")));
         }
-        facts.extend((!after.tags.is_empty()).then(|| msg!("web-kb-tags", tags = after.tags.join(", "))));
-        return Ok(facts);
-    };
-    facts.extend((before.title != after.title).then(|| msg!("web-kb-renamed", title = &before.title)));
-    if before.parent != after.parent {
-        facts.push(msg!("web-kb-moved", from = place(before.parent).await?, to = place(after.parent).await?));
+
+        let mut stale = None;
+        let mut meanwhile = None;
+        if let Resolved::Stale(why) = step.resolved {
+            let can_edit = self.can_accept && step.is_editable();
+            stale = Some(self.signed.say(msg!("web-kb-stale", why = msg!("kb-stale", why = why), can_edit = can_edit)));
+            if let Some(current) = step.before.as_ref().filter(|_| matches!(why, Stale::Overlap | Stale::Changed)) {
+                meanwhile = Some(self.comparer.compare(conn, change.id, before, current).await?);
+            }
+        }
+
+        let has_new_text = before.is_none_or(|before| before.content != after.content) && !after.content.is_empty();
+        let has_preview = has_new_text && comparison.effect != Effect::Deleted;
+        Ok(Row {
+            comparison,
+            is_ticked: self.ticked.contains(&change.id),
+            needs: listed(step.needs.iter()),
+            stale,
+            meanwhile,
+            lost_from_review: verbatim::reveal(&change.traces.lost_from_review(after).join("\n")),
+            lost_in_redoing: verbatim::reveal(&change.traces.lost_in_redoing(after).join("\n")),
+            preview: has_preview.then(|| markdown::preview(&self.signed.hub, change.id, &after.content, &self.ids)),
+            exists: step.before.is_some() || change.applied.is_some(),
+            can_edit: self.can_accept && step.is_editable(),
+        })
     }
-    facts.extend(
-        (before.tags != after.tags)
-            .then(|| msg!("web-kb-tags", tags = format!("{} → {}", before.tags.join(", "), after.tags.join(", ")))),
-    );
-    facts.extend(
-        (before.status != after.status).then(|| msg!("web-kb-status", from = stage(before), to = stage(after))),
-    );
-    Ok(facts)
+
+    /// Where a change stands in the review.
+    fn facts(&self, step: &Planned) -> Vec<Msg> {
+        let mut facts = Vec::new();
+        let needed = step.needs.iter().filter_map(|id| self.plan.step(*id));
+        let titles: Vec<&str> = needed.map(|other| other.change.doc.title.as_str()).collect();
+        if !titles.is_empty() && self.entry.is_open() {
+            facts.push(msg!("web-kb-needs", titles = titles.join(", ")));
+        }
+        if matches!(step.resolved, Resolved::Merged(_)) {
+            facts.push(msg!("web-kb-merged"));
+        }
+        if step.change.edited {
+            facts.push(msg!("web-kb-edited"));
+        }
+        if self.entry.status == Status::Approved && step.change.applied.is_none() {
+            facts.push(msg!("web-kb-left-out"));
+        }
+        facts
+    }
+}
+
+fn listed<'a>(ids: impl Iterator<Item = &'a ItemId>) -> String {
+    ids.map(ToString::to_string).collect::<Vec<_>>().join(" ")
 }

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use serde_json::{Value, json};
 use similar::{ChangeTag, TextDiff};
 
-use crate::text;
+use super::verbatim;
 
 /// Lines kept on each side of a change.
 const CONTEXT: usize = 2;
@@ -14,8 +14,7 @@ const PATIENCE: Duration = Duration::from_millis(200);
 
 /// Runs of text, each `same`, `removed`, `added`, or a `gap` where unchanged lines are left out.
 pub fn runs(before: &str, after: &str) -> Vec<Value> {
-    let before = format!("{before}\n");
-    let after = format!("{after}\n");
+    let [before, after] = [before, after].map(|text| if text.is_empty() { String::new() } else { format!("{text}\n") });
     let deadline = Instant::now() + PATIENCE;
     let lines = TextDiff::configure().deadline(deadline).diff_lines(&before, &after);
     let [old, new] = [&before, &after].map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
@@ -43,7 +42,17 @@ pub fn runs(before: &str, after: &str) -> Vec<Value> {
             }
         }
     }
-    joined(runs).into_iter().map(|(kind, text)| json!({ "kind": kind, "text": text::unhidden(&text) })).collect()
+    let mut shown = Vec::new();
+    let mut previous = "";
+    for (kind, text) in joined(runs) {
+        // A line break that is all of a change would otherwise show as nothing.
+        let is_blank_change = matches!(kind, "added" | "removed") && text.trim().is_empty();
+        let text = if is_blank_change { text.replace('\n', "↵\n") } else { text };
+        let replaces = (previous, kind) == ("removed", "added");
+        shown.push(json!({ "kind": kind, "text": verbatim::reveal(&text), "replaces": replaces }));
+        previous = kind;
+    }
+    shown
 }
 
 /// Changed words with only a space between them read better as one phrase struck out and one written in.

@@ -12,7 +12,7 @@ use axum_extra::extract::CookieJar;
 use serde::{Deserialize, de::DeserializeOwned};
 use subtle::ConstantTimeEq;
 
-use super::{sign_in, view::Shown};
+use super::{sign_in, trail::Trail, view::Shown};
 use crate::{
     hub::Hub,
     locale::Language,
@@ -22,8 +22,10 @@ use crate::{
 };
 
 pub const COOKIE: &str = "adjutant_session";
-/// A whole page, with every byte escaped.
-const LARGEST_FORM_KIB: usize = 1_024;
+/// A whole page as it was opened and as it was edited, each with both sides of a clash and every byte escaped.
+const LARGEST_FORM_KIB: usize = 4_096;
+/// For a form that anyone can send.
+pub const MAX_SIGN_IN_KIB: usize = 64;
 const HEADERS: [(&str, &str); 6] = [
     (
         "content-security-policy",
@@ -48,6 +50,7 @@ pub struct Signed {
     pub hub: Arc<Hub>,
     pub reviewer: Reviewer,
     pub token: String,
+    pub trail: Trail,
 }
 
 /// Refuses a form that another site has sent, and gives every answer the protective headers.
@@ -75,8 +78,8 @@ fn is_same_origin(hub: &Hub, headers: &HeaderMap) -> bool {
 }
 
 /// The fields of a form. `None` when they cannot be read.
-pub async fn fields(request: Request) -> Option<axum::body::Bytes> {
-    limits::read(request.into_body(), LARGEST_FORM_KIB).await.ok()
+pub async fn fields(request: Request, max_kib: usize) -> Option<axum::body::Bytes> {
+    limits::read(request.into_body(), max_kib).await.ok()
 }
 
 impl Visitor {
@@ -85,6 +88,11 @@ impl Visitor {
             headers.get(header::ACCEPT_LANGUAGE).and_then(|tags| tags.to_str().ok()).unwrap_or_default(),
         );
         Visitor { hub: hub.clone(), language, headers: headers.clone() }
+    }
+
+    /// The session's token that the browser presents, which may be of no session.
+    pub fn token(&self) -> String {
+        CookieJar::from_headers(&self.headers).get(COOKIE).map(|cookie| cookie.value().to_owned()).unwrap_or_default()
     }
 }
 
@@ -101,13 +109,10 @@ impl FromRequestParts<Arc<Hub>> for Signed {
 
     /// With no session the same address shows how to sign in, and leads back here afterwards.
     async fn from_request_parts(parts: &mut Parts, hub: &Arc<Hub>) -> Result<Signed, Shown> {
-        let token = CookieJar::from_headers(&parts.headers)
-            .get(COOKIE)
-            .map(|cookie| cookie.value().to_owned())
-            .unwrap_or_default();
         let visitor = Visitor::of(hub, &parts.headers);
+        let token = visitor.token();
         match Reviewer::with_token(&mut hub.db.read(), &token).await.map_err(|error| visitor.failed(error))? {
-            Some(reviewer) => Ok(Signed { hub: hub.clone(), reviewer, token }),
+            Some(reviewer) => Ok(Signed { hub: hub.clone(), reviewer, token, trail: Trail::of(parts.uri.query()) }),
             None => Err(sign_in::invite(&visitor, parts.uri.path(), None).await),
         }
     }
@@ -129,7 +134,7 @@ impl Signed {
         struct Proof {
             csrf: String,
         }
-        let fields = fields(request).await.unwrap_or_default();
+        let fields = fields(request, LARGEST_FORM_KIB).await.unwrap_or_default();
         let proof = serde_urlencoded::from_bytes(&fields)
             .ok()
             .filter(|proof: &Proof| proof.csrf.as_bytes().ct_eq(self.csrf().as_bytes()).into());

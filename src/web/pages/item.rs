@@ -13,28 +13,40 @@ use super::{
     diff,
     guard::Signed,
     live::Marks,
-    markdown,
+    markdown, versions,
     view::{self, Shown},
 };
 use crate::{
     card::Page,
     ids::{ItemId, ProjectId},
     knowledge::{
-        Access, Item, Kind, Proposal, files, history,
+        Access, Item, Kind, files, history,
         outline::{self, Heading},
     },
-    locale,
-    store::{Conn, Json},
+    store::Conn,
 };
 
-/// Of each kind of neighbour.
-const MOST_LISTED: usize = 100;
+/// How many neighbours of each kind a page lists.
+const LISTED: usize = 100;
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub struct Asked {
     version: Option<i64>,
+    /// The page of each list: versions, and the three kinds of neighbour.
     page: i64,
+    children: i64,
+    tasks: i64,
+    linking: i64,
+    /// A version was not brought back, since the item had changed meanwhile.
+    changed: bool,
+}
+
+#[derive(Deserialize)]
+struct RestoreForm {
+    version: i64,
+    /// The version that it was shown against.
+    compared: i64,
 }
 
 async fn find(conn: &mut Conn, signed: &Signed, id: &str) -> Result<(Access, Item)> {
@@ -46,27 +58,34 @@ async fn find(conn: &mut Conn, signed: &Signed, id: &str) -> Result<(Access, Ite
 
 fn links(signed: &Signed, headings: &[Heading]) -> Vec<Value> {
     let link = |heading: &Heading| json!({ "id": heading.id, "title": heading.title, "stage": heading.status.map(|stage| signed.say(msg!("kb-stage", stage = stage))) });
-    headings.iter().take(MOST_LISTED).map(link).collect()
+    headings.iter().map(link).collect()
+}
+
+/// One page of a kind of neighbour, whose number is the parameter `name`.
+fn neighbours(signed: &Signed, all: &[Heading], name: &str, number: i64) -> Value {
+    let pages = all.len().div_ceil(LISTED) as i64;
+    let page = Page::of(number, pages * Page::SIZE);
+    let listed = all.chunks(LISTED).nth(page.number as usize - 1).unwrap_or_default();
+    json!({ "total": all.len(), "links": links(signed, listed), "pager": view::pager(page, name, &[]) })
 }
 
 pub async fn show(signed: Signed, Path(id): Path<String>, query: Result<Query<Asked>, QueryRejection>) -> Shown {
     let asked = query.map(|query| query.0).unwrap_or_default();
     let page = async |conn: &mut Conn, _: &Marks| {
-        let (access, Item { id, version: latest, doc: Json(current) }) = find(conn, &signed, &id).await?;
-        let version = asked.version.unwrap_or(latest).clamp(1, latest);
-        let doc = Item::as_of(conn, id, version).await?.unwrap_or(current.clone());
-        let before = Item::as_of(conn, id, version - 1).await?;
+        let (access, item) = find(conn, &signed, &id).await?;
+        let id = item.id;
+        let version = asked.version.unwrap_or(item.version).clamp(1, item.version);
+        let doc = Item::as_of(conn, id, version).await?.unwrap_or(item.doc.0.clone());
+        let previous = Item::as_of(conn, id, version - 1).await?;
+        let previous = previous.filter(|previous| asked.version.is_some() && previous.content != doc.content);
+        let restoring = match version < item.version || item.doc.deleted {
+            true => Some(versions::restoring(conn, &signed, &access, &item, version).await?),
+            false => None,
+        };
         let (tasks, children): (Vec<_>, Vec<_>) =
             outline::under(conn, &access, id).await?.into_iter().partition(|child| child.kind == Kind::Task);
-        let (list, mut versions) = (Page::of(asked.page, latest), Vec::new());
-        for row in history::versions(conn, id, list).await? {
-            let can_revert = match row.proposal_id {
-                Some(proposal) if access.may_edit() => !Proposal::load(conn, proposal).await?.reverted,
-                _ => false,
-            };
-            let when = signed.say(locale::moment(row.created_at, conn.now, signed.person().zone));
-            versions.push(json!({ "number": row.version, "author": row.author, "when": when, "reverts": row.proposal_id.filter(|_| can_revert) }));
-        }
+        let linking = outline::linking_to(conn, &access, id).await?;
+        let history = Page::of(asked.page, item.version);
 
         Ok(json!({
             "id": id,
@@ -79,31 +98,32 @@ pub async fn show(signed: Signed, Path(id): Path<String>, query: Result<Query<As
             "source": crate::documents::Address::of(&doc.note).filter(|_| doc.kind == Kind::Document).map(|address| address.link()),
             "is_file": doc.kind == Kind::File,
             "is_image": doc.kind == Kind::File && files::image_type(&doc.title).is_some(),
-            "html": markdown::html(&signed.hub, doc.body()),
-            "diff": before.filter(|before| asked.version.is_some() && before.content != doc.content).map(|before| diff::runs(&before.content, &doc.content)),
-            "is_deleted": current.deleted,
+            "html": markdown::page(&signed.hub, id, doc.body()),
+            "diff": previous.map(|previous| diff::runs(&previous.content, &doc.content)),
             "version": version,
-            "is_old": version < latest,
+            "latest": item.version,
+            "restoring": restoring,
+            "problem": asked.changed.then(|| signed.say(msg!("kb-changed-meanwhile"))),
             "may_edit": access.may_edit(),
-            "children": links(&signed, &children),
-            "tasks": links(&signed, &tasks),
-            "linking": links(&signed, &outline::linking_to(conn, &access, id).await?),
-            "versions": versions,
-            "pager": view::pager(list, &[]),
+            "children": neighbours(&signed, &children, "children", asked.children),
+            "tasks": neighbours(&signed, &tasks, "tasks", asked.tasks),
+            "linking": neighbours(&signed, &linking, "linking", asked.linking),
+            "versions": versions::rows(conn, &signed, &access, &item, history).await?,
+            "pager": view::pager(history, "page", &[]),
         }))
     };
     signed.show("item.html", StatusCode::OK, page).await
 }
 
 pub async fn restore(signed: Signed, Path(id): Path<String>, request: Request) -> Result<Redirect, Shown> {
-    let form: Asked = signed.form(request).await?;
+    let RestoreForm { version, compared } = signed.form(request).await?;
     let restored = async {
         let mut tx = signed.hub.db.begin().await?;
         let (access, item) = find(&mut tx, &signed, &id).await?;
-        access.must_edit()?;
-        history::roll_back(&mut tx, &access, &signed.reviewer.actor(), item.id, form.version.unwrap_or(item.version))
-            .await?;
-        tx.commit().await.map(|()| item.id.page())
+        let is_done = history::roll_back(&mut tx, &access, &signed.reviewer.actor(), &item, version, compared).await?;
+        tx.commit().await?;
+        let page = item.id.page();
+        anyhow::Ok(if is_done { page } else { format!("{page}?version={version}&changed=true") })
     };
     let page = Box::pin(restored).await.map_err(|error| signed.visitor().refused(error))?;
     Ok(view::redirect(&signed.hub, &page))
@@ -114,7 +134,7 @@ pub async fn bin(signed: Signed, Path(project): Path<String>, query: Result<Quer
         let access = Access::of(conn, signed.person(), ProjectId(project.parse().unwrap_or(0))).await?;
         let (page, headings) = outline::bin(conn, &access, query.map_or(1, |asked| asked.page)).await?;
         Ok(
-            json!({ "project": access.project.name, "total": page.total, "items": links(&signed, &headings), "pager": view::pager(page, &[]) }),
+            json!({ "project": access.project.name, "total": page.total, "items": links(&signed, &headings), "pager": view::pager(page, "page", &[]) }),
         )
     };
     signed.show("bin.html", StatusCode::OK, page).await

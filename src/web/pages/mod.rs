@@ -3,7 +3,9 @@
 mod acts;
 mod card;
 mod changes;
+mod comparison;
 mod diff;
+mod editor;
 mod guard;
 mod item;
 mod live;
@@ -11,7 +13,12 @@ mod log;
 mod markdown;
 mod proposal;
 mod queue;
+mod revert;
 mod sign_in;
+mod steps;
+mod trail;
+mod verbatim;
+mod versions;
 mod view;
 
 use std::sync::Arc;
@@ -34,8 +41,9 @@ pub fn routes(hub: Arc<Hub>) -> Router {
         .route("/decisions/{id}/{act}", post(acts::act))
         .route("/proposals/{id}", get(card::show))
         .route("/proposals/{id}/accept", post(proposal::accept))
-        .route("/proposals/{id}/revert", post(proposal::revert))
-        .route("/proposals/{id}/changes/{item}", get(proposal::editor).post(proposal::edit))
+        .route("/proposals/{id}/ticks", post(proposal::tick))
+        .route("/proposals/{id}/revert", get(revert::show).post(revert::revert))
+        .route("/proposals/{id}/changes/{item}", get(editor::show).post(editor::save))
         .route("/proposals/{id}/{act}", post(acts::act))
         .route("/pages/{id}", get(item::show))
         .route("/pages/{id}/restore", post(item::restore))

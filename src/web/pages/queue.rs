@@ -1,5 +1,6 @@
 //! The queue, with the attention budget above it.
 
+use anyhow::Result;
 use axum::{
     extract::{Query, rejection::QueryRejection},
     http::StatusCode,
@@ -11,72 +12,83 @@ use super::{
     card,
     guard::Signed,
     live::Marks,
+    trail::Trail,
+    verbatim,
     view::{self, Shown},
 };
 use crate::{
     clock::Moment,
-    decisions::{Decision, Rule, Undo, budget::Budget, list::View},
+    decisions::{Decision, Kind, Rule, Undo, budget::Budget},
     ids::DecisionId,
     locale,
-    rich::Rich,
     store::{Conn, Json},
     text,
 };
 
-#[derive(Default, Deserialize)]
-#[serde(default)]
-pub struct Asked {
-    view: View,
-    pub q: String,
-    pub page: i64,
-    /// The entry that has just been dealt with, and how that can be undone.
-    done: Option<DecisionId>,
+/// The entry that has just been dealt with, and how that can be undone.
+#[derive(Deserialize)]
+pub struct Done {
+    done: DecisionId,
     undo: Option<Undo>,
 }
 
-/// A query that cannot be read is as none.
-pub type MaybeAsked = Result<Query<Asked>, QueryRejection>;
-
-pub fn asked(query: MaybeAsked) -> Asked {
-    let asked = query.map(|query| query.0).unwrap_or_default();
-    Asked { q: text::line(&asked.q, 100), ..asked }
-}
-
-pub async fn show(signed: Signed, query: MaybeAsked) -> Shown {
-    let asked = asked(query);
+pub async fn show(signed: Signed, done: Result<Query<Done>, QueryRejection>) -> Shown {
     let page = async |conn: &mut Conn, marks: &Marks| {
-        let (page, entries) = asked.view.page(conn, signed.person(), &asked.q, asked.page).await?;
-        let done = match asked.done {
-            Some(id) => Decision::find(conn, signed.person(), id).await?,
-            None => None,
+        let mut page = list(conn, &signed, &signed.trail).await?;
+        page["toast"] = match done {
+            Ok(Query(done)) => toast(conn, &signed, done).await?,
+            Err(_) => Value::Null,
         };
-        let toast = done.map(|entry| {
-            let what = asked.undo.map_or(entry.verdict(), |undo| msg!("web-done", what = undo));
-            json!({ "id": entry.id, "text": signed.say(what), "heading": signed.say(entry.matter.heading()), "undo": asked.undo })
-        });
-        Ok(json!({
-            "view": asked.view,
-            "q": asked.q,
-            "total": page.total,
-            "rows": entries.iter().map(|entry| row(&signed, entry, conn.now)).collect::<Vec<_>>(),
-            "pager": view::pager(page, &[("view", asked.view.as_str()), ("q", &asked.q)]),
-            "budget": budget(&signed, Budget::of(conn, signed.person()).await?, marks.counts.old),
-            "toast": toast,
-        }))
+        page["budget"] = budget(&signed, Budget::of(conn, signed.person()).await?, marks.counts.old);
+        Ok(page)
     };
     signed.show("queue.html", StatusCode::OK, page).await
 }
 
-pub fn row(signed: &Signed, entry: &Decision, now: Moment) -> Value {
-    let (matter, is_message) = (&entry.matter, entry.kind == crate::decisions::Kind::Message);
+/// One page of a list. Its rows' links carry the way back to it.
+pub async fn list(conn: &mut Conn, signed: &Signed, trail: &Trail) -> Result<Value> {
+    let (page, entries) = trail.view.page(conn, signed.person(), &trail.q, trail.page).await?;
+    Ok(json!({
+        "view": trail.view,
+        "q": trail.q,
+        "query": trail.having_seen(None).query(&[]),
+        "total": page.total,
+        "rows": entries.iter().map(|entry| row(signed, entry, conn.now)).collect::<Vec<_>>(),
+        "pager": view::pager(page, "page", &[("view", trail.view.as_str()), ("q", &trail.q)]),
+    }))
+}
+
+async fn toast(conn: &mut Conn, signed: &Signed, Done { done, undo }: Done) -> Result<Value> {
+    let Some(entry) = Decision::find_to_read(conn, signed.person(), done).await? else { return Ok(Value::Null) };
+    let undo = undo.filter(|undo| entry.undoable_by(signed.person()) == Some(*undo));
+    let (what, subject) = match (undo, card::taken(&entry)) {
+        (Some(undo), _) => (msg!("web-done", what = undo), entry.matter.heading()),
+        (None, Some(taken)) => (taken, msg!("as-is", text = &entry.matter.title)),
+        (None, None) if entry.decided_at.is_some() => (entry.verdict(), entry.matter.heading()),
+        (None, None) => (msg!("web-restored"), entry.matter.heading()),
+    };
+    Ok(json!({
+        "id": entry.id,
+        "text": signed.say(what),
+        "heading": signed.say(subject),
+        "undo": undo,
+        "is_decided": entry.decided_at.is_some(),
+    }))
+}
+
+fn row(signed: &Signed, entry: &Decision, now: Moment) -> Value {
+    let matter = &entry.matter;
+    let is_message = entry.kind == Kind::Message;
     let gist = matter.exact().or(matter.effect().map(|effect| signed.say(effect)));
     json!({
-        "id": entry.id, "path": entry.page(), "state": card::state(entry),
+        "id": entry.id,
+        "path": entry.page(),
+        "state": card::state(entry),
         "badge": card::badge(signed, entry),
         "heading": signed.say(matter.heading()),
         "gist": gist.map(|gist| text::line(&gist, 160)),
         "is_exact": matter.exact().is_some(),
-        "message": is_message.then(|| text::line(&Rich::from_markdown(&matter.body).text, 400)),
+        "message": is_message.then(|| verbatim::reveal(&text::line(&matter.body, 400))),
         "is_message": is_message,
         "agent": entry.agent,
         "cost": card::cost(entry),

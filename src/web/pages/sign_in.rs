@@ -11,7 +11,7 @@ use axum_extra::extract::{
     cookie::{Cookie, SameSite},
 };
 use secrecy::ExposeSecret;
-use serde::Deserialize;
+use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 
 use super::{
@@ -24,10 +24,10 @@ use crate::{
     decisions::Policy,
     hub::Hub,
     locale::Msg,
-    signing,
+    secrets, signing,
     store::Tx,
     team::{
-        Person,
+        Person, Reviewer,
         sessions::{self, Login, SESSION_DAYS},
     },
     text,
@@ -36,6 +36,15 @@ use crate::{
 #[derive(Default, Deserialize)]
 struct MiniApp {
     data: String,
+    path: String,
+}
+
+/// The form on a link's own page.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct LinkForm {
+    nonce: String,
+    /// Where the link leads, which a repeat can no longer look up.
     path: String,
 }
 
@@ -59,42 +68,64 @@ pub async fn invite(visitor: &Visitor, path: &str, problem: Option<Msg>) -> Show
     }
 }
 
-async fn spent(visitor: &Visitor) -> Shown {
-    invite(visitor, "", Some(msg!("web-link-spent"))).await
-}
-
-/// Only shows a form, so that a preview of the link spends nothing.
-pub async fn offer(mut visitor: Visitor, Path(token): Path<String>) -> Result<Shown, Shown> {
-    let conn = &mut visitor.hub.db.read();
-    let Some(login) = Login::find(conn, &token).await.map_err(|error| visitor.failed(error))? else {
-        return Err(spent(&visitor).await);
-    };
-    let person = Person::load(conn, login.person_id).await.map_err(|error| visitor.failed(error))?;
-    visitor.language = person.language;
-    Ok(visitor.render(StatusCode::OK, "sign_in.html", json!({ "is_link": true, "token": token }), Value::Null))
-}
-
-pub async fn redeem(visitor: Visitor, Path(token): Path<String>) -> Response {
-    let entered = async {
-        // A guess is turned away without taking a writer's turn.
-        if Login::find(&mut visitor.hub.db.read(), &token).await?.is_none() {
-            return Ok(None);
-        }
-        let mut tx = visitor.hub.db.begin().await?;
-        let Some(login) = Login::spend(&mut tx, &token).await? else { return Ok(None) };
-        enter(&visitor, tx, login).await.map(Some)
-    };
-    match entered.await {
-        Ok(Some(response)) => response,
-        Ok(None) => spent(&visitor).await.into_response(),
+/// Someone who comes back to a link that has signed them in goes on to the queue.
+async fn spent(visitor: &Visitor) -> Response {
+    match Reviewer::with_token(&mut visitor.hub.db.read(), &visitor.token()).await {
+        Ok(Some(_)) => view::redirect(&visitor.hub, "decisions").into_response(),
+        Ok(None) => invite(visitor, "", Some(msg!("web-link-spent"))).await.into_response(),
         Err(error) => visitor.failed(error).into_response(),
     }
 }
 
+/// Only shows a form, so that a preview of the link spends nothing.
+pub async fn offer(mut visitor: Visitor, Path(token): Path<String>) -> Result<Response, Shown> {
+    let conn = &mut visitor.hub.db.read();
+    let Some(login) = Login::find(conn, &token).await.map_err(|error| visitor.failed(error))? else {
+        return Ok(spent(&visitor).await);
+    };
+    let person = Person::load(conn, login.person_id).await.map_err(|error| visitor.failed(error))?;
+    visitor.language = person.language;
+    let page =
+        json!({ "is_link": true, "token": token, "nonce": secrets::token(), "path": format!("/{}", login.page) });
+    Ok(visitor.render(StatusCode::OK, "sign_in.html", page, Value::Null).into_response())
+}
+
+/// A second tap drops the answer to the first, so the same form is given the same session again.
+pub async fn redeem(visitor: Visitor, Path(link): Path<String>, request: Request) -> Response {
+    let form: LinkForm = read_form(request).await;
+    let token = sessions::token_from(&link, &form.nonce);
+    let entered = async {
+        let conn = &mut visitor.hub.db.read();
+        // A guess is turned away without taking a writer's turn.
+        if Login::find(conn, &link).await?.is_some() {
+            let mut tx = visitor.hub.db.begin().await?;
+            if let Some(login) = Login::spend(&mut tx, &link).await? {
+                return enter(&visitor, tx, login, &token).await.map(Some);
+            }
+            // The first tap may share this commit, and its session is read only after that.
+            tx.commit().await?;
+        }
+        if !sessions::has_just_begun(conn, &token).await? {
+            return Ok(None);
+        }
+        welcome(&visitor.hub, &token, &sessions::page_of(&card_of(&form.path))).map(Some)
+    };
+    match entered.await {
+        Ok(Some(response)) => response,
+        Ok(None) => spent(&visitor).await,
+        Err(error) => visitor.failed(error).into_response(),
+    }
+}
+
+/// A form that cannot be read is as an empty one.
+async fn read_form<T: DeserializeOwned + Default>(request: Request) -> T {
+    let fields = guard::fields(request, guard::MAX_SIGN_IN_KIB).await.unwrap_or_default();
+    serde_urlencoded::from_bytes(&fields).unwrap_or_default()
+}
+
 /// The signed data works once, and only for five minutes.
 pub async fn from_telegram(visitor: Visitor, request: Request) -> Response {
-    let form = guard::fields(request).await.and_then(|fields| serde_urlencoded::from_bytes(&fields).ok());
-    let MiniApp { data, path } = form.unwrap_or_default();
+    let MiniApp { data, path } = read_form(request).await;
     let hub = &visitor.hub;
     let entered = async {
         let token = hub.config.telegram.as_ref().map(|telegram| telegram.token.expose_secret());
@@ -109,9 +140,8 @@ pub async fn from_telegram(visitor: Visitor, request: Request) -> Response {
         {
             return Ok(None);
         }
-        enter(&visitor, tx, Login { person_id: person.id, page: sessions::page_of(&card_of(&path)), by_host: false })
-            .await
-            .map(Some)
+        let login = Login { person_id: person.id, page: sessions::page_of(&card_of(&path)), by_host: false };
+        enter(&visitor, tx, login, &secrets::token()).await.map(Some)
     };
     match entered.await {
         Ok(Some(response)) => response,
@@ -120,12 +150,17 @@ pub async fn from_telegram(visitor: Visitor, request: Request) -> Response {
     }
 }
 
-async fn enter(visitor: &Visitor, mut tx: Tx, login: Login) -> Result<Response> {
-    let token = login.open_session(&mut tx, &browser(&visitor.headers)).await?;
+async fn enter(visitor: &Visitor, mut tx: Tx, login: Login, token: &str) -> Result<Response> {
+    login.open_session(&mut tx, token, &browser(&visitor.headers)).await?;
     tx.commit().await?;
+    welcome(&visitor.hub, token, &login.page)
+}
+
+/// Gives the browser its session, and sends it on.
+fn welcome(hub: &Hub, token: &str, page: &str) -> Result<Response> {
     let life = (crate::clock::DAY * SESSION_DAYS).try_into()?;
-    let cookie = cookie(&visitor.hub, token).max_age(life);
-    Ok((CookieJar::new().add(cookie), view::redirect(&visitor.hub, &login.page)).into_response())
+    let cookie = cookie(hub, token.into()).max_age(life);
+    Ok((CookieJar::new().add(cookie), view::redirect(hub, page)).into_response())
 }
 
 fn cookie(hub: &Hub, token: String) -> cookie::CookieBuilder<'static> {

@@ -14,6 +14,7 @@ use tera::Tera;
 use super::{
     guard::{Signed, Visitor},
     live::Marks,
+    verbatim,
 };
 use crate::{
     card::Page,
@@ -38,7 +39,9 @@ static PAGES: LazyLock<Tera> = LazyLock::new(|| {
         "card.html",
         "acts.html",
         "changes.html",
+        "comparison.html",
         "diff.html",
+        "revert.html",
         "edit.html",
         "neighbours.html",
         "item.html",
@@ -51,10 +54,12 @@ static PAGES: LazyLock<Tera> = LazyLock::new(|| {
     tera
 });
 
-const ASSETS: [(&str, &str, &str); 7] = [
+const ASSETS: [(&str, &str, &str); 9] = [
     ("knowledge.css", "text/css", include_str!("../../../assets/knowledge.css")),
     ("app.css", "text/css", include_str!("../../../assets/app.css")),
     ("app.js", "text/javascript", include_str!("../../../assets/app.js")),
+    ("drafts.js", "text/javascript", include_str!("../../../assets/drafts.js")),
+    ("ticks.js", "text/javascript", include_str!("../../../assets/ticks.js")),
     ("keys.js", "text/javascript", include_str!("../../../assets/keys.js")),
     ("live.js", "text/javascript", include_str!("../../../assets/live.js")),
     ("icon.svg", "image/svg+xml", include_str!("../../../assets/icon.svg")),
@@ -92,11 +97,11 @@ pub async fn bot_link(conn: &mut Conn, start: &str) -> Result<Option<String>> {
     Ok(Fact::BotName.get::<String>(conn).await?.map(|bot| crate::team::invites::link(&bot, start)))
 }
 
-/// The links to a list's pages, which keep the rest of its query.
-pub fn pager(page: Page, query: &[(&str, &str)]) -> Value {
+/// The links to a list's pages, which keep the rest of its query. `name` is the parameter that has the page's number.
+pub fn pager(page: Page, name: &str, query: &[(&str, &str)]) -> Value {
     let link = |number: i64| {
         let mut link = url::form_urlencoded::Serializer::new(String::new());
-        link.extend_pairs(query.iter().filter(|(_, value)| !value.is_empty())).append_pair("page", &number.to_string());
+        link.extend_pairs(query.iter().filter(|(_, value)| !value.is_empty())).append_pair(name, &number.to_string());
         json!({ "number": number, "query": link.finish(), "current": number == page.number })
     };
     page.numbers().into_iter().map(link).collect()
@@ -128,8 +133,9 @@ impl Visitor {
 }
 
 impl Signed {
+    /// In the person's language, with nothing in its arguments hidden from the eye.
     pub fn say(&self, message: Msg) -> String {
-        message.plain(self.person().language)
+        verbatim::reveal(&message.plain(self.person().language))
     }
 
     /// A page inside the frame that shows what is waiting and what is running.
@@ -143,6 +149,7 @@ impl Signed {
         let built = async {
             let marks = Marks::of(conn, self.person()).await?;
             let session = json!({
+                "person": self.person().id,
                 "name": self.person().name,
                 "csrf": self.csrf(),
                 "marks": marks,
