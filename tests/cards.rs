@@ -53,6 +53,18 @@ fn a_card_has_every_character_that_was_sent() {
 }
 
 #[test]
+fn a_calls_reason_reads_as_the_agent_wrote_it() {
+    let hub = TestHub::start();
+    let why = "It frees /var/*/cache/*, as __init__.py asks.\n<br> & `so` on";
+    hub.model.script([calls("run_command", json!({ "command": "reboot", "host": true, "why": why }))]);
+    hub.owner().says("/task tidy up");
+    let browser = hub.browser();
+
+    assert_eq!(browser.card(1).raw(".reason"), why);
+    assert_eq!(browser.opens("/decisions?q=__init__.py").texts(".row").len(), 1);
+}
+
+#[test]
 fn nothing_on_a_card_is_invisible_or_reordered() {
     let hub = TestHub::start();
     let (agent, browser, text) = (hub.agent("deployer"), hub.browser(), "exe\u{202e}txt");

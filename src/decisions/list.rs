@@ -5,12 +5,13 @@ use std::collections::HashSet;
 use anyhow::Result;
 use serde::Serialize;
 
-use super::{Decision, Kind};
+use super::{Decision, Kind, Subject};
 use crate::{
     card::Page,
     clock::{DAY, Moment},
     ids::AgentId,
     locale::Language,
+    rich::Rich,
     store::{Conn, Sql, Tx},
     team::Person,
     text,
@@ -105,6 +106,10 @@ impl Decision {
     pub(super) fn searched(&self) -> String {
         let matter = &self.matter;
         let mut parts = vec![format!("#{}", self.id), self.agent.clone(), matter.title.clone(), matter.body.clone()];
+        if matches!(matter.subject, Subject::Call { .. }) {
+            // A call's reason is stored with its punctuation escaped.
+            parts.push(Rich::from_markdown(&matter.body).text);
+        }
         parts.extend(self.task_id.map(|task| format!("#{task}")));
         parts.extend(matter.action().map(|action| action.label()));
         parts.extend([matter.exact(), self.reason.clone(), self.answer.clone()].into_iter().flatten());

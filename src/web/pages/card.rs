@@ -119,6 +119,9 @@ fn request(signed: &Signed, entry: &Decision) -> Value {
     let site = matter.action().and_then(|action| action.site.as_ref());
     let key = matter.action().filter(|_| entry.is_external()).map(|action| verbatim::reveal(&action.tool));
     let formatted = || markdown::preview(&signed.hub, ItemId::default(), &matter.body, &BTreeSet::new());
+    // The hub writes a call's reason itself, with the agent's words escaped, so formatting gives back just those.
+    let is_reason = matches!(matter.subject, Subject::Call { .. });
+    let body = if is_reason { formatted().trim_end().into() } else { verbatim::html(&matter.body) };
     json!({
         "agent": entry.agent,
         "within": within(entry).map(say),
@@ -126,9 +129,9 @@ fn request(signed: &Signed, entry: &Decision) -> Value {
         "exact": matter.exact().map(|exact| verbatim::numbered(&exact)),
         "effect": matter.effect().filter(|_| !matter.is_proposal()).or(matter.on_behalf()).map(say),
         "caution": matter.caution().map(say),
-        "body": verbatim::html(&matter.body),
+        "body": body,
         "formatted": verbatim::has_table(&matter.body).then(formatted),
-        "is_reason": matches!(matter.subject, Subject::Call { .. }),
+        "is_reason": is_reason,
         "risk": has_risk.then(|| say(risk(entry))),
         "cost": cost(entry),
         "computer": site.map(|site| verbatim::reveal(&site.computer)),
