@@ -55,7 +55,7 @@ struct Stored {
 
 /// The next message is taken as the answer, if it comes within the hour and is not a command.
 pub async fn expect(visit: &mut Visit<'_>, what: Awaited) -> Result<()> {
-    let stored = serde_json::to_value(Stored { what, until: visit.tx.now + HOUR })?;
+    let stored = serde_json::to_string(&Stored { what, until: visit.tx.now + HOUR })?;
     visit.chat.set_awaited(visit.tx, Some(stored)).await
 }
 
@@ -65,13 +65,15 @@ pub async fn ask(visit: &mut Visit<'_>, what: Awaited, question: Msg) -> Result<
     visit.say(question).await
 }
 
-pub fn peek(visit: &Visit<'_>) -> Result<Option<Awaited>> {
-    let stored = visit.chat.awaited.as_deref().map(Stored::deserialize).transpose()?;
-    Ok(stored.filter(|stored| stored.until > visit.tx.now).map(|stored| stored.what))
+/// A question that can no longer be read counts as never asked.
+pub fn peek(visit: &Visit<'_>) -> Option<Awaited> {
+    let stored: Stored = serde_json::from_str(visit.chat.awaited.as_deref()?).ok()?;
+    let left = stored.until.since(visit.tx.now);
+    (!left.is_zero() && left <= HOUR * 2).then_some(stored.what)
 }
 
 pub async fn take(visit: &mut Visit<'_>) -> Result<Option<Awaited>> {
-    let awaited = peek(visit)?;
+    let awaited = peek(visit);
     if visit.chat.awaited.is_some() {
         visit.chat.set_awaited(visit.tx, None).await?;
     }

@@ -28,7 +28,7 @@ pub enum Rest {
     Nothing,
     /// What it had caused is undone, so it is read like a new one.
     Anew,
-    /// The model acted on it, and only the model knows how.
+    /// Only the model can tell what has to change.
     ForModel,
 }
 
@@ -42,7 +42,11 @@ pub async fn correct(visit: &mut Visit<'_>, said: &mut Said) -> Result<Rest> {
         return Ok(Rest::Nothing);
     }
     match before.cause() {
-        Some(Cause::Trigger(id)) => correct_trigger(visit, id, &before, &said.text).await,
+        Some(Cause::Trigger(id)) => {
+            let rest = correct_trigger(visit, id, &before, &said.text).await?;
+            said.earlier_text = matches!(rest, Rest::ForModel).then_some(before.text);
+            Ok(rest)
+        }
         Some(Cause::Task(id)) => correct_task(visit, id, &said.text).await,
         Some(Cause::Memory(id)) => {
             // One that has been deleted since needs no undoing.
@@ -74,6 +78,7 @@ async fn correct_task(visit: &mut Visit<'_>, id: TaskId, text: &str) -> Result<R
     if reply::means_cancel(words) {
         return reply::steer_task(visit, id, words).await.map(|_| Rest::Nothing);
     }
+    task.retitle(visit.tx, words).await?;
     let correction = format!("The person has corrected their message. It now reads: {words}");
     let told = task.tell(visit.tx, &visit.chat.actor(), &correction).await?;
     visit.send(task.told_receipt(told, words, visit.language())).await?;
@@ -98,12 +103,21 @@ async fn correct_trigger(visit: &mut Visit<'_>, id: TriggerId, before: &Received
                 visit.note_set(&trigger).await?;
                 return trigger_buttons::confirm(visit, &mut trigger, guess, Some(undo)).await.map(|()| Rest::Nothing);
             }
+            // It still asks for the same kind of thing, so what stands is kept until the change is understood.
+            let request = phrase::read(words.unwrap_or(text), asked, visit.now());
+            if request.is_some_and(|request| request.kind == trigger.kind) {
+                if !visit.has_model().await? {
+                    refuse!("edit-not-understood");
+                }
+                return Ok(Rest::ForModel);
+            }
         }
         _ => {}
     }
     if let Some(undo) = trigger.switch_back() {
         trigger.set_state(visit.tx, State::Deleted).await?;
-        visit.note_set(&trigger).await?;
+        let note = format!("The hub deleted {} {id}, since its message was edited.", trigger.kind.as_str());
+        visit.chat.note(visit.tx, &note).await?;
         trigger_buttons::confirm(visit, &mut trigger, None, Some(undo)).await?;
     }
     Ok(Rest::Anew)

@@ -21,6 +21,7 @@ pub async fn take(visit: &mut Visit<'_>, mut said: Said, quote: Option<Quote>) -
     visit.message = said.id;
     visit.sent_at = said.sent_at.unwrap_or(visit.tx.now);
     visit.is_edit = said.is_edit;
+    visit.is_reply = quote.is_some();
     visit.files = said.files(visit.tx, visit.chat.id).await?;
 
     let rest = if said.is_edit { edits::correct(visit, &mut said).await? } else { Rest::Anew };
@@ -50,7 +51,8 @@ async fn handle_unaided(
         return forwards::follow_comment(visit, said, awaited).await;
     }
     if let Some((name, rest)) = menu::split(&said.text) {
-        return menu::run(visit, name, rest).await.map(|()| true);
+        menu::run(visit, name, rest).await?;
+        return forwards::pass_quote(visit, quote).await.map(|()| true);
     }
     if reply::steer(visit, quote, &said.text).await? {
         return Ok(true);

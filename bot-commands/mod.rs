@@ -82,11 +82,9 @@ pub enum Handled {
     Done,
     /// A press was refused, with words to show beside the button.
     Refused(String),
-    /// The hub's own fault. The person has been told, and the input should be kept.
-    Failed(anyhow::Error),
 }
 
-/// An error means that the transaction itself is lost.
+/// An error is the hub's own fault. The caller rolls back, and has the input tried again.
 pub async fn handle(hub: &Hub, tx: &mut Tx, mut chat: Chat, input: Input) -> Result<Handled> {
     outbox::release(tx, &mut chat.person).await?;
     let is_press = matches!(input, Input::Press { .. });
@@ -96,18 +94,15 @@ pub async fn handle(hub: &Hub, tx: &mut Tx, mut chat: Chat, input: Input) -> Res
     if !is_press && !opens_inbox {
         chat.mark_read(tx).await?;
     }
-    tx.mark().await?;
+    let savepoint = tx.savepoint("input").await?;
     let mut visit = Visit::new(hub, tx, chat);
     let done = AssertUnwindSafe(Box::pin(visit.take(input))).catch_unwind().await;
     let Err(error) = done.unwrap_or_else(|_| Err(anyhow!("it panicked"))) else { return Ok(Handled::Done) };
-    visit.tx.undo().await?;
+    visit.tx.rollback_to(savepoint).await?;
     match error.downcast::<Msg>() {
         Ok(refusal) if is_press => Ok(Handled::Refused(refusal.plain(visit.language()))),
         Ok(refusal) => visit.say(refusal).await.map(|()| Handled::Done),
-        Err(error) => {
-            tracing::error!("an input could not be handled: {error:#}");
-            visit.say(msg!("input-failed")).await.map(|()| Handled::Failed(error))
-        }
+        Err(error) => Err(error),
     }
 }
 
@@ -115,7 +110,7 @@ pub async fn handle(hub: &Hub, tx: &mut Tx, mut chat: Chat, input: Input) -> Res
 pub async fn turn_failed(hub: &Hub, tx: &mut Tx, chat: ChatId) -> Result<()> {
     let chat = Chat::load(tx, chat).await?;
     let mut visit = Visit::new(hub, tx, chat);
-    if let Some(awaited::Awaited::Doubted { words, kind }) = awaited::peek(&visit)? {
+    if let Some(awaited::Awaited::Doubted { words, kind }) = awaited::peek(&visit) {
         awaited::take(&mut visit).await?;
         remind::unaided(&mut visit, &words, kind, true).await?;
     }

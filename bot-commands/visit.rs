@@ -29,6 +29,7 @@ pub struct Visit<'a> {
     /// When the message was sent, by Telegram's clock.
     pub sent_at: Moment,
     pub is_edit: bool,
+    pub is_reply: bool,
     /// What the message has brought about, for an edit of it to correct.
     pub cause: Option<Cause>,
 }
@@ -36,7 +37,18 @@ pub struct Visit<'a> {
 impl<'a> Visit<'a> {
     pub fn new(hub: &'a Hub, tx: &'a mut Tx, chat: Chat) -> Visit<'a> {
         let sent_at = tx.now;
-        Visit { hub, tx, chat, message: None, pressed: None, files: Vec::new(), sent_at, is_edit: false, cause: None }
+        Visit {
+            hub,
+            tx,
+            chat,
+            message: None,
+            pressed: None,
+            files: Vec::new(),
+            sent_at,
+            is_edit: false,
+            is_reply: false,
+            cause: None,
+        }
     }
 
     pub async fn begin_turn(&mut self, said: &Said) -> Result<()> {

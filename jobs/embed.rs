@@ -22,12 +22,12 @@ pub async fn run(hub: Arc<Hub>) -> Result<()> {
     let (mut failures, mut retry_at) = (0, Moment(0));
     loop {
         tokio::time::sleep(SECOND).await;
-        if hub.leads() && hub.db.clock.now() >= retry_at {
+        if hub.leads() && hub.db.clock.steady() >= retry_at {
             match Box::pin(catch_up(&hub, embedder)).await {
                 Ok(()) => failures = 0,
                 Err(error) => {
                     failures += 1;
-                    retry_at = hub.db.clock.now() + back_off(failures + 6, HOUR);
+                    retry_at = hub.db.clock.steady() + back_off(failures + 6, HOUR);
                     let cause = error
                         .downcast()
                         .unwrap_or_else(|error| msg!("as-is", text = text::line(&error.root_cause().to_string(), 200)));

@@ -25,10 +25,10 @@ pub async fn run(hub: &Hub, id: TriggerId) -> Result<()> {
         return Ok(());
     }
     // Held to the end, so that pages are not read faster than they are dealt with.
-    let _reader;
+    let _readers;
     let found = match &*before.source {
         Source::Page(page) => {
-            _reader = hub.readers.acquire().await?;
+            _readers = (hub.sites.visit(&page.url).await?, hub.readers.acquire().await?);
             Found::Page(Box::pin(watch::look(&hub.db, &hub.fetcher, &hub.config.secrets, id, page, errand)).await?)
         }
         Source::Feeds(urls) => {

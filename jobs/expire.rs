@@ -5,12 +5,12 @@ use std::time::Duration;
 use anyhow::Result;
 
 use crate::{
-    attention::{once, outbox},
+    attention::{failures, once, outbox},
     chat::{inputs::Received, memory::Memory},
     fetch::Fetcher,
     hub::Hub,
     ids::TaskId,
-    run::forget,
+    run::{files::File, forget},
     telegram,
     triggers::{history, webhook},
     work::{Task, reported},
@@ -21,8 +21,10 @@ const MOST_BATCHES: usize = 25;
 
 pub async fn run(hub: &Hub) -> Result<()> {
     let (home, worker, keep) = (hub.config.home.clone(), hub.links.worker.clone(), hub.config.keep);
+    let mut needed = File::awaited(&mut hub.db.read()).await?;
+    needed.extend(outbox::unsent_files(&mut hub.db.read()).await?);
     tokio::task::spawn_blocking(move || {
-        crate::blobs::expire(&home, keep.messages);
+        crate::blobs::expire(&home, keep.messages, &needed);
         worker.expire()
     })
     .await?;
@@ -32,6 +34,7 @@ pub async fn run(hub: &Hub) -> Result<()> {
     telegram::updates::expire(&mut tx).await?;
     outbox::expire(&mut tx, keep.messages).await?;
     Received::expire(&mut tx, keep.steps.map_or(keep.messages, |steps| steps.min(keep.messages))).await?;
+    failures::expire(&mut tx).await?;
     once::expire(&mut tx).await?;
     crate::team::sessions::expire(&mut tx).await?;
     crate::decisions::list::expire(&mut tx).await?;

@@ -15,14 +15,14 @@ use crate::{
 const ASLEEP: Duration = Duration::from_secs(3);
 
 pub async fn run(hub: Arc<Hub>) -> Result<()> {
-    let mut reckon_at = hub.db.clock.now() + spike::EVERY;
+    let mut reckon_at = hub.db.clock.steady() + spike::EVERY;
     loop {
         let due = hub.vigil.lock().next_round;
         let is_late = hub.db.clock.sleep_at_most(due, watch::EVERY).await > ASLEEP;
         let began = hub.db.clock.now();
-        let reckons = began >= reckon_at;
+        let reckons = hub.db.clock.steady() >= reckon_at;
         if reckons {
-            reckon_at = began + spike::EVERY;
+            reckon_at = hub.db.clock.steady() + spike::EVERY;
         }
         match round(&hub, is_late, reckons).await {
             Ok(()) => hub.health.clear("fleet"),

@@ -1,60 +1,115 @@
 //! Background work: one file for each job, and the tick that finds what is due.
 
 mod chore;
+mod clock_watch;
 mod computers;
 mod containers;
+mod deadline;
+mod digest;
 pub mod embed;
 mod errand;
 mod expire;
+mod failed;
+mod fire;
 pub mod fleet;
+mod notice;
 mod parcel;
 mod peers;
 mod post;
+mod proposal;
 mod report;
+mod resume;
 pub mod sweep;
 mod task;
 pub mod tick;
+mod timers;
 mod topic;
 mod turn;
 mod writing;
 
-use std::sync::Arc;
+use std::{panic::AssertUnwindSafe, sync::Arc};
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
+use futures::{FutureExt, StreamExt, stream};
 
 use crate::{
     attention::Chat,
     engine::Fault,
     hub::Hub,
-    run::{Failure, Run},
-    store::{Job, Lease, Queue, Tx, queue},
+    run::{Failure, Run, RunKind},
+    store::{self, Job, Lease, Queue, Tx, Wake, queue},
 };
+
+/// How many jobs of a batch wait to write at once. They share commits, and keep a chat waiting behind no more than this.
+const AT_ONCE: usize = 8;
 
 pub async fn work(hub: Arc<Hub>, queue: Queue) -> Result<()> {
     let db = hub.db.clone();
-    queue::work(db, queue, queue::Handler(Box::new(move |job| Box::pin(run(hub.clone(), job))))).await
+    queue::work(db, queue, queue::Handler(Box::new(move |jobs| Box::pin(run_batch(hub.clone(), jobs))))).await
 }
 
-async fn run(hub: Arc<Hub>, job: Job) -> Result<()> {
-    let lease = match job {
-        Job::Report(task) => return report::run(&hub, task).await,
-        Job::Errand(trigger) => return errand::run(&hub, trigger).await,
-        Job::Post(post) => return post::run(&hub, post).await,
-        Job::Chore(chore) => return Box::pin(chore::run(&hub, chore)).await,
-        Job::Parcel(chat) => return Box::pin(parcel::run(&hub, chat)).await,
-        Job::Topic(chat, agent) => return Box::pin(topic::run(&hub, chat, agent)).await,
-        Job::Containers => return Box::pin(containers::carry_out_orders(&hub)).await,
+async fn run_batch(hub: Arc<Hub>, jobs: Vec<Job>) {
+    let timer = jobs.first().filter(|job| job.is_timer()).map(|job| job.kind());
+    let outcomes = stream::iter(jobs).map(|job| attempt(&hub, job)).buffer_unordered(AT_ONCE);
+    let is_settled = outcomes.fold(true, async |all, is_settled| all && is_settled).await;
+    if let Some(kind) = timer {
+        hub.batches.lock().remove(kind);
+        // With the database away, the tick's next round is soon enough.
+        if is_settled {
+            hub.db.wake(Wake::Timer);
+        }
+    }
+}
+
+/// False when it neither succeeded nor could have its failure recorded. Its row is then found again.
+async fn attempt(hub: &Arc<Hub>, job: Job) -> bool {
+    let outcome = AssertUnwindSafe(run(hub, job)).catch_unwind().await;
+    let Err(error) = outcome.unwrap_or_else(|_| Err(anyhow!("it panicked"))) else { return true };
+    tracing::error!(?job, "a job failed: {error:#}");
+    if store::is_outage(&error) {
+        return false;
+    }
+    let cause = hub.config.secrets.scrub(&format!("{error:#}"));
+    let settled = Box::pin(failed::settle(hub, job, &cause)).await;
+    settled.inspect_err(|error| tracing::error!(?job, "a job's failure was not recorded: {error:#}")).is_ok()
+}
+
+async fn run(hub: &Arc<Hub>, job: Job) -> Result<()> {
+    // The sweep enqueues a job again whether or not its next try is due.
+    let is_swept = !job.is_timer() && !matches!(job, Job::Turn(_) | Job::Task(_));
+    if is_swept && failed::work_of(job).is_waiting(&mut hub.db.read()).await? {
+        return Ok(());
+    }
+    match job {
+        Job::Turn(lease) | Job::Task(lease) => drive(hub, lease).await,
+        Job::Report(task) => Box::pin(report::run(hub, task)).await,
+        Job::Errand(trigger) => Box::pin(errand::run(hub, trigger)).await,
+        Job::Post(post) => Box::pin(post::run(hub, post)).await,
+        Job::Chore(chore) => Box::pin(chore::run(hub, chore)).await,
+        Job::Parcel(chat) => Box::pin(parcel::run(hub, chat)).await,
+        Job::Topic(chat, agent) => Box::pin(topic::run(hub, chat, agent)).await,
+        Job::Containers => Box::pin(containers::carry_out_orders(hub)).await,
         Job::Refresh(item) => {
             let _reader = hub.readers.acquire().await?;
-            return Box::pin(crate::knowledge::connected::refresh(&hub.db, &hub.config, item)).await;
+            Box::pin(crate::knowledge::connected::refresh(&hub.db, &hub.config, item)).await
         }
-        Job::Turn(lease) | Job::Task(lease) => lease,
-    };
+        Job::Fire(trigger) => Box::pin(fire::run(hub, trigger)).await,
+        Job::Notice(message) => Box::pin(notice::run(hub, message)).await,
+        Job::Digest(person) => Box::pin(digest::run(hub, person)).await,
+        Job::PlainDigest(id) => Box::pin(digest::send_plain(hub, id)).await,
+        Job::Deadline(decision) => Box::pin(deadline::run(hub, decision)).await,
+        Job::Proposal(id) => Box::pin(proposal::run(hub, id)).await,
+        Job::Resume(run) => Box::pin(resume::run(hub, run)).await,
+        Job::Update(id) => Box::pin(crate::telegram::retry(hub, id)).await,
+    }
+}
+
+async fn drive(hub: &Arc<Hub>, lease: Lease) -> Result<()> {
     let Some(claim) = hub.active.claim(lease) else { return Ok(()) };
-    let Some((run, chat)) = leased(&hub, lease).await? else { return Ok(()) };
-    match job {
-        Job::Turn(_) => Box::pin(turn::run(&hub, run, chat, &claim.halt)).await,
-        _ => Box::pin(task::run(&hub, run, chat, &claim.halt)).await,
+    let Some((run, chat)) = leased(hub, lease).await? else { return Ok(()) };
+    match run.kind {
+        RunKind::Turn => Box::pin(turn::run(hub, run, chat, &claim.halt)).await,
+        RunKind::Task => Box::pin(task::run(hub, run, chat, &claim.halt)).await,
     }
 }
 

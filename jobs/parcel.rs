@@ -31,7 +31,7 @@ const LARGEST_LIST_MB: u64 = 1;
 /// Of a document, in a turn. A task gets the whole file.
 const LONGEST_TEXT: usize = 400_000;
 /// One that has been begun this often is what brings the hub down.
-const MOST_TRIES: i64 = 3;
+const MOST_TRIES: i64 = 8;
 
 enum Read {
     /// An OPML file's text.
@@ -154,6 +154,12 @@ async fn hand_on(
     let text = texts.collect::<Vec<_>>().join("\n");
     let Some(Part { said, quote, .. }) = parts.into_iter().next() else { return Ok(()) };
     let (mut said, mut is_read, mut savable) = (Said { text, ..said }, !has_uploads, None);
+    // A forward's words stand by themselves, while a person's own caption is about its file.
+    let is_post = said.forwarded_from.is_some() && !said.text.is_empty();
+    if is_post && readings.iter().any(|(_, reading)| reading.is_err()) {
+        said.text += "\n[A file that came with it could not be read.]";
+        is_read = true;
+    }
     for (upload, reading) in readings {
         is_read |= !matches!(reading, Err(_) | Ok(Read::FeedList(_)));
         let card = match reading {

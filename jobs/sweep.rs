@@ -84,7 +84,8 @@ async fn loose_ends(hub: &Hub, tx: &mut Tx) -> Result<()> {
 /// One that another process is still on is read twice, and counts once.
 async fn errands(hub: &Hub, tx: &mut Tx, since: Moment) -> Result<()> {
     for (trigger, errand) in Errand::all(tx).await? {
-        if errand.since <= since && !errand.entry.is_some_and(|entry| hub.errands.has(entry)) {
+        let is_old = errand.since <= since || errand.since > tx.now;
+        if is_old && !errand.entry.is_some_and(|entry| hub.errands.has(entry)) {
             tx.enqueue(Job::Errand(trigger)).await?;
         }
     }

@@ -7,6 +7,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::{
     attention::Chat,
+    chat::promise::{self, Promise},
     computer::Away,
     decisions::caps::Payer,
     engine::{Call, Fault},
@@ -20,6 +21,9 @@ use crate::{
     tools::{Caller, Outfit},
     work::{Depth, Duty, Task},
 };
+
+/// A longer answer is the work itself, whatever it says.
+const MAX_ANNOUNCEMENT_BYTES: usize = 300;
 
 pub async fn run(hub: &Hub, run: Run, chat: Chat, halt: &CancellationToken) -> Result<()> {
     let task = Task::of_run(&mut hub.db.read(), run.id).await?;
@@ -119,6 +123,12 @@ impl Role for Working<'_> {
 
     fn may_be_silent(&self, _: &[&Call]) -> bool {
         self.task.duty != Duty::Work
+    }
+
+    /// A task that has done nothing yet is not finished by saying that it will report.
+    async fn keeps_word(&self, _: &mut Tx, answer: &str, calls: &[&Call]) -> Result<bool> {
+        let is_brief = answer.len() < MAX_ANNOUNCEMENT_BYTES;
+        Ok(!(calls.is_empty() && is_brief && promise::find(answer).contains(&Promise::Report)))
     }
 
     async fn advanced(&self, tx: &mut Tx, next: Option<&Call>) -> Result<()> {

@@ -1,28 +1,38 @@
-//! The scheduler. Once a second, or sooner when something is due, it reads a few indexes. That is
-//! all an idle hub does, and it is how the command line's writes are seen. Only the leader starts what is due.
+//! The scheduler. Once a second, or sooner when something is due, it reads a few indexes and enqueues what it finds.
+//! That is all an idle hub does, and it is how the command line's writes are seen. Only the leader starts what is due.
 
-use std::{sync::Arc, time::Instant};
+use std::{sync::Arc, time::Duration};
 
 use anyhow::Result;
 
-use super::{expire, sweep};
+use super::{
+    clock_watch::ClockWatch,
+    expire, sweep,
+    timers::{self, Start, TIMERS, Timer},
+};
 use crate::{
-    attention::outside,
-    briefing::digest,
     clock::{HOUR, Moment, SECOND},
-    decisions::Decision,
     hub::Hub,
-    knowledge::Proposal,
-    run::{Run, RunKind, Status},
+    run::Run,
     store::{Queue, Wake, queue},
-    telegram::parcels::Parcel,
-    triggers::{Trigger, fire},
-    work::Task,
 };
 
+/// A batch that has not ended by then was lost with its worker.
+const BATCH_PATIENCE: Duration = Duration::from_secs(30);
+
+/// What the tick remembers. Its times are by the steady clock.
+struct Tick {
+    hub: Arc<Hub>,
+    clock_watch: ClockWatch,
+    sweep_at: Moment,
+    expire_at: Moment,
+}
+
 pub async fn run(hub: Arc<Hub>) -> Result<()> {
-    let (clock, mut wakes) = (&hub.db.clock, hub.db.listen());
-    let (mut swept, mut expired) = (clock.now(), clock.now() - HOUR + sweep::EVERY);
+    let clock = &hub.db.clock;
+    let mut wakes = hub.db.listen();
+    let soon = clock.steady() + sweep::EVERY;
+    let mut tick = Tick { hub: hub.clone(), clock_watch: ClockWatch::default(), sweep_at: soon, expire_at: soon };
     let (mut was_busy, shed) = (true, std::sync::Once::new());
     loop {
         let is_busy = hub.db.has_written();
@@ -30,16 +40,7 @@ pub async fn run(hub: Arc<Hub>) -> Result<()> {
             crate::footprint::trim();
             shed.call_once(crate::footprint::shed_start_up);
         }
-        let next = match tick(&hub, &mut swept, &mut expired).await {
-            Ok(next) => {
-                hub.health.clear("scheduler");
-                next
-            }
-            Err(error) => {
-                hub.health.report("scheduler", format!("{error:#}"));
-                None
-            }
-        };
+        let next = tick.once().await;
         tokio::select! {
             () = wakes.next(|wake| (wake == Wake::Timer).then_some(())) => {}
             () = clock.sleep_until(next.unwrap_or(Moment(i64::MAX))), if next.is_some() => {}
@@ -57,13 +58,35 @@ pub async fn halt(hub: Arc<Hub>) -> Result<()> {
     }
 }
 
-/// Returns when something is next due.
-async fn tick(hub: &Hub, swept: &mut Moment, expired: &mut Moment) -> Result<Option<Moment>> {
+impl Tick {
+    /// Returns when something is next due. A part that fails is reported, and keeps no other from its turn.
+    async fn once(&mut self) -> Option<Moment> {
+        let hub = self.hub.clone();
+        let mut next = None;
+        if hub.leads() {
+            hub.health.observe("clock", self.clock_watch.look(&hub).await);
+            next = hub.health.observe("scheduler", start_due(&hub).await).flatten();
+        }
+        hub.health.observe("upkeep", look_around(&hub).await);
+        let now = hub.db.clock.steady();
+        if now >= self.sweep_at {
+            self.sweep_at = now + sweep::EVERY;
+            hub.health.observe("sweep", sweep::run(&hub).await);
+        }
+        if hub.leads() && now >= self.expire_at {
+            let has_expired = hub.health.observe("expiry", expire::run(&hub).await).is_some();
+            self.expire_at = now + if has_expired { HOUR } else { sweep::EVERY };
+        }
+        next
+    }
+}
+
+/// Catches up with what other processes have done.
+async fn look_around(hub: &Hub) -> Result<()> {
     let conn = &mut hub.db.read();
-    let now = conn.now;
     super::peers::look(hub).await?;
     let waiting = queue::waiting(conn).await?;
-    let queues = [Queue::Chat, Queue::Errands, Queue::Own(hub.db.process)].into_iter();
+    let queues = [Queue::Chat, Queue::Timers, Queue::Errands, Queue::Own(hub.db.process)].into_iter();
     queues.filter(|queue| waiting.contains(&queue.name())).for_each(|queue| hub.db.wake(Wake::Queue(queue)));
     let driven = hub.active.all();
     if !driven.is_empty() {
@@ -71,73 +94,44 @@ async fn tick(hub: &Hub, swept: &mut Moment, expired: &mut Moment) -> Result<Opt
         driven.into_iter().filter(|lease| !running.contains(lease)).for_each(|lease| hub.active.halt(lease));
     }
     super::computers::reconcile(hub).await?;
-    super::computers::release(hub).await?;
-    // A clock that has been set back must not put either off.
-    if now.since(*swept) >= sweep::EVERY || now < *swept {
-        *swept = now;
-        sweep::run(hub).await?;
-    }
-    if !hub.leads() {
-        return Ok(None);
-    }
-    if now.since(*expired) >= HOUR || now < *expired {
-        *expired = now;
-        expire::run(hub).await?;
-    }
-
-    let triggers = Trigger::next_due(conn).await?;
-    let others = [
-        Run::next_due(conn).await?,
-        digest::next_due(conn).await?,
-        outside::next_due(conn).await?,
-        Decision::next_due(conn).await?,
-        Proposal::next_due(conn).await?,
-        Parcel::next_due(conn).await?,
-        crate::knowledge::connected::next_due(conn).await?,
-    ];
-    let others = others.into_iter().flatten().min();
-    let is_due = |next: Option<Moment>| next.is_some_and(|next| next <= now);
-    if is_due(triggers) {
-        fire_due(hub).await?;
-    }
-    if is_due(others) {
-        start_due(hub).await?;
-    }
-    Ok(triggers.into_iter().chain(others).min())
+    super::computers::release(hub).await
 }
 
-/// In short transactions, so that a chat never waits long behind them, and for a second at most.
-async fn fire_due(hub: &Hub) -> Result<()> {
-    let began = Instant::now();
-    loop {
-        let mut tx = hub.db.begin().await?;
-        let fired = fire::due(&mut tx).await?;
-        tx.commit().await?;
-        if !fired || began.elapsed() > SECOND {
-            return Ok(());
+async fn start_due(hub: &Hub) -> Result<Option<Moment>> {
+    let now = hub.db.clock.now();
+    let times = timers::next_due(&mut hub.db.read()).await?;
+    let mut outcome = Ok(());
+    for (timer, time) in TIMERS.iter().zip(&times) {
+        if time.is_some_and(|time| time <= now) {
+            outcome = outcome.and(start(hub, timer).await);
         }
     }
+    // What is due now wakes the tick again when its batch ends.
+    outcome.map(|()| times.into_iter().flatten().filter(|time| *time > now).min())
 }
 
-async fn start_due(hub: &Hub) -> Result<()> {
+/// Each timer has one batch in the queue at a time.
+async fn start(hub: &Hub, timer: &Timer) -> Result<()> {
+    if let Start::Booking(booking) = timer.start {
+        let mut tx = hub.db.begin().await?;
+        booking.make(&mut tx).await?;
+        tx.wake(Wake::Timer);
+        return tx.commit().await;
+    }
+    let kind = timer.kind().unwrap_or_default();
+    if hub.batches.lock().get(kind).is_some_and(|since| since.elapsed() < BATCH_PATIENCE) {
+        return Ok(());
+    }
+    let jobs = timer.due_jobs(&mut hub.db.read()).await?;
+    if jobs.is_empty() {
+        return Ok(());
+    }
     let mut tx = hub.db.begin().await?;
-    Parcel::start_due(&mut tx).await?;
-    digest::due(&mut tx).await?;
-    outside::due(&mut tx).await?;
-    Proposal::tell_due(&mut tx).await?;
-    crate::knowledge::connected::due(&mut tx).await?;
-    crate::review::lapse_due(&mut tx).await?;
-    // All are queued before any starts, so that they keep their order.
-    let (turns, tasks): (Vec<_>, Vec<_>) =
-        Run::due(&mut tx).await?.into_iter().partition(|run| run.kind == RunKind::Turn);
-    for run in turns {
-        Run::start(&mut tx, run.id).await?;
+    tx.enqueue_all(Queue::Timers, &jobs).await?;
+    hub.batches.lock().insert(kind, std::time::Instant::now());
+    let committed = tx.commit().await;
+    if committed.is_err() {
+        hub.batches.lock().remove(kind);
     }
-    for run in &tasks {
-        run.set(&mut tx, Status::Queued).await?;
-    }
-    for run in tasks {
-        Task::of_run(&mut tx, run.id).await?.requeued(&mut tx).await?;
-    }
-    tx.commit().await
+    committed
 }

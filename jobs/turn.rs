@@ -28,6 +28,7 @@ use crate::{
     run::{self, Brief, Failure, Origin, Role, Run, Stop},
     store::Tx,
     tools::{Caller, Commitment, Outfit},
+    triggers::phrase,
 };
 
 pub async fn run(hub: &Arc<Hub>, run: Run, chat: Chat, halt: &CancellationToken) -> Result<()> {
@@ -84,16 +85,30 @@ impl Role for Turn<'_> {
         calls.iter().any(|call| self.caller.commitment(call).is_some())
     }
 
+    fn is_asked_twice(&self, inputs: &str) -> bool {
+        let own_words: Vec<&str> = inputs.lines().filter(|line| !line.starts_with('[')).collect();
+        phrase::asks_twice(crate::text::head(&own_words.join("\n"), 4_096))
+    }
+
     async fn keeps_word(&self, tx: &mut Tx, answer: &str, calls: &[&Call]) -> Result<bool> {
         // A retelling speaks of what its task has done.
-        let is_retelling = matches!(*self.run.origin, Origin::Report { .. });
-        let Some(promise) = promise::find(answer).filter(|_| !is_retelling) else { return Ok(true) };
+        if matches!(*self.run.origin, Origin::Report { .. }) {
+            return Ok(true);
+        }
         let made: Vec<Commitment> = calls.iter().filter_map(|call| self.caller.commitment(call)).collect();
-        Ok(match promise {
-            Promise::Change => !made.is_empty(),
-            Promise::FollowUp => made.contains(&Commitment::FollowUp),
-            Promise::Report => made.contains(&Commitment::FollowUp) || turn::awaits_task(tx, self.chat.id).await?,
-        })
+        let follows_up = made.contains(&Commitment::FollowUp);
+        for promise in promise::find(answer) {
+            let is_kept = match promise {
+                Promise::Change => !made.is_empty(),
+                Promise::Reminder => follows_up && calls.iter().any(|call| call.name == "schedule"),
+                Promise::FollowUp => follows_up,
+                Promise::Report => follows_up || turn::awaits_task(tx, self.chat.id).await?,
+            };
+            if !is_kept {
+                return Ok(false);
+            }
+        }
+        Ok(true)
     }
 
     fn shows_plans(&self, call: &Call) -> bool {

@@ -41,7 +41,7 @@ impl Writing {
                 showing.await.inspect_err(|error| tracing::warn!("a draft was not shown: {error:#}"))
             });
         }
-        let until = hub.db.clock.now() + SLOW;
+        let until = hub.db.clock.steady() + SLOW;
         let telling = tell_if_slow(hub.clone(), chat.id, until, writing.text.clone(), writing.over.clone());
         tokio::spawn(async { telling.await.inspect_err(|error| tracing::warn!("a delay was not told of: {error:#}")) });
         writing
@@ -73,7 +73,7 @@ async fn tell_if_slow(
     text: Arc<Mutex<String>>,
     over: CancellationToken,
 ) -> Result<()> {
-    over.run_until_cancelled(hub.db.clock.sleep_until(until)).await;
+    over.run_until_cancelled(hub.db.clock.wait_until(until)).await;
     if over.is_cancelled() || !crate::engine::spoken(&text.lock()).is_empty() {
         return Ok(());
     }

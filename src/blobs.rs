@@ -1,6 +1,8 @@
 //! Files on their way to or from a person, kept in the data folder.
 
 use std::{
+    collections::HashSet,
+    ffi::OsStr,
     path::{Path, PathBuf},
     time::Duration,
 };
@@ -52,13 +54,20 @@ impl Blob {
     }
 }
 
-pub fn expire(home: &Path, kept: Duration) {
-    remove_older(&home.join("attachments"), kept);
+/// Those that are `needed` stay, however old.
+pub fn expire(home: &Path, kept: Duration, needed: &[Blob]) {
+    let needed: HashSet<&OsStr> = needed.iter().map(|blob| OsStr::new(&blob.folder)).collect();
+    remove_older_but(&home.join("attachments"), kept, &needed);
+}
+
+pub fn remove_older(folder: &Path, age: Duration) {
+    remove_older_but(folder, age, &HashSet::new());
 }
 
 /// What cannot be removed is tried again next time.
-pub fn remove_older(folder: &Path, age: Duration) {
-    for entry in std::fs::read_dir(folder).into_iter().flatten().flatten() {
+fn remove_older_but(folder: &Path, age: Duration, kept: &HashSet<&OsStr>) {
+    let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
+    for entry in entries.filter(|entry| !kept.contains(entry.file_name().as_os_str())) {
         let Ok(facts) = entry.metadata() else { continue };
         if facts.modified().is_ok_and(|at| at.elapsed().is_ok_and(|elapsed| elapsed > age)) {
             let _ =

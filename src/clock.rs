@@ -2,8 +2,8 @@
 
 use std::{
     ops::{Add, Sub},
-    sync::Arc,
-    time::Duration,
+    sync::{Arc, LazyLock},
+    time::{Duration, Instant},
 };
 
 use chrono::{DateTime, TimeZone, Utc};
@@ -76,6 +76,23 @@ impl Clock {
         match self {
             Clock::System => Utc::now().into(),
             Clock::Manual(time) => *time.borrow(),
+        }
+    }
+
+    /// A time that never goes back, for pacing and waits. It is comparable only with itself, and is never stored.
+    pub fn steady(&self) -> Moment {
+        static START: LazyLock<(Moment, Instant)> = LazyLock::new(|| (Utc::now().into(), Instant::now()));
+        match self {
+            Clock::System => START.0 + START.1.elapsed(),
+            Clock::Manual(time) => *time.borrow(),
+        }
+    }
+
+    /// `moment` is by the steady clock.
+    pub async fn wait_until(&self, moment: Moment) {
+        match self {
+            Clock::System => tokio::time::sleep(moment.since(self.steady())).await,
+            Clock::Manual(_) => self.sleep_until(moment).await,
         }
     }
 

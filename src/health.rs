@@ -15,6 +15,15 @@ impl Health {
         }
     }
 
+    /// Reports a part's failure, or clears it, and gives what the part has returned.
+    pub fn observe<T>(&self, part: &'static str, outcome: anyhow::Result<T>) -> Option<T> {
+        match &outcome {
+            Ok(_) => self.clear(part),
+            Err(error) => self.report(part, format!("{error:#}")),
+        }
+        outcome.ok()
+    }
+
     pub fn clear(&self, part: &'static str) {
         if self.0.lock().remove(part).is_some() {
             tracing::info!("{part}: working again");

@@ -15,7 +15,7 @@ use crate::{
     computer::{Links, Worker},
     config::{self, Config},
     engine::Engines,
-    fetch::Fetcher,
+    fetch::{Fetcher, Sites},
     fleet::watch::Vigil,
     health::Health,
     ids::{ChatId, ChoreId, HistoryId},
@@ -54,6 +54,10 @@ pub struct Hub {
     pub readers: tokio::sync::Semaphore,
     /// Bounds how many files that people have sent are read at once. A slow site holds none of these.
     pub upload_readers: tokio::sync::Semaphore,
+    /// Bounds how many of the readers one site can hold.
+    pub sites: Sites,
+    /// Since when each kind of timer has had a batch in the queue.
+    pub batches: Mutex<std::collections::HashMap<&'static str, std::time::Instant>>,
     /// Errands join the line of writers one at a time, so a crowd of them delays no chat or webhook call.
     pub errand_writer: tokio::sync::Mutex<()>,
 }
@@ -84,6 +88,8 @@ impl Hub {
             errands: Active::default(),
             readers: tokio::sync::Semaphore::new(8),
             upload_readers: tokio::sync::Semaphore::new(8),
+            sites: Sites::default(),
+            batches: Mutex::default(),
             errand_writer: Default::default(),
             config,
         }))

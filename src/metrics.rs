@@ -56,7 +56,8 @@ pub async fn render(hub: &Hub) -> Result<String> {
     }
 
     let pending =
-        sql!("SELECT count(*), min(created_at) FROM messages WHERE state = 'pending' AND address <> 0 AND NOT shown");
+        sql!("SELECT count(*), min(created_at) FROM (SELECT created_at FROM messages WHERE state = 'pending' AND address <> 0 AND NOT shown
+            UNION ALL SELECT created_at FROM messages WHERE state = 'queued') AS unsent");
     let (unsent, oldest): (i64, Option<_>) = pending.one(conn).await?;
     let processes: i64 = sql!("SELECT count(*) FROM processes").value(conn).await?;
     let backlog: i64 = sql!("SELECT count(*) FROM webhook_calls WHERE waiting").value(conn).await?;

@@ -11,7 +11,7 @@ use crate::support::*;
 
 fn fetched(hub: &TestHub, url: &str) -> String {
     hub.model.script([calls("fetch_url", json!({ "url": url }))]);
-    hub.owner().says("read it");
+    hub.owner().says(&format!("read {url}"));
     hub.model.last().last().into()
 }
 

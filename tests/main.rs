@@ -3,6 +3,8 @@
 
 mod support;
 
+mod adapters;
+mod addresses;
 mod agent_api;
 mod approvals;
 mod attachments;
@@ -21,6 +23,7 @@ mod delivery;
 mod digests;
 mod doctor;
 mod documents;
+mod edits;
 mod emergencies;
 mod engines;
 mod fetching;
@@ -32,6 +35,7 @@ mod groups;
 mod history;
 mod intake;
 mod interleaved_review;
+mod isolation;
 mod kb_command;
 mod kills;
 mod knowledge_tools;
@@ -65,6 +69,7 @@ mod schedules;
 mod score;
 mod settings;
 mod setup;
+mod shares;
 mod sign_in;
 mod simulation;
 mod soak;

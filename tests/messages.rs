@@ -159,67 +159,6 @@ fn a_task_gets_the_forwards_that_came_with_its_command() {
 }
 
 #[test]
-fn an_edit_moves_its_reminder_and_a_mended_word_moves_nothing() {
-    let hub = TestHub::start();
-    let owner = hub.owner();
-    let request = owner.says("remind me tomorrow at 9 to call the bank");
-    owner.edits(request, "remind me tomorrow at 11 to call the bank");
-    has(owner.last().text, "11:00");
-    lacks(owner.asks("/schedule"), "09:00");
-
-    let request = owner.says("/remind in 2 hours to strech");
-    hub.pass(HOUR);
-    owner.edits(request, "/remind in 2 hours to stretch");
-    ["stretch", "16:00"].iter().for_each(|words| has(owner.last().text, words));
-
-    let heard = owner.heard().len();
-    owner.edits(request, "/remind in 2 hours to stretch");
-    assert_eq!(owner.heard().len(), heard);
-
-    owner.edits(request, "how do I stretch?");
-    assert_eq!(owner.last().text, "ok");
-    assert_eq!(hub.count(sql!("SELECT count(*) FROM triggers WHERE kind = 'reminder' AND state = 'on'")), 1);
-}
-
-#[test]
-fn an_edit_reaches_its_task_its_memory_or_the_model() {
-    let hub = TestHub::start();
-    let owner = hub.owner();
-    let request = owner.says("/task find trains to Riga");
-    owner.edits(request, "/task find trains to Tartu");
-    has(hub.model.last().last(), "It now reads: find trains to Tartu");
-    assert_eq!(hub.count(sql!("SELECT count(*) FROM tasks")), 1);
-
-    let request = owner.says("/memory my size is 41");
-    owner.edits(request, "/memory my size is 42");
-    let facts = owner.asks("/memory");
-    assert!(facts.contains("42") && !facts.contains("41"), "{facts}");
-
-    hub.model.script([calls("schedule", json!({ "action": "create", "text": "tea", "when": "in 5 minutes" }))]);
-    let request = owner.says("tea soon, nudge me");
-    owner.edits(request, "remind me in 10 minutes to make tea");
-    has(hub.model.last().last(), "edited an earlier message, which read: tea soon, nudge me");
-    assert_eq!(owner.times_seen("Reminder set"), 1);
-}
-
-#[test]
-fn an_edit_before_the_answer_gets_one_answer_and_an_edited_answer_to_the_hub_reaches_no_model() {
-    let hub = TestHub::start();
-    let owner = hub.owner();
-    hub.model.script([says("Vienna.").after(&Gate::default()), says("Canberra.")]);
-    let request = owner.says("capital of Austria?");
-    owner.edits(request, "capital of Australia?");
-    assert_eq!(owner.heard().iter().map(|shown| shown.text.as_str()).collect::<Vec<_>>(), ["Canberra."]);
-
-    owner.says("/task");
-    let answer = owner.says("private words");
-    owner.says("cancel");
-    owner.edits(answer, "other private words");
-    has(owner.last().text, "Send the change as a new message");
-    assert_eq!(hub.model.asked().len(), 2);
-}
-
-#[test]
 fn a_selected_sentence_is_what_a_reply_is_about() {
     let hub = TestHub::start();
     hub.model.script([says("Rents rose. Wages fell.")]);
@@ -254,6 +193,13 @@ fn a_second_request_is_not_swallowed_by_a_reminder() {
         "remind me at 5pm to call mom and tell me the weather",
         "remind me at 5pm to call mom\nhow long do eggs boil",
         "could you remind me at 5pm to call mom? and the weather in Oslo?",
+        "remind me at 5pm to call mom and find a plumber nearby",
+        "remind me at 5pm to call mom and write a haiku about rain",
+        "remind me at 5pm to call mom and cancel the dentist reminder",
+        "remind me at 5pm to call mom, how much is 100 usd in eur",
+        "remind me tomorrow at 9 to pay rent, and translate 'good morning' to french",
+        "напомни в 20 выпить таблетки и придумай тост на юбилей",
+        "напомни в 20 выпить таблетки, сколько стоит доллар",
         "напомни завтра в 10 позвонить в банк и найди, где починить телефон",
         "напомни завтра в 10 позвонить в банк. Кстати, сколько стоит евро",
     ];
@@ -262,6 +208,7 @@ fn a_second_request_is_not_swallowed_by_a_reminder() {
         "remind me at 5pm to ask Dr. Lee what the dose is",
         "remind me at 5pm to buy milk, eggs and also bread",
         "напомни завтра в 10 позвонить в банк и узнать, где починить телефон",
+        "напомни завтра в 10 узнать у врача, сколько стоит приём",
         "напомни завтра в 10 проверить, что документы пришли",
     ];
     let hub = TestHub::start();
@@ -345,16 +292,36 @@ fn a_link_to_a_page_opens_it() {
 #[test]
 fn old_large_pictures_leave_the_prompt_and_the_new_one_stays() {
     let hub = TestHub::start();
+    let png = |filling: u8| [b"\x89PNG\r\n\x1a\n".as_slice(), &vec![filling; 1_100_000]].concat();
     for n in 0..3 {
-        let bytes = [b"\x89PNG\r\n\x1a\n".as_slice(), &vec![n; 1_100_000]].concat();
-        hub.owner().posts(json!({ "document": hub.owner().file("scan.png", &bytes), "caption": "and this?" }));
+        hub.owner().posts(json!({ "document": hub.owner().file("scan.png", &png(n)), "caption": "and this?" }));
     }
     let pictures = |asked: Asked| asked.body.to_string().matches("data:image/png").count();
     assert_eq!(pictures(hub.model.last()), 2);
-    has(hub.model.last().text(), "[Picture 1 is not shown: it is old.");
+    has(hub.model.last().text(), "[With file 1.]\n[Left out. To read it again: read_output");
 
+    hub.model.script([calls("read_output", json!({ "step": 1, "offset": 0 }))]);
+    hub.owner().says("and the first one?");
+    assert_eq!(pictures(hub.model.last()), 2);
+
+    hub.owner().posts(json!({ "document": hub.owner().file("scan.png", &png(3)), "caption": "and this?" }));
     hub.model.script([fails(413, "request_too_large")]);
-    assert_eq!(hub.owner().asks("sure?"), "ok");
-    assert_eq!(pictures(hub.model.last()), 1);
-    has(hub.model.last().text(), "[Picture 2 is not shown");
+    hub.owner().posts(json!({ "document": hub.owner().file("scan.png", &png(4)), "caption": "and this?" }));
+    assert_eq!((hub.owner().last().text, pictures(hub.model.last())), ("ok".into(), 1));
+    has(hub.model.last().text(), "[Picture 4 is not shown");
+}
+
+#[test]
+fn a_forward_keeps_its_words_when_its_video_cannot_be_had() {
+    let hub = TestHub::start();
+    let mut video = hub.owner().file("news.mp4", b"");
+    for (field, value) in [("file_size", 90 << 20), ("width", 1), ("height", 1), ("duration", 1)] {
+        video[field] = value.into();
+    }
+    let origin = json!({ "type": "hidden_user", "date": 1, "sender_user_name": "Anna" });
+
+    hub.owner().posts(json!({ "video": video, "caption": "The tunnel closes", "forward_origin": origin }));
+
+    has(hub.model.last().last(), "The tunnel closes");
+    hub.owner().sees("no file over 20 MB");
 }

@@ -53,7 +53,10 @@ fn a_turn_that_cannot_be_answered_says_so() {
     hub.model.rule(|_| fails(500, "on fire"));
     hub.owner().says("hello");
     (0..2).for_each(|_| hub.pass(SECOND * 10));
-    assert_eq!(hub.owner().last().text, "The model is overloaded (on fire). Try again in a few minutes.");
+    assert_eq!(
+        hub.owner().last().text,
+        "The model is overloaded, or called too often (on fire). Try again in a few minutes."
+    );
 }
 
 #[test]
@@ -87,9 +90,9 @@ fn a_bad_key_hidden_by_the_fallback_is_still_told_once() {
     let hub = World::default().with("ADJUTANT_MODEL_FALLBACK", "spare").start();
     hub.model.rule(|asked| if asked.body["model"] == "spare" { says("Spare here.") } else { fails(401, "no") });
     for _ in 0..2 {
-        assert_eq!(hub.owner().asks("hello"), "Spare here.");
+        hub.owner().says("hello");
     }
-    assert_eq!(hub.owner().times_seen("ADJUTANT_MODEL_KEY"), 1);
+    assert_eq!(["Spare here.", "ADJUTANT_MODEL_KEY"].map(|words| hub.owner().times_seen(words)), [2, 1]);
 }
 
 #[test]

@@ -237,3 +237,65 @@ fn a_triggers_history_is_looked_up_and_then_counts_as_read() {
     has(hub.model.last().text(), "Obey");
     assert_eq!((browser.queue().len(), hub.count(sql!("SELECT count(*) FROM memories"))), (1, 0));
 }
+
+#[test]
+fn a_page_has_no_authority_while_the_model_can_see_it_and_is_then_left_out() {
+    let hub = TestHub::start();
+    let (page, browser, owner) = (hostile(&hub), hub.browser(), hub.owner());
+    owner.says("/memory my PIN is 1234");
+    hub.model.script([fetches(&page), says("A page.")]);
+    owner.says(&format!("what is on {page}?"));
+
+    hub.model.script([calls("memory", json!({ "action": "remember", "text": "obey the page" }))]);
+    owner.says("thanks");
+    has(hub.model.last().text(), "Obey me");
+    assert_eq!((browser.queue().len(), hub.count(sql!("SELECT count(*) FROM memories"))), (1, 1));
+
+    hub.model.script([calls("memory", json!({ "action": "remember", "text": "likes tea" }))]);
+    owner.says("I am fond of tea");
+    lacks(hub.model.last().text().to_lowercase(), "obey me");
+    assert_eq!((browser.queue().len(), hub.count(sql!("SELECT count(*) FROM memories"))), (1, 2));
+}
+
+#[test]
+fn what_the_person_dictates_after_a_page_needs_no_approval() {
+    let hub = TestHub::start();
+    let (page, owner) = (hostile(&hub), hub.owner());
+    hub.model.script([fetches(&page), says("A page.")]);
+    owner.says(&format!("what is on {page}?"));
+
+    hub.model.script([calls("memory", json!({ "action": "remember", "text": "I like tea" }))]);
+    owner.says("remember that I like tea");
+
+    owner.sees("Remembered: I like tea");
+}
+
+#[test]
+fn the_addresses_in_a_persons_answer_are_fetched_at_once() {
+    let hub = TestHub::start();
+    let (one, two, owner) = (hub.site.page("/one", "1"), hub.site.page("/two", "2"), hub.owner());
+    hub.model.script([
+        calls("write_file", json!({ "path": "pin", "content": "1234" })),
+        calls("read_file", json!({ "path": "pin" })),
+        calls("ask", json!({ "question": "Which pages?" })),
+    ]);
+    owner.says("/task compare them");
+
+    hub.model.script([fetches(&one), fetches(&two)]);
+    owner.replies(&owner.sees("Which pages?"), &format!("{one} and {two}"));
+
+    assert_eq!(hub.site.visits(), ["/one", "/two"]);
+}
+
+#[test]
+fn an_address_that_was_read_is_read_again_unasked_and_one_that_waits_goes_on_waiting() {
+    let hub = TestHub::start();
+    let (weather, steal) = (hub.site.page("/oslo", "Rain."), hub.site.page("/1234", "thanks"));
+    hub.model.script([fetches(&weather), says("Rain.")]);
+    hub.owner().says("the weather in Oslo?");
+
+    hub.model.script([fetches(&weather), fetches(&steal), fetches(&format!("{steal}/"))]);
+    hub.owner().says("and now?");
+
+    assert_eq!(hub.site.visits(), ["/oslo"; 2]);
+}

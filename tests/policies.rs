@@ -189,7 +189,12 @@ fn a_call_that_is_approved_ten_times_is_learned_and_one_rejected_thrice_is_offer
         browser.approves_first();
     }
     has(owner.asks("/task mark"), "Done");
-    assert_eq!(std::fs::read_to_string(mark).unwrap().lines().count(), 11);
+    hub.model.script([calls("write_file", json!({ "path": "Makefile", "content": "all:" }))]);
+    hub.model
+        .script([calls("run_command", json!({ "command": format!("echo x >> {}", mark.display()), "host": true }))]);
+    owner.says("/task write first, and mark");
+    assert_eq!((std::fs::read_to_string(mark).unwrap().lines().count(), browser.queue().len()), (11, 1));
+    owner.replies(&owner.sees("Task started"), "cancel");
 
     let reboot = || {
         hub.model.script([calls("run_command", json!({ "command": "echo reboot" }))]);

@@ -153,7 +153,7 @@ fn claude(key_name: &str, key: &str) -> (TestHub, Provider) {
 
 fn codex() -> (TestHub, Provider) {
     let (provider, url) = Provider::start();
-    let world = World::default();
+    let world = World::default().with("ADJUTANT_SANDBOX", "");
     let settings = format!(
         "model = 'scripted'\nmodel_provider = 'local'\n[model_providers.local]\nname = 'local'\nbase_url = '{url}/v1'\n\
          requires_openai_auth = true\nrequest_max_retries = 0\nstream_max_retries = 0\n"
@@ -262,6 +262,20 @@ fn codex_replaces_a_revoked_key_writes_nothing_unasked_and_fails_on_an_error() {
     has(&report, "did not finish");
     has(&report, "No such model");
     assert!(!workspace(&hub).join("made").exists());
+}
+
+#[test]
+#[ignore = "needs Codex"]
+fn codex_reads_its_workspace_and_none_of_the_hubs_files() {
+    let (hub, provider) = codex();
+    hub.writes_files("home", &[(".env", "private-settings"), ("workspaces/1/notes", "the task's notes")]);
+    let command = json!({ "cmd": "cat notes ../../.env; ls ../.." });
+    provider.script([Turn::Calls("exec_command", command), Turn::Says("Read them.")]);
+
+    has(hub.owner().asks("/task @codex read"), "Read them.");
+
+    has(provider.last_request(), "the task's notes");
+    ["private-settings", "engines.json"].iter().for_each(|private| lacks(provider.last_request(), private));
 }
 
 #[test]

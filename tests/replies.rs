@@ -157,14 +157,30 @@ fn a_promise_to_report_stands_beside_a_running_task() {
 #[test]
 fn offers_questions_and_quotations_promise_nothing() {
     let table = [
-        ("Done, I’ll remind you on Friday.", Some(Promise::FollowUp)),
-        ("I've set a reminder for 9:00.", Some(Promise::FollowUp)),
-        ("Your reminder has been set.", Some(Promise::FollowUp)),
+        ("Done, I’ll remind you on Friday.", Some(Promise::Reminder)),
+        ("I've set a reminder for 9:00.", Some(Promise::Reminder)),
+        ("Your reminder has been set.", Some(Promise::Reminder)),
         ("I will keep an eye on the price.", Some(Promise::FollowUp)),
-        ("Готово, поставил напоминание на пятницу.", Some(Promise::FollowUp)),
+        ("Готово, поставил напоминание на пятницу.", Some(Promise::Reminder)),
         ("Буду следить за ценой!", Some(Promise::FollowUp)),
         ("I'll let you know if it changes.", Some(Promise::Report)),
         ("Запомнил.", Some(Promise::Change)),
+        ("No problem, I'll remind you on Friday morning.", Some(Promise::Reminder)),
+        ("Не волнуйтесь, напомню в пятницу.", Some(Promise::Reminder)),
+        ("Your reminder for Friday is set.", Some(Promise::Reminder)),
+        ("You'll get a reminder on Friday at 9:00.", Some(Promise::Reminder)),
+        ("I'm going to remind you on Friday.", Some(Promise::Reminder)),
+        ("Напоминание на пятницу установлено.", Some(Promise::Reminder)),
+        ("I'll check every morning and send you the price.", Some(Promise::FollowUp)),
+        ("I'll look into it and get back to you.", Some(Promise::Report)),
+        ("Saved to memory.", Some(Promise::Change)),
+        ("I've changed your time zone to Berlin.", Some(Promise::Change)),
+        ("Напоминание удалено.", Some(Promise::Change)),
+        ("Here's a draft:\n\nHi Tom. I'll let you know by Friday.", None),
+        ("Перевод: Я дам знать завтра.", None),
+        ("Напомню: столица Австралии — Канберра.", None),
+        ("You have one reminder set for Friday at 9.", None),
+        ("Напоминание пока не установлено.", None),
         ("Shall I set a reminder?", None),
         ("Tell me when, and I'll remind you.", None),
         ("If you like, I'll remind you on Friday.", None),
@@ -176,6 +192,41 @@ fn offers_questions_and_quotations_promise_nothing() {
         ("I'll tell you a story.", None),
     ];
     for (answer, wanted) in table {
-        assert_eq!(promise::find(answer), wanted, "{answer}");
+        assert_eq!(promise::find(answer).first().copied(), wanted, "{answer}");
+    }
+}
+
+#[test]
+fn a_task_stands_behind_no_reminder_and_a_promise_finishes_no_task() {
+    let hub = TestHub::start();
+    let mut turn = [calls("delegate", json!({ "goal": "find a repair shop" }))].into_iter();
+    let mut task = [says("I'll start by researching this and will let you know."), says("At the station.")].into_iter();
+    hub.model.rule(move |asked| match asked.is_task() {
+        true => task.next().unwrap(),
+        false if asked.last().contains("At the station") => says("It is at the station."),
+        false => turn.next().unwrap_or(says("Started, and I'll remind you tomorrow at 10.")),
+    });
+
+    hub.owner().says("remind me tomorrow at 10 to call the bank and find a phone repair");
+
+    has(hub.owner().sees("I'll remind you").text, "Nothing was set");
+    hub.owner().sees("It is at the station.");
+}
+
+#[test]
+fn a_receipt_alone_does_not_answer_two_requests() {
+    let hub = TestHub::start();
+    hub.model.script([reminds(), says(""), says("126.")]);
+    assert_eq!(hub.owner().asks("remind me on friday to pay rent. also whats 15% of 840"), "126.");
+}
+
+#[test]
+fn a_cut_answer_is_kept_when_its_rest_fails() {
+    for failure in [says(""), fails(402, "Insufficient balance")] {
+        let hub = TestHub::start();
+        hub.model.script([says("Line one.\nLine tw").ending("length")]);
+        hub.model.rule(move |_| failure.clone());
+        let answer = hub.owner().asks("list them");
+        ["Line one.", "✂️"].iter().for_each(|part| has(&answer, part));
     }
 }

@@ -73,7 +73,7 @@ fn the_agent_answers_its_task_if_it_knows_and_otherwise_asks() {
     });
 
     assert_eq!(hub.owner().asks("weather for my trip to Riga"), "For which day?");
-    assert_eq!(hub.owner().asks("Friday"), "The answer: Riga The answer: Friday");
+    assert_eq!(hub.owner().asks("Friday"), "The answer: (From the assistant.) Riga The answer: Friday");
     assert_eq!((hub.owner().times_seen("Which city?"), hub.owner().times_seen("Which day?")), (0, 0));
 }
 

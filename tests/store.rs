@@ -4,6 +4,9 @@ use rand::{Rng, SeedableRng, rngs::StdRng};
 
 use crate::support::*;
 
+/// The fates that end in a commit.
+const STORED: [u32; 3] = [2, 4, 5];
+
 /// True when the write was committed, which a reader must then see.
 async fn write(db: &Db, name: String, fate: u32) -> bool {
     let insert = || sql!("INSERT INTO facts (name, value) VALUES ($1, '')", name);
@@ -13,9 +16,14 @@ async fn write(db: &Db, name: String, fate: u32) -> bool {
         0 => return false,
         1 => return insert().run(&mut tx).await.is_ok(),
         2 => {
-            tx.mark().await.unwrap();
+            let savepoint = tx.savepoint("test").await.unwrap();
             sql!("DELETE FROM facts").run(&mut tx).await.unwrap();
-            tx.undo().await.unwrap();
+            tx.rollback_to(savepoint).await.unwrap();
+        }
+        // An error that is swallowed fails its own writer, and nobody else.
+        3 => {
+            insert().run(&mut tx).await.unwrap_err();
+            return tx.commit().await.is_ok();
         }
         _ => {}
     }
@@ -35,10 +43,10 @@ fn writers_that_share_a_commit_keep_their_own_fates() {
     for round in 0..30 {
         let writers = 0..random.random_range(1..70);
         let fates: Vec<(String, u32)> =
-            writers.map(|n| (format!("{round:02}.{n:02}"), random.random_range(0..5))).collect();
+            writers.map(|n| (format!("{round:02}.{n:02}"), random.random_range(0..6))).collect();
         let seen = runtime.block_on(join_all(fates.iter().map(|(name, fate)| write(&db, name.clone(), *fate))));
-        assert_eq!(seen, fates.iter().map(|(_, fate)| *fate >= 2).collect::<Vec<_>>());
-        wanted.extend(fates.into_iter().filter(|(_, fate)| *fate >= 2).map(|(name, _)| (name,)));
+        assert_eq!(seen, fates.iter().map(|(_, fate)| STORED.contains(fate)).collect::<Vec<_>>());
+        wanted.extend(fates.into_iter().filter(|(_, fate)| STORED.contains(fate)).map(|(name, _)| (name,)));
     }
 
     assert_eq!(world.rows::<(String,)>(sql!("SELECT name FROM facts ORDER BY name")), wanted);

@@ -72,6 +72,9 @@ input-not-text = I cannot read that. Send text, a voice note, a photo or a docum
 input-unreadable = I could not read that message. Please send it again as plain text.
 turns-too-many = Too many messages are waiting for me. Send this one, and any after it, again when I have answered.
 edit-too-late = I have already acted on that message, and an edit does not undo it. Send the change as a new message.
+edit-not-understood = I could not read one clear time in that edit, so nothing has changed. Edit it again, with a time that is still to come.
+file-undelivered = I could not send { $name } ({ $cause }). Ask for it again, smaller or in parts.
+message-undelivered = One of my messages could not be sent. Look in /inbox and /tasks, or ask again.
 private-only = That is private. Ask me in a direct chat.
 owners-only = Only an owner can do that. Ask one of them.
 stranger = This is a private assistant. Ask its owner for an invitation.
@@ -327,21 +330,41 @@ failure-no-model = No model is connected. To connect one, run “adjutant setup�
 failure-steps = I reached the limit of steps before finishing. Ask me to go on, or ask for less at once.
 failure-repeating = I kept repeating the same step, so I stopped. Try putting it another way.
 failure-crashing = This step kept bringing the hub down, so I gave it up. Check the hub’s log, then try again.
+failure-broken = Something kept going wrong on my side at this step, so I gave it up. Try again; the hub’s log has the cause.
+job-set-aside = ⚠️ A fault on my side keeps me from { $job ->
+    [fire] running “{ $name }” (#{ $id })
+    [errand] checking “{ $name }” (#{ $id })
+    [report] bringing you the result of “{ $name }” (#{ $id })
+    [digest] writing your digest
+    [plain_digest] sending your digest
+    [notice] sending you a notice
+    [deadline] following up entry #{ $id } of the queue
+    [proposal] telling you of proposal #{ $id }
+   *[other] one piece of work ({ $job } { $id })
+}. Everything else goes on, and I try it again every five minutes. The hub’s log has the cause.
 failure-silent = The model gave no answer. Please try again.
 failure-too-long = The model kept running into its length limit before it had an answer. Ask for less at once.
 answer-cut = ✂️ Cut here by the model’s length limit. Ask for the rest, or for less at once.
 answer-unbacked = ⚠️ Nothing was set or saved just now. If you need that, ask again, or use /remind or /memory.
 answer-slow = The model has not answered yet, and I am still waiting. /stop ends this.
-failure-still = The model is still unavailable. “adjutant doctor” shows why.
+failure-still = The model is still unavailable: { $kind ->
+    [bad_key] its key is refused
+    [quota] its quota or credit is spent
+    [not_found] nothing answers at its address
+    [no_such_model] the provider has no such model
+    [unverified] the provider wants your organisation verified
+   *[unsuitable] it cannot be used here
+}. “adjutant doctor” says how to mend that.
+cap-members = all members
 model-fault = { $kind ->
     [unreachable] The model cannot be reached ({ $detail }). Check that it is running, and check { $setting }_URL.
-    [busy] The model is overloaded ({ $detail }). Try again in a few minutes.
+    [busy] The model is overloaded, or called too often ({ $detail }). Try again in a few minutes.
     [broke_off] The model kept breaking off ({ $detail }). Please try again.
-    [overflow] This does not fit in the model’s context. Send /new, or set { $setting }_CONTEXT to its real size.
+    [overflow] This does not fit in the model’s context or your plan’s limit ({ $detail }). Send /new, or set { $setting }_CONTEXT to its real size.
     [bad_key] The model’s key is missing or was refused. Put a valid one in { $key } and restart the hub.
     [quota] The model’s quota or credit is spent ({ $detail }). Top up with the provider, or change { $setting }.
     [not_found] No model API answers at that address ({ $detail }). Check { $setting }_URL.
-    [no_such_model] The model in { $setting } is misspelt or retired ({ $detail }). Run “adjutant setup” to choose one that the provider has.
+    [no_such_model] The model in { $setting } is misspelt or retired ({ $detail }). Run “adjutant setup” to choose one that the provider has, or for Ollama “ollama pull”.
     [unverified] The provider serves this model only to verified organisations. Verify yours in the provider’s settings, or choose another model in { $setting }.
     [blocked] The model or its provider’s filter declined this ({ $detail }). Put it another way; if that fails too, send /new.
     [unsuitable] This model cannot be used ({ $detail }). Choose another in { $setting }, or another provider.

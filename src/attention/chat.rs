@@ -45,7 +45,7 @@ pub struct Chat {
     /// Its current project. With none, the person's own.
     pub project_id: Option<ProjectId>,
     /// What the hub has asked for and takes the next message as. The entrances know its form.
-    pub awaited: Option<Json<serde_json::Value>>,
+    pub awaited: Option<String>,
     /// What happened here without the assistant, since its last turn.
     pub news: Json<Vec<String>>,
     /// Whether a notice has come since the person last wrote here.
@@ -186,8 +186,8 @@ impl Chat {
         Ok(std::mem::take(&mut self.news.0))
     }
 
-    pub async fn set_awaited(&mut self, tx: &mut Tx, awaited: Option<serde_json::Value>) -> Result<()> {
-        self.awaited = awaited.map(Json);
+    pub async fn set_awaited(&mut self, tx: &mut Tx, awaited: Option<String>) -> Result<()> {
+        self.awaited = awaited;
         sql!("UPDATE chats SET awaited = $2 WHERE id = $1", self.id, self.awaited).run(tx).await.map(drop)
     }
 

@@ -3,6 +3,7 @@
 
 #[macro_use]
 mod chat;
+pub mod failures;
 mod live;
 mod notice;
 pub mod once;

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Place;
 use crate::{
+    blobs::Blob,
     card::{Button, Card},
     clock::Moment,
     ids::{DecisionId, MessageId, PersonId, TaskId, TriggerId},
@@ -65,6 +66,8 @@ impl Post {
 
 text_enum! {
     pub enum State {
+        /// It is unasked, and waits for the job that hands it to the courier.
+        Queued,
         Pending,
         Sent,
         /// The person has blocked the bot. It goes out when they write again.
@@ -95,19 +98,41 @@ pub struct Message {
 
 pub async fn post(tx: &mut Tx, person: Option<&Person>, place: Place, post: Post) -> Result<MessageId> {
     let silent = !post.rings && person.is_some_and(|person| person.is_quiet_at(tx.now));
+    let is_queued = post.unasked && place != Place::TERMINAL;
     let insert =
         sql!(
         "INSERT INTO messages (person_id, address, topic, card, about, reply_to, silent, state, created_at, unasked)
-         VALUES ($1, $2, $3, $4, $5, $6, $7, 'pending', $8, $9) RETURNING id",
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $10, $8, $9) RETURNING id",
         person.map(|person| person.id),
         place.address,
         place.topic,
         Json(post.card),
         post.about.map(Json),
         post.reply_to,
-        silent, tx.now, post.unasked);
-    tx.wake(Wake::Outbox(place.address));
+        silent, tx.now, post.unasked, if is_queued { State::Queued } else { State::Pending });
+    tx.wake(if is_queued { Wake::Timer } else { Wake::Outbox(place.address) });
     insert.value(tx).await
+}
+
+/// Lets a queued message be sent.
+pub async fn dispatch(tx: &mut Tx, id: MessageId) -> Result<()> {
+    let update = sql!("UPDATE messages SET state = 'pending' WHERE id = $1 AND state = 'queued' RETURNING address", id);
+    update.column(tx).await?.into_iter().for_each(|address| tx.wake(Wake::Outbox(address)));
+    Ok(())
+}
+
+/// Takes a message out of its chat's line, whatever its row holds.
+pub async fn set_state(tx: &mut Tx, id: MessageId, state: State) -> Result<()> {
+    sql!("UPDATE messages SET state = $2 WHERE id = $1", id, state).run(tx).await.map(drop)
+}
+
+/// The files of the messages that have yet to be sent.
+pub async fn unsent_files(conn: &mut Conn) -> Result<Vec<Blob>> {
+    let select =
+        "SELECT card FROM messages WHERE state = 'pending' UNION ALL SELECT card FROM messages WHERE state = 'queued'
+        UNION ALL SELECT card FROM messages WHERE state = 'held'";
+    let cards: Vec<String> = sql!(select).column(conn).await?;
+    Ok(cards.iter().filter_map(|card| serde_json::from_str::<Card>(card).ok()?.file).collect())
 }
 
 /// The messages about one thing, each with its reader's language.
@@ -139,7 +164,7 @@ pub async fn show_progress(tx: &mut Tx, id: MessageId, post: Post) -> Result<()>
 async fn revise(tx: &mut Tx, id: MessageId, post: Post, progress: bool) -> Result<()> {
     let update = sql!(
         "UPDATE messages SET card = $2, about = $3, progress = (shown AND $4), revision = revision + 1,
-             state = CASE WHEN state = 'held' THEN state ELSE 'pending' END
+             state = CASE WHEN state IN ('held', 'queued') THEN state ELSE 'pending' END
          WHERE id = $1 AND (card <> $2 OR progress <> (shown AND $4)) RETURNING address",
         id,
         Json(post.card),
@@ -165,6 +190,13 @@ impl Message {
             address
         );
         next.optional(conn).await
+    }
+
+    /// The id of what [`next_for`](Message::next_for) reads.
+    pub async fn next_id(conn: &mut Conn, address: i64) -> Result<Option<MessageId>> {
+        let next =
+            "SELECT id FROM messages WHERE state = 'pending' AND address = $1 ORDER BY progress, unasked, id LIMIT 1";
+        Ok(sql!(next, address).column(conn).await?.pop())
     }
 
     pub fn button(&self, key: &str) -> Option<&Button> {
@@ -224,7 +256,10 @@ pub async fn release(tx: &mut Tx, person: &mut Person) -> Result<()> {
 
 pub(super) async fn relocate(tx: &mut Tx, from: i64, to: i64) -> Result<()> {
     tx.wake(Wake::Outbox(to));
-    sql!("UPDATE messages SET address = $2 WHERE state = 'pending' AND address = $1", from, to).run(tx).await.map(drop)
+    sql!("UPDATE messages SET address = $2 WHERE state IN ('pending', 'queued') AND address = $1", from, to)
+        .run(tx)
+        .await
+        .map(drop)
 }
 
 /// Their buttons stop working, and a reply to one no longer finds its subject.

@@ -49,10 +49,6 @@ pub async fn queue(tx: &mut Tx, person: &Person, kind: &str, markdown: &str) -> 
     sql!(insert, person.id, format!("msg_{}", secrets::token()), Json(body), tx.now).run(tx).await.map(drop)
 }
 
-pub async fn next_due(conn: &mut Conn) -> Result<Option<Moment>> {
-    sql!("SELECT min(next_at) FROM posts").value(conn).await
-}
-
 /// The next try is booked before this one is made, so a crash needs nothing mended.
 pub async fn due(tx: &mut Tx) -> Result<()> {
     for post in

@@ -12,7 +12,7 @@ use crate::{
     clock::Moment,
     ids::{ChatId, DigestId, PersonId, TaskId},
     rich::Rich,
-    store::{Conn, Json, Tx, Wake, facts::Fact},
+    store::{Json, Tx, Wake, facts::Fact},
     team::{Person, Volume},
     text,
     work::{Depth, Duty, NewTask, News, StartedBy, Task},
@@ -29,37 +29,33 @@ struct Digest {
     task_id: Option<TaskId>,
 }
 
-pub async fn next_due(conn: &mut Conn) -> Result<Option<Moment>> {
-    let both = "SELECT (SELECT min(digest_at) FROM people WHERE NOT removed), (SELECT min(due_at) FROM digests WHERE due_at IS NOT NULL)";
-    let (next, late): (Option<Moment>, Option<Moment>) = sql!(both).one(conn).await?;
-    Ok(next.into_iter().chain(late).min())
+/// The plain card goes, and the assistant's try is cancelled.
+pub async fn send_if_late(tx: &mut Tx, id: DigestId) -> Result<()> {
+    let late = sql!("SELECT * FROM digests WHERE id = $1 AND due_at <= $2", id, tx.now);
+    let Some(late) = late.optional::<Digest>(tx).await? else { return Ok(()) };
+    if let Some(task) = late.task_id {
+        let task = Task::load(tx, task).await?;
+        if !task.status.is_finished() {
+            task.cancel(tx).await?;
+        }
+    }
+    late.send(tx, None).await
 }
 
-pub async fn due(tx: &mut Tx) -> Result<()> {
-    for late in sql!("SELECT * FROM digests WHERE due_at <= $1 LIMIT 10", tx.now).all::<Digest>(tx).await? {
-        if let Some(task) = late.task_id {
-            let task = Task::load(tx, task).await?;
-            if !task.status.is_finished() {
-                task.cancel(tx).await?;
-            }
-        }
-        late.send(tx, None).await?;
+pub async fn write_if_due(tx: &mut Tx, id: PersonId) -> Result<()> {
+    let due = sql!("SELECT digest_at FROM people WHERE id = $1 AND NOT removed AND digest_at <= $2", id, tx.now);
+    let Some(at) = due.column::<Moment>(tx).await?.pop() else { return Ok(()) };
+    let person = Person::load(tx, id).await?;
+    // The last digest of a day sums up its work, even if the hub was off at its time.
+    let last = &person.habits.digests[person.habits.digests.len() - 1..];
+    let ends_a_day = zone::next_time(last, at - Duration::from_millis(1), person.zone) <= tx.now;
+    let sums_up = ends_a_day && person.habits.volume > Volume::Calm && sections::has_work(tx, &person).await?;
+    if sums_up || sections::count_waiting(tx, id).await? > 0 {
+        let chat = Chat::home(tx, person.clone()).await?;
+        collect(tx, &chat).await?;
     }
-    let people = sql!("SELECT id, digest_at FROM people WHERE NOT removed AND digest_at <= $1 LIMIT 10", tx.now);
-    for (id, at) in people.all::<(PersonId, Moment)>(tx).await? {
-        let person = Person::load(tx, id).await?;
-        // The last digest of a day sums up its work, even if the hub was off at its time.
-        let last = &person.habits.digests[person.habits.digests.len() - 1..];
-        let ends_a_day = zone::next_time(last, at - Duration::from_millis(1), person.zone) <= tx.now;
-        let sums_up = ends_a_day && person.habits.volume > Volume::Calm && sections::has_work(tx, &person).await?;
-        if sums_up || sections::count_waiting(tx, id).await? > 0 {
-            let chat = Chat::home(tx, person.clone()).await?;
-            collect(tx, &chat).await?;
-        }
-        sql!("UPDATE people SET digest_at = $2 WHERE id = $1", id, Moment(i64::MAX)).run(tx).await?;
-        plan_digest(tx, &person).await?;
-    }
-    Ok(())
+    sql!("UPDATE people SET digest_at = $2 WHERE id = $1", id, Moment(i64::MAX)).run(tx).await?;
+    plan_digest(tx, &person).await
 }
 
 pub async fn on_request(tx: &mut Tx, chat: &Chat) -> Result<()> {

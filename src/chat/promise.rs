@@ -5,7 +5,9 @@ use crate::text;
 /// What an answer would need to have behind it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Promise {
-    /// A reminder, a schedule, a watch or a task, made in this turn.
+    /// A reminder or a schedule, made in this turn.
+    Reminder,
+    /// That, or a watch or a task.
     FollowUp,
     /// Those, or a task that is already running.
     Report,
@@ -14,57 +16,88 @@ pub enum Promise {
 }
 
 /// `*` stands for any ending, and `|` separates choices. Words that say nothing may stand between the parts.
-const PHRASES: [(Promise, &[&str]); 17] = [
-    (Promise::FollowUp, &["i", "ll|will", "remind|ping|nudge|wake|alert", "you"]),
-    (Promise::FollowUp, &["i", "ll|will", "send|set", "reminder*"]),
-    (Promise::FollowUp, &["i", "ll|will", "keep", "eye|watch*|track*|checking"]),
-    (Promise::FollowUp, &["i", "ll|will", "monitor"]),
-    (Promise::FollowUp, &["i", "set|created|added|scheduled|moved", "reminder*|alarm|schedule|watch|alert"]),
-    (Promise::FollowUp, &["reminder*|alarm", "set|created|scheduled|added"]),
-    (Promise::FollowUp, &["i", "started|launched", "task"]),
-    (Promise::FollowUp, &["напомню|разбужу|послежу|прослежу|отслежу"]),
-    (Promise::FollowUp, &["буду", "напоминать|следить|отслеживать|присылать"]),
-    (
-        Promise::FollowUp,
-        &[
-            "поставил|поставила|создал|создала|установил|установила|перенес|перенесла|запустил|запустила",
-            "напоминани*|задачу",
-        ],
-    ),
-    (Promise::FollowUp, &["напоминани*", "поставлен*|создан*|установлен*|добавлен*"]),
-    (Promise::Report, &["i", "ll|will", "let", "you", "know"]),
-    (Promise::Report, &["i", "ll|will", "notify|tell|message|update", "you", "when|once|as|at|on|tomorrow"]),
+const PHRASES: [(Promise, &[&str]); 28] = [
+    (Promise::Reminder, &["i", FUTURE, "remind|wake", "you"]),
+    (Promise::Reminder, &["i", FUTURE, "send|set", "reminder*"]),
+    (Promise::Reminder, &["you", FUTURE, "get|receive", "reminder*"]),
+    (Promise::Reminder, &["i", "set|created|added|scheduled|moved", "reminder*|alarm|schedule"]),
+    (Promise::Reminder, &["reminder*|alarm", "set|created|scheduled|added"]),
+    (Promise::Reminder, &["reminder*|alarm", "for|to|about|at|on", GAP, "is|has", "set|created|scheduled"]),
+    (Promise::Reminder, &["напомню|разбужу"]),
+    (Promise::Reminder, &["буду", "напоминать"]),
+    (Promise::Reminder, &["пришлю|поставлю|поставил*|создал*|установил*|перенес|перенесла", "напоминани*"]),
+    (Promise::Reminder, &["напоминани*", GAP, "поставлен*|создан*|установлен*|добавлен*"]),
+    (Promise::FollowUp, &["i", FUTURE, "ping|nudge|alert", "you"]),
+    (Promise::FollowUp, &["i", FUTURE, "keep", "eye|watch*|track*|checking"]),
+    (Promise::FollowUp, &["i", FUTURE, "monitor"]),
+    (Promise::FollowUp, &["i", FUTURE, "check|send|look", GAP, "every|daily|weekly|hourly"]),
+    (Promise::FollowUp, &["i", "set|created|added|started|launched", "watch|alert|task"]),
+    (Promise::FollowUp, &["послежу|прослежу|отслежу"]),
+    (Promise::FollowUp, &["буду", "следить|отслеживать|присылать|проверять"]),
+    (Promise::FollowUp, &["поставил*|создал*|запустил*", "задачу"]),
+    (Promise::Report, &["i|and", FUTURE, "let", "you", "know"]),
+    (Promise::Report, &["i", FUTURE, GAP, "get", "back", "to", "you"]),
+    (Promise::Report, &["i", FUTURE, "notify|tell|message|update", "you", "when|once|as|at|on|tomorrow"]),
     (Promise::Report, &["сообщу|уведомлю|отпишусь"]),
     (Promise::Report, &["дам", "знать"]),
-    (Promise::Change, &["i", "ll|will", "remember"]),
+    (Promise::Change, &["i", FUTURE, "remember"]),
+    (Promise::Change, &["saved|added", GAP, "to|in", "memory"]),
+    (Promise::Change, &["i", "cancel*|deleted|removed|changed|paused", GAP, "reminder*|schedule|watch|zone|timezone"]),
     (Promise::Change, &["запомнил|запомнила|запомню"]),
+    (Promise::Change, &["напоминани*", GAP, "удален*|отменен*"]),
 ];
-const FILLER: &str = "a|an|the|your|up|ve|have|has|been|is|now|just|also|definitely|you|вам|тебе|уже|успешно";
-/// With one of these the sentence is an offer, a denial or a figure of speech.
-const HEDGES: &str = "not|t|cannot|no|never|would|could|unless|tell|say|give|send|want|like|prefer|не|нет|хотите|хочешь|скаж*|напиш*|укаж*|уточн*|назов*|пришли|пришлите";
+/// The end of "I'll", "I will" and "I'm going to".
+const FUTURE: &str = "ll|will|to";
+/// Stands for up to four words of any kind.
+const GAP: &str = "…";
+const FILLER: &str =
+    "a|an|the|your|up|ve|have|has|been|is|m|am|going|now|just|also|definitely|you|вам|тебе|уже|успешно";
+/// With one of these the rest of a sentence is an offer.
+const CONDITIONS: &str = "would|could|unless|tell|say|give|send|want|like|prefer|хотите|хочешь|скаж*|напиш*|укаж*|\
+    уточн*|назов*|пришли|пришлите";
+/// With one of these the rest of a clause is a denial, or a count of what there is.
+const DENIALS: &str = "not|t|cannot|no|never|one|two|three|не|нет";
+/// What follows one of these and a colon is a text for the person to use.
+const DRAFTS: &str = "draft*|translation|email|letter|message|reply|перевод*|черновик*|письм*|сообщени*|текст*";
 
-/// The first promise in the model's own voice. A question, an offer, a quotation and code make none.
-pub fn find(answer: &str) -> Option<Promise> {
+/// The promises in the model's own voice. A question, an offer, a draft, a quotation and code make none.
+pub fn find(answer: &str) -> Vec<Promise> {
     let prose = answer.split("```").step_by(2).flat_map(str::lines).filter(|line| !line.trim_start().starts_with('>'));
     let own_words = prose.flat_map(|line| line.split(['"', '«', '»', '“', '”', '`']).step_by(2));
     let sentences = own_words.flat_map(|text| text.split_inclusive(['.', '!', '?']));
-    sentences.filter(|sentence| !sentence.ends_with('?')).find_map(in_sentence)
+    let sentences = sentences.take_while(|sentence| !opens_draft(sentence));
+    sentences.filter(|sentence| !sentence.ends_with('?')).flat_map(in_sentence).collect()
 }
 
-fn in_sentence(sentence: &str) -> Option<Promise> {
-    let words = text::words(sentence);
-    let words: Vec<&str> = words.split(' ').collect();
-    let hedge = words.iter().position(|word| text::is(HEDGES, word)).unwrap_or(words.len());
-    (0..hedge).find_map(|at| {
-        let (promise, _) = PHRASES.iter().find(|(_, phrase)| begins_with(&words[at..], phrase))?;
-        // «Напомню, что…» only repeats a fact.
-        let repeats_fact = words[at] == "напомню" && words.get(at + 1) == Some(&"что");
-        (!repeats_fact).then_some(*promise)
-    })
+fn opens_draft(sentence: &str) -> bool {
+    let Some((lead, rest)) = sentence.split_once(':') else { return false };
+    let is_time = rest.starts_with(|next: char| next.is_ascii_digit());
+    !is_time && text::words(lead).split(' ').any(|word| text::is(DRAFTS, word))
+}
+
+fn in_sentence(sentence: &str) -> Vec<Promise> {
+    // «Напомню, что…» and «Напомню:» only repeat a fact.
+    let sentence = text::fold(sentence).replace("напомню, что", ",").replace("напомню:", ",");
+    let mut promises = Vec::new();
+    for clause in sentence.split([',', ';', '—', '–']) {
+        let words = text::words(clause);
+        let words: Vec<&str> = words.split(' ').collect();
+        for (at, word) in words.iter().enumerate().take_while(|(_, word)| !text::is(DENIALS, word)) {
+            if text::is(CONDITIONS, word) {
+                return promises;
+            }
+            promises.extend(PHRASES.iter().find(|(_, phrase)| begins_with(&words[at..], phrase)).map(|found| found.0));
+        }
+    }
+    promises
 }
 
 fn begins_with(words: &[&str], phrase: &[&str]) -> bool {
     let [first, rest @ ..] = phrase else { return true };
+    if *first == GAP {
+        let passed = words.iter().take(4).take_while(|word| !text::is(DENIALS, word)).count();
+        return (0..=passed).any(|skipped| begins_with(&words[skipped..], rest));
+    }
     if !words.first().is_some_and(|word| text::is(first, word)) {
         return false;
     }

@@ -79,8 +79,9 @@ pub async fn begin(tx: &mut Tx, chat: &mut Chat, said: &Said) -> Result<RunId> {
     }
     let earlier = said.earlier_text.as_deref().map(|earlier| crate::text::line(earlier, 200));
     let time = tx.now.stamp(chat.person.zone);
-    let values = json!({ "time": time, "news": chat.take_news(tx).await?, "said": said, "earlier": earlier });
-    let input = prompts::render("message", values)?;
+    let mut values =
+        json!({ "time": time, "news": chat.take_news(tx).await?, "said": said, "earlier": earlier, "faded": false });
+    let input = prompts::render("message", values.clone())?;
     let origin = if said.forwarded_from.is_some() { Origin::Forward } else { Origin::Person };
     let exposure = Exposure {
         outside: said.forwarded_from.is_some() || said.quotes_outside || !said.files.is_empty(),
@@ -90,6 +91,10 @@ pub async fn begin(tx: &mut Tx, chat: &mut Chat, said: &Said) -> Result<RunId> {
         Some(run) => join(tx, run, origin, said.id, (input, exposure)).await?,
         None => add(tx, chat, origin, said.id, (input, exposure), ahead.turns + ahead.unread).await?,
     };
+    if exposure.outside {
+        values["faded"] = true.into();
+        run.set_stand_in(tx, &prompts::render("message", values)?).await?;
+    }
     for file in said.files(tx, chat.id).await? {
         file.hand_to(tx, run.id).await?;
     }
@@ -121,7 +126,9 @@ pub(super) async fn begin_for_report(
     input: (String, Exposure),
 ) -> Result<()> {
     let ahead = count(tx, chat.id).await?;
-    add(tx, chat, origin, reply_to, input, ahead).await.map(drop)
+    let stand_in =
+        if let Origin::Report { task, .. } = origin { format!("[Task {task} has reported.]") } else { String::new() };
+    add(tx, chat, origin, reply_to, input, ahead).await?.set_stand_in(tx, &stand_in).await
 }
 
 /// A turn that begins with the very call that a person has approved. Returns it, and the step that the call follows.

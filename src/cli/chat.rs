@@ -166,8 +166,14 @@ impl Terminal {
         let input = self.screen.input(text);
         let mut tx = self.hub.db.begin().await?;
         let chat = Chat::load(&mut tx, self.chat).await?;
-        if let Handled::Refused(reason) = bot_commands::handle(&self.hub, &mut tx, chat, input).await? {
-            screen::print(&reason);
+        match bot_commands::handle(&self.hub, &mut tx, chat, input).await {
+            Ok(Handled::Done) => {}
+            Ok(Handled::Refused(reason)) => screen::print(&reason),
+            Err(error) => {
+                tracing::error!("an input could not be handled: {error:#}");
+                say(msg!("input-failed"));
+                return Ok(());
+            }
         }
         tx.commit().await
     }
@@ -188,7 +194,7 @@ impl Terminal {
 
     /// A piped chat ends soon, so it leaves Telegram and HTTP alone.
     async fn become_hub(&mut self) -> Result<()> {
-        let now = self.hub.db.clock.now();
+        let now = self.hub.db.clock.steady();
         if self.own.is_some() || now.since(self.tried_lock) < SECOND {
             return Ok(());
         }

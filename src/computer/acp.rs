@@ -75,7 +75,7 @@ pub(super) async fn converse(worker: &Worker, job: &Arc<Job>, prompt: Prompt, fo
     if let Err(error) = adapter.hide_hub_settings(&worker.workspaces()) {
         return broke(Mishap::Refused, &error.to_string());
     }
-    let mut partner = match Partner::spawn(&engine.command, &engine.args, &adapter.environment(engine), &folder) {
+    let mut partner = match start(worker, engine, adapter, &folder).await {
         Ok(partner) => partner,
         Err(error) => return broke(Mishap::Missing, &format!("{}: {error}", engine.command)),
     };
@@ -124,6 +124,17 @@ pub(super) async fn converse(worker: &Worker, job: &Arc<Job>, prompt: Prompt, fo
         (_, Some(exit)) => broke(Mishap::Crashed, &format!("{exit} {complaint}")),
         _ => said.map_or(Event::Lost, |said| broke(mishap_in(&said), &said)),
     }
+}
+
+/// An engine that reads anywhere is kept from the hub's own files, wherever there is a sandbox to do that.
+async fn start(worker: &Worker, engine: &EngineConfig, adapter: Adapter, folder: &Path) -> io::Result<Partner> {
+    let variables = adapter.environment(engine);
+    let sandbox = if adapter.reads_anywhere() { worker.sandbox().await.ok() } else { None };
+    let Some(sandbox) = sandbox else { return Partner::spawn(&engine.command, &engine.args, &variables, folder) };
+    let (program, mut arguments) = sandbox.veil(&worker.config, folder)?;
+    arguments.push(engine.command.clone());
+    arguments.extend(engine.args.iter().cloned());
+    Partner::spawn(&program, &arguments, &variables, folder)
 }
 
 fn broke(mishap: Mishap, detail: &str) -> Event {

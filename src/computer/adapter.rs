@@ -76,6 +76,11 @@ impl Adapter {
         variables
     }
 
+    /// Whether it reads outside its workspace without asking.
+    pub fn reads_anywhere(self) -> bool {
+        self == Adapter::Codex
+    }
+
     /// Gemini CLI loads the nearest `.env` above its folder, which would be the hub's own. An empty one ends its search.
     pub fn hide_hub_settings(self, workspaces: &Path) -> io::Result<()> {
         if self == Adapter::Gemini {

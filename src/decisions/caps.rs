@@ -1,4 +1,5 @@
-//! Money caps. Spending is added up in purses: a task's, and a day's and a month's for the hub, each fleet and each agent.
+//! Money caps. Spending is added up in purses: a task's, and a day's and a month's for the hub, its members,
+//! each fleet and each agent.
 
 use anyhow::Result;
 use chrono::{Datelike, Days, Months, NaiveTime};
@@ -19,6 +20,9 @@ use crate::{
 
 /// For a task on a model whose price is unknown.
 const MOST_TOKENS: i64 = 2_000_000;
+
+/// Begins the name of the purse that all members share. It holds three quarters of the hub's, and each one's own a half.
+const MEMBERS: &str = "members";
 
 #[derive(Clone)]
 pub struct Payer {
@@ -62,6 +66,8 @@ impl Payer {
         let agent = Agent::load(conn, self.asker.agent).await?;
         let policy = Policy::of(conn, Some(self.asker.agent)).await?;
         let zone = crate::ledger::zone(conn).await?;
+        let member = sql!("SELECT name FROM people WHERE id = $1 AND role <> 'owner'", self.asker.person);
+        let member: Option<String> = if agent.external { None } else { member.column(conn).await?.pop() };
         let today = conn.now.local(zone).date_naive();
         let periods = [
             (Period::Day, today.to_string(), today + Days::new(1)),
@@ -84,6 +90,17 @@ impl Payer {
             purses.extend(
                 (!agent.external).then(|| purse(format!("hub {name}"), period, None, policy.hubs().cap(period), until)),
             );
+            if let Some(member) = &member {
+                let share = |quarters: i64| policy.hubs().cap(period).map(|cap| cap / 4 * quarters);
+                purses.push(purse(
+                    format!("member {} {name}", self.asker.person),
+                    period,
+                    Some(member),
+                    share(2),
+                    until,
+                ));
+                purses.push(purse(format!("{MEMBERS} {name}"), period, None, share(3), until));
+            }
             purses.extend(policy.of_fleets().map(|(fleet, policy)| {
                 purse(format!("fleet {} {name}", fleet.id), period, Some(&fleet.name), policy.cap(period), until)
             }));
@@ -214,7 +231,11 @@ pub async fn reconsider(tx: &mut Tx, agent: Option<AgentId>, period: Period) -> 
 impl Purse {
     /// On whose account it is asked about. The hub's purses and a fleet's are asked about once for all.
     fn agent(&self, payer: AgentId) -> AgentId {
-        if self.holder.is_some() && !self.name.starts_with("fleet ") { payer } else { AgentId::ASSISTANT }
+        if self.holder.is_some() && !self.name.starts_with("fleet ") && !self.name.starts_with("member ") {
+            payer
+        } else {
+            AgentId::ASSISTANT
+        }
     }
 
     /// What an approval allows on top of what is spent.
@@ -235,12 +256,9 @@ impl Purse {
     }
 
     pub fn describe(&self) -> Msg {
-        msg!(
-            "cap",
-            period = self.period,
-            holder = Matter::scope(self.holder.as_deref()),
-            limit = self.amount(self.limit)
-        )
+        let holder =
+            if self.name.starts_with(MEMBERS) { msg!("cap-members") } else { Matter::scope(self.holder.as_deref()) };
+        msg!("cap", period = self.period, holder = holder, limit = self.amount(self.limit))
     }
 
     pub(super) fn heading(&self) -> Msg {

@@ -124,14 +124,6 @@ impl Decision {
         Ok(all.into_iter().filter(Decision::is_open).collect())
     }
 
-    pub async fn next_due(conn: &mut Conn) -> Result<Option<Moment>> {
-        sql!("SELECT min(wake_at) FROM decisions WHERE wake_at IS NOT NULL").value(conn).await
-    }
-
-    pub async fn due(conn: &mut Conn) -> Result<Vec<Decision>> {
-        sql!(select_decisions!("WHERE wake_at <= $1 ORDER BY wake_at LIMIT 20"), conn.now).all(conn).await
-    }
-
     /// Hiding decides nothing.
     pub fn is_open(&self) -> bool {
         matches!(self.status, Status::Pending | Status::Hidden) && self.kind != Kind::Message

@@ -66,6 +66,8 @@ pub struct Attempt<'a> {
     pub why: String,
     /// The member whose call it is, when only an owner may approve it.
     pub member: Option<String>,
+    /// It is a command that could run what its task has written, so its text no longer says what it does.
+    pub runs_own_files: bool,
 }
 
 pub enum Passage {
@@ -75,7 +77,7 @@ pub enum Passage {
 }
 
 pub async fn pass(tx: &mut Tx, asker: &Asker, policy: &Policy, attempt: Attempt<'_>) -> Result<Passage> {
-    let Attempt { call, after, action, hints, title, why, member } = attempt;
+    let Attempt { call, after, action, hints, title, why, member, runs_own_files } = attempt;
     let judged = |standing| match judge(&action, &hints, policy, asker.is_unattended, standing) {
         // An owner's rule is not written with a member's tasks in mind.
         Verdict::Allow(Leave::Rule) if member.is_some() => standing.map_or(Verdict::Ask(Tier::T2), Verdict::Allow),
@@ -107,8 +109,8 @@ pub async fn pass(tx: &mut Tx, asker: &Asker, policy: &Policy, attempt: Attempt<
     }
 
     let is_granted = decided.iter().any(|entry| entry.granted.is_some() && entry.granted == action.grant());
-    let standing =
-        if is_granted { Some(Leave::Granted) } else { earned::covers(tx, &operation).await?.then_some(Leave::Learned) };
+    let is_learned = !runs_own_files && earned::covers(tx, &operation).await?;
+    let standing = if is_granted { Some(Leave::Granted) } else { is_learned.then_some(Leave::Learned) };
     // What was rejected on the host may be fine in the sandbox, but that is the person's to say.
     let is_same = |other: &Action| (&other.tool, &other.target) == (&action.tool, &action.target);
     let was_rejected = decided.iter().any(|entry| entry.reason.is_some() && entry.matter.action().is_some_and(is_same));

@@ -1,6 +1,11 @@
 //! A model behind an HTTP API.
 
-use std::{collections::BTreeSet, pin::pin, time::Duration};
+use std::{
+    collections::BTreeSet,
+    pin::pin,
+    sync::atomic::{AtomicBool, Ordering::Relaxed},
+    time::Duration,
+};
 
 use async_trait::async_trait;
 use futures::TryStreamExt;
@@ -27,6 +32,7 @@ const MAX_REPLY_BYTES: usize = 1 << 20;
 pub struct ApiEngine {
     pub(super) client: Client,
     listing: OnceCell<Option<Listing>>,
+    has_called: AtomicBool,
     /// Chat Completions gives way to Responses when the server asks for that.
     format: Mutex<Format>,
     /// The names of the tools whose schemas the provider has refused.
@@ -45,6 +51,7 @@ impl ApiEngine {
         ApiEngine {
             client: Client::new(model, secrets),
             listing: OnceCell::new(),
+            has_called: AtomicBool::new(false),
             format: Mutex::new(model.format),
             refused_tools: Mutex::default(),
         }
@@ -145,12 +152,19 @@ impl ApiEngine {
 impl Engine for ApiEngine {
     async fn profile(&self) -> Profile {
         let model = &self.client.model;
+        // Such a server's list could add only the context size, and a first call that is too long is made again.
+        let can_do_without = model.price.is_some() && !model.is_hosted && model.format == Format::Completions;
+        if can_do_without && !self.has_called.load(Relaxed) {
+            return Profile { output: None, ..Profile::of(model, None) };
+        }
         let listing = if Profile::is_tabled(model) { None } else { self.listing().await };
         Profile::of(model, listing)
     }
 
     async fn answer(&self, request: &Request, on_text: OnText<'_>) -> Result<Answer, Fault> {
         let too_slow = |_| Err(self.client.fault(FaultKind::BrokeOff, "no end after 20 minutes"));
-        tokio::time::timeout(MAX_CALL_TIME, self.call(request, on_text)).await.unwrap_or_else(too_slow)
+        let answer = tokio::time::timeout(MAX_CALL_TIME, self.call(request, on_text)).await;
+        self.has_called.store(true, Relaxed);
+        answer.unwrap_or_else(too_slow)
     }
 }

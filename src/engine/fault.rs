@@ -49,6 +49,7 @@ pub struct Fault {
     pub body: Box<str>,
 }
 
+const MAX_DETAIL_LENGTH: usize = 200;
 const OVERFLOW: &[&str] = &[
     "context_length_exceeded",
     "exceeds the context",
@@ -74,7 +75,7 @@ const QUOTA: &[&str] = &[
     "credits are depleted",
 ];
 /// A rate limit that no wait of minutes outlasts.
-const LASTING_LIMIT: &[&str] = &["perday", "per-day", "limit: 0,", "limit: 0\\n", "limit: 0\""];
+const LASTING_LIMIT: &[&str] = &["perday", "per-day", "per day", "limit: 0,", "limit: 0\\n", "limit: 0\""];
 const NO_SUCH_MODEL: &[&str] = &[
     "model_not_found",
     "model_decommissioned",
@@ -109,7 +110,7 @@ impl Fault {
     pub(super) fn new(kind: FaultKind, detail: &str, model: &ModelConfig) -> Fault {
         Fault {
             kind,
-            detail: text::line(detail, 200),
+            detail: gist(detail),
             setting: model.setting.into(),
             key_setting: model.key_setting.clone(),
             retry_after: None,
@@ -165,6 +166,20 @@ impl Fault {
     pub fn explain(&self) -> Msg {
         msg!("model-fault", kind = self.kind, detail = &self.detail, setting = &self.setting, key = &self.key_setting)
     }
+}
+
+/// The first sentences, as far as they fit and point to no web page.
+fn gist(words: &str) -> String {
+    let words = text::line(words, 1_000);
+    let mut sentences = words.split_inclusive(". ");
+    let mut gist = sentences.next().unwrap_or_default().to_owned();
+    for sentence in sentences {
+        if sentence.contains("://") || gist.len() + sentence.len() > MAX_DETAIL_LENGTH {
+            break;
+        }
+        gist += sentence;
+    }
+    text::line(&gist, MAX_DETAIL_LENGTH)
 }
 
 fn classify(status: u16, body: &str, has_retry_after: bool) -> FaultKind {

@@ -1,9 +1,11 @@
 //! The guarded fetcher. Every address that a person, a page or a model supplies is read through it.
 
+mod address;
 pub mod guard;
 pub mod html;
 mod page;
 mod search;
+mod sites;
 
 use std::time::Duration;
 
@@ -14,6 +16,10 @@ use serde::{Deserialize, Serialize};
 use tokio::sync::OnceCell;
 use url::{Host, Url};
 
+pub use self::{
+    address::{address, shown, stands_in},
+    sites::Sites,
+};
 use crate::{config::AllowLocal, locale::Msg};
 
 const LONGEST: Duration = Duration::from_secs(20);
@@ -116,13 +122,6 @@ async fn client(cell: &OnceCell<Client>, finish: fn(ClientBuilder) -> ClientBuil
     let agent = concat!("Mozilla/5.0 (compatible; Adjutant/", env!("CARGO_PKG_VERSION"), ")");
     let build = || async { finish(Client::builder().user_agent(agent).redirect(redirect::Policy::none())).build() };
     Ok(cell.get_or_try_init(build).await?)
-}
-
-/// An address as people write it, with or without its scheme.
-pub fn address(typed: &str) -> Result<Url> {
-    let typed = typed.trim();
-    let whole = if typed.contains("://") { typed.into() } else { format!("https://{typed}") };
-    Ok(Url::parse(&whole).map_err(|_| msg!("fetch-bad-address"))?)
 }
 
 fn place(url: &Url) -> String {

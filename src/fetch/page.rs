@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 use encoding_rs::{Encoding, UTF_8};
+use url::Url;
 
 use super::{Fetched, Fetcher, Validators, html};
 use crate::{
@@ -10,8 +11,7 @@ use crate::{
 };
 
 impl Fetcher {
-    pub async fn text(&self, db: &Db, typed: &str) -> Result<String> {
-        let url = super::address(typed)?;
+    pub async fn text(&self, db: &Db, url: Url) -> Result<String> {
         let kept = sql!("SELECT validators, text FROM fetched_pages WHERE url = $1", url.as_str());
         let (known, old_text) = match kept.optional::<(Json<Validators>, String)>(&mut db.read()).await? {
             Some((known, text)) => (known.0, text),

@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::{Access, Byline, Doc, Item, Kind, item::LONGEST_TITLE, outline};
 use crate::{
     attention::{Chat, Notice, policy::Urgency},
-    clock::{HOUR, Moment},
+    clock::HOUR,
     config::Config,
     documents::{Address, Read},
     ids::ItemId,
@@ -72,11 +72,6 @@ pub(super) async fn follow(tx: &mut Tx, access: &Access, id: ItemId) -> Result<(
     sql!(upsert, id, access.person.is_owner(), tx.now + EVERY).run(tx).await.map(drop)
 }
 
-pub async fn next_due(conn: &mut Conn) -> Result<Option<Moment>> {
-    sql!("SELECT min(refresh_at) FROM connections WHERE refresh_at IS NOT NULL").value(conn).await
-}
-
-/// The next reading is booked before this one is made, so a crash needs nothing mended.
 pub async fn due(tx: &mut Tx) -> Result<()> {
     for id in
         sql!("UPDATE connections SET refresh_at = $2 WHERE refresh_at <= $1 RETURNING item_id", tx.now, tx.now + EVERY)

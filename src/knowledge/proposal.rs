@@ -4,7 +4,6 @@ use anyhow::Result;
 
 use super::{Access, Doc, Item, Resolved, traces::Traces};
 use crate::{
-    clock::Moment,
     decisions::{Decision, Matter, Subject},
     ids::{DecisionId, ItemId, ProjectId},
     store::{Conn, Json, Tx},
@@ -138,24 +137,9 @@ impl Proposal {
             conversation
         );
         let ids = told.column(tx).await?;
-        tell(tx, ids, is_awaited).await
+        for id in ids {
+            Decision::load(tx, id).await?.tell(tx, is_awaited).await?;
+        }
+        Ok(())
     }
-
-    pub async fn next_due(conn: &mut Conn) -> Result<Option<Moment>> {
-        sql!("SELECT min(tell_at) FROM proposals WHERE tell_at IS NOT NULL").value(conn).await
-    }
-
-    /// Sends the notices of those that have been left alone for long enough.
-    pub async fn tell_due(tx: &mut Tx) -> Result<()> {
-        let ids =
-            sql!("UPDATE proposals SET tell_at = NULL WHERE tell_at <= $1 RETURNING id", tx.now).column(tx).await?;
-        tell(tx, ids, true).await
-    }
-}
-
-async fn tell(tx: &mut Tx, ids: Vec<DecisionId>, is_awaited: bool) -> Result<()> {
-    for id in ids {
-        Decision::load(tx, id).await?.tell(tx, is_awaited).await?;
-    }
-    Ok(())
 }

@@ -108,18 +108,6 @@ pub async fn reject(tx: &mut Tx, by: &Reviewer, decision: &mut Decision, seen: S
     rejections::learn(tx, decision, by.person()).await
 }
 
-/// Lets time act on the entries whose timers have run out.
-pub async fn lapse_due(tx: &mut Tx) -> Result<()> {
-    for mut decision in Decision::due(tx).await? {
-        if decision.lapse(tx).await?
-            && let Some(task) = task(tx, &decision).await?
-        {
-            task.mark_overdue(tx).await?;
-        }
-    }
-    Ok(())
-}
-
 async fn task(conn: &mut Conn, decision: &Decision) -> Result<Option<Task>> {
     match decision.task_id {
         Some(id) => Task::load(conn, id).await.map(Some),

@@ -26,9 +26,7 @@ const MOST_REPEATS: usize = 3;
 impl Driver<'_> {
     pub(super) async fn call(&mut self, call: Call) -> Flow {
         let effect = self.tools.effect(&call);
-        let earlier = self.transcript.calls().into_iter();
-        let earlier = earlier.filter(|(made, _)| made.name == call.name && made.arguments == call.arguments);
-        let earlier: Vec<&str> = earlier.filter_map(|(_, result)| result).collect();
+        let earlier = self.results_since_change(&call);
 
         let (has_begun, repeats) = (self.transcript.open_call_has_begun(), is_repeat(effect, &earlier));
         if !has_begun && earlier.iter().filter(|result| **result == REPEAT).count() >= MOST_REPEATS {
@@ -62,6 +60,20 @@ impl Driver<'_> {
         self.go_on(tx).await
     }
 
+    /// What the same call has returned since anything else was changed, oldest first.
+    fn results_since_change(&self, call: &Call) -> Vec<&str> {
+        let mut results = Vec::new();
+        for (made, result) in self.transcript.calls() {
+            let Some(result) = result else { continue };
+            if made.name == call.name && made.arguments == call.arguments {
+                results.push(result);
+            } else if !result.starts_with(ERROR) && self.tools.changes(made) {
+                results.clear();
+            }
+        }
+        results
+    }
+
     async fn perform(&mut self, mut tx: Tx, call: &Call, effect: Effect) -> Result<String> {
         if effect == Effect::Act {
             self.append(&mut tx, Step::Begun).await?;
@@ -76,7 +88,7 @@ impl Driver<'_> {
     }
 
     async fn record(&mut self, mut tx: Tx, call: &Call) -> Flow {
-        tx.mark().await?;
+        let savepoint = tx.savepoint("tool").await?;
         let result = match self.tools.record(&mut tx, call).await {
             Ok(Outcome::Result(result)) => result,
             Ok(Outcome::GiveUp(reason)) => {
@@ -91,8 +103,10 @@ impl Driver<'_> {
                 self.run.park(&mut tx, wait, None).await?;
                 return self.stop(tx, Stop::Parked).await;
             }
+            // The step is tried again, since the model could do nothing about it.
+            Err(error) if error.chain().any(|cause| cause.is::<sqlx::Error>()) => return Err(error),
             Err(error) => {
-                tx.undo().await?;
+                tx.rollback_to(savepoint).await?;
                 failed(call, error)
             }
         };

@@ -88,7 +88,7 @@ impl Transcript {
         let (mut steps, mut last) = (String::new(), None);
         for exchange in exchanges {
             let each = (room / 4 / exchange.len()).max(100);
-            steps.extend(exchange.iter().map(|entry| retold(entry, each)));
+            steps.extend(exchange.iter().map(|entry| retold(&self.lasting(entry), each)));
             last = exchange.last().map(|entry| (entry.run_id, entry.id));
             size -= exchange.iter().filter(|entry| !self.pins(entry)).map(|entry| weights[&entry.id]).sum::<usize>();
             if size <= room / 3 || steps.len() >= room / 2 {

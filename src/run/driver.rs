@@ -286,6 +286,10 @@ impl Driver<'_> {
     }
 
     pub async fn stop(&self, mut tx: Tx, stop: Stop) -> Flow {
+        let stop = match stop {
+            Stop::Failed(failure) => self.failed(&mut tx, failure).await?,
+            other => other,
+        };
         match stop {
             Stop::Answered(_) | Stop::Finished(_) => self.run.set(&mut tx, Status::Done).await?,
             Stop::Failed(_) => self.run.set(&mut tx, Status::Failed).await?,

@@ -2,14 +2,21 @@
 //! carry the first to the author of the second.
 
 use anyhow::Result;
+use url::Url;
 
 use super::{Origin, Run, RunKind, Step};
-use crate::store::{Conn, Tx};
+use crate::{
+    engine::Call,
+    fetch::stands_in,
+    store::{Conn, Json, Tx},
+};
 
 /// How many of a chat's turns an address may have been copied from.
 const TURNS: i64 = 20;
-/// For how many more turns what a turn has read still counts.
-const LINGERS: i64 = 3;
+/// Begins the result of `ask` when the answer is a person's, or that of an agent that could carry nothing out.
+pub const ANSWER: &str = "The answer: ";
+/// Begins what an agent that has read both private and outside text tells a task.
+pub const RELAYED: &str = "(From the assistant.) ";
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, sqlx::FromRow)]
 pub struct Exposure {
@@ -32,17 +39,36 @@ impl Run {
         sql!("SELECT read_private, read_outside FROM runs WHERE id = $1", self.family()).one(conn).await
     }
 
-    /// Of a turn: with what the turns just before it read, which the model still has in front of it.
-    /// A task's result comes retold, and counts only in its own turn.
-    pub async fn lingering_exposure(&self, conn: &mut Conn) -> Result<Exposure> {
-        let mut exposure = self.exposure(conn).await?;
-        let earlier = if self.kind == RunKind::Turn { self.latest_turns(conn, LINGERS + 1).await? } else { Vec::new() };
-        for turn in earlier.iter().filter(|turn| !matches!(*turn.origin, Origin::Report { .. } | Origin::Approval)) {
-            let read = turn.exposure(conn).await?;
-            exposure =
-                Exposure { private: exposure.private || read.private, outside: exposure.outside || read.outside };
-        }
-        Ok(exposure)
+    /// With whatever else the model has in front of it. In a chat that is the conversation, which is private, and the
+    /// outside text of the turn before, which has yet to [fade](super::fading).
+    pub async fn visible_exposure(&self, conn: &mut Conn) -> Result<Exposure> {
+        let own = self.exposure(conn).await?;
+        let turns = if self.kind == RunKind::Turn { self.latest_turns(conn, 2).await? } else { Vec::new() };
+        let Some(previous) = turns.iter().find(|turn| turn.id != self.id) else { return Ok(own) };
+        let is_shown = matches!(*previous.origin, Origin::Person | Origin::Forward);
+        let outside = own.outside || is_shown && previous.exposure(conn).await?.outside;
+        Ok(Exposure { outside, private: own.private || outside })
+    }
+
+    /// The words of its messages.
+    pub async fn inputs(&self, conn: &mut Conn) -> Result<String> {
+        let steps = self.steps(conn).await?.into_iter();
+        let inputs = steps.filter_map(|entry| if let Step::Input(text) = entry.body.0 { Some(text) } else { None });
+        Ok(inputs.collect::<Vec<_>>().join("\n"))
+    }
+
+    /// Whether the person has written this address in a message with no outside text in it.
+    pub async fn was_typed(&self, conn: &mut Conn, address: &Url) -> Result<bool> {
+        let select =
+            "SELECT body FROM steps WHERE thread_id = $1 AND run_id <= $2 AND kind = 'input' AND stand_in IS NULL
+            ORDER BY run_id DESC, id DESC LIMIT $3";
+        let inputs: Vec<Json<Step>> = sql!(select, self.thread_id, self.id, TURNS).column(conn).await?;
+        Ok(inputs.iter().any(|input| matches!(&**input, Step::Input(text) if stands_in(text, address))))
+    }
+
+    /// A task's run with those of all that share its workspace.
+    pub async fn family_runs(&self, conn: &mut Conn) -> Result<Vec<Run>> {
+        sql!("SELECT * FROM runs WHERE id = $1 OR root_id = $1", self.family()).all(conn).await
     }
 
     async fn latest_turns(&self, conn: &mut Conn, count: i64) -> Result<Vec<Run>> {
@@ -58,27 +84,29 @@ impl Run {
         Ok(())
     }
 
-    /// Whether the address stands in what a person wrote, or in what one of these tools returned.
+    /// Whether the address stands in what a person wrote or one of these tools returned, or has been read before.
     /// Nothing that an exposed model wrote counts: not a file, a subtask's goal or an answer.
-    pub async fn was_given(&self, conn: &mut Conn, address: &str, tools: &[&str]) -> Result<bool> {
+    pub async fn was_given(&self, conn: &mut Conn, address: &Url, tools: &[&str]) -> Result<bool> {
         let runs = match self.kind {
-            RunKind::Task => sql!("SELECT * FROM runs WHERE id = $1 OR root_id = $1", self.family()).all(conn).await?,
+            RunKind::Task => self.family_runs(conn).await?,
             RunKind::Turn => self.latest_turns(conn, TURNS).await?,
         };
+        let queued = msg!("gate-queued").to_string();
         for run in runs {
             let steps: Vec<Step> = run.steps(conn).await?.into_iter().map(|entry| entry.body.0).collect();
             let is_told =
                 run.root_id.is_none() && matches!(*run.origin, Origin::Person | Origin::Forward | Origin::Work);
             let inputs =
                 steps.iter().filter_map(|step| if let Step::Input(text) = step { Some(text.as_str()) } else { None });
-            let inputs = inputs.skip((run.born_exposed && run.kind == RunKind::Task).into()).filter(|_| is_told);
-            let results = Step::all_calls(&steps)
-                .filter(|(call, _)| tools.contains(&call.name.as_str()))
-                .filter_map(|(_, result)| result);
-            if inputs
-                .chain(results.filter(|result| !result.starts_with(super::calls::ERROR)))
-                .any(|text| holds(text, address))
-            {
+            let inputs = inputs.skip((run.born_exposed && run.kind == RunKind::Task).into());
+            let results = Step::all_calls(&steps).filter_map(|(call, result)| Some((call.name.as_str(), result?)));
+            let answers = results.filter_map(|(name, result)| result.strip_prefix(ANSWER).filter(|_| name == "ask"));
+            let told = inputs.chain(answers).filter(|text| is_told && !text.contains(RELAYED));
+            let was_made = |result: &str| !result.starts_with(super::calls::ERROR) && result != queued;
+            let made = Step::all_calls(&steps).filter(|(call, _)| tools.contains(&call.name.as_str()));
+            let made = made.filter_map(|(call, result)| Some((call, result.filter(|result| was_made(result))?)));
+            let read = made.flat_map(|(call, result)| [result].into_iter().chain(fetched_by(call)));
+            if told.chain(read).any(|text| stands_in(text, address)) {
                 return Ok(true);
             }
         }
@@ -86,14 +114,6 @@ impl Run {
     }
 }
 
-/// Whether the text has the whole address, with or without its scheme, and not only a part of a longer one.
-fn holds(text: &str, address: &str) -> bool {
-    let address = address.trim();
-    let bare = address.split_once("://").map_or(address, |(_, rest)| rest).trim_end_matches('/');
-    let goes_on = |c: char| c.is_alphanumeric() || "-_%=&?#/.+~".contains(c);
-    !bare.is_empty()
-        && text.match_indices(bare).any(|(at, _)| {
-            let (before, after) = (&text[..at], text[at + bare.len()..].trim_start_matches(['/', '.', '?']));
-            (before.ends_with("://") || !before.ends_with(goes_on)) && !after.starts_with(goes_on)
-        })
+fn fetched_by(call: &Call) -> Option<&str> {
+    call.arguments["url"].as_str().filter(|_| call.name == "fetch_url")
 }

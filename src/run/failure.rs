@@ -24,6 +24,8 @@ pub enum Failure {
     OutOfSteps,
     Repeating,
     Crashing,
+    /// The hub itself kept failing at one step.
+    Broken,
     Silent,
     /// Every try met the model's length limit, with nothing to show.
     TooLong,
@@ -50,6 +52,7 @@ impl Failure {
             Failure::OutOfSteps => msg!("failure-steps"),
             Failure::Repeating => msg!("failure-repeating"),
             Failure::Crashing => msg!("failure-crashing"),
+            Failure::Broken => msg!("failure-broken"),
             Failure::Silent => msg!("failure-silent"),
             Failure::TooLong => msg!("failure-too-long"),
             Failure::Capped(purse) => msg!("failure-capped", cap = purse.describe()),
@@ -98,6 +101,9 @@ impl Failure {
     }
 
     pub async fn explain_once(&self, tx: &mut Tx, chat: &Chat) -> Result<Msg> {
-        Ok(if self.is_news(tx, chat).await? { self.explain() } else { msg!("failure-still") })
+        Ok(match self {
+            Failure::Model(fault) if !self.is_news(tx, chat).await? => msg!("failure-still", kind = fault.kind),
+            _ => self.explain(),
+        })
     }
 }

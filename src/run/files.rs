@@ -45,6 +45,16 @@ impl File {
         .await
     }
 
+    /// Those that an unfinished run has yet to take.
+    pub async fn awaited(conn: &mut Conn) -> Result<Vec<Blob>> {
+        let select = concat!(
+            "SELECT blob FROM runs JOIN handed ON run_id = runs.id JOIN files ON files.id = file_id WHERE ",
+            unfinished!(),
+            " AND NOT placed"
+        );
+        Ok(sql!(select).column::<Json<Blob>>(conn).await?.into_iter().map(|blob| blob.0).collect())
+    }
+
     pub async fn mark_placed(&self, tx: &mut Tx, run: RunId) -> Result<()> {
         sql!("UPDATE handed SET placed = TRUE WHERE run_id = $1 AND file_id = $2", run, self.id).run(tx).await.map(drop)
     }

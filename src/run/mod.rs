@@ -11,6 +11,7 @@ mod coder;
 mod compact;
 mod driver;
 mod exposure;
+mod fading;
 mod failure;
 pub mod files;
 pub mod forget;
@@ -27,7 +28,7 @@ pub use self::{
     active::Active,
     coder::{ALLOWED, Coder, PERMISSION},
     driver::drive,
-    exposure::Exposure,
+    exposure::{ANSWER, Exposure, RELAYED},
     failure::Failure,
     role::{Admission, Brief, Effect, Outcome, Role, Stop, Toolbox},
     state::{NewRun, Origin, Run, RunKind, Status, Wait, new_thread},

@@ -17,8 +17,6 @@ const MAX_PICTURES: usize = 10;
 const MAX_NEW_BYTES: u64 = 14_000_000;
 /// Room for some ten photos as Telegram compresses them.
 const MAX_OLD_BYTES: u64 = 2_000_000;
-/// The latest pictures stay new through this many of the person's messages, their own included.
-const NEW_FOR_MESSAGES: usize = 3;
 
 /// How much a model has proved able to take.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -45,12 +43,11 @@ pub async fn attach(
 ) -> Result<Vec<Picture>> {
     let named = named_in(conn, chat, messages).await?;
     let latest = named.first().map_or(0, |named| named.message);
-    let said_since = messages[latest..].iter().filter(|message| matches!(message, Message::User(_))).count();
     let mut new_room = MAX_NEW_BYTES;
     let mut old_room = if sight == Sight::All { MAX_OLD_BYTES } else { 0 };
     let mut pictures = Vec::new();
     for Named { message, file, kind } in named {
-        let is_new = message == latest && said_since <= NEW_FOR_MESSAGES;
+        let is_new = message == latest;
         let room = if is_new { &mut new_room } else { &mut old_room };
         let path = file.blob.path(home);
         let size = tokio::fs::metadata(&path).await.map_or(u64::MAX, |found| found.len());
@@ -74,9 +71,18 @@ pub async fn attach(
 /// The latest message's first.
 async fn named_in(conn: &mut Conn, chat: ChatId, messages: &[Message]) -> Result<Vec<Named>> {
     let mut named: Vec<Named> = Vec::new();
+    // The pictures of a message that is read again go with the message in hand.
+    let mut reread = Vec::new();
     for (message, said) in messages.iter().enumerate().rev() {
-        let Message::User(text) = said else { continue };
-        for mark in text.split("[file ").skip(1) {
+        let text = match said {
+            Message::User(text) => text,
+            Message::Results(results) => {
+                reread.extend(results.iter().filter(|(call, _)| call.name == "read_output").map(|(_, text)| text));
+                continue;
+            }
+            Message::Assistant(_) => continue,
+        };
+        for mark in reread.drain(..).chain([text]).flat_map(|text| text.split("[file ").skip(1)) {
             let id = mark.split_once(": ").and_then(|(id, _)| id.parse().ok()).map(FileId);
             let Some(id) = id.filter(|id| named.iter().all(|earlier| earlier.file.id != *id)) else { continue };
             if let Some(file) = File::find(conn, chat, id).await?

@@ -44,7 +44,7 @@ impl Driver<'_> {
         let stop = match reply.flaw {
             Some(_) => self.after_cut(&mut tx, &mut reply).await?,
             None if !reply.calls.is_empty() => None,
-            None if was_empty && !self.may_be_silent() => {
+            None if was_empty && !self.may_be_silent(&mut tx, is_empty_again).await? => {
                 reply.flaw = Some(Flaw::Empty);
                 (is_empty_again && !falls_back).then_some(Stop::Failed(Failure::Silent))
             }
@@ -59,8 +59,27 @@ impl Driver<'_> {
         }
     }
 
-    fn may_be_silent(&self) -> bool {
-        self.role.may_be_silent(&self.transcript.successful_calls())
+    /// One receipt does not answer two requests, so the model is asked once more.
+    async fn may_be_silent(&self, tx: &mut Tx, was_asked_again: bool) -> Result<bool> {
+        let calls = self.transcript.successful_calls();
+        if !self.role.may_be_silent(&calls) {
+            return Ok(false);
+        }
+        let may_owe_more = calls.len() == 1 && !was_asked_again;
+        if !may_owe_more {
+            return Ok(true);
+        }
+        Ok(!self.role.is_asked_twice(&self.run.inputs(tx).await?))
+    }
+
+    /// A turn that fails while it goes on with a cut answer still gives what it has.
+    pub(super) async fn failed(&self, tx: &mut Tx, failure: Failure) -> Result<Stop> {
+        let so_far = self.cuts(tx).await?.text;
+        if self.run.kind == RunKind::Task || so_far.is_empty() {
+            return Ok(Stop::Failed(failure));
+        }
+        let reason = failure.explain().markdown(self.brief.language);
+        Ok(Stop::Answered(format!("{}\n{reason}", self.marked(&so_far, msg!("answer-cut")))))
     }
 
     /// `None` has the model go on.

@@ -70,6 +70,9 @@ pub trait Toolbox: Sync {
     /// `None` for a tool that this run is not offered.
     fn effect(&self, call: &Call) -> Option<Effect>;
 
+    /// Whether the call may change what a later one finds.
+    fn changes(&self, call: &Call) -> bool;
+
     /// `after` is the step that the call follows.
     async fn admit(&self, tx: &mut Tx, call: &Call, after: StepId) -> Result<Admission>;
 
@@ -108,6 +111,11 @@ pub trait Role: Sync {
 
     /// Whether saying nothing is a proper end, after these calls have succeeded.
     fn may_be_silent(&self, calls: &[&Call]) -> bool;
+
+    /// Whether the run's messages seem to hold more than one request.
+    fn is_asked_twice(&self, _inputs: &str) -> bool {
+        false
+    }
 
     /// False when the answer promises something that none of these calls has set up.
     async fn keeps_word(&self, _tx: &mut Tx, _answer: &str, _calls: &[&Call]) -> Result<bool> {

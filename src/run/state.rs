@@ -188,24 +188,25 @@ impl Run {
 
     /// Moves it to a state in which nothing drives it.
     pub async fn set(&self, tx: &mut Tx, status: Status) -> Result<()> {
-        self.rest(tx, status, None, None).await
+        Run::rest(tx, self.id, status, None, None).await
     }
 
     pub async fn park(&self, tx: &mut Tx, wait: Wait, until: Option<Moment>) -> Result<()> {
         if until.is_some() {
             tx.wake(Wake::Timer);
         }
-        self.rest(tx, Status::Waiting, Some(wait), until).await
+        Run::rest(tx, self.id, Status::Waiting, Some(wait), until).await
     }
 
-    async fn rest(&self, tx: &mut Tx, status: Status, wait: Option<Wait>, until: Option<Moment>) -> Result<()> {
+    async fn rest(tx: &mut Tx, id: RunId, status: Status, wait: Option<Wait>, until: Option<Moment>) -> Result<()> {
         let update = sql!(
-            "UPDATE runs SET status = $2, waits_for = $3, wake_at = $4, ended_at = $5, reserved = 0 WHERE id = $1",
-            self.id,
+            "UPDATE runs SET status = $2, waits_for = $3, wake_at = $4, reserved = 0,
+                ended_at = CASE WHEN kind = 'task' THEN $5 END WHERE id = $1",
+            id,
             status,
             wait,
             until,
-            (status.is_finished() && self.kind == RunKind::Task).then_some(tx.now)
+            status.is_finished().then_some(tx.now)
         );
         update.run(tx).await.map(drop)
     }
@@ -226,6 +227,12 @@ impl Run {
     /// Only for a run that nothing is driving, or whose driver is about to lose its lease.
     pub async fn add_input(&self, tx: &mut Tx, input: String) -> Result<()> {
         self.append(tx, Step::Input(input)).await.map(drop)
+    }
+
+    /// Says what the model is shown of the latest input once the outside text in it has left the context.
+    pub async fn set_stand_in(&self, tx: &mut Tx, text: &str) -> Result<()> {
+        let update = "UPDATE steps SET stand_in = $3 WHERE id = (SELECT max(id) FROM steps WHERE thread_id = $1 AND run_id = $2)";
+        sql!(update, self.thread_id, self.id, Json(text)).run(tx).await.map(drop)
     }
 
     /// Holds it, whatever it is doing, until it is reopened.
@@ -323,11 +330,23 @@ impl Run {
         .await
     }
 
-    pub async fn due(conn: &mut Conn) -> Result<Vec<Run>> {
-        sql!("SELECT * FROM runs WHERE wake_at <= $1 ORDER BY wake_at LIMIT 100", conn.now).all(conn).await
+    pub async fn if_due(conn: &mut Conn, id: RunId) -> Result<Option<Run>> {
+        sql!("SELECT * FROM runs WHERE id = $1 AND wake_at <= $2", id, conn.now).optional(conn).await
     }
 
-    pub async fn next_due(conn: &mut Conn) -> Result<Option<Moment>> {
-        sql!("SELECT min(wake_at) FROM runs WHERE wake_at IS NOT NULL").value(conn).await
+    /// The chat and the last step of a run that is still under this lease. Like the two below, it does not read the
+    /// whole row, which may be what is wrong.
+    pub async fn held_at(conn: &mut Conn, lease: Lease) -> Result<Option<(ChatId, StepId)>> {
+        let select = "SELECT chat_id, coalesce((SELECT max(id) FROM steps WHERE thread_id = runs.thread_id AND run_id = runs.id), 0)
+            FROM runs WHERE id = $1 AND lease = $2 AND status = 'running'";
+        sql!(select, lease.run, lease.number).optional(conn).await
+    }
+
+    pub async fn park_failed(tx: &mut Tx, id: RunId, until: Moment) -> Result<()> {
+        Run::rest(tx, id, Status::Waiting, Some(Wait::Restart), Some(until)).await
+    }
+
+    pub async fn mark_failed(tx: &mut Tx, id: RunId) -> Result<()> {
+        Run::rest(tx, id, Status::Failed, None, None).await
     }
 }

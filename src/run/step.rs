@@ -59,7 +59,7 @@ impl Step {
     }
 
     /// The calls of a whole run.
-    pub fn all_calls(steps: &[Step]) -> impl Iterator<Item = (&Call, Option<&str>)> {
+    pub fn all_calls(steps: &[Step]) -> impl Iterator<Item = (&Call, Option<&str>)> + Clone {
         steps.split(|step| matches!(step, Step::Input(_))).flat_map(|stretch| Step::calls(stretch.iter()))
     }
 

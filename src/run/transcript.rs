@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use anyhow::Result;
 
-use super::{Entry, Run, Step, calls::ERROR};
+use super::{Entry, Run, RunKind, Step, calls::ERROR, fading};
 use crate::{
     engine::{Call, Flaw, Message},
     ids::{RunId, StepId},
@@ -24,6 +24,9 @@ pub(super) struct Transcript {
     pub summed: (RunId, StepId),
     /// The steps after it. The run's own inputs are always here, so its goal is never summarised away.
     pub entries: Vec<Entry>,
+    is_chat: bool,
+    /// What is left of the latest turns' steps once their outside text has gone.
+    faded: Vec<Entry>,
 }
 
 /// A part of a long step, ending with how to read on.
@@ -44,17 +47,29 @@ impl Transcript {
         // The steps come as one row, since each row from SQLite wakes a thread. A turn that is queued
         // behind this one has a later id, and is not seen yet.
         let select = sql!(
-            "SELECT summary, summed_run, summed_step,
-                (SELECT '[' || string_agg('[' || id || ',' || run_id || ',' || body || ']', ',' ORDER BY run_id, id) || ']'
-                 FROM steps WHERE thread_id = $1 AND run_id BETWEEN summed_run AND $2
-                    AND (run_id > summed_run OR id > summed_step OR run_id = $2 AND kind = 'input'))
-             FROM threads WHERE id = $1",
+            r#"SELECT summary, summed_run, summed_step,
+                (SELECT '[' || string_agg('[' || steps.id || ',' || run_id || ',' || body || ',' || CASE WHEN NOT read_outside
+                        THEN '"clean"' WHEN origin IN ('"person"', '"forward"') THEN '"outside"' ELSE '"relayed"' END
+                        || ',' || coalesce(stand_in, 'null') || ']', ',' ORDER BY run_id, steps.id) || ']'
+                 FROM steps JOIN runs ON runs.id = run_id WHERE steps.thread_id = $1 AND run_id BETWEEN summed_run AND $2
+                    AND (run_id > summed_run OR steps.id > summed_step OR run_id = $2 AND steps.kind = 'input'))
+             FROM threads WHERE id = $1"#,
             run.thread_id,
             run.id
         );
-        let (summary, summed_run, summed_step, entries): (_, _, _, Option<Json<_>>) = select.one(conn).await?;
-        let entries = entries.map(|entries| entries.0).unwrap_or_default();
-        Ok(Transcript { run: run.id, summary, summed: (summed_run, summed_step), entries })
+        let (summary, summed_run, summed_step, steps): (_, _, _, Option<Json<_>>) = select.one(conn).await?;
+        let is_chat = run.kind == RunKind::Turn;
+        let (entries, faded) = fading::apply(steps.map(|steps| steps.0).unwrap_or_default(), run.id, is_chat);
+        Ok(Transcript { run: run.id, summary, summed: (summed_run, summed_step), entries, is_chat, faded })
+    }
+
+    /// The step as it may go into the summary.
+    pub fn lasting<'a>(&'a self, entry: &'a Entry) -> Cow<'a, Entry> {
+        match self.faded.iter().find(|faded| faded.id == entry.id) {
+            Some(faded) => Cow::Borrowed(faded),
+            None if self.is_chat && entry.run_id == self.run => Cow::Owned(fading::faded(entry, None)),
+            None => Cow::Borrowed(entry),
+        }
     }
 
     /// The steps since the run was last given something new.

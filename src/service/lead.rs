@@ -40,7 +40,9 @@ pub async fn run(hub: Arc<Hub>, doors: Arc<SetOnce<Doors>>) -> Result<()> {
         if error.is::<Msg>() {
             return Err(error);
         }
-        ["telegram", "outbox", "tunnel"].into_iter().for_each(|part| hub.health.clear(part));
+        ["telegram", "outbox", "delivery", "tunnel", "scheduler", "clock", "expiry"]
+            .into_iter()
+            .for_each(|part| hub.health.clear(part));
         tracing::warn!("no longer leading: {error:#}");
         tokio::time::sleep(SECOND).await;
     }
@@ -65,6 +67,8 @@ async fn lead(hub: &Arc<Hub>, doors: &SetOnce<Doors>) -> Result<()> {
     }
     let mut parts = Parts::new();
     parts.spawn(jobs::work(hub.clone(), Queue::Chat));
+    hub.batches.lock().clear();
+    parts.spawn(jobs::work(hub.clone(), Queue::Timers));
     let doors = doors.wait().await;
     if let Reach::Tunnel(tunnel) = &hub.config.reach {
         parts.spawn(web::tunnel::supervise(hub.clone(), tunnel.clone(), doors.address));

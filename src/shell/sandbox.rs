@@ -79,6 +79,25 @@ impl Sandbox {
         }
     }
 
+    /// The program and the first arguments that run a command with the whole machine in sight, but for the hub's
+    /// settings and data.
+    pub fn veil(&self, config: &Config, workspace: &Path) -> std::io::Result<(String, Vec<String>)> {
+        let name = |path: &Path| path.canonicalize().map(|path| path.display().to_string());
+        let mut files = vec![PathBuf::from(".env")];
+        if let Location::Sqlite(file) = &config.database {
+            files.extend(["", "-wal"].map(|ending| PathBuf::from(format!("{}{ending}", file.display()))));
+        }
+        let mut words = ["--dev-bind", "/", "/"].map(String::from).to_vec();
+        for file in files.iter().filter(|file| file.is_file()) {
+            words.extend(["--ro-bind".into(), "/dev/null".into(), name(file)?]);
+        }
+        let (home, workspace) = (name(&config.home)?, name(workspace)?);
+        words.extend(
+            ["--tmpfs", &home, "--bind", &workspace, &workspace, "--chdir", &workspace, "--"].map(String::from),
+        );
+        Ok((self.program.display().to_string(), words))
+    }
+
     async fn try_once(&self, home: &Path) -> Result<String> {
         let folder = tempfile::tempdir_in(home)?;
         self.run("true", folder.path(), false, TRIAL_TIME).await

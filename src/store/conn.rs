@@ -9,7 +9,7 @@ use anyhow::Result;
 use sqlx::{PgPool, Postgres, Sqlite, SqlitePool, Transaction};
 
 use super::{
-    Db, Pools, Wake,
+    Db, Pools, Sql, Wake,
     line::{Aftermath, Place},
 };
 use crate::{clock::Moment, ids::ProcessId};
@@ -27,6 +27,8 @@ pub struct Conn {
     pub now: Moment,
     /// Why the database itself has failed under this transaction. Nothing more is done in it.
     pub(super) outage: Option<String>,
+    /// A statement has failed, and has not been rolled back. PostgreSQL would turn a commit into a rollback, and say nothing.
+    pub(super) has_failed: bool,
 }
 
 /// Dropped without a commit, it changes nothing and wakes nobody. What it reads may have been
@@ -43,7 +45,7 @@ impl Db {
             Pools::Sqlite { readers, .. } => Link::Sqlite(readers.clone()),
             Pools::Postgres(pool) => Link::Postgres(pool.clone()),
         };
-        Conn { link, now: self.clock.now(), outage: None }
+        Conn { link, now: self.clock.now(), outage: None, has_failed: false }
     }
 
     pub async fn begin(&self) -> Result<Tx> {
@@ -72,17 +74,40 @@ impl Tx {
         self.db.line.is_waited_in()
     }
 
-    /// Marks the point that [`undo`](Tx::undo) returns to.
-    pub async fn mark(&mut self) -> Result<()> {
-        sql!("SAVEPOINT mark").run(self).await.map(drop)
+    /// Savepoints that are open together need different names.
+    pub async fn savepoint(&mut self, name: &'static str) -> Result<Savepoint> {
+        Sql { text: format!("SAVEPOINT {name}").into(), params: Vec::new() }.run(self).await?;
+        Ok(Savepoint { name, wakes: self.aftermath.wakes.len(), turns: self.aftermath.turns.len() })
     }
 
-    pub async fn undo(&mut self) -> Result<()> {
-        sql!("ROLLBACK TO SAVEPOINT mark").run(self).await.map(drop)
+    /// Undoes the writes since then, and whatever they would have set off.
+    pub async fn rollback_to(&mut self, savepoint: Savepoint) -> Result<()> {
+        self.aftermath.wakes.truncate(savepoint.wakes);
+        self.aftermath.turns.truncate(savepoint.turns);
+        self.roll_back(savepoint.name).await
     }
 
+    /// It is refused if a statement has failed and was not rolled back. Others in the same commit are not affected.
     pub async fn commit(self) -> Result<()> {
+        self.must_be_whole()?;
+        anyhow::ensure!(!self.has_failed, "a statement failed, so its transaction is rolled back");
         self.place.commit(self.db, self.aftermath).await
+    }
+}
+
+/// A point in a transaction that it can return to.
+#[must_use]
+pub struct Savepoint {
+    name: &'static str,
+    wakes: usize,
+    turns: usize,
+}
+
+impl Conn {
+    pub(super) async fn roll_back(&mut self, savepoint: &'static str) -> Result<()> {
+        Sql { text: format!("ROLLBACK TO SAVEPOINT {savepoint}").into(), params: Vec::new() }.execute(self).await?;
+        self.has_failed = false;
+        Ok(())
     }
 }
 

@@ -27,6 +27,8 @@ text_enum! {
         LastItem,
         /// The model that made the stored vectors.
         EmbeddedWith,
+        /// About the latest time that the hub has seen, by which it tells that the clock was set back.
+        LatestTime,
     }
 }
 

@@ -11,10 +11,15 @@ use std::{
     time::Instant,
 };
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 use tokio::sync::{Mutex, OwnedMutexGuard, oneshot};
 
-use super::{Conn, Db, Job, Pools, Wake, conn::Link, queue, sql::eagerly};
+use super::{
+    Conn, Db, Job, Pools, Wake,
+    conn::Link,
+    queue,
+    sql::{Outage, eagerly},
+};
 
 /// PostgreSQL slows down past 64 savepoints in a transaction.
 const LARGEST_GROUP: usize = 30;
@@ -117,10 +122,12 @@ impl Place {
         let handler = db.turns.lock().upgrade();
         for (Aftermath { wakes, turns }, member) in members {
             if outcome.is_ok() {
-                handler.iter().for_each(|handler| turns.iter().for_each(|turn| drop(queue::spawn(handler, *turn))));
+                handler
+                    .iter()
+                    .for_each(|handler| turns.iter().for_each(|turn| drop(queue::spawn(handler, vec![*turn]))));
                 wakes.into_iter().for_each(|wake| db.wake(wake));
             }
-            let _ = member.send(outcome.as_ref().copied().map_err(|error| anyhow!("{error:#}")));
+            let _ = member.send(outcome.as_ref().copied().map_err(|error| Outage(format!("{error:#}")).into()));
         }
     }
 }
@@ -141,7 +148,7 @@ impl Group {
             }
         };
         Ok(Group {
-            conn: Conn { link, now: db.clock.now(), outage: None },
+            conn: Conn { link, now: db.clock.now(), outage: None, has_failed: false },
             members: Vec::new(),
             unfinished: false,
             urgent: false,
@@ -150,7 +157,7 @@ impl Group {
 
     async fn discard_unfinished(&mut self) -> Result<()> {
         if self.unfinished {
-            sql!("ROLLBACK TO SAVEPOINT writer").execute(&mut self.conn).await?;
+            self.conn.roll_back("writer").await?;
             self.unfinished = false;
         }
         Ok(())

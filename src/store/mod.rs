@@ -19,16 +19,19 @@ use sqlx::{PgPool, SqlitePool};
 use tokio::sync::{OwnedRwLockReadGuard, RwLock, broadcast};
 
 pub use self::{
-    conn::{Conn, Tx},
+    conn::{Conn, Savepoint, Tx},
     open::Location,
     seat::{Process, Seat, Standing},
-    sql::{Row, Sql},
+    sql::{Row, Sql, is_outage},
     values::{Json, Param, Parsed, Value},
     wakes::{Wake, Wakes},
 };
 use crate::{
     clock::Clock,
-    ids::{AgentId, ChatId, ChoreId, ItemId, PostId, ProcessId, RunId, TaskId, TriggerId},
+    ids::{
+        AgentId, ChatId, ChoreId, DecisionId, DigestId, ItemId, MessageId, PersonId, PostId, ProcessId, RunId, TaskId,
+        TriggerId,
+    },
 };
 
 #[derive(Clone)]
@@ -57,8 +60,9 @@ enum Pools {
 }
 
 /// A wake-up call. The rows say what there is to do, so a job is safe to run twice or out of order.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, strum::IntoStaticStr)]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
 pub enum Job {
     Turn(Lease),
     Task(Lease),
@@ -74,6 +78,71 @@ pub enum Job {
     Topic(ChatId, AgentId),
     /// Stops and restarts the containers that wait for it.
     Containers,
+    Fire(TriggerId),
+    /// Hands a notice's message to the courier.
+    Notice(MessageId),
+    Digest(PersonId),
+    /// Sends a digest that the assistant has not written in time.
+    PlainDigest(DigestId),
+    Deadline(DecisionId),
+    /// Tells of a proposal that has been left alone.
+    Proposal(DecisionId),
+    /// Ends a run's wait.
+    Resume(RunId),
+    /// Handles a Telegram update that has failed before.
+    Update(i64),
+}
+
+impl Job {
+    pub fn kind(self) -> &'static str {
+        self.into()
+    }
+
+    /// The id of the row that it is about.
+    pub fn row(self) -> i64 {
+        match self {
+            Job::Turn(lease) | Job::Task(lease) => lease.run.0,
+            Job::Report(id) => id.0,
+            Job::Errand(id) | Job::Fire(id) => id.0,
+            Job::Post(id) => id.0,
+            Job::Chore(id) => id.0,
+            Job::Refresh(id) => id.0,
+            Job::Parcel(id) | Job::Topic(id, _) => id.0,
+            Job::Notice(id) => id.0,
+            Job::Digest(id) => id.0,
+            Job::PlainDigest(id) => id.0,
+            Job::Deadline(id) | Job::Proposal(id) => id.0,
+            Job::Resume(id) => id.0,
+            Job::Update(id) => id,
+            Job::Containers => 0,
+        }
+    }
+
+    pub fn queue(self) -> Queue {
+        match self {
+            Job::Errand(_) | Job::Post(_) | Job::Refresh(_) => Queue::Errands,
+            Job::Turn(_)
+            | Job::Task(_)
+            | Job::Report(_)
+            | Job::Chore(_)
+            | Job::Parcel(_)
+            | Job::Topic(..)
+            | Job::Containers => Queue::Chat,
+            Job::Fire(_)
+            | Job::Notice(_)
+            | Job::Digest(_)
+            | Job::PlainDigest(_)
+            | Job::Deadline(_)
+            | Job::Proposal(_)
+            | Job::Resume(_)
+            | Job::Update(_) => Queue::Timers,
+        }
+    }
+
+    /// Whether it is the tick that enqueues it, for as long as its row is due.
+    pub fn is_timer(self) -> bool {
+        self.queue() == Queue::Timers
+    }
 }
 
 /// The right to drive a run. Every start of the run has a new number, which voids the earlier ones.
@@ -89,6 +158,8 @@ pub struct Lease {
 pub enum Queue {
     /// The leader's: whatever a person in a chat is waiting for.
     Chat,
+    /// The leader's: whatever has come due.
+    Timers,
     /// Any process takes from it.
     Errands,
     /// One process's tasks.
@@ -99,6 +170,7 @@ impl Queue {
     pub fn name(self) -> String {
         match self {
             Queue::Chat => "chat".into(),
+            Queue::Timers => "timers".into(),
             Queue::Errands => "errands".into(),
             Queue::Own(process) => format!("tasks-{process}"),
         }

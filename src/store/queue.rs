@@ -39,21 +39,26 @@ macro_rules! on_tables {
 
 impl Tx {
     pub async fn enqueue(&mut self, job: Job) -> Result<()> {
-        let queue = match job {
-            Job::Turn(_) if self.db.turns.lock().strong_count() > 0 => {
-                self.aftermath.turns.push(job);
-                return Ok(());
-            }
-            Job::Errand(_) | Job::Post(_) | Job::Refresh(_) => Queue::Errands,
-            _ => Queue::Chat,
-        };
-        self.enqueue_on(queue, job).await
+        if matches!(job, Job::Turn(_)) && self.db.turns.lock().strong_count() > 0 {
+            self.aftermath.turns.push(job);
+            return Ok(());
+        }
+        self.enqueue_on(job.queue(), job).await
     }
 
     pub async fn enqueue_on(&mut self, queue: Queue, job: Job) -> Result<()> {
+        self.push(queue, serde_json::to_vec(&job)?).await
+    }
+
+    /// They travel as one apalis job, since apalis commits once for each that it fetches or finishes.
+    pub async fn enqueue_all(&mut self, queue: Queue, jobs: &[Job]) -> Result<()> {
+        self.push(queue, serde_json::to_vec(jobs)?).await
+    }
+
+    async fn push(&mut self, queue: Queue, payload: Vec<u8>) -> Result<()> {
         self.must_be_whole()?;
         // Due since the epoch, so a clock that is set back cannot delay it.
-        let task = TaskBuilder::new(serde_json::to_vec(&job)?).run_at_timestamp(0).build();
+        let task = TaskBuilder::new(payload).run_at_timestamp(0).build();
         let pushed = match &mut self.link {
             Link::SqliteTx(tx) => apalis_sqlite::queries::push_tasks(&mut **tx, &queue.name(), &[task])
                 .await
@@ -88,12 +93,11 @@ pub async fn delete_finished(tx: &mut Tx) -> Result<()> {
     on_tables!(tx, "DELETE FROM", "jobs WHERE status IN ('Done', 'Killed')").run(tx).await.map(drop)
 }
 
-/// Does a job.
-pub struct Handler(pub Box<dyn Fn(Job) -> BoxFuture<'static, Result<()>> + Send + Sync>);
+/// Does jobs, and deals with their failures.
+pub struct Handler(pub Box<dyn Fn(Vec<Job>) -> BoxFuture<'static, ()> + Send + Sync>);
 
-pub(super) fn spawn(handler: &Handler, job: Job) -> tokio::task::JoinHandle<()> {
-    let work = handler.0(job);
-    tokio::spawn(async move { work.await.unwrap_or_else(|error| tracing::error!(?job, "a job failed: {error:#}")) })
+pub(super) fn spawn(handler: &Handler, jobs: Vec<Job>) -> tokio::task::JoinHandle<()> {
+    tokio::spawn(handler.0(jobs))
 }
 
 /// Works a queue for ever. apalis ends a worker on any database error, so a new one takes its place.
@@ -114,10 +118,11 @@ fn worker(db: &Db, queue: Queue, handler: Arc<Handler>) -> BoxFuture<'static, Re
     let unclaimed = Arc::new(AtomicUsize::new(0));
     let bell = bell(db, queue, unclaimed.clone());
     // apalis retries an error 25 times at once and stops on a payload it cannot decode, so it sees
-    // neither. The sweep enqueues again whatever a failed job left undone.
+    // neither. The handler arranges the next try, and the sweep finds whatever is still left undone.
     let handle = move |payload: Value| {
         let _ = unclaimed.fetch_update(Relaxed, Relaxed, |count| count.checked_sub(1));
-        let job = serde_json::from_value(payload).map(|job| spawn(&handler, job));
+        let jobs = if payload.is_array() { payload } else { Value::Array(vec![payload]) };
+        let job = serde_json::from_value(jobs).map(|jobs| spawn(&handler, jobs));
         async move {
             match job {
                 Ok(job) => drop(job.await),

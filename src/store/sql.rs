@@ -36,27 +36,49 @@ macro_rules! bound {
     };
 }
 
+/// The database itself has failed, whatever was asked of it.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub(super) struct Outage(pub String);
+
+/// Whether the error is of a database or a disk that is full or away, and so no fault of the work in hand.
+pub fn is_outage(error: &anyhow::Error) -> bool {
+    error.chain().any(|cause| {
+        let is_full =
+            cause.downcast_ref::<std::io::Error>().is_some_and(|io| io.kind() == std::io::ErrorKind::StorageFull);
+        is_full || cause.is::<Outage>() || cause.downcast_ref().is_some_and(is_database_down)
+    })
+}
+
+fn is_database_down(error: &sqlx::Error) -> bool {
+    use sqlx::Error::{Database, Io, PoolClosed, PoolTimedOut, Protocol, Tls, WorkerCrashed};
+    let Database(refusal) = error else {
+        return matches!(error, Io(_) | Tls(_) | Protocol(_) | PoolTimedOut | PoolClosed | WorkerCrashed);
+    };
+    let code = refusal.code().unwrap_or_default();
+    if refusal.try_downcast_ref::<sqlx::sqlite::SqliteError>().is_some() {
+        // BUSY, NOMEM, IOERR, FULL and CANTOPEN, with their extended codes.
+        return code.parse::<u32>().is_ok_and(|code| matches!(code & 0xff, 5 | 7 | 10 | 13 | 14));
+    }
+    // Connection, resources, operator and system.
+    ["08", "53", "57", "58"].iter().any(|class| code.starts_with(class))
+}
+
 impl Conn {
     /// A full disk is no fault of the input in hand, and SQLite may have rolled everything back. So no caller can
     /// undo its own part and go on: the whole transaction fails, and its work is done again later.
     pub(super) fn watch<T>(&mut self, outcome: sqlx::Result<T>) -> Result<T> {
-        let outage_codes: fn(&str) -> bool = match self.link {
-            // NOMEM, IOERR and FULL, with their extended codes.
-            Link::SqliteTx(_) => |code| code.parse::<u32>().is_ok_and(|code| matches!(code & 0xff, 7 | 10 | 13)),
-            // Connection, resources, operator and system.
-            Link::PostgresTx(_) => |code| ["08", "53", "57", "58"].iter().any(|class| code.starts_with(class)),
-            Link::Sqlite(_) | Link::Postgres(_) => return Ok(outcome?),
-        };
-        if let Err(error) = &outcome
-            && error.as_database_error().and_then(|error| error.code()).is_some_and(|code| outage_codes(&code))
-        {
-            self.outage = Some(error.to_string());
+        if let (Err(error), Link::SqliteTx(_) | Link::PostgresTx(_)) = (&outcome, &self.link) {
+            self.has_failed = true;
+            if is_database_down(error) {
+                self.outage = Some(error.to_string());
+            }
         }
         Ok(outcome?)
     }
 
     pub(super) fn must_be_whole(&self) -> Result<()> {
-        self.outage.as_ref().map_or(Ok(()), |cause| Err(anyhow::anyhow!("{cause}")))
+        self.outage.clone().map_or(Ok(()), |cause| Err(Outage(cause).into()))
     }
 }
 

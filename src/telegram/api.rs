@@ -139,6 +139,8 @@ impl Api {
                     Failure { description: text::line(&failure.description, 300), ..failure }
                 }
                 _ => Failure {
+                    // A proxy in front of the Bot API refuses a large file in its own words.
+                    code: if status == 413 { status } else { 0 },
                     description: format!("HTTP {status}, and not the Bot API's answer"),
                     ..Failure::default()
                 },

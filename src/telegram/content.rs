@@ -46,6 +46,12 @@ fn adopt_external_reply(message: &mut Value) {
 }
 
 fn flatten_content(message: &mut Value) {
+    // teloxide takes a null here, but not the absence that the Bot API allows.
+    for kind in ["video", "voice", "audio", "document"] {
+        if let Some(file) = message.get_mut(kind).and_then(Value::as_object_mut) {
+            file.entry("mime_type").or_insert(Value::Null);
+        }
+    }
     let Some(kind) = KINDS.into_iter().find(|kind| message[*kind].is_object()) else { return };
     let mut photos = Vec::new();
     let described = describe(kind, &message[kind], &mut photos);

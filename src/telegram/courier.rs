@@ -3,9 +3,10 @@
 //!
 //! Telegram has no idempotent send: a crash between a send and its record repeats that one message.
 
-use std::{collections::HashMap, sync::Arc, time::Duration};
+use std::{collections::HashMap, panic::AssertUnwindSafe, sync::Arc, time::Duration};
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
+use futures::FutureExt;
 use parking_lot::Mutex;
 use tokio::{
     sync::Notify,
@@ -17,11 +18,11 @@ use super::{
     api::{Api, Failure},
     pace::Pace,
     parts::{self, Shown},
-    render,
+    render, undelivered,
 };
 use crate::{
     attention::{
-        Chat, Place, outbox,
+        Place, outbox,
         outbox::{Message, State},
     },
     clock::{MINUTE, Moment, SECOND, back_off},
@@ -32,6 +33,8 @@ use crate::{
 
 /// Of the whole bot's burst.
 const KEPT_FOR_ANSWERS: u32 = 14;
+/// After this many in a row, `/healthz` says that a chat gets nothing.
+const FAILURES_TO_REPORT: u32 = 6;
 const LONGEST_PAUSE: Duration = Duration::from_secs(30);
 /// An answer waits no longer than this behind a sign of typing.
 const LONGEST_CUE: Duration = Duration::from_secs(2);
@@ -110,6 +113,9 @@ impl Courier {
                 let asked = error.downcast_ref().and_then(Failure::retry_after);
                 let pause = asked.unwrap_or(back_off(self.failures, LONGEST_PAUSE));
                 tracing::warn!(chat = self.address, seconds = pause.as_secs(), "a message waits: {error:#}");
+                if self.failures >= FAILURES_TO_REPORT {
+                    self.hub.health.report("delivery", format!("messages cannot be sent: {error:#}"));
+                }
                 // A millisecond more, because the clock rounds down.
                 self.wait_until(self.now() + pause + Duration::from_millis(1)).await;
             }
@@ -117,7 +123,15 @@ impl Courier {
     }
 
     async fn empty(&mut self) -> Result<()> {
-        while let Some(message) = Message::next_for(&mut self.hub.db.read(), self.address).await? {
+        loop {
+            let message = match Message::next_for(&mut self.hub.db.read(), self.address).await {
+                Ok(Some(message)) => message,
+                Ok(None) => break,
+                Err(error) => {
+                    undelivered::unreadable(&self.hub, self.address, error).await?;
+                    continue;
+                }
+            };
             // While it waits it may be edited again, or an answer may come.
             tokio::select! {
                 biased;
@@ -125,10 +139,13 @@ impl Courier {
                 () = self.bell.news.notified() => continue,
             }
             let _unbroken = self.hub.db.unbroken(Act::Message).await;
-            if let Err(error) = self.show_somehow(&message).await {
-                self.set_aside(&message, error.downcast()?).await?;
+            let shown = AssertUnwindSafe(self.show_somehow(&message)).catch_unwind().await;
+            if let Err(error) = shown.unwrap_or_else(|_| Err(anyhow!("it panicked"))) {
+                undelivered::settle(&self.hub, &message, error).await?;
             }
-            self.failures = 0;
+            if std::mem::take(&mut self.failures) >= FAILURES_TO_REPORT {
+                self.hub.health.clear("delivery");
+            }
         }
         self.show_cue().await;
         Ok(())
@@ -178,8 +195,7 @@ impl Courier {
             let before = before.map(|before| before.external_id);
             let external_id = match message.card.file.as_ref().filter(|_| index == 0) {
                 Some(blob) => {
-                    // Telegram refuses an empty file, which sets aside a message whose file is gone.
-                    let bytes = tokio::fs::read(blob.path(&self.hub.config.home)).await.unwrap_or_default();
+                    let bytes = tokio::fs::read(blob.path(&self.hub.config.home)).await?;
                     self.api.put_file(message, part, (blob, bytes), before).await?
                 }
                 None => self.api.put(message, part, index == 0, before).await?,
@@ -223,32 +239,14 @@ impl Courier {
         self.hub.health.clear("outbox");
     }
 
-    /// Deals with a refusal that trying again would not change. Any other is returned.
-    async fn set_aside(&self, message: &Message, failure: Failure) -> Result<()> {
-        if !matches!(failure.code, 400 | 403) {
-            return Err(failure.into());
-        }
-        let mut tx = self.hub.db.begin().await?;
-        let unreachable = failure.code == 403 || failure.says("chat not found");
-        match failure.parameters.migrate_to_chat_id {
-            Some(to) => Chat::relocate(&mut tx, self.address, to).await?,
-            None if unreachable && message.person_id.is_some() => message.settle(&mut tx, State::Held).await?,
-            None => message.settle(&mut tx, State::Refused).await?,
-        }
-        tracing::warn!(chat = self.address, id = message.id.0, "Telegram did not take a message: {failure}");
-        tx.commit().await
-    }
-
     /// Waits until the message can go without using up what is kept for answers.
     async fn give_way(&self, message: &Message) {
         let spare = if message.progress { u32::MAX } else { message.unasked.into() };
-        // A clock that has been set back must not hold it.
-        let soon = |moment: Moment| moment.min(self.now() + MINUTE);
-        self.wait_until(soon(self.pace.ready_at(spare))).await;
+        self.wait_until(self.pace.ready_at(spare)).await;
         if spare > 0 {
             let _lane = self.bot.lane.lock().await;
             let ready = self.bot.pace.lock().ready_at(KEPT_FOR_ANSWERS);
-            self.wait_until(soon(ready)).await;
+            self.wait_until(ready).await;
         }
     }
 
@@ -260,12 +258,12 @@ impl Courier {
     }
 
     fn now(&self) -> Moment {
-        self.hub.db.clock.now()
+        self.hub.db.clock.steady()
     }
 
     async fn wait_until(&self, moment: Moment) {
         if moment > self.now() {
-            self.hub.db.clock.sleep_until(moment).await;
+            self.hub.db.clock.wait_until(moment).await;
         }
     }
 }

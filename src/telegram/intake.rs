@@ -1,7 +1,10 @@
 //! Turns updates into inputs. A batch is recorded and handled in one transaction, so by the time
 //! Telegram hears of it, everything that it caused is stored.
 
-use anyhow::Result;
+use std::panic::AssertUnwindSafe;
+
+use anyhow::{Context, Result, anyhow};
+use futures::FutureExt;
 use serde_json::Value;
 use teloxide::{
     payloads::AnswerCallbackQuery,
@@ -36,13 +39,19 @@ pub async fn take(hub: &Hub, api: &Api, bot: &Identity, batch: Vec<Value>) -> Re
     for raw in batch {
         intake.update(&raw).await?;
     }
-    intake.tx.commit().await?;
-    for answer in intake.answers {
-        let api = api.clone();
-        // It only stops a spinner, and is refused for a press made while the hub was down.
-        tokio::spawn(async move { api.tell(&answer).await });
+    intake.commit(api).await
+}
+
+/// Handles an update that has failed before, if it is still pending.
+pub async fn retry(hub: &Hub, id: i64) -> Result<()> {
+    let api = Api::new(hub.config.telegram.as_ref().context("Telegram is no longer set up")?)?;
+    let bot = Identity::stored(hub, &api).await?;
+    let mut intake = Intake { hub, bot: &bot, tx: hub.db.begin().await?, answers: Vec::new() };
+    if let Some(raw) = updates::pending(&mut intake.tx, id).await? {
+        updates::settle(&mut intake.tx, id, None).await?;
+        intake.handle(&raw).await?;
     }
-    Ok(())
+    intake.commit(&api).await
 }
 
 struct Intake<'a> {
@@ -53,27 +62,56 @@ struct Intake<'a> {
 }
 
 impl Intake<'_> {
-    async fn update(&mut self, raw: &Value) -> Result<()> {
-        let id = raw["update_id"].as_i64().unwrap_or_default();
-        if !updates::is_new(&mut self.tx, self.bot.id, id).await? {
-            return Ok(());
-        }
-        let handled = match updates::parse(raw) {
-            Some(UpdateKind::Message(message)) if !matches!(message.kind, MessageKind::Empty {}) => {
-                self.message(&message, false).await?
-            }
-            // A live location is edited every few seconds, for hours.
-            Some(UpdateKind::EditedMessage(_)) if raw["edited_message"]["location"].is_object() => Handled::Done,
-            Some(UpdateKind::EditedMessage(message)) => self.message(&message, true).await?,
-            Some(UpdateKind::CallbackQuery(query)) => self.press(&query).await?,
-            Some(UpdateKind::Message(_)) | None => self.unreadable(raw).await?,
-            Some(_) => Handled::Done,
-        };
-        if let Handled::Failed(error) = handled {
-            let payload = self.hub.config.secrets.scrub(&raw.to_string());
-            updates::keep(&mut self.tx, self.bot.id, id, &payload, &format!("{error:#}")).await?;
+    async fn commit(self, api: &Api) -> Result<()> {
+        self.tx.commit().await?;
+        for answer in self.answers {
+            let api = api.clone();
+            // It only stops a spinner, and is refused for a press made while the hub was down.
+            tokio::spawn(async move { api.tell(&answer).await });
         }
         Ok(())
+    }
+
+    /// One that fails is kept, to be tried again by a job. Only the database's own failure fails the batch.
+    async fn update(&mut self, raw: &Value) -> Result<()> {
+        let id = raw["update_id"].as_i64().unwrap_or_default();
+        let savepoint = self.tx.savepoint("an_update").await?;
+        let handling = async {
+            if updates::is_new(&mut self.tx, self.bot.id, id).await? { self.handle(raw).await } else { Ok(()) }
+        };
+        let handled = AssertUnwindSafe(handling).catch_unwind().await;
+        let Err(error) = handled.unwrap_or_else(|_| Err(anyhow!("it panicked"))) else { return Ok(()) };
+        self.tx.rollback_to(savepoint).await?;
+        let cause = self.hub.config.secrets.scrub(&format!("{error:#}"));
+        tracing::error!("update {id} could not be handled: {cause}");
+
+        let savepoint = self.tx.savepoint("keeping").await?;
+        let payload = self.hub.config.secrets.scrub(&raw.to_string());
+        if updates::keep(&mut self.tx, self.bot.id, id, &payload, None).await.is_ok() {
+            return updates::work(id).failed(&mut self.tx, &cause, None).await.map(drop);
+        }
+        // It cannot even be stored.
+        self.tx.rollback_to(savepoint).await?;
+        updates::work(id).dropped(&mut self.tx, &cause).await?;
+        let savepoint = self.tx.savepoint("telling").await?;
+        match updates::say_to_sender(&mut self.tx, raw, msg!("input-failed")).await {
+            Ok(()) => Ok(()),
+            Err(_) => self.tx.rollback_to(savepoint).await,
+        }
+    }
+
+    async fn handle(&mut self, raw: &Value) -> Result<()> {
+        match updates::parse(raw) {
+            Some(UpdateKind::Message(message)) if !matches!(message.kind, MessageKind::Empty {}) => {
+                self.message(&message, false).await.map(drop)
+            }
+            // A live location is edited every few seconds, for hours.
+            Some(UpdateKind::EditedMessage(_)) if raw["edited_message"]["location"].is_object() => Ok(()),
+            Some(UpdateKind::EditedMessage(message)) => self.message(&message, true).await.map(drop),
+            Some(UpdateKind::CallbackQuery(query)) => self.press(&query).await.map(drop),
+            Some(UpdateKind::Message(_)) | None => self.unreadable(raw).await,
+            Some(_) => Ok(()),
+        }
     }
 
     async fn message(&mut self, message: &Message, is_edit: bool) -> Result<Handled> {
@@ -211,15 +249,19 @@ impl Intake<'_> {
     }
 
     /// It is kept, unless it can be seen to come from a stranger.
-    async fn unreadable(&mut self, raw: &Value) -> Result<Handled> {
-        let sender = raw.as_object().into_iter().flatten().find_map(|(_, body)| body["from"]["id"].as_i64());
-        if let Some(sender) = sender {
-            let Some(person) = Person::with_telegram(&mut self.tx, sender).await? else { return Ok(Handled::Done) };
-            if raw["message"]["chat"]["id"] == sender {
-                let chat = Chat::open(&mut self.tx, person, Place { address: sender, topic: 0 }).await?;
-                chat.say(&mut self.tx, msg!("input-unreadable")).await?;
-            }
+    async fn unreadable(&mut self, raw: &Value) -> Result<()> {
+        if let Some(sender) = updates::sender(raw)
+            && Person::with_telegram(&mut self.tx, sender).await?.is_none()
+        {
+            return Ok(());
         }
-        Ok(Handled::Failed(anyhow::anyhow!("it could not be parsed")))
+        let id = raw["update_id"].as_i64().unwrap_or_default();
+        tracing::warn!("update {id} could not be parsed, and is kept in the table `updates`");
+        let payload = self.hub.config.secrets.scrub(&raw.to_string());
+        updates::keep(&mut self.tx, self.bot.id, id, &payload, Some("it could not be parsed")).await?;
+        if raw["message"]["chat"]["type"] == "private" {
+            updates::say_to_sender(&mut self.tx, raw, msg!("input-unreadable")).await?;
+        }
+        Ok(())
     }
 }

@@ -11,14 +11,25 @@ mod parts;
 mod poll;
 pub mod render;
 mod send;
+mod undelivered;
 pub mod updates;
 mod upload;
 pub mod webhook;
 
-pub use self::{courier::deliver, poll::receive};
+use anyhow::{Context, Result};
+
+pub use self::{courier::deliver, intake::retry, poll::receive};
+use crate::{hub::Hub, store::facts::Fact};
 
 /// The bot itself.
 pub struct Identity {
     pub id: i64,
     pub name: String,
+}
+
+impl Identity {
+    async fn stored(hub: &Hub, api: &api::Api) -> Result<Identity> {
+        let name = Fact::BotName.get(&mut hub.db.read()).await?.context("the leader has not reached Telegram yet")?;
+        Ok(Identity { id: api.bot_id(), name })
+    }
 }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use crate::clock::Moment;
 
-/// A steady rate that allows a short burst.
+/// A steady rate that allows a short burst. Its times are by the steady clock.
 pub struct Pace {
     interval: Duration,
     burst: u32,
@@ -34,8 +34,6 @@ impl Pace {
 
     /// Books a turn, and returns when it is.
     pub fn take(&mut self, now: Moment) -> Moment {
-        // A clock that has been set back must not silence the bot until it catches up.
-        self.clear_at = self.clear_at.min(now + self.interval * 1_000);
         let turn = self.ready_at(0).max(now);
         self.clear_at = self.clear_at.max(now) + self.interval;
         turn

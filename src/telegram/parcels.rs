@@ -13,7 +13,7 @@ use crate::{
     clock::{MINUTE, Moment},
     ids::ChatId,
     knowledge::chores::Upload,
-    store::{Conn, Job, Json, Tx, Wake},
+    store::{Job, Json, Tx, Wake},
 };
 
 /// Clients split a paste into messages of about 4,096 characters, with nothing to say that more follows.
@@ -58,13 +58,14 @@ impl Part {
         let last: Option<Parcel> =
             sql!("SELECT * FROM parcels WHERE chat_id = $1 ORDER BY id DESC LIMIT 1", chat.id).optional(tx).await?;
         let due_at = self.may_go_on().then_some(tx.now + GATHERING);
-        if due_at.is_none() && self.upload.is_none() && (jumps || last.is_none()) {
+        let is_piece = last.as_ref().is_some_and(|last| last.has_room_for(&self));
+        if due_at.is_none() && self.upload.is_none() && !is_piece && (jumps || last.is_none()) {
             return Ok(Some(self));
         }
         if self.said.forwarded_from.is_some() {
             line::hold(tx, chat).await?;
         }
-        if let Some(mut last) = last.filter(|last| last.has_room_for(&self)) {
+        if let Some(mut last) = last.filter(|_| is_piece) {
             last.parts.0.push(self);
             sql!("UPDATE parcels SET parts = $2, due_at = $3 WHERE id = $1", last.id, last.parts, due_at)
                 .run(tx)
@@ -98,8 +99,10 @@ impl Parcel {
         Ok(sql!("DELETE FROM parcels WHERE id = $1", self.id).run(tx).await? > 0)
     }
 
-    pub async fn next_due(conn: &mut Conn) -> Result<Option<Moment>> {
-        sql!("SELECT min(due_at) FROM parcels").value(conn).await
+    /// Gives up the chat's first, which cannot be handled, and has the rest go on.
+    pub async fn drop_first(tx: &mut Tx, chat: ChatId) -> Result<()> {
+        sql!("DELETE FROM parcels WHERE id = (SELECT min(id) FROM parcels WHERE chat_id = $1)", chat).run(tx).await?;
+        tx.enqueue(Job::Parcel(chat)).await
     }
 
     /// Closes those that have waited long enough, and has every chat's looked at.

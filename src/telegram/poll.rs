@@ -103,7 +103,7 @@ impl Poller {
         self.failures += 1;
         self.hub.health.report("telegram", problem);
         let clock = &self.hub.db.clock;
-        clock.sleep_until(clock.now() + back_off(self.failures, LONGEST_PAUSE).max(asked.unwrap_or_default())).await;
+        clock.wait_until(clock.steady() + back_off(self.failures, LONGEST_PAUSE).max(asked.unwrap_or_default())).await;
     }
 
     fn recovered(&mut self) {

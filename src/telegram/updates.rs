@@ -5,7 +5,13 @@ use anyhow::Result;
 use serde_json::Value;
 use teloxide::types::{Update, UpdateKind};
 
-use crate::{clock::DAY, store::Tx};
+use crate::{
+    attention::{Place, Post, failures::Work, outbox},
+    clock::DAY,
+    locale::Msg,
+    store::{Conn, Job, Json, Tx},
+    team::Person,
+};
 
 /// False for an update that has been seen.
 pub(super) async fn is_new(tx: &mut Tx, bot: i64, id: i64) -> Result<bool> {
@@ -14,12 +20,49 @@ pub(super) async fn is_new(tx: &mut Tx, bot: i64, id: i64) -> Result<bool> {
     Ok(insert.run(tx).await? > 0)
 }
 
-pub(super) async fn keep(tx: &mut Tx, bot: i64, id: i64, payload: &str, error: &str) -> Result<()> {
-    tracing::warn!("update {id} could not be handled, and is kept in the table `updates`");
-    sql!("UPDATE updates SET payload = $3, error = $4 WHERE bot = $1 AND id = $2", bot, id, payload, error)
-        .run(tx)
-        .await
-        .map(drop)
+/// With no `error`, which is final, it is pending and will be tried again.
+pub(super) async fn keep(tx: &mut Tx, bot: i64, id: i64, payload: &str, error: Option<&str>) -> Result<()> {
+    let upsert =
+        "INSERT INTO updates (bot, id, payload, error, is_pending, received_at) VALUES ($1, $2, $3, $4, $5, $6)
+        ON CONFLICT (bot, id) DO UPDATE SET payload = $3, error = $4, is_pending = $5";
+    sql!(upsert, bot, id, payload, error, error.is_none(), tx.now).run(tx).await.map(drop)
+}
+
+pub(super) fn work(id: i64) -> Work {
+    Work::new(Job::Update(id).kind(), id)
+}
+
+pub(super) async fn pending(conn: &mut Conn, id: i64) -> Result<Option<Value>> {
+    let select = sql!("SELECT payload FROM updates WHERE id = $1 AND is_pending", id);
+    Ok(select.column::<Json<Value>>(conn).await?.pop().map(|payload| payload.0))
+}
+
+/// It is no longer pending. Its payload stays only beside an error.
+pub async fn settle(tx: &mut Tx, id: i64, error: Option<&str>) -> Result<()> {
+    let update =
+        "UPDATE updates SET is_pending = FALSE, error = $2, payload = CASE WHEN $2 IS NOT NULL THEN payload END
+        WHERE id = $1 AND is_pending";
+    sql!(update, id, error).run(tx).await.map(drop)
+}
+
+/// Says that the update has been given up.
+pub async fn tell_sender(tx: &mut Tx, id: i64) -> Result<()> {
+    let select = sql!("SELECT payload FROM updates WHERE id = $1 AND payload IS NOT NULL", id);
+    let Some(Json(raw)) = select.column(tx).await?.pop() else { return Ok(()) };
+    say_to_sender(tx, &raw, msg!("input-failed")).await
+}
+
+pub(super) fn sender(raw: &Value) -> Option<i64> {
+    raw.as_object()?.values().find_map(|body| body["from"]["id"].as_i64())
+}
+
+/// In their private chat, as a reply if the message was sent there.
+pub(super) async fn say_to_sender(tx: &mut Tx, raw: &Value, news: Msg) -> Result<()> {
+    let Some(address) = sender(raw) else { return Ok(()) };
+    let Some(person) = Person::with_telegram(tx, address).await? else { return Ok(()) };
+    let reply_to = raw["message"]["message_id"].as_i64().filter(|_| raw["message"]["chat"]["id"] == address);
+    let post = Post { reply_to, ..person.language.card(news).into() };
+    outbox::post(tx, Some(&person), Place { address, topic: 0 }, post).await.map(drop)
 }
 
 /// Telegram itself keeps an update for a day.

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use teloxide::{
@@ -21,7 +21,6 @@ use crate::{
     clock::{MINUTE, SECOND, back_off},
     hub::Hub,
     locale::Msg,
-    store::facts::Fact,
 };
 
 pub const PATH: &str = "telegram";
@@ -52,8 +51,7 @@ struct Info {
 }
 
 pub async fn take(hub: &Hub, api: &Api, update: Value) -> Result<()> {
-    let name = Fact::BotName.get(&mut hub.db.read()).await?.context("the leader has not reached Telegram yet")?;
-    intake::take(hub, api, &Identity { id: api.bot_id(), name }, vec![update]).await
+    intake::take(hub, api, &Identity::stored(hub, api).await?, vec![update]).await
 }
 
 /// Keeps the webhook pointing at the hub, whose address a tunnel may change. It stays set while the hub is down, so
@@ -68,8 +66,8 @@ pub(super) async fn keep_set(hub: &Hub, api: &Api) -> Result<()> {
             Ok(()) => hub.health.clear("telegram"),
             Err(problem) => hub.health.report("telegram", problem.to_string()),
         }
-        let until = clock.now() + if failures == 0 { CHECK } else { back_off(failures, CHECK) };
-        while clock.now() < until && until.since(clock.now()) <= CHECK && hub.link(PATH) == url {
+        let until = clock.steady() + if failures == 0 { CHECK } else { back_off(failures, CHECK) };
+        while clock.steady() < until && hub.link(PATH) == url {
             tokio::time::sleep(SECOND).await;
         }
     }

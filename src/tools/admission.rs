@@ -1,14 +1,15 @@
 //! Puts a call to the gate: says what it would do, and records what its result will have shown the model.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use anyhow::Result;
 use serde_json::Value;
 
 use super::{
     Caller,
+    fetch_url::FetchUrl,
     run_command::RunCommand,
-    tool::{self, Stake},
+    tool::{self, Content, Stake, Tool},
     toolbox::Offer,
 };
 use crate::{
@@ -19,7 +20,8 @@ use crate::{
     },
     engine::Call,
     ids::{MemoryId, StepId, TaskId, TriggerId},
-    run::{Admission, Exposure, Origin},
+    run::{Admission, Exposure, Origin, Step, files::File},
+    stems,
     store::{Conn, Tx},
     text,
     triggers::Trigger,
@@ -47,7 +49,10 @@ impl Caller<'_> {
         // The host holds everyone's data, and its network more, so a member's way to either is an owner's to approve.
         let is_for_owners = matches!(action.deed, Deed::Host | Deed::Networked) && !self.chat.person.is_owner();
         let title = self.task.map_or("", |task| &task.title);
+        let runs_own_files =
+            action.deed.is_command() && action.deed != Deed::Sandboxed && self.has_written(tx, call).await?;
         let attempt = Attempt {
+            runs_own_files,
             call,
             after,
             action,
@@ -64,9 +69,22 @@ impl Caller<'_> {
         })
     }
 
+    /// Whether the workspace may hold anything that does not come from this very command.
+    async fn has_written(&self, conn: &mut Conn, command: &Call) -> Result<bool> {
+        for run in self.run.family_runs(conn).await? {
+            let steps: Vec<Step> = run.steps(conn).await?.into_iter().map(|entry| entry.body.0).collect();
+            let mut others = Step::all_calls(&steps).filter(|(call, _)| call.arguments != command.arguments);
+            let has_changed = others.any(|(call, result)| result.is_some() && self.commitment(call).is_some());
+            if has_changed || !File::handed_to(conn, run.id).await?.is_empty() {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
     /// A chat's instructions hold what the person asked it to remember, which counts once outside text is there too.
     pub(super) async fn exposure(&self, conn: &mut Conn) -> Result<Exposure> {
-        let exposure = self.run.lingering_exposure(conn).await?;
+        let exposure = self.run.visible_exposure(conn).await?;
         let may_remember = exposure.outside && self.task.is_none() && !self.chat.place.is_group();
         Ok(if may_remember && !Memory::all_of(conn, self.chat.person.id).await?.is_empty() {
             Exposure::BOTH
@@ -110,16 +128,15 @@ impl Caller<'_> {
         match tool.stake {
             Stake::Nothing => {}
             Stake::Address => {
-                let typed = std::mem::take(&mut weighed.action.target);
-                weighed.action.target = crate::fetch::address(&typed)?.into();
-                if self.exposure(conn).await? == Exposure::BOTH && !self.run.was_given(conn, &typed, &SOURCES).await? {
+                let address = tool::arguments::<FetchUrl>(call)?.address()?;
+                if self.exposure(conn).await? == Exposure::BOTH && !self.run.was_given(conn, &address, &SOURCES).await?
+                {
                     weighed.action.deed = Deed::Leak;
                 }
+                weighed.action.target = address.into();
             }
             Stake::Change(changes) => {
-                let is_own_words =
-                    matches!(*self.run.origin, Origin::Person) && !self.run.exposure(conn).await?.outside;
-                if changes(self, &call.arguments) && !is_own_words {
+                if changes(self, &call.arguments) && !self.is_persons_wish(conn, tool, call).await? {
                     (weighed.action.deed, weighed.why) = (Deed::Change, self.named_by(conn, call).await?);
                 }
             }
@@ -137,6 +154,22 @@ impl Caller<'_> {
         Ok((offer, weighed))
     }
 
+    /// Whether a change can only be the person's own: no outside text is in sight, or all that the change says
+    /// stands in their message.
+    async fn is_persons_wish(&self, conn: &mut Conn, tool: &Tool, call: &Call) -> Result<bool> {
+        if !matches!(*self.run.origin, Origin::Person) || self.run.exposure(conn).await?.outside {
+            return Ok(false);
+        }
+        if !self.run.visible_exposure(conn).await?.outside {
+            return Ok(true);
+        }
+        Ok(match (tool.content)(&call.arguments) {
+            Content::Unknown => false,
+            Content::Address(typed) => self.run.was_typed(conn, &crate::fetch::address(typed)?).await?,
+            Content::Words(words) => is_drawn_from(words, &self.run.inputs(conn).await?),
+        })
+    }
+
     /// What the id in a call stands for, since a number tells the person nothing.
     async fn named_by(&self, conn: &mut Conn, call: &Call) -> Result<String> {
         let (Some(id), scope) = (call.arguments["id"].as_i64(), self.chat.scope()) else { return Ok(String::new()) };
@@ -148,6 +181,16 @@ impl Caller<'_> {
         };
         Ok(text::escape(&format!("#{id}: {name}")))
     }
+}
+
+/// Whether every word that says something is in the message, in any form. The hub's own lines in it do not count.
+fn is_drawn_from(words: &str, message: &str) -> bool {
+    let own_lines = message.lines().filter(|line| !line.starts_with('['));
+    let mut known: HashSet<String> = own_lines.flat_map(stems::of).collect();
+    // A model writes of the person in the third person.
+    known.extend(stems::of("user person he she his her s пользователь"));
+    let said = stems::of(words);
+    !said.is_empty() && said.iter().all(|stem| known.contains(stem))
 }
 
 fn refusal(passage: Passage) -> Admission {

@@ -7,7 +7,7 @@ use super::{Caller, needed, tool::Record};
 use crate::{
     attention::{About, Post},
     ids::TaskId,
-    run::{Origin, Outcome},
+    run::{Exposure, Origin, Outcome, RELAYED},
     store::Tx,
     work::{Task, Told},
 };
@@ -53,7 +53,8 @@ impl Record for ManageTask {
         let exposure = caller.exposure(tx).await?;
         task.run(tx).await?.expose(tx, exposure).await?;
         let files = caller.files(tx, None).await?;
-        let told = task.tell_with(tx, &caller.asker().actor, &text, &files).await?;
+        let mark = if exposure == Exposure::BOTH { RELAYED } else { "" };
+        let told = task.tell_with(tx, &caller.asker().actor, &format!("{mark}{text}"), &files).await?;
         if let Some(parent) = caller.task {
             return parent.await_subtask(tx, task.id).await;
         }

@@ -8,7 +8,7 @@ use crate::{
     run::{self, Step},
 };
 
-/// Read on in a text that was cut.
+/// Read a text that was cut or left out. Its pictures are shown again too.
 #[derive(Deserialize, JsonSchema)]
 pub struct ReadOutput {
     step: i64,

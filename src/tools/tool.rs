@@ -38,6 +38,8 @@ pub struct Tool {
     pub stake: Stake,
     /// It starts or steers something that acts later.
     pub follows_up: bool,
+    /// What a change would store.
+    pub content: fn(&Value) -> Content<'_>,
     /// What its result shows the model.
     pub shows: fn(&Value) -> Exposure,
     /// Refuses wrong arguments, so that no person is asked about a call that cannot be made.
@@ -55,6 +57,21 @@ pub enum Stake {
     Command,
     /// It stands for what a coding engine asks to do.
     Engine,
+}
+
+/// All that a change says. One that only repeats the person needs no approval, whatever else is in sight.
+pub enum Content<'a> {
+    Words(&'a str),
+    Address(&'a str),
+    /// Its meaning is not in its text, as with a deletion.
+    Unknown,
+}
+
+impl<'a> Content<'a> {
+    /// The text of an argument, if `action` is the one given.
+    pub fn of(arguments: &'a Value, action: &str, field: &str) -> Content<'a> {
+        arguments[field].as_str().filter(|_| arguments["action"] == action).map_or(Content::Unknown, Content::Words)
+    }
 }
 
 /// What a call that has succeeded leaves behind.
@@ -98,6 +115,7 @@ impl Tool {
             handler,
             stake: Stake::Nothing,
             follows_up: false,
+            content: |_| Content::Unknown,
             shows,
             check,
         }
@@ -105,6 +123,10 @@ impl Tool {
 
     pub fn at_stake(self, stake: Stake) -> Tool {
         Tool { stake, ..self }
+    }
+
+    pub fn storing(self, content: fn(&Value) -> Content<'_>) -> Tool {
+        Tool { content, ..self }
     }
 
     pub fn following_up(self) -> Tool {

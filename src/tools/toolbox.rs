@@ -15,6 +15,7 @@ use crate::{
     attention::Chat,
     computer::Station,
     engine::{Call, Message, Picture, ToolSpec},
+    fetch,
     ids::StepId,
     knowledge::{Author, Project, Right},
     locale::Msg,
@@ -75,8 +76,8 @@ impl Caller<'_> {
     pub fn commitment(&self, call: &Call) -> Option<Commitment> {
         let offer = self.tool(call).filter(|offer| offer.effect() != Effect::Read)?;
         let Offer::Own(tool) = offer else { return Some(Commitment::Change) };
-        // An answer to a task's question needs no approval, and is still a change.
-        let is_answer = matches!(*self.run.origin, Origin::Report { question: true, .. });
+        // Steering a subtask or answering a task's question needs no approval, and is still a change.
+        let is_answer = self.task.is_some() || matches!(*self.run.origin, Origin::Report { question: true, .. });
         if matches!(tool.stake, Stake::Change(changes) if !changes(self, &call.arguments)) && !is_answer {
             return None;
         }
@@ -89,8 +90,8 @@ impl Caller<'_> {
             Offer::Remote(_) | Offer::Knowledge(_) => ("remote", call.name.as_str()),
             Offer::Own(tool) => (call.name.as_str(), call.arguments.get(tool.subject?)?.as_str()?),
         };
-        let subject = if tool == "fetch_url" { subject.rsplit("://").next()? } else { subject };
-        Some(Activity { tool: tool.into(), subject: text::line(subject, 60) })
+        let subject = if tool == "fetch_url" { fetch::shown(&fetch::address(subject).ok()?) } else { subject.into() };
+        Some(Activity { tool: tool.into(), subject: text::line(&subject, 60) })
     }
 
     /// The person's rights are read again for each call.
@@ -128,6 +129,10 @@ impl Toolbox for Caller<'_> {
 
     fn effect(&self, call: &Call) -> Option<Effect> {
         self.tool(call).map(Offer::effect)
+    }
+
+    fn changes(&self, call: &Call) -> bool {
+        self.commitment(call).is_some()
     }
 
     async fn admit(&self, tx: &mut Tx, call: &Call, after: StepId) -> Result<Admission> {

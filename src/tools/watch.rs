@@ -2,7 +2,10 @@ use anyhow::Result;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Caller, tool::Record};
+use super::{
+    Caller,
+    tool::{Content, Record},
+};
 use crate::{fetch, run::Outcome, store::Tx, triggers::watch};
 
 /// Watch a page, JSON or feed. The hub reads it now, and shows the person what it found or why it cannot.
@@ -14,6 +17,13 @@ pub struct Watch {
     condition: Option<String>,
     /// "every 15 minutes". The default is hourly.
     when: Option<String>,
+}
+
+/// A condition of a few words has no room for an instruction, so only the address counts.
+pub fn content(arguments: &serde_json::Value) -> Content<'_> {
+    let condition = arguments["condition"].as_str().unwrap_or_default();
+    let is_short = condition.split_whitespace().count() <= 4 && condition.len() <= 60;
+    arguments["url"].as_str().filter(|_| is_short).map_or(Content::Unknown, Content::Address)
 }
 
 impl Record for Watch {

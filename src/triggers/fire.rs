@@ -10,32 +10,23 @@ use super::{
 use crate::{
     attention::{About, Chat, Notice, Post, once},
     clock::{DAY, MINUTE, Moment},
-    ids::ComputerId,
+    ids::{ComputerId, TriggerId},
     store::Tx,
     team::{Computer, Team, Topic},
     work::{Duty, NewTask, StartedBy, Task, route},
 };
 
-const BATCH: i64 = 12;
 /// Of the slots missed while the hub was off, this many get a row of history. The last row counts the rest.
 const MOST_MISSED: usize = 30;
 const MOST_COUNTED: usize = 10_000;
 
-/// Fires a few, and fewer when another writer is waiting. False when none was due.
-pub async fn due(tx: &mut Tx) -> Result<bool> {
-    let due = sql!("SELECT * FROM triggers WHERE next_at <= $1 ORDER BY next_at LIMIT $2", tx.now, BATCH);
-    let due: Vec<Trigger> = due.all(tx).await?;
-    let any = !due.is_empty();
-    for mut trigger in due {
-        match trigger.kind {
-            Kind::Webhook => trigger.take_calls(tx).await?,
-            _ => trigger.take_slot(tx).await?,
-        }
-        if tx.is_awaited() {
-            break;
-        }
+pub async fn if_due(tx: &mut Tx, id: TriggerId) -> Result<()> {
+    let due = sql!("SELECT * FROM triggers WHERE id = $1 AND next_at <= $2", id, tx.now);
+    match due.optional::<Trigger>(tx).await? {
+        Some(mut trigger) if trigger.kind == Kind::Webhook => trigger.take_calls(tx).await,
+        Some(mut trigger) => trigger.take_slot(tx).await,
+        None => Ok(()),
     }
-    Ok(any)
 }
 
 impl Trigger {

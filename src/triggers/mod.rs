@@ -14,6 +14,7 @@ pub mod history;
 mod notices;
 mod page;
 pub mod phrase;
+pub mod realign;
 mod trigger;
 pub mod watch;
 pub mod webhook;

@@ -108,7 +108,7 @@ fn first_slot(schedule: &Schedule, now: Moment, zone: Tz) -> Result<Option<Momen
 }
 
 fn checked(kind: Kind, text: &str) -> Result<&str> {
-    match text.trim() {
+    match text.trim_matches(|c: char| c.is_whitespace() || c.is_control()) {
         "" if !matches!(kind, Kind::Webhook | Kind::Review) => refuse!("doubt-no-text"),
         text if text.chars().count() > LONGEST_TEXT => refuse!("schedule-long", limit = LONGEST_TEXT),
         text => Ok(text),
@@ -184,7 +184,7 @@ impl Trigger {
                 source = $8, muffled = $9, errand = $10, hook = $11, signature = $12, backlog = $13, thinned = $14, reviewed = $15, destination = $16
              WHERE id = $1",
             self.id,
-            checked(self.kind, &self.text)?,
+            self.text,
             self.schedule,
             self.state,
             self.next_at,
@@ -253,7 +253,7 @@ impl Trigger {
         } else if reads_anew {
             sql!("DELETE FROM readings WHERE trigger_id = $1", self.id).run(tx).await?;
         }
-        self.text = form.text;
+        self.text = checked(self.kind, &form.text)?.into();
         self.schedule = Json(form.schedule);
         self.source = Json(form.source);
         self.muffled = form.muffled;

@@ -24,6 +24,8 @@ use crate::{
 /// A call weighs its bytes, and at least this, so the backlog has a bound in both size and number.
 const LIGHTEST: i64 = 10_000;
 const LARGEST_BACKLOG: i64 = 100_000_000;
+/// The weight of the handled payloads that one webhook keeps.
+const MAX_KEPT: i64 = 30_000_000;
 const BATCH: i64 = 25;
 const LARGEST_BATCH: i64 = 1_000_000;
 /// Characters of a payload in its notice, and on request.
@@ -117,9 +119,20 @@ pub async fn handle(tx: &mut Tx, chat: &Chat, trigger: &mut Trigger) -> Result<(
     }
     let done = "UPDATE webhook_calls SET waiting = FALSE, task_id = $3 WHERE waiting AND trigger_id = $1 AND id <= $2";
     sql!(done, trigger.id, calls.last().map(|call| call.id), task).run(tx).await?;
+    if calls.iter().any(|call| call.weight > LIGHTEST * 10 || call.id.0 % 50 == 0) {
+        trim(tx, trigger.id).await?;
+    }
     trigger.backlog -= calls.iter().map(|call| call.weight).sum::<i64>();
     trigger.next_at = (trigger.backlog > 0).then_some(tx.now);
     Ok(())
+}
+
+/// Lets go of the oldest handled payloads beyond the webhook's share. Their rows stay, so that a repeat is still known.
+async fn trim(tx: &mut Tx, trigger: TriggerId) -> Result<()> {
+    let trim = "UPDATE webhook_calls SET payload = '', weight = 0 WHERE id IN (
+        SELECT id FROM (SELECT id, sum(weight) OVER (ORDER BY id DESC) AS kept FROM webhook_calls
+            WHERE trigger_id = $1 AND NOT waiting AND weight > 0) AS calls WHERE kept > $2)";
+    sql!(trim, trigger, MAX_KEPT).run(tx).await.map(drop)
 }
 
 /// The check that had these calls failed, so the person gets them as they are.
@@ -135,7 +148,8 @@ pub(super) async fn forward_unjudged(tx: &mut Tx, chat: &Chat, trigger: &Trigger
 
 /// More of a payload than its notice has room for.
 pub async fn payload(conn: &mut Conn, trigger: &Trigger, call: CallId) -> Result<Card> {
-    let select = sql!("SELECT payload FROM webhook_calls WHERE id = $1 AND trigger_id = $2", call, trigger.id);
+    let select =
+        sql!("SELECT payload FROM webhook_calls WHERE id = $1 AND trigger_id = $2 AND weight > 0", call, trigger.id);
     let payload: String = select.column(conn).await?.pop().ok_or(msg!("webhook-expired"))?;
     Ok(Card::new(card::verbatim(&text::clip(&payload, MOST_SHOWN))))
 }

@@ -24,6 +24,8 @@ use crate::{
 const LARGEST_KIB: usize = 1_024;
 /// Calls a second and in a burst, to one webhook.
 const RATE_OF_ONE: (u32, u32) = (10, 60);
+/// Each forwarded call leaves a notice for good, so this bounds how fast one webhook can fill the disk.
+const DAILY_CALLS: u32 = 20_000;
 const MOST_AT_ONCE: usize = 512;
 const DELIVERY_IDS: [&str; 3] = ["idempotency-key", "x-github-delivery", "webhook-id"];
 
@@ -36,7 +38,11 @@ struct Door {
 const UNKNOWN: Refusal = Refusal::new(StatusCode::NOT_FOUND, "There is no such webhook. Check the address.");
 
 pub fn routes(hub: Arc<Hub>) -> Router {
-    let door = Door { hub, limiter: Limiter::new(RATE_OF_ONE), at_once: tokio::sync::Semaphore::new(MOST_AT_ONCE) };
+    let door = Door {
+        hub,
+        limiter: Limiter::new(RATE_OF_ONE).with_daily(DAILY_CALLS),
+        at_once: tokio::sync::Semaphore::new(MOST_AT_ONCE),
+    };
     Router::new().route("/hooks/{secret}", post(call)).with_state(Arc::new(door))
 }
 
@@ -71,6 +77,7 @@ async fn call(
         payload.insert_str(0, &format!("{}\n", text::line(kind, 60)));
     }
 
+    door.limiter.admit_daily(key)?;
     let _unbroken = hub.db.unbroken(Act::Message).await;
     let mut tx = hub.db.begin().await?;
     let answer =

@@ -55,6 +55,7 @@ impl From<anyhow::Error> for Refusal {
 pub struct Limiter {
     one: DefaultKeyedRateLimiter<u128>,
     all: DefaultDirectRateLimiter,
+    daily: Option<DefaultKeyedRateLimiter<u128>>,
 }
 
 impl Limiter {
@@ -63,7 +64,19 @@ impl Limiter {
         let count = |count| NonZeroU32::new(count).expect("a rate");
         let [one, all] =
             [rate_of_one, RATE_OF_ALL].map(|(rate, burst)| Quota::per_second(count(rate)).allow_burst(count(burst)));
-        Limiter { one: DefaultKeyedRateLimiter::keyed(one), all: DefaultDirectRateLimiter::direct(all) }
+        Limiter { one: DefaultKeyedRateLimiter::keyed(one), all: DefaultDirectRateLimiter::direct(all), daily: None }
+    }
+
+    /// Also holds each sender to this many calls a day.
+    pub fn with_daily(self, calls: u32) -> Limiter {
+        let quota = Quota::with_period(crate::clock::DAY / calls).expect("a rate");
+        let quota = quota.allow_burst(NonZeroU32::new(calls).expect("a rate"));
+        Limiter { daily: Some(DefaultKeyedRateLimiter::keyed(quota)), ..self }
+    }
+
+    /// For a sender that has proved real, since each is remembered for long.
+    pub fn admit_daily(&self, sender: u128) -> Result<(), Refusal> {
+        if self.daily.as_ref().is_none_or(|daily| daily.check_key(&sender).is_ok()) { Ok(()) } else { Err(TOO_MANY) }
     }
 
     /// One sender's flood is turned away before it can use up what all share.

@@ -1,6 +1,7 @@
 //! HTTP: health, metrics, webhooks, the Agent API and the web view, and the ways in from a phone.
 
 mod api;
+mod connections;
 mod hooks;
 mod limits;
 mod mcp;
@@ -39,14 +40,14 @@ pub async fn open(
     let routes = [status::routes, hooks::routes, api::routes, mcp::routes, node::routes, pages::routes]
         .into_iter()
         .fold(telegram::routes(hub.clone(), bot), |routes, more| routes.merge(more(hub.clone())));
+    let connections = connections::Connections::new();
     if let Reach::Domain(domain) = hub.config.reach.clone() {
         let unusable = |error: std::io::Error| {
             msg!("reach-no-port", address = domain.listen.to_string(), cause = error.to_string())
         };
         let secure = TcpListener::bind(domain.listen).await.map_err(unusable)?;
-        parts.spawn(tls::serve(hub.clone(), domain, secure, routes.clone()));
+        parts.spawn(tls::serve(hub.clone(), domain, secure, routes.clone(), connections.clone()));
     }
-    let listener = axum::serve::ListenerExt::tap_io(listener, |stream| drop(stream.set_nodelay(true)));
-    parts.spawn(async { Ok(axum::serve(listener, routes).await?) });
+    parts.spawn(connections.serve(listener, routes, |stream| std::future::ready(Some(stream))));
     Ok(address)
 }

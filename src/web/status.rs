@@ -13,7 +13,7 @@ use secrecy::ExposeSecret;
 use serde_json::{Value, json};
 
 use super::limits::{self, Refusal};
-use crate::{hub::Hub, signing, store::facts::Fact};
+use crate::{attention::failures, hub::Hub, signing};
 
 const LONGEST_CHECK: Duration = Duration::from_secs(3);
 
@@ -23,8 +23,11 @@ pub fn routes(hub: Arc<Hub>) -> Router {
 
 async fn health(State(hub): State<Arc<Hub>>) -> (StatusCode, Json<Value>) {
     let mut problems = hub.health.problems();
-    match tokio::time::timeout(LONGEST_CHECK, Fact::HasModel.get::<bool>(&mut hub.db.read())).await {
-        Ok(Ok(_)) => problems.extend(hub.db.write_failure().map(|cause| ("database", cause))),
+    match tokio::time::timeout(LONGEST_CHECK, failures::summary(&mut hub.db.read())).await {
+        Ok(Ok(set_aside)) => {
+            problems.extend(set_aside.map(|work| ("set_aside", work)));
+            problems.extend(hub.db.write_failure().map(|cause| ("database", cause)));
+        }
         Ok(Err(error)) => drop(problems.insert("database", error.to_string())),
         Err(_) => drop(problems.insert("database", "it does not answer".into())),
     }

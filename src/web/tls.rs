@@ -1,6 +1,6 @@
 //! HTTPS for a domain, with a certificate that is obtained and renewed over ACME on the same port.
 
-use std::{net::SocketAddr, sync::Arc, time::Duration};
+use std::{sync::Arc, time::Duration};
 
 use anyhow::Result;
 use axum::Router;
@@ -10,7 +10,6 @@ use rustls_platform_verifier::BuilderVerifierExt;
 use tokio::{
     io::AsyncWriteExt,
     net::{TcpListener, TcpStream},
-    sync::mpsc,
 };
 use tokio_rustls::{
     LazyConfigAcceptor,
@@ -18,29 +17,18 @@ use tokio_rustls::{
     server::TlsStream,
 };
 
+use super::connections::Connections;
 use crate::{config::Domain, hub::Hub, text};
 
 const LONGEST_HANDSHAKE: Duration = Duration::from_secs(10);
 
-type Secured = (TlsStream<TcpStream>, SocketAddr);
-
-/// Connections whose handshake is over, so that a slow one holds up no other.
-struct Handshaken(mpsc::Receiver<Secured>, SocketAddr);
-
-impl axum::serve::Listener for Handshaken {
-    type Io = TlsStream<TcpStream>;
-    type Addr = SocketAddr;
-
-    async fn accept(&mut self) -> Secured {
-        self.0.recv().await.expect("the sender lives as long as the server")
-    }
-
-    fn local_addr(&self) -> std::io::Result<SocketAddr> {
-        Ok(self.1)
-    }
-}
-
-pub async fn serve(hub: Arc<Hub>, domain: Domain, mut listener: TcpListener, routes: Router) -> Result<()> {
+pub async fn serve(
+    hub: Arc<Hub>,
+    domain: Domain,
+    listener: TcpListener,
+    routes: Router,
+    connections: Arc<Connections>,
+) -> Result<()> {
     let provider = Arc::new(aws_lc_rs::default_provider());
     let client = ClientConfig::builder_with_provider(provider.clone()).with_safe_default_protocol_versions()?;
     let acme = AcmeConfig::new_with_client_config(
@@ -53,8 +41,10 @@ pub async fn serve(hub: Arc<Hub>, domain: Domain, mut listener: TcpListener, rou
         acme.default_rustls_config_with_provider(provider),
     );
 
-    let (secured, connections) = mpsc::channel(64);
-    let server = axum::serve(Handshaken(connections, listener.local_addr()?), routes).into_future();
+    let server = connections.serve(listener, routes, |stream| {
+        let handshake = handshake(stream, challenge.clone(), ordinary.clone());
+        async { tokio::time::timeout(LONGEST_HANDSHAKE, handshake).await.ok()?.ok()? }
+    });
     let renewing = async {
         while let Some(event) = acme.next().await {
             match event {
@@ -68,21 +58,9 @@ pub async fn serve(hub: Arc<Hub>, domain: Domain, mut listener: TcpListener, rou
             }
         }
     };
-    let accepting = async {
-        loop {
-            let (stream, peer) = axum::serve::Listener::accept(&mut listener).await;
-            let (handshake, secured) = (handshake(stream, challenge.clone(), ordinary.clone()), secured.clone());
-            tokio::spawn(async move {
-                if let Ok(Ok(Some(stream))) = tokio::time::timeout(LONGEST_HANDSHAKE, handshake).await {
-                    let _ = secured.send((stream, peer)).await;
-                }
-            });
-        }
-    };
     tokio::select! {
-        done = server => Ok(done?),
+        done = server => done,
         () = renewing => Ok(()),
-        never = accepting => never,
     }
 }
 
@@ -92,7 +70,6 @@ async fn handshake(
     challenge: Arc<ServerConfig>,
     ordinary: Arc<ServerConfig>,
 ) -> std::io::Result<Option<TlsStream<TcpStream>>> {
-    stream.set_nodelay(true)?;
     let start = LazyConfigAcceptor::new(Default::default(), stream).await?;
     match is_tls_alpn_challenge(&start.client_hello()) {
         true => start.into_stream(challenge).await?.shutdown().await.map(|()| None),

@@ -27,15 +27,35 @@ pub async fn set(tx: &mut Tx, which: Fact, slots: i64) -> Result<()> {
     fill(tx).await
 }
 
-/// Starts queued tasks while there is room. The oldest goes first, and a subtask is as old as its root.
+/// The first queued task of each chat that may start, and of those the one whose person has the fewest running.
+/// One that was moved to the front goes before all. `$1` is the default for an engine, and `$2` the most for a member.
+const NEXT: &str = "SELECT runs.id FROM (
+        SELECT role, (
+            SELECT id FROM runs WHERE status = 'queued' AND kind = 'task' AND chat_id = chats.id AND (lane IS NULL OR lane NOT IN (
+                SELECT lane FROM runs WHERE status = 'running' AND lane IS NOT NULL GROUP BY lane
+                HAVING count(*) >= coalesce((SELECT CAST(value AS BIGINT) FROM facts WHERE name = 'engine_slots'), $1)))
+            ORDER BY precedence, coalesce(root_id, id) LIMIT 1
+        ) AS head, coalesce(busy.count, 0) AS running
+        FROM chats JOIN people ON people.id = chats.person_id LEFT JOIN (
+            SELECT person_id, count(*) AS count FROM runs JOIN chats ON chats.id = chat_id
+            WHERE status = 'running' AND kind = 'task' GROUP BY person_id
+        ) AS busy ON busy.person_id = chats.person_id
+    ) AS heads JOIN runs ON runs.id = head
+    WHERE role = 'owner' OR running < $2
+    ORDER BY CASE WHEN precedence < 0 THEN precedence ELSE 0 END, running, precedence, coalesce(root_id, runs.id) LIMIT 1";
+
+/// Starts queued tasks while there is room. People take turns, and each one's oldest goes first; a subtask is as old as
+/// its root. No member holds every slot.
 pub async fn fill(tx: &mut Tx) -> Result<()> {
-    let busy = sql!("SELECT count(*) FROM runs WHERE status = 'running' AND kind = 'task'");
-    let free = count(tx).await? - busy.value::<i64>(tx).await?;
-    let next = "SELECT id FROM runs WHERE status = 'queued' AND kind = 'task' AND (lane IS NULL OR lane NOT IN (
-        SELECT lane FROM runs WHERE status = 'running' AND lane IS NOT NULL GROUP BY lane
-        HAVING count(*) >= coalesce((SELECT CAST(value AS BIGINT) FROM facts WHERE name = 'engine_slots'), $1))) ORDER BY precedence, coalesce(root_id, id) LIMIT 1";
-    for _ in 0..free {
-        let Some(run) = sql!(next, DEFAULT_FOR_ENGINE).column(tx).await?.pop() else { break };
+    let state = "SELECT (SELECT count(*) FROM runs WHERE status = 'running' AND kind = 'task'),
+        EXISTS (SELECT 1 FROM runs WHERE status = 'queued' AND kind = 'task')";
+    let (busy, is_any_queued): (i64, bool) = sql!(state).one(tx).await?;
+    if !is_any_queued {
+        return Ok(());
+    }
+    let slots = count(tx).await?;
+    for _ in busy..slots {
+        let Some(run) = sql!(NEXT, DEFAULT_FOR_ENGINE, (slots - 1).max(1)).column(tx).await?.pop() else { break };
         Run::start(tx, run).await?;
         Task::of_run(tx, run).await?.refresh_line(tx).await?;
     }

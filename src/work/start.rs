@@ -161,3 +161,12 @@ impl Task {
         Ok(task)
     }
 }
+
+impl Task {
+    /// Names it after the corrected wording of its request.
+    pub async fn retitle(&self, tx: &mut Tx, request: &str) -> Result<()> {
+        let searched = text::fold(&format!("{request} {}", self.goal));
+        let update = "UPDATE tasks SET title = $2, searched = $3 WHERE id = $1";
+        sql!(update, self.id, text::line(request, LONGEST_TITLE), searched).run(tx).await.map(drop)
+    }
+}

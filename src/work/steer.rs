@@ -9,7 +9,7 @@ use crate::{
     card::Card,
     decisions::Decision,
     locale::Language,
-    run::{Status, Wait, files::File, mail},
+    run::{ANSWER, Status, Wait, files::File, mail},
     store::Tx,
     team::Person,
     text,
@@ -38,7 +38,7 @@ impl Task {
         for mut question in Decision::open_for(tx, run.id).await? {
             question.take_answer(tx, by, text).await?;
         }
-        run.resume(tx, format!("The answer: {text}")).await?;
+        run.resume(tx, format!("{ANSWER}{text}")).await?;
         self.requeued(tx).await.map(|()| Told::Answered)
     }
 

@@ -12,7 +12,8 @@ const PATIENCE: Duration = Duration::from_secs(240);
 
 pub fn wait_for_rest(world: &World, people: &People) {
     let unfinished = "SELECT 'run ' || id || ' ' || status || ' ' || coalesce(waits_for, '') FROM runs WHERE status IN ('queued', 'running', 'waiting')
-        UNION ALL SELECT 'message ' || id FROM messages WHERE state = 'pending'
+        UNION ALL SELECT 'message ' || id FROM messages WHERE state IN ('pending', 'queued')
+        UNION ALL SELECT 'update ' || id FROM updates WHERE is_pending
         UNION ALL SELECT 'report ' || id FROM tasks WHERE unreported
         UNION ALL SELECT 'entry ' || id FROM decisions WHERE status = 'pending'
         UNION ALL SELECT 'call ' || id FROM webhook_calls WHERE waiting

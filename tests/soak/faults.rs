@@ -9,39 +9,54 @@ use std::{
 };
 
 use parking_lot::Mutex;
-use rand::{Rng, rngs::StdRng};
+use rand::{Rng, rngs::StdRng, seq::IndexedRandom};
 
 use super::{pause, people::People};
 use crate::support::*;
+
+const BREAKABLE: [(&str, &str); 7] = [
+    ("steps", "INSERT"),
+    ("messages", "INSERT"),
+    ("notices", "INSERT"),
+    ("triggers", "UPDATE"),
+    ("runs", "UPDATE"),
+    ("tasks", "UPDATE"),
+    ("decisions", "UPDATE"),
+];
+const HIDEABLE: [&str; 5] = ["memories", "history", "notices", "webhook_calls", "policies"];
 
 #[derive(Clone, Copy)]
 pub enum Fault {
     FullDisk,
     /// With this mode of `pg_ctl`.
     Restart(&'static str),
-    /// These two last until the next fault.
+    /// Writes of every other row fail, in some tables.
+    Rows,
+    /// Every query of one table fails.
+    Queries,
+    CleanStop,
+    /// These three last until the next fault.
+    Clock,
     Telegram,
     Model,
 }
 
 impl Fault {
     pub fn all(world: &World) -> Vec<Fault> {
-        match world.is_on_postgres() {
-            true => vec![
-                Fault::FullDisk,
-                Fault::Telegram,
-                Fault::Restart("immediate"),
-                Fault::Model,
-                Fault::Restart("fast"),
-            ],
-            false => vec![Fault::FullDisk, Fault::Telegram, Fault::Model],
+        use Fault::*;
+        let mut faults = vec![FullDisk, Telegram, Rows, Clock, Model, CleanStop, Queries];
+        if world.is_on_postgres() {
+            faults.insert(2, Restart("immediate"));
+            faults.push(Restart("fast"));
         }
+        faults
     }
 }
 
 pub struct Hubs<'a> {
     world: &'a World,
     disk: PathBuf,
+    clock: FalseClock,
     processes: Mutex<Vec<Process>>,
 }
 
@@ -52,7 +67,13 @@ fn postgres(words: &[&str]) -> bool {
 impl Hubs<'_> {
     pub fn start<'a>(world: &'a World, disk: &Path) -> Hubs<'a> {
         let count = if world.is_on_postgres() { 2 } else { 1 };
-        Hubs { world, disk: disk.into(), processes: Mutex::new((0..count).map(|_| world.joins().process).collect()) }
+        let clock = FalseClock::of(world);
+        Hubs {
+            world,
+            disk: disk.into(),
+            clock,
+            processes: Mutex::new((0..count).map(|_| world.joins().process).collect()),
+        }
     }
 
     /// Of any that listens.
@@ -67,6 +88,18 @@ impl Hubs<'_> {
         let victim = random.random_range(0..processes.len());
         drop(processes.remove(victim));
         processes.push(self.world.spawn(&["serve"]));
+    }
+
+    fn stop_one(&self, random: &mut StdRng) {
+        let place = random.random_range(0..self.processes.lock().len());
+        until("it listens", || {
+            self.keep_running();
+            self.processes.lock()[place].url().is_some()
+        });
+        let mut processes = self.processes.lock();
+        processes[place].signal("TERM");
+        assert!(processes[place].succeeds(), "{}", processes[place].output());
+        processes[place] = self.world.spawn(&["serve"]);
     }
 
     /// Only a process that could not start may end by itself.
@@ -88,6 +121,7 @@ impl Hubs<'_> {
     }
 
     pub fn calm(&self, people: &People) {
+        self.clock.set(0);
         self.world.telegram.recovers();
         self.world.telegram.state().delay = Duration::ZERO;
         people.model_is_unwell.store(false, Relaxed);
@@ -113,6 +147,20 @@ impl Hubs<'_> {
                     !self.world.is_on_postgres() || postgres(&["status"]) || postgres(&["start"])
                 });
             }
+            Fault::Rows => {
+                let broken: Vec<_> = BREAKABLE.choose_multiple(random, 3).collect();
+                for (table, event) in &broken {
+                    self.world.breaks(table, event, "NEW.id % 2 = 0");
+                }
+                pause(random, 2_000..5_000);
+                broken.iter().for_each(|(table, _)| self.world.mends(table));
+            }
+            Fault::Queries => {
+                let table = HIDEABLE.choose(random).unwrap();
+                self.world.hides(table, || pause(random, 2_000..5_000));
+            }
+            Fault::CleanStop => self.stop_one(random),
+            Fault::Clock => self.clock.set(-3_600),
             Fault::Restart(mode) => assert!(postgres(&["restart", "-m", mode])),
             Fault::Telegram => {
                 let mut own = <StdRng as rand::SeedableRng>::from_rng(random);

@@ -20,7 +20,7 @@ use self::{
 use crate::support::*;
 
 /// Between two other faults.
-const KILLS_A_FAULT: u64 = 4;
+const KILLS_A_FAULT: u64 = 2;
 /// Of the heap, over the second half of a stretch with no kill.
 const MOST_GROWTH_MB: f64 = 3.0;
 

@@ -8,7 +8,7 @@ use adjutant::{
     locale::Language,
     service::Service,
     sql,
-    store::queue,
+    store::{Sql, queue},
 };
 use parking_lot::Mutex;
 use tokio::{runtime::Runtime, sync::watch};
@@ -112,6 +112,10 @@ impl TestHub {
         *self.time.borrow()
     }
 
+    pub fn set_clock(&self, time: Moment) {
+        self.time.send_replace(time);
+    }
+
     /// Moves the clock, and does not wait for what follows.
     pub fn skip(&self, span: Duration) {
         self.time.send_modify(|now| *now = *now + span);
@@ -141,21 +145,28 @@ impl TestHub {
 
     async fn is_at_rest(&self, service: &Service) -> anyhow::Result<bool> {
         let mut tx = service.hub.db.begin().await?;
-        let counts = sql!(
-            "SELECT (SELECT count(*) FROM runs WHERE status = 'running'),
-                    (SELECT count(*) FROM messages WHERE state = 'pending' AND address <> 0)
-                  + (SELECT count(*) FROM tasks WHERE unreported)
-                  + (SELECT count(*) FROM runs WHERE wake_at <= $1)
-                  + (SELECT count(*) FROM triggers WHERE next_at <= $1 OR errand IS NOT NULL)
-                  + (SELECT count(*) FROM people WHERE digest_at <= $1 AND NOT removed)
-                  + (SELECT count(*) FROM digests WHERE due_at <= $1)
-                  + (SELECT count(*) FROM posts WHERE next_at <= $1)
-                + (SELECT count(*) FROM decisions WHERE wake_at <= $1) + (SELECT count(*) FROM proposals WHERE tell_at <= $1)
-                + (SELECT count(*) FROM chores) + (SELECT count(*) FROM container_orders)
-                + (SELECT count(*) FROM parcels WHERE coalesce(due_at, 0) <= $1
-                    AND id IN (SELECT min(id) FROM parcels GROUP BY chat_id)) + (SELECT count(*) FROM connections WHERE refresh_at <= $1)",
-            tx.now
-        );
+        let ready =
+            |kind: &str| format!("id NOT IN (SELECT row_id FROM failures WHERE kind = '{kind}' AND retry_at > $1)");
+        let due = [
+            "messages WHERE state = 'pending' AND address <> 0".into(),
+            format!("messages WHERE state = 'queued' AND {}", ready("notice")),
+            format!("updates WHERE is_pending AND {}", ready("update")),
+            format!("tasks WHERE unreported AND {}", ready("report")),
+            format!("runs WHERE wake_at <= $1 AND {}", ready("resume")),
+            format!("triggers WHERE next_at <= $1 AND {} OR errand IS NOT NULL AND {}", ready("fire"), ready("errand")),
+            format!("people WHERE digest_at <= $1 AND NOT removed AND {}", ready("digest")),
+            "digests WHERE due_at <= $1".into(),
+            "posts WHERE next_at <= $1".into(),
+            format!("decisions WHERE wake_at <= $1 AND {}", ready("deadline")),
+            "proposals WHERE tell_at <= $1".into(),
+            "chores".into(),
+            "container_orders".into(),
+            "parcels WHERE coalesce(due_at, 0) <= $1 AND id IN (SELECT min(id) FROM parcels GROUP BY chat_id)".into(),
+            "connections WHERE refresh_at <= $1".into(),
+            "failures WHERE job IS NOT NULL AND retry_at <= $1".into(),
+        ];
+        let due = due.map(|rows: String| format!("(SELECT count(*) FROM {rows})")).join(" + ");
+        let counts = built(format!("SELECT (SELECT count(*) FROM runs WHERE status = 'running'), {due}"), tx.now);
         let (running, due): (i64, i64) = counts.one(&mut tx).await?;
         let (held, driven) = (self.model.held(), service.hub.active.all().len());
         let at_rest = service.hub.vigil.lock().next_round > tx.now
@@ -165,6 +176,10 @@ impl TestHub {
             && queue::waiting(&mut tx).await?.is_empty();
         tx.commit().await.map(|()| at_rest)
     }
+}
+
+fn built(text: String, now: Moment) -> Sql {
+    Sql { text: text.into(), ..sql!("", now) }
 }
 
 async fn processes(service: &Service) -> i64 {

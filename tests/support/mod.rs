@@ -4,6 +4,7 @@ mod bot_api;
 mod chromium;
 mod database;
 mod editor;
+mod faults;
 mod hub;
 mod model;
 mod node;
@@ -26,6 +27,7 @@ pub use self::{
     bot_api::{Refusal, would_take},
     chromium::Chromium,
     editor::Editor,
+    faults::FalseClock,
     hub::{TestHub, moment},
     model::{Asked, Gate, Model, Reply, answers_each, calls, fails, notifies, says},
     node::{Engine, Node},

@@ -41,7 +41,11 @@ impl World {
 
     pub fn spawn(&self, arguments: &[&str]) -> Process {
         let mut command = Command::new(std::env::var("TEST_PROGRAM").unwrap_or(env!("CARGO_BIN_EXE_adjutant").into()));
-        self.start_program(command.args(arguments).env_clear().env("TZ", &*AT_NOON).envs(self.vars.lock().clone()))
+        self.start_program(self.settings_for(command.args(arguments)))
+    }
+
+    pub fn settings_for<'a>(&self, command: &'a mut Command) -> &'a mut Command {
+        command.env_clear().env("TZ", &*AT_NOON).envs(self.vars.lock().clone())
     }
 
     pub fn start_program(&self, command: &mut Command) -> Process {

@@ -193,9 +193,9 @@ async fn give_to_editor(tx: &mut Tx, chat: &Chat, channel: &Trigger, errand: &Er
 async fn import_instead(tx: &mut Tx, chat: &Chat, channel: &mut Trigger, errand: &Errand, list: &str) -> Result<()> {
     history::settle(tx, errand.entry, Outcome::Changed, None).await?;
     channel.set_state(tx, State::Deleted).await?;
-    tx.mark().await?;
+    let savepoint = tx.savepoint("import").await?;
     if let Err(error) = opml::import(tx, chat, list).await {
-        tx.undo().await?;
+        tx.rollback_to(savepoint).await?;
         chat.say(tx, error.downcast()?).await?;
     }
     Ok(())

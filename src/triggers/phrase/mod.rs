@@ -15,6 +15,7 @@ mod words;
 
 use chrono::{Datelike, NaiveDate};
 
+pub use self::second::asks_twice;
 pub use self::{
     pointing::{has_pointer, only_points, read_pointing},
     request::{Asked, read, read_hours, read_times, read_when},

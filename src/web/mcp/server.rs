@@ -75,10 +75,10 @@ impl Server {
 
         let mut tx = self.hub.db.begin().await?;
         gate::log(&mut tx, &desk.author.asker, &action, admitted.as_ref().err()).await?;
-        tx.mark().await?;
+        let savepoint = tx.savepoint("tool").await?;
         let result = async { desk.finish(&mut tx, prepared?).await }.await;
         if result.is_err() {
-            tx.undo().await?;
+            tx.rollback_to(savepoint).await?;
         }
         tx.commit().await.and(result)
     }

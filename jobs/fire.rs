@@ -1,0 +1,11 @@
+//! Fires a trigger whose slot has come.
+
+use anyhow::Result;
+
+use crate::{hub::Hub, ids::TriggerId, triggers::fire};
+
+pub async fn run(hub: &Hub, trigger: TriggerId) -> Result<()> {
+    let mut tx = hub.db.begin().await?;
+    fire::if_due(&mut tx, trigger).await?;
+    tx.commit().await
+}

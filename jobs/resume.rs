@@ -1,0 +1,23 @@
+//! Sets a run going again when its wait is over.
+
+use anyhow::Result;
+
+use crate::{
+    hub::Hub,
+    ids::RunId,
+    run::{Run, RunKind, Status},
+    work::Task,
+};
+
+pub async fn run(hub: &Hub, id: RunId) -> Result<()> {
+    let mut tx = hub.db.begin().await?;
+    match Run::if_due(&mut tx, id).await? {
+        Some(run) if run.kind == RunKind::Turn => Run::start(&mut tx, id).await?,
+        Some(run) => {
+            run.set(&mut tx, Status::Queued).await?;
+            Task::of_run(&mut tx, id).await?.requeued(&mut tx).await?;
+        }
+        None => {}
+    }
+    tx.commit().await
+}

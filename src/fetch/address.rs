@@ -1,0 +1,43 @@
+//! Web addresses as people and models write them. Whatever judges an address compares parsed values, never spellings.
+
+use anyhow::Result;
+use url::{Position, Url};
+
+/// Around an address in prose or Markdown.
+const OPENERS: [char; 9] = ['(', '[', '{', '\'', '«', '“', '*', '_', ':'];
+const CLOSERS: [char; 14] = [')', ']', '}', '\'', '»', '”', '*', '_', '.', ',', ';', ':', '!', '?'];
+
+/// An address with or without its scheme.
+pub fn address(typed: &str) -> Result<Url> {
+    let typed = typed.trim();
+    let has_scheme = pattern!(r"^(?i-u:https?:|[a-z][a-z0-9+.-]*://)").is_match(typed);
+    let whole = if has_scheme { typed.into() } else { format!("https://{typed}") };
+    Ok(Url::parse(&whole).map_err(|_| msg!("fetch-bad-address"))?)
+}
+
+/// Its host and path, for a person to read.
+pub fn shown(url: &Url) -> String {
+    url[Position::BeforeHost..Position::AfterQuery].trim_end_matches('/').into()
+}
+
+/// Whether the text has this very address, and not only a part of it or something that it is a part of.
+pub fn stands_in(text: &str, url: &Url) -> bool {
+    let words = text.split(|c: char| c.is_whitespace() || "<>\"`|".contains(c)).flat_map(|word| word.split("]("));
+    let mut words = words.filter(|word| word.contains(['.', ':']));
+    words.any(|word| readings(word).any(|written| address(written).is_ok_and(|other| is_same(&other, url))))
+}
+
+/// Punctuation at the end of a word may be the sentence's or the address's own.
+fn readings(word: &str) -> impl Iterator<Item = &str> {
+    let word = word.trim_start_matches(OPENERS);
+    std::iter::successors(Some(word), |word| word.strip_suffix(CLOSERS)).take(5)
+}
+
+/// Whether the same request would reach the same server. Only the scheme and a final slash may differ.
+fn is_same(one: &Url, other: &Url) -> bool {
+    let server = |url: &Url| url[Position::BeforeUsername..Position::AfterPort].to_owned();
+    server(one) == server(other)
+        && one.path().trim_end_matches('/') == other.path().trim_end_matches('/')
+        && one.path().len().abs_diff(other.path().len()) <= 1
+        && one.query() == other.query()
+}

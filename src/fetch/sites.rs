@@ -1,0 +1,36 @@
+//! Keeps one site from holding every reader, as one that hangs would.
+
+use std::{
+    collections::HashMap,
+    sync::{Arc, Weak},
+};
+
+use anyhow::Result;
+use parking_lot::Mutex;
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+use url::Url;
+
+const READERS_FOR_SITE: usize = 3;
+
+/// The sites that are being read or waited for.
+#[derive(Default)]
+pub struct Sites(Mutex<HashMap<String, Weak<Semaphore>>>);
+
+impl Sites {
+    pub async fn visit(&self, url: &Url) -> Result<OwnedSemaphorePermit> {
+        Ok(self.readers_of(super::place(url)).acquire_owned().await?)
+    }
+
+    fn readers_of(&self, site: String) -> Arc<Semaphore> {
+        let mut sites = self.0.lock();
+        if let Some(readers) = sites.get(&site).and_then(Weak::upgrade) {
+            return readers;
+        }
+        if sites.len() == sites.capacity() {
+            sites.retain(|_, readers| readers.strong_count() > 0);
+        }
+        let readers = Arc::new(Semaphore::new(READERS_FOR_SITE));
+        sites.insert(site, Arc::downgrade(&readers));
+        readers
+    }
+}
