@@ -9,12 +9,15 @@ use crate::{
     },
     chat::{line, turn},
     clock::HOUR,
+    decisions::Decision,
     hub::Hub,
     ids::ChatId,
+    locale::Arg,
     run::{Failure, Run, RunKind, Status, Stop},
     store::{Conn, Job, Lease, Tx},
     team::{Person, Topic},
     telegram::{self, parcels::Parcel},
+    triggers::Trigger,
     work::{Task, slots},
 };
 
@@ -32,9 +35,10 @@ pub async fn settle(hub: &Hub, job: Job, cause: &str) -> Result<()> {
     let again = (!job.is_timer()).then_some(job);
     if work_of(job).failed(&mut tx, cause, again).await? == Verdict::SetAside {
         drop_input(&mut tx, job, cause).await?;
+        let is_removed = remove_unreadable(&mut tx, job, cause).await?;
         // The same fault may well keep the person from being told.
         let savepoint = tx.savepoint("telling").await?;
-        if let Err(error) = tell(&mut tx, job).await {
+        if let Err(error) = tell(&mut tx, job, is_removed).await {
             tx.rollback_to(savepoint).await?;
             tracing::error!(?job, "a job's failure could not be told of: {error:#}");
         }
@@ -55,7 +59,27 @@ async fn drop_input(tx: &mut Tx, job: Job, cause: &str) -> Result<()> {
     work_of(job).dropped(tx, cause).await
 }
 
-async fn tell(tx: &mut Tx, job: Job) -> Result<()> {
+/// No later try would read such a row, and nobody could cancel it. False when the row is not the fault.
+async fn remove_unreadable(tx: &mut Tx, job: Job, cause: &str) -> Result<bool> {
+    let (read, removal) = match job {
+        Job::Fire(id) | Job::Errand(id) => (
+            Trigger::load(tx, id).await.map(drop),
+            "UPDATE triggers SET state = 'deleted', next_at = NULL, errand = NULL WHERE id = $1",
+        ),
+        Job::Deadline(id) => (
+            Decision::load(tx, id).await.map(drop),
+            "UPDATE decisions SET status = 'withdrawn', wake_at = NULL WHERE id = $1",
+        ),
+        _ => return Ok(false),
+    };
+    if !read.is_err_and(|error| matches!(error.downcast_ref(), Some(sqlx::Error::ColumnDecode { .. }))) {
+        return Ok(false);
+    }
+    sql!(removal, job.row()).run(tx).await?;
+    work_of(job).dropped(tx, cause).await.map(|()| true)
+}
+
+async fn tell(tx: &mut Tx, job: Job, is_removed: bool) -> Result<()> {
     match job {
         Job::Update(id) => return telegram::updates::tell_sender(tx, id).await,
         Job::Parcel(chat) => return Chat::load(tx, chat).await?.say(tx, msg!("input-failed")).await,
@@ -69,7 +93,11 @@ async fn tell(tx: &mut Tx, job: Job) -> Result<()> {
         }
     };
     let name = crate::text::line(&name, 80);
-    let news = msg!("job-set-aside", job = crate::locale::Arg::Raw(job.kind().into()), id = job.row(), name = name);
+    let kind = Arg::Raw(job.kind().into());
+    let news = match is_removed {
+        true => msg!("job-unreadable", job = kind, id = job.row(), name = name),
+        false => msg!("job-set-aside", job = kind, id = job.row(), name = name),
+    };
     let notice = Notice::new(Topic::Result, chat.language().card(news));
     Notice { is_conversation: true, ..notice }.raise(tx, &chat).await.map(drop)
 }

@@ -63,11 +63,13 @@ fn a_trigger_that_cannot_be_read_delays_no_other() {
     hub.owner().says("remind me in 1 minute to break");
     hub.owner().says("remind me in 2 minutes to rest");
     hub.write(sql!("UPDATE triggers SET schedule = '{' WHERE id = 2"));
+    has(hub.owner().asks("/schedule"), "rest");
 
     exhaust_tries(&hub);
     exhaust_tries(&hub);
 
-    assert_eq!(["⏰ rest", "keeps me from running “break”"].map(|words| hub.owner().times_seen(words)), [1, 1]);
+    assert_eq!(hub.owner().times_seen("“break” (#2) is damaged"), 1);
+    assert!(hub.owner().heard().iter().any(|shown| shown.text.starts_with("⏰ rest")));
 }
 
 #[test]
@@ -209,4 +211,18 @@ fn a_call_may_be_made_again_after_a_change() {
     hub.model.script([write("old"), read.clone(), read.clone(), write("new"), read]);
     hub.owner().says("/task go");
     assert_eq!(hub.model.last().last(), "new");
+}
+
+#[test]
+fn an_entry_that_cannot_be_read_hides_no_other() {
+    let hub = TestHub::start();
+    let (agent, browser) = (hub.agent("deployer"), hub.browser());
+    let [first, broken, last] = ["One", "Two", "Three"].map(|title| agent.wants(title));
+    hub.write(sql!("UPDATE decisions SET matter = '{' WHERE id = $1", broken));
+
+    browser.does(first, "approve", &[]);
+
+    assert_eq!(browser.queue(), [last]);
+    has(hub.owner().asks("/decisions"), "Three");
+    assert_eq!(agent.opens("/api/agent/inbox").status, 200);
 }

@@ -27,12 +27,11 @@ fn a_members_tasks_leave_a_slot_and_the_next_free_one_goes_to_whoever_has_fewest
     for number in 0..8 {
         max.says(&format!("/task slow {number}"));
     }
+    nina.says("/task quick");
 
     owner.says("/task quick");
     owner.sees("It is done.");
 
-    owner.says("/task slow");
-    nina.says("/task quick");
     assert_eq!(nina.times_seen("It is done."), 0);
     gate.open();
     nina.sees("It is done.");

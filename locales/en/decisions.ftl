@@ -226,7 +226,7 @@ cap = { $limit } { $period ->
     [day] a day for { $holder }
    *[month] a month for { $holder }
 }
-cap-near = 💸 { $spent } is spent of the cap of { $cap }. At the cap, work pauses and asks you.
+cap-near = 💸 { $spent } is spent of the cap of { $cap }. At the cap, work pauses until an owner allows more.
 cap-reached = The cap is spent: { $cap }
 cap-effect = { $spent } is spent. { $period ->
     [task] Approving allows { $more } more. Rejecting cancels the task.

@@ -342,6 +342,10 @@ job-set-aside = ⚠️ A fault on my side keeps me from { $job ->
     [proposal] telling you of proposal #{ $id }
    *[other] one piece of work ({ $job } { $id })
 }. Everything else goes on, and I try it again every five minutes. The hub’s log has the cause.
+job-unreadable = { $job ->
+    [deadline] ⚠️ Entry #{ $id } of the queue is damaged, so I have withdrawn it. Have its agent ask again.
+   *[other] ⚠️ “{ $name }” (#{ $id }) is damaged, so I have removed it. Please set it again.
+}
 failure-silent = The model gave no answer. Please try again.
 failure-too-long = The model kept running into its length limit before it had an answer. Ask for less at once.
 answer-cut = ✂️ Cut here by the model’s length limit. Ask for the rest, or for less at once.

@@ -108,7 +108,7 @@ impl Decision {
 
     /// What a run has asked that is still undecided.
     pub async fn open_for(conn: &mut Conn, run: RunId) -> Result<Vec<Decision>> {
-        let all: Vec<Decision> = sql!(select_decisions!("WHERE run_id = $1 ORDER BY id"), run).all(conn).await?;
+        let all: Vec<Decision> = sql!(select_decisions!("WHERE run_id = $1 ORDER BY id"), run).readable(conn).await?;
         Ok(all.into_iter().filter(Decision::is_open).collect())
     }
 
@@ -120,7 +120,7 @@ impl Decision {
                 OR (SELECT coalesce(runs.root_id, runs.id) FROM tasks JOIN runs ON runs.id = tasks.run_id WHERE tasks.id = task_id) = $1)
              ORDER BY id"
         );
-        let all: Vec<Decision> = sql!(select, run).all(conn).await?;
+        let all: Vec<Decision> = sql!(select, run).readable(conn).await?;
         Ok(all.into_iter().filter(Decision::is_open).collect())
     }
 

@@ -56,7 +56,7 @@ impl View {
             since,
             limit
         )
-        .all(conn)
+        .readable(conn)
         .await
     }
 
@@ -92,7 +92,7 @@ impl View {
         let mut rows =
             filtered(format!("{}{filter} ORDER BY {order} LIMIT ${limit} OFFSET ${offset}", select_decisions!("")));
         rows.params.extend(params![Page::SIZE, page.offset()]);
-        Ok((page, rows.all(conn).await?))
+        Ok((page, rows.readable(conn).await?))
     }
 }
 
@@ -133,7 +133,7 @@ impl Decision {
 /// An external agent's pending entries, oldest first.
 pub async fn active_of(conn: &mut Conn, agent: AgentId) -> Result<Vec<Decision>> {
     let all: Vec<Decision> =
-        sql!(select_decisions!("WHERE agent_id = $1 AND status = 'pending' ORDER BY id"), agent).all(conn).await?;
+        sql!(select_decisions!("WHERE agent_id = $1 AND status = 'pending' ORDER BY id"), agent).readable(conn).await?;
     Ok(all.into_iter().filter(Decision::is_external).collect())
 }
 

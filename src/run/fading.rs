@@ -10,6 +10,7 @@ use super::{Entry, Step};
 use crate::{
     engine::{Call, Flaw, Reply},
     ids::{RunId, StepId},
+    rich::Rich,
     store::Json,
 };
 
@@ -75,7 +76,8 @@ pub(super) fn faded(entry: &Entry, stand_in: Option<String>) -> Entry {
             let was_shown = reply.calls.is_empty() && matches!(reply.flaw, None | Some(Flaw::Cut));
             let bare = |call: &Call| Call { arguments: json!({}), ..call.clone() };
             Step::Reply(Reply {
-                text: if was_shown { reply.text.clone() } else { String::new() },
+                // Markdown can hold text that nobody is shown.
+                text: if was_shown { Rich::from_markdown(&reply.text).text } else { String::new() },
                 calls: reply.calls.iter().map(bare).collect(),
                 echo: None,
                 flaw: reply.flaw,

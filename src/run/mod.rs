@@ -18,6 +18,7 @@ pub mod forget;
 pub mod mail;
 pub mod pictures;
 mod replies;
+mod retold;
 mod retry;
 mod role;
 mod step;

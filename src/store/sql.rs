@@ -145,6 +145,16 @@ impl Sql {
         Ok(rows?)
     }
 
+    /// For a list, in which one row that cannot be read must not hide the others.
+    pub async fn readable<T: Row>(self, conn: &mut Conn) -> Result<Vec<T>> {
+        let rows: Vec<sqlx::Result<T>> = match self.fetch(conn).await? {
+            Rows::Sqlite(rows) => rows.iter().map(T::from_row).collect(),
+            Rows::Postgres(rows) => rows.iter().map(T::from_row).collect(),
+        };
+        let report = |error: &sqlx::Error| tracing::warn!("a row is left out of a list: {error}");
+        Ok(rows.into_iter().filter_map(|row| row.inspect_err(report).ok()).collect())
+    }
+
     pub async fn optional<T: Row>(self, conn: &mut Conn) -> Result<Option<T>> {
         Ok(self.all(conn).await?.into_iter().next())
     }

@@ -1,6 +1,6 @@
 //! Puts a call to the gate: says what it would do, and records what its result will have shown the model.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 
 use anyhow::Result;
 use serde_json::Value;
@@ -8,6 +8,7 @@ use serde_json::Value;
 use super::{
     Caller,
     fetch_url::FetchUrl,
+    own_words::OwnWords,
     run_command::RunCommand,
     tool::{self, Content, Stake, Tool},
     toolbox::Offer,
@@ -21,7 +22,6 @@ use crate::{
     engine::Call,
     ids::{MemoryId, StepId, TaskId, TriggerId},
     run::{Admission, Exposure, Origin, Step, files::File},
-    stems,
     store::{Conn, Tx},
     text,
     triggers::Trigger,
@@ -129,8 +129,9 @@ impl Caller<'_> {
             Stake::Nothing => {}
             Stake::Address => {
                 let address = tool::arguments::<FetchUrl>(call)?.address()?;
-                if self.exposure(conn).await? == Exposure::BOTH && !self.run.was_given(conn, &address, &SOURCES).await?
-                {
+                let may_carry =
+                    self.exposure(conn).await? == Exposure::BOTH || self.run.retold(conn).await?.names(&address);
+                if may_carry && !self.run.was_given(conn, &address, &SOURCES).await? {
                     weighed.action.deed = Deed::Leak;
                 }
                 weighed.action.target = address.into();
@@ -160,14 +161,23 @@ impl Caller<'_> {
         if !matches!(*self.run.origin, Origin::Person) || self.run.exposure(conn).await?.outside {
             return Ok(false);
         }
-        if !self.run.visible_exposure(conn).await?.outside {
-            return Ok(true);
-        }
-        Ok(match (tool.content)(&call.arguments) {
+        let (content, message) = ((tool.content)(&call.arguments), OwnWords::of(&self.run.inputs(conn).await?));
+        let is_asked_for = match content {
             Content::Unknown => false,
             Content::Address(typed) => self.run.was_typed(conn, &crate::fetch::address(typed)?).await?,
-            Content::Words(words) => is_drawn_from(words, &self.run.inputs(conn).await?),
-        })
+            Content::Fact(fact) => message.dictate(fact),
+            Content::Reminder(_) => message.ask_for_reminder(),
+            Content::Instruction(instruction) => message.ask_for_run(instruction),
+            Content::City(city) => message.contain(city),
+        };
+        if is_asked_for || self.run.visible_exposure(conn).await?.outside {
+            return Ok(is_asked_for);
+        }
+        // What an earlier answer has retold of a page is still the page's.
+        let (Content::Fact(words) | Content::Reminder(words) | Content::Instruction(words)) = content else {
+            return Ok(true);
+        };
+        Ok(!message.are_added_to_from(words, &self.run.retold(conn).await?.answers))
     }
 
     /// What the id in a call stands for, since a number tells the person nothing.
@@ -181,16 +191,6 @@ impl Caller<'_> {
         };
         Ok(text::escape(&format!("#{id}: {name}")))
     }
-}
-
-/// Whether every word that says something is in the message, in any form. The hub's own lines in it do not count.
-fn is_drawn_from(words: &str, message: &str) -> bool {
-    let own_lines = message.lines().filter(|line| !line.starts_with('['));
-    let mut known: HashSet<String> = own_lines.flat_map(stems::of).collect();
-    // A model writes of the person in the third person.
-    known.extend(stems::of("user person he she his her s пользователь"));
-    let said = stems::of(words);
-    !said.is_empty() && said.iter().all(|stem| known.contains(stem))
 }
 
 fn refusal(passage: Passage) -> Admission {

@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::{
     Caller, ask, channel, delegate, fetch_url, files, find_tools, finish_goal, fleet, give_up, knowledge, manage_task,
     memory, notify, permission, rank, read_output, run_command, schedule, settings, skills, status, team,
-    tool::{Content, Stake, Tool},
+    tool::{Stake, Tool},
     watch, web_search, webhook,
 };
 use crate::{run::Exposure, work::Duty};
@@ -58,7 +58,7 @@ pub(super) static TOOLS: LazyLock<Vec<Tool>> = LazyLock::new(|| {
         Tool::read::<status::Status>("status", in_chat)
             .showing(|arguments| if arguments["task"].is_null() { Exposure::NONE } else { Exposure::OUTSIDE }),
         Tool::record::<schedule::Schedule>("schedule", in_chat)
-            .storing(|arguments| Content::of(arguments, "create", "text"))
+            .storing(schedule::content)
             .following_up()
             .at_stake(Stake::Change(|_, arguments| arguments["action"] != "history"))
             .showing(|arguments| if arguments["action"] == "history" { Exposure::OUTSIDE } else { Exposure::NONE }),
@@ -71,10 +71,9 @@ pub(super) static TOOLS: LazyLock<Vec<Tool>> = LazyLock::new(|| {
         })
         .at_stake(Stake::Change(|_, arguments| !arguments["action"].is_null()))
         .showing(|arguments| if arguments["action"].is_null() { Exposure::BOTH } else { Exposure::NONE }),
-        Tool::record::<memory::Memory>("memory", in_private)
-            .storing(|arguments| Content::of(arguments, "remember", "text"))
-            .at_stake(change),
+        Tool::record::<memory::Memory>("memory", in_private).storing(memory::content).at_stake(change),
         Tool::record::<settings::Settings>("settings", in_private)
+            .storing(settings::content)
             .at_stake(Stake::Change(|_, arguments| !arguments["value"].is_null())),
     ]
 });

@@ -67,6 +67,6 @@ impl Perform for SendFile {
                 .raise(&mut tx, caller.chat)
                 .await?;
         }
-        tx.commit().await.map(|()| "Sent.".into())
+        tx.commit().await.map(|()| "It is on its way. If it cannot be delivered, the hub tells the person.".into())
     }
 }

@@ -3,7 +3,10 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 
-use super::{Caller, needed, tool::Record};
+use super::{
+    Caller, needed,
+    tool::{Content, Record},
+};
 use crate::{chat::memory, ids::MemoryId, run::Outcome, store::Tx};
 
 /// Remember a lasting fact when the person asks you to, or forget one by its number.
@@ -19,6 +22,10 @@ pub struct Memory {
 enum Action {
     Remember,
     Forget,
+}
+
+pub fn content(arguments: &serde_json::Value) -> Content<'_> {
+    arguments["text"].as_str().filter(|_| arguments["action"] == "remember").map_or(Content::Unknown, Content::Fact)
 }
 
 impl Record for Memory {

@@ -17,6 +17,7 @@ mod manage_task;
 mod memory;
 mod notify;
 mod outfit;
+mod own_words;
 mod permission;
 mod rank;
 mod read_output;

@@ -2,7 +2,10 @@ use anyhow::Result;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Caller, needed, tool::Record};
+use super::{
+    Caller, needed,
+    tool::{Content, Record},
+};
 use crate::{
     ids::TriggerId,
     run::Outcome,
@@ -47,6 +50,14 @@ enum Action {
 enum Kind {
     Reminder,
     Run,
+}
+
+pub fn content(arguments: &serde_json::Value) -> Content<'_> {
+    let text = arguments["text"].as_str().filter(|_| arguments["action"] == "create");
+    text.map_or(
+        Content::Unknown,
+        if arguments["kind"] == "reminder" { Content::Reminder } else { Content::Instruction },
+    )
 }
 
 impl Record for Schedule {

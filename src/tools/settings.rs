@@ -2,7 +2,10 @@ use anyhow::Result;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Caller, tool::Record};
+use super::{
+    Caller,
+    tool::{Content, Record},
+};
 use crate::{preferences::Name, run::Outcome, store::Tx};
 
 /// Change a setting: timezone (IANA name), language (en, ru), quiet ("22:00-07:00" or off), digest ("09:00, 19:00"),
@@ -11,6 +14,11 @@ use crate::{preferences::Name, run::Outcome, store::Tx};
 pub struct Settings {
     name: Name,
     value: Option<String>,
+}
+
+pub fn content(arguments: &serde_json::Value) -> Content<'_> {
+    let zone = arguments["value"].as_str().filter(|_| arguments["name"] == "timezone");
+    zone.and_then(|zone| zone.rsplit('/').next()).map_or(Content::Unknown, Content::City)
 }
 
 impl Record for Settings {

@@ -61,17 +61,15 @@ pub enum Stake {
 
 /// All that a change says. One that only repeats the person needs no approval, whatever else is in sight.
 pub enum Content<'a> {
-    Words(&'a str),
+    Fact(&'a str),
+    Reminder(&'a str),
+    /// What a scheduled run is to do.
+    Instruction(&'a str),
+    /// The city of a time zone.
+    City(&'a str),
     Address(&'a str),
     /// Its meaning is not in its text, as with a deletion.
     Unknown,
-}
-
-impl<'a> Content<'a> {
-    /// The text of an argument, if `action` is the one given.
-    pub fn of(arguments: &'a Value, action: &str, field: &str) -> Content<'a> {
-        arguments[field].as_str().filter(|_| arguments["action"] == action).map_or(Content::Unknown, Content::Words)
-    }
 }
 
 /// What a call that has succeeded leaves behind.

@@ -149,7 +149,7 @@ impl Trigger {
     pub async fn find(conn: &mut Conn, scope: Scope, id: TriggerId) -> Result<Trigger> {
         let select =
             sql!(concat!("SELECT * FROM triggers WHERE ", in_scope!(), " AND id = $3"), scope.person, scope.chat, id);
-        Ok(select.optional(conn).await?.ok_or(msg!("schedule-unknown"))?)
+        Ok(select.readable(conn).await?.pop().ok_or(msg!("schedule-unknown"))?)
     }
 
     /// Soonest first, and then those with no next slot. An owner's list leaves out other people's day reviews.
@@ -171,7 +171,7 @@ impl Trigger {
         let reader = chat.person.id;
         let page = Page::of(page, sql!(listed!("count(*)", ""), person, place, kind, reader).value(conn).await?);
         let rows = listed!("*", "ORDER BY kind = 'review', next_at NULLS LAST, id LIMIT $5 OFFSET $6");
-        Ok((page, sql!(rows, person, place, kind, reader, Page::SIZE, page.offset()).all(conn).await?))
+        Ok((page, sql!(rows, person, place, kind, reader, Page::SIZE, page.offset()).readable(conn).await?))
     }
 
     pub async fn next_due(conn: &mut Conn) -> Result<Option<Moment>> {
@@ -269,7 +269,7 @@ impl Trigger {
         // A slot that is already due keeps its turn.
         let select =
             sql!("SELECT * FROM triggers WHERE person_id = $1 AND state = 'on' AND next_at > $2", person.id, tx.now);
-        let mut triggers: Vec<Trigger> = select.all(tx).await?;
+        let mut triggers: Vec<Trigger> = select.readable(tx).await?;
         triggers.retain(|trigger| trigger.schedule.follows_zone());
         for trigger in &mut triggers {
             trigger.next_at = first_slot(&trigger.schedule, tx.now, person.zone)?;

@@ -28,7 +28,7 @@ pub async fn set(tx: &mut Tx, which: Fact, slots: i64) -> Result<()> {
 }
 
 /// The first queued task of each chat that may start, and of those the one whose person has the fewest running.
-/// One that was moved to the front goes before all. `$1` is the default for an engine, and `$2` the most for a member.
+/// One that was moved to the front goes before all. `$1` is the default for an engine, and `$2` the most for all members.
 const NEXT: &str = "SELECT runs.id FROM (
         SELECT role, (
             SELECT id FROM runs WHERE status = 'queued' AND kind = 'task' AND chat_id = chats.id AND (lane IS NULL OR lane NOT IN (
@@ -41,11 +41,13 @@ const NEXT: &str = "SELECT runs.id FROM (
             WHERE status = 'running' AND kind = 'task' GROUP BY person_id
         ) AS busy ON busy.person_id = chats.person_id
     ) AS heads JOIN runs ON runs.id = head
-    WHERE role = 'owner' OR running < $2
+    WHERE role = 'owner' OR $2 > (
+        SELECT count(*) FROM runs JOIN chats ON chats.id = chat_id JOIN people ON people.id = chats.person_id
+        WHERE status = 'running' AND kind = 'task' AND role <> 'owner')
     ORDER BY CASE WHEN precedence < 0 THEN precedence ELSE 0 END, running, precedence, coalesce(root_id, runs.id) LIMIT 1";
 
 /// Starts queued tasks while there is room. People take turns, and each one's oldest goes first; a subtask is as old as
-/// its root. No member holds every slot.
+/// its root. Members leave one slot to the owners.
 pub async fn fill(tx: &mut Tx) -> Result<()> {
     let state = "SELECT (SELECT count(*) FROM runs WHERE status = 'running' AND kind = 'task'),
         EXISTS (SELECT 1 FROM runs WHERE status = 'queued' AND kind = 'task')";

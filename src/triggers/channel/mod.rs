@@ -59,8 +59,11 @@ impl Request {
             chat.id,
             chat.person.id
         );
-        let same =
-            own.all::<Trigger>(tx).await?.into_iter().find(|channel| text::fold(&channel.text) == text::fold(&topic));
+        let same = own
+            .readable::<Trigger>(tx)
+            .await?
+            .into_iter()
+            .find(|channel| text::fold(&channel.text) == text::fold(&topic));
         let mut form = same.as_ref().map_or(Form::new(&topic, before_digests(tx.now, &chat.person)), Trigger::form);
         let mut sources = if let Source::Feeds(sources) = form.source { sources } else { Vec::new() };
         for source in self.sources {

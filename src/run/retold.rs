@@ -1,0 +1,53 @@
+//! What stays in a chat of the turns that had outside text in sight. It has been shown to the person, so it does not
+//! count against everything. It counts against the sites that it names, and against changes that copy it.
+
+use anyhow::Result;
+use url::Url;
+
+use super::{Run, RunKind, Step};
+use crate::store::{Conn, Json};
+
+/// More than a prompt holds before it is summarised.
+const STEPS: i64 = 400;
+
+#[derive(Default)]
+pub struct Retold {
+    pub answers: String,
+    messages: String,
+}
+
+impl Retold {
+    pub fn names(&self, address: &Url) -> bool {
+        let Some(host) = address.host_str() else { return false };
+        // A subdomain is its parent's to read.
+        let parent = address.domain().and_then(|domain| domain.rmatch_indices('.').nth(1));
+        let site = parent.map_or(host, |(dot, _)| &host[dot + 1..]);
+        [&self.answers, &self.messages].iter().any(|text| text.to_lowercase().contains(site))
+    }
+}
+
+impl Run {
+    pub async fn retold(&self, conn: &mut Conn) -> Result<Retold> {
+        let mut retold = Retold::default();
+        if self.kind == RunKind::Task {
+            return Ok(retold);
+        }
+        let select = "SELECT run_id, read_outside, body FROM steps JOIN runs ON runs.id = run_id
+            WHERE steps.thread_id = $1 AND run_id < $2 AND steps.kind IN ('input', 'reply')
+            ORDER BY run_id DESC, steps.id DESC LIMIT $3";
+        let steps: Vec<(i64, bool, Json<Step>)> = sql!(select, self.thread_id, self.id, STEPS).all(conn).await?;
+        let mut follows_outside = false;
+        for turn in steps.chunk_by(|one, other| one.0 == other.0).rev() {
+            let has_read = turn[0].1;
+            for (_, _, step) in turn {
+                match &**step {
+                    Step::Reply(reply) if has_read || follows_outside => retold.answers += &format!("{}\n", reply.text),
+                    Step::Input(text) if has_read => retold.messages += &format!("{text}\n"),
+                    _ => {}
+                }
+            }
+            follows_outside = has_read;
+        }
+        Ok(retold)
+    }
+}
