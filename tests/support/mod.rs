@@ -16,7 +16,10 @@ mod web;
 mod world;
 
 use std::{
-    sync::LazyLock,
+    sync::{
+        LazyLock,
+        atomic::{AtomicU16, Ordering::Relaxed},
+    },
     time::{Duration, Instant},
 };
 
@@ -52,9 +55,13 @@ pub fn serve(router: axum::Router) -> String {
     url
 }
 
-/// A port of loopback on which nothing listens.
+/// A port of loopback on which nothing listens. It lies below those that the system hands out, so no other test's
+/// server can come to take it.
 pub fn free_address() -> String {
-    std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().to_string()
+    static NEXT: LazyLock<AtomicU16> = LazyLock::new(|| AtomicU16::new(rand::random_range(12_000..30_000)));
+    let mut ports = std::iter::repeat_with(|| NEXT.fetch_add(1, Relaxed));
+    let free = ports.find_map(|port| std::net::TcpListener::bind(("127.0.0.1", port)).ok());
+    free.unwrap().local_addr().unwrap().to_string()
 }
 
 static CLIENT: LazyLock<reqwest::Client> = LazyLock::new(|| reqwest::Client::builder().no_proxy().build().unwrap());
