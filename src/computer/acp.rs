@@ -82,11 +82,12 @@ pub(super) async fn converse(worker: &Worker, job: &Arc<Job>, prompt: Prompt, fo
     let child = &mut partner.child;
     let ((input, output), errors) =
         child.stdin.take().zip(child.stdout.take()).zip(child.stderr.take()).expect("the pipes were asked for");
-    let updates = Updates::new(folder.clone(), adapter).into();
+    let mut updates = Updates::new(folder.clone(), adapter);
+    updates.is_subscribed = adapter.has_subscription(engine);
     let talk = Arc::new(Talk {
         job: job.clone(),
         config: engine.clone(),
-        updates,
+        updates: updates.into(),
         is_prompted: false.into(),
         heard_at: None.into(),
         has_refused: false.into(),

@@ -59,6 +59,15 @@ impl Adapter {
         (self == Adapter::Codex && has_key).then_some(CODEX_KEY_METHOD)
     }
 
+    /// Whether its `env` signs it in with a subscription. It says so itself too, but that can come after its first cost.
+    pub fn has_subscription(self, engine: &EngineConfig) -> bool {
+        let has = |name: &str| engine.env.contains_key(name);
+        self == Adapter::Claude
+            && has("CLAUDE_CODE_OAUTH_TOKEN")
+            && !has("ANTHROPIC_API_KEY")
+            && !has("ANTHROPIC_AUTH_TOKEN")
+    }
+
     /// The variables that it is started with. Those of the engine's own `env` win.
     pub fn environment(self, engine: &EngineConfig) -> BTreeMap<String, String> {
         let mut variables = BTreeMap::new();
