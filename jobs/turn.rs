@@ -86,8 +86,7 @@ impl Role for Turn<'_> {
     }
 
     fn is_asked_twice(&self, inputs: &str) -> bool {
-        let own_words: Vec<&str> = inputs.lines().filter(|line| !line.starts_with('[')).collect();
-        phrase::asks_twice(crate::text::head(&own_words.join("\n"), 4_096))
+        phrase::asks_twice(crate::text::head(inputs, 4_096))
     }
 
     async fn keeps_word(&self, tx: &mut Tx, answer: &str, calls: &[&Call]) -> Result<bool> {

@@ -50,11 +50,12 @@ impl Run {
         Ok(Exposure { outside, private: own.private || outside })
     }
 
-    /// The words of its messages.
+    /// The words of its messages, without the lines that the hub has added.
     pub async fn inputs(&self, conn: &mut Conn) -> Result<String> {
         let steps = self.steps(conn).await?.into_iter();
         let inputs = steps.filter_map(|entry| if let Step::Input(text) = entry.body.0 { Some(text) } else { None });
-        Ok(inputs.collect::<Vec<_>>().join("\n"))
+        let text = inputs.collect::<Vec<_>>().join("\n");
+        Ok(text.lines().filter(|line| !line.starts_with('[')).collect::<Vec<_>>().join("\n"))
     }
 
     /// Whether the person has written this address in a message with no outside text in it.

@@ -74,8 +74,8 @@ impl Driver<'_> {
 
     /// A turn that fails while it goes on with a cut answer still gives what it has.
     pub(super) async fn failed(&self, tx: &mut Tx, failure: Failure) -> Result<Stop> {
-        let so_far = self.cuts(tx).await?.text;
-        if self.run.kind == RunKind::Task || so_far.is_empty() {
+        let so_far = if self.run.kind == RunKind::Turn { self.cuts(tx).await?.text } else { String::new() };
+        if so_far.is_empty() {
             return Ok(Stop::Failed(failure));
         }
         let reason = failure.explain().markdown(self.brief.language);

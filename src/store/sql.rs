@@ -137,20 +137,21 @@ impl Sql {
         conn.watch(rows)
     }
 
-    pub async fn all<T: Row>(self, conn: &mut Conn) -> Result<Vec<T>> {
-        let rows: sqlx::Result<Vec<T>> = match self.fetch(conn).await? {
+    async fn decode<T: Row>(self, conn: &mut Conn) -> Result<Vec<sqlx::Result<T>>> {
+        Ok(match self.fetch(conn).await? {
             Rows::Sqlite(rows) => rows.iter().map(T::from_row).collect(),
             Rows::Postgres(rows) => rows.iter().map(T::from_row).collect(),
-        };
-        Ok(rows?)
+        })
+    }
+
+    pub async fn all<T: Row>(self, conn: &mut Conn) -> Result<Vec<T>> {
+        let rows = self.decode(conn).await?;
+        Ok(rows.into_iter().collect::<sqlx::Result<_>>()?)
     }
 
     /// For a list, in which one row that cannot be read must not hide the others.
     pub async fn readable<T: Row>(self, conn: &mut Conn) -> Result<Vec<T>> {
-        let rows: Vec<sqlx::Result<T>> = match self.fetch(conn).await? {
-            Rows::Sqlite(rows) => rows.iter().map(T::from_row).collect(),
-            Rows::Postgres(rows) => rows.iter().map(T::from_row).collect(),
-        };
+        let rows = self.decode(conn).await?;
         let report = |error: &sqlx::Error| tracing::warn!("a row is left out of a list: {error}");
         Ok(rows.into_iter().filter_map(|row| row.inspect_err(report).ok()).collect())
     }

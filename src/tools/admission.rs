@@ -155,8 +155,8 @@ impl Caller<'_> {
         Ok((offer, weighed))
     }
 
-    /// Whether a change can only be the person's own: no outside text is in sight, or all that the change says
-    /// stands in their message.
+    /// Whether a change can only be the person's own: their message asks for it, or no outside text is in sight
+    /// and it copies none that was retold.
     async fn is_persons_wish(&self, conn: &mut Conn, tool: &Tool, call: &Call) -> Result<bool> {
         if !matches!(*self.run.origin, Origin::Person) || self.run.exposure(conn).await?.outside {
             return Ok(false);

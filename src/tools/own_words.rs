@@ -11,7 +11,7 @@ const SCHEDULING: &str = "every|each|daily|hourly|weekly|schedule|tomorrow|ка�
 /// A model writes of the person in the third person.
 const THIRD_PERSON: &str = "user person he she his her s пользователь";
 
-/// A person's message, without the hub's lines in it.
+/// What a person has written in a turn.
 pub struct OwnWords {
     words: String,
     stems: HashSet<String>,
@@ -19,8 +19,7 @@ pub struct OwnWords {
 
 impl OwnWords {
     pub fn of(message: &str) -> OwnWords {
-        let own_lines: Vec<&str> = message.lines().filter(|line| !line.starts_with('[')).collect();
-        let words = text::words(&own_lines.join("\n"));
+        let words = text::words(message);
         let stems = stems::of(&words).into_iter().chain(stems::of(THIRD_PERSON)).collect();
         OwnWords { words, stems }
     }
