@@ -93,7 +93,7 @@ impl Skill {
             .strip_prefix("---")
             .and_then(|rest| rest.split_once("\n---"))
             .ok_or(msg!("skill-no-front"))?;
-        let front: Front = serde_yaml_ng::from_str(front).map_err(|error| unreadable(error.to_string()))?;
+        let front: Front = yaml_serde::from_str(front).map_err(|error| unreadable(error.to_string()))?;
         Ok(Skill {
             folder: Some(folder),
             ..Skill::new(front.name.as_deref().unwrap_or(folder_name), &front.description, body)?

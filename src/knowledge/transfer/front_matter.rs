@@ -3,7 +3,7 @@
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
-use serde_yaml_ng::{Mapping, Value as Yaml};
+use yaml_serde::{Mapping, Value as Yaml};
 
 use crate::{
     ids::ItemId,
@@ -62,7 +62,7 @@ impl Front {
             return (Front::default(), text);
         };
         let yaml = found.get(1).map_or("", |yaml| yaml.as_str());
-        let Ok(mut fields) = serde_yaml_ng::from_str::<Option<Mapping>>(yaml).map(Option::unwrap_or_default) else {
+        let Ok(mut fields) = yaml_serde::from_str::<Option<Mapping>>(yaml).map(Option::unwrap_or_default) else {
             return (Front { is_broken: true, ..Front::default() }, text);
         };
         let key = |fields: &Mapping, name: &str| {
@@ -73,9 +73,8 @@ impl Front {
         let title = take("title").as_ref().and_then(scalar);
         let tags = list(take("tags").as_ref());
         let own = take("adjutant");
-        let extra =
-            if fields.is_empty() { String::new() } else { serde_yaml_ng::to_string(&fields).unwrap_or_default() };
-        let own = own.and_then(|own| serde_yaml_ng::from_value(own).ok());
+        let extra = if fields.is_empty() { String::new() } else { yaml_serde::to_string(&fields).unwrap_or_default() };
+        let own = own.and_then(|own| yaml_serde::from_value(own).ok());
         (
             Front {
                 title: title.filter(|title| !title.trim().is_empty()),
@@ -93,12 +92,7 @@ impl Front {
         let mut fields = Mapping::new();
         fields.insert("title".into(), doc.title.clone().into());
         fields.extend((!doc.tags.is_empty()).then(|| ("tags".into(), doc.tags.clone().into())));
-        let own = Mapping::from_iter([("adjutant".into(), serde_yaml_ng::to_value(own)?)]);
-        Ok(format!(
-            "---\n{}{}{}---\n\n",
-            serde_yaml_ng::to_string(&fields)?,
-            doc.extra,
-            serde_yaml_ng::to_string(&own)?
-        ))
+        let own = Mapping::from_iter([("adjutant".into(), yaml_serde::to_value(own)?)]);
+        Ok(format!("---\n{}{}{}---\n\n", yaml_serde::to_string(&fields)?, doc.extra, yaml_serde::to_string(&own)?))
     }
 }
