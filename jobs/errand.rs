@@ -8,6 +8,7 @@ use crate::{
     briefing::review,
     hub::Hub,
     ids::TriggerId,
+    store::Priority,
     triggers::{Errand, Kind, Source, Trigger, channel, watch, webhook},
 };
 
@@ -38,7 +39,7 @@ pub async fn run(hub: &Hub, id: TriggerId) -> Result<()> {
     };
 
     let _turn = hub.errand_writer.lock().await;
-    let mut tx = hub.db.begin().await?;
+    let mut tx = hub.db.begin_as(Priority::Background).await?;
     let Some((mut trigger, errand)) = Errand::end(&mut tx, id, errand).await? else { return Ok(()) };
     let chat = Chat::load(&mut tx, trigger.chat_id).await?;
     match found {

@@ -2,10 +2,10 @@
 
 use anyhow::Result;
 
-use crate::{hub::Hub, ids::TriggerId, triggers::fire};
+use crate::{hub::Hub, ids::TriggerId, store::Priority, triggers::fire};
 
 pub async fn run(hub: &Hub, trigger: TriggerId) -> Result<()> {
-    let mut tx = hub.db.begin().await?;
+    let mut tx = hub.db.begin_as(Priority::Background).await?;
     fire::if_due(&mut tx, trigger).await?;
     tx.commit().await
 }

@@ -40,8 +40,8 @@ use crate::{
     store::{self, Job, Lease, Queue, Tx, Wake, queue},
 };
 
-/// How many jobs of a batch wait to write at once. They share commits, and keep a chat waiting behind no more than this.
-const AT_ONCE: usize = 8;
+/// How many jobs of a batch wait to write at once. They share commits, and outnumber the tasks that they start.
+const AT_ONCE: usize = 30;
 
 pub async fn work(hub: Arc<Hub>, queue: Queue) -> Result<()> {
     let db = hub.db.clone();

@@ -92,3 +92,20 @@ fn an_adapter_that_npx_fetches_is_the_latest_and_goes_through_the_hubs_proxy() {
     has(&output, "claude crashed");
     lacks(&output, "proxy-password-1");
 }
+
+#[test]
+fn an_engine_that_reads_anywhere_asks_first_where_it_cannot_be_kept_from_the_hubs_files() {
+    let world = World::default().with("ADJUTANT_SANDBOX", "no-such-program");
+    let engine = Engine::install(&world.config().home, "codex", &["ends One."]);
+    let hub = world.start();
+    let (owner, browser) = (hub.owner(), hub.browser());
+
+    owner.says("/task @codex go");
+    browser.rejects_first("not here");
+    owner.sees("could read the hub’s keys");
+    assert_eq!(engine.heard("initialize").len(), 0);
+
+    owner.says("/task @codex again");
+    browser.approves_first();
+    owner.sees("One.");
+}

@@ -245,3 +245,19 @@ fn the_third_proposal_rejected_for_one_reason_proposes_a_standing_instruction() 
     }
     has(browser.card(browser.first()).text(".sheet"), "Cite a source");
 }
+
+#[test]
+fn a_page_that_was_cut_to_fit_the_context_cannot_be_replaced_whole() {
+    let hub = TestHub::start();
+    hub.imports(&[("Long.md", "A line of the page.\n".repeat(2_000).as_str())]);
+    let id = hub.item("Long").0;
+    hub.model.script([
+        calls("get_document", json!({ "id": id.to_string() })),
+        calls("update_page", json!({ "id": id, "content": "Only what I saw." })),
+    ]);
+
+    hub.owner().says("tidy the long page");
+
+    has(hub.model.last().last(), "too long to be shown at once");
+    assert!(hub.browser().queue().is_empty());
+}

@@ -1,4 +1,8 @@
-use adjutant::{clock::Clock, config, sql, store::Db};
+use adjutant::{
+    clock::Clock,
+    config, sql,
+    store::{Db, Priority},
+};
 use futures::future::join_all;
 use rand::{Rng, SeedableRng, rngs::StdRng};
 
@@ -10,7 +14,12 @@ const STORED: [u32; 3] = [2, 4, 5];
 /// True when the write was committed, which a reader must then see.
 async fn write(db: &Db, name: String, fate: u32) -> bool {
     let insert = || sql!("INSERT INTO facts (name, value) VALUES ($1, '')", name);
-    let mut tx = if name.ends_with('7') { db.begin_urgently().await } else { db.begin().await }.unwrap();
+    let priority = match name.chars().last() {
+        Some('7') => Priority::Urgent,
+        Some('1' | '2' | '3') => Priority::Background,
+        _ => Priority::Normal,
+    };
+    let mut tx = db.begin_as(priority).await.unwrap();
     insert().run(&mut tx).await.unwrap();
     match fate {
         0 => return false,

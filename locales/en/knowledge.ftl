@@ -116,7 +116,7 @@ kb-under-itself = A page cannot stand under itself, or under a page below it. Ch
 kb-has-children = There are pages under it: { $ids }. Move or delete those first.
 kb-edited-in-review = The reviewer has edited this text. Read it again, and change it with “old” and “new”.
 kb-edited-stays = The reviewer has edited this change, so only they can drop it. Ask them to untick it.
-kb-read-first = Read #{ $id } before you replace its whole text, so that nobody’s edit is lost.
+kb-read-first = Read #{ $id } before you replace its whole text, so that nobody’s edit is lost. If it is too long to be shown at once, replace exact parts of it.
 kb-no-single-match = { $count ->
     [0] The old text does not occur in the page. Read the page, and copy it exactly.
    *[other] The old text occurs { $count } times. Give more of what is around it.

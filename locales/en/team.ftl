@@ -102,6 +102,7 @@ failure-engine = { $mishap ->
     [busy] The engine { $engine } on { $computer } has found its provider overloaded for half an hour. Press Retry later.
     [cut] The engine { $engine } on { $computer } was cut off before it finished. Press Retry to go on, or split the task.
     [wrong_mode] The engine { $engine } on { $computer } would not switch to the mode it was given, so it did nothing. Update it, or check “mode” in engines.json.
+    [unconfined] The engine { $engine } was not started on { $computer }, where it could read the hub’s keys. Install bubblewrap there, or use a node under an account of its own.
     [untrusted] The engine { $engine } was not started on { $computer }: the settings in its workspace were not approved. Start a new task, which gets a fresh workspace.
    *[refused] The engine { $engine } on { $computer } did not finish. Try other words, or another engine.
 }{ $has_detail ->

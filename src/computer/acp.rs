@@ -69,8 +69,13 @@ pub(super) async fn converse(worker: &Worker, job: &Arc<Job>, prompt: Prompt, fo
     };
     let adapter = Adapter::guess(engine);
     let settings = adapter.settings_in(engine, &folder);
-    if !settings.is_empty() && !may_load(job, &settings).await {
+    // Anything that could write to the workspace may have left these settings there.
+    if !settings.is_empty() && !is_allowed(job, "workspace_settings", settings.join("\n")).await {
         return broke(Mishap::Untrusted, "");
+    }
+    let lacks_sandbox = adapter.reads_anywhere() && worker.config.sandbox.is_some() && worker.sandbox().await.is_err();
+    if lacks_sandbox && !is_allowed(job, "read_hub_files", worker.config.home.display().to_string()).await {
+        return broke(Mishap::Unconfined, "");
     }
     if let Err(error) = adapter.hide_hub_settings(&worker.workspaces()) {
         return broke(Mishap::Refused, &error.to_string());
@@ -142,9 +147,9 @@ fn broke(mishap: Mishap, detail: &str) -> Event {
     Event::Broke { mishap, detail: text::line(detail, 300) }
 }
 
-/// Anything that could write to the workspace may have left these settings there, so a person decides.
-async fn may_load(job: &Job, settings: &[&str]) -> bool {
-    let act = Act { tool: "workspace_settings".into(), target: settings.join("\n"), is_confined: false };
+/// Puts something that starting the engine involves to the gate, as a call of this tool.
+async fn is_allowed(job: &Job, tool: &str, target: String) -> bool {
+    let act = Act { tool: tool.into(), target, is_confined: false };
     job.ask(Event::Asks(act)).await.unwrap_or(false)
 }
 

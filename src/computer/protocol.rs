@@ -174,6 +174,8 @@ text_enum! {
         WrongMode,
         /// The workspace holds settings for it, and they were not approved.
         Untrusted,
+        /// It could have read the hub's files, and that was not approved.
+        Unconfined,
     }
 }
 

@@ -22,9 +22,18 @@ pub fn shown(url: &Url) -> String {
 
 /// Whether the text has this very address, and not only a part of it or something that it is a part of.
 pub fn stands_in(text: &str, url: &Url) -> bool {
+    candidates(text).any(|word| readings(word).any(|written| address(written).is_ok_and(|other| is_same(&other, url))))
+}
+
+/// The addresses in a text, without the punctuation around them.
+pub fn addresses_in(text: &str) -> Vec<Url> {
+    candidates(text).filter_map(|word| address(readings(word).last()?).ok()).collect()
+}
+
+/// The words that may be addresses.
+fn candidates(text: &str) -> impl Iterator<Item = &str> {
     let words = text.split(|c: char| c.is_whitespace() || "<>\"`|".contains(c)).flat_map(|word| word.split("]("));
-    let mut words = words.filter(|word| word.contains(['.', ':']));
-    words.any(|word| readings(word).any(|written| address(written).is_ok_and(|other| is_same(&other, url))))
+    words.filter(|word| word.trim_end_matches(CLOSERS).contains(['.', ':']))
 }
 
 /// Punctuation at the end of a word may be the sentence's or the address's own.

@@ -17,7 +17,7 @@ use tokio::sync::OnceCell;
 use url::{Host, Url};
 
 pub use self::{
-    address::{address, shown, stands_in},
+    address::{address, addresses_in, shown, stands_in},
     sites::Sites,
 };
 use crate::{config::AllowLocal, locale::Msg};

@@ -81,7 +81,7 @@ impl Driver<'_> {
         self.role.advanced(&mut tx, Some(call)).await?;
         tx.commit().await?;
         let step = self.transcript.entries.last().map(|entry| entry.id).unwrap_or_default();
-        let work = AssertUnwindSafe(self.tools.perform(call, step)).catch_unwind();
+        let work = AssertUnwindSafe(self.tools.perform(call, step, self.result_bytes)).catch_unwind();
         let done = self.halt.run_until_cancelled(work).await.ok_or(Lost)?;
         done.unwrap_or_else(|_| Err(anyhow!("it panicked")))
             .or_else(|error| if error.is::<Away>() { Err(error) } else { Ok(failed(call, error)) })

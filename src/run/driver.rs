@@ -7,8 +7,13 @@ use anyhow::Result;
 use tokio_util::sync::CancellationToken;
 
 use super::{
-    Brief, Failure, Role, Run, RunKind, Status, Step, Stop, Toolbox, Wait, coder::Session, compact, mail,
-    pictures::Sight, retry::Trouble, transcript::Transcript, usage::Usage,
+    Brief, Failure, Role, Run, RunKind, Status, Step, Stop, Toolbox, Wait,
+    coder::Session,
+    compact, mail,
+    pictures::Sight,
+    retry::Trouble,
+    transcript::{self, Transcript},
+    usage::Usage,
 };
 use crate::{
     computer::{Away, Station},
@@ -16,7 +21,7 @@ use crate::{
     engine::{Engine, Fault, FaultKind, Profile, Reply, Request, Tokens},
     ids::ComputerId,
     ledger::{self, Account, Sums},
-    store::{Db, Json, Tx},
+    store::{Db, Json, Priority, Tx},
 };
 
 /// A step that has brought the hub down this many times running is given up.
@@ -45,6 +50,8 @@ pub(super) struct Driver<'a> {
     /// The history's size in bytes after each overflow, when the context proves smaller than was thought.
     squeezed: Option<usize>,
     pub overflows: u32,
+    /// How many bytes of a tool's result the model was last shown at a time.
+    pub result_bytes: usize,
     /// The last model call, until it is committed.
     pub usage: Option<Usage>,
     /// Its size as guessed beforehand, which counts against the caps if the provider reports none.
@@ -77,6 +84,7 @@ pub async fn drive(
         trouble,
         squeezed: None,
         overflows: 0,
+        result_bytes: transcript::LONGEST_RESULT,
         usage: None,
         estimate: Tokens::default(),
         purses: None,
@@ -135,6 +143,7 @@ impl Driver<'_> {
         let tools = self.tools.specs(compact::room(context, 0) * 2 / 5, &self.transcript.visible_calls());
         let fixed = self.brief.instructions.len() + tools.iter().map(|tool| tool.size).sum::<usize>();
         let room = compact::room(context, fixed).min(self.squeezed.unwrap_or(usize::MAX));
+        self.result_bytes = transcript::result_bytes(room);
         let fold = self.transcript.fold(room);
         let request = match &fold {
             Some(fold) => self.transcript.summary_request(fold, room)?,
@@ -242,7 +251,11 @@ impl Driver<'_> {
 
     /// `reserved` is the estimated cost of the model call that follows.
     pub async fn begin_reserving(&mut self, reserved: i64) -> Result<Tx> {
-        let mut tx = self.db.begin().await?;
+        let priority = match self.run.kind {
+            RunKind::Turn => Priority::Normal,
+            RunKind::Task => Priority::Background,
+        };
+        let mut tx = self.db.begin_as(priority).await?;
         if let Some(usage) = self.usage.take() {
             let purses = match self.purses.take().filter(|purses| purses.are_open_at(tx.now)) {
                 Some(purses) => purses,

@@ -92,27 +92,43 @@ impl Run {
             RunKind::Task => self.family_runs(conn).await?,
             RunKind::Turn => self.latest_turns(conn, TURNS).await?,
         };
-        let queued = msg!("gate-queued").to_string();
         for run in runs {
             let steps: Vec<Step> = run.steps(conn).await?.into_iter().map(|entry| entry.body.0).collect();
-            let is_told =
-                run.root_id.is_none() && matches!(*run.origin, Origin::Person | Origin::Forward | Origin::Work);
-            let inputs =
-                steps.iter().filter_map(|step| if let Step::Input(text) = step { Some(text.as_str()) } else { None });
-            let inputs = inputs.skip((run.born_exposed && run.kind == RunKind::Task).into());
-            let results = Step::all_calls(&steps).filter_map(|(call, result)| Some((call.name.as_str(), result?)));
-            let answers = results.filter_map(|(name, result)| result.strip_prefix(ANSWER).filter(|_| name == "ask"));
-            let told = inputs.chain(answers).filter(|text| is_told && !text.contains(RELAYED));
-            let was_made = |result: &str| !result.starts_with(super::calls::ERROR) && result != queued;
-            let made = Step::all_calls(&steps).filter(|(call, _)| tools.contains(&call.name.as_str()));
-            let made = made.filter_map(|(call, result)| Some((call, result.filter(|result| was_made(result))?)));
-            let read = made.flat_map(|(call, result)| [result].into_iter().chain(fetched_by(call)));
-            if told.chain(read).any(|text| stands_in(text, address)) {
+            let mut texts = run.told_by_person(&steps).into_iter().chain(read_with(tools, &steps));
+            if texts.any(|text| stands_in(text, address)) {
                 return Ok(true);
             }
         }
         Ok(false)
     }
+
+    /// Its inputs and the answers to its questions, less those that an exposed model wrote.
+    fn told_by_person<'a>(&self, steps: &'a [Step]) -> Vec<&'a str> {
+        if self.root_id.is_some() || !matches!(*self.origin, Origin::Person | Origin::Forward | Origin::Work) {
+            return Vec::new();
+        }
+        let has_exposed_goal = self.born_exposed && self.kind == RunKind::Task;
+        let inputs = steps.iter().filter_map(|step| match step {
+            Step::Input(text) => Some(text.as_str()),
+            _ => None,
+        });
+        let questions = Step::all_calls(steps).filter(|(call, _)| call.name == "ask");
+        let answers = questions.filter_map(|(_, result)| result?.strip_prefix(ANSWER));
+        inputs.skip(has_exposed_goal.into()).chain(answers).filter(|text| !text.contains(RELAYED)).collect()
+    }
+}
+
+/// What these tools have returned, and the addresses that they have fetched.
+fn read_with<'a>(tools: &[&str], steps: &'a [Step]) -> Vec<&'a str> {
+    let queued = msg!("gate-queued").to_string();
+    let mut texts = Vec::new();
+    for (call, result) in Step::all_calls(steps).filter(|(call, _)| tools.contains(&call.name.as_str())) {
+        if let Some(result) = result.filter(|result| !result.starts_with(super::calls::ERROR) && *result != queued) {
+            texts.push(result);
+            texts.extend(fetched_by(call));
+        }
+    }
+    texts
 }
 
 fn fetched_by(call: &Call) -> Option<&str> {

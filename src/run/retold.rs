@@ -5,7 +5,10 @@ use anyhow::Result;
 use url::Url;
 
 use super::{Run, RunKind, Step};
-use crate::store::{Conn, Json};
+use crate::{
+    store::{Conn, Json},
+    text,
+};
 
 /// More than a prompt holds before it is summarised.
 const STEPS: i64 = 400;
@@ -22,8 +25,15 @@ impl Retold {
         // A subdomain is its parent's to read.
         let parent = address.domain().and_then(|domain| domain.rmatch_indices('.').nth(1));
         let site = parent.map_or(host, |(dot, _)| &host[dot + 1..]);
-        [&self.answers, &self.messages].iter().any(|text| text.to_lowercase().contains(site))
+        let site = letters(site);
+        [&self.answers, &self.messages].iter().any(|text| letters(text).contains(&site))
     }
+}
+
+/// The form in which "example.com", "Example dot com" and "e-x-a-m-p-l-e[.]com" are the same.
+fn letters(text: &str) -> String {
+    let words = text::words(text);
+    words.split(' ').filter(|word| !text::is("dot|точка", word)).collect()
 }
 
 impl Run {

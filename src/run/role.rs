@@ -83,7 +83,8 @@ pub trait Toolbox: Sync {
     async fn pictures(&self, messages: &mut [Message], sight: Sight) -> Result<Vec<Picture>>;
 
     /// Runs a tool that reads or acts, with no transaction open. `step` is the last one stored.
-    async fn perform(&self, call: &Call, step: StepId) -> Result<String>;
+    /// The model will be shown the first `shown_bytes` of the result.
+    async fn perform(&self, call: &Call, step: StepId, shown_bytes: usize) -> Result<String>;
 
     async fn record(&self, tx: &mut Tx, call: &Call) -> Result<Outcome>;
 }

@@ -42,6 +42,11 @@ pub fn excerpt(text: &str, step: StepId, offset: usize, bytes: usize) -> Cow<'_,
     }
 }
 
+/// How many bytes of one result are shown, when the history as a whole has `room`.
+pub fn result_bytes(room: usize) -> usize {
+    (room / 4).clamp(400, LONGEST_RESULT)
+}
+
 impl Transcript {
     pub async fn load(conn: &mut Conn, run: &Run) -> Result<Transcript> {
         // The steps come as one row, since each row from SQLite wakes a thread. A turn that is queued
@@ -131,7 +136,7 @@ impl Transcript {
             let input_bytes = input_share(entries, room / 2);
             entries.iter().map(move |entry| match &*entry.body {
                 Step::Input(text) => excerpt(text, entry.id, 0, input_bytes),
-                Step::Result(text) => excerpt(text, entry.id, 0, (room / 4).clamp(400, LONGEST_RESULT)),
+                Step::Result(text) => excerpt(text, entry.id, 0, result_bytes(room)),
                 Step::Reply(reply) => reply.text.as_str().into(),
                 Step::Begun => "".into(),
             })

@@ -10,7 +10,7 @@ use sqlx::{PgPool, Postgres, Sqlite, SqlitePool, Transaction};
 
 use super::{
     Db, Pools, Sql, Wake,
-    line::{Aftermath, Place},
+    line::{Aftermath, Place, Priority},
 };
 use crate::{clock::Moment, ids::ProcessId};
 
@@ -49,13 +49,11 @@ impl Db {
     }
 
     pub async fn begin(&self) -> Result<Tx> {
-        Ok(Tx { place: Place::take(self, false).await?, db: self.clone(), aftermath: Aftermath::default() })
+        self.begin_as(Priority::Normal).await
     }
 
-    /// Goes ahead of other writers. It is for recording what has already happened outside, which a
-    /// crash before the commit would repeat.
-    pub async fn begin_urgently(&self) -> Result<Tx> {
-        Ok(Tx { place: Place::take(self, true).await?, db: self.clone(), aftermath: Aftermath::default() })
+    pub async fn begin_as(&self, priority: Priority) -> Result<Tx> {
+        Ok(Tx { place: Place::take(self, priority).await?, db: self.clone(), aftermath: Aftermath::default() })
     }
 }
 

@@ -24,13 +24,23 @@ use super::{
 /// PostgreSQL slows down past 64 savepoints in a transaction.
 const LARGEST_GROUP: usize = 30;
 
+/// Who goes first. A writer has at most one of a lower priority waiting ahead of it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Priority {
+    /// Work that comes in bulk, and that nobody is watching: timers, polls and tasks.
+    Background,
+    Normal,
+    /// The record of what has already happened outside, which a crash before the commit would repeat.
+    Urgent,
+}
+
 #[derive(Default)]
 pub(super) struct Line {
     open: Arc<Mutex<Option<Group>>>,
-    /// Ordinary writers wait here first, so at most one of them is ever ahead of an urgent one.
-    entrance: Mutex<()>,
-    waiting: AtomicUsize,
-    urgent: AtomicUsize,
+    /// A writer passes the entrance of its own priority and those above it. An urgent one has none.
+    entrances: [Mutex<()>; 2],
+    /// For each priority, how many writers of at least that priority are waiting.
+    waiting: [AtomicUsize; 3],
     pub used: AtomicBool,
     /// When a commit last failed, and why.
     pub failure: parking_lot::Mutex<Option<(Instant, String)>>,
@@ -38,13 +48,20 @@ pub(super) struct Line {
 
 impl Line {
     pub fn is_waited_in(&self) -> bool {
-        self.waiting.load(Relaxed) > 0
+        self.has_waiting(Priority::Background)
     }
 
-    async fn front(&self, urgent: bool) -> Place {
+    fn has_waiting(&self, at_least: Priority) -> bool {
+        self.waiting[at_least as usize].load(Relaxed) > 0
+    }
+
+    async fn front(&self, priority: Priority) -> Place {
         self.used.store(true, Relaxed);
-        let _counted = (Counted::new(&self.waiting), urgent.then(|| Counted::new(&self.urgent)));
-        let _entered = if urgent { None } else { Some(self.entrance.lock().await) };
+        let _counted: Vec<Counted> = self.waiting[..=priority as usize].iter().map(Counted::new).collect();
+        let mut entered = Vec::new();
+        for entrance in &self.entrances[priority as usize..] {
+            entered.push(entrance.lock().await);
+        }
         Place(self.open.clone().lock_owned().await)
     }
 }
@@ -65,25 +82,26 @@ struct Group {
     members: Vec<Member>,
     /// The writes since the last savepoint are of a writer who has not finished.
     unfinished: bool,
-    /// It stays open only for other urgent writers.
-    urgent: bool,
+    /// The highest among its writers. It does not stay open for a writer of a lower one.
+    priority: Priority,
 }
 
 /// The front of the line. Once taken by a writer, it holds a group.
 pub(super) struct Place(OwnedMutexGuard<Option<Group>>);
 
 impl Place {
-    pub async fn take(db: &Db, urgent: bool) -> Result<Place> {
-        let mut place = db.line.front(urgent).await;
+    pub async fn take(db: &Db, priority: Priority) -> Result<Place> {
+        let mut place = db.line.front(priority).await;
         match &mut *place.0 {
-            None => *place.0 = Some(Group::open(db).await?),
+            None => *place.0 = Some(Group::open(db, priority).await?),
             Some(group) => {
                 group.discard_unfinished().await?;
                 sql!("SAVEPOINT writer").execute(&mut group.conn).await?;
-                (group.unfinished, group.conn.now) = (true, db.clock.now());
+                group.unfinished = true;
+                group.conn.now = db.clock.now();
+                group.priority = group.priority.max(priority);
             }
         }
-        place.0.iter_mut().for_each(|group| group.urgent |= urgent);
         Ok(place)
     }
 
@@ -99,13 +117,13 @@ impl Place {
         let (group, (member, outcome)) = (self.0.as_mut().expect("a group"), oneshot::channel());
         group.members.push((aftermath, member));
         group.unfinished = false;
-        let awaited = if group.urgent { &db.line.urgent } else { &db.line.waiting };
         // Both run apart from this writer, so that its being dropped cannot strand the others.
-        if awaited.load(Relaxed) == 0 || group.members.len() >= LARGEST_GROUP {
+        if !db.line.has_waiting(group.priority) || group.members.len() >= LARGEST_GROUP {
             tokio::spawn(self.close(db));
         } else {
             if group.members.len() == 1 {
-                tokio::spawn(async { db.line.front(false).await.close(db).await });
+                let priority = group.priority.min(Priority::Normal);
+                tokio::spawn(async move { db.line.front(priority).await.close(db).await });
             }
             drop(self);
         }
@@ -140,7 +158,7 @@ impl Drop for Place {
 }
 
 impl Group {
-    async fn open(db: &Db) -> Result<Group> {
+    async fn open(db: &Db, priority: Priority) -> Result<Group> {
         let link = match &db.pools {
             Pools::Sqlite { writer, .. } => Link::SqliteTx(eagerly(writer.begin_with("BEGIN IMMEDIATE")).await?),
             Pools::Postgres(pool) => {
@@ -151,7 +169,7 @@ impl Group {
             conn: Conn { link, now: db.clock.now(), outage: None, has_failed: false },
             members: Vec::new(),
             unfinished: false,
-            urgent: false,
+            priority,
         })
     }
 

@@ -20,6 +20,7 @@ use tokio::sync::{OwnedRwLockReadGuard, RwLock, broadcast};
 
 pub use self::{
     conn::{Conn, Savepoint, Tx},
+    line::Priority,
     open::Location,
     seat::{Process, Seat, Standing},
     sql::{Row, Sql, is_outage},

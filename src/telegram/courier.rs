@@ -27,6 +27,7 @@ use crate::{
     },
     clock::{MINUTE, Moment, SECOND, back_off},
     hub::Hub,
+    store::Priority,
     store::{Act, Wake},
     telegram::render::Links,
 };
@@ -222,7 +223,7 @@ impl Courier {
     /// Tries until it succeeds, since giving up would send the message again.
     async fn record(&self, message: &Message, part: Option<(usize, Shown)>, state: State, forget_from: Option<usize>) {
         let write = async || {
-            let mut tx = self.hub.db.begin_urgently().await?;
+            let mut tx = self.hub.db.begin_as(Priority::Urgent).await?;
             if let Some((index, shown)) = &part {
                 parts::record(&mut tx, message, *index, shown).await?;
             }

@@ -93,6 +93,20 @@ impl Caller<'_> {
         })
     }
 
+    /// What a task takes on with these words. They could hand it an address that this run would have to ask about.
+    pub(super) async fn exposure_passed_with(&self, conn: &mut Conn, words: &str) -> Result<Exposure> {
+        let addresses = crate::fetch::addresses_in(words);
+        if !addresses.is_empty() {
+            let retold = self.run.retold(conn).await?;
+            for address in addresses.iter().filter(|address| retold.names(address)) {
+                if !self.run.was_given(conn, address, &SOURCES).await? {
+                    return Ok(Exposure::BOTH);
+                }
+            }
+        }
+        self.exposure(conn).await
+    }
+
     async fn weigh(&self, conn: &mut Conn, call: &Call, policy: &Policy) -> Result<(Offer<'_>, Weighed)> {
         let offer = self.tool(call).ok_or_else(|| tool::unknown(call, self.offered().map(Offer::spec)))?;
         let fields = tool::fields(call)?;

@@ -43,7 +43,8 @@ impl Record for Delegate {
         };
         let Delegate { goal, title, depth, kind, agent, computer, engine, skill, files } = self;
         let wish = super::wish::Wish { agent, computer, engine, skill }.resolve(caller, tx).await?;
-        let (exposure, files) = (caller.exposure(tx).await?, caller.files(tx, files).await?);
+        let exposure = caller.exposure_passed_with(tx, &goal).await?;
+        let files = caller.files(tx, files).await?;
         let (goal, title, reply_to) = (&goal, title.as_deref(), caller.run.reply_to);
         let new =
             NewTask { by, exposure, goal, title, depth, kind, reply_to, wish, files: &files, ..NewTask::default() };

@@ -50,7 +50,7 @@ impl Record for ManageTask {
             return Ok(Outcome::Result("Cancelled.".into()));
         }
         let text = needed(self.text, "text")?;
-        let exposure = caller.exposure(tx).await?;
+        let exposure = caller.exposure_passed_with(tx, &text).await?;
         task.run(tx).await?.expose(tx, exposure).await?;
         let files = caller.files(tx, None).await?;
         let mark = if exposure == Exposure::BOTH { RELAYED } else { "" };

@@ -102,11 +102,11 @@ impl Caller<'_> {
         Ok(Desk { hub: self.hub, access, author: Author::own(self.asker(), self.conversation()) })
     }
 
-    async fn look_up(&self, tool: &KnowledgeTool, call: &Call) -> Result<String> {
+    async fn look_up(&self, tool: &KnowledgeTool, call: &Call, shown_bytes: usize) -> Result<String> {
         let mut tx = self.hub.db.begin().await?;
         let desk = self.desk(&mut tx).await?;
         tx.commit().await?;
-        let prepared = desk.prepare(tool, call).await?;
+        let prepared = desk.prepare(tool, call).await?.shown_up_to(shown_bytes);
         let exposure = Exposure { outside: prepared.is_outside(), private: false };
         let mut tx = self.hub.db.begin().await?;
         let text = desk.finish(&mut tx, prepared).await?;
@@ -147,12 +147,14 @@ impl Toolbox for Caller<'_> {
         pictures::attach(&mut self.hub.db.read(), &self.hub.config.home, self.chat.id, messages, sight).await
     }
 
-    async fn perform(&self, call: &Call, step: StepId) -> Result<String> {
+    async fn perform(&self, call: &Call, step: StepId, shown_bytes: usize) -> Result<String> {
         let done = match self.tool(call) {
             Some(Offer::Own(Tool { handler: Handler::Outside(perform), .. })) => {
                 perform(Caller { step, ..*self }, call).await
             }
-            Some(Offer::Knowledge(tool)) if tool.is_read_only() => Box::pin(self.look_up(tool, call)).await,
+            Some(Offer::Knowledge(tool)) if tool.is_read_only() => {
+                Box::pin(self.look_up(tool, call, shown_bytes)).await
+            }
             Some(Offer::Remote(tool)) => Box::pin(self.hub.servers.call(tool, &call.arguments)).await,
             _ => anyhow::bail!("{} is not performed outside a transaction", call.name),
         };

@@ -30,6 +30,16 @@ pub enum Prepared {
 }
 
 impl Prepared {
+    /// An item that the agent is shown only a part of does not count as read.
+    pub fn shown_up_to(mut self, bytes: usize) -> Prepared {
+        if let Prepared::Reading(reading) = &mut self
+            && reading.text.len() > bytes
+        {
+            reading.read = None;
+        }
+        self
+    }
+
     pub fn is_outside(&self) -> bool {
         matches!(self, Prepared::Reading(reading) if reading.is_outside)
     }
