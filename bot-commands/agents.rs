@@ -4,33 +4,34 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Visit,
-    awaited::{self, Awaited},
-    deletion::{self, Doomed},
+    CommandContext,
+    deletion::{self, DeleteTarget},
+    pending_prompt::{self, PendingPrompt},
     policies, talk,
 };
 use crate::{
-    attention::{About, Post, TalkButton},
-    card,
-    card::{Button, Card, Page},
-    decisions::{Holder, Policy},
-    fleet::views::View,
-    ids::{AgentId, KeyId},
-    locale,
-    locale::Msg,
-    team::{Agent, Field, Form},
+    attention::{MessageSubject, NewMessage, TalkButton},
+    decisions::{Policy, PolicyOwner},
+    display::{
+        card,
+        card::{Button, Card, ListPage},
+    },
+    fleet::views::FleetView,
+    store::ids::{AgentId, KeyId},
+    team::{Agent, ProfileField, ProfileForm},
     text,
+    wording::{locale, locale::Msg},
 };
 
 #[derive(Serialize, Deserialize)]
 #[serde(tag = "agents", rename_all = "snake_case")]
-pub enum Press {
+pub enum AgentButton {
     List { page: i64 },
     Open { agent: AgentId },
     Keys { agent: AgentId, page: i64 },
     Create { name: String },
     Edit { agent: AgentId },
-    Ask { agent: AgentId, field: Field },
+    Ask { agent: AgentId, field: ProfileField },
     AskToRemove { agent: AgentId },
     Remove { agent: AgentId },
     MakeKey { name: String },
@@ -39,196 +40,284 @@ pub enum Press {
 }
 
 /// A name opens that agent or offers to make it. A field and its value after the name change it.
-pub async fn command(visit: &mut Visit<'_>, typed: &str) -> Result<()> {
-    visit.must_be_owner_in_private()?;
+pub async fn command(ctx: &mut CommandContext<'_>, typed: &str) -> Result<()> {
+    ctx.must_be_owner_in_private()?;
     let (name, rest) = text::first_word(typed);
     let (field, value) = text::first_word(rest);
-    match (Agent::named(visit.tx, name).await?, Field::named(field)) {
-        _ if name.is_empty() => list(visit, 1).await,
-        (Some(agent), _) if rest.is_empty() => open(visit, agent.id).await,
-        (Some(agent), Some(field)) if value.is_empty() => press(visit, Press::Ask { agent: agent.id, field }).await,
-        (Some(agent), Some(field)) => edit(visit, agent.id, field, value).await,
-        (Some(agent), None) => press(visit, Press::Edit { agent: agent.id }).await,
+    match (
+        Agent::named(ctx.tx, name).await?,
+        ProfileField::named(field),
+    ) {
+        _ if name.is_empty() => list(ctx, 1).await,
+        (Some(agent), _) if rest.is_empty() => open(ctx, agent.id).await,
+        (Some(agent), Some(field)) if value.is_empty() => {
+            press(
+                ctx,
+                AgentButton::Ask {
+                    agent: agent.id,
+                    field,
+                },
+            )
+            .await
+        }
+        (Some(agent), Some(field)) => edit(ctx, agent.id, field, value).await,
+        (Some(agent), None) => press(ctx, AgentButton::Edit { agent: agent.id }).await,
         (None, Some(_)) => refuse!("agent-unknown", name = name),
         (None, None) => {
             let name = Agent::checked_name(typed)?.to_owned();
             let ways = [
-                visit.button(msg!("button-create-agent"), Press::Create { name: name.clone() }),
-                visit.button(msg!("button-make-key"), Press::MakeKey { name: name.clone() }),
+                ctx.button(
+                    msg!("button-create-agent"),
+                    AgentButton::Create { name: name.clone() },
+                ),
+                ctx.button(
+                    msg!("button-make-key"),
+                    AgentButton::MakeKey { name: name.clone() },
+                ),
             ];
-            visit.send(visit.card(msg!("agent-offer", name = name)).row(ways)).await
+            ctx.send(ctx.card(msg!("agent-offer", name = name)).row(ways))
+                .await
         }
     }
 }
 
-pub async fn edit(visit: &mut Visit<'_>, id: AgentId, field: Field, value: &str) -> Result<()> {
-    let mut agent = Agent::load(visit.tx, id).await?;
+pub async fn edit(
+    ctx: &mut CommandContext<'_>,
+    id: AgentId,
+    field: ProfileField,
+    value: &str,
+) -> Result<()> {
+    let mut agent = Agent::load(ctx.tx, id).await?;
     let before = agent.form();
-    agent.edit(visit.tx, field, value).await?;
-    save(visit, agent, before).await
+    agent.edit(ctx.tx, field, value).await?;
+    save(ctx, agent, before).await
 }
 
-pub async fn restore(visit: &mut Visit<'_>, form: Form) -> Result<()> {
-    let mut agent = Agent::load(visit.tx, form.restored_agent).await?;
+pub async fn restore(ctx: &mut CommandContext<'_>, form: ProfileForm) -> Result<()> {
+    let mut agent = Agent::load(ctx.tx, form.restored_agent).await?;
     let before = agent.form();
     agent.restore(form);
-    save(visit, agent, before).await
+    save(ctx, agent, before).await
 }
 
-pub async fn remove(visit: &mut Visit<'_>, id: AgentId) -> Result<()> {
-    let agent = Agent::load(visit.tx, id).await?;
-    save(visit, Agent { retired: true, ..agent.clone() }, agent.form()).await
+pub async fn remove(ctx: &mut CommandContext<'_>, id: AgentId) -> Result<()> {
+    let agent = Agent::load(ctx.tx, id).await?;
+    save(
+        ctx,
+        Agent {
+            retired: true,
+            ..agent.clone()
+        },
+        agent.form(),
+    )
+    .await
 }
 
-async fn save(visit: &mut Visit<'_>, agent: Agent, before: Form) -> Result<()> {
-    visit.chat.person.must_be_owner()?;
-    agent.save(visit.tx, &visit.chat.actor()).await?;
-    let receipt = agent.receipt(visit.tx, before, visit.chat.language()).await?;
-    visit
-        .show(
-            receipt.row(
-                (!agent.retired).then(|| visit.button(msg!("button-edit-agent"), Press::Edit { agent: agent.id })),
-            ),
+async fn save(ctx: &mut CommandContext<'_>, agent: Agent, before: ProfileForm) -> Result<()> {
+    ctx.chat.person.must_be_owner()?;
+    agent.save(ctx.tx, &ctx.chat.actor()).await?;
+    let receipt = agent.receipt(ctx.tx, before, ctx.chat.language()).await?;
+    ctx.show(receipt.row((!agent.retired).then(|| {
+        ctx.button(
+            msg!("button-edit-agent"),
+            AgentButton::Edit { agent: agent.id },
         )
-        .await
+    })))
+    .await
 }
 
-pub async fn press(visit: &mut Visit<'_>, press: Press) -> Result<()> {
-    visit.must_be_owner_in_private()?;
+pub async fn press(ctx: &mut CommandContext<'_>, press: AgentButton) -> Result<()> {
+    ctx.must_be_owner_in_private()?;
     match press {
-        Press::List { page } => list(visit, page).await,
-        Press::Open { agent } => open(visit, agent).await,
-        Press::Keys { agent, page } => show(visit, agent, page).await,
-        Press::Create { name } => {
-            let agent = Agent::create(visit.tx, &visit.chat.person, &name).await?;
-            let before = Agent { retired: true, ..agent.clone() }.form();
-            save(visit, agent, before).await
+        AgentButton::List { page } => list(ctx, page).await,
+        AgentButton::Open { agent } => open(ctx, agent).await,
+        AgentButton::Keys { agent, page } => show(ctx, agent, page).await,
+        AgentButton::Create { name } => {
+            let agent = Agent::create(ctx.tx, &ctx.chat.person, &name).await?;
+            let before = Agent {
+                retired: true,
+                ..agent.clone()
+            }
+            .form();
+            save(ctx, agent, before).await
         }
-        Press::Edit { agent } => {
-            let whole = Agent::load(visit.tx, agent).await?;
-            let card = Card::new(whole.sheet(visit.tx, visit.chat.language()).await?);
+        AgentButton::Edit { agent } => {
+            let whole = Agent::load(ctx.tx, agent).await?;
+            let card = Card::new(whole.sheet(ctx.tx, ctx.chat.language()).await?);
             let card = card.pairs(
-                Field::of(&whole).into_iter().map(|field| visit.button(field.label(), Press::Ask { agent, field })),
+                ProfileField::of(&whole)
+                    .into_iter()
+                    .map(|field| ctx.button(field.label(), AgentButton::Ask { agent, field })),
             );
             let remove = (agent != AgentId::ASSISTANT)
-                .then(|| visit.button(msg!("button-delete"), Press::AskToRemove { agent }));
-            visit.show(card.row(remove.into_iter().chain([visit.back(Press::Open { agent })]))).await
+                .then(|| ctx.button(msg!("button-delete"), AgentButton::AskToRemove { agent }));
+            ctx.show(
+                card.row(
+                    remove
+                        .into_iter()
+                        .chain([ctx.back(AgentButton::Open { agent })]),
+                ),
+            )
+            .await
         }
-        Press::Ask { agent, field } => {
-            awaited::ask(visit, Awaited::AgentField(agent, field), msg!("agent-ask", field = field)).await
+        AgentButton::Ask { agent, field } => {
+            pending_prompt::ask(
+                ctx,
+                PendingPrompt::AgentField(agent, field),
+                msg!("agent-ask", field = field),
+            )
+            .await
         }
-        Press::AskToRemove { agent } => {
-            let Agent { name, external, .. } = Agent::load(visit.tx, agent).await?;
-            let (question, back) = (msg!("agent-confirm-remove", name = &name), Press::Open { agent });
+        AgentButton::AskToRemove { agent } => {
+            let Agent { name, external, .. } = Agent::load(ctx.tx, agent).await?;
+            let question = msg!("agent-confirm-remove", name = &name);
+            let back = AgentButton::Open { agent };
             // Undo brings an agent back, but not its keys.
             match external {
-                true => deletion::ask(visit, Doomed::Agent(agent), &name, question, back).await,
-                false => visit.confirm(question, (msg!("button-delete"), Press::Remove { agent }), back).await,
+                true => deletion::ask(ctx, DeleteTarget::Agent(agent), &name, question, back).await,
+                false => {
+                    ctx.confirm(
+                        question,
+                        (msg!("button-delete"), AgentButton::Remove { agent }),
+                        back,
+                    )
+                    .await
+                }
             }
         }
-        Press::Remove { agent } => remove(visit, agent).await,
-        Press::MakeKey { name } => {
-            let (agent, key) = Agent::make_key(visit.tx, &visit.chat.actor(), &name).await?;
-            open(visit, agent.id).await?;
+        AgentButton::Remove { agent } => remove(ctx, agent).await,
+        AgentButton::MakeKey { name } => {
+            let (agent, key) = Agent::make_key(ctx.tx, &ctx.chat.actor(), &name).await?;
+            open(ctx, agent.id).await?;
             let example = format!(
                 r#"curl {} -H 'X-API-Key: {key}' -d '{{"type": "review", "title": "Deploy?"}}'"#,
-                visit.hub.link("api/agent/inbox")
+                ctx.hub.link("api/agent/inbox")
             );
-            let card = visit
+            let card = ctx
                 .card(msg!("agent-key", name = agent.name))
                 .line(card::verbatim(&key))
                 .line(card::verbatim(&example));
-            visit.send(Post::about(card, About::Once)).await
-        }
-        Press::AskToRevoke { agent, key } => {
-            let name = Agent::load(visit.tx, agent).await?.name;
-            visit
-                .confirm(
-                    msg!("agent-confirm-revoke", name = name),
-                    (msg!("button-revoke"), Press::Revoke { agent, key }),
-                    Press::Open { agent },
-                )
+            ctx.send(NewMessage::about(card, MessageSubject::Once))
                 .await
         }
-        Press::Revoke { agent, key } => {
-            Agent::load(visit.tx, agent).await?.revoke(visit.tx, &visit.chat.actor(), key).await?;
-            open(visit, agent).await
+        AgentButton::AskToRevoke { agent, key } => {
+            let name = Agent::load(ctx.tx, agent).await?.name;
+            ctx.confirm(
+                msg!("agent-confirm-revoke", name = name),
+                (msg!("button-revoke"), AgentButton::Revoke { agent, key }),
+                AgentButton::Open { agent },
+            )
+            .await
+        }
+        AgentButton::Revoke { agent, key } => {
+            Agent::load(ctx.tx, agent)
+                .await?
+                .revoke(ctx.tx, &ctx.chat.actor(), key)
+                .await?;
+            open(ctx, agent).await
         }
     }
 }
 
-fn whereabouts(visit: &Visit<'_>, agent: &Agent) -> Msg {
+fn whereabouts(ctx: &CommandContext<'_>, agent: &Agent) -> Msg {
     match agent.seen_at {
         _ if !agent.external => msg!("agent-own"),
         _ if agent.project_id.is_some() => msg!("as-is", text = "MCP"),
-        Some(at) => msg!("agent-seen", span = locale::span(visit.tx.now.since(at))),
+        Some(at) => msg!("agent-seen", span = locale::span(ctx.tx.now.since(at))),
         None => msg!("agent-unseen"),
     }
 }
 
-async fn list(visit: &mut Visit<'_>, page: i64) -> Result<()> {
-    let (page, agents) = Agent::list(visit.tx, page).await?;
+async fn list(ctx: &mut CommandContext<'_>, page: i64) -> Result<()> {
+    let (page, agents) = Agent::list(ctx.tx, page).await?;
     let row = |agent: &Agent| {
         let about = if agent.profile.role.is_empty() {
-            whereabouts(visit, agent)
+            whereabouts(ctx, agent)
         } else {
             msg!("as-is", text = text::line(&agent.profile.role, 60))
         };
-        visit.text(msg!("agent-row", name = agent.label(), seen = about))
+        ctx.text(msg!("agent-row", name = agent.label(), seen = about))
     };
-    let card =
-        agents.iter().fold(visit.card(msg!("agents-list", total = page.total)), |card, agent| card.line(row(agent)));
-    let card = card
-        .paragraph(visit.text(msg!("agents-hint")))
-        .pairs(agents.iter().map(|agent| Button::new(&agent.name, Press::Open { agent: agent.id })));
-    visit.show(card.row(page.buttons(|page| Press::List { page }))).await
+    let card = agents.iter().fold(
+        ctx.card(msg!("agents-list", total = page.total)),
+        |card, agent| card.line(row(agent)),
+    );
+    let card = card.paragraph(ctx.text(msg!("agents-hint"))).pairs(
+        agents
+            .iter()
+            .map(|agent| Button::new(&agent.name, AgentButton::Open { agent: agent.id })),
+    );
+    ctx.show(card.row(page.buttons(|page| AgentButton::List { page })))
+        .await
 }
 
-async fn open(visit: &mut Visit<'_>, id: AgentId) -> Result<()> {
-    show(visit, id, 1).await
+async fn open(ctx: &mut CommandContext<'_>, id: AgentId) -> Result<()> {
+    show(ctx, id, 1).await
 }
 
 /// Its card, with this page of its keys.
-async fn show(visit: &mut Visit<'_>, id: AgentId, page: i64) -> Result<()> {
-    let agent = Agent::load(visit.tx, id).await?;
-    let autonomy = crate::decisions::Term::Autonomy(Policy::of(visit.tx, Some(id)).await?.autonomy()).describe();
-    let mut card = Card::new(agent.sheet(visit.tx, visit.chat.language()).await?).line(visit.text(autonomy));
+async fn show(ctx: &mut CommandContext<'_>, id: AgentId, page: i64) -> Result<()> {
+    let agent = Agent::load(ctx.tx, id).await?;
+    let autonomy =
+        crate::decisions::PolicySetting::Autonomy(Policy::of(ctx.tx, Some(id)).await?.autonomy())
+            .describe();
+    let mut card =
+        Card::new(agent.sheet(ctx.tx, ctx.chat.language()).await?).line(ctx.text(autonomy));
     if agent.external {
-        card = card.line(visit.text(whereabouts(visit, &agent)));
+        card = card.line(ctx.text(whereabouts(ctx, &agent)));
     } else {
         card = card.row([
-            visit.button(msg!("button-talk"), TalkButton { talk_to: id }),
-            visit.button(msg!("button-own-topic"), talk::Press::Topic { agent: id }),
+            ctx.button(msg!("button-talk"), TalkButton { talk_to: id }),
+            ctx.button(
+                msg!("button-own-topic"),
+                talk::TalkChoiceButton::Topic { agent: id },
+            ),
         ]);
     }
-    let keys: Vec<_> = agent.keys(visit.tx).await?.into_iter().rev().collect();
-    let page = Page::of(page, keys.len() as i64);
+    let keys: Vec<_> = agent.keys(ctx.tx).await?.into_iter().rev().collect();
+    let page = ListPage::of(page, keys.len() as i64);
     if page.total > 1 {
-        card = card.line(visit.text(msg!("agent-keys", total = page.total)));
+        card = card.line(ctx.text(msg!("agent-keys", total = page.total)));
     }
     for key in page.slice(&keys) {
-        let made = visit.moment(key.created_at);
-        card = card.line(visit.text(msg!("agent-key-row", ending = &key.ending, made = made)));
-        card = card.row([visit
-            .button(msg!("button-revoke-key", ending = &key.ending), Press::AskToRevoke { agent: id, key: key.id })]);
+        let made = ctx.moment(key.created_at);
+        card = card.line(ctx.text(msg!("agent-key-row", ending = &key.ending, made = made)));
+        card = card.row([ctx.button(
+            msg!("button-revoke-key", ending = &key.ending),
+            AgentButton::AskToRevoke {
+                agent: id,
+                key: key.id,
+            },
+        )]);
     }
-    card = card.row(page.buttons(|page| Press::Keys { agent: id, page }));
-    let make = (agent.external && agent.project_id.is_none())
-        .then(|| visit.button(msg!("button-make-key"), Press::MakeKey { name: agent.name.clone() }));
-    let changes = [
-        visit.button(msg!("button-edit-agent"), Press::Edit { agent: id }),
-        visit.button(msg!("button-policy"), policies::Press::Show { holder: Holder::Agent(id), page: 1 }),
-    ];
-    visit
-        .show(
-            card.row(make.into_iter().chain(changes)).row(
-                agent
-                    .project_id
-                    .is_none()
-                    .then(|| visit.button(msg!("button-agent-state"), View::Agent { agent: id }))
-                    .into_iter()
-                    .chain([visit.back(Press::List { page: 1 })]),
-            ),
+    card = card.row(page.buttons(|page| AgentButton::Keys { agent: id, page }));
+    let make = (agent.external && agent.project_id.is_none()).then(|| {
+        ctx.button(
+            msg!("button-make-key"),
+            AgentButton::MakeKey {
+                name: agent.name.clone(),
+            },
         )
-        .await
+    });
+    let changes = [
+        ctx.button(msg!("button-edit-agent"), AgentButton::Edit { agent: id }),
+        ctx.button(
+            msg!("button-policy"),
+            policies::PolicyButton::Show {
+                holder: PolicyOwner::Agent(id),
+                page: 1,
+            },
+        ),
+    ];
+    ctx.show(
+        card.row(make.into_iter().chain(changes)).row(
+            agent
+                .project_id
+                .is_none()
+                .then(|| ctx.button(msg!("button-agent-state"), FleetView::Agent { agent: id }))
+                .into_iter()
+                .chain([ctx.back(AgentButton::List { page: 1 })]),
+        ),
+    )
+    .await
 }

@@ -3,25 +3,26 @@
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::Visit;
+use super::CommandContext;
 use crate::{
-    attention::{About, Post},
-    audit, text,
+    accounting::audit,
+    attention::{MessageSubject, NewMessage},
+    text,
 };
 
 #[derive(Serialize, Deserialize)]
-pub struct Press {
+pub struct AuditButton {
     pub audit: i64,
 }
 
-pub async fn list(visit: &mut Visit<'_>, page: i64) -> Result<()> {
-    visit.chat.must_be_private()?;
-    let (page, records) = audit::page(visit.tx, visit.chat.person.sees_only(), page).await?;
-    let mut card = visit.card(msg!("audit-list", total = page.total));
+pub async fn list(ctx: &mut CommandContext<'_>, page: i64) -> Result<()> {
+    ctx.chat.must_be_private()?;
+    let (page, records) = audit::page(ctx.tx, ctx.chat.person.sees_only(), page).await?;
+    let mut card = ctx.card(msg!("audit-list", total = page.total));
     for record in &records {
-        let when = visit.moment(record.created_at);
+        let when = ctx.moment(record.created_at);
         let detail = text::line(&text::unhidden(&record.detail), 160);
-        card = card.paragraph(visit.text(msg!(
+        card = card.paragraph(ctx.text(msg!(
             "audit-row",
             deed = record.deed(),
             detail = detail,
@@ -30,5 +31,9 @@ pub async fn list(visit: &mut Visit<'_>, page: i64) -> Result<()> {
         )));
     }
     // The log is for people, so a reply does not quote it to a model.
-    visit.show(Post::about(card.row(page.buttons(|audit| Press { audit })), About::Secret)).await
+    ctx.show(NewMessage::about(
+        card.row(page.buttons(|audit| AuditButton { audit })),
+        MessageSubject::Secret,
+    ))
+    .await
 }

@@ -2,15 +2,16 @@
 
 use anyhow::Result;
 
-use super::Visit;
+use super::CommandContext;
 use crate::chat::turn;
 
-pub async fn new(visit: &mut Visit<'_>) -> Result<()> {
-    turn::start_afresh(visit.tx, &visit.chat).await?;
-    visit.say(msg!("conversation-new")).await
+pub async fn new(ctx: &mut CommandContext<'_>) -> Result<()> {
+    turn::start_afresh(ctx.tx, &ctx.chat).await?;
+    ctx.say(msg!("conversation-new")).await
 }
 
-pub async fn stop(visit: &mut Visit<'_>) -> Result<()> {
-    let stopped = turn::stop(visit.tx, &visit.chat).await?;
-    visit.say(msg!("conversation-stopped", stopped = stopped)).await
+pub async fn stop(ctx: &mut CommandContext<'_>) -> Result<()> {
+    let stopped = turn::stop(ctx.tx, &ctx.chat).await?;
+    ctx.say(msg!("conversation-stopped", stopped = stopped))
+        .await
 }

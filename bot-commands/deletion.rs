@@ -4,36 +4,54 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Visit, agents,
-    awaited::{self, Awaited},
-    fleet, skills,
+    CommandContext, agents, fleet,
+    pending_prompt::{self, PendingPrompt},
+    skills,
 };
 use crate::{
-    ids::{AgentId, FleetId},
-    locale::Msg,
+    store::ids::{AgentId, FleetId},
     text,
+    wording::locale::Msg,
 };
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Doomed {
+pub enum DeleteTarget {
     Skill,
     Fleet(FleetId),
     Agent(AgentId),
 }
 
-pub async fn ask(visit: &mut Visit<'_>, what: Doomed, name: &str, question: Msg, back: impl Serialize) -> Result<()> {
-    visit.chat.person.must_be_owner()?;
-    awaited::expect(visit, Awaited::NameToDelete(what, name.into())).await?;
-    visit.show(visit.card(question).line(visit.text(msg!("type-the-name"))).row([visit.back(back)])).await
+pub async fn ask(
+    ctx: &mut CommandContext<'_>,
+    what: DeleteTarget,
+    name: &str,
+    question: Msg,
+    back: impl Serialize,
+) -> Result<()> {
+    ctx.chat.person.must_be_owner()?;
+    pending_prompt::expect(ctx, PendingPrompt::NameToDelete(what, name.into())).await?;
+    ctx.show(
+        ctx.card(question)
+            .line(ctx.text(msg!("type-the-name")))
+            .row([ctx.back(back)]),
+    )
+    .await
 }
 
-pub async fn answer(visit: &mut Visit<'_>, what: Doomed, name: &str, typed: &str) -> Result<()> {
-    visit.chat.person.must_be_owner()?;
+pub async fn answer(
+    ctx: &mut CommandContext<'_>,
+    what: DeleteTarget,
+    name: &str,
+    typed: &str,
+) -> Result<()> {
+    ctx.chat.person.must_be_owner()?;
     match what {
-        _ if text::fold(typed) != text::fold(name) => visit.say(msg!("not-the-name", name = name)).await,
-        Doomed::Skill => skills::forget(visit, name).await,
-        Doomed::Fleet(id) => fleet::groups::delete(visit, id).await,
-        Doomed::Agent(id) => agents::remove(visit, id).await,
+        _ if text::fold(typed) != text::fold(name) => {
+            ctx.say(msg!("not-the-name", name = name)).await
+        }
+        DeleteTarget::Skill => skills::forget(ctx, name).await,
+        DeleteTarget::Fleet(id) => fleet::groups::delete(ctx, id).await,
+        DeleteTarget::Agent(id) => agents::remove(ctx, id).await,
     }
 }

@@ -2,44 +2,63 @@
 
 use anyhow::Result;
 
-use super::{Visit, task_card};
+use super::{CommandContext, task_card};
 use crate::{
-    attention::{About, Post},
-    chat::inputs::Cause,
+    attention::{MessageSubject, NewMessage},
+    chat::inputs::InputEffect,
     text,
-    work::{TaskButton, goal, list::Query},
+    work::{TaskButton, goal, list::TaskQuery},
 };
 
 const PAUSE: &str = "pause|пауза|стоп|stop";
 const RESUME: &str = "resume|continue|продолжить|дальше";
 const CLEAR: &str = "clear|cancel|сброс|отмена";
 
-pub async fn command(visit: &mut Visit<'_>, typed: &str) -> Result<()> {
+pub async fn command(ctx: &mut CommandContext<'_>, typed: &str) -> Result<()> {
     let word = text::fold(typed.trim_end_matches(['.', '!']));
-    if !word.is_empty() && ![PAUSE, RESUME, CLEAR].iter().any(|words| text::is(words, &word)) {
-        let goal = goal::set(visit.tx, &visit.chat, typed, visit.message).await?;
-        visit.cause = Some(Cause::Task(goal.id));
-        return visit.chat.note(visit.tx, &format!("The person set a goal, which is task {}: {typed}", goal.id)).await;
+    if !word.is_empty()
+        && ![PAUSE, RESUME, CLEAR]
+            .iter()
+            .any(|words| text::matches_any(words, &word))
+    {
+        let goal = goal::set(ctx.tx, &ctx.chat, typed, ctx.message).await?;
+        ctx.cause = Some(InputEffect::Task(goal.id));
+        return ctx
+            .chat
+            .note(
+                ctx.tx,
+                &format!("The person set a goal, which is task {}: {typed}", goal.id),
+            )
+            .await;
     }
-    let goal = goal::of(visit.tx, visit.chat.id).await?.ok_or(msg!("goal-none"))?;
+    let goal = goal::of(ctx.tx, ctx.chat.id)
+        .await?
+        .ok_or(msg!("goal-none"))?;
     let (receipt, undo) = match word.as_str() {
-        "" => return task_card::show(visit, goal.id, Query::default()).await,
-        word if text::is(PAUSE, word) => {
-            goal.pause(visit.tx).await?;
-            (msg!("goal-paused", title = &goal.title), (msg!("button-resume"), TaskButton::Retry { task: goal.id }))
+        "" => return task_card::show(ctx, goal.id, TaskQuery::default()).await,
+        word if text::matches_any(PAUSE, word) => {
+            goal.pause(ctx.tx).await?;
+            (
+                msg!("goal-paused", title = &goal.title),
+                (msg!("button-resume"), TaskButton::Retry { task: goal.id }),
+            )
         }
-        word if text::is(RESUME, word) => {
-            goal.retry(visit.tx).await?;
+        word if text::matches_any(RESUME, word) => {
+            goal.retry(ctx.tx).await?;
             (
                 msg!("goal-resumed", title = &goal.title, turns = goal::TURNS),
                 (msg!("button-pause"), TaskButton::Pause { task: goal.id }),
             )
         }
         _ => {
-            goal.cancel(visit.tx).await?;
-            (msg!("goal-cleared", title = &goal.title), (msg!("button-undo"), TaskButton::Retry { task: goal.id }))
+            goal.cancel(ctx.tx).await?;
+            (
+                msg!("goal-cleared", title = &goal.title),
+                (msg!("button-undo"), TaskButton::Retry { task: goal.id }),
+            )
         }
     };
-    let card = visit.receipt(receipt).row([visit.button(undo.0, undo.1)]);
-    visit.send(Post::about(card, About::Task(goal.id))).await
+    let card = ctx.receipt(receipt).row([ctx.button(undo.0, undo.1)]);
+    ctx.send(NewMessage::about(card, MessageSubject::Task(goal.id)))
+        .await
 }

@@ -3,18 +3,18 @@
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::Visit;
+use super::CommandContext;
 use crate::{
-    attention::{About, Place, Post},
-    card::{Button, Page},
+    attention::{ChatAddress, MessageSubject, NewMessage},
     decisions::Policy,
-    ids::SessionId,
-    team::sessions::{self, LINK_MINUTES, Login},
+    display::card::{Button, ListPage},
+    store::ids::SessionId,
+    team::sessions::{self, LINK_MINUTES, LoginLink},
 };
 
 #[derive(Serialize, Deserialize)]
 #[serde(tag = "login", rename_all = "snake_case")]
-pub enum Press {
+pub enum LoginButton {
     Sessions {
         page: i64,
     },
@@ -25,41 +25,71 @@ pub enum Press {
 }
 
 /// The link leads to this card, or to the queue.
-pub async fn link(visit: &mut Visit<'_>, card: &str) -> Result<()> {
-    visit.chat.must_be_private()?;
-    let (by_host, person) = (visit.chat.place == Place::TERMINAL, visit.chat.person.id);
-    if !by_host && Policy::of(visit.tx, None).await?.is_host_only() {
+pub async fn link(ctx: &mut CommandContext<'_>, card: &str) -> Result<()> {
+    ctx.chat.must_be_private()?;
+    let by_host = ctx.chat.place == ChatAddress::TERMINAL;
+    let person = ctx.chat.person.id;
+    if !by_host && Policy::of(ctx.tx, None).await?.is_host_only() {
         refuse!("login-host-only");
     }
-    let link =
-        visit.hub.link(&Login { person_id: person, page: sessions::page_of(card), by_host }.issue(visit.tx).await?);
-    let mut message = visit.card(msg!("login-link", minutes = LINK_MINUTES, link = link));
-    if !by_host && crate::config::is_loopback(&visit.hub.address()) {
-        message = message.paragraph(visit.text(msg!("reach-only-here")));
+    let link = ctx.hub.link(
+        &LoginLink {
+            person_id: person,
+            page: sessions::page_of(card),
+            by_host,
+        }
+        .issue(ctx.tx)
+        .await?,
+    );
+    let mut message = ctx.card(msg!("login-link", minutes = LINK_MINUTES, link = link));
+    if !by_host && crate::config::is_loopback(&ctx.hub.address()) {
+        message = message.paragraph(ctx.text(msg!("reach-only-here")));
     }
-    visit.send(Post::about(message, About::Once)).await?;
-    if card.is_empty() && !sessions::of(visit.tx, person).await?.is_empty() { list(visit, 1).await } else { Ok(()) }
+    ctx.send(NewMessage::about(message, MessageSubject::Once))
+        .await?;
+    if card.is_empty() && !sessions::of(ctx.tx, person).await?.is_empty() {
+        list(ctx, 1).await
+    } else {
+        Ok(())
+    }
 }
 
-pub async fn press(visit: &mut Visit<'_>, press: Press) -> Result<()> {
+pub async fn press(ctx: &mut CommandContext<'_>, press: LoginButton) -> Result<()> {
     match press {
-        Press::Sessions { page } => list(visit, page).await,
-        Press::End { session } => {
-            sessions::revoke(visit.tx, &visit.chat.actor(), visit.chat.person.id, session).await?;
-            list(visit, 1).await
+        LoginButton::Sessions { page } => list(ctx, page).await,
+        LoginButton::End { session } => {
+            sessions::revoke(ctx.tx, &ctx.chat.actor(), ctx.chat.person.id, session).await?;
+            list(ctx, 1).await
         }
     }
 }
 
-async fn list(visit: &mut Visit<'_>, page: i64) -> Result<()> {
-    let all = sessions::of(visit.tx, visit.chat.person.id).await?;
-    let (mut card, mut buttons) = (visit.card(msg!("login-sessions", total = all.len())), Vec::new());
-    let page = Page::of(page, all.len() as i64);
+async fn list(ctx: &mut CommandContext<'_>, page: i64) -> Result<()> {
+    let all = sessions::of(ctx.tx, ctx.chat.person.id).await?;
+    let mut card = ctx.card(msg!("login-sessions", total = all.len()));
+    let mut buttons = Vec::new();
+    let page = ListPage::of(page, all.len() as i64);
     for (number, session) in (page.offset() + 1..).zip(page.slice(&all)) {
-        let since = visit.moment(session.created_at);
-        card = card.line(visit.text(msg!("login-session", number = number, client = &session.client, since = since)));
-        buttons.push(Button::new(format!("✕ {number}"), Press::End { session: Some(session.id) }));
+        let since = ctx.moment(session.created_at);
+        card = card.line(ctx.text(msg!(
+            "login-session",
+            number = number,
+            client = &session.client,
+            since = since
+        )));
+        buttons.push(Button::new(
+            format!("✕ {number}"),
+            LoginButton::End {
+                session: Some(session.id),
+            },
+        ));
     }
-    let everywhere = (!all.is_empty()).then(|| visit.button(msg!("button-sign-out"), Press::End { session: None }));
-    visit.show(card.grid(buttons).row(page.buttons(|page| Press::Sessions { page })).row(everywhere)).await
+    let everywhere = (!all.is_empty())
+        .then(|| ctx.button(msg!("button-sign-out"), LoginButton::End { session: None }));
+    ctx.show(
+        card.grid(buttons)
+            .row(page.buttons(|page| LoginButton::Sessions { page }))
+            .row(everywhere),
+    )
+    .await
 }

@@ -3,65 +3,83 @@
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::Visit;
+use super::CommandContext;
 use crate::{
-    card::{Button, Page},
     chat::{
-        inputs::Cause,
+        inputs::InputEffect,
         memory::{Memory, MemoryButton},
     },
-    ids::{MemoryId, PersonId},
+    display::card::{Button, ListPage},
+    store::ids::{MemoryId, PersonId},
     text,
 };
 
 #[derive(Serialize, Deserialize)]
 #[serde(tag = "memory", rename_all = "snake_case")]
-pub enum Press {
+pub enum MemoryListButton {
     List { person: PersonId, page: i64 },
     AskToForget { fact: MemoryId, page: i64 },
 }
 
-pub async fn command(visit: &mut Visit<'_>, fact: &str) -> Result<()> {
+pub async fn command(ctx: &mut CommandContext<'_>, fact: &str) -> Result<()> {
     if fact.is_empty() {
-        return list(visit, visit.chat.person.id, 1).await;
+        return list(ctx, ctx.chat.person.id, 1).await;
     }
-    let memory = Memory::add(visit.tx, &visit.chat, fact).await?;
-    visit.cause = Some(Cause::Memory(memory.id));
-    visit.send(memory.receipt(true, visit.language())).await
+    let memory = Memory::add(ctx.tx, &ctx.chat, fact).await?;
+    ctx.cause = Some(InputEffect::Memory(memory.id));
+    ctx.send(memory.receipt(true, ctx.language())).await
 }
 
-pub async fn press(visit: &mut Visit<'_>, press: Press) -> Result<()> {
+pub async fn press(ctx: &mut CommandContext<'_>, press: MemoryListButton) -> Result<()> {
     match press {
-        Press::List { person, page } => list(visit, person, page).await,
-        Press::AskToForget { fact, page } => {
-            let memory = Memory::find(visit.tx, &visit.chat, fact).await?;
+        MemoryListButton::List { person, page } => list(ctx, person, page).await,
+        MemoryListButton::AskToForget { fact, page } => {
+            let memory = Memory::find(ctx.tx, &ctx.chat, fact).await?;
             let delete = (msg!("button-delete"), MemoryButton::Forget { fact });
-            let back = Press::List { person: memory.person_id, page };
-            visit.confirm(msg!("memory-confirm", text = &memory.text), delete, back).await
+            let back = MemoryListButton::List {
+                person: memory.person_id,
+                page,
+            };
+            ctx.confirm(msg!("memory-confirm", text = &memory.text), delete, back)
+                .await
         }
     }
 }
 
-pub async fn receipt_press(visit: &mut Visit<'_>, press: MemoryButton) -> Result<()> {
+pub async fn receipt_press(ctx: &mut CommandContext<'_>, press: MemoryButton) -> Result<()> {
     let (MemoryButton::Forget { fact } | MemoryButton::Restore { fact }) = press;
     let kept = matches!(press, MemoryButton::Restore { .. });
-    let memory = Memory::find(visit.tx, &visit.chat, fact).await?;
-    memory.set_kept(visit.tx, kept).await?;
-    visit.show(memory.receipt(kept, visit.language())).await
+    let memory = Memory::find(ctx.tx, &ctx.chat, fact).await?;
+    memory.set_kept(ctx.tx, kept).await?;
+    ctx.show(memory.receipt(kept, ctx.language())).await
 }
 
-async fn list(visit: &mut Visit<'_>, person: PersonId, page: i64) -> Result<()> {
-    visit.chat.must_be_private()?;
-    if person != visit.chat.person.id {
-        visit.chat.person.must_be_owner()?;
+async fn list(ctx: &mut CommandContext<'_>, person: PersonId, page: i64) -> Result<()> {
+    ctx.chat.must_be_private()?;
+    if person != ctx.chat.person.id {
+        ctx.chat.person.must_be_owner()?;
     }
-    let facts = Memory::all_of(visit.tx, person).await?;
-    let page = Page::of(page, facts.len() as i64);
-    let mut card = visit.card(msg!("memory-list", total = page.total));
+    let facts = Memory::all_of(ctx.tx, person).await?;
+    let page = ListPage::of(page, facts.len() as i64);
+    let mut card = ctx.card(msg!("memory-list", total = page.total));
     let mut buttons = Vec::new();
     for (number, memory) in (page.offset() + 1..).zip(page.slice(&facts)) {
-        card = card.line(visit.text(msg!("numbered", number = number, text = text::line(&memory.text, 300))));
-        buttons.push(Button::new(format!("🗑 {number}"), Press::AskToForget { fact: memory.id, page: page.number }));
+        card = card.line(ctx.text(msg!(
+            "numbered",
+            number = number,
+            text = text::line(&memory.text, 300)
+        )));
+        buttons.push(Button::new(
+            format!("🗑 {number}"),
+            MemoryListButton::AskToForget {
+                fact: memory.id,
+                page: page.number,
+            },
+        ));
     }
-    visit.show(card.grid(buttons).row(page.buttons(|page| Press::List { person, page }))).await
+    ctx.show(
+        card.grid(buttons)
+            .row(page.buttons(|page| MemoryListButton::List { person, page })),
+    )
+    .await
 }

@@ -4,143 +4,203 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::{Visit, agents};
+use super::{CommandContext, agents};
 use crate::{
-    card::{Button, Page},
     decisions::{
-        Autonomy, Change, Holder, Matter, Policy, Rule, Stance, Term,
+        Autonomy, DecisionContent, Policy, PolicyChange, PolicyOwner, PolicyRule, PolicySetting,
+        Stance,
         earned::{self, EarnedButton},
     },
-    ids::AgentId,
-    locale::Msg,
-    review::policies::{self, Changed, TermButton},
+    display::card::{Button, ListPage},
+    review::policies::{self, PolicyChangeOutcome, PolicySettingButton},
+    store::ids::AgentId,
     team::{Agent, Fleet},
     text,
+    wording::locale::Msg,
 };
 
 #[derive(Serialize, Deserialize)]
 #[serde(tag = "policies", rename_all = "snake_case")]
-pub enum Press {
-    Show { holder: Holder, page: i64 },
+pub enum PolicyButton {
+    Show { holder: PolicyOwner, page: i64 },
     Help,
 }
 
 /// A term for the hub, or an agent's or a fleet's name and then a term for it.
-pub async fn command(visit: &mut Visit<'_>, typed: &str) -> Result<()> {
-    visit.must_be_owner_in_private()?;
+pub async fn command(ctx: &mut CommandContext<'_>, typed: &str) -> Result<()> {
+    ctx.must_be_owner_in_private()?;
     let (name, rest) = text::first_word(typed);
     let name = name.trim_end_matches([':', ',']);
-    let (agent, fleet) = (Agent::named(visit.tx, name).await?, Fleet::named(visit.tx, name).await?);
-    let holder =
-        agent.map(|agent| Holder::Agent(agent.id)).or(fleet.map(|fleet| Holder::Fleet(fleet.id))).unwrap_or_default();
-    let words = if holder != Holder::Hub || text::is("hub|хаб", &text::fold(name)) { rest } else { typed };
-    match Term::read(words) {
-        _ if words.is_empty() => show(visit, holder, 1).await,
-        Some(term) => change(visit, holder, Change::Set(term?)).await,
+    let agent = Agent::named(ctx.tx, name).await?;
+    let fleet = Fleet::named(ctx.tx, name).await?;
+    let holder = agent
+        .map(|agent| PolicyOwner::Agent(agent.id))
+        .or(fleet.map(|fleet| PolicyOwner::Fleet(fleet.id)))
+        .unwrap_or_default();
+    let words = if holder != PolicyOwner::Hub || text::matches_any("hub|хаб", &text::fold(name))
+    {
+        rest
+    } else {
+        typed
+    };
+    match PolicySetting::read(words) {
+        _ if words.is_empty() => show(ctx, holder, 1).await,
+        Some(setting) => change(ctx, holder, PolicyChange::Set(setting?)).await,
         None => refuse!("term-unreadable", value = text::line(words, 60)),
     }
 }
 
-pub async fn press(visit: &mut Visit<'_>, press: Press) -> Result<()> {
-    visit.must_be_owner_in_private()?;
+pub async fn press(ctx: &mut CommandContext<'_>, press: PolicyButton) -> Result<()> {
+    ctx.must_be_owner_in_private()?;
     match press {
-        Press::Show { holder, page } => show(visit, holder, page).await,
+        PolicyButton::Show { holder, page } => show(ctx, holder, page).await,
 
-        Press::Help => visit.say(msg!("policies-help")).await,
+        PolicyButton::Help => ctx.say(msg!("policies-help")).await,
     }
 }
 
-pub async fn press_term(visit: &mut Visit<'_>, press: TermButton) -> Result<()> {
-    visit.must_be_owner_in_private()?;
-    change(visit, press.policy_of, press.change).await
+pub async fn press_setting(ctx: &mut CommandContext<'_>, press: PolicySettingButton) -> Result<()> {
+    ctx.must_be_owner_in_private()?;
+    change(ctx, press.policy_of, press.change).await
 }
 
-pub async fn revoke(visit: &mut Visit<'_>, EarnedButton::Revoke { id }: EarnedButton) -> Result<()> {
-    visit.must_be_owner_in_private()?;
-    let label = earned::revoke(visit.tx, &visit.chat.actor(), id).await?;
-    visit.show(visit.receipt(msg!("earned-revoked", label = label))).await
+pub async fn revoke(
+    ctx: &mut CommandContext<'_>,
+    EarnedButton::Revoke { id }: EarnedButton,
+) -> Result<()> {
+    ctx.must_be_owner_in_private()?;
+    let label = earned::revoke(ctx.tx, &ctx.chat.actor(), id).await?;
+    ctx.show(ctx.receipt(msg!("earned-revoked", label = label)))
+        .await
 }
 
-async fn change(visit: &mut Visit<'_>, holder: Holder, change: Change) -> Result<()> {
-    let agent = Agent::maybe(visit.tx, holder.agent()).await?;
-    if let Change::Set(Term::Trust(name)) = &change
-        && !visit.hub.config.servers.iter().any(|server| text::fold(&server.name) == text::fold(name))
+async fn change(
+    ctx: &mut CommandContext<'_>,
+    holder: PolicyOwner,
+    change: PolicyChange,
+) -> Result<()> {
+    let agent = Agent::maybe(ctx.tx, holder.agent()).await?;
+    if let PolicyChange::Set(PolicySetting::Trust(name)) = &change
+        && !ctx
+            .hub
+            .config
+            .servers
+            .iter()
+            .any(|server| text::fold(&server.name) == text::fold(name))
     {
         refuse!("term-no-server", name = name);
     }
-    let Changed::Applied(undo) = policies::change(visit.tx, &visit.chat, holder, change.clone()).await? else {
+    let PolicyChangeOutcome::Applied(undo) =
+        policies::change(ctx.tx, &ctx.chat, holder, change.clone()).await?
+    else {
         return Ok(());
     };
-    let mut receipt = policies::receipt(visit.tx, holder, &change, undo, visit.chat.language()).await?;
-    if let Change::Set(term) = &change {
-        receipt =
-            caveat(visit, agent.as_ref(), term).into_iter().fold(receipt, |card, caveat| card.line(visit.text(caveat)));
+    let mut receipt = policies::receipt(ctx.tx, holder, &change, undo, ctx.chat.language()).await?;
+    if let PolicyChange::Set(setting) = &change {
+        receipt = caveat(ctx, agent.as_ref(), setting)
+            .into_iter()
+            .fold(receipt, |card, caveat| card.line(ctx.text(caveat)));
     }
-    visit.show(receipt).await
+    ctx.show(receipt).await
 }
 
 /// What a rule does not do that a person would think it does.
-fn caveat(visit: &Visit<'_>, agent: Option<&Agent>, term: &Term) -> Option<Msg> {
-    let Term::Rule(Rule { stance, tool, .. }) = term else { return None };
-    let is_remote = visit.hub.config.servers.iter().any(|server| tool.starts_with(&format!("{}_", server.name)));
+fn caveat(ctx: &CommandContext<'_>, agent: Option<&Agent>, setting: &PolicySetting) -> Option<Msg> {
+    let PolicySetting::Rule(PolicyRule { stance, tool, .. }) = setting else {
+        return None;
+    };
+    let is_remote = ctx
+        .hub
+        .config
+        .servers
+        .iter()
+        .any(|server| tool.starts_with(&format!("{}_", server.name)));
     match agent.is_some_and(|agent| agent.external) {
         true => (*stance == Stance::Forbid).then(|| msg!("policy-only-a-mark")),
         false => (!is_remote
-            && !crate::tools::names().chain([crate::decisions::HOST]).any(|name| text::fits(tool, name)))
+            && !crate::tools::names()
+                .chain([crate::decisions::HOST])
+                .any(|name| text::glob_match(tool, name)))
         .then(|| msg!("policy-no-such-tool", tool = tool)),
     }
 }
 
-async fn show(visit: &mut Visit<'_>, holder: Holder, page: i64) -> Result<()> {
-    let agent = Agent::maybe(visit.tx, holder.agent()).await?;
-    let policy = Policy::held_by(visit.tx, holder).await?;
+async fn show(ctx: &mut CommandContext<'_>, holder: PolicyOwner, page: i64) -> Result<()> {
+    let agent = Agent::maybe(ctx.tx, holder.agent()).await?;
+    let policy = Policy::held_by(ctx.tx, holder).await?;
     let is_external = agent.as_ref().is_some_and(|agent| agent.external);
-    let name = holder.name(visit.tx).await?;
-    let heading = visit.card(msg!("policies", scope = Matter::scope(name.as_deref())));
-    let applies = |term: &&Term| !(is_external && term.is_only_for_own_agents());
+    let name = holder.name(ctx.tx).await?;
+    let heading = ctx.card(msg!(
+        "policies",
+        scope = DecisionContent::scope(name.as_deref())
+    ));
+    let applies = |setting: &&PolicySetting| !(is_external && setting.is_only_for_own_agents());
     let mut card = policy
         .inherited()
         .into_iter()
         .filter(applies)
-        .fold(heading, |card, term| card.line(visit.text(term.describe())));
+        .fold(heading, |card, setting| {
+            card.line(ctx.text(setting.describe()))
+        });
 
-    let own = policy
-        .own
-        .iter()
-        .map(|term| (term.describe(), json!(TermButton { policy_of: holder, change: Change::Remove(term.clone()) })));
+    let own = policy.own.iter().map(|setting| {
+        (
+            setting.describe(),
+            json!(PolicySettingButton {
+                policy_of: holder,
+                change: PolicyChange::Remove(setting.clone())
+            }),
+        )
+    });
     let learned = earned::of(
-        visit.tx,
-        if holder == Holder::Hub { AgentId::ASSISTANT } else { holder.agent().unwrap_or_default() },
+        ctx.tx,
+        if holder == PolicyOwner::Hub {
+            AgentId::ASSISTANT
+        } else {
+            holder.agent().unwrap_or_default()
+        },
     )
     .await?
     .into_iter();
     let rows: Vec<_> = own
-        .chain(
-            learned.map(|earned| {
-                (msg!("earned-row", label = earned.label), json!(EarnedButton::Revoke { id: earned.id }))
-            }),
-        )
+        .chain(learned.map(|earned| {
+            (
+                msg!("earned-row", label = earned.label),
+                json!(EarnedButton::Revoke { id: earned.id }),
+            )
+        }))
         .collect();
-    let (page, mut buttons) = (Page::of(page, rows.len() as i64), Vec::new());
+    let page = ListPage::of(page, rows.len() as i64);
+    let mut buttons = Vec::new();
     if page.total > 0 {
-        card = card.paragraph(visit.text(msg!("policies-own", total = page.total)));
+        card = card.paragraph(ctx.text(msg!("policies-own", total = page.total)));
     }
     for (number, (line, removal)) in (page.offset() + 1..).zip(page.slice(&rows)) {
-        card = card.line(visit.text(msg!("numbered", number = number, text = line.clone())));
+        card = card.line(ctx.text(msg!("numbered", number = number, text = line.clone())));
         buttons.push(Button::new(format!("✕ {number}"), removal));
     }
     if is_external && policy.rules().any(|rule| rule.stance == Stance::Forbid) {
-        card = card.paragraph(visit.text(msg!("policy-only-a-mark")));
+        card = card.paragraph(ctx.text(msg!("policy-only-a-mark")));
     }
 
     let level = |level: Autonomy| {
-        let press = TermButton { policy_of: holder, change: Change::Set(Term::Autonomy(level)) };
-        visit.button(msg!("autonomy", level = level), press).current(level == policy.autonomy())
+        let press = PolicySettingButton {
+            policy_of: holder,
+            change: PolicyChange::Set(PolicySetting::Autonomy(level)),
+        };
+        ctx.button(msg!("autonomy", level = level), press)
+            .current(level == policy.autonomy())
     };
     let more = [
-        visit.button(msg!("button-how-to-change"), Press::Help),
-        visit.button(msg!("button-agents"), agents::Press::List { page: 1 }),
+        ctx.button(msg!("button-how-to-change"), PolicyButton::Help),
+        ctx.button(msg!("button-agents"), agents::AgentButton::List { page: 1 }),
     ];
-    let card = card.grid(buttons).row(page.buttons(|page| Press::Show { holder, page }));
-    visit.show(card.row([Autonomy::Suggest, Autonomy::Assist, Autonomy::Act].map(level)).row(more)).await
+    let card = card
+        .grid(buttons)
+        .row(page.buttons(|page| PolicyButton::Show { holder, page }));
+    ctx.show(
+        card.row([Autonomy::Suggest, Autonomy::Assist, Autonomy::Act].map(level))
+            .row(more),
+    )
+    .await
 }

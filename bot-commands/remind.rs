@@ -4,136 +4,233 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Visit,
-    awaited::{self, Awaited},
-    forwards,
+    CommandContext, forwards,
+    pending_prompt::{self, PendingPrompt},
 };
 use crate::{
-    chat::turn::Said,
+    chat::turn::UserMessage,
     triggers::{
-        Excerpt, Form, Kind, Schedule, Trigger,
-        phrase::{self, Asked, Doubt, Guess, Request},
+        Excerpt, Schedule, Trigger, TriggerForm, TriggerKind,
+        phrase::{self, Doubt, Guess, RequestSource, TimedRequest},
     },
 };
 
 /// Chooses one of two readings.
 #[derive(Serialize, Deserialize)]
 #[serde(tag = "reading", rename_all = "snake_case")]
-pub enum Press {
-    Choose { kind: Kind, text: String, schedule: Schedule },
+pub enum RemindButton {
+    Choose {
+        kind: TriggerKind,
+        text: String,
+        schedule: Schedule,
+    },
 }
 
 /// `/remind` alone says how, and takes the next message as the rest.
-pub async fn command(visit: &mut Visit<'_>, words: &str) -> Result<()> {
+pub async fn command(ctx: &mut CommandContext<'_>, words: &str) -> Result<()> {
     if words.is_empty() {
-        awaited::expect(visit, Awaited::Reminder).await?;
-        return visit.say(msg!("remind-help")).await;
+        pending_prompt::expect(ctx, PendingPrompt::Reminder).await?;
+        return ctx.say(msg!("remind-help")).await;
     }
-    request(visit, words, Asked::As(Kind::Reminder)).await.map(drop)
+    request(ctx, words, RequestSource::As(TriggerKind::Reminder))
+        .await
+        .map(drop)
 }
 
-/// False when the words are no such request. What the parser doubts goes to the model, if there is one.
-pub async fn request(visit: &mut Visit<'_>, words: &str, asked: Asked) -> Result<bool> {
-    let Some(request) = phrase::read(words, asked, visit.now()) else { return Ok(false) };
-    let pointing = phrase::read_pointing(words, asked, visit.now());
+/// False when the words are no such request. What the parser doubts goes to the model, if there is
+/// one.
+pub async fn request(
+    ctx: &mut CommandContext<'_>,
+    words: &str,
+    asked: RequestSource,
+) -> Result<bool> {
+    let Some(request) = phrase::read(words, asked, ctx.now()) else {
+        return Ok(false);
+    };
+    let pointing = phrase::read_pointing(words, asked, ctx.now());
     if let Some(when) = pointing.clone()
-        && let Some(excerpt) = forwards::excerpt_of(&forwards::take_preceding(visit, true).await?)
+        && let Some(excerpt) = forwards::excerpt_of(&forwards::take_preceding(ctx, true).await?)
     {
-        return create_about(visit, when, excerpt).await.map(|()| true);
+        return create_about(ctx, when, excerpt).await.map(|()| true);
     }
     // With no forward, only the model knows what "this" is.
-    if request.when.is_ok() && pointing.is_none() || !visit.has_model().await? {
-        return settle(visit, request).await.map(|()| true);
+    if request.when.is_ok() && pointing.is_none() || !ctx.has_model().await? {
+        return settle(ctx, request).await.map(|()| true);
     } else if !matches!(request.when, Err(Doubt::NotOne)) {
-        awaited::expect(visit, Awaited::Doubted { words: words.into(), kind: request.kind }).await?;
+        pending_prompt::expect(
+            ctx,
+            PendingPrompt::Doubted {
+                words: words.into(),
+                kind: request.kind,
+            },
+        )
+        .await?;
     }
     let text = match asked {
-        Asked::InChat => return Ok(false),
-        Asked::As(Kind::Reminder) => format!("/remind {words}"),
-        Asked::As(_) => format!("/schedule {words}"),
+        RequestSource::InChat => return Ok(false),
+        RequestSource::As(TriggerKind::Reminder) => format!("/remind {words}"),
+        RequestSource::As(_) => format!("/schedule {words}"),
     };
-    visit.begin_turn(&Said { text, id: visit.message, ..Said::default() }).await.map(|()| true)
+    ctx.begin_turn(&UserMessage {
+        text,
+        id: ctx.message,
+        ..UserMessage::default()
+    })
+    .await
+    .map(|()| true)
 }
 
 /// Reads a request with no help from the model. False when it has no time in it and need not have.
-pub async fn unaided(visit: &mut Visit<'_>, words: &str, kind: Kind, insists: bool) -> Result<bool> {
-    let request = phrase::read(words, Asked::As(kind), visit.now());
-    let Some(request) = request.filter(|request| insists || !matches!(request.when, Err(Doubt::NoTime))) else {
+pub async fn unaided(
+    ctx: &mut CommandContext<'_>,
+    words: &str,
+    kind: TriggerKind,
+    insists: bool,
+) -> Result<bool> {
+    let request = phrase::read(words, RequestSource::As(kind), ctx.now());
+    let Some(request) =
+        request.filter(|request| insists || !matches!(request.when, Err(Doubt::NoTime)))
+    else {
         return Ok(false);
     };
-    settle(visit, request).await.map(|()| true)
+    settle(ctx, request).await.map(|()| true)
 }
 
 /// The answer to "When?" or "Which?". False when it is about something else.
 pub async fn answer(
-    visit: &mut Visit<'_>,
-    kind: Kind,
+    ctx: &mut CommandContext<'_>,
+    kind: TriggerKind,
     text: String,
     choices: Vec<Schedule>,
     words: &str,
 ) -> Result<bool> {
-    let (now, Some(when)) = (visit.now(), phrase::read_when(words, visit.now())) else { return Ok(false) };
+    let (now, Some(when)) = (ctx.now(), phrase::read_when(words, ctx.now())) else {
+        return Ok(false);
+    };
     // A time alone picks the reading that has it, on that reading's day.
     let time = phrase::read_times(words).and_then(|times| times.first().copied());
-    let time_of = |schedule: &Schedule| schedule.next(now.moment, now.zone).map(|slot| slot.local(now.zone).time());
-    let chosen = choices.into_iter().find(|choice| when.is_ok() && time.is_some() && time_of(choice) == time);
-    settle(visit, Request { kind, text, when: chosen.map_or(when, |schedule| Ok((schedule, None))) })
-        .await
-        .map(|()| true)
+    let time_of = |schedule: &Schedule| {
+        schedule
+            .next(now.moment, now.zone)
+            .map(|slot| slot.local(now.zone).time())
+    };
+    let chosen = choices
+        .into_iter()
+        .find(|choice| when.is_ok() && time.is_some() && time_of(choice) == time);
+    settle(
+        ctx,
+        TimedRequest {
+            kind,
+            text,
+            when: chosen.map_or(when, |schedule| Ok((schedule, None))),
+        },
+    )
+    .await
+    .map(|()| true)
 }
 
-async fn settle(visit: &mut Visit<'_>, Request { kind, text, when }: Request) -> Result<()> {
+async fn settle(
+    ctx: &mut CommandContext<'_>,
+    TimedRequest { kind, text, when }: TimedRequest,
+) -> Result<()> {
     let doubt = match when {
-        Ok((Schedule::Once(at), _)) if at <= visit.tx.now => {
-            awaited::expect(visit, Awaited::When { kind, text, choices: Vec::new() }).await?;
-            return visit.say(msg!("schedule-past", when = visit.moment(at))).await;
+        Ok((Schedule::Once(at), _)) if at <= ctx.tx.now => {
+            pending_prompt::expect(
+                ctx,
+                PendingPrompt::When {
+                    kind,
+                    text,
+                    choices: Vec::new(),
+                },
+            )
+            .await?;
+            return ctx.say(msg!("schedule-past", when = ctx.moment(at))).await;
         }
-        Ok((schedule, guess)) => return create(visit, kind, &text, schedule, guess).await,
+        Ok((schedule, guess)) => return create(ctx, kind, &text, schedule, guess).await,
         Err(doubt) => doubt,
     };
-    let mut card = visit.card(doubt.question(visit.tx.now, &visit.chat.person));
-    let choices = if let Doubt::Either(one, other) = &doubt { vec![one.clone(), other.clone()] } else { Vec::new() };
+    let mut card = ctx.card(doubt.question(ctx.tx.now, &ctx.chat.person));
+    let choices = if let Doubt::Either(one, other) = &doubt {
+        vec![one.clone(), other.clone()]
+    } else {
+        Vec::new()
+    };
     for schedule in choices.clone() {
-        let label = schedule.label(visit.tx.now, &visit.chat.person);
-        card = card.row([visit.button(label, Press::Choose { kind, text: text.clone(), schedule })]);
+        let label = schedule.label(ctx.tx.now, &ctx.chat.person);
+        card = card.row([ctx.button(
+            label,
+            RemindButton::Choose {
+                kind,
+                text: text.clone(),
+                schedule,
+            },
+        )]);
     }
     if !matches!(doubt, Doubt::NoText | Doubt::Stray(_) | Doubt::NotOne) {
-        awaited::expect(visit, Awaited::When { kind, text, choices }).await?;
+        pending_prompt::expect(
+            ctx,
+            PendingPrompt::When {
+                kind,
+                text,
+                choices,
+            },
+        )
+        .await?;
     }
-    visit.send(card).await
+    ctx.send(card).await
 }
 
-pub async fn press(visit: &mut Visit<'_>, Press::Choose { kind, text, schedule }: Press) -> Result<()> {
-    create(visit, kind, &text, schedule, None).await
+pub async fn press(
+    ctx: &mut CommandContext<'_>,
+    RemindButton::Choose {
+        kind,
+        text,
+        schedule,
+    }: RemindButton,
+) -> Result<()> {
+    create(ctx, kind, &text, schedule, None).await
 }
 
-async fn create(visit: &mut Visit<'_>, kind: Kind, text: &str, schedule: Schedule, guess: Option<Guess>) -> Result<()> {
-    let mut trigger = Trigger::create(visit.tx, &visit.chat, kind, Form::new(text, schedule)).await?;
-    if kind == Kind::Reminder
-        && let Some(excerpt) = forwards::excerpt_of(&forwards::take_preceding(visit, false).await?)
+async fn create(
+    ctx: &mut CommandContext<'_>,
+    kind: TriggerKind,
+    text: &str,
+    schedule: Schedule,
+    guess: Option<Guess>,
+) -> Result<()> {
+    let mut trigger =
+        Trigger::create(ctx.tx, &ctx.chat, kind, TriggerForm::new(text, schedule)).await?;
+    if kind == TriggerKind::Reminder
+        && let Some(excerpt) = forwards::excerpt_of(&forwards::take_preceding(ctx, false).await?)
     {
-        trigger.add_excerpt(visit.tx, excerpt).await?;
+        trigger.add_excerpt(ctx.tx, excerpt).await?;
     }
-    confirm(visit, trigger, guess).await
+    confirm(ctx, trigger, guess).await
 }
 
 /// A reminder of someone else's words.
 pub async fn create_about(
-    visit: &mut Visit<'_>,
+    ctx: &mut CommandContext<'_>,
     (schedule, guess): (Schedule, Option<Guess>),
     excerpt: Excerpt,
 ) -> Result<()> {
-    let form = Form::new(&msg!("reminder-of-message").plain(visit.language()), schedule);
-    let mut trigger = Trigger::create(visit.tx, &visit.chat, Kind::Reminder, form).await?;
-    trigger.add_excerpt(visit.tx, excerpt).await?;
-    confirm(visit, trigger, guess).await
+    let form = TriggerForm::new(&msg!("reminder-of-message").plain(ctx.language()), schedule);
+    let mut trigger = Trigger::create(ctx.tx, &ctx.chat, TriggerKind::Reminder, form).await?;
+    trigger.add_excerpt(ctx.tx, excerpt).await?;
+    confirm(ctx, trigger, guess).await
 }
 
-async fn confirm(visit: &mut Visit<'_>, mut trigger: Trigger, guess: Option<Guess>) -> Result<()> {
-    visit.note_made(&trigger).await?;
-    let Some(mut receipt) = trigger.confirm(visit.tx, &visit.chat, guess, None).await? else { return Ok(()) };
-    if trigger.kind == Kind::Run && !visit.has_model().await? {
-        receipt.card = receipt.card.line(visit.text(msg!("trigger-needs-model")));
+async fn confirm(
+    ctx: &mut CommandContext<'_>,
+    mut trigger: Trigger,
+    guess: Option<Guess>,
+) -> Result<()> {
+    ctx.note_made(&trigger).await?;
+    let Some(mut receipt) = trigger.confirm(ctx.tx, &ctx.chat, guess, None).await? else {
+        return Ok(());
+    };
+    if trigger.kind == TriggerKind::Run && !ctx.has_model().await? {
+        receipt.card = receipt.card.line(ctx.text(msg!("trigger-needs-model")));
     }
-    visit.show(receipt).await
+    ctx.show(receipt).await
 }

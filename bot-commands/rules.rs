@@ -3,31 +3,35 @@
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::Visit;
+use super::CommandContext;
 use crate::{
-    card::{Button, Page},
-    locale::Msg,
-    team::{Destination, Rule, RuleButton, Team},
+    display::card::{Button, ListPage},
+    team::{Destination, RoutingRule, RuleButton, Team},
+    wording::locale::Msg,
 };
 
 #[derive(Serialize, Deserialize)]
-pub struct Press {
+pub struct RuleListButton {
     pub rules: i64,
 }
 
 /// "render → workstation", "code goes to Codex", "render on the workstation", or several of them.
-pub async fn command(visit: &mut Visit<'_>, typed: &str) -> Result<()> {
+pub async fn command(ctx: &mut CommandContext<'_>, typed: &str) -> Result<()> {
     if typed.is_empty() {
-        return list(visit, 1).await;
+        return list(ctx, 1).await;
     }
-    visit.must_be_owner_in_private()?;
-    let (team, typed) = (Team::load(visit.tx).await?, typed.trim_end_matches('.'));
-    let clauses = typed.split([',', ';', '\n']).filter(|clause| !clause.trim().is_empty());
+    ctx.must_be_owner_in_private()?;
+    let team = Team::load(ctx.tx).await?;
+    let typed = typed.trim_end_matches('.');
+    let clauses = typed
+        .split([',', ';', '\n'])
+        .filter(|clause| !clause.trim().is_empty());
     let rules: Result<Vec<_>, Msg> = clauses.map(|clause| read(&team, clause)).collect();
     for (work, to) in rules.or_else(|_| read(&team, typed).map(|rule| vec![rule]))? {
         team.must_fit(&to)?;
-        let (_, receipt) = Rule::add(visit.tx, &visit.chat.actor(), work, to, visit.chat.language()).await?;
-        visit.send(receipt).await?;
+        let (_, receipt) =
+            RoutingRule::add(ctx.tx, &ctx.chat.actor(), work, to, ctx.chat.language()).await?;
+        ctx.send(receipt).await?;
     }
     Ok(())
 }
@@ -37,44 +41,64 @@ fn read<'a>(team: &Team, rule: &'a str) -> Result<(&'a str, Destination), Msg> {
     let prepositions = pattern!(r"(?i):|—|\s(?:-|goes to|go to|to|on|на|в|к|ид[её]т (?:к|в|на))\s");
     let arrow = pattern!(r"→|-+>|=>?").find(rule);
     let mut reading = Err(msg!("rule-unclear"));
-    for divide in arrow.map_or_else(|| prepositions.find_iter(rule).collect(), |arrow| vec![arrow]) {
+    for divide in arrow.map_or_else(
+        || prepositions.find_iter(rule).collect(),
+        |arrow| vec![arrow],
+    ) {
         let work = rule[..divide.start()].trim();
         let names = &rule[divide.end()..];
         let mut to = Destination::default();
         let between = pattern!(r"(?i)[,+]|(?:^|\s)(?:(?:on|with|and|на|и|через|the|my)\s+)+");
-        let mut names = between.split(names).filter(|name| !name.trim().is_empty()).peekable();
+        let mut names = between
+            .split(names)
+            .filter(|name| !name.trim().is_empty())
+            .peekable();
         if reading.is_err() && !work.is_empty() && names.peek().is_some() {
-            reading = names.try_for_each(|name| team.name(name, &mut to)).map(|()| (work, to));
+            reading = names
+                .try_for_each(|name| team.name(name, &mut to))
+                .map(|()| (work, to));
         }
     }
     reading
 }
 
-pub async fn press(visit: &mut Visit<'_>, press: RuleButton) -> Result<()> {
-    visit.chat.person.must_be_owner()?;
-    let (by, language) = (visit.chat.actor(), visit.language());
+pub async fn press(ctx: &mut CommandContext<'_>, press: RuleButton) -> Result<()> {
+    ctx.chat.person.must_be_owner()?;
+    let by = ctx.chat.actor();
+    let language = ctx.language();
     let receipt = match press {
-        RuleButton::Remove { id } => Rule::remove(visit.tx, &by, id, language).await?,
-        RuleButton::Restore { rule } => Rule::add(visit.tx, &by, &rule.work, rule.to, language).await?.1,
+        RuleButton::Remove { id } => RoutingRule::remove(ctx.tx, &by, id, language).await?,
+        RuleButton::Restore { rule } => {
+            RoutingRule::add(ctx.tx, &by, &rule.work, rule.to, language)
+                .await?
+                .1
+        }
     };
-    visit.show(receipt).await
+    ctx.show(receipt).await
 }
 
-pub async fn list(visit: &mut Visit<'_>, page: i64) -> Result<()> {
-    let team = Team::load(visit.tx).await?;
-    let page = Page::of(page, team.rules.len() as i64);
-    let (mut card, mut buttons) = (visit.card(msg!("rules-list", total = page.total)), Vec::new());
+pub async fn list(ctx: &mut CommandContext<'_>, page: i64) -> Result<()> {
+    let team = Team::load(ctx.tx).await?;
+    let page = ListPage::of(page, team.rules.len() as i64);
+    let mut card = ctx.card(msg!("rules-list", total = page.total));
+    let mut buttons = Vec::new();
     for (number, rule) in (page.offset() + 1..).zip(page.slice(&team.rules)) {
-        card = card.line(visit.text(msg!("numbered", number = number, text = rule.describe(&team))));
+        card = card.line(ctx.text(msg!(
+            "numbered",
+            number = number,
+            text = rule.describe(&team)
+        )));
         buttons.extend(
-            visit
-                .chat
+            ctx.chat
                 .person
                 .is_owner()
                 .then(|| Button::new(format!("✕ {number}"), RuleButton::Remove { id: rule.id })),
         );
     }
-    visit
-        .show(card.paragraph(visit.text(msg!("rules-hint"))).grid(buttons).row(page.buttons(|rules| Press { rules })))
-        .await
+    ctx.show(
+        card.paragraph(ctx.text(msg!("rules-hint")))
+            .grid(buttons)
+            .row(page.buttons(|rules| RuleListButton { rules })),
+    )
+    .await
 }

@@ -4,99 +4,153 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Visit,
-    awaited::{self, Awaited},
+    CommandContext,
+    pending_prompt::{self, PendingPrompt},
 };
 use crate::{
-    locale::Language,
-    preferences::{Name, Setting},
-    team::{Lane, Topic, Volume},
+    account::preferences::{Preference, PreferenceName},
+    team::{NoticeTopic, TopicRoute, Volume},
+    wording::locale::Language,
 };
 
 #[derive(Serialize, Deserialize)]
 #[serde(tag = "settings", rename_all = "snake_case")]
-pub enum Press {
-    Change { name: Name },
+pub enum SettingsButton {
+    Change { name: PreferenceName },
     KeepZone,
 }
 
-pub async fn command(visit: &mut Visit<'_>, typed: &str) -> Result<()> {
-    visit.chat.must_be_private()?;
-    match Name::split(typed) {
-        Some((name, "")) => ask(visit, name).await,
-        Some((name, value)) => set(visit, name.parse(value)?).await,
-        None if typed.is_empty() => overview(visit).await,
+pub async fn command(ctx: &mut CommandContext<'_>, typed: &str) -> Result<()> {
+    ctx.chat.must_be_private()?;
+    match PreferenceName::split(typed) {
+        Some((name, "")) => ask(ctx, name).await,
+        Some((name, value)) => set(ctx, name.parse(value)?).await,
+        None if typed.is_empty() => overview(ctx).await,
         None => refuse!("settings-unknown"),
     }
 }
 
-pub async fn press(visit: &mut Visit<'_>, press: Press) -> Result<()> {
+pub async fn press(ctx: &mut CommandContext<'_>, press: SettingsButton) -> Result<()> {
     match press {
-        Press::Change { name } => ask(visit, name).await,
-        Press::KeepZone => {
-            visit.close(None).await?;
-            set(visit, Setting::Timezone(visit.chat.person.zone)).await
+        SettingsButton::Change { name } => ask(ctx, name).await,
+        SettingsButton::KeepZone => {
+            ctx.close(None).await?;
+            set(ctx, Preference::Timezone(ctx.chat.person.zone)).await
         }
     }
 }
 
-pub async fn set(visit: &mut Visit<'_>, setting: Setting) -> Result<()> {
-    let receipt = setting.apply(visit.tx, &visit.chat.actor(), &mut visit.chat.person).await?;
-    visit.show(receipt).await
+pub async fn set(ctx: &mut CommandContext<'_>, setting: Preference) -> Result<()> {
+    let receipt = setting
+        .apply(ctx.tx, &ctx.chat.actor(), &mut ctx.chat.person)
+        .await?;
+    ctx.show(receipt).await
 }
 
-async fn overview(visit: &mut Visit<'_>) -> Result<()> {
-    let mut names = vec![Name::Timezone, Name::Language, Name::Quiet, Name::Digest, Name::Notices, Name::Volume];
-    names.extend([Name::Tasks, Name::Engine, Name::Outside].into_iter().filter(|_| visit.chat.person.is_owner()));
-    let mut card = visit.card(msg!("settings"));
+async fn overview(ctx: &mut CommandContext<'_>) -> Result<()> {
+    let mut names = vec![
+        PreferenceName::Timezone,
+        PreferenceName::Language,
+        PreferenceName::Quiet,
+        PreferenceName::Digest,
+        PreferenceName::Notices,
+        PreferenceName::Volume,
+    ];
+    names.extend(
+        [
+            PreferenceName::Tasks,
+            PreferenceName::Engine,
+            PreferenceName::Outside,
+        ]
+        .into_iter()
+        .filter(|_| ctx.chat.person.is_owner()),
+    );
+    let mut card = ctx.card(msg!("settings"));
     for name in &names {
-        let setting = name.current(visit.tx, &visit.chat.person).await?;
-        card = card.line(visit.text(setting.describe(visit.tx.now)));
+        let setting = name.current(ctx.tx, &ctx.chat.person).await?;
+        card = card.line(ctx.text(setting.describe(ctx.tx.now)));
     }
-    let button = |name: &Name| visit.button(msg!("setting-name", name = *name), Press::Change { name: *name });
+    let button = |name: &PreferenceName| {
+        ctx.button(
+            msg!("setting-name", name = *name),
+            SettingsButton::Change { name: *name },
+        )
+    };
     let card = card.pairs(names.iter().map(button));
     // A type that is muted has no notices left to undo that from.
-    let moved = visit.chat.person.habits.lanes.iter().filter(|(_, lane)| **lane != Lane::Direct);
+    let moved = ctx
+        .chat
+        .person
+        .notification_prefs
+        .lanes
+        .iter()
+        .filter(|(_, lane)| **lane != TopicRoute::Direct);
     let card = moved.fold(card, |card, (topic, lane)| {
-        let restore = visit.button(
-            msg!("button-restore-topic", topic = msg!("topic", topic = *topic)),
-            Setting::Lane(*topic, Lane::Direct),
+        let restore = ctx.button(
+            msg!(
+                "button-restore-topic",
+                topic = msg!("topic", topic = *topic)
+            ),
+            Preference::Lane(*topic, TopicRoute::Direct),
         );
-        card.line(visit.text(Setting::Lane(*topic, *lane).describe(visit.tx.now))).row([restore])
+        card.line(ctx.text(Preference::Lane(*topic, *lane).describe(ctx.tx.now)))
+            .row([restore])
     });
-    visit.send(card).await
+    ctx.send(card).await
 }
 
 /// From under a notice.
-pub async fn offer_lanes(visit: &mut Visit<'_>, topic: Topic) -> Result<()> {
+pub async fn offer_lanes(ctx: &mut CommandContext<'_>, topic: NoticeTopic) -> Result<()> {
     if topic.is_critical() {
         refuse!("topic-critical", topic = topic);
     }
-    let current = visit.chat.person.habits.lane(topic);
-    let choice = |lane: Lane| {
-        visit.button(msg!("button-lane", lane = lane), Setting::Lane(topic, lane)).current(lane == current)
+    let current = ctx.chat.person.notification_prefs.lane(topic);
+    let choice = |lane: TopicRoute| {
+        ctx.button(
+            msg!("button-lane", lane = lane),
+            Preference::Lane(topic, lane),
+        )
+        .current(lane == current)
     };
-    let card = visit.card(Setting::Lane(topic, current).describe(visit.tx.now));
-    visit.send(card.row([Lane::Direct, Lane::Digest, Lane::Muted].map(choice))).await
+    let card = ctx.card(Preference::Lane(topic, current).describe(ctx.tx.now));
+    ctx.send(card.row([TopicRoute::Direct, TopicRoute::Digest, TopicRoute::Muted].map(choice)))
+        .await
 }
 
-async fn ask(visit: &mut Visit<'_>, name: Name) -> Result<()> {
-    let current = name.current(visit.tx, &visit.chat.person).await?.describe(visit.tx.now);
+async fn ask(ctx: &mut CommandContext<'_>, name: PreferenceName) -> Result<()> {
+    let current = name
+        .current(ctx.tx, &ctx.chat.person)
+        .await?
+        .describe(ctx.tx.now);
     let choices = match name {
-        Name::Language => {
+        PreferenceName::Language => {
             let choice = |language: Language| {
-                visit.button(msg!("language-name", language = language), Setting::Language(language))
+                ctx.button(
+                    msg!("language-name", language = language),
+                    Preference::Language(language),
+                )
             };
             vec![choice(Language::En), choice(Language::Ru)]
         }
-        Name::Quiet => vec![visit.button(msg!("button-turn-off"), Setting::Quiet(None))],
-        Name::Outside => vec![visit.button(msg!("button-turn-off"), Setting::Outside(None))],
-        Name::Volume => {
-            let choice = |volume: Volume| visit.button(msg!("volume", volume = volume), Setting::Volume(volume));
-            [Volume::Calm, Volume::Normal, Volume::Detailed].map(choice).into()
+        PreferenceName::Quiet => vec![ctx.button(msg!("button-turn-off"), Preference::Quiet(None))],
+        PreferenceName::Outside => {
+            vec![ctx.button(msg!("button-turn-off"), Preference::Outside(None))]
         }
-        Name::Timezone | Name::Tasks | Name::Engine | Name::Digest | Name::Notices => Vec::new(),
+        PreferenceName::Volume => {
+            let choice = |volume: Volume| {
+                ctx.button(msg!("volume", volume = volume), Preference::Volume(volume))
+            };
+            [Volume::Calm, Volume::Normal, Volume::Detailed]
+                .map(choice)
+                .into()
+        }
+        PreferenceName::Timezone
+        | PreferenceName::Tasks
+        | PreferenceName::Engine
+        | PreferenceName::Digest
+        | PreferenceName::Notices => Vec::new(),
     };
-    awaited::expect(visit, Awaited::Setting(name)).await?;
-    visit.show(visit.card(current).line(visit.text(name.hint())).row(choices)).await
+    pending_prompt::expect(ctx, PendingPrompt::Setting(name)).await?;
+    ctx.show(ctx.card(current).line(ctx.text(name.hint())).row(choices))
+        .await
 }

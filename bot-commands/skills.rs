@@ -4,83 +4,128 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Visit,
-    deletion::{self, Doomed},
+    CommandContext,
+    deletion::{self, DeleteTarget},
 };
 use crate::{
-    card,
-    card::{Button, Card, Page},
-    ids::TaskId,
-    locale::Msg,
-    team::{Shelf, Skill, Team},
+    display::{
+        card,
+        card::{Button, Card, ListPage},
+    },
+    store::ids::TaskId,
+    team::{Skill, SkillCatalog, Team},
     text,
+    wording::locale::Msg,
     work::Task,
 };
 
 #[derive(Serialize, Deserialize)]
 #[serde(tag = "skills", rename_all = "snake_case")]
-pub enum Press {
+pub enum SkillButton {
     List { page: i64 },
     Open { name: String },
     AskToForget { name: String },
     Learn { task: TaskId },
 }
 
-pub async fn command(visit: &mut Visit<'_>, name: &str) -> Result<()> {
-    press(visit, if name.is_empty() { Press::List { page: 1 } } else { Press::Open { name: name.into() } }).await
+pub async fn command(ctx: &mut CommandContext<'_>, name: &str) -> Result<()> {
+    press(
+        ctx,
+        if name.is_empty() {
+            SkillButton::List { page: 1 }
+        } else {
+            SkillButton::Open { name: name.into() }
+        },
+    )
+    .await
 }
 
-pub async fn press(visit: &mut Visit<'_>, press: Press) -> Result<()> {
-    let shelf = Shelf::read(&visit.hub.config.home, &Team::load(visit.tx).await?);
+pub async fn press(ctx: &mut CommandContext<'_>, press: SkillButton) -> Result<()> {
+    let catalog = SkillCatalog::read(&ctx.hub.config.home, &Team::load(ctx.tx).await?);
     match press {
-        Press::List { page } => list(visit, &shelf, page).await,
-        Press::Open { name } => {
-            let skill = shelf.find(&name)?;
-            let whole = Skill { body: skill.open(visit.tx).await?, ..skill.clone() }.as_file();
-            let forget = (skill.folder.is_none() && visit.chat.person.is_owner())
-                .then(|| visit.button(msg!("button-delete"), Press::AskToForget { name: skill.name.clone() }));
-            let card = Card::new(card::verbatim(&text::clip(&visit.hub.config.secrets.scrub(&whole), 3_500)));
-            visit.show(card.row(forget.into_iter().chain([visit.back(Press::List { page: 1 })]))).await
-        }
-        Press::AskToForget { name } => {
-            deletion::ask(
-                visit,
-                Doomed::Skill,
-                &name,
-                msg!("skill-confirm", name = &name),
-                Press::Open { name: name.clone() },
+        SkillButton::List { page } => list(ctx, &catalog, page).await,
+        SkillButton::Open { name } => {
+            let skill = catalog.find(&name)?;
+            let whole = Skill {
+                body: skill.open(ctx.tx).await?,
+                ..skill.clone()
+            }
+            .as_file();
+            let forget = (skill.folder.is_none() && ctx.chat.person.is_owner()).then(|| {
+                ctx.button(
+                    msg!("button-delete"),
+                    SkillButton::AskToForget {
+                        name: skill.name.clone(),
+                    },
+                )
+            });
+            let card = Card::new(card::verbatim(&text::clip(
+                &ctx.hub.config.secrets.scrub(&whole),
+                3_500,
+            )));
+            ctx.show(
+                card.row(
+                    forget
+                        .into_iter()
+                        .chain([ctx.back(SkillButton::List { page: 1 })]),
+                ),
             )
             .await
         }
-        Press::Learn { task } => {
-            Task::find(visit.tx, visit.chat.scope(), task).await?.learn_from(visit.tx, &visit.chat).await.map(drop)
+        SkillButton::AskToForget { name } => {
+            deletion::ask(
+                ctx,
+                DeleteTarget::Skill,
+                &name,
+                msg!("skill-confirm", name = &name),
+                SkillButton::Open { name: name.clone() },
+            )
+            .await
         }
+        SkillButton::Learn { task } => Task::find(ctx.tx, ctx.chat.scope(), task)
+            .await?
+            .learn_from(ctx.tx, &ctx.chat)
+            .await
+            .map(drop),
     }
 }
 
-pub async fn forget(visit: &mut Visit<'_>, name: &str) -> Result<()> {
-    Skill::forget(visit.tx, &visit.chat.actor(), name).await?;
-    visit.show(visit.receipt(msg!("skill-forgotten", name = name))).await
+pub async fn forget(ctx: &mut CommandContext<'_>, name: &str) -> Result<()> {
+    Skill::forget(ctx.tx, &ctx.chat.actor(), name).await?;
+    ctx.show(ctx.receipt(msg!("skill-forgotten", name = name)))
+        .await
 }
 
-async fn list(visit: &mut Visit<'_>, shelf: &Shelf, page: i64) -> Result<()> {
-    let page = Page::of(page, shelf.skills.len() as i64);
+async fn list(ctx: &mut CommandContext<'_>, catalog: &SkillCatalog, page: i64) -> Result<()> {
+    let page = ListPage::of(page, catalog.skills.len() as i64);
     let row = |skill: &Skill| {
-        visit.text(msg!("skill-row", name = &skill.name, description = text::line(&skill.description, 140)))
+        ctx.text(msg!(
+            "skill-row",
+            name = &skill.name,
+            description = text::line(&skill.description, 140)
+        ))
     };
-    let card = page
-        .slice(&shelf.skills)
-        .iter()
-        .fold(visit.card(msg!("skills-list", total = page.total)), |card, skill| card.line(row(skill)));
-    let broken = |card: Card, (name, why): &(String, Msg)| {
-        card.paragraph(visit.text(msg!("skill-broken", name = name, why = why.clone())))
-    };
-    let card =
-        shelf.broken.iter().take(Page::SIZE as usize).fold(card, broken).paragraph(visit.text(msg!("skills-hint")));
-    let card = card.pairs(
-        page.slice(&shelf.skills)
-            .iter()
-            .map(|skill| Button::new(&skill.name, Press::Open { name: skill.name.clone() })),
+    let card = page.slice(&catalog.skills).iter().fold(
+        ctx.card(msg!("skills-list", total = page.total)),
+        |card, skill| card.line(row(skill)),
     );
-    visit.show(card.row(page.buttons(|page| Press::List { page }))).await
+    let broken = |card: Card, (name, why): &(String, Msg)| {
+        card.paragraph(ctx.text(msg!("skill-broken", name = name, why = why.clone())))
+    };
+    let card = catalog
+        .broken
+        .iter()
+        .take(ListPage::SIZE as usize)
+        .fold(card, broken)
+        .paragraph(ctx.text(msg!("skills-hint")));
+    let card = card.pairs(page.slice(&catalog.skills).iter().map(|skill| {
+        Button::new(
+            &skill.name,
+            SkillButton::Open {
+                name: skill.name.clone(),
+            },
+        )
+    }));
+    ctx.show(card.row(page.buttons(|page| SkillButton::List { page })))
+        .await
 }

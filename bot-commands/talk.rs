@@ -3,53 +3,64 @@
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::Visit;
+use super::CommandContext;
 use crate::{
-    attention::{Place, TalkButton},
-    card::Page,
-    ids::AgentId,
-    store::Job,
+    attention::{ChatAddress, TalkButton},
+    display::card::ListPage,
+    store::{Job, ids::AgentId},
     team::Team,
 };
 
 #[derive(Serialize, Deserialize)]
 #[serde(tag = "talk", rename_all = "snake_case")]
-pub enum Press {
+pub enum TalkChoiceButton {
     List { page: i64 },
     Topic { agent: AgentId },
 }
 
-pub async fn command(visit: &mut Visit<'_>, name: &str) -> Result<()> {
+pub async fn command(ctx: &mut CommandContext<'_>, name: &str) -> Result<()> {
     if name.is_empty() {
-        return press(visit, Press::List { page: 1 }).await;
+        return press(ctx, TalkChoiceButton::List { page: 1 }).await;
     }
-    let talk_to = Team::load(visit.tx).await?.agent(name)?;
-    switch(visit, TalkButton { talk_to }).await
+    let talk_to = Team::load(ctx.tx).await?.agent(name)?;
+    switch(ctx, TalkButton { talk_to }).await
 }
 
-pub async fn switch(visit: &mut Visit<'_>, TalkButton { talk_to }: TalkButton) -> Result<()> {
-    let id = Team::load(visit.tx).await?.member(talk_to).id;
-    let receipt = visit.chat.talk_to(visit.tx, id).await?;
-    visit.show(receipt).await
+pub async fn switch(
+    ctx: &mut CommandContext<'_>,
+    TalkButton { talk_to }: TalkButton,
+) -> Result<()> {
+    let id = Team::load(ctx.tx).await?.member(talk_to).id;
+    let receipt = ctx.chat.talk_to(ctx.tx, id).await?;
+    ctx.show(receipt).await
 }
 
-pub async fn press(visit: &mut Visit<'_>, press: Press) -> Result<()> {
+pub async fn press(ctx: &mut CommandContext<'_>, press: TalkChoiceButton) -> Result<()> {
     match press {
-        Press::Topic { .. } if visit.chat.place == Place::TERMINAL => refuse!("topic-only-telegram"),
-        Press::Topic { agent } => visit.tx.enqueue(Job::Topic(visit.chat.id, agent)).await,
-        Press::List { page } => {
-            let team = Team::load(visit.tx).await?;
-            let page = Page::of(page, team.agents.len() as i64);
+        TalkChoiceButton::Topic { .. } if ctx.chat.place == ChatAddress::TERMINAL => {
+            refuse!("topic-only-telegram")
+        }
+        TalkChoiceButton::Topic { agent } => ctx.tx.enqueue(Job::Topic(ctx.chat.id, agent)).await,
+        TalkChoiceButton::List { page } => {
+            let team = Team::load(ctx.tx).await?;
+            let page = ListPage::of(page, team.agents.len() as i64);
             let card = page.slice(&team.agents).iter().fold(
-                visit.card(msg!("talk-list", total = page.total)),
+                ctx.card(msg!("talk-list", total = page.total)),
                 |card, agent| {
-                    let here = visit
+                    let here = ctx
                         .button(agent.label(), TalkButton { talk_to: agent.id })
-                        .current(agent.id == visit.chat.agent_id);
-                    card.row([here, visit.button(msg!("button-own-topic"), Press::Topic { agent: agent.id })])
+                        .current(agent.id == ctx.chat.agent_id);
+                    card.row([
+                        here,
+                        ctx.button(
+                            msg!("button-own-topic"),
+                            TalkChoiceButton::Topic { agent: agent.id },
+                        ),
+                    ])
                 },
             );
-            visit.show(card.row(page.buttons(|page| Press::List { page }))).await
+            ctx.show(card.row(page.buttons(|page| TalkChoiceButton::List { page })))
+                .await
         }
     }
 }

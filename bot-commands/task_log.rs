@@ -2,46 +2,92 @@
 
 use anyhow::Result;
 
-use super::{Visit, task_card::Press};
+use super::{CommandContext, task_card::TaskCardButton};
 use crate::{
-    attention::{About, Post},
-    card::Page,
-    locale::Msg,
+    attention::{MessageSubject, NewMessage},
+    display::card::ListPage,
     run::{Step, mail},
     text,
-    work::{Task, list::Query},
+    wording::locale::Msg,
+    work::{Task, list::TaskQuery},
 };
 
-pub async fn show(visit: &mut Visit<'_>, task: &Task, back: Query, calls: bool, page: i64) -> Result<()> {
-    let run = task.run(visit.tx).await?;
-    let mut steps: Vec<Step> = run.steps(visit.tx).await?.into_iter().map(|entry| entry.body.0).collect();
-    steps.extend(mail::unread(visit.tx, &run).await?.into_iter().map(Step::Input));
-    let rows = if calls { tool_calls(&steps) } else { messages(&steps) };
+pub async fn show(
+    ctx: &mut CommandContext<'_>,
+    task: &Task,
+    back: TaskQuery,
+    calls: bool,
+    page: i64,
+) -> Result<()> {
+    let run = task.run(ctx.tx).await?;
+    let mut steps: Vec<Step> = run
+        .steps(ctx.tx)
+        .await?
+        .into_iter()
+        .map(|entry| entry.body.0)
+        .collect();
+    steps.extend(
+        mail::unread(ctx.tx, &run)
+            .await?
+            .into_iter()
+            .map(Step::Input),
+    );
+    let rows = if calls {
+        tool_calls(&steps)
+    } else {
+        messages(&steps)
+    };
 
-    let page = Page::of(page, rows.len() as i64);
-    let heading = visit.card(msg!("task-log", id = task.id, calls = calls, total = page.total));
-    let card = page.slice(&rows).iter().fold(heading, |card, row| card.paragraph(visit.text(row.clone())));
-    let card = card.row(page.buttons(|page| Press::Log { task: task.id, back: back.clone(), calls, page }));
-    let card = card.row([visit.back(Press::Show { task: task.id, back })]);
-    visit.show(Post::about(card, About::Task(task.id))).await
+    let page = ListPage::of(page, rows.len() as i64);
+    let heading = ctx.card(msg!(
+        "task-log",
+        id = task.id,
+        calls = calls,
+        total = page.total
+    ));
+    let card = page
+        .slice(&rows)
+        .iter()
+        .fold(heading, |card, row| card.paragraph(ctx.text(row.clone())));
+    let card = card.row(page.buttons(|page| TaskCardButton::Log {
+        task: task.id,
+        back: back.clone(),
+        calls,
+        page,
+    }));
+    let card = card.row([ctx.back(TaskCardButton::Show {
+        task: task.id,
+        back,
+    })]);
+    ctx.show(NewMessage::about(card, MessageSubject::Task(task.id)))
+        .await
 }
 
 fn messages(steps: &[Step]) -> Vec<Msg> {
     let row = |(index, step): (usize, &Step)| match step {
         // The first input opens with the time, which is for the model.
-        Step::Input(text) if index == 0 => Some(msg!("task-log-in", text = text.split_once('\n')?.1)),
+        Step::Input(text) if index == 0 => {
+            Some(msg!("task-log-in", text = text.split_once('\n')?.1))
+        }
         Step::Input(text) => Some(msg!("task-log-in", text = text)),
-        Step::Reply(reply) if !reply.text.is_empty() => Some(msg!("task-log-out", text = &reply.text)),
+        Step::Reply(reply) if !reply.text.is_empty() => {
+            Some(msg!("task-log-out", text = &reply.text))
+        }
         _ => None,
     };
     steps.iter().enumerate().filter_map(row).collect()
 }
 
 fn tool_calls(steps: &[Step]) -> Vec<Msg> {
-    let row = |(call, result): (&crate::engine::Call, Option<&str>)| {
+    let row = |(call, result): (&crate::engine::ToolCall, Option<&str>)| {
         let arguments = text::line(&call.arguments.to_string(), 180);
         let result = text::line(result.unwrap_or("…"), 160);
-        msg!("task-log-call", tool = &call.name, arguments = arguments, result = result)
+        msg!(
+            "task-log-call",
+            tool = &call.name,
+            arguments = arguments,
+            result = result
+        )
     };
     Step::all_calls(steps).map(row).collect()
 }

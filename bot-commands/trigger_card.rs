@@ -4,128 +4,180 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Visit,
-    awaited::{self, Awaited},
-    channels, schedules, trigger_buttons, webhook,
+    CommandContext, channels,
+    pending_prompt::{self, PendingPrompt},
+    schedules, trigger_buttons, webhook,
 };
 use crate::{
-    attention::{About, Post},
-    card::Card,
-    ids::TriggerId,
+    attention::{MessageSubject, NewMessage},
+    display::card::Card,
+    store::ids::TriggerId,
     text,
-    triggers::{Form, Kind, Purpose, Source, State, Trigger, TriggerButton, history},
+    triggers::{
+        JobPurpose, Trigger, TriggerButton, TriggerForm, TriggerKind, TriggerSource, TriggerState,
+        history,
+    },
 };
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
-pub struct Press {
-    pub manage: Act,
+pub struct TriggerCardButton {
+    pub manage: TriggerCardAction,
     pub id: TriggerId,
     /// The list that the card was opened from.
-    pub back: schedules::Press,
+    pub back: schedules::ScheduleListButton,
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Act {
+pub enum TriggerCardAction {
     Open,
-    Run(Purpose),
+    Run(JobPurpose),
     Edit,
     History(i64),
     Discuss,
     AskToDelete,
 }
 
-impl Press {
-    pub fn open(id: TriggerId) -> Press {
-        Press { manage: Act::Open, id, back: schedules::Press::List { kind: None, page: 1 } }
+impl TriggerCardButton {
+    pub fn open(id: TriggerId) -> TriggerCardButton {
+        TriggerCardButton {
+            manage: TriggerCardAction::Open,
+            id,
+            back: schedules::ScheduleListButton::List {
+                kind: None,
+                page: 1,
+            },
+        }
     }
 }
 
-pub async fn press(visit: &mut Visit<'_>, press: Press) -> Result<()> {
-    let mut trigger = Trigger::find(visit.tx, visit.chat.scope(), press.id).await?;
-    let language = visit.language();
+pub async fn press(ctx: &mut CommandContext<'_>, press: TriggerCardButton) -> Result<()> {
+    let mut trigger = Trigger::find(ctx.tx, ctx.chat.scope(), press.id).await?;
+    let language = ctx.language();
     let name = trigger.name(language);
-    let to = |manage| Press { manage, ..press };
-    let back = visit.back(to(Act::Open));
+    let to = |manage| TriggerCardButton { manage, ..press };
+    let back = ctx.back(to(TriggerCardAction::Open));
     let card = match press.manage {
-        Act::Open => card(visit, &trigger, press).await?,
-        Act::Run(purpose) => {
-            trigger.run_now(visit.tx, &visit.chat, purpose).await?;
-            card(visit, &trigger, press).await?.paragraph(visit.text(msg!("trigger-started")))
+        TriggerCardAction::Open => card(ctx, &trigger, press).await?,
+        TriggerCardAction::Run(purpose) => {
+            trigger.run_now(ctx.tx, &ctx.chat, purpose).await?;
+            card(ctx, &trigger, press)
+                .await?
+                .paragraph(ctx.text(msg!("trigger-started")))
         }
-        Act::Edit => {
-            awaited::expect(visit, Awaited::TriggerEdit(trigger.id)).await?;
-            visit.card(msg!("trigger-edit", kind = trigger.kind, name = name)).row([back])
+        TriggerCardAction::Edit => {
+            pending_prompt::expect(ctx, PendingPrompt::TriggerEdit(trigger.id)).await?;
+            ctx.card(msg!("trigger-edit", kind = trigger.kind, name = name))
+                .row([back])
         }
-        Act::History(page) => {
-            let (page, entries) = history::list(visit.tx, trigger.id, page).await?;
-            let heading = visit.card(msg!("history-heading", name = name, total = page.total));
+        TriggerCardAction::History(page) => {
+            let (page, entries) = history::list(ctx.tx, trigger.id, page).await?;
+            let heading = ctx.card(msg!("history-heading", name = name, total = page.total));
             let card = entries.iter().fold(heading, |card, entry| {
-                card.line(visit.text(entry.describe(visit.tx.now, visit.chat.person.zone)))
+                card.line(ctx.text(entry.describe(ctx.tx.now, ctx.chat.person.zone)))
             });
-            card.row(page.buttons(|page| to(Act::History(page)))).row([back])
+            card.row(page.buttons(|page| to(TriggerCardAction::History(page))))
+                .row([back])
         }
-        Act::Discuss => {
+        TriggerCardAction::Discuss => {
             // Its history may quote outside text, so that is left for the assistant to look up.
-            let summary = trigger.summary(visit.tx.now, &visit.chat.person);
-            visit.chat.note(visit.tx, &format!("The person wants to discuss {summary}")).await?;
-            visit.pressed = None;
-            visit.card(msg!("trigger-discuss", name = name))
+            let summary = trigger.summary(ctx.tx.now, &ctx.chat.person);
+            ctx.chat
+                .note(ctx.tx, &format!("The person wants to discuss {summary}"))
+                .await?;
+            ctx.pressed = None;
+            ctx.card(msg!("trigger-discuss", name = name))
         }
-        Act::AskToDelete => visit
-            .card(msg!("trigger-confirm", text = name))
-            .row([trigger.switch(language, msg!("button-delete"), State::Deleted), back]),
+        TriggerCardAction::AskToDelete => ctx.card(msg!("trigger-confirm", text = name)).row([
+            trigger.switch(language, msg!("button-delete"), TriggerState::Deleted),
+            back,
+        ]),
     };
-    visit.show(Post::about(card, About::Trigger(trigger.id))).await
+    ctx.show(NewMessage::about(card, MessageSubject::Trigger(trigger.id)))
+        .await
 }
 
-async fn card(visit: &mut Visit<'_>, trigger: &Trigger, press: Press) -> Result<Card> {
-    let (language, id) = (visit.language(), trigger.id);
-    let mut card = Card::new(schedules::row(visit, trigger, 3_500).await?);
+async fn card(
+    ctx: &mut CommandContext<'_>,
+    trigger: &Trigger,
+    press: TriggerCardButton,
+) -> Result<Card> {
+    let language = ctx.language();
+    let id = trigger.id;
+    let mut card = Card::new(schedules::row(ctx, trigger, 3_500).await?);
     let (addresses, skipped) = match &*trigger.source {
-        Source::Page(watch) => (std::slice::from_ref(&watch.url), 1),
-        Source::Feeds(sources) => (&sources[..], 0),
-        Source::None => (&[][..], 0),
+        TriggerSource::Page(watch) => (std::slice::from_ref(&watch.url), 1),
+        TriggerSource::Feeds(sources) => (&sources[..], 0),
+        TriggerSource::None => (&[][..], 0),
     };
     card = trigger
-        .details(visit.tx.now, language)
+        .details(ctx.tx.now, language)
         .into_iter()
         .skip(skipped)
-        .fold(card, |card, line| card.line(visit.text(line)));
-    card = addresses.iter().fold(card, |card, url| card.line(text::escape(url.as_str())));
+        .fold(card, |card, line| card.line(ctx.text(line)));
+    card = addresses
+        .iter()
+        .fold(card, |card, url| card.line(text::escape(url.as_str())));
 
-    let button = |label, manage| visit.button(label, Press { manage, ..press });
+    let button = |label, manage| ctx.button(label, TriggerCardButton { manage, ..press });
     let switch = match trigger.state {
-        State::On => trigger.switch(language, msg!("button-turn-off"), State::Off),
-        _ => trigger.switch(language, msg!("button-turn-on"), State::On),
+        TriggerState::On => trigger.switch(language, msg!("button-turn-off"), TriggerState::Off),
+        _ => trigger.switch(language, msg!("button-turn-on"), TriggerState::On),
     };
-    let run = (trigger.kind != Kind::Webhook).then(|| button(msg!("button-run-now"), Act::Run(Purpose::Now)));
+    let run = (trigger.kind != TriggerKind::Webhook).then(|| {
+        button(
+            msg!("button-run-now"),
+            TriggerCardAction::Run(JobPurpose::Now),
+        )
+    });
     let own = match trigger.kind {
-        Kind::Run => Some(visit.button(
+        TriggerKind::Run => Some(ctx.button(
             msg!("button-review-results", reviewed = trigger.reviewed),
-            TriggerButton::Review { id, reviewed: !trigger.reviewed },
+            TriggerButton::Review {
+                id,
+                reviewed: !trigger.reviewed,
+            },
         )),
-        Kind::Watch => Some(button(msg!("button-test"), Act::Run(Purpose::Test))),
-        Kind::Channel => Some(visit.button(msg!("button-read"), channels::Press::Read { id, page: 1 })),
-        Kind::Webhook => Some(visit.button(msg!("button-address"), webhook::Press::Address { id })),
+        TriggerKind::Watch => Some(button(
+            msg!("button-test"),
+            TriggerCardAction::Run(JobPurpose::Test),
+        )),
+        TriggerKind::Channel => Some(ctx.button(
+            msg!("button-read"),
+            channels::ChannelButton::Read { id, page: 1 },
+        )),
+        TriggerKind::Webhook => Some(ctx.button(
+            msg!("button-address"),
+            webhook::WebhookButton::Address { id },
+        )),
         _ => None,
     };
-    let form = Box::new(Form { muffled: false, ..trigger.form() });
+    let form = Box::new(TriggerForm {
+        digest_only: false,
+        ..trigger.form()
+    });
     Ok(card
         .row([switch].into_iter().chain(run).chain(own))
-        .row(trigger.muffled.then(|| visit.button(msg!("button-unmuffle"), TriggerButton::Edit { id, form })))
+        .row(
+            trigger
+                .digest_only
+                .then(|| ctx.button(msg!("button-unmuffle"), TriggerButton::Edit { id, form })),
+        )
         .row([
-            button(msg!("button-edit"), Act::Edit),
-            button(msg!("button-history"), Act::History(1)),
-            button(msg!("button-discuss"), Act::Discuss),
+            button(msg!("button-edit"), TriggerCardAction::Edit),
+            button(msg!("button-history"), TriggerCardAction::History(1)),
+            button(msg!("button-discuss"), TriggerCardAction::Discuss),
         ])
-        .row([button(msg!("button-delete"), Act::AskToDelete), visit.back(press.back)]))
+        .row([
+            button(msg!("button-delete"), TriggerCardAction::AskToDelete),
+            ctx.back(press.back),
+        ]))
 }
 
 /// The words that follow a press of Edit.
-pub async fn edit(visit: &mut Visit<'_>, id: TriggerId, words: &str) -> Result<()> {
-    let mut trigger = Trigger::find(visit.tx, visit.chat.scope(), id).await?;
+pub async fn edit(ctx: &mut CommandContext<'_>, id: TriggerId, words: &str) -> Result<()> {
+    let mut trigger = Trigger::find(ctx.tx, ctx.chat.scope(), id).await?;
     let undo = trigger.restorer();
-    let guess = trigger.edit(visit.tx, words).await?;
-    trigger_buttons::confirm(visit, &mut trigger, guess, Some(undo)).await
+    let guess = trigger.edit(ctx.tx, words).await?;
+    trigger_buttons::confirm(ctx, &mut trigger, guess, Some(undo)).await
 }

@@ -2,26 +2,31 @@
 
 use anyhow::Result;
 
-use super::{Visit, schedules};
+use super::{CommandContext, schedules};
 use crate::triggers::{
-    Kind, Schedule,
-    watch::{self, Watch},
+    Schedule, TriggerKind,
+    watch::{self, WatchRequest},
 };
 
-pub async fn command(visit: &mut Visit<'_>, typed: &str) -> Result<()> {
+pub async fn command(ctx: &mut CommandContext<'_>, typed: &str) -> Result<()> {
     match typed {
-        "" => schedules::list(visit, Some(Kind::Watch), 1).await,
-        _ => create(visit, Watch::read(typed, None, visit.now())?).await,
+        "" => schedules::list(ctx, Some(TriggerKind::Watch), 1).await,
+        _ => create(ctx, WatchRequest::read(typed, None, ctx.now())?).await,
     }
 }
 
 /// False when the words are no such request.
-pub async fn request(visit: &mut Visit<'_>, words: &str) -> Result<bool> {
-    let Some(request) = Watch::in_chat(words, visit.now()) else { return Ok(false) };
-    create(visit, request).await.map(|()| true)
+pub async fn request(ctx: &mut CommandContext<'_>, words: &str) -> Result<bool> {
+    let Some(request) = WatchRequest::in_chat(words, ctx.now()) else {
+        return Ok(false);
+    };
+    create(ctx, request).await.map(|()| true)
 }
 
-async fn create(visit: &mut Visit<'_>, (watch, schedule): (Watch, Option<Schedule>)) -> Result<()> {
-    let trigger = watch::create(visit.tx, &visit.chat, watch, schedule).await?;
-    visit.note_made(&trigger).await
+async fn create(
+    ctx: &mut CommandContext<'_>,
+    (watch, schedule): (WatchRequest, Option<Schedule>),
+) -> Result<()> {
+    let trigger = watch::create(ctx.tx, &ctx.chat, watch, schedule).await?;
+    ctx.note_made(&trigger).await
 }

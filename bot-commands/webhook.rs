@@ -4,93 +4,167 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Visit,
-    awaited::{self, Awaited},
+    CommandContext,
+    pending_prompt::{self, PendingPrompt},
 };
 use crate::{
-    attention::Post,
-    card,
-    card::Card,
-    ids::TriggerId,
-    signing::{self, Scheme, Signature},
-    store::Json,
+    attention::NewMessage,
+    display::{card, card::Card},
+    security::signing::{self, Scheme, Signature},
+    store::{Json, ids::TriggerId},
     triggers::{Trigger, webhook},
 };
 
 #[derive(Serialize, Deserialize)]
 #[serde(tag = "webhook", rename_all = "snake_case")]
-pub enum Press {
-    Address { id: TriggerId },
-    Rotate { id: TriggerId },
-    Choose { id: TriggerId, scheme: Option<Scheme> },
-    MakeSecret { id: TriggerId, scheme: Scheme },
+pub enum WebhookButton {
+    Address {
+        id: TriggerId,
+    },
+    Rotate {
+        id: TriggerId,
+    },
+    Choose {
+        id: TriggerId,
+        scheme: Option<Scheme>,
+    },
+    MakeSecret {
+        id: TriggerId,
+        scheme: Scheme,
+    },
 }
 
-pub async fn command(visit: &mut Visit<'_>, instruction: &str) -> Result<()> {
-    let trigger = webhook::create(visit.tx, &visit.chat, instruction).await?;
-    visit.note_made(&trigger).await?;
-    let lacks_model = !instruction.is_empty() && !visit.has_model().await?;
-    address(visit, &trigger, lacks_model.then(|| visit.text(msg!("webhook-no-model")))).await
+pub async fn command(ctx: &mut CommandContext<'_>, instruction: &str) -> Result<()> {
+    let trigger = webhook::create(ctx.tx, &ctx.chat, instruction).await?;
+    ctx.note_made(&trigger).await?;
+    let lacks_model = !instruction.is_empty() && !ctx.has_model().await?;
+    address(
+        ctx,
+        &trigger,
+        lacks_model.then(|| ctx.text(msg!("webhook-no-model"))),
+    )
+    .await
 }
 
-async fn address(visit: &mut Visit<'_>, trigger: &Trigger, more: Option<String>) -> Result<()> {
-    visit.chat.must_be_private()?;
-    let post = trigger.address_card(visit.tx.now, &visit.chat.person, &visit.hub.address());
-    visit.show(Post { card: more.into_iter().fold(post.card, Card::line), ..post }).await
+async fn address(
+    ctx: &mut CommandContext<'_>,
+    trigger: &Trigger,
+    more: Option<String>,
+) -> Result<()> {
+    ctx.chat.must_be_private()?;
+    let post = trigger.address_card(ctx.tx.now, &ctx.chat.person, &ctx.hub.address());
+    ctx.show(NewMessage {
+        card: more.into_iter().fold(post.card, Card::line),
+        ..post
+    })
+    .await
 }
 
-pub async fn ask_to_rotate(visit: &mut Visit<'_>, id: TriggerId) -> Result<()> {
-    let rotate = (msg!("button-rotate"), Press::Rotate { id });
-    visit.confirm(msg!("webhook-confirm-rotate"), rotate, Press::Address { id }).await
+pub async fn ask_to_rotate(ctx: &mut CommandContext<'_>, id: TriggerId) -> Result<()> {
+    let rotate = (msg!("button-rotate"), WebhookButton::Rotate { id });
+    ctx.confirm(
+        msg!("webhook-confirm-rotate"),
+        rotate,
+        WebhookButton::Address { id },
+    )
+    .await
 }
 
-pub async fn offer_schemes(visit: &mut Visit<'_>, id: TriggerId) -> Result<()> {
-    let choice =
-        |scheme: Scheme| visit.button(msg!("scheme", scheme = scheme), Press::Choose { id, scheme: Some(scheme) });
-    let card = visit
+pub async fn offer_schemes(ctx: &mut CommandContext<'_>, id: TriggerId) -> Result<()> {
+    let choice = |scheme: Scheme| {
+        ctx.button(
+            msg!("scheme", scheme = scheme),
+            WebhookButton::Choose {
+                id,
+                scheme: Some(scheme),
+            },
+        )
+    };
+    let card = ctx
         .card(msg!("webhook-which-scheme"))
         .row([Scheme::Github, Scheme::Gitlab].map(choice))
         .row([Scheme::Stripe, Scheme::Standard].map(choice));
-    let none = visit.button(msg!("button-no-signature"), Press::Choose { id, scheme: None });
-    visit.show(card.row([none, visit.back(Press::Address { id })])).await
+    let none = ctx.button(
+        msg!("button-no-signature"),
+        WebhookButton::Choose { id, scheme: None },
+    );
+    ctx.show(card.row([none, ctx.back(WebhookButton::Address { id })]))
+        .await
 }
 
-pub async fn press(visit: &mut Visit<'_>, press: Press) -> Result<()> {
-    let (Press::Address { id } | Press::Rotate { id } | Press::Choose { id, .. } | Press::MakeSecret { id, .. }) =
-        press;
-    let (mut trigger, mut more) = (Trigger::find(visit.tx, visit.chat.scope(), id).await?, None);
+pub async fn press(ctx: &mut CommandContext<'_>, press: WebhookButton) -> Result<()> {
+    let (WebhookButton::Address { id }
+    | WebhookButton::Rotate { id }
+    | WebhookButton::Choose { id, .. }
+    | WebhookButton::MakeSecret { id, .. }) = press;
+    let mut trigger = Trigger::find(ctx.tx, ctx.chat.scope(), id).await?;
+    let mut more = None;
     match press {
-        Press::Address { .. } => {}
-        Press::Rotate { .. } => trigger.rotate(visit.tx).await?,
-        Press::Choose { scheme: None, .. } => trigger.signature = None,
-        Press::Choose { scheme: Some(scheme), .. } => {
-            awaited::expect(visit, Awaited::SigningSecret(id, scheme)).await?;
-            let make = (scheme != Scheme::Stripe)
-                .then(|| visit.button(msg!("button-make-secret"), Press::MakeSecret { id, scheme }));
-            let back = visit.back(Press::Address { id });
-            return visit.show(visit.card(msg!("webhook-send-secret")).row(make.into_iter().chain([back]))).await;
+        WebhookButton::Address { .. } => {}
+        WebhookButton::Rotate { .. } => trigger.rotate(ctx.tx).await?,
+        WebhookButton::Choose { scheme: None, .. } => trigger.signature = None,
+        WebhookButton::Choose {
+            scheme: Some(scheme),
+            ..
+        } => {
+            pending_prompt::expect(ctx, PendingPrompt::SigningSecret(id, scheme)).await?;
+            let make = (scheme != Scheme::Stripe).then(|| {
+                ctx.button(
+                    msg!("button-make-secret"),
+                    WebhookButton::MakeSecret { id, scheme },
+                )
+            });
+            let back = ctx.back(WebhookButton::Address { id });
+            return ctx
+                .show(
+                    ctx.card(msg!("webhook-send-secret"))
+                        .row(make.into_iter().chain([back])),
+                )
+                .await;
         }
-        Press::MakeSecret { scheme, .. } => {
+        WebhookButton::MakeSecret { scheme, .. } => {
             let secret = signing::new_secret();
-            more = Some(format!("{}\n{}", visit.text(msg!("webhook-secret")), card::verbatim(&secret)));
+            more = Some(format!(
+                "{}\n{}",
+                ctx.text(msg!("webhook-secret")),
+                card::verbatim(&secret)
+            ));
             trigger.signature = Some(Json(Signature { scheme, secret }));
         }
     }
-    if matches!(press, Press::Address { .. }) {
-        address(visit, &trigger, more).await
+    if matches!(press, WebhookButton::Address { .. }) {
+        address(ctx, &trigger, more).await
     } else {
-        changed(visit, &trigger, more).await
+        changed(ctx, &trigger, more).await
     }
 }
 
-pub async fn sign(visit: &mut Visit<'_>, id: TriggerId, scheme: Scheme, secret: &str) -> Result<()> {
-    let mut trigger = Trigger::find(visit.tx, visit.chat.scope(), id).await?;
-    trigger.signature = Some(Json(Signature::new(scheme, secret).ok_or(msg!("webhook-bad-secret"))?));
-    changed(visit, &trigger, None).await
+pub async fn sign(
+    ctx: &mut CommandContext<'_>,
+    id: TriggerId,
+    scheme: Scheme,
+    secret: &str,
+) -> Result<()> {
+    let mut trigger = Trigger::find(ctx.tx, ctx.chat.scope(), id).await?;
+    trigger.signature = Some(Json(
+        Signature::new(scheme, secret).ok_or(msg!("webhook-bad-secret"))?,
+    ));
+    changed(ctx, &trigger, None).await
 }
 
-async fn changed(visit: &mut Visit<'_>, trigger: &Trigger, more: Option<String>) -> Result<()> {
-    trigger.save(visit.tx).await?;
-    visit.chat.actor().did(visit.tx, crate::audit::Act::ChangedWebhook, &trigger.name(visit.language())).await?;
-    address(visit, trigger, more).await
+async fn changed(
+    ctx: &mut CommandContext<'_>,
+    trigger: &Trigger,
+    more: Option<String>,
+) -> Result<()> {
+    trigger.save(ctx.tx).await?;
+    ctx.chat
+        .actor()
+        .did(
+            ctx.tx,
+            crate::accounting::audit::AuditAction::ChangedWebhook,
+            &trigger.name(ctx.language()),
+        )
+        .await?;
+    address(ctx, trigger, more).await
 }

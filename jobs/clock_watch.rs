@@ -1,4 +1,5 @@
-//! Notices that the clock has been set back, while the hub ran or before it started, and brings stored times into line.
+//! Notices that the clock has been set back, while the hub ran or before it started, and brings
+//! stored times into line.
 
 use std::time::Duration;
 
@@ -6,10 +7,10 @@ use anyhow::Result;
 
 use crate::{
     attention::plan_digest,
-    clock::{self, Moment},
     hub::Hub,
     store::{Tx, Wake, facts::Fact},
     team::Person,
+    time::clock::{self, Timestamp},
     triggers::realign,
 };
 
@@ -18,10 +19,11 @@ const MIN_STEP: Duration = Duration::from_secs(5);
 /// How far the stored mark may lag, which is how often an idle hub writes it.
 const MARK_EVERY: Duration = Duration::from_secs(600);
 
-/// The columns that hold the end of a wait. Each is moved back with the clock, so that the wait keeps its length.
+/// The columns that hold the end of a wait. Each is moved back with the clock, so that the wait
+/// keeps its length.
 const WAITS: [(&str, &str); 10] = [
     ("runs", "wake_at"),
-    ("parcels", "due_at"),
+    ("pending_messages", "due_at"),
     ("posts", "next_at"),
     ("digests", "due_at"),
     ("proposals", "tell_at"),
@@ -31,14 +33,19 @@ const WAITS: [(&str, &str); 10] = [
     ("decisions", "wake_at"),
     ("decisions", "snoozed_until"),
 ];
-/// The columns that say when something happened, and that limits and sweeps count from. None may lie ahead.
-const PASTS: [(&str, &str); 3] = [("runs", "touched_at"), ("notices", "created_at"), ("digests", "created_at")];
+/// The columns that say when something happened, and that limits and sweeps count from. None may
+/// lie ahead.
+const PASTS: [(&str, &str); 3] = [
+    ("runs", "touched_at"),
+    ("notices", "created_at"),
+    ("digests", "created_at"),
+];
 
 #[derive(Default)]
 pub struct ClockWatch {
     /// The time at the last look, by the wall clock and by the steady one.
-    last: Option<(Moment, Moment)>,
-    marked: Moment,
+    last: Option<(Timestamp, Timestamp)>,
+    marked: Timestamp,
 }
 
 impl ClockWatch {
@@ -46,7 +53,10 @@ impl ClockWatch {
         let clock = &hub.db.clock;
         let expected = match self.last {
             Some((wall, steady)) => wall + clock.steady().since(steady),
-            None => Fact::LatestTime.get(&mut hub.db.read()).await?.unwrap_or_default(),
+            None => Fact::LatestTime
+                .get(&mut hub.db.read())
+                .await?
+                .unwrap_or_default(),
         };
         let seen = (clock.now(), clock.steady());
         let step = expected.since(seen.0);
@@ -71,15 +81,34 @@ async fn set_back(tx: &mut Tx, step: Duration) -> Result<()> {
         let update = format!(
             "UPDATE {table} SET {column} = CASE WHEN {column} - $2 > $1 THEN {column} - $2 ELSE $1 END WHERE {column} > $1"
         );
-        crate::store::Sql { text: update.into(), params: params![tx.now, step] }.run(tx).await?;
+        crate::store::Sql {
+            text: update.into(),
+            params: params![tx.now, step],
+        }
+        .run(tx)
+        .await?;
     }
-    sql!("UPDATE decisions SET deadline = deadline - $2 WHERE deadline > $1", tx.now, step).run(tx).await?;
+    sql!(
+        "UPDATE decisions SET deadline = deadline - $2 WHERE deadline > $1",
+        tx.now,
+        step
+    )
+    .run(tx)
+    .await?;
     for (table, column) in PASTS {
         let update = format!("UPDATE {table} SET {column} = $1 WHERE {column} > $1");
-        crate::store::Sql { text: update.into(), params: params![tx.now] }.run(tx).await?;
+        crate::store::Sql {
+            text: update.into(),
+            params: params![tx.now],
+        }
+        .run(tx)
+        .await?;
     }
     realign::all(tx).await?;
-    for id in sql!("SELECT id FROM people WHERE NOT removed").column(tx).await? {
+    for id in sql!("SELECT id FROM people WHERE NOT removed")
+        .column(tx)
+        .await?
+    {
         let person = Person::load(tx, id).await?;
         plan_digest(tx, &person).await?;
     }

@@ -1,14 +1,20 @@
-//! Keeps this process's links to computers in line with the rows, and ends what is going on a computer for a run
-//! that no longer wants it.
+//! Keeps this process's links to computers in line with the rows, and ends what is going on a
+//! computer for a run that no longer wants it.
 
 use std::collections::HashSet;
 
 use anyhow::Result;
 
-use crate::{hub::Hub, ids::ComputerId, run::Run, store::Conn, team::Computer};
+use crate::{
+    hub::Hub,
+    run::Run,
+    store::{Conn, ids::ComputerId},
+    team::Computer,
+};
 
-/// Closes the link of a computer that was revoked or is counted as another process's, and marks as offline one whose
-/// link has closed. A node that arrives opens its link inside a transaction, so the second look is made in one.
+/// Closes the link of a computer that was revoked or is counted as another process's, and marks as
+/// offline one whose link has closed. A node that arrives opens its link inside a transaction, so
+/// the second look is made in one.
 pub async fn reconcile(hub: &Hub) -> Result<()> {
     if out_of_line(hub, &mut hub.db.read()).await?.is_empty() {
         return Ok(());
@@ -25,8 +31,14 @@ pub async fn reconcile(hub: &Hub) -> Result<()> {
 
 async fn out_of_line(hub: &Hub, conn: &mut Conn) -> Result<Vec<ComputerId>> {
     let linked = Computer::linked(conn).await?.into_iter();
-    let counted: HashSet<_> = linked.filter(|(_, process)| *process == hub.db.process).map(|(id, _)| id).collect();
-    Ok(counted.symmetric_difference(&hub.links.nodes()).copied().collect())
+    let counted: HashSet<_> = linked
+        .filter(|(_, process)| *process == hub.db.process)
+        .map(|(id, _)| id)
+        .collect();
+    Ok(counted
+        .symmetric_difference(&hub.links.nodes())
+        .copied()
+        .collect())
 }
 
 pub async fn release(hub: &Hub) -> Result<()> {
@@ -36,7 +48,11 @@ pub async fn release(hub: &Hub) -> Result<()> {
         .links
         .all()
         .into_iter()
-        .flat_map(|link| link.tickets().into_iter().map(move |ticket| (link.clone(), ticket)))
+        .flat_map(|link| {
+            link.tickets()
+                .into_iter()
+                .map(move |ticket| (link.clone(), ticket))
+        })
         .collect();
     if !jobs.is_empty() {
         let wanted = Run::with_computers(conn).await?;

@@ -1,5 +1,5 @@
-//! Asks computers about their containers, and has them stopped or restarted. Each process does so for the computers
-//! that are linked to it, and the leader for the rest.
+//! Asks computers about their containers, and has them stopped or restarted. Each process does so
+//! for the computers that are linked to it, and the leader for the rest.
 
 use std::{
     collections::{BTreeSet, HashMap},
@@ -9,20 +9,26 @@ use std::{
 use anyhow::Result;
 
 use crate::{
-    computer::protocol::ContainerAct,
-    fleet::containers::{Listing, Order, Outcome, Tied},
+    computer::protocol::ContainerOperation,
+    fleet::containers::{AgentContainer, ContainerOrder, ContainerOutcome, ContainerStates},
     hub::Hub,
-    ids::{ComputerId, ProcessId},
-    store::{Job, Queue},
+    store::{
+        Job, Queue,
+        ids::{ComputerId, ProcessId},
+    },
     team::{Agent, Computer},
     text,
 };
 
 /// A computer that takes longer to list its containers gives no evidence this round.
-const LONGEST_LOOK: Duration = Duration::from_secs(5);
+const MAX_LOOK: Duration = Duration::from_secs(5);
 
 /// The queue of the process that answers for a computer, unless that is this one.
-fn elsewhere(hub: &Hub, linked: &HashMap<ComputerId, ProcessId>, computer: ComputerId) -> Option<Queue> {
+fn elsewhere(
+    hub: &Hub,
+    linked: &HashMap<ComputerId, ProcessId>,
+    computer: ComputerId,
+) -> Option<Queue> {
     match linked.get(&computer) {
         Some(process) => (*process != hub.db.process).then_some(Queue::Own(*process)),
         None => (!hub.leads()).then_some(Queue::Chat),
@@ -30,20 +36,33 @@ fn elsewhere(hub: &Hub, linked: &HashMap<ComputerId, ProcessId>, computer: Compu
 }
 
 pub async fn look(hub: &Hub) -> Result<()> {
-    let mut tied = Tied::all(&mut hub.db.read()).await?;
-    if tied.is_empty() {
+    let mut container = AgentContainer::all(&mut hub.db.read()).await?;
+    if container.is_empty() {
         return Ok(());
     }
     let linked = Computer::linked(&mut hub.db.read()).await?;
-    tied.retain(|agent| elsewhere(hub, &linked, agent.computer()).is_none());
+    container.retain(|agent| elsewhere(hub, &linked, agent.computer()).is_none());
     let list = async |id: ComputerId| {
-        let listed = tokio::time::timeout(LONGEST_LOOK, hub.links.get(id).ok()?.container(ContainerAct::List)).await;
-        Some((id, serde_json::from_str::<Listing>(&listed.ok()?.ok()?.ok()?).ok()?))
+        let listed = tokio::time::timeout(
+            MAX_LOOK,
+            hub.links.get(id).ok()?.container(ContainerOperation::List),
+        )
+        .await;
+        Some((
+            id,
+            serde_json::from_str::<ContainerStates>(&listed.ok()?.ok()?.ok()?).ok()?,
+        ))
     };
-    let computers: BTreeSet<ComputerId> = tied.iter().map(Tied::computer).collect();
-    let lists: HashMap<_, _> =
-        futures::future::join_all(computers.into_iter().map(list)).await.into_iter().flatten().collect();
-    let changed: Vec<Tied> = tied.iter().filter_map(|agent| agent.after(lists.get(&agent.computer()))).collect();
+    let computers: BTreeSet<ComputerId> = container.iter().map(AgentContainer::computer).collect();
+    let lists: HashMap<_, _> = futures::future::join_all(computers.into_iter().map(list))
+        .await
+        .into_iter()
+        .flatten()
+        .collect();
+    let changed: Vec<AgentContainer> = container
+        .iter()
+        .filter_map(|agent| agent.after(lists.get(&agent.computer())))
+        .collect();
     if changed.is_empty() {
         return Ok(());
     }
@@ -59,7 +78,9 @@ pub async fn carry_out_orders(hub: &Hub) -> Result<()> {
     let _alone = hub.container_orders.lock().await;
     loop {
         let mut tx = hub.db.begin().await?;
-        let Some(order) = Order::next(&mut tx).await? else { return Ok(()) };
+        let Some(order) = ContainerOrder::next(&mut tx).await? else {
+            return Ok(());
+        };
         let agent = Agent::load(&mut tx, order.agent_id).await?;
         let computer = agent.profile.computer.unwrap_or(ComputerId::HUB);
         if let Some(queue) = elsewhere(hub, &Computer::linked(&mut tx).await?, computer) {
@@ -71,16 +92,19 @@ pub async fn carry_out_orders(hub: &Hub) -> Result<()> {
 
         let name = agent.profile.container.clone().unwrap_or_default();
         let (act, done) = match order.restarts {
-            true => (ContainerAct::Restart(name), Outcome::Restarted),
-            false => (ContainerAct::Stop(name), Outcome::Stopped),
+            true => (
+                ContainerOperation::Restart(name),
+                ContainerOutcome::Restarted,
+            ),
+            false => (ContainerOperation::Stop(name), ContainerOutcome::Stopped),
         };
         let (outcome, cause) = match hub.links.get(computer) {
-            _ if order.begun && order.restarts => (Outcome::Unknown, String::new()),
-            Err(_) => (Outcome::Away, String::new()),
+            _ if order.begun && order.restarts => (ContainerOutcome::Unknown, String::new()),
+            Err(_) => (ContainerOutcome::Away, String::new()),
             Ok(link) => match link.container(act).await {
                 Ok(Ok(_)) => (done, String::new()),
-                Ok(Err(cause)) => (Outcome::Failed, text::line(&cause, 200)),
-                Err(_) => (Outcome::Unknown, String::new()),
+                Ok(Err(cause)) => (ContainerOutcome::Failed, text::line(&cause, 200)),
+                Err(_) => (ContainerOutcome::Unknown, String::new()),
             },
         };
         let mut tx = hub.db.begin().await?;

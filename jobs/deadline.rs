@@ -2,16 +2,23 @@
 
 use anyhow::Result;
 
-use crate::{decisions::Decision, hub::Hub, ids::DecisionId, work::Task};
+use crate::{decisions::Decision, hub::Hub, store::ids::DecisionId, work::Task};
 
 pub async fn run(hub: &Hub, id: DecisionId) -> Result<()> {
     let mut tx = hub.db.begin().await?;
-    let due = sql!("SELECT count(*) FROM decisions WHERE id = $1 AND wake_at <= $2", id, tx.now);
+    let due = sql!(
+        "SELECT count(*) FROM decisions WHERE id = $1 AND wake_at <= $2",
+        id,
+        tx.now
+    );
     if due.value::<i64>(&mut tx).await? > 0 {
         let mut decision = Decision::load(&mut tx, id).await?;
         let pauses_task = decision.lapse(&mut tx).await?;
         if let Some(task) = decision.task_id.filter(|_| pauses_task) {
-            Task::load(&mut tx, task).await?.mark_overdue(&mut tx).await?;
+            Task::load(&mut tx, task)
+                .await?
+                .mark_overdue(&mut tx)
+                .await?;
         }
     }
     tx.commit().await

@@ -1,11 +1,12 @@
-//! Writes a person's digest at its time, and sends the plain one if the assistant takes too long over it.
+//! Writes a person's digest at its time, and sends the plain one if the assistant takes too long
+//! over it.
 
 use anyhow::Result;
 
 use crate::{
     briefing::digest,
     hub::Hub,
-    ids::{DigestId, PersonId},
+    store::ids::{DigestId, PersonId},
 };
 
 pub async fn run(hub: &Hub, person: PersonId) -> Result<()> {

@@ -1,5 +1,5 @@
-//! Keeps the search by meaning in step with the knowledge base. The model is downloaded when there is
-//! first something to embed, and until then and after any failure keywords go on working.
+//! Keeps the search by meaning in step with the knowledge base. The model is downloaded when there
+//! is first something to embed, and until then and after any failure keywords go on working.
 
 use std::sync::Arc;
 
@@ -7,19 +7,22 @@ use anyhow::Result;
 use tokio::sync::watch;
 
 use crate::{
-    attention::{About, Chat, Notice, Post, once, outbox},
-    clock::{DAY, HOUR, Moment, SECOND, back_off},
+    attention::{Chat, MessageSubject, NewMessage, Notice, once, outbox},
     embed::Embedder,
     hub::Hub,
-    knowledge::meanings,
-    locale::Msg,
-    team::{Person, Topic},
+    knowledge::vector_index,
+    team::{NoticeTopic, Person},
     text,
+    time::clock::{DAY, HOUR, SECOND, Timestamp, back_off},
+    wording::locale::Msg,
 };
 
 pub async fn run(hub: Arc<Hub>) -> Result<()> {
-    let Some(embedder) = &hub.meanings.embedder else { return std::future::pending().await };
-    let (mut failures, mut retry_at) = (0, Moment(0));
+    let Some(embedder) = &hub.vector_index.embedder else {
+        return std::future::pending().await;
+    };
+    let mut failures = 0;
+    let mut retry_at = Timestamp(0);
     loop {
         tokio::time::sleep(SECOND).await;
         if hub.leads() && hub.db.clock.steady() >= retry_at {
@@ -28,20 +31,29 @@ pub async fn run(hub: Arc<Hub>) -> Result<()> {
                 Err(error) => {
                     failures += 1;
                     retry_at = hub.db.clock.steady() + back_off(failures + 6, HOUR);
-                    let cause = error
-                        .downcast()
-                        .unwrap_or_else(|error| msg!("as-is", text = text::line(&error.root_cause().to_string(), 200)));
+                    let cause = error.downcast().unwrap_or_else(|error| {
+                        msg!(
+                            "as-is",
+                            text = text::line(&error.root_cause().to_string(), 200)
+                        )
+                    });
                     tracing::warn!("search by meaning waits: {cause}");
-                    let _ = tell(&hub, "embedding failed", Topic::Failure, msg!("embed-failed", cause = cause)).await;
+                    let _ = tell(
+                        &hub,
+                        "embedding failed",
+                        NoticeTopic::Failure,
+                        msg!("embed-failed", cause = cause),
+                    )
+                    .await;
                 }
             }
         }
-        hub.meanings.rest(hub.db.clock.now()).await;
+        hub.vector_index.rest(hub.db.clock.now()).await;
     }
 }
 
 async fn catch_up(hub: &Hub, embedder: &Embedder) -> Result<()> {
-    if !meanings::is_behind(&mut hub.db.read()).await? {
+    if !vector_index::is_behind(&mut hub.db.read()).await? {
         return Ok(());
     }
     if !embedder.is_ready() {
@@ -49,32 +61,55 @@ async fn catch_up(hub: &Hub, embedder: &Embedder) -> Result<()> {
         let showing = async {
             loop {
                 let share = *progress.borrow() as i64 / 5 * 5;
-                tell(hub, "downloading", Topic::Result, msg!("embed-downloading", share = share)).await?;
+                tell(
+                    hub,
+                    "downloading",
+                    NoticeTopic::Result,
+                    msg!("embed-downloading", share = share),
+                )
+                .await?;
                 tokio::time::sleep(SECOND * 3).await;
             }
         };
         tokio::select! { biased; failure = showing => failure, done = embedder.prepare(&progress) => done }?;
-        tell(hub, "downloading", Topic::Result, msg!("embed-downloading", share = 100i64)).await?;
+        tell(
+            hub,
+            "downloading",
+            NoticeTopic::Result,
+            msg!("embed-downloading", share = 100i64),
+        )
+        .await?;
     }
-    while hub.meanings.catch_up(&hub.db).await? {}
+    while hub.vector_index.catch_up(&hub.db).await? {}
     Ok(())
 }
 
-/// The first owner has one message about it, which is edited. A new one is sent only if there is none, once a day at most.
-async fn tell(hub: &Hub, subject: &str, topic: Topic, news: Msg) -> Result<()> {
+/// The first owner has one message about it, which is edited. A new one is sent only if there is
+/// none, once a day at most.
+async fn tell(hub: &Hub, subject: &str, topic: NoticeTopic, news: Msg) -> Result<()> {
     let mut tx = hub.db.begin().await?;
     match (
-        outbox::all_about(&mut tx, About::Embeddings).await?.pop(),
+        outbox::all_about(&mut tx, MessageSubject::Embeddings)
+            .await?
+            .pop(),
         Person::owners(&mut tx).await?.into_iter().next(),
     ) {
         (Some((message, language)), _) => {
-            outbox::show_progress(&mut tx, message, Post::about(language.card(news), About::Embeddings)).await?
+            outbox::show_progress(
+                &mut tx,
+                message,
+                NewMessage::about(language.card(news), MessageSubject::Embeddings),
+            )
+            .await?
         }
         (None, Some(owner)) if once::first_time(&mut tx, subject, DAY).await? => {
             let chat = Chat::home(&mut tx, owner).await?;
             Notice {
                 is_conversation: true,
-                ..Notice::new(topic, Post::about(chat.language().card(news), About::Embeddings))
+                ..Notice::new(
+                    topic,
+                    NewMessage::about(chat.language().card(news), MessageSubject::Embeddings),
+                )
             }
             .raise(&mut tx, &chat)
             .await?;

@@ -1,4 +1,5 @@
-//! Deletes what has outlived its use. Tasks, notices, decisions, usage and the audit log are never deleted.
+//! Deletes what has outlived its use. Tasks, notices, decisions, usage and the audit log are never
+//! deleted.
 
 use std::time::Duration;
 
@@ -6,34 +7,42 @@ use anyhow::Result;
 
 use crate::{
     attention::{failures, once, outbox},
-    chat::{inputs::Received, memory::Memory},
+    chat::{inputs::HandledInput, memory::Memory},
     fetch::Fetcher,
     hub::Hub,
-    ids::TaskId,
-    run::{files::File, forget},
+    run::{files::RunFile, forget},
+    store::ids::TaskId,
     telegram,
     triggers::{history, webhook},
     work::{Task, reported},
 };
 
-/// Of old steps in one hour, so that turning the setting on does not hold up the scheduler for long.
-const MOST_BATCHES: usize = 25;
+/// Of old steps in one hour, so that turning the setting on does not hold up the scheduler for
+/// long.
+const MAX_BATCHES: usize = 25;
 
 pub async fn run(hub: &Hub) -> Result<()> {
-    let (home, worker, keep) = (hub.config.home.clone(), hub.links.worker.clone(), hub.config.keep);
-    let mut needed = File::awaited(&mut hub.db.read()).await?;
+    let home = hub.config.home.clone();
+    let worker = hub.links.worker.clone();
+    let keep = hub.config.keep;
+    let mut needed = RunFile::pending_prompt(&mut hub.db.read()).await?;
     needed.extend(outbox::unsent_files(&mut hub.db.read()).await?);
     tokio::task::spawn_blocking(move || {
-        crate::blobs::expire(&home, keep.messages, &needed);
+        crate::store::blobs::expire(&home, keep.messages, &needed);
         worker.expire()
     })
     .await?;
     let mut tx = hub.db.begin().await?;
     Task::expire_keys(&mut tx).await?;
-    crate::ledger::expire(&mut tx).await?;
+    crate::accounting::ledger::expire(&mut tx).await?;
     telegram::updates::expire(&mut tx).await?;
     outbox::expire(&mut tx, keep.messages).await?;
-    Received::expire(&mut tx, keep.steps.map_or(keep.messages, |steps| steps.min(keep.messages))).await?;
+    HandledInput::expire(
+        &mut tx,
+        keep.steps
+            .map_or(keep.messages, |steps| steps.min(keep.messages)),
+    )
+    .await?;
     failures::expire(&mut tx).await?;
     once::expire(&mut tx).await?;
     crate::team::sessions::expire(&mut tx).await?;
@@ -54,9 +63,11 @@ pub async fn run(hub: &Hub) -> Result<()> {
 
 /// They are looked for outside the line of writers.
 async fn steps(hub: &Hub, kept: Duration) -> Result<()> {
-    let (conn, before) = (&mut hub.db.read(), hub.db.clock.now() - kept);
-    for _ in 0..MOST_BATCHES {
-        let (own, external) = (forget::due(conn, before).await?, reported::with_old_steps(conn, before).await?);
+    let conn = &mut hub.db.read();
+    let before = hub.db.clock.now() - kept;
+    for _ in 0..MAX_BATCHES {
+        let own = forget::due(conn, before).await?;
+        let external = reported::with_old_steps(conn, before).await?;
         if own.is_empty() && external.is_empty() {
             break;
         }
@@ -74,9 +85,18 @@ async fn steps(hub: &Hub, kept: Duration) -> Result<()> {
 
 /// What cannot be removed is tried again next time.
 async fn workspaces(hub: &Hub, kept: Duration) -> Result<()> {
-    let Ok(mut folders) = tokio::fs::read_dir(hub.links.worker.workspaces()).await else { return Ok(()) };
+    let Ok(mut folders) = tokio::fs::read_dir(hub.links.worker.workspaces()).await else {
+        return Ok(());
+    };
     while let Some(folder) = folders.next_entry().await? {
-        let Some(task) = folder.file_name().to_str().and_then(|name| name.parse().ok()).map(TaskId) else { continue };
+        let Some(task) = folder
+            .file_name()
+            .to_str()
+            .and_then(|name| name.parse().ok())
+            .map(TaskId)
+        else {
+            continue;
+        };
         if Task::has_ended_before(&mut hub.db.read(), task, hub.db.clock.now() - kept).await? {
             let _ = tokio::fs::remove_dir_all(folder.path()).await;
         }

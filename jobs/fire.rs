@@ -2,7 +2,11 @@
 
 use anyhow::Result;
 
-use crate::{hub::Hub, ids::TriggerId, store::Priority, triggers::fire};
+use crate::{
+    hub::Hub,
+    store::{Priority, ids::TriggerId},
+    triggers::fire,
+};
 
 pub async fn run(hub: &Hub, trigger: TriggerId) -> Result<()> {
     let mut tx = hub.db.begin_as(Priority::Background).await?;

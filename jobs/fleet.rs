@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::containers;
 use crate::{
-    fleet::{containers::Tied, spike, watch},
+    fleet::{containers::AgentContainer, monitor, spike},
     hub::Hub,
     store::{Tx, facts::Fact},
 };
@@ -17,8 +17,8 @@ const ASLEEP: Duration = Duration::from_secs(3);
 pub async fn run(hub: Arc<Hub>) -> Result<()> {
     let mut reckon_at = hub.db.clock.steady() + spike::EVERY;
     loop {
-        let due = hub.vigil.lock().next_round;
-        let is_late = hub.db.clock.sleep_at_most(due, watch::EVERY).await > ASLEEP;
+        let due = hub.monitor.lock().next_round;
+        let is_late = hub.db.clock.sleep_at_most(due, monitor::EVERY).await > ASLEEP;
         let began = hub.db.clock.now();
         let reckons = hub.db.clock.steady() >= reckon_at;
         if reckons {
@@ -28,7 +28,7 @@ pub async fn run(hub: Arc<Hub>) -> Result<()> {
             Ok(()) => hub.health.clear("fleet"),
             Err(error) => hub.health.report("fleet", format!("{error:#}")),
         }
-        hub.vigil.lock().next_round = began + watch::EVERY;
+        hub.monitor.lock().next_round = began + monitor::EVERY;
     }
 }
 
@@ -45,13 +45,16 @@ async fn round(hub: &Hub, has_slept: bool, reckons: bool) -> Result<()> {
     if reckons {
         spike::look(&hub.db).await?;
     }
-    watch::round(&hub.db).await
+    monitor::round(&hub.db).await
 }
 
 /// What was known before this moment is evidence of nothing now.
 pub async fn begin_listening(hub: &Hub, tx: &mut Tx) -> Result<()> {
-    *hub.vigil.lock() = watch::Vigil { listening: tx.now, next_round: tx.now + watch::EVERY };
-    Tied::doubt_all(tx).await?;
+    *hub.monitor.lock() = monitor::FleetMonitor {
+        listening: tx.now,
+        next_round: tx.now + monitor::EVERY,
+    };
+    AgentContainer::doubt_all(tx).await?;
     let now = tx.now;
     Fact::Listening.set(tx, now).await
 }

@@ -1,20 +1,20 @@
 //! Background work: one file for each job, and the tick that finds what is due.
 
-mod chore;
+mod answer_preview;
 mod clock_watch;
 mod computers;
 mod containers;
 mod deadline;
 mod digest;
 pub mod embed;
-mod errand;
 mod expire;
 mod failed;
 mod fire;
 pub mod fleet;
+mod knowledge;
 mod notice;
-mod parcel;
 mod peers;
+mod pending_message;
 mod post;
 mod proposal;
 mod report;
@@ -24,8 +24,8 @@ mod task;
 pub mod tick;
 mod timers;
 mod topic;
+mod trigger;
 mod turn;
-mod writing;
 
 use std::{panic::AssertUnwindSafe, sync::Arc};
 
@@ -34,24 +34,37 @@ use futures::{FutureExt, StreamExt, stream};
 
 use crate::{
     attention::Chat,
-    engine::Fault,
+    engine::ModelError,
     hub::Hub,
-    run::{Failure, Run, RunKind},
+    run::{Run, RunFailure, RunKind},
     store::{self, Job, Lease, Queue, Tx, Wake, queue},
 };
 
-/// How many jobs of a batch wait to write at once. They share commits, and outnumber the tasks that they start.
+/// How many jobs of a batch wait to write at once. They share commits, and outnumber the tasks that
+/// they start.
 const AT_ONCE: usize = 30;
 
 pub async fn work(hub: Arc<Hub>, queue: Queue) -> Result<()> {
     let db = hub.db.clone();
-    queue::work(db, queue, queue::Handler(Box::new(move |jobs| Box::pin(run_batch(hub.clone(), jobs))))).await
+    queue::work(
+        db,
+        queue,
+        queue::JobHandler(Box::new(move |jobs| Box::pin(run_batch(hub.clone(), jobs)))),
+    )
+    .await
 }
 
 async fn run_batch(hub: Arc<Hub>, jobs: Vec<Job>) {
-    let timer = jobs.first().filter(|job| job.is_timer()).map(|job| job.kind());
-    let outcomes = stream::iter(jobs).map(|job| attempt(&hub, job)).buffer_unordered(AT_ONCE);
-    let is_settled = outcomes.fold(true, async |all, is_settled| all && is_settled).await;
+    let timer = jobs
+        .first()
+        .filter(|job| job.is_timer())
+        .map(|job| job.kind());
+    let outcomes = stream::iter(jobs)
+        .map(|job| attempt(&hub, job))
+        .buffer_unordered(AT_ONCE);
+    let is_settled = outcomes
+        .fold(true, async |all, is_settled| all && is_settled)
+        .await;
     if let Some(kind) = timer {
         hub.batches.lock().remove(kind);
         // With the database away, the tick's next round is soon enough.
@@ -61,17 +74,22 @@ async fn run_batch(hub: Arc<Hub>, jobs: Vec<Job>) {
     }
 }
 
-/// False when it neither succeeded nor could have its failure recorded. Its row is then found again.
+/// False when it neither succeeded nor could have its failure recorded. Its row is then found
+/// again.
 async fn attempt(hub: &Arc<Hub>, job: Job) -> bool {
     let outcome = AssertUnwindSafe(run(hub, job)).catch_unwind().await;
-    let Err(error) = outcome.unwrap_or_else(|_| Err(anyhow!("it panicked"))) else { return true };
+    let Err(error) = outcome.unwrap_or_else(|_| Err(anyhow!("it panicked"))) else {
+        return true;
+    };
     tracing::error!(?job, "a job failed: {error:#}");
     if store::is_outage(&error) {
         return false;
     }
     let cause = hub.config.secrets.scrub(&format!("{error:#}"));
     let settled = Box::pin(failed::settle(hub, job, &cause)).await;
-    settled.inspect_err(|error| tracing::error!(?job, "a job's failure was not recorded: {error:#}")).is_ok()
+    settled
+        .inspect_err(|error| tracing::error!(?job, "a job's failure was not recorded: {error:#}"))
+        .is_ok()
 }
 
 async fn run(hub: &Arc<Hub>, job: Job) -> Result<()> {
@@ -83,15 +101,20 @@ async fn run(hub: &Arc<Hub>, job: Job) -> Result<()> {
     match job {
         Job::Turn(lease) | Job::Task(lease) => drive(hub, lease).await,
         Job::Report(task) => Box::pin(report::run(hub, task)).await,
-        Job::Errand(trigger) => Box::pin(errand::run(hub, trigger)).await,
+        Job::Trigger(trigger) => Box::pin(trigger::run(hub, trigger)).await,
         Job::Post(post) => Box::pin(post::run(hub, post)).await,
-        Job::Chore(chore) => Box::pin(chore::run(hub, chore)).await,
-        Job::Parcel(chat) => Box::pin(parcel::run(hub, chat)).await,
+        Job::Knowledge(knowledge_job) => Box::pin(knowledge::run(hub, knowledge_job)).await,
+        Job::PendingMessages(chat) => Box::pin(pending_message::run(hub, chat)).await,
         Job::Topic(chat, agent) => Box::pin(topic::run(hub, chat, agent)).await,
         Job::Containers => Box::pin(containers::carry_out_orders(hub)).await,
         Job::Refresh(item) => {
             let _reader = hub.readers.acquire().await?;
-            Box::pin(crate::knowledge::connected::refresh(&hub.db, &hub.config, item)).await
+            Box::pin(crate::knowledge::connected::refresh(
+                &hub.db,
+                &hub.config,
+                item,
+            ))
+            .await
         }
         Job::Fire(trigger) => Box::pin(fire::run(hub, trigger)).await,
         Job::Notice(message) => Box::pin(notice::run(hub, message)).await,
@@ -105,8 +128,12 @@ async fn run(hub: &Arc<Hub>, job: Job) -> Result<()> {
 }
 
 async fn drive(hub: &Arc<Hub>, lease: Lease) -> Result<()> {
-    let Some(claim) = hub.active.claim(lease) else { return Ok(()) };
-    let Some((run, chat)) = leased(hub, lease).await? else { return Ok(()) };
+    let Some(claim) = hub.active.claim(lease) else {
+        return Ok(());
+    };
+    let Some((run, chat)) = leased(hub, lease).await? else {
+        return Ok(());
+    };
     match run.kind {
         RunKind::Turn => Box::pin(turn::run(hub, run, chat, &claim.halt)).await,
         RunKind::Task => Box::pin(task::run(hub, run, chat, &claim.halt)).await,
@@ -115,15 +142,18 @@ async fn drive(hub: &Arc<Hub>, lease: Lease) -> Result<()> {
 
 /// `None` for a job that has been overtaken.
 async fn leased(hub: &Hub, lease: Lease) -> Result<Option<(Run, Chat)>> {
-    let (one, other) = (&mut hub.db.read(), &mut hub.db.read());
+    let one = &mut hub.db.read();
+    let other = &mut hub.db.read();
     let (run, chat) = tokio::try_join!(Run::load(one, lease.run), Chat::of_run(other, lease.run))?;
     Ok(run.is_held_by(lease).then_some((run, chat)))
 }
 
 /// The fallback hides a bad key or a spent quota, so an owner is told of it once.
-async fn tell_of_fallback(tx: &mut Tx, chat: &Chat, fault: &Fault) -> Result<()> {
+async fn tell_of_fallback(tx: &mut Tx, chat: &Chat, fault: &ModelError) -> Result<()> {
     if !chat.person.is_owner() {
         return Ok(());
     }
-    Failure::Model(fault.clone()).warn(tx, chat, |reason| msg!("model-fell-back", reason = reason)).await
+    RunFailure::Model(fault.clone())
+        .warn(tx, chat, |reason| msg!("model-fell-back", reason = reason))
+        .await
 }

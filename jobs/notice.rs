@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use crate::{attention::outbox, hub::Hub, ids::MessageId};
+use crate::{attention::outbox, hub::Hub, store::ids::MessageId};
 
 pub async fn run(hub: &Hub, message: MessageId) -> Result<()> {
     let mut tx = hub.db.begin().await?;

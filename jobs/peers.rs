@@ -5,15 +5,17 @@ use anyhow::Result;
 use super::sweep;
 use crate::{
     hub::Hub,
-    store::{Process, Standing, facts::Fact},
+    store::{Leadership, Process, facts::Fact},
 };
 
 pub async fn look(hub: &Hub) -> Result<()> {
-    let (conn, own) = (&mut hub.db.read(), hub.db.process);
+    let conn = &mut hub.db.read();
+    let own = hub.db.process;
     let all = Process::all(conn, own).await?;
-    hub.db.set_has_peers(all.iter().any(|process| process.id != own));
+    hub.db
+        .set_has_peers(all.iter().any(|process| process.id != own));
     // One that was cut off for long has been taken for dead.
-    if all.iter().all(|process| process.id != own) && *hub.standing.borrow() != Standing::Absent {
+    if all.iter().all(|process| process.id != own) && *hub.standing.borrow() != Leadership::Absent {
         let mut tx = hub.db.begin().await?;
         Process::join(&mut tx).await?;
         tx.commit().await?;

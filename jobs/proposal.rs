@@ -2,13 +2,20 @@
 
 use anyhow::Result;
 
-use crate::{decisions::Decision, hub::Hub, ids::DecisionId};
+use crate::{decisions::Decision, hub::Hub, store::ids::DecisionId};
 
 pub async fn run(hub: &Hub, id: DecisionId) -> Result<()> {
     let mut tx = hub.db.begin().await?;
-    let due = sql!("UPDATE proposals SET tell_at = NULL WHERE id = $1 AND tell_at <= $2", id, tx.now);
+    let due = sql!(
+        "UPDATE proposals SET tell_at = NULL WHERE id = $1 AND tell_at <= $2",
+        id,
+        tx.now
+    );
     if due.run(&mut tx).await? > 0 {
-        Decision::load(&mut tx, id).await?.tell(&mut tx, true).await?;
+        Decision::load(&mut tx, id)
+            .await?
+            .tell(&mut tx, true)
+            .await?;
     }
     tx.commit().await
 }

@@ -7,9 +7,9 @@ use crate::{
     briefing::digest,
     chat::report,
     hub::Hub,
-    ids::TaskId,
+    store::ids::TaskId,
     triggers::{Trigger, check},
-    work::{Duty, News, Task},
+    work::{Task, TaskNews, TaskPurpose},
 };
 
 pub async fn run(hub: &Hub, task: TaskId) -> Result<()> {
@@ -17,19 +17,26 @@ pub async fn run(hub: &Hub, task: TaskId) -> Result<()> {
     let task = Task::load(&mut tx, task).await?;
     if let Some(news) = task.take_news(&mut tx).await? {
         let chat = Chat::load(&mut tx, task.chat_id).await?;
-        if let (News::Failure(failure), Duty::Check | Duty::Editor | Duty::Digest) = (&news, task.duty) {
+        if let (
+            TaskNews::Failure(failure),
+            TaskPurpose::Check | TaskPurpose::Editor | TaskPurpose::Digest,
+        ) = (&news, task.purpose)
+        {
             failure.warn(&mut tx, &chat, |reason| reason).await?;
         }
         let how = Trigger::delivery(&mut tx, &task).await?;
-        match task.duty {
-            Duty::Work | Duty::Goal => report::deliver(&mut tx, chat, &task, news, how).await?,
-            Duty::Check => check::ended(&mut tx, &chat, &task, news).await?,
-            Duty::Digest => digest::written(&mut tx, task.id, news).await?,
+        match task.purpose {
+            TaskPurpose::Work | TaskPurpose::Goal => {
+                report::deliver(&mut tx, chat, &task, news, how).await?
+            }
+            TaskPurpose::Check => check::ended(&mut tx, &chat, &task, news).await?,
+            TaskPurpose::Digest => digest::written(&mut tx, task.id, news).await?,
             // Headlines that no editor has ranked stay in the order in which they were found.
-            Duty::Editor => {}
+            TaskPurpose::Editor => {}
             // The entry in the queue speaks for one that has been written.
-            Duty::Skill if matches!(news, News::Result(_)) && task.has_proposed(&mut tx).await? => {}
-            Duty::Skill => report::deliver(&mut tx, chat, &task, news, how).await?,
+            TaskPurpose::Skill
+                if matches!(news, TaskNews::Result(_)) && task.has_proposed(&mut tx).await? => {}
+            TaskPurpose::Skill => report::deliver(&mut tx, chat, &task, news, how).await?,
         }
     }
     tx.commit().await

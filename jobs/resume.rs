@@ -4,8 +4,8 @@ use anyhow::Result;
 
 use crate::{
     hub::Hub,
-    ids::RunId,
-    run::{Run, RunKind, Status},
+    run::{Run, RunKind, RunStatus},
+    store::ids::RunId,
     work::Task,
 };
 
@@ -14,7 +14,7 @@ pub async fn run(hub: &Hub, id: RunId) -> Result<()> {
     match Run::if_due(&mut tx, id).await? {
         Some(run) if run.kind == RunKind::Turn => Run::start(&mut tx, id).await?,
         Some(run) => {
-            run.set(&mut tx, Status::Queued).await?;
+            run.set(&mut tx, RunStatus::Queued).await?;
             Task::of_run(&mut tx, id).await?.requeued(&mut tx).await?;
         }
         None => {}

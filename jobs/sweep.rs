@@ -1,20 +1,20 @@
-//! Enqueues again whatever the rows say is under way and nothing is driving. Each process answers for its own tasks,
-//! and the leader for everything else.
+//! Enqueues again whatever the rows say is under way and nothing is driving. Each process answers
+//! for its own tasks, and the leader for everything else.
 
 use std::time::Duration;
 
 use anyhow::Result;
 
 use crate::{
-    clock::Moment,
-    fleet::containers::Order,
+    fleet::containers::ContainerOrder,
     hub::Hub,
-    knowledge::chores::Chore,
+    knowledge::jobs::KnowledgeJob,
     run::Run,
     store::{Job, Lease, Process, Tx, queue},
     team::Computer,
-    telegram::parcels::Parcel,
-    triggers::Errand,
+    telegram::pending_messages::PendingMessage,
+    time::clock::Timestamp,
+    triggers::TriggerJob,
     work::{Task, slots},
 };
 
@@ -22,7 +22,7 @@ pub const EVERY: Duration = Duration::from_secs(30);
 /// When the database has been away, the other processes get this long to take their locks again.
 const RETURN: Duration = Duration::from_secs(4);
 /// Whatever has begun by then counts, which is everything.
-const EVER: Moment = Moment(i64::MAX);
+const EVER: Timestamp = Timestamp(i64::MAX);
 
 /// A new leader's lock proves that the last one is gone, so its work is taken back at once.
 pub async fn on_taking_the_lead(hub: &Hub, tx: &mut Tx) -> Result<()> {
@@ -40,10 +40,13 @@ pub async fn after_deaths(hub: &Hub, tx: &mut Tx) -> Result<()> {
     Computer::doubt_orphans(tx).await?;
     let orphans = Run::orphans(tx).await?;
     if !orphans.is_empty() {
-        tracing::info!(runs = orphans.len(), "taking over the work of a process that has ended");
+        tracing::info!(
+            runs = orphans.len(),
+            "taking over the work of a process that has ended"
+        );
     }
     Run::take_back(tx, orphans.into_iter()).await?;
-    errands(hub, tx, EVER).await
+    jobs(hub, tx, EVER).await
 }
 
 pub async fn run(hub: &Hub) -> Result<()> {
@@ -55,7 +58,7 @@ pub async fn run(hub: &Hub) -> Result<()> {
         quiet.extend(Run::orphans(&mut tx).await?);
         queue::delete_finished(&mut tx).await?;
         loose_ends(hub, &mut tx).await?;
-        errands(hub, &mut tx, since).await?;
+        jobs(hub, &mut tx, since).await?;
         Computer::give_up(&mut tx, since).await?;
     }
     take_back(hub, &mut tx, quiet).await?;
@@ -63,30 +66,38 @@ pub async fn run(hub: &Hub) -> Result<()> {
 }
 
 async fn take_back(hub: &Hub, tx: &mut Tx, leases: Vec<Lease>) -> Result<()> {
-    Run::take_back(tx, leases.into_iter().filter(|lease| !hub.active.has(*lease))).await
+    Run::take_back(
+        tx,
+        leases.into_iter().filter(|lease| !hub.active.has(*lease)),
+    )
+    .await
 }
 
 async fn loose_ends(hub: &Hub, tx: &mut Tx) -> Result<()> {
     slots::fill(tx).await?;
-    Parcel::start_due(tx).await?;
-    if Order::next(tx).await?.is_some() {
+    PendingMessage::start_due(tx).await?;
+    if ContainerOrder::next(tx).await?.is_some() {
         tx.enqueue(Job::Containers).await?;
     }
     for task in Task::unreported(tx).await? {
         tx.enqueue(Job::Report(task)).await?;
     }
-    for chore in Chore::all(tx).await?.into_iter().filter(|chore| !hub.chores.has(*chore)) {
-        tx.enqueue(Job::Chore(chore)).await?;
+    for knowledge_job in KnowledgeJob::all(tx)
+        .await?
+        .into_iter()
+        .filter(|knowledge_job| !hub.knowledge_jobs.has(*knowledge_job))
+    {
+        tx.enqueue(Job::Knowledge(knowledge_job)).await?;
     }
     Ok(())
 }
 
 /// One that another process is still on is read twice, and counts once.
-async fn errands(hub: &Hub, tx: &mut Tx, since: Moment) -> Result<()> {
-    for (trigger, errand) in Errand::all(tx).await? {
-        let is_old = errand.since <= since || errand.since > tx.now;
-        if is_old && !errand.entry.is_some_and(|entry| hub.errands.has(entry)) {
-            tx.enqueue(Job::Errand(trigger)).await?;
+async fn jobs(hub: &Hub, tx: &mut Tx, since: Timestamp) -> Result<()> {
+    for (trigger, job) in TriggerJob::all(tx).await? {
+        let is_old = job.since <= since || job.since > tx.now;
+        if is_old && !job.entry.is_some_and(|entry| hub.jobs.has(entry)) {
+            tx.enqueue(Job::Trigger(trigger)).await?;
         }
     }
     Ok(())

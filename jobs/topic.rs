@@ -1,28 +1,48 @@
-//! Makes a topic in which a person talks to one agent. Telegram would make a second one if asked again, so a crash drops it.
+//! Makes a topic in which a person talks to one agent. Telegram would make a second one if asked
+//! again, so a crash drops it.
 
 use anyhow::{Context, Result};
 
 use crate::{
-    attention::{Chat, Place},
-    card::Card,
+    attention::{Chat, ChatAddress},
+    display::card::Card,
     hub::Hub,
-    ids::{AgentId, ChatId},
+    store::ids::{AgentId, ChatId},
     team::Agent,
-    telegram::api::Api,
+    telegram::api::BotApi,
 };
 
 pub async fn run(hub: &Hub, chat: ChatId, agent: AgentId) -> Result<()> {
-    let (chat, agent) = (Chat::load(&mut hub.db.read(), chat).await?, Agent::load(&mut hub.db.read(), agent).await?);
-    let api = Api::new(hub.config.telegram.as_ref().context("a topic is in Telegram")?)?;
-    let made = api.make_topic(chat.place.address, &agent.label().plain(chat.language())).await;
+    let chat = Chat::load(&mut hub.db.read(), chat).await?;
+    let agent = Agent::load(&mut hub.db.read(), agent).await?;
+    let api = BotApi::new(
+        hub.config
+            .telegram
+            .as_ref()
+            .context("a topic is in Telegram")?,
+    )?;
+    let made = api
+        .make_topic(chat.place.address, &agent.label().plain(chat.language()))
+        .await;
     let mut tx = hub.db.begin().await?;
     match made {
         Ok(topic) => {
-            let there = Chat::open(&mut tx, chat.person, Place { topic, ..chat.place }).await?;
+            let there = Chat::open(
+                &mut tx,
+                chat.person,
+                ChatAddress {
+                    topic,
+                    ..chat.place
+                },
+            )
+            .await?;
             let receipt = there.talk_to(&mut tx, agent.id).await?;
             there.send(&mut tx, Card::new(receipt.markdown)).await?;
         }
-        Err(failure) => chat.say(&mut tx, msg!("topic-not-made", cause = failure.description)).await?,
+        Err(failure) => {
+            chat.say(&mut tx, msg!("topic-not-made", cause = failure.description))
+                .await?
+        }
     }
     tx.commit().await
 }

@@ -10,7 +10,7 @@ use async_trait::async_trait;
 use serde_json::json;
 use tokio_util::sync::CancellationToken;
 
-use super::writing::Writing;
+use super::answer_preview::AnswerPreview;
 use crate::{
     attention::Chat,
     bot_commands,
@@ -20,81 +20,107 @@ use crate::{
         turn,
     },
     decisions::caps::Payer,
-    engine::{Call, Fault},
+    engine::{ModelError, ToolCall},
     hub::Hub,
-    ids::StepId,
     knowledge::Proposal,
-    prompts,
-    run::{self, Brief, Failure, Origin, Role, Run, Stop},
-    store::Tx,
-    tools::{Caller, Commitment, Outfit},
+    run::{self, Run, RunConfig, RunFailure, RunHooks, RunOrigin, RunStop},
+    store::{Tx, ids::StepId},
+    tools::{Caller, Commitment, RunContext},
     triggers::phrase,
+    wording::prompts,
 };
 
 pub async fn run(hub: &Arc<Hub>, run: Run, chat: Chat, halt: &CancellationToken) -> Result<()> {
     let group = chat.place.is_group();
-    let memories =
-        async { if group { Ok(Vec::new()) } else { Memory::all_of(&mut hub.db.read(), chat.person.id).await } };
-    let (memories, outfit) = tokio::try_join!(memories, Outfit::of(hub, &chat, run.agent_id, None))?;
-    let caller = Caller { hub, chat: &chat, run: &run, task: None, outfit: &outfit, step: StepId(0) };
-    let values = json!({ "name": chat.person.name, "language": chat.language().name(), "group": group, "memories": memories, "agent": outfit.briefing(run.agent_id) });
-    let brief = Brief {
-        engine: hub.engines.as_ref().map(|engines| match outfit.team.member(run.agent_id).profile.engine.as_deref() {
-            Some("quick") => engines.quick.clone(),
-            Some("deep") => engines.deep.clone(),
-            _ => engines.main.clone(),
+    let memories = async {
+        if group {
+            Ok(Vec::new())
+        } else {
+            Memory::all_of(&mut hub.db.read(), chat.person.id).await
+        }
+    };
+    let (memories, context) =
+        tokio::try_join!(memories, RunContext::of(hub, &chat, run.agent_id, None))?;
+    let caller = Caller {
+        hub,
+        chat: &chat,
+        run: &run,
+        task: None,
+        context: &context,
+        step: StepId(0),
+    };
+    let values = json!({ "name": chat.person.name, "language": chat.language().name(), "group": group, "memories": memories, "agent": context.briefing(run.agent_id) });
+    let config = RunConfig {
+        engine: hub.engines.as_ref().map(|engines| {
+            match context.team.member(run.agent_id).profile.engine.as_deref() {
+                Some("quick") => engines.quick.clone(),
+                Some("deep") => engines.deep.clone(),
+                _ => engines.main.clone(),
+            }
         }),
-        fallback: hub.engines.as_ref().and_then(|engines| engines.fallback.clone()),
+        fallback: hub
+            .engines
+            .as_ref()
+            .and_then(|engines| engines.fallback.clone()),
         effort: None,
         kind: "chat",
-        station: None,
+        workspace: None,
         coder: None,
         language: chat.language(),
-        payer: Payer { asker: caller.asker(), task: None },
+        payer: Payer {
+            asker: caller.asker(),
+            task: None,
+        },
         instructions: prompts::render("chat", values)?,
     };
-    let role = Turn {
+    let hooks = TurnHooks {
         hub,
         caller,
         has_called: AtomicBool::new(run.lease > 1),
         chat: &chat,
         run: &run,
-        writing: Writing::show(hub, &chat, run.leased(), halt),
+        writing: AnswerPreview::show(hub, &chat, run.leased(), halt),
     };
-    run::drive(&hub.db, run.clone(), brief, &role, &caller, halt).await
+    run::drive(&hub.db, run.clone(), config, &hooks, &caller, halt).await
 }
 
-struct Turn<'a> {
+struct TurnHooks<'a> {
     hub: &'a Hub,
     chat: &'a Chat,
     run: &'a Run,
-    writing: Writing,
+    writing: AnswerPreview,
     caller: Caller<'a>,
-    /// Only a turn that has called a tool, or may have before a restart, can have proposed anything.
+    /// Only a turn that has called a tool, or may have before a restart, can have proposed
+    /// anything.
     has_called: AtomicBool,
 }
 
 #[async_trait]
-impl Role for Turn<'_> {
+impl RunHooks for TurnHooks<'_> {
     fn writing(&self, piece: Option<&str>) {
         self.writing.push(piece);
     }
 
     /// Each change has had its receipt.
-    fn may_be_silent(&self, calls: &[&Call]) -> bool {
-        calls.iter().any(|call| self.caller.commitment(call).is_some())
+    fn may_be_silent(&self, calls: &[&ToolCall]) -> bool {
+        calls
+            .iter()
+            .any(|call| self.caller.commitment(call).is_some())
     }
 
     fn is_asked_twice(&self, inputs: &str) -> bool {
         phrase::asks_twice(crate::text::head(inputs, 4_096))
     }
 
-    async fn keeps_word(&self, tx: &mut Tx, answer: &str, calls: &[&Call]) -> Result<bool> {
+    async fn keeps_word(&self, tx: &mut Tx, answer: &str, calls: &[&ToolCall]) -> Result<bool> {
         // A retelling speaks of what its task has done.
-        if matches!(*self.run.origin, Origin::Report { .. }) {
+        if matches!(*self.run.origin, RunOrigin::Report { .. }) {
             return Ok(true);
         }
-        let made: Vec<Commitment> = calls.iter().filter_map(|call| self.caller.commitment(call)).collect();
+        let made: Vec<Commitment> = calls
+            .iter()
+            .filter_map(|call| self.caller.commitment(call))
+            .collect();
         let follows_up = made.contains(&Commitment::FollowUp);
         for promise in promise::find(answer) {
             let is_kept = match promise {
@@ -110,27 +136,34 @@ impl Role for Turn<'_> {
         Ok(true)
     }
 
-    fn shows_plans(&self, call: &Call) -> bool {
+    fn shows_plans(&self, call: &ToolCall) -> bool {
         call.name == "status"
     }
 
-    async fn advanced(&self, _: &mut Tx, _: Option<&Call>) -> Result<()> {
+    async fn advanced(&self, _: &mut Tx, _: Option<&ToolCall>) -> Result<()> {
         self.has_called.store(true, Relaxed);
         Ok(())
     }
 
-    async fn fell_back(&self, tx: &mut Tx, fault: &Fault) -> Result<()> {
+    async fn fell_back(&self, tx: &mut Tx, fault: &ModelError) -> Result<()> {
         super::tell_of_fallback(tx, self.chat, fault).await
     }
 
-    async fn stopped(&self, tx: &mut Tx, stop: Stop) -> Result<()> {
+    async fn stopped(&self, tx: &mut Tx, stop: RunStop) -> Result<()> {
         self.writing.end();
-        let has_failed = matches!(stop, Stop::Failed(Failure::Model(_) | Failure::Capped(_)));
-        let has_proposed = self.has_called.load(Relaxed) && !matches!(stop, Stop::Parked);
+        let has_failed = matches!(
+            stop,
+            RunStop::Failed(RunFailure::Model(_) | RunFailure::Capped(_))
+        );
+        let has_proposed = self.has_called.load(Relaxed) && !matches!(stop, RunStop::Parked);
         turn::stopped(tx, self.chat, self.run, stop).await?;
         if has_proposed {
             Proposal::tell_of(tx, &self.caller.conversation(), true).await?;
         }
-        if has_failed { Box::pin(bot_commands::turn_failed(self.hub, tx, self.chat.id)).await } else { Ok(()) }
+        if has_failed {
+            Box::pin(bot_commands::turn_failed(self.hub, tx, self.chat.id)).await
+        } else {
+            Ok(())
+        }
     }
 }

@@ -10,26 +10,29 @@ use parking_lot::Mutex;
 use url::Url;
 
 use crate::{
-    attention::Live,
-    clock::Clock,
-    computer::{Links, Worker},
+    attention::TypingIndicators,
+    computer::{ComputerLinks, Worker},
     config::{self, Config},
     engine::Engines,
-    fetch::{Fetcher, Sites},
-    fleet::watch::Vigil,
-    health::Health,
-    ids::{ChatId, ChoreId, HistoryId},
-    knowledge::meanings::Meanings,
-    mcp::Servers,
-    run::Active,
-    store::{Db, Lease, Standing, facts::Fact},
+    fetch::{Fetcher, SiteQueue},
+    fleet::monitor::FleetMonitor,
+    knowledge::vector_index::VectorIndex,
+    mcp::McpServers,
+    run::ActiveRuns,
+    runtime::health::Health,
+    store::{
+        Db, Leadership, Lease,
+        facts::Fact,
+        ids::{ChatId, HistoryId, KnowledgeJobId},
+    },
+    time::clock::Clock,
 };
 
 pub struct Hub {
     pub config: Config,
     pub db: Db,
     /// What this process's locks make it.
-    pub standing: tokio::sync::watch::Sender<Standing>,
+    pub standing: tokio::sync::watch::Sender<Leadership>,
     /// It holds the leader's lock, and has taken over the last leader's work.
     pub has_taken_over: AtomicBool,
     /// When it last found the database away.
@@ -37,60 +40,66 @@ pub struct Hub {
     pub engines: Option<Engines>,
     pub fetcher: Fetcher,
     pub health: Health,
-    pub servers: Servers,
-    pub meanings: Meanings,
-    pub chores: Active<ChoreId>,
-    pub parcels: Active<ChatId>,
-    pub links: Arc<Links>,
-    pub vigil: Mutex<Vigil>,
+    pub servers: McpServers,
+    pub vector_index: VectorIndex,
+    pub knowledge_jobs: ActiveRuns<KnowledgeJobId>,
+    pub pending_messages: ActiveRuns<ChatId>,
+    pub links: Arc<ComputerLinks>,
+    pub monitor: Mutex<FleetMonitor>,
     /// Held by the one job that carries them out.
     pub container_orders: tokio::sync::Mutex<()>,
     /// The base of links. It ends in a slash, and a tunnel may change it.
     pub address: Mutex<Url>,
-    pub live: Live,
-    pub active: Active<Lease>,
-    pub errands: Active<HistoryId>,
+    pub live: TypingIndicators,
+    pub active: ActiveRuns<Lease>,
+    pub jobs: ActiveRuns<HistoryId>,
     /// Bounds how many pages the errands read at once.
     pub readers: tokio::sync::Semaphore,
-    /// Bounds how many files that people have sent are read at once. A slow site holds none of these.
+    /// Bounds how many files that people have sent are read at once. A slow site holds none of
+    /// these.
     pub upload_readers: tokio::sync::Semaphore,
     /// Bounds how many of the readers one site can hold.
-    pub sites: Sites,
+    pub sites: SiteQueue,
     /// Since when each kind of timer has had a batch in the queue.
     pub batches: Mutex<std::collections::HashMap<&'static str, std::time::Instant>>,
-    /// Errands join the line of writers one at a time, so a crowd of them delays no chat or webhook call.
-    pub errand_writer: tokio::sync::Mutex<()>,
+    /// Errands join the line of writers one at a time, so a crowd of them delays no chat or webhook
+    /// call.
+    pub job_writer: tokio::sync::Mutex<()>,
 }
 
 impl Hub {
     pub async fn open(config: Config, clock: Clock) -> Result<Arc<Hub>> {
         config::make_home(&config.home)?;
         let db = Db::open(&config.database, clock).await?;
-        let told = if config.reach.is_told_its_address() { Fact::TunnelUrl.get(&mut db.read()).await? } else { None };
+        let told = if config.reach.is_told_its_address() {
+            Fact::TunnelUrl.get(&mut db.read()).await?
+        } else {
+            None
+        };
         Ok(Arc::new(Hub {
             db,
             standing: Default::default(),
             has_taken_over: false.into(),
             absent_at: Mutex::default(),
             address: Mutex::new(told.unwrap_or(config.public_url.clone())),
-            servers: Servers::new(&config.servers),
-            parcels: Active::default(),
-            vigil: Mutex::default(),
+            servers: McpServers::new(&config.servers),
+            pending_messages: ActiveRuns::default(),
+            monitor: Mutex::default(),
             container_orders: Default::default(),
-            links: Links::new(Worker::new(config.clone(), config.home.clone())),
-            meanings: Meanings::new(&config),
-            chores: Active::default(),
+            links: ComputerLinks::new(Worker::new(config.clone(), config.home.clone())),
+            vector_index: VectorIndex::new(&config),
+            knowledge_jobs: ActiveRuns::default(),
             engines: Engines::from_config(&config),
             fetcher: Fetcher::new(config.allow_local.clone()),
             health: Health::default(),
-            live: Live::default(),
-            active: Active::default(),
-            errands: Active::default(),
+            live: TypingIndicators::default(),
+            active: ActiveRuns::default(),
+            jobs: ActiveRuns::default(),
             readers: tokio::sync::Semaphore::new(8),
             upload_readers: tokio::sync::Semaphore::new(8),
-            sites: Sites::default(),
+            sites: SiteQueue::default(),
             batches: Mutex::default(),
-            errand_writer: Default::default(),
+            job_writer: Default::default(),
             config,
         }))
     }

@@ -1,86 +1,96 @@
 //! Adjutant: a self-hosted hub for AI agents that lives in Telegram.
 //!
-//! Modules are listed from the bottom layer up, and each uses only those above it in this file.
-//! The library is internal: what is promised is the command line, settings, chat commands, routes and tools.
+//! Modules are listed from the bottom layer up, and each uses only those that come before it.
+//! The library is internal: what is promised is the command line, settings, chat commands, routes
+//! and tools. Its modules are private, so that the compiler reports whatever is unused.
+
+// A blank line between two modules keeps rustfmt from sorting them.
 
 // Foundation.
 #[macro_use]
 mod macros;
-pub mod audit;
-pub mod backup;
-pub mod blobs;
-pub mod card;
-pub mod clock;
-pub mod computer;
-pub mod config;
-pub mod documents;
-pub mod embed;
-pub mod engine;
-pub mod fetch;
-pub mod footprint;
-pub mod health;
-pub mod ids;
-pub mod ledger;
-pub mod locale;
-pub mod mcp;
-pub mod money;
-pub mod pdf;
-pub mod plot;
-pub mod prompts;
-pub mod rich;
-pub mod secrets;
-pub mod shell;
-pub mod signing;
-pub mod speech;
-pub mod stems;
-pub mod store;
-pub mod text;
-pub mod zone;
+
+mod text;
+
+mod time;
+
+mod wording;
+
+mod security;
+
+mod store;
+
+mod display;
+
+mod config;
+
+mod runtime;
+
+mod accounting;
+
+mod shell;
+
+mod fetch;
+
+mod engine;
+
+mod documents;
+
+mod embed;
+
+mod mcp;
+
+mod computer;
+
+mod backup;
 
 // Product.
-pub mod team;
+mod team;
 
 #[macro_use]
-pub mod attention;
+mod attention;
 
-pub mod decisions;
+mod decisions;
 
-pub mod knowledge;
+mod knowledge;
 
 #[macro_use]
-pub mod run;
+mod run;
 
-pub mod work;
+mod work;
 
-pub mod chat;
+mod chat;
 
-pub mod triggers;
+mod triggers;
 
-pub mod fleet;
+mod fleet;
 
-pub mod briefing;
-pub mod departure;
+mod briefing;
 
-pub mod preferences;
+mod account;
 
-pub mod review;
+mod review;
 
 // Entrances.
-pub mod hub;
+mod hub;
 
-pub mod metrics;
-
-pub mod tools;
+mod tools;
 
 #[path = "../bot-commands/mod.rs"]
-pub mod bot_commands;
+mod bot_commands;
 
-pub mod telegram;
-pub mod web;
+mod telegram;
+
+mod web;
 
 #[path = "../jobs/mod.rs"]
-pub mod jobs;
+mod jobs;
 
-pub mod service;
+mod service;
 
-pub mod cli;
+mod cli;
+
+#[cfg(feature = "testing")]
+pub mod testing;
+
+pub use cli::main;

@@ -1,14 +1,40 @@
 //! The macros that every layer uses.
 
-/// A query and its parameters.
-#[macro_export]
+/// A statement and its parameters. The text is a constant, so values can only arrive as parameters.
+///
+/// Up to three parameters may be numbered: `sql!("… id = $1", id)`. A longer statement names them:
+/// `sql!("… id = $id", id = self.id, …)`. A parameter that is missing or unused does not compile.
 macro_rules! sql {
-    ($text:expr $(, $param:expr)* $(,)?) => {
-        $crate::store::Sql { text: std::borrow::Cow::Borrowed($text), params: $crate::params![$($param),*] }
-    };
+    ($text:expr $(, $name:ident = $value:expr)+ $(,)?) => {{
+        use $crate::store::placeholders;
+        const NAMES: &[&str] = &[$(stringify!($name)),+];
+        const { placeholders::check_names($text, NAMES) };
+        static NUMBERED: std::sync::LazyLock<String> =
+            std::sync::LazyLock::new(|| placeholders::number($text, NAMES));
+        #[cfg(test)]
+        inventory::submit!($crate::store::Statement { text: $text, names: NAMES });
+        $crate::store::Sql::new(NUMBERED.as_str(), params![$($value),+])
+    }};
+    ($text:expr $(, $param:expr)* $(,)?) => {{
+        const { $crate::store::placeholders::check_numbers($text, &[$(stringify!($param)),*]) };
+        $crate::store::Sql::new(statement!($text), params![$($param),*])
+    }};
 }
 
-#[macro_export]
+/// The text of a statement that is chosen first and given its parameters later, with `Sql::new`.
+/// Like every `sql!`, it is prepared on both databases by a test.
+macro_rules! statement {
+    ($text:expr) => {{
+        #[cfg(test)]
+        inventory::submit!($crate::store::Statement {
+            text: $text,
+            names: &[]
+        });
+        $text
+    }};
+}
+
+/// The values of a statement's parameters.
 macro_rules! params {
     ($($param:expr),*) => {
         vec![$($crate::store::Param::value(Some(&$param))),*]
@@ -18,7 +44,7 @@ macro_rules! params {
 /// A message from `locales/` and its arguments.
 macro_rules! msg {
     ($key:literal $(, $name:ident = $value:expr)* $(,)?) => {
-        $crate::locale::Msg { key: $key, args: vec![$((stringify!($name), $value.into())),*] }
+        $crate::wording::locale::Msg { key: $key, args: vec![$((stringify!($name), $value.into())),*] }
     };
 }
 
@@ -29,8 +55,8 @@ macro_rules! refuse {
     };
 }
 
-/// An enum that is stored, serialised and selected in `locales/` by its snake-case name.
-macro_rules! text_enum {
+/// An enum that is serialised, and selected in `locales/`, by its snake-case name.
+macro_rules! named_enum {
     ($(#[$meta:meta])* pub enum $name:ident { $($variants:tt)* }) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
         #[derive(strum::IntoStaticStr, sqlx::Type)]
@@ -46,13 +72,7 @@ macro_rules! text_enum {
             }
         }
 
-        impl $crate::store::Param for $name {
-            fn value(this: Option<&Self>) -> $crate::store::Value {
-                $crate::store::Value::Text(this.map(|value| value.as_str().into()))
-            }
-        }
-
-        impl From<$name> for $crate::locale::Arg {
+        impl From<$name> for $crate::wording::locale::Arg {
             fn from(value: $name) -> Self {
                 Self::Raw(value.as_str().into())
             }
@@ -60,7 +80,21 @@ macro_rules! text_enum {
     };
 }
 
-/// The condition that a row's agent is deployed. One whose container does not exist is in no number.
+/// A `named_enum!` that is also stored in a text column.
+macro_rules! text_enum {
+    ($(#[$meta:meta])* pub enum $name:ident { $($variants:tt)* }) => {
+        named_enum! { $(#[$meta])* pub enum $name { $($variants)* } }
+
+        impl $crate::store::Param for $name {
+            fn value(this: Option<&Self>) -> $crate::store::SqlValue {
+                $crate::store::SqlValue::Text(this.map(|value| value.as_str().into()))
+            }
+        }
+    };
+}
+
+/// The condition that a row's agent is deployed. One whose container does not exist is in no
+/// number.
 macro_rules! deployed {
     () => {
         "agent_id NOT IN (SELECT id FROM agents WHERE container = 'missing')"

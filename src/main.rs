@@ -1,3 +1,3 @@
 fn main() -> std::process::ExitCode {
-    adjutant::cli::main()
+    adjutant::main()
 }

@@ -1,25 +1,25 @@
-//! Mutates real inputs of the parsers that are the hub's own. It is seeded: `TEST_SEED` chooses other cases, and
-//! `TEST_FUZZ` multiplies their number.
+//! Mutates real inputs of the parsers that are the hub's own. It is seeded: `TEST_SEED` chooses
+//! other cases, and `TEST_FUZZ` multiplies their number.
 
-use adjutant::{
-    card::Card,
+use adjutant::testing::{
+    display::card::Card,
     fetch::Fetched,
-    locale::Language,
     sql,
     telegram::render,
     triggers::{
-        Kind,
-        phrase::{self, Asked, Now},
-        watch::{Condition, Watch, money},
+        TriggerKind,
+        phrase::{self, LocalNow, RequestSource},
+        watch::{Condition, WatchRequest, money},
     },
+    wording::locale::Language,
 };
 use rand::{Rng, SeedableRng, rngs::StdRng, seq::IndexedRandom};
 use serde_json::json;
 
 use crate::support::*;
 
-/// What parsers stumble over: numbers at the edge of a type, letters that change length with their case, digits that
-/// are not ASCII, and marks that open or close something.
+/// What parsers stumble over: numbers at the edge of a type, letters that change length with their
+/// case, digits that are not ASCII, and marks that open or close something.
 const AWKWARD: &[&str] = &[
     "0",
     "00",
@@ -111,15 +111,28 @@ impl Mutator {
     fn next(&mut self) -> String {
         let mut text = self.samples.choose(&mut self.random).unwrap().clone();
         for _ in 0..self.random.random_range(1..5) {
-            let (range, other) = (self.range(&text), self.samples.choose(&mut self.random).unwrap().clone());
-            let (awkward, borrowed) = (*AWKWARD.choose(&mut self.random).unwrap(), &other[self.range(&other)]);
-            let digits = text[range.start..].find(|letter: char| letter.is_ascii_digit()).map(|at| at + range.start);
+            let range = self.range(&text);
+            let other = self.samples.choose(&mut self.random).unwrap().clone();
+            let awkward = *AWKWARD.choose(&mut self.random).unwrap();
+            let borrowed = &other[self.range(&other)];
+            let digits = text[range.start..]
+                .find(|letter: char| letter.is_ascii_digit())
+                .map(|at| at + range.start);
             match self.random.random_range(0..9) {
                 0 => text.replace_range(range, ""),
                 1 => text.replace_range(range.clone(), &text[range].to_uppercase()),
-                2 => text.insert_str(range.start, &text[range].repeat(self.random.random_range(1..12usize).pow(2))),
+                2 => text.insert_str(
+                    range.start,
+                    &text[range].repeat(self.random.random_range(1..12usize).pow(2)),
+                ),
                 3 => text.replace_range(range, borrowed),
-                4 => text = format!("{} {}", &text[..range.start], other.split_once(' ').map_or("", |(_, rest)| rest)),
+                4 => {
+                    text = format!(
+                        "{} {}",
+                        &text[..range.start],
+                        other.split_once(' ').map_or("", |(_, rest)| rest)
+                    )
+                }
                 5 | 6 => text.replace_range(digits.map_or(range, |at| at..at + 1), awkward),
                 _ => text.insert_str(range.start, awkward),
             }
@@ -131,8 +144,10 @@ impl Mutator {
     #[track_caller]
     fn run(mut self, cases: u64, check: impl Fn(&str) + std::panic::RefUnwindSafe) {
         let inputs = (0..cases * number("TEST_FUZZ", 1)).map(|_| self.next());
-        let mut failed: Vec<String> =
-            inputs.filter(|input| std::panic::catch_unwind(|| check(input)).is_err()).take(100).collect();
+        let mut failed: Vec<String> = inputs
+            .filter(|input| std::panic::catch_unwind(|| check(input)).is_err())
+            .take(100)
+            .collect();
         failed.sort_by_key(String::len);
         failed.truncate(5);
         assert_eq!(failed, [""; 0]);
@@ -141,20 +156,37 @@ impl Mutator {
 
 #[test]
 fn time_phrases() {
-    let now = Now { moment: moment("2027-03-27T23:30:00+01:00"), zone: chrono_tz::Europe::Berlin };
-    let lines = include_str!("phrases.txt").lines().filter_map(|line| Some(line.split_once(" => ")?.0.trim()));
+    let now = LocalNow {
+        moment: moment("2027-03-27T23:30:00+01:00"),
+        zone: chrono_tz::Europe::Berlin,
+    };
+    let lines = include_str!("triggers/phrases.txt")
+        .lines()
+        .filter_map(|line| Some(line.split_once(" => ")?.0.trim()));
     Mutator::of(lines).run(3_000, |typed| {
-        let requests = [Asked::InChat, Asked::As(Kind::Reminder), Asked::As(Kind::Run)]
-            .map(|asked| phrase::read(typed, asked, now));
-        let readings = requests.into_iter().flatten().map(|request| request.when).chain(phrase::read_when(typed, now));
+        let requests = [
+            RequestSource::InChat,
+            RequestSource::As(TriggerKind::Reminder),
+            RequestSource::As(TriggerKind::Run),
+        ]
+        .map(|asked| phrase::read(typed, asked, now));
+        let readings = requests
+            .into_iter()
+            .flatten()
+            .map(|request| request.when)
+            .chain(phrase::read_when(typed, now));
         for (schedule, _) in readings.flatten() {
-            assert!(schedule.next(now.moment, now.zone).is_none_or(|slot| slot > now.moment));
+            assert!(
+                schedule
+                    .next(now.moment, now.zone)
+                    .is_none_or(|slot| slot > now.moment)
+            );
             assert!(!schedule.describe().plain(Language::Ru).is_empty());
         }
         let _ = (
             phrase::read_hours(typed),
             phrase::read_times(typed),
-            Watch::read(&format!("https://shop.example {typed}"), None, now),
+            WatchRequest::read(&format!("https://shop.example {typed}"), None, now),
         );
     });
 }
@@ -173,44 +205,68 @@ fn prices() {
     Mutator::of(amounts).run(5_000, |line| {
         let prepared = money::prepared(line);
         for (range, price) in money::find(&prepared) {
-            assert!(prepared.get(range).is_some() && price.amount.is_finite() && price.amount >= 0.0);
+            assert!(
+                prepared.get(range).is_some() && price.amount.is_finite() && price.amount >= 0.0
+            );
             assert!(!price.show(Language::Ru).is_empty());
         }
         assert!(money::alone(line).is_none_or(|price| price.amount.is_finite()));
-        assert!(adjutant::money::parse(line).is_none_or(|amount| amount >= 0));
+        assert!(adjutant::testing::accounting::money::parse(line).is_none_or(|amount| amount >= 0));
     });
     let url: url::Url = "https://shop.example/item".parse().unwrap();
-    Mutator::of(include_str!("shops.txt").split("\n== ").filter_map(|page| Some(page.split_once('\n')?.1))).run(
-        500,
-        |html| {
-            let fetched = Fetched { url: url.clone(), kind: None, body: html.into(), validators: Default::default() };
-            for condition in [Condition::PriceChange, Condition::InStock] {
-                let reading = Watch { url: url.clone(), part: None, condition }.reading(&fetched);
-                reading.iter().for_each(|reading| {
-                    ["NaN", "inf"].iter().for_each(|word| lacks(reading.describe(Language::En).to_string(), word))
-                });
+    Mutator::of(
+        include_str!("triggers/shops.txt")
+            .split("\n== ")
+            .filter_map(|page| Some(page.split_once('\n')?.1)),
+    )
+    .run(500, |html| {
+        let fetched = Fetched {
+            url: url.clone(),
+            kind: None,
+            body: html.into(),
+            validators: Default::default(),
+        };
+        for condition in [Condition::PriceChange, Condition::InStock] {
+            let reading = WatchRequest {
+                url: url.clone(),
+                part: None,
+                condition,
             }
-        },
-    );
+            .reading(&fetched);
+            reading.iter().for_each(|reading| {
+                ["NaN", "inf"]
+                    .iter()
+                    .for_each(|word| lacks(reading.describe(Language::En).to_string(), word))
+            });
+        }
+    });
 }
 
 #[test]
 fn markdown_to_telegram() {
-    let pages =
-        [include_str!("../README.md"), include_str!("../docs/agent-api.md"), include_str!("../docs/reminders.md")];
+    let pages = [
+        include_str!("../README.md"),
+        include_str!("../docs/agent-api.md"),
+        include_str!("../docs/reminders.md"),
+    ];
     let nested = [
         "> **a _b `c` [d ~~e~~](https://example.com/a_(b))_**\n> > - [ ] f\n\n```rust\ng\n```",
         "1. a\n   - b\n\n     > c\n\n![d](tg://x)",
     ];
-    let samples =
-        pages.iter().flat_map(|page| page.split("\n\n")).chain(pages).chain(nested.into_iter().cycle().take(30));
+    let samples = pages
+        .iter()
+        .flat_map(|page| page.split("\n\n"))
+        .chain(pages)
+        .chain(nested.into_iter().cycle().take(30));
     Mutator::of(samples).run(600, |markdown| {
         for part in render::parts(&Card::new(markdown), Default::default(), None)
             .into_iter()
             .flat_map(|part| [part.plain(), part])
         {
             assert_eq!(
-                would_take(&json!({ "chat_id": 1, "text": part.rich.text, "entities": part.entities() })),
+                would_take(
+                    &json!({ "chat_id": 1, "text": part.rich.text, "entities": part.entities() })
+                ),
                 Ok(())
             );
         }
@@ -221,7 +277,8 @@ fn markdown_to_telegram() {
 #[test]
 fn button_data() {
     let hub = TestHub::start();
-    let (owner, from) = (hub.owner(), json!({ "id": OWNER, "is_bot": false, "first_name": "Olga" }));
+    let owner = hub.owner();
+    let from = json!({ "id": OWNER, "is_bot": false, "first_name": "Olga" });
     hub.agent("Scout").wants("Drop staging?");
     for words in [
         "remind me tomorrow at 9 to call",
@@ -250,22 +307,42 @@ fn button_data() {
         };
         owner.heard().into_iter().flat_map(of).collect()
     };
-    let (mut seen, before, cases) = (buttons(), owner.chat(), 100 * number("TEST_FUZZ", 1).isqrt());
+    let mut seen = buttons();
+    let before = owner.chat();
+    let cases = 100 * number("TEST_FUZZ", 1).isqrt();
     let mut mutator = Mutator::of(seen.iter().map(|(_, data)| data.clone()));
     let real: Vec<_> = seen.iter().map(|(_, data)| render::pressed(data)).collect();
-    for data in (0..cases).map(|_| mutator.next()).filter(|data| !real.contains(&render::pressed(data))) {
-        assert!(hub.telegram.press(&from, OWNER, &seen[0].0, &data).is_some(), "{data:?} was not refused");
+    for data in (0..cases)
+        .map(|_| mutator.next())
+        .filter(|data| !real.contains(&render::pressed(data)))
+    {
+        assert!(
+            hub.telegram
+                .press(&from, OWNER, &seen[0].0, &data)
+                .is_some(),
+            "{data:?} was not refused"
+        );
     }
     hub.settle();
     assert_eq!(owner.chat(), before);
 
     for _ in 0..cases {
-        let (now, random) = (buttons(), &mut mutator.random);
-        let (shown, data) =
-            if random.random_bool(0.8) { now.choose(random) } else { None }.or(seen.choose(random)).unwrap().clone();
+        let now = buttons();
+        let random = &mut mutator.random;
+        let (shown, data) = if random.random_bool(0.8) {
+            now.choose(random)
+        } else {
+            None
+        }
+        .or(seen.choose(random))
+        .unwrap()
+        .clone();
         hub.telegram.press(&from, OWNER, &shown, &data);
         hub.settle();
         seen.push((shown, data));
     }
-    assert_eq!(hub.rows::<(String,)>(sql!("SELECT error FROM updates WHERE error IS NOT NULL")), []);
+    assert_eq!(
+        hub.rows::<(String,)>(sql!("SELECT error FROM updates WHERE error IS NOT NULL")),
+        []
+    );
 }

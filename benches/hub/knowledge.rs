@@ -5,7 +5,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use adjutant::sql;
+use adjutant::testing::sql;
 use serde_json::json;
 
 use crate::{
@@ -29,11 +29,19 @@ struct Question {
 }
 
 fn wiki() -> (Vec<(&'static str, &'static str)>, Vec<Question>) {
-    let (mut pages, mut questions) = (Vec::new(), Vec::new());
+    let mut pages = Vec::new();
+    let mut questions = Vec::new();
     for line in WIKI.lines().filter(|line| !line.starts_with('#')) {
-        match line.strip_prefix("? ").and_then(|line| line.split_once(' ')) {
+        match line
+            .strip_prefix("? ")
+            .and_then(|line| line.split_once(' '))
+        {
             None => pages.push(line.split_once(" | ").unwrap()),
-            Some((languages, text)) => questions.push(Question { languages, text, page: pages.last().unwrap().0 }),
+            Some((languages, text)) => questions.push(Question {
+                languages,
+                text,
+                page: pages.last().unwrap().0,
+            }),
         }
     }
     (pages, questions)
@@ -43,17 +51,29 @@ impl Base {
     fn with(pages: impl Iterator<Item = (String, String)>) -> Base {
         let address = free_address();
         let world = crate::world().with("ADJUTANT_LISTEN", &address);
-        pages.for_each(|(title, text)| world.writes_files("vault", &[(&format!("{title}.md"), text)]));
-        let key = ("authorization".to_owned(), format!("Bearer {}", world.mcp_key("Team", "reader")));
+        pages.for_each(|(title, text)| {
+            world.writes_files("vault", &[(&format!("{title}.md"), text)])
+        });
+        let key = (
+            "authorization".to_owned(),
+            format!("Bearer {}", world.mcp_key("Team", "reader")),
+        );
         let models = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join("models");
         std::fs::create_dir_all(&models).unwrap();
         std::os::unix::fs::symlink(models, world.config().home.join("models")).unwrap();
-        let headers = [("accept", "application/json, text/event-stream"), ("content-type", "application/json")]
-            .iter()
-            .map(|(name, value)| (name.to_string(), value.to_string()))
-            .chain([key])
-            .collect();
-        Base { world, url: format!("http://{address}/mcp/team"), headers }
+        let headers = [
+            ("accept", "application/json, text/event-stream"),
+            ("content-type", "application/json"),
+        ]
+        .iter()
+        .map(|(name, value)| (name.to_string(), value.to_string()))
+        .chain([key])
+        .collect();
+        Base {
+            world,
+            url: format!("http://{address}/mcp/team"),
+            headers,
+        }
     }
 
     /// The result, and how long it took. The pause keeps under a key's rate.
@@ -62,7 +82,8 @@ impl Base {
         let body = json!({ "jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": { "name": tool, "arguments": arguments } });
         let began = Instant::now();
         let answer = request(&self.url, &self.headers, Some(body.to_string()));
-        let (time, result) = (began.elapsed(), answer.json()["result"].take());
+        let time = began.elapsed();
+        let result = answer.json()["result"].take();
         assert_eq!(result["isError"], false, "{}", answer.body);
         (result["content"][0]["text"].as_str().unwrap().into(), time)
     }
@@ -72,7 +93,11 @@ impl Base {
     }
 
     fn wait_for_vectors(&self) {
-        while self.world.count(sql!("SELECT count(*) FROM fragments WHERE NOT embedded")) > 0 {
+        while self
+            .world
+            .count(sql!("SELECT count(*) FROM fragments WHERE NOT embedded"))
+            > 0
+        {
             std::thread::sleep(Duration::from_secs(1));
         }
     }
@@ -80,9 +105,16 @@ impl Base {
 
 pub fn recall() {
     let (pages, questions) = wiki();
-    let base = Base::with(pages.iter().map(|(title, text)| (title.replace('/', "-"), format!("# {title}\n\n{text}"))));
+    let base = Base::with(
+        pages
+            .iter()
+            .map(|(title, text)| (title.replace('/', "-"), format!("# {title}\n\n{text}"))),
+    );
     base.world.imports(&[]);
-    println!("The right page among the first five, over {} pages:", pages.len());
+    println!(
+        "The right page among the first five, over {} pages:",
+        pages.len()
+    );
     for embeddings in ["off", "local"] {
         base.world.set("ADJUTANT_EMBEDDINGS", embeddings);
         let _hub = base.world.serve();
@@ -102,7 +134,10 @@ pub fn recall() {
                 *score = (score.0 + usize::from(is_right), score.1 + 1);
             }
         }
-        let scores: Vec<String> = scores.iter().map(|(group, (right, all))| format!("{group} {right}/{all}")).collect();
+        let scores: Vec<String> = scores
+            .iter()
+            .map(|(group, (right, all))| format!("{group} {right}/{all}"))
+            .collect();
         println!("embeddings {embeddings:5}  {}", scores.join(", "));
     }
 }
@@ -111,19 +146,28 @@ pub fn speed() {
     let (pages, questions) = wiki();
     for count in [1_000, 10_000] {
         let page = |number: usize| {
-            let ((title, text), (_, more)) = (pages[number % pages.len()], pages[number / 7 % pages.len()]);
-            (format!("{}/Page {number}", number / 100), format!("{title}. {text} {more} See [[Page {}]].", number / 2))
+            let (title, text) = pages[number % pages.len()];
+            let (_, more) = pages[number / 7 % pages.len()];
+            (
+                format!("{}/Page {number}", number / 100),
+                format!("{title}. {text} {more} See [[Page {}]].", number / 2),
+            )
         };
         let base = Base::with((0..count).map(page));
         let began = Instant::now();
         base.world.imports(&[]);
-        println!("With {count} pages:\nimport        {:.1} s", began.elapsed().as_secs_f64());
+        println!(
+            "With {count} pages:\nimport        {:.1} s",
+            began.elapsed().as_secs_f64()
+        );
         let search = || median(41, |run| base.search(&questions[run]).1);
         let (hub, _) = base.world.serve();
         println!("keywords      {:.1} ms", search());
         println!(
             "get_document  {:.1} ms",
-            median(41, |run| base.call("get_document", json!({ "id": count / 41 * run + 1 })).1)
+            median(41, |run| base
+                .call("get_document", json!({ "id": count / 41 * run + 1 }))
+                .1)
         );
         drop(hub);
 
@@ -131,18 +175,34 @@ pub fn speed() {
         drop(base.world.serve());
         // Every vector costs a search the same, so the older pages get copies of the first one.
         base.world.write(sql!(
-            "UPDATE fragments SET embedded = TRUE WHERE id <= (SELECT max(id) FROM fragments) - $1",
+            "UPDATE fragments SET embedded = TRUE WHERE id <= (SELECT max(id)
+             FROM fragments) - $1",
             EMBEDDED
         ));
-        let (began, hub) = (Instant::now(), base.world.serve());
+        let began = Instant::now();
+        let hub = base.world.serve();
         base.wait_for_vectors();
-        println!("embedding     {} ms a fragment", began.elapsed().as_millis() / EMBEDDED as u128);
+        println!(
+            "embedding     {} ms a fragment",
+            began.elapsed().as_millis() / EMBEDDED as u128
+        );
         drop(hub);
-        base.world.write(sql!("INSERT INTO vectors (project_id, fragment_id, vector) SELECT project_id, id, (SELECT vector FROM vectors ORDER BY id LIMIT 1) FROM fragments WHERE id NOT IN (SELECT fragment_id FROM vectors)"));
+        base.world.write(sql!(
+            "INSERT INTO vectors (project_id, fragment_id, vector)
+            SELECT project_id, id, (SELECT vector FROM vectors ORDER BY id LIMIT 1) FROM fragments
+            WHERE id NOT IN (SELECT fragment_id FROM vectors)"
+        ));
         let (hub, _) = base.world.serve();
         crate::exchange(&base.world, 1, "hello");
         println!("not searching {:.1} MB", hub.megabytes("VmRSS"));
-        println!("first search  {} ms", base.search(&questions[0]).1.as_millis());
-        println!("search        {:.1} ms, {:.0} MB", search(), hub.megabytes("VmRSS"));
+        println!(
+            "first search  {} ms",
+            base.search(&questions[0]).1.as_millis()
+        );
+        println!(
+            "search        {:.1} ms, {:.0} MB",
+            search(),
+            hub.megabytes("VmRSS")
+        );
     }
 }

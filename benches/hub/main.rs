@@ -1,6 +1,7 @@
-//! The release binary against stand-ins that answer at once, so each figure is the hub's own overhead.
-//! Memory and processor time are read from `/proc`, so it runs on Linux.
-//! `cargo bench -- chat`, `history`, `processes`, `triggers`, `decisions`, `recall`, `knowledge`, `fleet` or `nodes` runs one part.
+//! The release binary against stand-ins that answer at once, so each figure is the hub's own
+//! overhead. Memory and processor time are read from `/proc`, so it runs on Linux. `cargo bench --
+//! chat`, `history`, `processes`, `triggers`, `decisions`, `recall`, `knowledge`, `fleet` or
+//! `nodes` runs one part.
 
 mod decisions;
 mod fleet;
@@ -35,28 +36,44 @@ fn exchange(world: &World, people: i64, text: &str) -> Duration {
     for person in OWNER..OWNER + people {
         world.telegram.say(person, text);
     }
-    (OWNER..OWNER + people).map(|person| world.telegram.arrival(person, text, began)).max().unwrap()
+    (OWNER..OWNER + people)
+        .map(|person| world.telegram.arrival(person, text, began))
+        .max()
+        .unwrap()
 }
 
 fn processor_time(process: u32) -> Duration {
     let threads = std::fs::read_dir(format!("/proc/{process}/task")).unwrap();
-    let figures = threads.filter_map(|thread| std::fs::read_to_string(thread.unwrap().path().join("schedstat")).ok());
-    figures.map(|figures| Duration::from_nanos(figures.split(' ').next().unwrap().parse().unwrap())).sum()
+    let figures = threads.filter_map(|thread| {
+        std::fs::read_to_string(thread.unwrap().path().join("schedstat")).ok()
+    });
+    figures
+        .map(|figures| Duration::from_nanos(figures.split(' ').next().unwrap().parse().unwrap()))
+        .sum()
 }
 
 fn idle(world: &World, process: u32) {
-    let (before, calls) = (processor_time(process), world.model.asked().len());
+    let before = processor_time(process);
+    let calls = world.model.asked().len();
     sleep(IDLE);
     let share = (processor_time(process) - before).div_duration_f64(IDLE);
-    println!("idle     {:.2}% of a core, {} model calls", share * 100.0, world.model.asked().len() - calls);
+    println!(
+        "idle     {:.2}% of a core, {} model calls",
+        share * 100.0,
+        world.model.asked().len() - calls
+    );
 }
 
 /// With a model that repeats what it is told.
 fn world() -> World {
     let people: Vec<String> = (OWNER..OWNER + PEOPLE).map(|id| id.to_string()).collect();
     // With a price, each call is reserved and counted against the caps.
-    let world = World::default().with("ADJUTANT_OWNERS", people.join(",")).with("ADJUTANT_MODEL_PRICE", "0.1,0.1");
-    world.model.rule(|asked| says(asked.last().lines().last().unwrap()));
+    let world = World::default()
+        .with("ADJUTANT_OWNERS", people.join(","))
+        .with("ADJUTANT_MODEL_PRICE", "0.1,0.1");
+    world
+        .model
+        .rule(|asked| says(asked.last().lines().last().unwrap()));
     world
 }
 
@@ -65,9 +82,18 @@ fn chat() {
     let (hub, _) = world.serve();
 
     exchange(&world, 1, "hello");
-    println!("prompt   {} bytes", world.model.last().body.to_string().len());
-    println!("turn     {:.1} ms", median(21, |run| exchange(&world, 1, &format!("turn {run}."))));
-    println!("burst    {:.0} ms", median(5, |run| exchange(&world, PEOPLE, &format!("burst {run}."))));
+    println!(
+        "prompt   {} bytes",
+        world.model.last().body.to_string().len()
+    );
+    println!(
+        "turn     {:.1} ms",
+        median(21, |run| exchange(&world, 1, &format!("turn {run}.")))
+    );
+    println!(
+        "burst    {:.0} ms",
+        median(5, |run| exchange(&world, PEOPLE, &format!("burst {run}.")))
+    );
     println!("memory   {:.1} MB", hub.megabytes("VmRSS"));
     idle(&world, hub.child.id());
     drop(hub);
@@ -75,7 +101,9 @@ fn chat() {
 }
 
 fn main() {
-    let chosen = std::env::args().skip(1).find(|argument| !argument.starts_with('-'));
+    let chosen = std::env::args()
+        .skip(1)
+        .find(|argument| !argument.starts_with('-'));
     for (name, part) in [
         ("chat", chat as fn()),
         ("history", scale::history),

@@ -3,7 +3,7 @@
 
 use std::time::{Duration, Instant};
 
-use adjutant::sql;
+use adjutant::testing::sql;
 
 use crate::{
     PEOPLE, exchange, median,
@@ -13,12 +13,15 @@ use crate::{
 const TURNS: i64 = 500_000;
 const TASKS: i64 = 1_500;
 
-/// Two steps, a model call and a sent message to a turn. Most are in the chat that is timed, behind its summary.
+/// Two steps, a model call and a sent message to a turn. Most are in the chat that is timed, behind
+/// its summary.
 fn store_history(world: &World) {
-    let now = adjutant::clock::Clock::System.now();
+    let now = adjutant::testing::time::clock::Clock::System.now();
     world.write(sql!(
-        "WITH RECURSIVE numbers (n) AS (SELECT CAST(1 AS BIGINT) UNION ALL SELECT n + 1 FROM numbers WHERE n < $1)
-         INSERT INTO runs (kind, chat_id, thread_id, origin, status, lease, calls_left, created_at, touched_at)
+        "WITH RECURSIVE numbers (n) AS (SELECT CAST(1 AS BIGINT) UNION ALL SELECT n + 1
+         FROM numbers WHERE n < $1)
+         INSERT INTO runs (kind, chat_id, thread_id, origin, status, lease, calls_left,
+         created_at, touched_at)
          SELECT 'turn', chats.id, thread_id, '\"person\"', 'done', 1, 11, $3, $3
          FROM numbers JOIN chats ON address = $2 + CASE WHEN n % 5 = 0 THEN n / 5 % $4 ELSE 0 END",
         TURNS,
@@ -28,21 +31,28 @@ fn store_history(world: &World) {
     ));
     world.write(sql!(
         "INSERT INTO steps (thread_id, run_id, kind, body, created_at)
-         SELECT runs.thread_id, runs.id, samples.kind, body, $1 FROM runs, (SELECT * FROM steps WHERE run_id = 1) AS samples
+         SELECT runs.thread_id, runs.id, samples.kind, body, $1 FROM runs, (SELECT * FROM steps
+         WHERE run_id = 1) AS samples
          WHERE runs.created_at = $1 ORDER BY runs.id, samples.id",
         now
     ));
     world.write(sql!(
-        "INSERT INTO model_calls (run_id, model, outcome, duration_ms, created_at) SELECT id, 'scripted', 'answered', 1, $1 FROM runs WHERE created_at = $1",
+        "INSERT INTO model_calls (run_id, model, outcome, duration_ms, created_at)
+         SELECT id, 'scripted', 'answered', 1, $1 FROM runs WHERE created_at = $1",
         now
     ));
     world.write(sql!(
-        "INSERT INTO messages (person_id, address, topic, card, silent, state, shown, unasked, created_at)
-         SELECT person_id, address, 0, (SELECT min(card) FROM messages), FALSE, 'sent', TRUE, FALSE, $1
+        "INSERT INTO messages (person_id, address, topic, card, silent, state, shown, unasked,
+         created_at)
+         SELECT person_id, address, 0, (SELECT min(card) FROM messages), FALSE, 'sent', TRUE,
+         FALSE, $1
          FROM runs JOIN chats ON chats.id = chat_id WHERE runs.created_at = $1",
         now
     ));
-    world.write(sql!("UPDATE threads SET summary = 'They talked.', summed_run = (SELECT max(id) FROM runs), summed_step = (SELECT max(id) FROM steps)"));
+    world.write(sql!(
+        "UPDATE threads SET summary = 'They talked.', summed_run = (SELECT max(id)
+        FROM runs), summed_step = (SELECT max(id) FROM steps)"
+    ));
 }
 
 /// The two hubs take turns, so that the machine's moods fall on both.
@@ -54,12 +64,20 @@ pub fn history() {
     }
     store_history(&worlds[1]);
     let hubs = worlds.each_ref().map(World::serve);
-    let times: Vec<_> =
-        (0..31).map(|run| worlds.each_ref().map(|world| exchange(world, 1, &format!("turn {run}.")))).collect();
+    let times: Vec<_> = (0..31)
+        .map(|run| {
+            worlds
+                .each_ref()
+                .map(|world| exchange(world, 1, &format!("turn {run}.")))
+        })
+        .collect();
     for (at, world) in worlds.iter().enumerate() {
-        let (steps, turn) =
-            (world.count(sql!("SELECT count(*) FROM steps")), median(times.len(), |run| times[run][at]));
-        println!("{steps:9} steps: turn {turn:.1} ms, start {} ms", hubs[at].1.as_millis());
+        let steps = world.count(sql!("SELECT count(*) FROM steps"));
+        let turn = median(times.len(), |run| times[run][at]);
+        println!(
+            "{steps:9} steps: turn {turn:.1} ms, start {} ms",
+            hubs[at].1.as_millis()
+        );
     }
 }
 
@@ -68,20 +86,41 @@ fn tasks_a_second(processes: usize) {
     let world = crate::world();
     world.model.rule(|_| says("Done."));
     let _hubs: Vec<_> = (0..processes).map(|_| world.joins()).collect();
-    world.write(sql!("INSERT INTO facts (name, value) VALUES ('task_slots', '0')"));
+    world.write(sql!(
+        "INSERT INTO facts (name, value) VALUES ('task_slots', '0')"
+    ));
     for number in 0..TASKS {
-        world.telegram.say(OWNER + number % PEOPLE, &format!("/task job {number}"));
+        world
+            .telegram
+            .say(OWNER + number % PEOPLE, &format!("/task job {number}"));
     }
     let holds = |query, wanted| {
         std::thread::sleep(Duration::from_millis(500));
         world.count(sql!(query)) == wanted
     };
-    until("all are queued", || holds("SELECT count(*) FROM tasks", TASKS));
+    until("all are queued", || {
+        holds("SELECT count(*) FROM tasks", TASKS)
+    });
     world.telegram.say(OWNER, "/settings tasks 64");
-    until("all are done", || holds("SELECT count(*) FROM runs WHERE status = 'done' AND kind = 'task'", TASKS));
-    let took = world.count(sql!("SELECT max(ended_at) - min(model_calls.created_at) FROM runs JOIN model_calls ON run_id = runs.id WHERE kind = 'task'"));
-    let database = if world.is_on_postgres() { "PostgreSQL" } else { "SQLite" };
-    println!("{database}, processes: {processes}  {} tasks a second", TASKS * 1_000 / took);
+    until("all are done", || {
+        holds(
+            "SELECT count(*) FROM runs WHERE status = 'done' AND kind = 'task'",
+            TASKS,
+        )
+    });
+    let took = world.count(sql!(
+        "SELECT max(ended_at) - min(model_calls.created_at) FROM runs
+        JOIN model_calls ON run_id = runs.id WHERE kind = 'task'"
+    ));
+    let database = if world.is_on_postgres() {
+        "PostgreSQL"
+    } else {
+        "SQLite"
+    };
+    println!(
+        "{database}, processes: {processes}  {} tasks a second",
+        TASKS * 1_000 / took
+    );
 }
 
 pub fn processes() {
@@ -93,13 +132,17 @@ pub fn processes() {
     for signal in ["KILL", "STOP"] {
         let taken_over = |run: usize| {
             let world = crate::world();
-            let (leader, _follower) = (world.joins(), world.joins());
+            let leader = world.joins();
+            let _follower = world.joins();
             std::thread::sleep(Duration::from_millis(1_000 + 200 * run as u64));
             leader.process.signal(signal);
             let began = Instant::now();
             world.telegram.say(OWNER, "still there?");
             world.telegram.arrival(OWNER, "still there?", began)
         };
-        println!("from SIG{signal} of the leader to the next answer  {:.0} ms", median(5, taken_over));
+        println!(
+            "from SIG{signal} of the leader to the next answer  {:.0} ms",
+            median(5, taken_over)
+        );
     }
 }

@@ -1,17 +1,18 @@
-//! A hub with many triggers: idle, with a thousand due at once, and under a stream of webhook calls.
+//! A hub with many triggers: idle, with a thousand due at once, and under a stream of webhook
+//! calls.
 
 use std::{
     thread::sleep,
     time::{Duration, Instant},
 };
 
-use adjutant::{
-    clock::{Clock, DAY, Moment, SECOND},
+use adjutant::testing::{
     sql,
     store::Json,
+    time::clock::{Clock, DAY, SECOND, Timestamp},
     triggers::{
-        Kind, Schedule, Source,
-        watch::{Condition, Watch},
+        Schedule, TriggerKind, TriggerSource,
+        watch::{Condition, WatchRequest},
     },
 };
 use futures::{StreamExt, stream};
@@ -24,12 +25,24 @@ use crate::{
 /// The first people only chat. The triggers are spread over the rest.
 const CHATTING: i64 = 5;
 
-fn store(world: &World, count: i64, kind: Kind, source: &Source, due: Option<Moment>) {
-    let schedule = due.map_or(Schedule::OnCall, |due| Schedule::Every { minutes: 1_440, from: due });
+fn store(
+    world: &World,
+    count: i64,
+    kind: TriggerKind,
+    source: &TriggerSource,
+    due: Option<Timestamp>,
+) {
+    let schedule = due.map_or(Schedule::OnCall, |due| Schedule::Every {
+        minutes: 1_440,
+        from: due,
+    });
     let insert = sql!(
-        "WITH RECURSIVE numbers (n) AS (SELECT CAST(1 AS BIGINT) UNION ALL SELECT n + 1 FROM numbers WHERE n < $1)
-         INSERT INTO triggers (person_id, chat_id, kind, text, schedule, source, state, next_at, hook, daily_runs, created_at)
-         SELECT $6 + 1 + n % $7, $6 + 1 + n % $7, $2, CASE WHEN $5 IS NULL THEN '' ELSE 'job' END, $3, $4, 'on', $5,
+        "WITH RECURSIVE numbers (n) AS (SELECT CAST(1 AS BIGINT) UNION ALL SELECT n + 1
+         FROM numbers WHERE n < $1)
+         INSERT INTO triggers (person_id, chat_id, kind, text, schedule, source, state, next_at,
+         hook, daily_runs, created_at)
+         SELECT $6 + 1 + n % $7, $6 + 1 + n % $7, $2, CASE WHEN $5 IS NULL THEN ''
+         ELSE 'job' END, $3, $4, 'on', $5,
                 CASE WHEN $5 IS NULL THEN CAST(n AS TEXT) END, 24, 0
          FROM numbers",
         count,
@@ -47,15 +60,18 @@ fn store(world: &World, count: i64, kind: Kind, source: &Source, due: Option<Mom
 fn turns(world: &World) -> Vec<Duration> {
     let turn = |person| {
         sleep(Duration::from_millis(20));
-        let (began, text) = (Instant::now(), adjutant::secrets::token());
+        let began = Instant::now();
+        let text = adjutant::testing::security::secrets::token();
         world.telegram.say(person, &text);
         world.telegram.arrival(person, &text, began)
     };
     (OWNER..OWNER + CHATTING).map(turn).collect()
 }
 
-fn due_at_once(world: &World, kind: Kind, source: &Source) {
-    let (mut usual, mut loaded, mut fired) = (Vec::new(), Vec::new(), Vec::new());
+fn due_at_once(world: &World, kind: TriggerKind, source: &TriggerSource) {
+    let mut usual = Vec::new();
+    let mut loaded = Vec::new();
+    let mut fired = Vec::new();
     for _ in 0..3 {
         let due = Clock::System.now() + SECOND * 4;
         store(world, 1_000, kind, source, Some(due));
@@ -64,46 +80,103 @@ fn due_at_once(world: &World, kind: Kind, source: &Source) {
         sleep(due.since(Clock::System.now()));
         loaded.extend(turns(world));
         let left = || {
-            world.count(sql!("SELECT (SELECT count(*) FROM triggers WHERE next_at <= $1 OR errand IS NOT NULL) + (SELECT count(*) FROM runs WHERE status IN ('queued', 'running'))", due))
+            world.count(sql!(
+                "SELECT (SELECT count(*) FROM triggers
+                WHERE next_at <= $1 OR job IS NOT NULL) + (SELECT count(*) FROM runs
+                WHERE status IN ('queued', 'running'))",
+                due
+            ))
         };
         until("all have run", || {
             sleep(SECOND / 2);
             left() == 0
         });
-        fired.push(Moment(world.count(sql!("SELECT max(created_at) FROM history WHERE slot_at = $1", due))).since(due));
+        fired.push(
+            Timestamp(world.count(sql!(
+                "SELECT max(created_at) FROM history WHERE slot_at = $1",
+                due
+            )))
+            .since(due),
+        );
     }
-    let [usual, loaded, fired] = [usual, loaded, fired].map(|times| median(times.len(), |run| times[run]));
-    println!("1,000 due, {:8}  turn {loaded:.1} ms against {usual:.1} ms; all fired in {fired:.0} ms", kind.as_str());
+    let [usual, loaded, fired] =
+        [usual, loaded, fired].map(|times| median(times.len(), |run| times[run]));
+    println!(
+        "1,000 due, {:8}  turn {loaded:.1} ms against {usual:.1} ms; all fired in {fired:.0} ms",
+        kind.as_str()
+    );
 }
 
 pub fn run() {
     let address = free_address();
     let world = crate::world().with("ADJUTANT_LISTEN", &address);
     let (hub, _) = world.serve();
-    store(&world, 10_000, Kind::Reminder, &Source::None, Some(Clock::System.now() + DAY));
+    store(
+        &world,
+        10_000,
+        TriggerKind::Reminder,
+        &TriggerSource::None,
+        Some(Clock::System.now() + DAY),
+    );
     println!("With 10,000 triggers stored:");
     idle(&world, hub.child.id());
     let late = |run| {
         let began = Instant::now();
-        world.telegram.say(OWNER, &format!("remind me in 2 seconds to do job{run}"));
-        world.telegram.arrival(OWNER, &format!("⏰ do job{run}"), began).saturating_sub(SECOND * 2)
+        world
+            .telegram
+            .say(OWNER, &format!("remind me in 2 seconds to do job{run}"));
+        world
+            .telegram
+            .arrival(OWNER, &format!("⏰ do job{run}"), began)
+            .saturating_sub(SECOND * 2)
     };
     println!("reminder {:.0} ms after its time", median(5, late));
 
-    let url = world.site.page("/page", "<h1>Kettle</h1><p>$40").parse().unwrap();
-    due_at_once(&world, Kind::Watch, &Source::Page(Watch { url, part: None, condition: Condition::PriceChange }));
-    due_at_once(&world, Kind::Reminder, &Source::None);
-    due_at_once(&world, Kind::Run, &Source::None);
+    let url = world
+        .site
+        .page("/page", "<h1>Kettle</h1><p>$40")
+        .parse()
+        .unwrap();
+    due_at_once(
+        &world,
+        TriggerKind::Watch,
+        &TriggerSource::Page(WatchRequest {
+            url,
+            part: None,
+            condition: Condition::PriceChange,
+        }),
+    );
+    due_at_once(&world, TriggerKind::Reminder, &TriggerSource::None);
+    due_at_once(&world, TriggerKind::Run, &TriggerSource::None);
 
-    let (hooks, calls) = (250, 10_000);
-    store(&world, hooks, Kind::Webhook, &Source::None, None);
+    let hooks = 250;
+    let calls = 10_000;
+    store(
+        &world,
+        hooks,
+        TriggerKind::Webhook,
+        &TriggerSource::None,
+        None,
+    );
     let call = async |number: i64| {
-        let (url, id) = (format!("http://{address}/hooks/{}", number % hooks + 1), number.to_string());
-        post(&url, &[("idempotency-key", &id)], format!("{{\"order\": {number}}}").into()).await
+        let url = format!("http://{address}/hooks/{}", number % hooks + 1);
+        let id = number.to_string();
+        post(
+            &url,
+            &[("idempotency-key", &id)],
+            format!("{{\"order\": {number}}}").into(),
+        )
+        .await
     };
     let began = Instant::now();
-    let statuses: Vec<u16> = RUNTIME.block_on(stream::iter(0..calls).map(call).buffer_unordered(64).collect());
-    let (took, accepted) = (began.elapsed(), statuses.iter().filter(|status| **status == 202).count());
+    let statuses: Vec<u16> = RUNTIME.block_on(
+        stream::iter(0..calls)
+            .map(call)
+            .buffer_unordered(64)
+            .collect(),
+    );
+    let took = began.elapsed();
+    let accepted = statuses.iter().filter(|status| **status == 202).count();
     drop(hub);
     let stored = world.count(sql!("SELECT count(*) FROM webhook_calls"));
     println!(

@@ -1,116 +1,207 @@
-//! What a person does to a project directly: projects, templates, documents, files, members and keys.
+//! What a person does to a project directly: projects, templates, documents, files, members and
+//! keys.
 
 use anyhow::Result;
 use serde_json::json;
 
-use super::{Act, Question, Visit, to};
+use super::{CommandContext, KbAction, KbPrompt, to};
 use crate::{
-    attention::{About, Chat, Post},
-    audit,
-    card::{self, Button, Page},
-    documents::Address,
-    ids::{AgentId, ItemId},
+    accounting::audit,
+    attention::{Chat, MessageSubject, NewMessage},
+    display::card::{self, Button, ListPage},
+    documents::DocumentAddress,
     knowledge::{
-        Access, Doc, Item, Kind, Project, Right,
-        chores::{Chore, ReadButton, Upload, Work},
-        files, outline,
+        Item, ItemContent, ItemKind, Project, ProjectAccess, Right, files,
+        jobs::{KnowledgeJob, KnowledgeWork, ReadButton, Upload},
+        outline,
     },
-    locale::Arg,
+    store::ids::{AgentId, ItemId},
     team::Agent,
     text,
+    wording::locale::Arg,
 };
 
 /// Telegram gives a bot no larger file.
-const LARGEST_MB: u64 = 20;
+const MAX_MB: u64 = 20;
 
-pub async fn create(visit: &mut Visit<'_>, name: &str) -> Result<()> {
-    let access = Project::create(visit.tx, &visit.chat.person, &visit.chat.actor(), name).await?;
-    super::act(visit, access, Act::Choose).await
+pub async fn create(ctx: &mut CommandContext<'_>, name: &str) -> Result<()> {
+    let access = Project::create(ctx.tx, &ctx.chat.person, &ctx.chat.actor(), name).await?;
+    super::act(ctx, access, KbAction::Choose).await
 }
 
-pub async fn projects(visit: &mut Visit<'_>, access: &Access, page: i64) -> Result<()> {
-    let all = Project::open_to(visit.tx, &visit.chat.person).await?;
-    let page = Page::of(page, all.len() as i64);
+pub async fn projects(
+    ctx: &mut CommandContext<'_>,
+    access: &ProjectAccess,
+    page: i64,
+) -> Result<()> {
+    let all = Project::open_to(ctx.tx, &ctx.chat.person).await?;
+    let page = ListPage::of(page, all.len() as i64);
     let choice = |project: &Project| {
-        Button::new(&project.name, super::Press { project: project.id, kb: Act::Choose })
-            .current(project.id == access.project.id)
+        Button::new(
+            &project.name,
+            super::KbButton {
+                project: project.id,
+                kb: KbAction::Choose,
+            },
+        )
+        .current(project.id == access.project.id)
     };
-    let card = visit.card(msg!("kb-projects", total = page.total)).pairs(page.slice(&all).iter().map(choice));
+    let card = ctx
+        .card(msg!("kb-projects", total = page.total))
+        .pairs(page.slice(&all).iter().map(choice));
     let more = [
-        visit.button(msg!("button-add"), to(access, Act::Ask(Question::Project))),
-        visit.back(to(access, Act::Overview)),
+        ctx.button(
+            msg!("button-add"),
+            to(access, KbAction::Ask(KbPrompt::Project)),
+        ),
+        ctx.back(to(access, KbAction::Overview)),
     ];
-    visit.show(card.row(page.buttons(|page| to(access, Act::Projects(page)))).row(more)).await
+    ctx.show(
+        card.row(page.buttons(|page| to(access, KbAction::Projects(page))))
+            .row(more),
+    )
+    .await
 }
 
-/// Its name, when to use it, and then its text, each from a new line. One of the same name is replaced.
-pub async fn add_template(visit: &mut Visit<'_>, access: &Access, typed: &str) -> Result<()> {
+/// Its name, when to use it, and then its text, each from a new line. One of the same name is
+/// replaced.
+pub async fn add_template(
+    ctx: &mut CommandContext<'_>,
+    access: &ProjectAccess,
+    typed: &str,
+) -> Result<()> {
     let line = |text: &'_ str| {
-        text.trim().split_once('\n').map(|(line, rest)| (line.trim().to_owned(), rest.trim().to_owned()))
+        text.trim()
+            .split_once('\n')
+            .map(|(line, rest)| (line.trim().to_owned(), rest.trim().to_owned()))
     };
-    let Some((title, (note, content))) = line(typed).and_then(|(title, rest)| Some((title, line(&rest)?))) else {
-        refuse!("kb-ask", question = Question::Template)
+    let Some((title, (note, content))) =
+        line(typed).and_then(|(title, rest)| Some((title, line(&rest)?)))
+    else {
+        refuse!("kb-ask", question = KbPrompt::Template)
     };
-    let doc = Doc { kind: Kind::Template, title, note: text::line(&note, 500), content, ..Doc::default() }.tidied()?;
-    let templates = outline::all(visit.tx, access, Kind::Template).await?;
-    let same = templates.iter().find(|other| text::words(&other.title) == text::words(&doc.title));
-    let id = Item::put(visit.tx, access, same.map(|same| same.id), doc.clone()).await?;
-    access.log(visit.tx, &visit.chat.actor(), audit::Act::Added, &doc).await?;
-    let receipt = visit.receipt(msg!("kb-template-added", title = doc.title, project = &access.project.name));
-    visit.send(receipt.row([visit.button(msg!("button-open"), ReadButton { read_item: id })])).await
+    let doc = ItemContent {
+        kind: ItemKind::Template,
+        title,
+        note: text::line(&note, 500),
+        content,
+        ..ItemContent::default()
+    }
+    .tidied()?;
+    let templates = outline::all(ctx.tx, access, ItemKind::Template).await?;
+    let same = templates
+        .iter()
+        .find(|other| text::words(&other.title) == text::words(&doc.title));
+    let id = Item::put(ctx.tx, access, same.map(|same| same.id), doc.clone()).await?;
+    access
+        .log(ctx.tx, &ctx.chat.actor(), audit::AuditAction::Added, &doc)
+        .await?;
+    let receipt = ctx.receipt(msg!(
+        "kb-template-added",
+        title = doc.title,
+        project = &access.project.name
+    ));
+    ctx.send(receipt.row([ctx.button(msg!("button-open"), ReadButton { read_item: id })]))
+        .await
 }
 
-pub async fn connect(visit: &mut Visit<'_>, access: &Access, link: &str) -> Result<()> {
+pub async fn connect(
+    ctx: &mut CommandContext<'_>,
+    access: &ProjectAccess,
+    link: &str,
+) -> Result<()> {
     access.must_edit()?;
-    let address = link.split_whitespace().find_map(Address::of).ok_or(msg!("document-bad-link"))?;
-    Chore::add(visit.tx, &visit.chat, access, Work::Connect(address.link()), None).await
+    let address = link
+        .split_whitespace()
+        .find_map(DocumentAddress::of)
+        .ok_or(msg!("document-bad-link"))?;
+    KnowledgeJob::add(
+        ctx.tx,
+        &ctx.chat,
+        access,
+        KnowledgeWork::Connect(address.link()),
+        None,
+    )
+    .await
 }
 
 fn is_text(upload: &Upload) -> bool {
-    matches!(files::extension(&upload.name).as_str(), "md" | "markdown" | "zip")
+    matches!(
+        files::extension(&upload.name).as_str(),
+        "md" | "markdown" | "zip"
+    )
 }
 
 pub fn can_save(chat: &Chat, upload: &Upload) -> bool {
     !chat.place.is_group() && (is_text(upload) || files::image_type(&upload.name).is_some())
 }
 
-pub async fn offer_to_save(visit: &mut Visit<'_>, upload: Upload) -> Result<()> {
+pub async fn offer_to_save(ctx: &mut CommandContext<'_>, upload: Upload) -> Result<()> {
     let is_text = is_text(&upload);
-    if upload.size > LARGEST_MB << 20 {
-        refuse!("kb-upload-large", limit = LARGEST_MB as i64);
+    if upload.size > MAX_MB << 20 {
+        refuse!("kb-upload-large", limit = MAX_MB as i64);
     }
-    let access = super::current(visit).await?;
+    let access = super::current(ctx).await?;
     access.must_edit()?;
-    let card = visit.card(msg!(
+    let card = ctx.card(msg!(
         "kb-offer",
         is_text = is_text,
         name = text::line(&upload.name, 80),
         project = &access.project.name
     ));
-    visit.send(card.row([visit.button(msg!("button-save"), to(&access, Act::Save(upload)))])).await
-}
-
-pub async fn save(visit: &mut Visit<'_>, access: &Access, upload: Upload) -> Result<()> {
-    access.must_edit()?;
-    visit.show(visit.card(msg!("kb-saving", name = text::line(&upload.name, 80)))).await?;
-    Chore::add(visit.tx, &visit.chat, access, Work::Save(upload), visit.pressed.as_ref().map(|message| message.id))
+    ctx.send(card.row([ctx.button(msg!("button-save"), to(&access, KbAction::Save(upload)))]))
         .await
 }
 
-pub async fn ask_to_discard(visit: &mut Visit<'_>, access: &Access, id: ItemId) -> Result<()> {
-    let title = Item::live(visit.tx, access, id).await?.doc.0.title;
-    let delete = (msg!("button-delete"), to(access, Act::Discard(id)));
-    visit.confirm(msg!("kb-confirm-discard", title = title), delete, to(access, Act::Read(id, 1))).await
+pub async fn save(
+    ctx: &mut CommandContext<'_>,
+    access: &ProjectAccess,
+    upload: Upload,
+) -> Result<()> {
+    access.must_edit()?;
+    ctx.show(ctx.card(msg!("kb-saving", name = text::line(&upload.name, 80))))
+        .await?;
+    KnowledgeJob::add(
+        ctx.tx,
+        &ctx.chat,
+        access,
+        KnowledgeWork::Save(upload),
+        ctx.pressed.as_ref().map(|message| message.id),
+    )
+    .await
+}
+
+pub async fn ask_to_discard(
+    ctx: &mut CommandContext<'_>,
+    access: &ProjectAccess,
+    id: ItemId,
+) -> Result<()> {
+    let title = Item::live(ctx.tx, access, id).await?.doc.0.title;
+    let delete = (msg!("button-delete"), to(access, KbAction::Discard(id)));
+    ctx.confirm(
+        msg!("kb-confirm-discard", title = title),
+        delete,
+        to(access, KbAction::Read(id, 1)),
+    )
+    .await
 }
 
 /// Each press gives a person the next role.
-pub async fn members(visit: &mut Visit<'_>, access: &Access, page: i64) -> Result<()> {
+pub async fn members(
+    ctx: &mut CommandContext<'_>,
+    access: &ProjectAccess,
+    page: i64,
+) -> Result<()> {
     if !access.may_manage() {
         refuse!("project-not-yours");
     }
-    let all = access.members(visit.tx).await?;
-    let page = Page::of(page, all.len() as i64);
-    let mut card = visit.card(msg!("kb-members", name = &access.project.name, total = page.total));
+    let all = access.members(ctx.tx).await?;
+    let page = ListPage::of(page, all.len() as i64);
+    let mut card = ctx.card(msg!(
+        "kb-members",
+        name = &access.project.name,
+        total = page.total
+    ));
     for (person, name, right) in page.slice(&all).iter().cloned() {
         let next = match right {
             None => Some(Right::Reader),
@@ -122,62 +213,111 @@ pub async fn members(visit: &mut Visit<'_>, access: &Access, page: i64) -> Resul
             name = text::line(&name, 24),
             right = Arg::Raw(right.map_or("none", Right::as_str).into())
         );
-        card = card.row([visit.button(label, to(access, Act::SetMember(person, next, page.number)))]);
+        card = card.row([ctx.button(
+            label,
+            to(access, KbAction::SetMember(person, next, page.number)),
+        )]);
     }
-    visit
-        .show(
-            card.row(page.buttons(|page| to(access, Act::Members(page)))).row([visit.back(to(access, Act::Overview))]),
-        )
-        .await
+    ctx.show(
+        card.row(page.buttons(|page| to(access, KbAction::Members(page))))
+            .row([ctx.back(to(access, KbAction::Overview))]),
+    )
+    .await
 }
 
-pub async fn keys(visit: &mut Visit<'_>, access: &Access, page: i64) -> Result<()> {
-    let agents = Agent::connected_to(visit.tx, access.project.id, access.person.id).await?;
+pub async fn keys(ctx: &mut CommandContext<'_>, access: &ProjectAccess, page: i64) -> Result<()> {
+    let agents = Agent::connected_to(ctx.tx, access.project.id, access.person.id).await?;
     let revoke = |agent: &Agent| {
-        visit.button(msg!("button-revoke-agent", name = &agent.name), to(access, Act::AskToRevoke(agent.id)))
+        ctx.button(
+            msg!("button-revoke-agent", name = &agent.name),
+            to(access, KbAction::AskToRevoke(agent.id)),
+        )
     };
-    let page = Page::of(page, agents.len() as i64);
-    let card = page
-        .slice(&agents)
-        .iter()
-        .fold(visit.card(msg!("kb-keys", name = &access.project.name, total = agents.len())), |card, agent| {
-            card.row([revoke(agent)])
-        });
-    let card = card.row(page.buttons(|page| to(access, Act::Keys(page))));
-    let rights = [Right::Reader].into_iter().chain(access.may_edit().then_some(Right::Editor));
-    let card = card
-        .row(rights.map(|right| visit.button(msg!("button-mcp-key", right = right), to(access, Act::MakeKey(right)))));
-    visit.show(card.row([visit.back(to(access, Act::Overview))])).await
-}
-
-pub async fn make_key(visit: &mut Visit<'_>, access: &Access, right: Right) -> Result<()> {
-    visit.chat.must_be_private()?;
-    let (agent, key) = access.make_key(visit.tx, &visit.chat.actor(), right).await?;
-    let slug = &access.project.slug;
-    keys(visit, access, 1).await?;
-    let url = visit.hub.address().join(&format!("mcp/{slug}"))?;
-    let command = format!("claude mcp add --transport http adjutant {url} --header \"Authorization: Bearer {key}\"");
-    let settings = json!({ "mcpServers": { "adjutant": { "url": url, "headers": { "Authorization": format!("Bearer {key}") } } } });
-    let card = visit.card(msg!("kb-key", name = agent.name)).line(card::verbatim(&command));
-    visit
-        .send(Post::about(
-            card.line(visit.text(msg!("kb-key-json"))).line(card::verbatim(&settings.to_string())),
-            About::Once,
-        ))
+    let page = ListPage::of(page, agents.len() as i64);
+    let card = page.slice(&agents).iter().fold(
+        ctx.card(msg!(
+            "kb-keys",
+            name = &access.project.name,
+            total = agents.len()
+        )),
+        |card, agent| card.row([revoke(agent)]),
+    );
+    let card = card.row(page.buttons(|page| to(access, KbAction::Keys(page))));
+    let rights = [Right::Reader]
+        .into_iter()
+        .chain(access.may_edit().then_some(Right::Editor));
+    let card = card.row(rights.map(|right| {
+        ctx.button(
+            msg!("button-mcp-key", right = right),
+            to(access, KbAction::MakeKey(right)),
+        )
+    }));
+    ctx.show(card.row([ctx.back(to(access, KbAction::Overview))]))
         .await
 }
 
-async fn own_agent(visit: &mut Visit<'_>, access: &Access, id: AgentId) -> Result<Agent> {
-    let all = Agent::connected_to(visit.tx, access.project.id, access.person.id).await?;
-    Ok(all.into_iter().find(|agent| agent.id == id).ok_or(msg!("button-stale"))?)
+pub async fn make_key(
+    ctx: &mut CommandContext<'_>,
+    access: &ProjectAccess,
+    right: Right,
+) -> Result<()> {
+    ctx.chat.must_be_private()?;
+    let (agent, key) = access.make_key(ctx.tx, &ctx.chat.actor(), right).await?;
+    let slug = &access.project.slug;
+    keys(ctx, access, 1).await?;
+    let url = ctx.hub.address().join(&format!("mcp/{slug}"))?;
+    let command = format!(
+        "claude mcp add --transport http adjutant {url} --header \"Authorization: Bearer {key}\""
+    );
+    let settings = json!({ "mcpServers": { "adjutant": { "url": url, "headers": { "Authorization": format!("Bearer {key}") } } } });
+    let card = ctx
+        .card(msg!("kb-key", name = agent.name))
+        .line(card::verbatim(&command));
+    ctx.send(NewMessage::about(
+        card.line(ctx.text(msg!("kb-key-json")))
+            .line(card::verbatim(&settings.to_string())),
+        MessageSubject::Once,
+    ))
+    .await
 }
 
-pub async fn ask_to_revoke(visit: &mut Visit<'_>, access: &Access, id: AgentId) -> Result<()> {
-    let question = msg!("agent-confirm-revoke", name = own_agent(visit, access, id).await?.name);
-    visit.confirm(question, (msg!("button-revoke"), to(access, Act::Revoke(id))), to(access, Act::Keys(1))).await
+async fn own_agent(
+    ctx: &mut CommandContext<'_>,
+    access: &ProjectAccess,
+    id: AgentId,
+) -> Result<Agent> {
+    let all = Agent::connected_to(ctx.tx, access.project.id, access.person.id).await?;
+    Ok(all
+        .into_iter()
+        .find(|agent| agent.id == id)
+        .ok_or(msg!("button-stale"))?)
 }
 
-pub async fn revoke(visit: &mut Visit<'_>, access: &Access, id: AgentId) -> Result<()> {
-    own_agent(visit, access, id).await?.revoke_all(visit.tx, &visit.chat.actor()).await?;
-    keys(visit, access, 1).await
+pub async fn ask_to_revoke(
+    ctx: &mut CommandContext<'_>,
+    access: &ProjectAccess,
+    id: AgentId,
+) -> Result<()> {
+    let question = msg!(
+        "agent-confirm-revoke",
+        name = own_agent(ctx, access, id).await?.name
+    );
+    ctx.confirm(
+        question,
+        (msg!("button-revoke"), to(access, KbAction::Revoke(id))),
+        to(access, KbAction::Keys(1)),
+    )
+    .await
+}
+
+pub async fn revoke(
+    ctx: &mut CommandContext<'_>,
+    access: &ProjectAccess,
+    id: AgentId,
+) -> Result<()> {
+    own_agent(ctx, access, id)
+        .await?
+        .revoke_all(ctx.tx, &ctx.chat.actor())
+        .await?;
+    keys(ctx, access, 1).await
 }

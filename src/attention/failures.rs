@@ -1,13 +1,14 @@
-//! Work that has failed. It is tried again after growing pauses and then set aside, so that it holds up nothing else.
+//! Work that has failed. It is tried again after growing pauses and then set aside, so that it
+//! holds up nothing else.
 
 use std::time::Duration;
 
 use anyhow::Result;
 
 use crate::{
-    clock::{DAY, HOUR, MINUTE, Moment, back_off},
     store::{Conn, Job, Json, Tx, Wake},
     text,
+    time::clock::{DAY, HOUR, MINUTE, Timestamp, back_off},
 };
 
 /// With pauses that double from a second, these span half a minute.
@@ -17,7 +18,7 @@ const SET_ASIDE_PAUSE: Duration = Duration::from_secs(300);
 
 /// A piece of work, by its kind and the id of its row.
 #[derive(Clone, Copy, Debug)]
-pub struct Work {
+pub struct WorkItem {
     pub kind: &'static str,
     pub row: i64,
     /// A failure that comes this long after a try was due starts the count again.
@@ -26,79 +27,156 @@ pub struct Work {
 
 /// What follows from a failure.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Verdict {
-    RetryAt(Moment),
+pub enum FailureOutcome {
+    RetryAt(Timestamp),
     /// It has just used up its tries, and its person has yet to hear of that.
     SetAside,
     StillSetAside,
 }
 
-impl Work {
-    pub fn new(kind: &'static str, row: i64) -> Work {
-        Work { kind, row, forgiven_after: MINUTE * 2 }
+impl WorkItem {
+    pub fn new(kind: &'static str, row: i64) -> WorkItem {
+        WorkItem {
+            kind,
+            row,
+            forgiven_after: MINUTE * 2,
+        }
     }
 
     /// `job` is enqueued when the next try is due.
-    pub async fn failed(self, tx: &mut Tx, cause: &str, job: Option<Job>) -> Result<Verdict> {
-        let earlier = "SELECT tries FROM failures WHERE kind = $1 AND row_id = $2 AND retry_at > $3";
-        let earlier: Vec<i64> = sql!(earlier, self.kind, self.row, tx.now - self.forgiven_after).column(tx).await?;
+    pub async fn failed(
+        self,
+        tx: &mut Tx,
+        cause: &str,
+        job: Option<Job>,
+    ) -> Result<FailureOutcome> {
+        const EARLIER: &str =
+            "SELECT tries FROM failures WHERE kind = $1 AND row_id = $2 AND retry_at > $3";
+        let earlier: Vec<i64> = sql!(EARLIER, self.kind, self.row, tx.now - self.forgiven_after)
+            .column(tx)
+            .await?;
         let tries = earlier.first().map_or(1, |tries| tries + 1);
-        let pause = if tries < MAX_TRIES { back_off(tries as u32, MINUTE) } else { SET_ASIDE_PAUSE };
+        let pause = if tries < MAX_TRIES {
+            back_off(tries as u32, MINUTE)
+        } else {
+            SET_ASIDE_PAUSE
+        };
         let retry_at = tx.now + pause;
         self.store(tx, tries, retry_at, cause, job).await?;
         Ok(match tries {
-            ..MAX_TRIES => Verdict::RetryAt(retry_at),
-            MAX_TRIES => Verdict::SetAside,
-            _ => Verdict::StillSetAside,
+            ..MAX_TRIES => FailureOutcome::RetryAt(retry_at),
+            MAX_TRIES => FailureOutcome::SetAside,
+            _ => FailureOutcome::StillSetAside,
         })
     }
 
     /// It will not be tried again. `/healthz` shows that for an hour.
     pub async fn dropped(self, tx: &mut Tx, cause: &str) -> Result<()> {
-        sql!("DELETE FROM failures WHERE kind = $1 AND row_id = $2", self.kind, self.row).run(tx).await?;
-        let upsert = "INSERT INTO failures (kind, row_id, tries, retry_at, cause) VALUES ($1, $2, $3, $4, $5)
-            ON CONFLICT (kind, row_id) DO UPDATE SET retry_at = $4, cause = $5";
+        sql!(
+            "DELETE FROM failures WHERE kind = $1 AND row_id = $2",
+            self.kind,
+            self.row
+        )
+        .run(tx)
+        .await?;
+        const UPSERT: &str = "INSERT INTO failures (kind, row_id, tries, retry_at, cause)
+            VALUES ($kind, $row_id, $tries, $retry_at, $cause)
+            ON CONFLICT (kind, row_id) DO UPDATE SET retry_at = $retry_at, cause = $cause";
         let kind = format!("dropped {}", self.kind);
-        sql!(upsert, kind, self.row, MAX_TRIES, tx.now + HOUR, text::line(cause, 500)).run(tx).await.map(drop)
+        sql!(
+            UPSERT,
+            kind = kind,
+            row_id = self.row,
+            tries = MAX_TRIES,
+            retry_at = tx.now + HOUR,
+            cause = text::line(cause, 500)
+        )
+        .run(tx)
+        .await
+        .map(drop)
     }
 
-    async fn store(self, tx: &mut Tx, tries: i64, retry_at: Moment, cause: &str, job: Option<Job>) -> Result<()> {
+    async fn store(
+        self,
+        tx: &mut Tx,
+        tries: i64,
+        retry_at: Timestamp,
+        cause: &str,
+        job: Option<Job>,
+    ) -> Result<()> {
         tx.wake(Wake::Timer);
-        let upsert = "INSERT INTO failures (kind, row_id, tries, retry_at, job, cause) VALUES ($1, $2, $3, $4, $5, $6)
-            ON CONFLICT (kind, row_id) DO UPDATE SET tries = $3, retry_at = $4, job = $5, cause = $6";
-        sql!(upsert, self.kind, self.row, tries, retry_at, job.map(Json), text::line(cause, 500))
-            .run(tx)
-            .await
-            .map(drop)
+        const UPSERT: &str = "INSERT INTO failures (kind, row_id, tries, retry_at, job, cause)
+            VALUES ($kind, $row_id, $tries, $retry_at, $job, $cause)
+            ON CONFLICT (kind, row_id) DO UPDATE SET tries = $tries, retry_at = $retry_at,
+            job = $job, cause = $cause";
+        sql!(
+            UPSERT,
+            kind = self.kind,
+            row_id = self.row,
+            tries = tries,
+            retry_at = retry_at,
+            job = job.map(Json),
+            cause = text::line(cause, 500)
+        )
+        .run(tx)
+        .await
+        .map(drop)
     }
 
     /// Whether its next try is yet to come.
     pub async fn is_waiting(self, conn: &mut Conn) -> Result<bool> {
-        let select = "SELECT count(*) FROM failures WHERE kind = $1 AND row_id = $2 AND retry_at > $3";
-        Ok(sql!(select, self.kind, self.row, conn.now).value::<i64>(conn).await? > 0)
+        const SELECT: &str =
+            "SELECT count(*) FROM failures WHERE kind = $1 AND row_id = $2 AND retry_at > $3";
+        Ok(sql!(SELECT, self.kind, self.row, conn.now)
+            .value::<i64>(conn)
+            .await?
+            > 0)
     }
 }
 
 /// Enqueues the jobs whose next try is due.
 pub async fn retry_due(tx: &mut Tx) -> Result<()> {
-    let due = sql!("SELECT job FROM failures WHERE job IS NOT NULL AND retry_at <= $1", tx.now);
+    let due = sql!(
+        "SELECT job FROM failures WHERE job IS NOT NULL AND retry_at <= $1",
+        tx.now
+    );
     let jobs: Vec<String> = due.column(tx).await?;
-    sql!("UPDATE failures SET job = NULL WHERE job IS NOT NULL AND retry_at <= $1", tx.now).run(tx).await?;
+    sql!(
+        "UPDATE failures SET job = NULL WHERE job IS NOT NULL AND retry_at <= $1",
+        tx.now
+    )
+    .run(tx)
+    .await?;
     for job in jobs.iter().filter_map(|job| serde_json::from_str(job).ok()) {
         tx.enqueue(job).await?;
     }
     Ok(())
 }
 
-/// What is set aside or has lately been dropped, in words. The causes may quote people, and stay in the table.
+/// What is set aside or has lately been dropped, in words. The causes may quote people, and stay in
+/// the table.
 pub async fn summary(conn: &mut Conn) -> Result<Option<String>> {
-    let select =
-        "SELECT kind, row_id FROM failures WHERE tries >= $1 AND retry_at > $2 ORDER BY retry_at DESC LIMIT 10";
-    let rows: Vec<(String, i64)> = sql!(select, MAX_TRIES, conn.now).all(conn).await?;
-    let names: Vec<String> = rows.iter().map(|(kind, row)| format!("{kind} {row}")).collect();
-    Ok((!names.is_empty()).then(|| format!("{}. The log and the table `failures` have the causes.", names.join(", "))))
+    const SELECT: &str = "SELECT kind, row_id FROM failures WHERE tries >= $1 AND retry_at > $2
+        ORDER BY retry_at DESC LIMIT 10";
+    let rows: Vec<(String, i64)> = sql!(SELECT, MAX_TRIES, conn.now).all(conn).await?;
+    let names: Vec<String> = rows
+        .iter()
+        .map(|(kind, row)| format!("{kind} {row}"))
+        .collect();
+    Ok((!names.is_empty()).then(|| {
+        format!(
+            "{}. The log and the table `failures` have the causes.",
+            names.join(", ")
+        )
+    }))
 }
 
 pub async fn expire(tx: &mut Tx) -> Result<()> {
-    sql!("DELETE FROM failures WHERE job IS NULL AND retry_at < $1", tx.now - DAY * 30).run(tx).await.map(drop)
+    sql!(
+        "DELETE FROM failures WHERE job IS NULL AND retry_at < $1",
+        tx.now - DAY * 30
+    )
+    .run(tx)
+    .await
+    .map(drop)
 }

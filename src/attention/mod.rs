@@ -4,16 +4,16 @@
 #[macro_use]
 mod chat;
 pub mod failures;
-mod live;
 mod notice;
+pub mod notice_webhook;
 pub mod once;
 pub mod outbox;
-pub mod outside;
 pub mod policy;
+mod typing;
 
 pub use self::{
-    chat::{Chat, Place, Scope, TalkButton},
-    live::{Cue, Live},
-    notice::{Fate, Notice, NoticeButton, plan_digest},
-    outbox::{About, Post},
+    chat::{Chat, ChatAddress, Scope, TalkButton},
+    notice::{Notice, NoticeButton, NoticeOutcome, plan_digest},
+    outbox::{MessageSubject, NewMessage},
+    typing::{TypingIndicator, TypingIndicators},
 };

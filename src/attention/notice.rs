@@ -5,24 +5,28 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::{
-    Chat, Place, Post, outbox,
-    outbox::Message,
-    outside,
-    policy::{self, Case, Reason, Route, Urgency},
+    Chat, ChatAddress, NewMessage, notice_webhook, outbox,
+    outbox::OutboxMessage,
+    policy::{self, DeferralReason, NoticeFacts, NoticeRoute, Urgency},
 };
 use crate::{
-    card::{Button, Card},
-    clock::{HOUR, Moment},
-    ids::{AgentId, DecisionId, MessageId, NoticeId, TaskId, TriggerId},
-    store::{Conn, Tx, Wake},
-    team::{Person, Topic},
-    text, zone,
+    display::card::{Button, Card},
+    store::{
+        Conn, Tx, Wake,
+        ids::{AgentId, DecisionId, MessageId, NoticeId, TaskId, TriggerId},
+    },
+    team::{NoticeTopic, Person},
+    text,
+    time::{
+        clock::{HOUR, Timestamp},
+        zone,
+    },
 };
 
 const REPEAT_HOURS: u32 = 6;
 
 text_enum! {
-    pub enum Fate {
+    pub enum NoticeOutcome {
         Delivered,
         /// For the next digest.
         Waiting,
@@ -35,13 +39,13 @@ text_enum! {
 #[serde(tag = "notice", rename_all = "snake_case")]
 pub enum NoticeButton {
     /// Offers to send this type to the digest, or to mute it.
-    Options { topic: Topic },
+    Options { topic: NoticeTopic },
 }
 
 pub struct Notice {
-    pub topic: Topic,
+    pub topic: NoticeTopic,
     pub urgency: Urgency,
-    pub post: Post,
+    pub post: NewMessage,
     pub trigger: Option<TriggerId>,
     pub trigger_is_off: bool,
     pub task: Option<TaskId>,
@@ -55,7 +59,7 @@ pub struct Notice {
 }
 
 #[derive(sqlx::FromRow)]
-struct Earlier {
+struct EarlierNotice {
     id: NoticeId,
     text: String,
     count: i64,
@@ -63,8 +67,9 @@ struct Earlier {
 }
 
 impl Notice {
-    pub fn new(topic: Topic, post: impl Into<Post>) -> Notice {
-        let (urgency, post) = (Urgency::Now, post.into());
+    pub fn new(topic: NoticeTopic, post: impl Into<NewMessage>) -> Notice {
+        let urgency = Urgency::Now;
+        let post = post.into();
         Notice {
             topic,
             urgency,
@@ -79,10 +84,11 @@ impl Notice {
         }
     }
 
-    pub async fn raise(self, tx: &mut Tx, chat: &Chat) -> Result<Route> {
-        let (person, sameness) = (&chat.person, self.sameness(chat));
-        let earlier = Earlier::find(tx, sameness.as_deref()).await?;
-        let case = Case {
+    pub async fn raise(self, tx: &mut Tx, chat: &Chat) -> Result<NoticeRoute> {
+        let person = &chat.person;
+        let sameness = self.sameness(chat);
+        let earlier = EarlierNotice::find(tx, sameness.as_deref()).await?;
+        let case = NoticeFacts {
             topic: self.topic,
             urgency: self.urgency,
             trigger_is_off: self.trigger_is_off,
@@ -91,61 +97,93 @@ impl Notice {
             is_quiet: person.is_quiet_at(tx.now) && !chat.place.is_group(),
             lately: self.lately(tx).await?,
         };
-        let route = policy::route(case, &person.habits);
-        let (fate, reason, message) = match (route, earlier) {
-            (Route::Repeat, Some(earlier)) => return earlier.repeat(tx).await.map(|()| route),
-            (Route::Digest(reason), _) => (Fate::Waiting, Some(reason), None),
-            (Route::Never(reason), _) => (Fate::Withheld, Some(reason), None),
-            _ => (Fate::Delivered, None, Some(self.deliver(tx, chat, route == Route::Ring).await?)),
+        let route = policy::route(case, &person.notification_prefs);
+        let (outcome, reason, message) = match (route, earlier) {
+            (NoticeRoute::Repeat, Some(earlier)) => {
+                return earlier.repeat(tx).await.map(|()| route);
+            }
+            (NoticeRoute::Digest(reason), _) => (NoticeOutcome::Waiting, Some(reason), None),
+            (NoticeRoute::Never(reason), _) => (NoticeOutcome::Withheld, Some(reason), None),
+            _ => (
+                NoticeOutcome::Delivered,
+                None,
+                Some(self.deliver(tx, chat, route == NoticeRoute::Ring).await?),
+            ),
         };
         let insert = sql!(
-            "INSERT INTO notices (person_id, chat_id, trigger_id, task_id, topic, sameness, text, fate, reason, message_id, unread, created_at, agent_id, decision_id)
-             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14)",
-            person.id,
-            chat.id,
-            self.trigger,
-            self.task,
-            self.topic,
-            sameness,
-            self.post.card.markdown,
-            fate,
-            reason,
-            message,
-            fate == Fate::Delivered, tx.now, self.agent, self.decision
+            "INSERT INTO notices (person_id, chat_id, trigger_id, task_id, topic, sameness, text,
+             outcome, reason, message_id, unread, created_at, agent_id, decision_id)
+             VALUES ($person_id, $chat_id, $trigger_id, $task_id, $topic, $sameness, $text,
+             $outcome, $reason, $message_id, $unread, $now, $agent_id, $decision_id)",
+            person_id = person.id,
+            chat_id = chat.id,
+            trigger_id = self.trigger,
+            task_id = self.task,
+            topic = self.topic,
+            sameness = sameness,
+            text = self.post.card.markdown,
+            outcome = outcome,
+            reason = reason,
+            message_id = message,
+            unread = outcome == NoticeOutcome::Delivered,
+            now = tx.now,
+            agent_id = self.agent,
+            decision_id = self.decision
         );
         insert.run(tx).await?;
-        if reason == Some(Reason::Quiet) {
+        if reason == Some(DeferralReason::Quiet) {
             plan_digest(tx, person).await?;
         }
         Ok(route)
     }
 
-    /// `None` for one that is never taken for a repeat. Case, spacing and punctuation make no difference.
+    /// `None` for one that is never taken for a repeat. Case, spacing and punctuation make no
+    /// difference.
     fn sameness(&self, chat: &Chat) -> Option<String> {
         let words = || text::words(&self.post.card.markdown);
-        let key = |what: String| json!([chat.id, self.trigger, self.trigger_is_off, self.topic, self.urgency, what]);
-        (!self.topic.is_expected()).then(|| text::digest(&key(self.sameness.clone().unwrap_or_else(words)).to_string()))
+        let key = |what: String| {
+            json!([
+                chat.id,
+                self.trigger,
+                self.trigger_is_off,
+                self.topic,
+                self.urgency,
+                what
+            ])
+        };
+        (!self.topic.is_expected())
+            .then(|| text::digest(&key(self.sameness.clone().unwrap_or_else(words)).to_string()))
     }
 
     async fn lately(&self, tx: &mut Tx) -> Result<i64> {
         if self.topic.is_expected() {
             return Ok(0);
         }
-        let count = "SELECT count(*) FROM notices WHERE trigger_id = $1 AND fate = 'delivered' AND created_at > $2";
+        const COUNT: &str = "SELECT count(*) FROM notices
+            WHERE trigger_id = $1 AND outcome = 'delivered' AND created_at > $2";
         match (self.trigger, self.agent) {
-            (Some(trigger), _) => sql!(count, trigger, tx.now - HOUR).value(tx).await,
+            (Some(trigger), _) => sql!(COUNT, trigger, tx.now - HOUR).value(tx).await,
             (None, agent) => Notice::lately_from(tx, agent).await,
         }
     }
 
     /// How many of an external agent's notices were delivered in the last hour.
     pub async fn lately_from(conn: &mut Conn, agent: Option<AgentId>) -> Result<i64> {
-        let count = "SELECT count(*) FROM notices WHERE agent_id = $1 AND fate = 'delivered' AND created_at > $2";
-        if agent.is_some() { sql!(count, agent, conn.now - HOUR).value(conn).await } else { Ok(0) }
+        const COUNT: &str = "SELECT count(*) FROM notices
+            WHERE agent_id = $1 AND outcome = 'delivered' AND created_at > $2";
+        if agent.is_some() {
+            sql!(COUNT, agent, conn.now - HOUR).value(conn).await
+        } else {
+            Ok(0)
+        }
     }
 
     async fn deliver(&self, tx: &mut Tx, chat: &Chat, rings: bool) -> Result<MessageId> {
-        let mut post = Post { rings: rings || self.post.rings, unasked: !self.is_conversation, ..self.post.clone() };
+        let mut post = NewMessage {
+            rings: rings || self.post.rings,
+            unasked: !self.is_conversation,
+            ..self.post.clone()
+        };
         if !self.is_conversation {
             let options = Button::new("⋯", NoticeButton::Options { topic: self.topic });
             match post.card.buttons.first_mut().filter(|row| row.len() < 3) {
@@ -156,48 +194,88 @@ impl Notice {
         if !chat.has_unread {
             chat.mark_unread(tx).await?;
         }
-        outside::queue(tx, &chat.person, self.topic.as_str(), &post.card.markdown).await?;
+        notice_webhook::queue(tx, &chat.person, self.topic.as_str(), &post.card.markdown).await?;
         // Nobody may be looking at the terminal.
-        if chat.place == Place::TERMINAL && chat.person.telegram_id.is_some() && post.unasked {
-            Chat::home(tx, chat.person.clone()).await?.send(tx, post.clone()).await?;
+        if chat.place == ChatAddress::TERMINAL && chat.person.telegram_id.is_some() && post.unasked
+        {
+            Chat::home(tx, chat.person.clone())
+                .await?
+                .send(tx, post.clone())
+                .await?;
         }
         chat.send(tx, post).await
     }
 }
 
-impl Earlier {
-    async fn find(tx: &mut Tx, sameness: Option<&str>) -> Result<Option<Earlier>> {
-        let Some(sameness) = sameness else { return Ok(None) };
-        let select = "SELECT id, text, count, message_id FROM notices WHERE sameness = $1 AND (created_at > $2 OR fate = 'waiting' AND reason = 'digest') LIMIT 1";
-        sql!(select, sameness, tx.now - HOUR * REPEAT_HOURS).optional(tx).await
+impl EarlierNotice {
+    async fn find(tx: &mut Tx, sameness: Option<&str>) -> Result<Option<EarlierNotice>> {
+        let Some(sameness) = sameness else {
+            return Ok(None);
+        };
+        const SELECT: &str = "SELECT id, text, count, message_id FROM notices
+            WHERE sameness = $1 AND (created_at > $2 OR outcome = 'waiting' AND reason = 'digest')
+            LIMIT 1";
+        sql!(SELECT, sameness, tx.now - HOUR * REPEAT_HOURS)
+            .optional(tx)
+            .await
     }
 
     /// Its message shows the new count, and makes no sound.
     async fn repeat(self, tx: &mut Tx) -> Result<()> {
-        sql!("UPDATE notices SET count = count + 1 WHERE id = $1", self.id).run(tx).await?;
-        let Some(id) = self.message_id else { return Ok(()) };
-        let Some(message) = Message::find(tx, id).await? else { return Ok(()) };
-        let card = Card { markdown: self.text, ..message.card.0 }.paragraph(format!("×{}", self.count + 1));
-        outbox::show_progress(tx, id, Post { about: message.about.map(|about| about.0), ..card.into() }).await
+        sql!(
+            "UPDATE notices SET count = count + 1 WHERE id = $1",
+            self.id
+        )
+        .run(tx)
+        .await?;
+        let Some(id) = self.message_id else {
+            return Ok(());
+        };
+        let Some(message) = OutboxMessage::find(tx, id).await? else {
+            return Ok(());
+        };
+        let card = Card {
+            markdown: self.text,
+            ..message.card.0
+        }
+        .paragraph(format!("×{}", self.count + 1));
+        outbox::show_progress(
+            tx,
+            id,
+            NewMessage {
+                about: message.about.map(|about| about.0),
+                ..card.into()
+            },
+        )
+        .await
     }
 }
 
-/// Sets when a person's next digest is: at its time, or sooner if notices are held until quiet hours end.
+/// Sets when a person's next digest is: at its time, or sooner if notices are held until quiet
+/// hours end.
 pub async fn plan_digest(tx: &mut Tx, person: &Person) -> Result<()> {
     let held = sql!(
-        "SELECT id FROM notices WHERE fate = 'waiting' AND person_id = $1 AND reason = 'quiet' LIMIT 1",
+        "SELECT id FROM notices WHERE outcome = 'waiting' AND person_id = $1 AND reason = 'quiet'
+         LIMIT 1",
         person.id
     );
     let release = match (held.column::<NoticeId>(tx).await?.is_empty(), *person.quiet) {
-        (true, _) => Moment(i64::MAX),
-        (false, Some(quiet)) if person.is_quiet_at(tx.now) => zone::next_time(&[quiet.until], tx.now, person.zone),
+        (true, _) => Timestamp(i64::MAX),
+        (false, Some(quiet)) if person.is_quiet_at(tx.now) => {
+            zone::next_time(&[quiet.until], tx.now, person.zone)
+        }
         (false, _) => tx.now,
     };
-    let at = zone::next_time(&person.habits.digests, tx.now, person.zone).min(release);
+    let at = zone::next_time(&person.notification_prefs.digests, tx.now, person.zone).min(release);
     tx.wake(Wake::Timer);
     // One that is already due keeps its turn.
-    sql!("UPDATE people SET digest_at = $2 WHERE id = $1 AND digest_at > $3", person.id, at, tx.now)
-        .run(tx)
-        .await
-        .map(drop)
+    sql!(
+        "UPDATE people SET digest_at = $2 WHERE id = $1 AND digest_at > $3",
+        person.id,
+        at,
+        tx.now
+    )
+    .run(tx)
+    .await
+    .map(drop)
 }

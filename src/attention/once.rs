@@ -19,5 +19,8 @@ pub async fn first_time(tx: &mut Tx, subject: &str, silence: Duration) -> Result
 }
 
 pub async fn expire(tx: &mut Tx) -> Result<()> {
-    sql!("DELETE FROM said WHERE until_at <= $1", tx.now).run(tx).await.map(drop)
+    sql!("DELETE FROM said WHERE until_at <= $1", tx.now)
+        .run(tx)
+        .await
+        .map(drop)
 }

@@ -2,7 +2,7 @@
 
 use schemars::JsonSchema;
 
-use crate::team::{Habits, Lane, Topic};
+use crate::team::{NoticeTopic, NotificationPrefs, TopicRoute};
 
 text_enum! {
     #[derive(JsonSchema)]
@@ -11,24 +11,24 @@ text_enum! {
 
 text_enum! {
     /// Why a notice was not delivered directly.
-    pub enum Reason { Digest, Silent, Quiet, Limit, Off, Muted, Volume }
+    pub enum DeferralReason { Digest, Silent, Quiet, Limit, Off, Muted, Volume }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Route {
+pub enum NoticeRoute {
     /// Without sound in quiet hours.
     Deliver,
     Ring,
     /// It raises the count of the notice that it repeats.
     Repeat,
-    Digest(Reason),
-    Never(Reason),
+    Digest(DeferralReason),
+    Never(DeferralReason),
 }
 
 /// Everything about a notice and its moment that the policy looks at.
 #[derive(Clone, Copy, Debug)]
-pub struct Case {
-    pub topic: Topic,
+pub struct NoticeFacts {
+    pub topic: NoticeTopic,
     pub urgency: Urgency,
     pub trigger_is_off: bool,
     pub is_repeat: bool,
@@ -37,21 +37,27 @@ pub struct Case {
     pub lately: i64,
 }
 
-pub fn route(case: Case, habits: &Habits) -> Route {
-    let Case { topic, urgency, .. } = case;
-    let lane = habits.lane(topic);
+pub fn route(case: NoticeFacts, notification_prefs: &NotificationPrefs) -> NoticeRoute {
+    let NoticeFacts { topic, urgency, .. } = case;
+    let lane = notification_prefs.lane(topic);
     match topic {
-        _ if case.is_repeat && !topic.is_expected() => Route::Repeat,
-        Topic::Alarm | Topic::Risk => Route::Ring,
-        Topic::Question => Route::Deliver,
-        _ if case.trigger_is_off => Route::Never(Reason::Off),
-        _ if urgency == Urgency::Silent => Route::Never(Reason::Silent),
-        _ if lane == Lane::Muted => Route::Never(Reason::Muted),
-        _ if topic.volume() > habits.volume => Route::Never(Reason::Volume),
-        _ if urgency == Urgency::Digest || lane == Lane::Digest => Route::Digest(Reason::Digest),
-        _ if topic.is_expected() => Route::Deliver,
-        _ if case.is_quiet => Route::Digest(Reason::Quiet),
-        _ if case.lately >= habits.per_hour => Route::Digest(Reason::Limit),
-        _ => Route::Deliver,
+        _ if case.is_repeat && !topic.is_expected() => NoticeRoute::Repeat,
+        NoticeTopic::Alarm | NoticeTopic::Risk => NoticeRoute::Ring,
+        NoticeTopic::Question => NoticeRoute::Deliver,
+        _ if case.trigger_is_off => NoticeRoute::Never(DeferralReason::Off),
+        _ if urgency == Urgency::Silent => NoticeRoute::Never(DeferralReason::Silent),
+        _ if lane == TopicRoute::Muted => NoticeRoute::Never(DeferralReason::Muted),
+        _ if topic.volume() > notification_prefs.volume => {
+            NoticeRoute::Never(DeferralReason::Volume)
+        }
+        _ if urgency == Urgency::Digest || lane == TopicRoute::Digest => {
+            NoticeRoute::Digest(DeferralReason::Digest)
+        }
+        _ if topic.is_expected() => NoticeRoute::Deliver,
+        _ if case.is_quiet => NoticeRoute::Digest(DeferralReason::Quiet),
+        _ if case.lately >= notification_prefs.per_hour => {
+            NoticeRoute::Digest(DeferralReason::Limit)
+        }
+        _ => NoticeRoute::Deliver,
     }
 }

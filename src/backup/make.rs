@@ -1,5 +1,5 @@
-//! Makes a backup beside a running hub. The rows are of one moment. Files are copied after them, and a file is on the
-//! disk before any row names it, so none is missing.
+//! Makes a backup beside a running hub. The rows are of one moment. Files are copied after them,
+//! and a file is on the disk before any row names it, so none is missing.
 
 use std::{
     fs::File,
@@ -13,12 +13,12 @@ use zip::{ZipWriter, write::SimpleFileOptions};
 use super::{FORMAT, HOME, KEPT, MANIFEST, Manifest, entry_of};
 use crate::{
     config::Config,
-    locale::Msg,
-    store::{Location, tables::Tables},
+    store::{DbLocation, tables::Tables},
+    wording::locale::Msg,
 };
 
 pub async fn make(config: &Config, file: &Path) -> Result<Vec<Msg>> {
-    if matches!(&config.database, Location::Sqlite(path) if !path.exists()) {
+    if matches!(&config.database, DbLocation::Sqlite(path) if !path.exists()) {
         refuse!("backup-nothing");
     }
     // A slip of the keyboard must not cost a file that is not a backup.
@@ -26,21 +26,45 @@ pub async fn make(config: &Config, file: &Path) -> Result<Vec<Msg>> {
         refuse!("backup-in-the-way", path = file.display().to_string());
     }
     let real = |path: &Path| path.canonicalize().ok();
-    let folder = std::path::absolute(file)?.parent().and_then(real).unwrap_or_default();
-    if KEPT.iter().filter_map(|name| real(&config.home.join(name))).any(|kept| folder.starts_with(kept)) {
+    let folder = std::path::absolute(file)?
+        .parent()
+        .and_then(real)
+        .unwrap_or_default();
+    if KEPT
+        .iter()
+        .filter_map(|name| real(&config.home.join(name)))
+        .any(|kept| folder.starts_with(kept))
+    {
         refuse!("backup-inside", path = file.display().to_string());
     }
-    write(&config.database, Some(&config.home), file).await.map_err(|error| match error.is::<Msg>() {
-        true => error,
-        false => msg!("backup-failed", path = file.display().to_string(), cause = format!("{error:#}")).into(),
-    })
+    write(&config.database, Some(&config.home), file)
+        .await
+        .map_err(|error| match error.is::<Msg>() {
+            true => error,
+            false => msg!(
+                "backup-failed",
+                path = file.display().to_string(),
+                cause = format!("{error:#}")
+            )
+            .into(),
+        })
 }
 
 /// The file appears whole or not at all, and only its owner can read it.
-pub(super) async fn write(database: &Location, home: Option<&Path>, file: &Path) -> Result<Vec<Msg>> {
-    let draft = tempfile::NamedTempFile::new_in(std::path::absolute(file)?.parent().context("it is no file")?)?;
+pub(super) async fn write(
+    database: &DbLocation,
+    home: Option<&Path>,
+    file: &Path,
+) -> Result<Vec<Msg>> {
+    let draft = tempfile::NamedTempFile::new_in(
+        std::path::absolute(file)?
+            .parent()
+            .context("it is no file")?,
+    )?;
     let mut zip = ZipWriter::new(BufWriter::new(draft.as_file()));
-    let options = SimpleFileOptions::default().large_file(true).compression_level(Some(2));
+    let options = SimpleFileOptions::default()
+        .large_file(true)
+        .compression_level(Some(2));
 
     let mut tables = Tables::open(database).await?;
     let mut contents = tables.freeze().await?;
@@ -51,19 +75,31 @@ pub(super) async fn write(database: &Location, home: Option<&Path>, file: &Path)
         lines.flush()?;
     }
     tables.close().await?;
-    let (files, mut said) = home.map(|home| add_files(&mut zip, home, options)).transpose()?.unwrap_or_default();
-    let manifest = Manifest { format: FORMAT, version: env!("CARGO_PKG_VERSION").into(), contents };
+    let (files, mut said) = home
+        .map(|home| add_files(&mut zip, home, options))
+        .transpose()?
+        .unwrap_or_default();
+    let manifest = Manifest {
+        format: FORMAT,
+        version: env!("CARGO_PKG_VERSION").into(),
+        contents,
+    };
     zip.start_file(MANIFEST, options)?;
     serde_json::to_writer_pretty(&mut zip, &manifest)?;
     zip.finish()?.flush()?;
 
     draft.as_file().sync_all()?;
     draft.persist(file)?;
-    said.push(msg!("backup-made", path = file.display().to_string(), rows = manifest.rows(), files = files));
+    said.push(msg!(
+        "backup-made",
+        path = file.display().to_string(),
+        rows = manifest.rows(),
+        files = files
+    ));
     Ok(said)
 }
 
-enum Found {
+enum FoundFile {
     Link(PathBuf),
     Folder,
     File(File),
@@ -72,53 +108,82 @@ enum Found {
 }
 
 /// Its name in the ZIP, its permissions and what it is. A link is kept as a link.
-fn look_at(entry: &walkdir::DirEntry, home: &Path) -> io::Result<(String, u32, Found)> {
-    let (path, facts) = (entry.path(), entry.path().symlink_metadata()?);
-    let parts: Option<Vec<&str>> = path.strip_prefix(home).unwrap_or(path).iter().map(|part| part.to_str()).collect();
-    let name = parts.ok_or(io::Error::new(ErrorKind::InvalidFilename, "the name is not UTF-8"))?.join("/");
+fn look_at(entry: &walkdir::DirEntry, home: &Path) -> io::Result<(String, u32, FoundFile)> {
+    let path = entry.path();
+    let facts = entry.path().symlink_metadata()?;
+    let parts: Option<Vec<&str>> = path
+        .strip_prefix(home)
+        .unwrap_or(path)
+        .iter()
+        .map(|part| part.to_str())
+        .collect();
+    let name = parts
+        .ok_or(io::Error::new(
+            ErrorKind::InvalidFilename,
+            "the name is not UTF-8",
+        ))?
+        .join("/");
     #[cfg(unix)]
     let mode = std::os::unix::fs::MetadataExt::mode(&facts);
     #[cfg(not(unix))]
     let mode = 0o600;
     let found = match path {
-        _ if facts.is_symlink() && entry.depth() > 0 => Found::Link(path.read_link()?),
-        _ if path.is_dir() => Found::Folder,
-        _ if path.is_file() => Found::File(File::open(path)?),
-        _ => Found::Other,
+        _ if facts.is_symlink() && entry.depth() > 0 => FoundFile::Link(path.read_link()?),
+        _ if path.is_dir() => FoundFile::Folder,
+        _ if path.is_file() => FoundFile::File(File::open(path)?),
+        _ => FoundFile::Other,
     };
     Ok((format!("{HOME}/{name}"), mode, found))
 }
 
-/// Returns how many files there were, and what was left out. A task may leave anything in its workspace, and that
-/// must not cost the hub its backups.
+/// Returns how many files there were, and what was left out. A task may leave anything in its
+/// workspace, and that must not cost the hub its backups.
 fn add_files(
     zip: &mut ZipWriter<impl Write + Seek>,
     home: &Path,
     options: SimpleFileOptions,
 ) -> Result<(usize, Vec<Msg>)> {
-    let (mut count, mut left_out) = (0, Vec::new());
-    for entry in KEPT.iter().flat_map(|name| walkdir::WalkDir::new(home.join(name))) {
-        let path = entry.as_ref().map_or_else(|error| error.path().unwrap_or(home), |entry| entry.path()).to_owned();
-        let (name, mode, found) = match entry.map_err(io::Error::from).and_then(|entry| look_at(&entry, home)) {
+    let mut count = 0;
+    let mut left_out = Vec::new();
+    for entry in KEPT
+        .iter()
+        .flat_map(|name| walkdir::WalkDir::new(home.join(name)))
+    {
+        let path = entry
+            .as_ref()
+            .map_or_else(|error| error.path().unwrap_or(home), |entry| entry.path())
+            .to_owned();
+        let (name, mode, found) = match entry
+            .map_err(io::Error::from)
+            .and_then(|entry| look_at(&entry, home))
+        {
             Ok(seen) => seen,
             // A running task may delete a file at any moment.
             Err(error) if error.kind() == ErrorKind::NotFound => continue,
-            Err(error) if path.parent().is_some_and(|parent| parent.starts_with(home.join("workspaces"))) => {
-                left_out.push(msg!("backup-left-out", path = path.display().to_string(), cause = error.to_string()));
+            Err(error)
+                if path
+                    .parent()
+                    .is_some_and(|parent| parent.starts_with(home.join("workspaces"))) =>
+            {
+                left_out.push(msg!(
+                    "backup-left-out",
+                    path = path.display().to_string(),
+                    cause = error.to_string()
+                ));
                 continue;
             }
             Err(error) => anyhow::bail!("{}: {error}", path.display()),
         };
         let options = options.unix_permissions(mode);
         match found {
-            Found::Link(target) => zip.add_symlink(name, target.to_string_lossy(), options)?,
-            Found::Folder => zip.add_directory(name + "/", options)?,
-            Found::File(mut file) => {
+            FoundFile::Link(target) => zip.add_symlink(name, target.to_string_lossy(), options)?,
+            FoundFile::Folder => zip.add_directory(name + "/", options)?,
+            FoundFile::File(mut file) => {
                 zip.start_file(name, options)?;
                 io::copy(&mut file, zip)?;
                 count += 1;
             }
-            Found::Other => {}
+            FoundFile::Other => {}
         }
     }
     Ok((count, left_out))

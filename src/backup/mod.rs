@@ -1,5 +1,5 @@
-//! A backup: one ZIP with the database's rows and the data folder's files. It is the same from either database and
-//! goes into either, so it is also how a hub moves from SQLite to PostgreSQL.
+//! A backup: one ZIP with the database's rows and the data folder's files. It is the same from
+//! either database and goes into either, so it is also how a hub moves from SQLite to PostgreSQL.
 
 mod make;
 mod restore;
@@ -7,7 +7,7 @@ mod restore;
 use serde::{Deserialize, Serialize};
 
 pub use self::{make::make, restore::restore};
-use crate::store::tables::Contents;
+use crate::store::tables::TableContents;
 
 /// It grows with any change that an earlier version could not read.
 const FORMAT: u32 = 1;
@@ -15,8 +15,17 @@ const MANIFEST: &str = "adjutant.json";
 /// Where the data folder is inside the ZIP.
 const HOME: &str = "home";
 /// What the data folder holds that is the hub's. The embedding model is downloaded again.
-const KEPT: [&str; 9] =
-    [".env", "mcp.json", "engines.json", "skills", "tls", "files", "attachments", "workspaces", "journals"];
+const KEPT: [&str; 9] = [
+    ".env",
+    "mcp.json",
+    "engines.json",
+    "skills",
+    "tls",
+    "files",
+    "attachments",
+    "workspaces",
+    "journals",
+];
 
 #[derive(Serialize, Deserialize)]
 struct Manifest {
@@ -24,12 +33,18 @@ struct Manifest {
     /// Of the program that made it.
     version: String,
     #[serde(flatten)]
-    contents: Contents,
+    contents: TableContents,
 }
 
 impl Manifest {
-    fn rows(&self) -> crate::locale::Arg {
-        crate::locale::Arg::Amount(self.contents.tables.values().map(|table| table.rows as i64).sum())
+    fn rows(&self) -> crate::wording::locale::Arg {
+        crate::wording::locale::Arg::Amount(
+            self.contents
+                .tables
+                .values()
+                .map(|table| table.rows as i64)
+                .sum(),
+        )
     }
 }
 

@@ -1,5 +1,5 @@
-//! Puts a backup in the place of the hub's data. All of it is read before anything is touched, and what it replaces
-//! is kept in a folder.
+//! Puts a backup in the place of the hub's data. All of it is read before anything is touched, and
+//! what it replaces is kept in a folder.
 
 use std::{
     fs::{self, File},
@@ -13,10 +13,10 @@ use zip::ZipArchive;
 
 use super::{FORMAT, HOME, KEPT, MANIFEST, Manifest, entry_of};
 use crate::{
-    clock::Clock,
     config::{self, Config},
-    locale::Msg,
-    store::{Db, Location, Seat, tables::Tables},
+    store::{Db, DbLocation, ProcessLock, tables::Tables},
+    time::clock::Clock,
+    wording::locale::Msg,
 };
 
 type Archive = ZipArchive<BufReader<File>>;
@@ -25,29 +25,54 @@ pub async fn restore(config: &Config, file: &Path) -> Result<Vec<Msg>> {
     let path = file.display().to_string();
     let unreadable = |error: anyhow::Error| match error.is::<Msg>() {
         true => error,
-        false => msg!("restore-failed", path = &path, cause = error.root_cause().to_string()).into(),
+        false => msg!(
+            "restore-failed",
+            path = &path,
+            cause = error.root_cause().to_string()
+        )
+        .into(),
     };
     let (mut archive, manifest) = open(file).map_err(unreadable)?;
     config::make_home(&config.home)?;
-    let _alone = Seat::take_alone(&config.database).await?.ok_or(msg!("restore-running"))?;
+    let _alone = ProcessLock::take_alone(&config.database)
+        .await?
+        .ok_or(msg!("restore-running"))?;
 
-    let staged = tempfile::Builder::new().prefix("restoring-").tempdir_in(&config.home)?;
+    let staged = tempfile::Builder::new()
+        .prefix("restoring-")
+        .tempdir_in(&config.home)?;
     unpack(&mut archive, staged.path()).map_err(unreadable)?;
-    let mut aside =
-        Aside { name: format!("replaced-{}", chrono::Utc::now().format("%Y%m%d-%H%M%S%.3f")), used: Vec::new() };
-    replace_database(config, &manifest, staged.path(), &mut aside).await.map_err(unreadable)?;
+    let mut aside = ReplacedFiles {
+        name: format!(
+            "replaced-{}",
+            chrono::Utc::now().format("%Y%m%d-%H%M%S%.3f")
+        ),
+        used: Vec::new(),
+    };
+    replace_database(config, &manifest, staged.path(), &mut aside)
+        .await
+        .map_err(unreadable)?;
     replace_files(&config.home, &staged.path().join(HOME), &mut aside)?;
     // This brings an older backup's tables up to date.
     Db::open(&config.database, Clock::System).await?;
 
-    let kept = aside.used.iter().map(|folder| msg!("restore-kept", path = folder.display().to_string()));
-    Ok([msg!("restore-done", path = &path, rows = manifest.rows())].into_iter().chain(kept).collect())
+    let kept = aside
+        .used
+        .iter()
+        .map(|folder| msg!("restore-kept", path = folder.display().to_string()));
+    Ok([msg!("restore-done", path = &path, rows = manifest.rows())]
+        .into_iter()
+        .chain(kept)
+        .collect())
 }
 
 pub(super) fn open(file: &Path) -> Result<(Archive, Manifest)> {
     let mut archive = ZipArchive::new(BufReader::new(File::open(file)?))?;
-    let manifest: serde_json::Value =
-        serde_json::from_reader(archive.by_name(MANIFEST).map_err(|_| anyhow::anyhow!("no {MANIFEST}"))?)?;
+    let manifest: serde_json::Value = serde_json::from_reader(
+        archive
+            .by_name(MANIFEST)
+            .map_err(|_| anyhow::anyhow!("no {MANIFEST}"))?,
+    )?;
     if manifest["format"].as_u64() > Some(FORMAT.into()) {
         refuse!("backup-newer");
     }
@@ -60,12 +85,18 @@ fn unpack(archive: &mut Archive, into: &Path) -> Result<()> {
     for index in 0..archive.len() {
         let mut entry = archive.by_index(index)?;
         // The library would read a backslash, which may be part of a name here, as a separator.
-        let (is_folder, name) = (entry.name_raw().ends_with(b"/"), PathBuf::from(str::from_utf8(entry.name_raw())?));
+        let is_folder = entry.name_raw().ends_with(b"/");
+        let name = PathBuf::from(str::from_utf8(entry.name_raw())?);
         anyhow::ensure!(
-            name.components().all(|part| matches!(part, Component::Normal(_))),
+            name.components()
+                .all(|part| matches!(part, Component::Normal(_))),
             "a name leads out of its folder"
         );
-        folder.create_dir_all(if is_folder { &name } else { name.parent().unwrap_or(&name) })?;
+        folder.create_dir_all(if is_folder {
+            &name
+        } else {
+            name.parent().unwrap_or(&name)
+        })?;
         if entry.is_symlink() {
             let mut target = String::new();
             entry.take(4_096).read_to_string(&mut target)?;
@@ -85,16 +116,17 @@ fn unpack(archive: &mut Archive, into: &Path) -> Result<()> {
 }
 
 /// The folders in which what is replaced is kept, each made when it is first needed.
-struct Aside {
+struct ReplacedFiles {
     name: String,
     used: Vec<PathBuf>,
 }
 
-impl Aside {
+impl ReplacedFiles {
     fn folder(&mut self, parent: &Path) -> Result<PathBuf> {
         let folder = parent.join(&self.name);
         config::make_home(&folder)?;
-        self.used.extend((!self.used.contains(&folder)).then(|| folder.clone()));
+        self.used
+            .extend((!self.used.contains(&folder)).then(|| folder.clone()));
         Ok(folder)
     }
 
@@ -106,40 +138,62 @@ impl Aside {
     }
 }
 
-async fn replace_database(config: &Config, manifest: &Manifest, staged: &Path, aside: &mut Aside) -> Result<()> {
+async fn replace_database(
+    config: &Config,
+    manifest: &Manifest,
+    staged: &Path,
+    aside: &mut ReplacedFiles,
+) -> Result<()> {
     let fill = async |mut tables: Tables| {
-        let rows_of = |table: &str| Ok(BufReader::new(File::open(staged.join(entry_of(table)))?).lines());
+        let rows_of =
+            |table: &str| Ok(BufReader::new(File::open(staged.join(entry_of(table)))?).lines());
         tables.replace(&manifest.contents, rows_of).await?;
         tables.close().await
     };
-    let Location::Sqlite(path) = &config.database else {
+    let DbLocation::Sqlite(path) = &config.database else {
         let mut tables = Tables::open(&config.database).await?;
         if tables.schema().await?.is_some() {
-            super::make::write(&config.database, None, &aside.folder(&config.home)?.join("database.zip")).await?;
+            super::make::write(
+                &config.database,
+                None,
+                &aside.folder(&config.home)?.join("database.zip"),
+            )
+            .await?;
         }
         return fill(tables).await;
     };
     // The old file is not opened, since it may be the damaged one.
     let path = path.canonicalize().unwrap_or(path.clone());
-    let named = path.parent().zip(path.file_name()).filter(|_| !path.is_dir());
+    let named = path
+        .parent()
+        .zip(path.file_name())
+        .filter(|_| !path.is_dir());
     let (parent, name) = named.context("DATABASE_URL names no file")?;
     let fresh = tempfile::NamedTempFile::new_in(std::path::absolute(parent.join("."))?)?;
-    fill(Tables::open(&Location::Sqlite(fresh.path().into())).await?).await?;
+    fill(Tables::open(&DbLocation::Sqlite(fresh.path().into())).await?).await?;
     for ending in ["-shm", "-wal", ""] {
         aside.take(parent, &format!("{}{ending}", name.display()))?;
     }
     Ok(fresh.persist(&path).map(drop)?)
 }
 
-/// Settings that are here already stay. Those from the backup do not say where the data is, which has just been chosen.
-/// What the backup lacks goes too, since a later task would be given the id and so the workspace of one that is undone.
-fn replace_files(home: &Path, staged: &Path, aside: &mut Aside) -> Result<()> {
+/// Settings that are here already stay. Those from the backup do not say where the data is, which
+/// has just been chosen. What the backup lacks goes too, since a later task would be given the id
+/// and so the workspace of one that is undone.
+fn replace_files(home: &Path, staged: &Path, aside: &mut ReplacedFiles) -> Result<()> {
     for name in KEPT {
-        let (from, to) = (staged.join(name), home.join(name));
+        let from = staged.join(name);
+        let to = home.join(name);
         if name == ".env" && (to.exists() || !from.exists()) {
             continue;
         } else if name == ".env" {
-            config::save(&from, &[("DATABASE_URL", String::new()), ("ADJUTANT_HOME", String::new())])?;
+            config::save(
+                &from,
+                &[
+                    ("DATABASE_URL", String::new()),
+                    ("ADJUTANT_HOME", String::new()),
+                ],
+            )?;
         }
         aside.take(home, name)?;
         if from.exists() {

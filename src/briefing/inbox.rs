@@ -4,31 +4,33 @@ use anyhow::Result;
 
 use super::sections;
 use crate::{
-    attention::{Chat, Fate, Scope, policy::Reason},
-    card::Page,
-    clock::Moment,
-    ids::{DecisionId, MessageId, NoticeId, PersonId, TaskId, TriggerId},
-    store::{Conn, Tx},
+    attention::{Chat, NoticeOutcome, Scope, policy::DeferralReason},
+    display::card::ListPage,
+    store::{
+        Conn, Tx,
+        ids::{DecisionId, MessageId, NoticeId, PersonId, TaskId, TriggerId},
+    },
+    time::clock::Timestamp,
     work::Task,
 };
 
 #[derive(sqlx::FromRow)]
-pub struct Item {
+pub struct InboxItem {
     pub id: NoticeId,
     pub trigger_id: Option<TriggerId>,
     pub task_id: Option<TaskId>,
     pub decision_id: Option<DecisionId>,
     pub text: String,
     pub count: i64,
-    pub fate: Fate,
-    pub reason: Option<Reason>,
+    pub outcome: NoticeOutcome,
+    pub reason: Option<DeferralReason>,
     pub unread: bool,
-    pub created_at: Moment,
+    pub created_at: Timestamp,
 }
 
-pub struct Overview {
+pub struct InboxOverview {
     pub unread: i64,
-    pub next_digest: Moment,
+    pub next_digest: Timestamp,
     pub waiting: i64,
     /// Tasks that stand still until the person answers.
     pub questions: Vec<Task>,
@@ -39,51 +41,92 @@ macro_rules! of_person {
         concat!(
             "SELECT ",
             $columns,
-            " FROM notices WHERE person_id = $1
-             AND CASE WHEN $2 THEN reason IS NOT NULL OR count > 1 ELSE fate IN ('delivered', 'digested') END ",
+            " FROM notices WHERE person_id = $person
+             AND CASE WHEN $behind_the_scenes THEN reason IS NOT NULL OR count > 1
+             ELSE outcome IN ('delivered', 'digested') END ",
             $rest
         )
     };
 }
 
-pub async fn overview(conn: &mut Conn, person: PersonId) -> Result<Overview> {
-    let totals = "SELECT digest_at, (SELECT count(*) FROM notices WHERE unread AND chat_id IN (SELECT id FROM chats WHERE person_id = $1))
+pub async fn overview(conn: &mut Conn, person: PersonId) -> Result<InboxOverview> {
+    const TOTALS: &str = "SELECT digest_at, (SELECT count(*) FROM notices
+        WHERE unread AND chat_id IN (SELECT id FROM chats WHERE person_id = $1))
                   FROM people WHERE id = $1";
-    let (next_digest, unread) = sql!(totals, person).one(conn).await?;
-    let mut questions = Task::unfinished(conn, Scope { person: Some(person), chat: None }).await?;
+    let (next_digest, unread) = sql!(TOTALS, person).one(conn).await?;
+    let mut questions = Task::unfinished(
+        conn,
+        Scope {
+            person: Some(person),
+            chat: None,
+        },
+    )
+    .await?;
     questions.retain(Task::is_asking);
     questions.sort_by_key(|task| task.id);
-    Ok(Overview { unread, next_digest, waiting: sections::count_waiting(conn, person).await?, questions })
+    Ok(InboxOverview {
+        unread,
+        next_digest,
+        waiting: sections::count_waiting(conn, person).await?,
+        questions,
+    })
 }
 
 /// Newest first. Showing the inbox proper marks what is shown as read.
-pub async fn page(tx: &mut Tx, person: PersonId, behind_the_scenes: bool, page: i64) -> Result<(Page, Vec<Item>)> {
-    let page = Page::of(page, sql!(of_person!("count(*)", ""), person, behind_the_scenes).value(tx).await?);
-    let rows = sql!(
-        of_person!("*", "ORDER BY id DESC LIMIT $3 OFFSET $4"),
-        person,
-        behind_the_scenes,
-        Page::SIZE,
-        page.offset()
+pub async fn page(
+    tx: &mut Tx,
+    person: PersonId,
+    behind_the_scenes: bool,
+    page: i64,
+) -> Result<(ListPage, Vec<InboxItem>)> {
+    let page = ListPage::of(
+        page,
+        sql!(
+            of_person!("count(*)", ""),
+            person = person,
+            behind_the_scenes = behind_the_scenes
+        )
+        .value(tx)
+        .await?,
     );
-    let items: Vec<Item> = rows.all(tx).await?;
-    for item in items.iter().filter(|item| item.unread && !behind_the_scenes) {
-        sql!("UPDATE notices SET unread = FALSE WHERE id = $1", item.id).run(tx).await?;
+    let rows = sql!(
+        of_person!("*", "ORDER BY id DESC LIMIT $limit OFFSET $offset"),
+        person = person,
+        behind_the_scenes = behind_the_scenes,
+        limit = ListPage::SIZE,
+        offset = page.offset()
+    );
+    let items: Vec<InboxItem> = rows.all(tx).await?;
+    for item in items
+        .iter()
+        .filter(|item| item.unread && !behind_the_scenes)
+    {
+        sql!("UPDATE notices SET unread = FALSE WHERE id = $1", item.id)
+            .run(tx)
+            .await?;
     }
     Ok((page, items))
 }
 
-pub async fn find(conn: &mut Conn, person: PersonId, id: NoticeId) -> Result<Item> {
-    Ok(sql!("SELECT * FROM notices WHERE id = $1 AND person_id = $2", id, person)
-        .optional(conn)
-        .await?
-        .ok_or(msg!("button-stale"))?)
+pub async fn find(conn: &mut Conn, person: PersonId, id: NoticeId) -> Result<InboxItem> {
+    Ok(sql!(
+        "SELECT * FROM notices WHERE id = $1 AND person_id = $2",
+        id,
+        person
+    )
+    .optional(conn)
+    .await?
+    .ok_or(msg!("button-stale"))?)
 }
 
 /// Pressing a button under a notice shows that it has been read.
 pub async fn seen(tx: &mut Tx, chat: &Chat, message: MessageId) -> Result<()> {
-    sql!("UPDATE notices SET unread = FALSE WHERE unread AND chat_id = $1 AND message_id = $2", chat.id, message)
-        .run(tx)
-        .await
-        .map(drop)
+    sql!(
+        "UPDATE notices SET unread = FALSE WHERE unread AND chat_id = $1 AND message_id = $2",
+        chat.id,
+        message
+    )
+    .run(tx)
+    .await
+    .map(drop)
 }

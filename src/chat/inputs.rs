@@ -1,17 +1,19 @@
-//! The record of a chat's messages, each with what it caused. An edit finds there what it has to correct, and a
-//! forward the comment that it belongs with.
+//! The record of a chat's messages, each with what it caused. An edit finds there what it has to
+//! correct, and a forward the comment that it belongs with.
 
 use std::time::Duration;
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::turn::Said;
+use super::turn::UserMessage;
 use crate::{
-    clock::Moment,
-    ids::{ChatId, MemoryId, RunId, TaskId, TriggerId},
-    store::{Conn, Json, Tx},
+    store::{
+        Conn, Json, Tx,
+        ids::{ChatId, MemoryId, RunId, TaskId, TriggerId},
+    },
     text,
+    time::clock::Timestamp,
 };
 
 const MAX_TEXT_LENGTH: usize = 4_096;
@@ -21,7 +23,7 @@ const MAX_FORWARDS: i64 = 100;
 /// What a message brought about.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Cause {
+pub enum InputEffect {
     Turn(RunId),
     Trigger(TriggerId),
     Task(TaskId),
@@ -30,58 +32,88 @@ pub enum Cause {
 
 /// A message that has been handled.
 #[derive(sqlx::FromRow)]
-pub struct Received {
+pub struct HandledInput {
     pub message_id: i64,
     digest: String,
     /// Empty unless it went to the model: an answer to the hub's own question may be a secret.
     pub text: String,
     pub forwarded_from: Option<String>,
-    cause: Option<Json<Cause>>,
-    pub sent_at: Moment,
-    pub created_at: Moment,
+    cause: Option<Json<InputEffect>>,
+    pub sent_at: Timestamp,
+    pub created_at: Timestamp,
 }
 
-impl Received {
+impl HandledInput {
     /// An edit replaces its message's text and cause, and keeps its times.
-    pub async fn record(tx: &mut Tx, chat: ChatId, said: &Said, cause: Option<Cause>) -> Result<()> {
-        let Some(message) = said.id else { return Ok(()) };
-        let is_kept = matches!(cause, Some(Cause::Turn(_)));
+    pub async fn record(
+        tx: &mut Tx,
+        chat: ChatId,
+        said: &UserMessage,
+        cause: Option<InputEffect>,
+    ) -> Result<()> {
+        let Some(message) = said.id else {
+            return Ok(());
+        };
+        let is_kept = matches!(cause, Some(InputEffect::Turn(_)));
         let upsert = sql!(
-            "INSERT INTO inputs (chat_id, message_id, digest, text, forwarded_from, cause, sent_at, created_at)
-             VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
-             ON CONFLICT (chat_id, message_id) DO UPDATE SET digest = $3, text = $4, cause = $6",
-            chat,
-            message,
-            text::digest(&said.text),
-            if is_kept { text::clip(&said.text, MAX_TEXT_LENGTH).into_owned() } else { String::new() },
-            said.forwarded_from,
-            cause.map(Json),
-            said.sent_at.unwrap_or(tx.now),
-            tx.now
+            "INSERT INTO inputs (chat_id, message_id, digest, text, forwarded_from, cause,
+             sent_at, created_at) VALUES ($chat_id, $message_id, $digest, $text, $forwarded_from,
+             $cause, $sent_at, $now) ON CONFLICT (chat_id, message_id) DO UPDATE
+             SET digest = $digest, text = $text, cause = $cause",
+            chat_id = chat,
+            message_id = message,
+            digest = text::digest(&said.text),
+            text = if is_kept {
+                text::clip(&said.text, MAX_TEXT_LENGTH).into_owned()
+            } else {
+                String::new()
+            },
+            forwarded_from = said.forwarded_from,
+            cause = cause.map(Json),
+            sent_at = said.sent_at.unwrap_or(tx.now),
+            now = tx.now
         );
         upsert.run(tx).await.map(drop)
     }
 
-    pub async fn find(conn: &mut Conn, chat: ChatId, message: i64) -> Result<Option<Received>> {
-        sql!("SELECT * FROM inputs WHERE chat_id = $1 AND message_id = $2", chat, message).optional(conn).await
+    pub async fn find(conn: &mut Conn, chat: ChatId, message: i64) -> Result<Option<HandledInput>> {
+        sql!(
+            "SELECT * FROM inputs WHERE chat_id = $1 AND message_id = $2",
+            chat,
+            message
+        )
+        .optional(conn)
+        .await
     }
 
-    pub async fn latest(conn: &mut Conn, chat: ChatId) -> Result<Option<Received>> {
-        sql!("SELECT * FROM inputs WHERE chat_id = $1 ORDER BY message_id DESC LIMIT 1", chat).optional(conn).await
+    pub async fn latest(conn: &mut Conn, chat: ChatId) -> Result<Option<HandledInput>> {
+        sql!(
+            "SELECT * FROM inputs WHERE chat_id = $1 ORDER BY message_id DESC LIMIT 1",
+            chat
+        )
+        .optional(conn)
+        .await
     }
 
-    /// The chat's last messages, oldest first, for as far back as they are forwards that made one turn.
-    pub async fn latest_forwards(conn: &mut Conn, chat: ChatId) -> Result<Vec<Received>> {
-        let select = "SELECT * FROM inputs WHERE chat_id = $1 ORDER BY message_id DESC LIMIT $2";
-        let latest: Vec<Received> = sql!(select, chat, MAX_FORWARDS).all(conn).await?;
-        let turn = latest.first().and_then(Received::cause).filter(|cause| matches!(cause, Cause::Turn(_)));
-        let belongs = |input: &Received| input.forwarded_from.is_some() && turn.is_some() && input.cause() == turn;
-        let mut forwards: Vec<Received> = latest.into_iter().take_while(belongs).collect();
+    /// The chat's last messages, oldest first, for as far back as they are forwards that made one
+    /// turn.
+    pub async fn latest_forwards(conn: &mut Conn, chat: ChatId) -> Result<Vec<HandledInput>> {
+        const SELECT: &str =
+            "SELECT * FROM inputs WHERE chat_id = $1 ORDER BY message_id DESC LIMIT $2";
+        let latest: Vec<HandledInput> = sql!(SELECT, chat, MAX_FORWARDS).all(conn).await?;
+        let turn = latest
+            .first()
+            .and_then(HandledInput::cause)
+            .filter(|cause| matches!(cause, InputEffect::Turn(_)));
+        let belongs = |input: &HandledInput| {
+            input.forwarded_from.is_some() && turn.is_some() && input.cause() == turn
+        };
+        let mut forwards: Vec<HandledInput> = latest.into_iter().take_while(belongs).collect();
         forwards.reverse();
         Ok(forwards)
     }
 
-    pub fn cause(&self) -> Option<Cause> {
+    pub fn cause(&self) -> Option<InputEffect> {
         self.cause.as_deref().copied()
     }
 
@@ -90,6 +122,9 @@ impl Received {
     }
 
     pub async fn expire(tx: &mut Tx, kept: Duration) -> Result<()> {
-        sql!("DELETE FROM inputs WHERE created_at < $1", tx.now - kept).run(tx).await.map(drop)
+        sql!("DELETE FROM inputs WHERE created_at < $1", tx.now - kept)
+            .run(tx)
+            .await
+            .map(drop)
     }
 }

@@ -1,21 +1,24 @@
-//! Facts that a person asked the assistant to remember. They go into every private turn's instructions.
+//! Facts that a person asked the assistant to remember. They go into every private turn's
+//! instructions.
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use crate::{
     attention::Chat,
-    card::Card,
-    clock::DAY,
-    ids::{MemoryId, PersonId},
-    locale::Language,
-    store::{Conn, Tx},
+    display::card::Card,
+    store::{
+        Conn, Tx,
+        ids::{MemoryId, PersonId},
+    },
     text,
+    time::clock::DAY,
+    wording::locale::Language,
 };
 
-const LONGEST: usize = 500;
+const MAX_MEMORY_CHARS: usize = 500;
 /// Characters in all of one person's facts, which every call pays for.
-const LARGEST: usize = 8_000;
+const MAX_TOTAL_CHARS: usize = 8_000;
 
 #[derive(Clone, Debug, Serialize, sqlx::FromRow)]
 pub struct Memory {
@@ -34,44 +37,65 @@ pub enum MemoryButton {
 
 impl Memory {
     pub async fn all_of(conn: &mut Conn, person: PersonId) -> Result<Vec<Memory>> {
-        let select = "SELECT id, person_id, text FROM memories WHERE person_id = $1 AND deleted_at IS NULL ORDER BY id";
-        sql!(select, person).all(conn).await
+        const SELECT: &str = "SELECT id, person_id, text FROM memories
+            WHERE person_id = $1 AND deleted_at IS NULL ORDER BY id";
+        sql!(SELECT, person).all(conn).await
     }
 
     /// One that has been forgotten is found too, so that it can be restored.
     pub async fn find(conn: &mut Conn, chat: &Chat, id: MemoryId) -> Result<Memory> {
         chat.must_be_private()?;
-        let select = "SELECT id, person_id, text FROM memories WHERE id = $1 AND ($2 IS NULL OR person_id = $2)";
-        Ok(sql!(select, id, chat.scope().person).optional(conn).await?.ok_or(msg!("memory-unknown"))?)
+        const SELECT: &str = "SELECT id, person_id, text FROM memories
+            WHERE id = $1 AND ($2 IS NULL OR person_id = $2)";
+        Ok(sql!(SELECT, id, chat.scope().person)
+            .optional(conn)
+            .await?
+            .ok_or(msg!("memory-unknown"))?)
     }
 
     pub async fn add(tx: &mut Tx, chat: &Chat, fact: &str) -> Result<Memory> {
         chat.must_be_private()?;
-        let fact = text::line(fact, LONGEST + 1);
+        let fact = text::line(fact, MAX_MEMORY_CHARS + 1);
         let known = Memory::all_of(tx, chat.person.id).await?;
-        if !(1..=LONGEST).contains(&fact.chars().count()) {
-            refuse!("memory-length", limit = LONGEST);
-        } else if let Some(same) = known.iter().find(|memory| text::fold(&memory.text) == text::fold(&fact)) {
+        if !(1..=MAX_MEMORY_CHARS).contains(&fact.chars().count()) {
+            refuse!("memory-length", limit = MAX_MEMORY_CHARS);
+        } else if let Some(same) = known
+            .iter()
+            .find(|memory| text::fold(&memory.text) == text::fold(&fact))
+        {
             return Ok(same.clone());
-        } else if known.iter().map(|memory| &memory.text).chain([&fact]).map(|text| text.chars().count()).sum::<usize>()
-            > LARGEST
+        } else if known
+            .iter()
+            .map(|memory| &memory.text)
+            .chain([&fact])
+            .map(|text| text.chars().count())
+            .sum::<usize>()
+            > MAX_TOTAL_CHARS
         {
             refuse!("memory-full");
         }
-        let insert =
-            "INSERT INTO memories (person_id, text, created_at) VALUES ($1, $2, $3) RETURNING id, person_id, text";
-        sql!(insert, chat.person.id, fact, tx.now).one(tx).await
+        const INSERT: &str = "INSERT INTO memories (person_id, text, created_at)
+            VALUES ($1, $2, $3) RETURNING id, person_id, text";
+        sql!(INSERT, chat.person.id, fact, tx.now).one(tx).await
     }
 
     pub async fn set_kept(&self, tx: &mut Tx, kept: bool) -> Result<()> {
-        sql!("UPDATE memories SET deleted_at = $2 WHERE id = $1", self.id, (!kept).then_some(tx.now))
-            .run(tx)
-            .await
-            .map(drop)
+        sql!(
+            "UPDATE memories SET deleted_at = $2 WHERE id = $1",
+            self.id,
+            (!kept).then_some(tx.now)
+        )
+        .run(tx)
+        .await
+        .map(drop)
     }
 
     pub fn receipt(&self, kept: bool, language: Language) -> Card {
-        let undo = if kept { MemoryButton::Forget { fact: self.id } } else { MemoryButton::Restore { fact: self.id } };
+        let undo = if kept {
+            MemoryButton::Forget { fact: self.id }
+        } else {
+            MemoryButton::Restore { fact: self.id }
+        };
         language
             .receipt(msg!("memory-receipt", kept = kept, text = &self.text))
             .row([language.button(msg!("button-undo"), undo)])
@@ -79,6 +103,12 @@ impl Memory {
 
     /// A forgotten fact can be restored for a week, and is then gone.
     pub async fn expire(tx: &mut Tx) -> Result<()> {
-        sql!("DELETE FROM memories WHERE deleted_at < $1", tx.now - DAY * 7).run(tx).await.map(drop)
+        sql!(
+            "DELETE FROM memories WHERE deleted_at < $1",
+            tx.now - DAY * 7
+        )
+        .run(tx)
+        .await
+        .map(drop)
     }
 }

@@ -1,4 +1,5 @@
-//! `adjutant login` and `adjutant key`. They work beside a running hub, and print only their result.
+//! `adjutant login` and `adjutant key`. They work beside a running hub, and print only their
+//! result.
 
 use std::sync::Arc;
 
@@ -7,17 +8,17 @@ use clap::Subcommand;
 
 use super::{local, screen};
 use crate::{
-    audit::Entrance,
+    accounting::audit::Entrance,
     cli::Config,
-    clock::Clock,
     hub::Hub,
     knowledge::{Project, Right},
-    locale::Language,
     store::Tx,
     team::{
         Agent, Person,
-        sessions::{self, Login},
+        sessions::{self, LoginLink},
     },
+    time::clock::Clock,
+    wording::locale::Language,
 };
 
 #[derive(Subcommand)]
@@ -49,7 +50,13 @@ pub async fn as_owner(config: Config) -> Result<(Arc<Hub>, Tx, Person)> {
 
 pub async fn login(config: Config) -> Result<()> {
     let (hub, mut tx, owner) = as_owner(config).await?;
-    let path = Login { person_id: owner.id, page: sessions::page_of(""), by_host: true }.issue(&mut tx).await?;
+    let path = LoginLink {
+        person_id: owner.id,
+        page: sessions::page_of(""),
+        by_host: true,
+    }
+    .issue(&mut tx)
+    .await?;
     tx.commit().await.map(|()| screen::print(&hub.link(&path)))
 }
 
@@ -57,17 +64,33 @@ pub async fn key(config: Config, command: KeyCommand) -> Result<()> {
     let (_, mut tx, owner) = as_owner(config).await?;
     let by = owner.actor(Entrance::Cli, "key");
     let result = match command {
-        KeyCommand::Create { project: Some(name), role, .. } => {
+        KeyCommand::Create {
+            project: Some(name),
+            role,
+            ..
+        } => {
             let access = match Project::named(&mut tx, &owner, &name).await? {
                 Some(access) => access,
-                None => Project::create(&mut tx, &owner, &owner.actor(Entrance::Cli, "key"), &name).await?,
+                None => {
+                    Project::create(&mut tx, &owner, &owner.actor(Entrance::Cli, "key"), &name)
+                        .await?
+                }
             };
             access.make_key(&mut tx, &by, role).await?.1
         }
-        KeyCommand::Create { agent, .. } => Agent::make_key(&mut tx, &by, &agent.unwrap_or_default()).await?.1,
+        KeyCommand::Create { agent, .. } => {
+            Agent::make_key(&mut tx, &by, &agent.unwrap_or_default())
+                .await?
+                .1
+        }
         KeyCommand::Revoke { agent: name } => {
-            let agent = Agent::named(&mut tx, &name).await?.ok_or(msg!("agent-unknown", name = &name))?;
-            local(msg!("cli-key-revoked", count = agent.revoke_all(&mut tx, &by).await?))
+            let agent = Agent::named(&mut tx, &name)
+                .await?
+                .ok_or(msg!("agent-unknown", name = &name))?;
+            local(msg!(
+                "cli-key-revoked",
+                count = agent.revoke_all(&mut tx, &by).await?
+            ))
         }
     };
     tx.commit().await.map(|()| screen::print(&result))

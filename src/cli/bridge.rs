@@ -1,4 +1,5 @@
-//! `adjutant mcp`: the hub's MCP server on standard input and output, for clients that speak nothing else.
+//! `adjutant mcp`: the hub's MCP server on standard input and output, for clients that speak
+//! nothing else.
 
 use anyhow::Result;
 use rmcp::{
@@ -27,10 +28,18 @@ pub async fn run(bridge: Bridge) -> Result<()> {
     let key = vars.get("ADJUTANT_MCP_KEY").ok_or(msg!("cli-mcp-no-key"))?;
     let url = match bridge.url {
         Some(url) if url.path().contains("/mcp/") => url,
-        Some(root) => format!("{}/mcp/{}", root.as_str().trim_end_matches('/'), bridge.project).parse()?,
-        None => {
-            format!("http://{}/mcp/{}", config::from_here(Config::from_vars(&vars)?.listen), bridge.project).parse()?
-        }
+        Some(root) => format!(
+            "{}/mcp/{}",
+            root.as_str().trim_end_matches('/'),
+            bridge.project
+        )
+        .parse()?,
+        None => format!(
+            "http://{}/mcp/{}",
+            config::from_here(Config::from_vars(&vars)?.listen),
+            bridge.project
+        )
+        .parse()?,
     };
     let failed = |cause: String| msg!("cli-mcp-failed", address = url.as_str(), cause = cause);
     // A wrong key or a hub that is down would otherwise look to the client like silence.
@@ -40,14 +49,22 @@ pub async fn run(bridge: Bridge) -> Result<()> {
         .send()
         .await
         .and_then(|answer| answer.error_for_status());
-    tried.map_err(|error| failed(anyhow::Error::from(error.without_url()).root_cause().to_string()))?;
+    tried.map_err(|error| {
+        failed(
+            anyhow::Error::from(error.without_url())
+                .root_cause()
+                .to_string(),
+        )
+    })?;
 
     let mut hub = StreamableHttpClientTransport::from_config(
         StreamableHttpClientTransportConfig::with_uri(url.as_str()).auth_header(key),
     );
-    let mut client = AsyncRwTransport::<RoleServer, _, _>::new_server(tokio::io::stdin(), tokio::io::stdout());
+    let mut client =
+        AsyncRwTransport::<RoleServer, _, _>::new_server(tokio::io::stdin(), tokio::io::stdout());
     // Requests that were sent before the input ended still get their answers.
-    let (mut unanswered, mut is_open) = (0usize, true);
+    let mut unanswered = 0usize;
+    let mut is_open = true;
     while is_open || unanswered > 0 {
         tokio::select! {
             message = client.receive(), if is_open => match message {

@@ -1,5 +1,6 @@
-//! `adjutant chat`. It writes its input to the database and reads its answers from the outbox, so it
-//! works alike beside a running hub and as the hub itself, which it becomes when there is no other.
+//! `adjutant chat`. It writes its input to the database and reads its answers from the outbox, so
+//! it works alike beside a running hub and as the hub itself, which it becomes when there is no
+//! other.
 
 use std::{
     io::{BufRead, IsTerminal, Write},
@@ -15,22 +16,21 @@ use super::{
     screen::{self, Screen},
 };
 use crate::{
-    attention::{Chat, Place, Scope, outbox::Message},
+    attention::{Chat, ChatAddress, Scope, outbox::OutboxMessage},
     bot_commands::{self, Handled},
     briefing::review,
     chat::turn::{self},
-    clock::{Clock, Moment, SECOND},
     config::Config,
     hub::Hub,
-    ids::ChatId,
-    knowledge::chores::Chore,
-    locale::Language,
-    run::Status,
+    knowledge::jobs::KnowledgeJob,
+    run::RunStatus,
     service::Service,
-    store::{Seat, Wake, Wakes},
+    store::{ProcessLock, Wake, Wakes, ids::ChatId},
     team::Person,
     text,
-    triggers::Errand,
+    time::clock::{Clock, SECOND, Timestamp},
+    triggers::TriggerJob,
+    wording::locale::Language,
     work::Task,
 };
 
@@ -43,7 +43,7 @@ struct Terminal {
     screen: Screen,
     wakes: Wakes,
     own: Option<Service>,
-    tried_lock: Moment,
+    tried_lock: Timestamp,
     interactive: bool,
 }
 
@@ -52,23 +52,27 @@ pub async fn run(config: Config) -> Result<()> {
     let mut tx = hub.db.begin().await?;
     let owner = Person::first_owner(&mut tx, hub.config.zone, Language::of_terminal()).await?;
     review::provide(&mut tx).await?;
-    let chat = Chat::open(&mut tx, owner, Place::TERMINAL).await?;
+    let chat = Chat::open(&mut tx, owner, ChatAddress::TERMINAL).await?;
     tx.commit().await?;
 
-    let (wakes, interactive) = (hub.db.listen(), std::io::stdin().is_terminal());
+    let wakes = hub.db.listen();
+    let interactive = std::io::stdin().is_terminal();
     let mut terminal = Terminal {
         hub,
         chat: chat.id,
         screen: Screen::default(),
         wakes,
         own: None,
-        tried_lock: Moment(0),
+        tried_lock: Timestamp(0),
         interactive,
     };
     terminal.become_hub().await?;
     let talk = async {
         if interactive {
-            screen::print(&format!("{}\n", msg!("chat-welcome").plain(chat.language())));
+            screen::print(&format!(
+                "{}\n",
+                msg!("chat-welcome").plain(chat.language())
+            ));
             terminal.converse().await
         } else {
             terminal.answer_pipe().await
@@ -89,7 +93,9 @@ fn lines() -> mpsc::Receiver<String> {
     let (sender, receiver) = mpsc::channel(1);
     std::thread::spawn(move || {
         let mut decoder = encoding_rs_io::DecodeReaderBytesBuilder::new();
-        decoder.encoding(Some(encoding_rs::UTF_8)).bom_override(true);
+        decoder
+            .encoding(Some(encoding_rs::UTF_8))
+            .bom_override(true);
         // The decoder reads on past an end, which on a keyboard would swallow the first Ctrl+D.
         let input: Box<dyn std::io::Read> = if std::io::stdin().is_terminal() {
             Box::new(std::io::stdin())
@@ -97,18 +103,26 @@ fn lines() -> mpsc::Receiver<String> {
             Box::new(decoder.build(std::io::stdin()))
         };
         let lines = std::io::BufReader::new(input).lines().map_while(Result::ok);
-        let lines = lines.take_while(|line| !text::is("exit|quit|/exit|/quit|выход", &text::fold(line.trim())));
-        lines.filter(|line| !line.trim().is_empty()).try_for_each(|line| sender.blocking_send(line.trim().to_owned()))
+        let lines = lines.take_while(|line| {
+            !text::matches_any("exit|quit|/exit|/quit|выход", &text::fold(line.trim()))
+        });
+        lines
+            .filter(|line| !line.trim().is_empty())
+            .try_for_each(|line| sender.blocking_send(line.trim().to_owned()))
     });
     receiver
 }
 
 impl Terminal {
     async fn converse(&mut self) -> Result<()> {
-        let (mut lines, mut prompt) = (lines(), true);
+        let mut lines = lines();
+        let mut prompt = true;
         loop {
             // The database may be away for a while.
-            if let Ok(Some(_)) = Message::next_for(&mut self.hub.db.read(), Place::TERMINAL.address).await {
+            if let Ok(Some(_)) =
+                OutboxMessage::next_for(&mut self.hub.db.read(), ChatAddress::TERMINAL.address)
+                    .await
+            {
                 print!("\r");
                 prompt |= self.screen.catch_up(&self.hub).await?;
             }
@@ -130,10 +144,14 @@ impl Terminal {
         }
     }
 
-    /// Each line is answered before the next is read. A number may choose among the last run's buttons.
+    /// Each line is answered before the next is read. A number may choose among the last run's
+    /// buttons.
     async fn answer_pipe(&mut self) -> Result<()> {
-        let (mut lines, began) = (lines(), self.hub.db.clock.now());
-        Message::latest(&mut self.hub.db.read(), Place::TERMINAL).await?.inspect(|message| self.screen.offer(message));
+        let mut lines = lines();
+        let began = self.hub.db.clock.now();
+        OutboxMessage::latest(&mut self.hub.db.read(), ChatAddress::TERMINAL)
+            .await?
+            .inspect(|message| self.screen.offer(message));
         loop {
             while self.is_busy(began).await? {
                 self.screen.catch_up(&self.hub).await?;
@@ -148,15 +166,24 @@ impl Terminal {
         }
     }
 
-    /// Whether a turn, an errand, or a task started since `began`, will go on without the person. Read in a
-    /// transaction, so that a result on its way from a task to a turn is not missed.
-    async fn is_busy(&self, began: Moment) -> Result<bool> {
+    /// Whether a turn, an errand, or a task started since `began`, will go on without the person.
+    /// Read in a transaction, so that a result on its way from a task to a turn is not missed.
+    async fn is_busy(&self, began: Timestamp) -> Result<bool> {
         let mut tx = self.hub.db.begin().await?;
-        let tasks = Task::unfinished(&mut tx, Scope { person: None, chat: Some(self.chat) }).await?;
-        let working = tasks.iter().any(|task| task.created_at >= began && task.status != Status::Waiting);
+        let tasks = Task::unfinished(
+            &mut tx,
+            Scope {
+                person: None,
+                chat: Some(self.chat),
+            },
+        )
+        .await?;
+        let working = tasks
+            .iter()
+            .any(|task| task.created_at >= began && task.status != RunStatus::Waiting);
         let busy = working
-            || Errand::is_awaited_in(&mut tx, self.chat).await?
-            || Chore::count_in(&mut tx, self.chat).await? > 0
+            || TriggerJob::is_awaited_in(&mut tx, self.chat).await?
+            || KnowledgeJob::count_in(&mut tx, self.chat).await? > 0
             || turn::count(&mut tx, self.chat).await? > 0
             || !Task::unreported(&mut tx).await?.is_empty();
         tx.commit().await.map(|()| busy)
@@ -186,7 +213,7 @@ impl Terminal {
             }
         };
         tokio::select! {
-            () = self.wakes.next(|wake| (wake == Wake::Outbox(Place::TERMINAL.address)).then_some(())) => Ok(()),
+            () = self.wakes.next(|wake| (wake == Wake::Outbox(ChatAddress::TERMINAL.address)).then_some(())) => Ok(()),
             () = tokio::time::sleep(LOOK) => Ok(()),
             error = failure => Err(error),
         }
@@ -198,12 +225,18 @@ impl Terminal {
         if self.own.is_some() || now.since(self.tried_lock) < SECOND {
             return Ok(());
         }
-        let is_first_try = std::mem::replace(&mut self.tried_lock, now) == Moment(0);
-        let seat = Seat::take_first(&self.hub.config.database).await;
-        if let Some(seat) = if is_first_try { seat? } else { seat.unwrap_or(None) } {
-            let service = self.own.insert(Service::seated(self.hub.clone(), seat).await?);
+        let is_first_try = std::mem::replace(&mut self.tried_lock, now) == Timestamp(0);
+        let lock = ProcessLock::take_first(&self.hub.config.database).await;
+        if let Some(lock) = if is_first_try {
+            lock?
+        } else {
+            lock.unwrap_or(None)
+        } {
+            let service = self
+                .own
+                .insert(Service::seated(self.hub.clone(), lock).await?);
             if self.interactive
-                && let Err(error) = service.open_doors(say).await
+                && let Err(error) = service.open_endpoints(say).await
             {
                 screen::print(&explain(error));
             }

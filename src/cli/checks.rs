@@ -3,18 +3,21 @@
 use anyhow::Result;
 
 use crate::{
-    computer::{containers, protocol::ContainerAct},
-    config::{Config, Documents, TelegramConfig},
+    computer::{containers, protocol::ContainerOperation},
+    config::{Config, DocumentsConfig, TelegramConfig},
     documents,
     embed::Embedder,
-    locale::Msg,
-    speech,
-    telegram::api::Api,
+    engine::speech,
+    telegram::api::BotApi,
+    wording::locale::Msg,
 };
 
 /// It does not poll, so it does not disturb a running hub.
 pub async fn telegram(config: &TelegramConfig) -> Result<Msg> {
-    let bot = Api::new(config)?.identity().await.map_err(|failure| failure.explain())?;
+    let bot = BotApi::new(config)?
+        .identity()
+        .await
+        .map_err(|failure| failure.explain())?;
     Ok(msg!("check-telegram", name = bot.name))
 }
 
@@ -22,7 +25,8 @@ pub async fn telegram(config: &TelegramConfig) -> Result<Msg> {
 pub async fn speech(config: &Config) -> Result<Msg> {
     // The header of a WAV file with 32,000 bytes of 16-bit mono at 16 kHz.
     let header = b"RIFF\x24\x7d\0\0WAVEfmt \x10\0\0\0\x01\0\x01\0\x80\x3e\0\0\0\x7d\0\0\x02\0\x10\0data\0\x7d\0\0";
-    let heard = speech::transcribe(config, "silence.wav", [&header[..], &[0; 32_000]].concat()).await;
+    let heard =
+        speech::transcribe(config, "silence.wav", [&header[..], &[0; 32_000]].concat()).await;
     if !speech::was_answered(&heard) {
         heard?;
     }
@@ -30,20 +34,30 @@ pub async fn speech(config: &Config) -> Result<Msg> {
 }
 
 pub async fn embeddings(embedder: &Embedder) -> Result<Msg> {
-    embedder.embed(vec!["ready".into()]).await.map(|_| msg!("check-embeddings", name = &embedder.name))
+    embedder
+        .embed(vec!["ready".into()])
+        .await
+        .map(|_| msg!("check-embeddings", name = &embedder.name))
 }
 
 pub async fn google(key: &std::path::Path) -> Result<Msg> {
-    documents::try_google(key).await.map(|account| msg!("check-google", account = account))
+    documents::try_google(key)
+        .await
+        .map(|account| msg!("check-google", account = account))
 }
 
-pub async fn miro(config: &Documents) -> Result<Msg> {
-    documents::try_miro(config).await.map(|()| msg!("check-miro"))
+pub async fn miro(config: &DocumentsConfig) -> Result<Msg> {
+    documents::try_miro(config)
+        .await
+        .map(|()| msg!("check-miro"))
 }
 
 pub async fn docker(socket: &str) -> Result<Msg, Msg> {
-    match containers::apply(socket, ContainerAct::List).await {
+    match containers::apply(socket, ContainerOperation::List).await {
         Ok(_) => Ok(msg!("check-docker")),
-        Err(error) => Err(msg!("check-no-docker", cause = error.root_cause().to_string())),
+        Err(error) => Err(msg!(
+            "check-no-docker",
+            cause = error.root_cause().to_string()
+        )),
     }
 }

@@ -7,7 +7,7 @@ use clap::Subcommand;
 
 use super::{access::as_owner, local, say};
 use crate::{
-    audit::Entrance,
+    accounting::audit::Entrance,
     cli::Config,
     knowledge::{Project, transfer},
 };
@@ -15,13 +15,13 @@ use crate::{
 #[derive(Subcommand)]
 pub enum KbCommand {
     #[command(about = local(msg!("cli-kb-import")))]
-    Import(Place),
+    Import(KbTarget),
     #[command(about = local(msg!("cli-kb-export")))]
-    Export(Place),
+    Export(KbTarget),
 }
 
 #[derive(clap::Args)]
-pub struct Place {
+pub struct KbTarget {
     #[arg(value_name = "DIR")]
     path: PathBuf,
     #[arg(long, value_name = "NAME", default_value = "Personal")]
@@ -29,7 +29,8 @@ pub struct Place {
 }
 
 pub async fn run(config: Config, command: KbCommand) -> Result<()> {
-    let (KbCommand::Import(Place { path, project }) | KbCommand::Export(Place { path, project })) = &command;
+    let (KbCommand::Import(KbTarget { path, project })
+    | KbCommand::Export(KbTarget { path, project })) = &command;
     let (hub, mut tx, owner) = as_owner(config).await?;
     let access = match (Project::named(&mut tx, &owner, project).await?, &command) {
         (Some(access), _) => access,
@@ -44,7 +45,11 @@ pub async fn run(config: Config, command: KbCommand) -> Result<()> {
     tx.commit().await?;
     if let KbCommand::Export(_) = command {
         let count = transfer::export(&mut hub.db.read(), &hub.config.home, &access, path).await?;
-        say(msg!("export-summary", count = count, path = path.display().to_string()));
+        say(msg!(
+            "export-summary",
+            count = count,
+            path = path.display().to_string()
+        ));
         return Ok(());
     }
 
@@ -59,14 +64,24 @@ pub async fn run(config: Config, command: KbCommand) -> Result<()> {
                     if done < total { '\r' } else { '\n' }
                 ),
                 false if done % 1_000 == 0 => {
-                    eprintln!("{}", local(msg!("import-progress", done = done, total = total)))
+                    eprintln!(
+                        "{}",
+                        local(msg!("import-progress", done = done, total = total))
+                    )
                 }
                 false => {}
             }
         }
     });
-    let report =
-        transfer::import(&hub.db, &hub.config, &access, &owner.actor(Entrance::Cli, "kb"), path, &progress).await?;
+    let report = transfer::import(
+        &hub.db,
+        &hub.config,
+        &access,
+        &owner.actor(Entrance::Cli, "kb"),
+        path,
+        &progress,
+    )
+    .await?;
     say(report.summary(&access.project.name));
     report.notes().for_each(say);
     Ok(())

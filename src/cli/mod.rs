@@ -23,18 +23,18 @@ use clap::{CommandFactory, Parser, Subcommand};
 use crate::{
     backup,
     config::{Config, Vars},
-    locale::{Language, Msg},
+    wording::locale::{Language, Msg},
 };
 
 #[derive(Parser)]
 #[command(version, about = local(msg!("cli-about")))]
 struct Cli {
     #[command(subcommand)]
-    command: Option<Command>,
+    command: Option<CliCommand>,
 }
 
 #[derive(Subcommand)]
-enum Command {
+enum CliCommand {
     #[command(about = local(msg!("cli-serve")))]
     Serve,
     #[command(about = local(msg!("cli-chat")))]
@@ -52,7 +52,7 @@ enum Command {
     #[command(about = local(msg!("cli-mcp")))]
     Mcp(bridge::Bridge),
     #[command(about = local(msg!("cli-node")))]
-    Node(node::Node),
+    Node(node::NodeArgs),
     #[command(about = local(msg!("cli-backup")))]
     Backup { file: PathBuf },
     #[command(about = local(msg!("cli-restore")))]
@@ -69,9 +69,12 @@ enum Command {
 }
 
 pub fn main() -> ExitCode {
-    crate::footprint::share();
+    crate::runtime::footprint::share();
     let command = Cli::parse().command;
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().expect("a runtime");
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build()
+        .expect("a runtime");
     let done = runtime.block_on(run(command));
     // A thread that is reading the keyboard or a page would keep the process alive.
     runtime.shutdown_background();
@@ -82,13 +85,13 @@ pub fn main() -> ExitCode {
     })
 }
 
-async fn run(command: Option<Command>) -> Result<ExitCode> {
+async fn run(command: Option<CliCommand>) -> Result<ExitCode> {
     let command = match command {
         Some(command) => command,
         None => first_run().await?,
     };
     match command {
-        Command::Serve => {
+        CliCommand::Serve => {
             let config = configured(tracing::Level::INFO)?;
             let is_json = config.log.is_json;
             match serve::run(config).await {
@@ -99,55 +102,80 @@ async fn run(command: Option<Command>) -> Result<ExitCode> {
                 done => done?,
             }
         }
-        Command::Chat => chat::run(configured(tracing::Level::ERROR)?).await?,
-        Command::Login => access::login(configured(tracing::Level::ERROR)?).await?,
-        Command::Key(command) => access::key(configured(tracing::Level::ERROR)?, command).await?,
-        Command::Kb(command) => kb::run(configured(tracing::Level::ERROR)?, command).await?,
-        Command::Mcp(bridge) => bridge::run(bridge).await?,
-        Command::Node(node) => node::run(configured(tracing::Level::ERROR)?, node).await?,
-        Command::ReadPdf { file } => {
-            serde_json::to_writer(std::io::BufWriter::new(std::io::stdout()), &crate::pdf::extract(&file))?
+        CliCommand::Chat => chat::run(configured(tracing::Level::ERROR)?).await?,
+        CliCommand::Login => access::login(configured(tracing::Level::ERROR)?).await?,
+        CliCommand::Key(command) => {
+            access::key(configured(tracing::Level::ERROR)?, command).await?
         }
-        Command::Backup { file } => {
-            backup::make(&configured(tracing::Level::ERROR)?, &file).await?.into_iter().for_each(say)
-        }
-        Command::Restore { file } => {
-            backup::restore(&configured(tracing::Level::ERROR)?, &file).await?.into_iter().for_each(say)
-        }
-        Command::Score => score::run(configured(tracing::Level::ERROR)?).await?,
-        Command::Completions { shell } => {
-            let (all, mut script) = (Cli::command(), Vec::new());
-            let shown = all.get_subcommands().filter(|command| !command.is_hide_set()).cloned();
-            let mut offered = clap::Command::new("adjutant").version(env!("CARGO_PKG_VERSION")).subcommands(shown);
+        CliCommand::Kb(command) => kb::run(configured(tracing::Level::ERROR)?, command).await?,
+        CliCommand::Mcp(bridge) => bridge::run(bridge).await?,
+        CliCommand::Node(node) => node::run(configured(tracing::Level::ERROR)?, node).await?,
+        CliCommand::ReadPdf { file } => serde_json::to_writer(
+            std::io::BufWriter::new(std::io::stdout()),
+            &crate::documents::pdf::extract(&file),
+        )?,
+        CliCommand::Backup { file } => backup::make(&configured(tracing::Level::ERROR)?, &file)
+            .await?
+            .into_iter()
+            .for_each(say),
+        CliCommand::Restore { file } => backup::restore(&configured(tracing::Level::ERROR)?, &file)
+            .await?
+            .into_iter()
+            .for_each(say),
+        CliCommand::Score => score::run(configured(tracing::Level::ERROR)?).await?,
+        CliCommand::Completions { shell } => {
+            let all = Cli::command();
+            let mut script = Vec::new();
+            let shown = all
+                .get_subcommands()
+                .filter(|command| !command.is_hide_set())
+                .cloned();
+            let mut offered = clap::Command::new("adjutant")
+                .version(env!("CARGO_PKG_VERSION"))
+                .subcommands(shown);
             clap_complete::generate(shell, &mut offered, "adjutant", &mut script);
             screen::print(String::from_utf8(script)?.trim_end())
         }
-        Command::Setup => {
+        CliCommand::Setup => {
             setup::run().await?;
             setup::say_what_follows().await?
         }
-        Command::Doctor => return Ok(if doctor::run().await { ExitCode::SUCCESS } else { ExitCode::FAILURE }),
+        CliCommand::Doctor => {
+            return Ok(if doctor::run().await {
+                ExitCode::SUCCESS
+            } else {
+                ExitCode::FAILURE
+            });
+        }
     }
     Ok(ExitCode::SUCCESS)
 }
 
 /// With no token and someone at the keyboard, offers set-up and otherwise goes on as a chat.
-async fn first_run() -> Result<Command> {
+async fn first_run() -> Result<CliCommand> {
     let has_token = || Vars::load().map(|vars| vars.get("TELEGRAM_BOT_TOKEN").is_some());
     if has_token()? || !std::io::stdin().is_terminal() {
-        return Ok(Command::Serve);
+        return Ok(CliCommand::Serve);
     }
     if setup::confirm(msg!("setup-offer"))? {
         setup::run().await?;
     }
-    Ok(if has_token()? { Command::Serve } else { Command::Chat })
+    Ok(if has_token()? {
+        CliCommand::Serve
+    } else {
+        CliCommand::Chat
+    })
 }
 
 fn configured(level: tracing::Level) -> Result<Config> {
     let config = Config::from_vars(&Vars::load()?)?;
     log::start(level, &config);
     for warning in config.warnings.iter().cloned().map(local) {
-        if config.log.is_json { tracing::warn!("{warning}") } else { eprintln!("{warning}") }
+        if config.log.is_json {
+            tracing::warn!("{warning}")
+        } else {
+            eprintln!("{warning}")
+        }
     }
     Ok(config)
 }
@@ -161,7 +189,10 @@ fn say(message: Msg) {
 }
 
 fn explain(error: anyhow::Error) -> String {
-    error.downcast().map_or_else(|error| local(msg!("cli-failed", cause = format!("{error:#}"))), local)
+    error.downcast().map_or_else(
+        |error| local(msg!("cli-failed", cause = format!("{error:#}"))),
+        local,
+    )
 }
 
 /// Ctrl+C, or a service manager's request.

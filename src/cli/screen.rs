@@ -6,78 +6,112 @@ use anyhow::Result;
 
 use crate::{
     attention::{
-        About, Place,
-        outbox::{Message, State},
+        ChatAddress, MessageSubject,
+        outbox::{MessageState, OutboxMessage},
     },
-    bot_commands::{Input, Quote},
-    chat::turn::Said,
+    bot_commands::{ChatInput, Quote},
+    chat::turn::UserMessage,
+    display::rich::RichText,
     hub::Hub,
-    ids::MessageId,
-    rich::Rich,
+    store::ids::MessageId,
 };
 
 /// Control characters are dropped, so that no page or model can drive the terminal.
 pub fn print(text: &str) {
-    let text: String = text.chars().filter(|c| !c.is_control() || matches!(c, '\n' | '\t')).collect();
+    let text: String = text
+        .chars()
+        .filter(|c| !c.is_control() || matches!(c, '\n' | '\t'))
+        .collect();
     // A reader that has gone away is no reason to panic.
     let _ = writeln!(std::io::stdout(), "{text}");
 }
 
 #[derive(Default)]
 pub struct Screen {
-    answerable: Option<Message>,
+    answerable: Option<OutboxMessage>,
     /// The message last printed. An edit that only adds to it prints what it added.
     last: Option<(MessageId, String)>,
 }
 
 impl Screen {
     /// Only the last message can be answered, so a number never lands on an older one's button.
-    pub fn offer(&mut self, message: &Message) {
+    pub fn offer(&mut self, message: &OutboxMessage) {
         self.answerable = Some(message.clone());
     }
 
     /// A number presses a button, and other words under a task's question are a reply to it.
-    pub fn input(&mut self, line: String) -> Input {
-        let mut buttons = self.answerable.as_ref().map(|message| message.card.buttons.concat()).unwrap_or_default();
+    pub fn input(&mut self, line: String) -> ChatInput {
+        let mut buttons = self
+            .answerable
+            .as_ref()
+            .map(|message| message.card.buttons.concat())
+            .unwrap_or_default();
         buttons.retain(|button| button.link().is_none());
-        let chosen = line.parse::<usize>().ok().and_then(|number| buttons.get(number.checked_sub(1)?));
+        let chosen = line
+            .parse::<usize>()
+            .ok()
+            .and_then(|number| buttons.get(number.checked_sub(1)?));
         if let Some((button, message)) = chosen.zip(self.answerable.as_ref()) {
-            return Input::Press { message: message.id, key: button.key() };
+            return ChatInput::Press {
+                message: message.id,
+                key: button.key(),
+            };
         }
-        let question = self.answerable.take().filter(|message| match message.about.as_deref() {
-            Some(About::Task(_)) => buttons.is_empty(),
-            about => matches!(about, Some(About::Decision(_))),
-        });
+        let question = self
+            .answerable
+            .take()
+            .filter(|message| match message.about.as_deref() {
+                Some(MessageSubject::Task(_)) => buttons.is_empty(),
+                about => matches!(about, Some(MessageSubject::Decision(_))),
+            });
         let quote = question.map(|message| Quote {
-            text: Rich::from_markdown(&message.card.markdown).text,
+            text: RichText::from_markdown(&message.card.markdown).text,
             about: message.about.map(|about| about.0),
         });
-        Input::Text { said: Said { text: line, ..Said::default() }, quote }
+        ChatInput::Text {
+            said: UserMessage {
+                text: line,
+                ..UserMessage::default()
+            },
+            quote,
+        }
     }
 
     /// Prints everything that waits. True if there was anything.
     pub async fn catch_up(&mut self, hub: &Hub) -> Result<bool> {
         let db = &hub.db;
         let mut printed = false;
-        while let Some(message) = Message::next_for(&mut db.read(), Place::TERMINAL.address).await? {
+        while let Some(message) =
+            OutboxMessage::next_for(&mut db.read(), ChatAddress::TERMINAL.address).await?
+        {
             self.show(&message, hub);
             printed = true;
             let mut tx = db.begin().await?;
-            message.settle(&mut tx, State::Sent).await?;
+            message.settle(&mut tx, MessageState::Sent).await?;
             tx.commit().await?;
         }
         Ok(printed)
     }
 
-    fn show(&mut self, message: &Message, hub: &Hub) {
-        let mut text = Rich::with_pages(&message.card.markdown, Some(&hub.address())).plain();
-        text.extend(message.card.file.iter().map(|file| format!("\n{}", file.path(&hub.config.home).display())));
+    fn show(&mut self, message: &OutboxMessage, hub: &Hub) {
+        let mut text = RichText::with_pages(&message.card.markdown, Some(&hub.address())).plain();
+        text.extend(
+            message
+                .card
+                .file
+                .iter()
+                .map(|file| format!("\n{}", file.path(&hub.config.home).display())),
+        );
         if message.progress {
             return print(&format!("  {}", text.lines().last().unwrap_or_default()));
         }
-        let before = self.last.replace((message.id, text.clone())).filter(|(id, _)| *id == message.id);
-        let added =
-            before.and_then(|(_, before)| text.strip_prefix(&before)).filter(|_| message.card.buttons.is_empty());
+        let before = self
+            .last
+            .replace((message.id, text.clone()))
+            .filter(|(id, _)| *id == message.id);
+        let added = before
+            .and_then(|(_, before)| text.strip_prefix(&before))
+            .filter(|_| message.card.buttons.is_empty());
         if let Some(added) = added {
             self.answerable = None;
             return print(added.trim_start());

@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::{interrupted, say};
-use crate::{clock::Clock, config::Config, locale::Msg, service::Service};
+use crate::{config::Config, service::Service, time::clock::Clock, wording::locale::Msg};
 
 pub async fn run(config: Config) -> Result<()> {
     let mut service = Service::start(config, Clock::System).await?;
@@ -13,7 +13,7 @@ pub async fn run(config: Config) -> Result<()> {
         true => tracing::info!("{line}"),
         false => say(line),
     };
-    let address = service.open_doors(say).await?;
+    let address = service.open_endpoints(say).await?;
     tracing::info!("listening on http://{address}");
     if service.hub.config.telegram.is_none() {
         say(msg!("serve-no-token"));

@@ -8,7 +8,8 @@ use serde_json::{Value, json};
 use crate::{config::EngineConfig, engine::Tokens};
 
 /// OpenCode asks for nothing unless it is told to.
-const OPENCODE_PERMISSION: &str = r#"{"bash":"ask","edit":"ask","webfetch":"ask","external_directory":"ask"}"#;
+const OPENCODE_PERMISSION: &str =
+    r#"{"bash":"ask","edit":"ask","webfetch":"ask","external_directory":"ask"}"#;
 /// The id of Codex's way of signing in with the key in its environment.
 const CODEX_KEY_METHOD: &str = "api-key";
 /// `npx` takes its registry and its packages from the folder that it is run in.
@@ -30,7 +31,10 @@ impl Adapter {
     pub fn guess(engine: &EngineConfig) -> Adapter {
         let words = [&engine.command].into_iter().chain(&engine.args);
         let programs = words.filter_map(|word| word.rsplit('/').next());
-        programs.chain([engine.name.as_str()]).find_map(Adapter::named).unwrap_or(Adapter::Other)
+        programs
+            .chain([engine.name.as_str()])
+            .find_map(Adapter::named)
+            .unwrap_or(Adapter::Other)
     }
 
     pub fn named(name: &str) -> Option<Adapter> {
@@ -41,7 +45,10 @@ impl Adapter {
             ("gemini", Adapter::Gemini),
             ("opencode", Adapter::OpenCode),
         ];
-        families.into_iter().find(|(prefix, _)| name.starts_with(prefix)).map(|(_, adapter)| adapter)
+        families
+            .into_iter()
+            .find(|(prefix, _)| name.starts_with(prefix))
+            .map(|(_, adapter)| adapter)
     }
 
     /// The session mode in which it asks before it changes anything.
@@ -53,13 +60,17 @@ impl Adapter {
         }
     }
 
-    /// The ACP method that signs it in with a key from its `env`, if it has one and would not use it unprompted.
+    /// The ACP method that signs it in with a key from its `env`, if it has one and would not use
+    /// it unprompted.
     pub fn key_method(self, engine: &EngineConfig) -> Option<&'static str> {
-        let has_key = ["CODEX_API_KEY", "OPENAI_API_KEY"].iter().any(|name| engine.env.contains_key(*name));
+        let has_key = ["CODEX_API_KEY", "OPENAI_API_KEY"]
+            .iter()
+            .any(|name| engine.env.contains_key(*name));
         (self == Adapter::Codex && has_key).then_some(CODEX_KEY_METHOD)
     }
 
-    /// Whether its `env` signs it in with a subscription. It says so itself too, but that can come after its first cost.
+    /// Whether its `env` signs it in with a subscription. It says so itself too, but that can come
+    /// after its first cost.
     pub fn has_subscription(self, engine: &EngineConfig) -> bool {
         let has = |name: &str| engine.env.contains_key(name);
         self == Adapter::Claude
@@ -72,7 +83,10 @@ impl Adapter {
     pub fn environment(self, engine: &EngineConfig) -> BTreeMap<String, String> {
         let mut variables = BTreeMap::new();
         if let Some(method) = self.key_method(engine) {
-            variables.insert("DEFAULT_AUTH_REQUEST".into(), json!({ "methodId": method }).to_string());
+            variables.insert(
+                "DEFAULT_AUTH_REQUEST".into(),
+                json!({ "methodId": method }).to_string(),
+            );
         }
         if self == Adapter::Gemini {
             // It starts no MCP server in a folder that it does not trust.
@@ -90,15 +104,20 @@ impl Adapter {
         self == Adapter::Codex
     }
 
-    /// Gemini CLI loads the nearest `.env` above its folder, which would be the hub's own. An empty one ends its search.
+    /// Gemini CLI loads the nearest `.env` above its folder, which would be the hub's own. An empty
+    /// one ends its search.
     pub fn hide_hub_settings(self, workspaces: &Path) -> io::Result<()> {
         if self == Adapter::Gemini {
-            std::fs::OpenOptions::new().append(true).create(true).open(workspaces.join(".env"))?;
+            std::fs::OpenOptions::new()
+                .append(true)
+                .create(true)
+                .open(workspaces.join(".env"))?;
         }
         Ok(())
     }
 
-    /// What the workspace holds that the engine would obey at start. Such settings can run programs and waive requests.
+    /// What the workspace holds that the engine would obey at start. Such settings can run programs
+    /// and waive requests.
     pub fn settings_in(self, engine: &EngineConfig, workspace: &Path) -> Vec<&'static str> {
         let mut names = match self {
             Adapter::Claude => vec![".claude", ".mcp.json"],
@@ -114,20 +133,22 @@ impl Adapter {
         names
     }
 
-    /// The server and the tool of an MCP call. They come from fields that the adapter sets, never from a title,
-    /// which a model can choose.
+    /// The server and the tool of an MCP call. They come from fields that the adapter sets, never
+    /// from a title, which a model can choose.
     pub fn mcp_tool(self, call: &Value) -> Option<(&str, &str)> {
         let meta = &call["_meta"];
         match self {
-            Adapter::Codex if meta["is_mcp_tool_call"] == true => {
-                call["rawInput"]["server"].as_str().zip(call["rawInput"]["tool"].as_str())
-            }
+            Adapter::Codex if meta["is_mcp_tool_call"] == true => call["rawInput"]["server"]
+                .as_str()
+                .zip(call["rawInput"]["tool"].as_str()),
             Adapter::Gemini => {
                 let mcp = &meta["gemini-cli"]["mcp"];
                 mcp["server_name"].as_str().zip(mcp["tool_name"].as_str())
             }
             Adapter::Claude | Adapter::Other => {
-                let name = meta["claudeCode"]["toolName"].as_str().or(call["name"].as_str())?;
+                let name = meta["claudeCode"]["toolName"]
+                    .as_str()
+                    .or(call["name"].as_str())?;
                 name.strip_prefix("mcp__")?.rsplit_once("__")
             }
             Adapter::Codex | Adapter::OpenCode => None,

@@ -4,14 +4,14 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{clock::SECOND, config::Config, text};
+use crate::{config::Config, text, time::clock::SECOND};
 
 const PROGRAMS: &str = "git python3 node cargo go java dotnet gcc docker podman kubectl terraform ffmpeg magick blender \
     libreoffice pandoc pdflatex ollama xcodebuild adb psql";
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Facts {
+pub struct ComputerFacts {
     pub version: String,
     pub os: String,
     pub gpu: Option<String>,
@@ -23,23 +23,37 @@ pub struct Facts {
     pub folder: String,
 }
 
-impl Facts {
-    pub(super) async fn gather(config: &Config, folder: &Path, has_sandbox: bool) -> Facts {
-        Facts {
+impl ComputerFacts {
+    pub(super) async fn gather(config: &Config, folder: &Path, has_sandbox: bool) -> ComputerFacts {
+        ComputerFacts {
             version: env!("CARGO_PKG_VERSION").into(),
             os: format!("{} {}", std::env::consts::OS, std::env::consts::ARCH),
             gpu: gpu().await,
-            programs: PROGRAMS.split_whitespace().filter(|name| which::which(name).is_ok()).map(Into::into).collect(),
-            engines: config.engines.iter().map(|engine| engine.name.clone()).collect(),
+            programs: PROGRAMS
+                .split_whitespace()
+                .filter(|name| which::which(name).is_ok())
+                .map(Into::into)
+                .collect(),
+            engines: config
+                .engines
+                .iter()
+                .map(|engine| engine.name.clone())
+                .collect(),
             has_sandbox,
             folder: folder.display().to_string(),
         }
     }
 
     /// They go into prompts, so a node cannot make them long.
-    pub fn bounded(self) -> Facts {
-        let few = |names: Vec<String>| names.iter().take(30).map(|name| text::line(name, 30)).collect();
-        Facts {
+    pub fn bounded(self) -> ComputerFacts {
+        let few = |names: Vec<String>| {
+            names
+                .iter()
+                .take(30)
+                .map(|name| text::line(name, 30))
+                .collect()
+        };
+        ComputerFacts {
             version: text::line(&self.version, 20),
             os: text::line(&self.os, 40),
             gpu: self.gpu.map(|gpu| text::line(&gpu, 80)),
@@ -55,7 +69,13 @@ async fn gpu() -> Option<String> {
     let asks = "nvidia-smi --query-gpu=name --format=csv,noheader || \
         system_profiler SPDisplaysDataType | sed -n 's/.*Chipset Model: //p' | grep . || \
         lspci | sed -nE 's/.*(VGA compatible|3D) controller: //p'";
-    let output = crate::shell::minimal("/bin/sh").args(["-c", asks]).kill_on_drop(true).output();
+    let output = crate::shell::minimal("/bin/sh")
+        .args(["-c", asks])
+        .kill_on_drop(true)
+        .output();
     let output = tokio::time::timeout(SECOND * 10, output).await.ok()?.ok()?;
-    String::from_utf8_lossy(&output.stdout).lines().next().map(Into::into)
+    String::from_utf8_lossy(&output.stdout)
+        .lines()
+        .next()
+        .map(Into::into)
 }

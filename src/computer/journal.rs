@@ -1,5 +1,6 @@
-//! A job's events, numbered and on the disk, so that neither a cut link nor a restart of either side loses one
-//! or begins the job again. A run has one file: its job's ticket, and then an event to a line.
+//! A job's events, numbered and on the disk, so that neither a cut link nor a restart of either
+//! side loses one or begins the job again. A run has one file: its job's ticket, and then an event
+//! to a line.
 
 use std::{
     collections::HashMap,
@@ -15,32 +16,32 @@ use serde_json::json;
 use tokio::sync::{mpsc::UnboundedSender, oneshot};
 use tokio_util::sync::CancellationToken;
 
-use super::protocol::{Event, Report, Ticket};
-use crate::secrets::Secrets;
+use super::protocol::{JobEvent, JobTicket, NodeReport};
+use crate::security::secrets::Secrets;
 
-pub(super) struct Job {
-    pub ticket: Ticket,
+pub(super) struct JobJournal {
+    pub ticket: JobTicket,
     pub interrupted: CancellationToken,
     pub dropped: CancellationToken,
     secrets: Secrets,
-    state: Mutex<State>,
+    state: Mutex<JournalState>,
 }
 
 #[derive(Default)]
-struct State {
+struct JournalState {
     file: Option<File>,
-    events: Vec<Event>,
-    listener: Option<UnboundedSender<Report>>,
+    events: Vec<JobEvent>,
+    listener: Option<UnboundedSender<NodeReport>>,
     asking: HashMap<usize, oneshot::Sender<bool>>,
 }
 
-fn path(folder: &Path, ticket: Ticket) -> PathBuf {
+fn path(folder: &Path, ticket: JobTicket) -> PathBuf {
     folder.join(format!("{}-{}.jsonl", ticket.run, ticket.born.0))
 }
 
-impl Job {
-    fn new(ticket: Ticket, secrets: Secrets, state: State) -> Arc<Job> {
-        Arc::new(Job {
+impl JobJournal {
+    fn new(ticket: JobTicket, secrets: Secrets, state: JournalState) -> Arc<JobJournal> {
+        Arc::new(JobJournal {
             ticket,
             interrupted: Default::default(),
             dropped: Default::default(),
@@ -50,69 +51,107 @@ impl Job {
     }
 
     /// It is on record as begun when this returns.
-    pub fn begin(folder: &Path, ticket: Ticket, secrets: Secrets) -> Result<Arc<Job>> {
+    pub fn begin(folder: &Path, ticket: JobTicket, secrets: Secrets) -> Result<Arc<JobJournal>> {
         std::fs::create_dir_all(folder)?;
         let mut file = File::create(path(folder, ticket))?;
         file.write_all(format!("{}\n", json!(ticket)).as_bytes())?;
         file.sync_data()?;
-        Ok(Job::new(ticket, secrets, State { file: Some(file), ..State::default() }))
+        Ok(JobJournal::new(
+            ticket,
+            secrets,
+            JournalState {
+                file: Some(file),
+                ..JournalState::default()
+            },
+        ))
     }
 
     /// The run's last job, which nothing is doing any more.
-    pub fn recall(folder: &Path, ticket: Ticket) -> Option<Arc<Job>> {
+    pub fn recall(folder: &Path, ticket: JobTicket) -> Option<Arc<JobJournal>> {
         let bytes = std::fs::read(path(folder, ticket)).ok()?;
         let mut lines = bytes.split(|byte| *byte == b'\n');
         let ticket = serde_json::from_slice(lines.next()?).ok()?;
-        let mut events: Vec<Event> = lines.map_while(|line| serde_json::from_slice(line).ok()).collect();
-        events.extend((!events.last().is_some_and(Event::is_last)).then_some(Event::Lost));
-        Some(Job::new(ticket, Secrets::default(), State { events, ..State::default() }))
+        let mut events: Vec<JobEvent> = lines
+            .map_while(|line| serde_json::from_slice(line).ok())
+            .collect();
+        events.extend((!events.last().is_some_and(JobEvent::is_last)).then_some(JobEvent::Lost));
+        Some(JobJournal::new(
+            ticket,
+            Secrets::default(),
+            JournalState {
+                events,
+                ..JournalState::default()
+            },
+        ))
     }
 
     pub fn is_over(&self) -> bool {
-        self.state.lock().events.last().is_some_and(Event::is_last)
+        self.state
+            .lock()
+            .events
+            .last()
+            .is_some_and(JobEvent::is_last)
     }
 
-    pub fn follow(&self, from: usize, listener: &UnboundedSender<Report>) {
+    pub fn follow(&self, from: usize, listener: &UnboundedSender<NodeReport>) {
         let mut state = self.state.lock();
         let mut unheard = state.events.get(from..).unwrap_or_default().to_vec();
         // The hub has heard more than was kept.
-        if unheard.is_empty() && state.events.last().is_some_and(Event::is_last) {
-            unheard.push(Event::Lost);
+        if unheard.is_empty() && state.events.last().is_some_and(JobEvent::is_last) {
+            unheard.push(JobEvent::Lost);
         }
         for (number, event) in (from..).zip(unheard) {
-            let _ = listener.send(Report::Event { ticket: self.ticket, number, event });
+            let _ = listener.send(NodeReport::Event {
+                ticket: self.ticket,
+                number,
+                event,
+            });
         }
         state.listener = Some(listener.clone());
     }
 
-    pub fn push(&self, event: Event) {
+    pub fn push(&self, event: JobEvent) {
         self.add(event, None);
     }
 
     /// Resolves with the hub's answer to the event.
-    pub fn ask(&self, event: Event) -> oneshot::Receiver<bool> {
+    pub fn ask(&self, event: JobEvent) -> oneshot::Receiver<bool> {
         let (answer, answered) = oneshot::channel();
         self.add(event, Some(answer));
         answered
     }
 
     pub fn permit(&self, number: usize, allowed: bool) {
-        let _ = self.state.lock().asking.remove(&number).map(|answer| answer.send(allowed));
+        let _ = self
+            .state
+            .lock()
+            .asking
+            .remove(&number)
+            .map(|answer| answer.send(allowed));
     }
 
     pub fn is_asking(&self) -> bool {
         !self.state.lock().asking.is_empty()
     }
 
-    fn add(&self, event: Event, answer: Option<oneshot::Sender<bool>>) {
-        let (line, state) = (self.secrets.scrub(&json!(event).to_string()), &mut *self.state.lock());
-        let (number, event) = (state.events.len(), serde_json::from_str(&line).unwrap_or(event));
+    fn add(&self, event: JobEvent, answer: Option<oneshot::Sender<bool>>) {
+        let line = self.secrets.scrub(&json!(event).to_string());
+        let state = &mut *self.state.lock();
+        let number = state.events.len();
+        let event = serde_json::from_str(&line).unwrap_or(event);
         // With a full disk the work goes on, and a restart finds it lost.
-        state.file = state.file.take().filter(|mut file| file.write_all(format!("{line}\n").as_bytes()).is_ok());
+        state.file = state
+            .file
+            .take()
+            .filter(|mut file| file.write_all(format!("{line}\n").as_bytes()).is_ok());
         state.asking.extend(answer.map(|answer| (number, answer)));
         state.events.push(event.clone());
         if let Some(listener) = &state.listener {
-            let _ = listener.send(Report::Event { ticket: self.ticket, number, event });
+            let _ = listener.send(NodeReport::Event {
+                ticket: self.ticket,
+                number,
+                event,
+            });
         }
     }
 

@@ -1,5 +1,5 @@
-//! The hub's end of its links. A report reaches only a run that waits on the very link that it came by, so a node
-//! can touch no task but its own.
+//! The hub's end of its links. A report reaches only a run that waits on the very link that it came
+//! by, so a node can touch no task but its own.
 
 use std::{
     collections::{HashMap, HashSet},
@@ -15,38 +15,38 @@ use tokio_util::sync::CancellationToken;
 
 use super::{
     Worker,
-    protocol::{Event, FileAct, Order, Report, Ticket, Work},
+    protocol::{FileOperation, JobEvent, JobTicket, NodeJob, NodeOrder, NodeReport},
 };
-use crate::ids::{ComputerId, RunId, TaskId};
+use crate::store::ids::{ComputerId, RunId, TaskId};
 
 /// Events that a run has yet to store. One that falls further behind follows its job anew.
 const BACKLOG: usize = 1_024;
 
 #[derive(Debug, thiserror::Error)]
 #[error("the computer's link is down")]
-pub struct Away;
+pub struct ComputerOffline;
 
-pub struct Links {
+pub struct ComputerLinks {
     pub worker: Arc<Worker>,
-    own: OnceLock<Arc<Link>>,
-    nodes: Mutex<HashMap<ComputerId, Arc<Link>>>,
+    own: OnceLock<Arc<ComputerLink>>,
+    nodes: Mutex<HashMap<ComputerId, Arc<ComputerLink>>>,
 }
 
-type Follower = mpsc::Sender<(usize, Event)>;
+type Follower = mpsc::Sender<(usize, JobEvent)>;
 
-pub struct Link {
-    orders: mpsc::UnboundedSender<Order>,
+pub struct ComputerLink {
+    orders: mpsc::UnboundedSender<NodeOrder>,
     pub closed: CancellationToken,
     /// The jobs that may be going there, each with whoever follows it.
-    jobs: Mutex<HashMap<RunId, (Ticket, Option<Follower>)>>,
+    jobs: Mutex<HashMap<RunId, (JobTicket, Option<Follower>)>>,
     calls: Mutex<HashMap<u64, oneshot::Sender<Result<String, String>>>>,
     last_call: AtomicU64,
 }
 
 /// A job's events, each once and in order.
-pub struct Following {
+pub struct JobEvents {
     pub next: usize,
-    events: mpsc::Receiver<(usize, Event)>,
+    events: mpsc::Receiver<(usize, JobEvent)>,
 }
 
 impl ComputerId {
@@ -55,20 +55,36 @@ impl ComputerId {
     pub const ELSEWHERE: ComputerId = ComputerId(-1);
 }
 
-impl Links {
-    pub fn new(worker: Arc<Worker>) -> Arc<Links> {
-        Arc::new(Links { worker, own: OnceLock::new(), nodes: Mutex::default() })
+impl ComputerLinks {
+    pub fn new(worker: Arc<Worker>) -> Arc<ComputerLinks> {
+        Arc::new(ComputerLinks {
+            worker,
+            own: OnceLock::new(),
+            nodes: Mutex::default(),
+        })
     }
 
-    pub fn get(&self, computer: ComputerId) -> Result<Arc<Link>, Away> {
+    pub fn get(&self, computer: ComputerId) -> Result<Arc<ComputerLink>, ComputerOffline> {
         if computer == ComputerId::HUB {
-            return Ok(self.own.get_or_init(|| Link::to(self.worker.clone())).clone());
+            return Ok(self
+                .own
+                .get_or_init(|| ComputerLink::to(self.worker.clone()))
+                .clone());
         }
-        self.nodes.lock().get(&computer).cloned().ok_or(Away)
+        self.nodes
+            .lock()
+            .get(&computer)
+            .cloned()
+            .ok_or(ComputerOffline)
     }
 
-    pub fn all(&self) -> Vec<Arc<Link>> {
-        self.nodes.lock().values().chain(self.own.get()).cloned().collect()
+    pub fn all(&self) -> Vec<Arc<ComputerLink>> {
+        self.nodes
+            .lock()
+            .values()
+            .chain(self.own.get())
+            .cloned()
+            .collect()
     }
 
     pub fn nodes(&self) -> HashSet<ComputerId> {
@@ -76,22 +92,30 @@ impl Links {
     }
 
     /// It replaces any other link of that computer.
-    pub fn open(&self, computer: ComputerId) -> (Arc<Link>, mpsc::UnboundedReceiver<Order>) {
-        let (link, orders) = Link::new();
-        self.nodes.lock().insert(computer, link.clone()).inspect(|old| old.close());
+    pub fn open(
+        &self,
+        computer: ComputerId,
+    ) -> (Arc<ComputerLink>, mpsc::UnboundedReceiver<NodeOrder>) {
+        let (link, orders) = ComputerLink::new();
+        self.nodes
+            .lock()
+            .insert(computer, link.clone())
+            .inspect(|old| old.close());
         (link, orders)
     }
 
-    pub fn close(&self, computer: ComputerId, link: &Arc<Link>) {
-        self.nodes.lock().retain(|id, open| *id != computer || !Arc::ptr_eq(open, link));
+    pub fn close(&self, computer: ComputerId, link: &Arc<ComputerLink>) {
+        self.nodes
+            .lock()
+            .retain(|id, open| *id != computer || !Arc::ptr_eq(open, link));
         link.close();
     }
 }
 
-impl Link {
-    fn new() -> (Arc<Link>, mpsc::UnboundedReceiver<Order>) {
+impl ComputerLink {
+    fn new() -> (Arc<ComputerLink>, mpsc::UnboundedReceiver<NodeOrder>) {
         let (orders, taken) = mpsc::unbounded_channel();
-        let link = Link {
+        let link = ComputerLink {
             orders,
             closed: Default::default(),
             jobs: Mutex::default(),
@@ -102,8 +126,9 @@ impl Link {
     }
 
     /// To a worker in this process.
-    fn to(worker: Arc<Worker>) -> Arc<Link> {
-        let ((link, mut orders), (reports, mut reported)) = (Link::new(), mpsc::unbounded_channel());
+    fn to(worker: Arc<Worker>) -> Arc<ComputerLink> {
+        let (link, mut orders) = ComputerLink::new();
+        let (reports, mut reported) = mpsc::unbounded_channel();
         let listener = link.clone();
         tokio::spawn(async move {
             loop {
@@ -122,72 +147,120 @@ impl Link {
         self.calls.lock().clear();
     }
 
-    pub fn send(&self, order: Order) {
+    pub fn send(&self, order: NodeOrder) {
         // Whoever waits for what follows learns that the link has closed.
         let _ = self.orders.send(order);
     }
 
-    pub fn hear(&self, report: Report) {
+    pub fn hear(&self, report: NodeReport) {
         match report {
-            Report::Hello { going, .. } => {
+            NodeReport::Hello { going, .. } => {
                 let mut jobs = self.jobs.lock();
                 for ticket in going.into_iter().take(BACKLOG) {
                     jobs.entry(ticket.run).or_insert((ticket, None));
                 }
             }
-            Report::Event { ticket, number, event } => {
-                if let Some((_, follower)) = self.jobs.lock().get_mut(&ticket.run).filter(|(own, _)| *own == ticket) {
+            NodeReport::Event {
+                ticket,
+                number,
+                event,
+            } => {
+                if let Some((_, follower)) = self
+                    .jobs
+                    .lock()
+                    .get_mut(&ticket.run)
+                    .filter(|(own, _)| *own == ticket)
+                {
                     follower.take_if(|follower| follower.try_send((number, event)).is_err());
                 }
             }
-            Report::Outcome { id, outcome } => drop(self.calls.lock().remove(&id).map(|caller| caller.send(outcome))),
+            NodeReport::Outcome { id, outcome } => drop(
+                self.calls
+                    .lock()
+                    .remove(&id)
+                    .map(|caller| caller.send(outcome)),
+            ),
         }
     }
 
-    pub fn tickets(&self) -> Vec<Ticket> {
-        self.jobs.lock().values().map(|(ticket, _)| *ticket).collect()
+    pub fn tickets(&self) -> Vec<JobTicket> {
+        self.jobs
+            .lock()
+            .values()
+            .map(|(ticket, _)| *ticket)
+            .collect()
     }
 
-    pub fn drop_job(&self, ticket: Ticket) {
+    pub fn drop_job(&self, ticket: JobTicket) {
         self.jobs.lock().retain(|_, (own, _)| *own != ticket);
-        self.send(Order::Drop(ticket));
+        self.send(NodeOrder::Drop(ticket));
     }
 
-    pub fn follow(&self, ticket: Ticket, from: usize, workspace: TaskId, work: Work) -> Following {
+    pub fn follow(
+        &self,
+        ticket: JobTicket,
+        from: usize,
+        workspace: TaskId,
+        work: NodeJob,
+    ) -> JobEvents {
         let (follower, events) = mpsc::channel(BACKLOG);
-        self.jobs.lock().insert(ticket.run, (ticket, Some(follower)));
-        self.send(Order::Follow { ticket, from, workspace, work });
+        self.jobs
+            .lock()
+            .insert(ticket.run, (ticket, Some(follower)));
+        self.send(NodeOrder::Follow {
+            ticket,
+            from,
+            workspace,
+            work,
+        });
         if self.closed.is_cancelled() {
             self.close();
         }
-        Following { next: from, events }
+        JobEvents { next: from, events }
     }
 
     pub(super) async fn file(
         &self,
         workspace: TaskId,
         path: &str,
-        act: FileAct,
-    ) -> Result<Result<String, String>, Away> {
-        self.call(|id| Order::File { id, workspace, path: path.into(), act }).await
+        act: FileOperation,
+    ) -> Result<Result<String, String>, ComputerOffline> {
+        self.call(|id| NodeOrder::File {
+            id,
+            workspace,
+            path: path.into(),
+            act,
+        })
+        .await
     }
 
-    pub async fn container(&self, act: super::protocol::ContainerAct) -> Result<Result<String, String>, Away> {
-        self.call(|id| Order::Container { id, act }).await
+    pub async fn container(
+        &self,
+        act: super::protocol::ContainerOperation,
+    ) -> Result<Result<String, String>, ComputerOffline> {
+        self.call(|id| NodeOrder::Container { id, act }).await
     }
 
-    async fn call(&self, order: impl FnOnce(u64) -> Order) -> Result<Result<String, String>, Away> {
-        let (id, (caller, outcome)) = (self.last_call.fetch_add(1, Relaxed), oneshot::channel());
+    async fn call(
+        &self,
+        order: impl FnOnce(u64) -> NodeOrder,
+    ) -> Result<Result<String, String>, ComputerOffline> {
+        let id = self.last_call.fetch_add(1, Relaxed);
+        let (caller, outcome) = oneshot::channel();
         self.calls.lock().insert(id, caller);
         self.send(order(id));
-        self.closed.run_until_cancelled(outcome).await.and_then(Result::ok).ok_or(Away)
+        self.closed
+            .run_until_cancelled(outcome)
+            .await
+            .and_then(Result::ok)
+            .ok_or(ComputerOffline)
     }
 }
 
-impl Following {
-    pub async fn event(&mut self) -> Result<Event, Away> {
+impl JobEvents {
+    pub async fn event(&mut self) -> Result<JobEvent, ComputerOffline> {
         loop {
-            let (number, event) = self.events.recv().await.ok_or(Away)?;
+            let (number, event) = self.events.recv().await.ok_or(ComputerOffline)?;
             if number == self.next {
                 self.next += 1;
                 return Ok(event);

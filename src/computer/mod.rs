@@ -1,5 +1,5 @@
-//! Where a task's commands, files and coding engine are. A [`Worker`] does the work on each computer, the hub's own
-//! included, and the hub reaches it over a [`Link`].
+//! Where a task's commands, files and coding engine are. A [`Worker`] does the work on each
+//! computer, the hub's own included, and the hub reaches it over a [`ComputerLink`].
 
 mod acp;
 mod adapter;
@@ -9,16 +9,16 @@ mod journal;
 mod link;
 pub mod protocol;
 mod session;
-mod station;
 mod updates;
 mod worker;
 mod workspace;
+mod workspace_handle;
 
 pub use self::{
-    facts::Facts,
-    link::{Away, Link, Links},
-    station::Station,
+    facts::ComputerFacts,
+    link::{ComputerLink, ComputerLinks, ComputerOffline},
     updates::KNOWLEDGE_TOOLS,
     worker::Worker,
     workspace::Workspace,
+    workspace_handle::WorkspaceHandle,
 };

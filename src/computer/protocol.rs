@@ -1,76 +1,79 @@
-//! What the hub and a worker say to each other, as JSON over a WebSocket or directly in one process.
+//! What the hub and a worker say to each other, as JSON over a WebSocket or directly in one
+//! process.
 
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::Facts;
+use super::ComputerFacts;
 use crate::{
-    clock::Moment,
     engine::Tokens,
-    ids::{RunId, StepId, TaskId},
+    store::ids::{RunId, StepId, TaskId},
+    time::clock::Timestamp,
 };
 
 /// It grows with any change that the other side could not read.
 pub const VERSION: u32 = 3;
 pub const VERSION_HEADER: &str = "adjutant-link";
 pub const JOIN_HEADER: &str = "adjutant-join";
-/// A node pings this often, and either side gives up a link that has been silent for three times as long.
+/// A node pings this often, and either side gives up a link that has been silent for three times as
+/// long.
 pub const PING: Duration = Duration::from_secs(20);
-pub const LARGEST_MESSAGE: usize = 16 << 20;
+pub const MAX_MESSAGE: usize = 16 << 20;
 
-/// Names one job: a command, or one prompt of an engine. A run has one at a time, and it is begun at most once.
+/// Names one job: a command, or one prompt of an engine. A run has one at a time, and it is begun
+/// at most once.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Ticket {
+pub struct JobTicket {
     pub run: RunId,
     /// Tells the run from one of the same id in a database that was since restored.
-    pub born: Moment,
+    pub born: Timestamp,
     /// The step that calls for the job.
     pub step: StepId,
 }
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Order {
+pub enum NodeOrder {
     /// Begins the job unless it has been begun, and reports its events from this number on.
     Follow {
-        ticket: Ticket,
+        ticket: JobTicket,
         from: usize,
         workspace: TaskId,
-        work: Work,
+        work: NodeJob,
     },
     /// Answers the event of this number.
     Permit {
-        ticket: Ticket,
+        ticket: JobTicket,
         number: usize,
         allowed: bool,
     },
     /// Asks an engine to end its turn.
-    Interrupt(Ticket),
-    Drop(Ticket),
+    Interrupt(JobTicket),
+    Drop(JobTicket),
     File {
         id: u64,
         workspace: TaskId,
         path: String,
-        act: FileAct,
+        act: FileOperation,
     },
     Container {
         id: u64,
-        act: ContainerAct,
+        act: ContainerOperation,
     },
 }
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Report {
+pub enum NodeReport {
     Hello {
-        facts: Facts,
-        going: Vec<Ticket>,
+        facts: ComputerFacts,
+        going: Vec<JobTicket>,
     },
     Event {
-        ticket: Ticket,
+        ticket: JobTicket,
         number: usize,
-        event: Event,
+        event: JobEvent,
     },
     /// Of the order with this id.
     Outcome {
@@ -81,13 +84,13 @@ pub enum Report {
 
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Work {
-    Command(Command),
-    Prompt(Prompt),
+pub enum NodeJob {
+    Command(ShellCommand),
+    Prompt(EnginePrompt),
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Command {
+pub struct ShellCommand {
     pub line: String,
     pub sandboxed: bool,
     pub network: bool,
@@ -95,7 +98,7 @@ pub struct Command {
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Prompt {
+pub struct EnginePrompt {
     pub engine: String,
     pub session: Option<String>,
     /// What is new since the session's last prompt.
@@ -109,7 +112,7 @@ pub struct Prompt {
 /// Each can be done twice with no harm. Bytes go as base64.
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum FileAct {
+pub enum FileOperation {
     Read,
     Write(String),
     Size,
@@ -120,26 +123,27 @@ pub enum FileAct {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Event {
+pub enum JobEvent {
     Session(String),
-    Doing(Act),
+    Doing(EngineToolUse),
     /// `said` is what the engine wrote before it.
     Did {
         said: String,
-        act: Act,
+        act: EngineToolUse,
         output: String,
     },
-    Asks(Act),
+    Asks(EngineToolUse),
     /// The session's cost so far.
     Spent(i64),
     /// `files` are those that the engine has left to be sent, each with when it was last changed.
     Ended {
         text: String,
         tokens: Option<Tokens>,
-        files: Vec<(String, Moment)>,
+        files: Vec<(String, Timestamp)>,
     },
     Broke {
-        mishap: Mishap,
+        #[serde(rename = "mishap")]
+        failure: EngineFailure,
         detail: String,
     },
     /// The worker was stopped, or told to drop the job.
@@ -148,7 +152,7 @@ pub enum Event {
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum ContainerAct {
+pub enum ContainerOperation {
     List,
     Stop(String),
     Restart(String),
@@ -156,7 +160,7 @@ pub enum ContainerAct {
 
 /// One use of a tool by an engine.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Act {
+pub struct EngineToolUse {
     /// The hub's own tool that it is like, or else the engine's name for it.
     pub tool: String,
     /// The command, address, files or arguments, exactly.
@@ -166,7 +170,7 @@ pub struct Act {
 }
 
 text_enum! {
-    pub enum Mishap {
+    pub enum EngineFailure {
         Missing, SignedOut, Hung, Crashed, Rubbish, Busy, Refused,
         /// Its turn ended before its answer did.
         Cut,
@@ -179,8 +183,11 @@ text_enum! {
     }
 }
 
-impl Event {
+impl JobEvent {
     pub fn is_last(&self) -> bool {
-        matches!(self, Event::Ended { .. } | Event::Broke { .. } | Event::Lost)
+        matches!(
+            self,
+            JobEvent::Ended { .. } | JobEvent::Broke { .. } | JobEvent::Lost
+        )
     }
 }

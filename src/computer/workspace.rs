@@ -1,4 +1,5 @@
-//! A task's own folder, which its subtasks on the same computer share. No path, link or `..` leads out of it.
+//! A task's own folder, which its subtasks on the same computer share. No path, link or `..` leads
+//! out of it.
 
 use std::{
     io::{self, Read, Seek, SeekFrom, Write},
@@ -12,10 +13,10 @@ use cap_std::{
     fs::{Dir, File, OpenOptions},
 };
 
-use super::protocol::FileAct;
+use super::protocol::FileOperation;
 
 /// Of a text that a model reads or writes.
-pub const LARGEST_TEXT_MB: u64 = 4;
+pub const MAX_TEXT_MB: u64 = 4;
 /// Files travel in pieces of this size.
 pub const PIECE: usize = 256 << 10;
 
@@ -28,26 +29,39 @@ impl Workspace {
         self.0.canonicalize()
     }
 
-    pub(super) fn apply(&self, path: &str, act: FileAct) -> io::Result<String> {
+    pub(super) fn apply(&self, path: &str, act: FileOperation) -> io::Result<String> {
         let top = self.folder()?;
-        let (folder, path) =
-            (Dir::open_ambient_dir(&top, ambient_authority())?, Path::new(if path.is_empty() { "." } else { path }));
-        let path = path.strip_prefix(&top).or(path.strip_prefix("/workspace")).unwrap_or(path);
+        let folder = Dir::open_ambient_dir(&top, ambient_authority())?;
+        let path = Path::new(if path.is_empty() { "." } else { path });
+        let path = path
+            .strip_prefix(&top)
+            .or(path.strip_prefix("/workspace"))
+            .unwrap_or(path);
         match act {
-            FileAct::Read if folder.is_dir(path) => names(&folder, path),
-            FileAct::Read => {
-                Ok(encoding_rs::UTF_8.decode(&read(&folder, path, 0, LARGEST_TEXT_MB << 20)?).0.into_owned())
+            FileOperation::Read if folder.is_dir(path) => names(&folder, path),
+            FileOperation::Read => Ok(encoding_rs::UTF_8
+                .decode(&read(&folder, path, 0, MAX_TEXT_MB << 20)?)
+                .0
+                .into_owned()),
+            FileOperation::Size => Ok(open(&folder, path, OpenOptions::new().read(true))?
+                .metadata()?
+                .len()
+                .to_string()),
+            FileOperation::Get { offset } => {
+                Ok(BASE64_STANDARD.encode(read(&folder, path, offset, PIECE as u64)?))
             }
-            FileAct::Size => Ok(open(&folder, path, OpenOptions::new().read(true))?.metadata()?.len().to_string()),
-            FileAct::Get { offset } => Ok(BASE64_STANDARD.encode(read(&folder, path, offset, PIECE as u64)?)),
-            FileAct::MakeExecutable => {
+            FileOperation::MakeExecutable => {
                 let file = open(&folder, path, OpenOptions::new().read(true))?.into_std();
-                file.set_permissions(PermissionsExt::from_mode(0o755)).map(|()| String::new())
+                file.set_permissions(PermissionsExt::from_mode(0o755))
+                    .map(|()| String::new())
             }
-            FileAct::Write(text) => write(&folder, path, 0, text.as_bytes()),
-            FileAct::Put { offset, bytes } => {
-                write(&folder, path, offset, &BASE64_STANDARD.decode(bytes).map_err(io::Error::other)?)
-            }
+            FileOperation::Write(text) => write(&folder, path, 0, text.as_bytes()),
+            FileOperation::Put { offset, bytes } => write(
+                &folder,
+                path,
+                offset,
+                &BASE64_STANDARD.decode(bytes).map_err(io::Error::other)?,
+            ),
         }
     }
 }
@@ -61,17 +75,26 @@ fn open(folder: &Dir, path: &Path, options: &OpenOptions) -> io::Result<File> {
 }
 
 fn read(folder: &Dir, path: &Path, offset: u64, most: u64) -> io::Result<Vec<u8>> {
-    let (mut file, mut bytes) = (open(folder, path, OpenOptions::new().read(true))?, Vec::new());
+    let mut file = open(folder, path, OpenOptions::new().read(true))?;
+    let mut bytes = Vec::new();
     file.seek(SeekFrom::Start(offset))?;
     file.take(most).read_to_end(&mut bytes).map(|_| bytes)
 }
 
 fn write(folder: &Dir, path: &Path, offset: u64, bytes: &[u8]) -> io::Result<String> {
     folder.create_dir_all(path.parent().unwrap_or(Path::new("")))?;
-    let mut file = open(folder, path, OpenOptions::new().write(true).create(true).truncate(offset == 0))?;
+    let mut file = open(
+        folder,
+        path,
+        OpenOptions::new()
+            .write(true)
+            .create(true)
+            .truncate(offset == 0),
+    )?;
     file.seek(SeekFrom::Start(offset))?;
     file.write_all(bytes)?;
-    file.sync_all().map(|()| format!("Wrote {} bytes.", bytes.len()))
+    file.sync_all()
+        .map(|()| format!("Wrote {} bytes.", bytes.len()))
 }
 
 fn names(folder: &Dir, path: &Path) -> io::Result<String> {
@@ -79,7 +102,15 @@ fn names(folder: &Dir, path: &Path) -> io::Result<String> {
         let slash = if entry.file_type()?.is_dir() { "/" } else { "" };
         Ok(format!("{}{slash}", entry.file_name().display()))
     };
-    let mut names = folder.read_dir(path)?.take(10_000).map(|entry| name(entry?)).collect::<io::Result<Vec<_>>>()?;
+    let mut names = folder
+        .read_dir(path)?
+        .take(10_000)
+        .map(|entry| name(entry?))
+        .collect::<io::Result<Vec<_>>>()?;
     names.sort();
-    Ok(if names.is_empty() { "The folder is empty.".into() } else { names.join("\n") })
+    Ok(if names.is_empty() {
+        "The folder is empty.".into()
+    } else {
+        names.join("\n")
+    })
 }

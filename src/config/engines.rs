@@ -1,4 +1,5 @@
-//! The coding engines of this computer: those in `engines.json`, and the known ones that are installed.
+//! The coding engines of this computer: those in `engines.json`, and the known ones that are
+//! installed.
 
 use std::{collections::BTreeMap, path::Path};
 
@@ -8,13 +9,21 @@ use serde::Deserialize;
 use super::{Vars, vars};
 use crate::text;
 
-/// Each is an engine, a program that shows it to be installed, and its command. The first that fits is used.
-/// Without `@latest`, npm settles for whichever old release names the installed Node.js.
+/// Each is an engine, a program that shows it to be installed, and its command. The first that fits
+/// is used. Without `@latest`, npm settles for whichever old release names the installed Node.js.
 const KNOWN: [(&str, &str, &str); 6] = [
     ("claude", "claude-agent-acp", "claude-agent-acp"),
-    ("claude", "claude", "npx -y @agentclientprotocol/claude-agent-acp@latest"),
+    (
+        "claude",
+        "claude",
+        "npx -y @agentclientprotocol/claude-agent-acp@latest",
+    ),
     ("codex", "codex-acp", "codex-acp"),
-    ("codex", "codex", "npx -y @agentclientprotocol/codex-acp@latest"),
+    (
+        "codex",
+        "codex",
+        "npx -y @agentclientprotocol/codex-acp@latest",
+    ),
     ("gemini", "gemini", "gemini --acp"),
     ("opencode", "opencode", "opencode acp"),
 ];
@@ -41,25 +50,46 @@ impl EngineConfig {
     }
 
     pub(super) fn secrets(&self) -> impl Iterator<Item = &str> {
-        self.env.iter().filter(|(name, _)| vars::is_secret(name)).map(|(_, value)| value.as_str())
+        self.env
+            .iter()
+            .filter(|(name, _)| vars::is_secret(name))
+            .map(|(_, value)| value.as_str())
     }
 }
 
 pub(super) fn read(home: &Path, vars: &Vars) -> Result<Vec<EngineConfig>> {
     let path = home.join("engines.json");
     let text = vars::file_text(&path)?;
-    let listed: BTreeMap<String, EngineConfig> = json5::from_str(if text.trim().is_empty() { "{}" } else { &text })
-        .map_err(|error| msg!("file-unusable", path = path.display().to_string(), cause = error.to_string()))?;
-    let mut engines: Vec<_> =
-        listed.into_iter().map(|(name, engine)| EngineConfig { name: text::fold(name.trim()), ..engine }).collect();
+    let listed: BTreeMap<String, EngineConfig> =
+        json5::from_str(if text.trim().is_empty() { "{}" } else { &text }).map_err(|error| {
+            msg!(
+                "file-unusable",
+                path = path.display().to_string(),
+                cause = error.to_string()
+            )
+        })?;
+    let mut engines: Vec<_> = listed
+        .into_iter()
+        .map(|(name, engine)| EngineConfig {
+            name: text::fold(name.trim()),
+            ..engine
+        })
+        .collect();
     let looks = vars.parse("ADJUTANT_ENGINES", "auto", |value| {
-        ["off", "auto"].iter().position(|known| value.eq_ignore_ascii_case(known))
+        ["off", "auto"]
+            .iter()
+            .position(|known| value.eq_ignore_ascii_case(known))
     })?;
     for (name, sign, command) in KNOWN.into_iter().filter(|_| looks != Some(0)) {
         if engines.iter().all(|engine| engine.name != name) && which::which(sign).is_ok() {
             let (command, args) = text::first_word(command);
             let args = args.split_whitespace().map(Into::into).collect();
-            engines.push(EngineConfig { name: name.into(), command: command.into(), args, ..Default::default() });
+            engines.push(EngineConfig {
+                name: name.into(),
+                command: command.into(),
+                args,
+                ..Default::default()
+            });
         }
     }
     Ok(engines)

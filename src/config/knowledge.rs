@@ -1,4 +1,5 @@
-//! Settings of the knowledge base: where its embeddings come from, and how private documents are read.
+//! Settings of the knowledge base: where its embeddings come from, and how private documents are
+//! read.
 
 use std::path::PathBuf;
 
@@ -7,12 +8,12 @@ use secrecy::SecretString;
 use url::Url;
 
 use super::{
-    ModelConfig, Models,
+    ModelConfig, ModelsConfig,
     vars::{self, Vars},
 };
 
 #[derive(Clone)]
-pub enum Embeddings {
+pub enum EmbeddingsConfig {
     Off,
     /// In this process. The model is downloaded from this hub of models.
     Local(Url),
@@ -20,7 +21,7 @@ pub enum Embeddings {
 }
 
 #[derive(Clone)]
-pub struct Documents {
+pub struct DocumentsConfig {
     pub google_docs: Url,
     pub google_api: Url,
     /// A service account's key file.
@@ -30,16 +31,23 @@ pub struct Documents {
 }
 
 fn root(vars: &Vars, name: &str, usual: &str) -> Result<Url> {
-    Ok(vars.root_url(name, usual)?.map_or_else(|| Url::parse(usual), Ok)?)
+    Ok(vars
+        .root_url(name, usual)?
+        .map_or_else(|| Url::parse(usual), Ok)?)
 }
 
-impl Embeddings {
-    pub(super) fn from_vars(vars: &Vars, models: Option<&Models>) -> Result<Embeddings> {
+impl EmbeddingsConfig {
+    pub(super) fn from_vars(
+        vars: &Vars,
+        models: Option<&ModelsConfig>,
+    ) -> Result<EmbeddingsConfig> {
         let name = vars.get("ADJUTANT_EMBEDDINGS").unwrap_or("local");
         Ok(match (name.to_lowercase().as_str(), models) {
-            ("off", _) => Embeddings::Off,
-            ("local", _) => Embeddings::Local(root(vars, "HF_ENDPOINT", "https://huggingface.co/")?),
-            (_, Some(models)) => Embeddings::Endpoint(Box::new(ModelConfig {
+            ("off", _) => EmbeddingsConfig::Off,
+            ("local", _) => {
+                EmbeddingsConfig::Local(root(vars, "HF_ENDPOINT", "https://huggingface.co/")?)
+            }
+            (_, Some(models)) => EmbeddingsConfig::Endpoint(Box::new(ModelConfig {
                 setting: "ADJUTANT_EMBEDDINGS",
                 name: name.into(),
                 ..models.main.clone()
@@ -49,14 +57,16 @@ impl Embeddings {
     }
 }
 
-impl Documents {
-    pub(super) fn from_vars(vars: &Vars) -> Result<Documents> {
-        Ok(Documents {
+impl DocumentsConfig {
+    pub(super) fn from_vars(vars: &Vars) -> Result<DocumentsConfig> {
+        Ok(DocumentsConfig {
             google_docs: root(vars, "GOOGLE_DOCS_URL", "https://docs.google.com/")?,
             google_api: root(vars, "GOOGLE_API_URL", "https://www.googleapis.com/")?,
-            google_account: vars.parse("GOOGLE_APPLICATION_CREDENTIALS", "/etc/adjutant/google-key.json", |path| {
-                Some(PathBuf::from(path)).filter(|path| path.is_file())
-            })?,
+            google_account: vars.parse(
+                "GOOGLE_APPLICATION_CREDENTIALS",
+                "/etc/adjutant/google-key.json",
+                |path| Some(PathBuf::from(path)).filter(|path| path.is_file()),
+            )?,
             miro_api: root(vars, "MIRO_API_URL", "https://api.miro.com/")?,
             miro_token: vars.get("MIRO_ACCESS_TOKEN").map(Into::into),
         })

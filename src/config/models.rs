@@ -4,11 +4,11 @@ use anyhow::Result;
 use secrecy::SecretString;
 use url::Url;
 
-use super::{Dialect, Format, Provider, Vars, vars};
+use super::{ApiFormat, Dialect, Provider, Vars, vars};
 use crate::text;
 
 #[derive(Clone)]
-pub struct Models {
+pub struct ModelsConfig {
     pub main: ModelConfig,
     pub quick: Option<ModelConfig>,
     pub deep: Option<ModelConfig>,
@@ -20,7 +20,7 @@ pub struct ModelConfig {
     /// The variable that names it. Its other settings add a suffix to this.
     pub setting: &'static str,
     pub name: String,
-    pub format: Format,
+    pub format: ApiFormat,
     pub dialect: Dialect,
     /// The root of the API. It ends in a slash.
     pub url: Url,
@@ -29,13 +29,13 @@ pub struct ModelConfig {
     pub key: Option<SecretString>,
     /// The variable that the key came from, or should.
     pub key_setting: String,
-    pub price: Option<Price>,
+    pub price: Option<TokenPrice>,
     pub context: Option<usize>,
 }
 
 /// US dollars for a million tokens, which is also micro-dollars for one.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Price {
+pub struct TokenPrice {
     pub input: f64,
     pub output: f64,
     pub cache_read: f64,
@@ -44,12 +44,16 @@ pub struct Price {
 
 /// Whether `name`, less its `ADJUTANT_`, is a setting of some model.
 pub(super) fn is_setting(name: &str) -> bool {
-    let rests = ["MODEL", "MODEL_QUICK", "MODEL_DEEP", "MODEL_FALLBACK"].map(|model| name.strip_prefix(model));
-    rests.iter().flatten().any(|rest| ["", "_URL", "_KEY", "_PRICE", "_CONTEXT"].contains(rest))
+    let rests = ["MODEL", "MODEL_QUICK", "MODEL_DEEP", "MODEL_FALLBACK"]
+        .map(|model| name.strip_prefix(model));
+    rests
+        .iter()
+        .flatten()
+        .any(|rest| ["", "_URL", "_KEY", "_PRICE", "_CONTEXT"].contains(rest))
 }
 
-impl Models {
-    pub(super) fn from_vars(vars: &Vars) -> Result<Option<Models>> {
+impl ModelsConfig {
+    pub(super) fn from_vars(vars: &Vars) -> Result<Option<ModelsConfig>> {
         let Some(main) = model(vars, "ADJUTANT_MODEL", None)? else {
             return match vars.get("ADJUTANT_MODEL_URL") {
                 Some(_) => Err(vars::wrong("ADJUTANT_MODEL", "qwen3:8b")),
@@ -57,17 +61,30 @@ impl Models {
             };
         };
         let other = |setting| model(vars, setting, Some(&main));
-        let (quick, deep) = (other("ADJUTANT_MODEL_QUICK")?, other("ADJUTANT_MODEL_DEEP")?);
-        Ok(Some(Models { quick, deep, fallback: other("ADJUTANT_MODEL_FALLBACK")?, main }))
+        let quick = other("ADJUTANT_MODEL_QUICK")?;
+        let deep = other("ADJUTANT_MODEL_DEEP")?;
+        Ok(Some(ModelsConfig {
+            quick,
+            deep,
+            fallback: other("ADJUTANT_MODEL_FALLBACK")?,
+            main,
+        }))
     }
 }
 
 /// A further model shares the main one's address unless it has its own or names its provider, and
 /// shares the key only with the address.
-fn model(vars: &Vars, setting: &'static str, main: Option<&ModelConfig>) -> Result<Option<ModelConfig>> {
-    let Some((mut provider, name)) = named(vars, setting)? else { return Ok(None) };
+fn model(
+    vars: &Vars,
+    setting: &'static str,
+    main: Option<&ModelConfig>,
+) -> Result<Option<ModelConfig>> {
+    let Some((mut provider, name)) = named(vars, setting)? else {
+        return Ok(None);
+    };
     let mut url = address(vars, setting)?;
-    let shares_address = url.is_none() && provider.is_none() && vars.get("ADJUTANT_MODEL_URL").is_some();
+    let shares_address =
+        url.is_none() && provider.is_none() && vars.get("ADJUTANT_MODEL_URL").is_some();
     let shared = main.filter(|_| shares_address);
     if let Some(main) = shared {
         provider = named(vars, main.setting)?.and_then(|(provider, _)| provider);
@@ -76,14 +93,27 @@ fn model(vars: &Vars, setting: &'static str, main: Option<&ModelConfig>) -> Resu
     let own_key = format!("{setting}_KEY");
     let endpoint = match url {
         Some(url) => Endpoint::at(url, provider, name),
-        None => Endpoint::of(provider.unwrap_or_else(|| implied(vars, name, &own_key, main)), name),
+        None => Endpoint::of(
+            provider.unwrap_or_else(|| implied(vars, name, &own_key, main)),
+            name,
+        ),
     };
 
-    let main_key = main.filter(|main| main.url == endpoint.url).map(|main| main.key_setting.as_str());
-    let mut key_names = [own_key.as_str()].into_iter().chain(main_key).chain(endpoint.key_names.iter().copied());
-    let key_setting = key_names.find(|name| vars.get(name).is_some()).unwrap_or(&own_key);
-    let key =
-        vars.parse(key_setting, "sk-abc123", |key| key.chars().all(|c| c.is_ascii_graphic()).then(|| key.into()))?;
+    let main_key = main
+        .filter(|main| main.url == endpoint.url)
+        .map(|main| main.key_setting.as_str());
+    let mut key_names = [own_key.as_str()]
+        .into_iter()
+        .chain(main_key)
+        .chain(endpoint.key_names.iter().copied());
+    let key_setting = key_names
+        .find(|name| vars.get(name).is_some())
+        .unwrap_or(&own_key);
+    let key = vars.parse(key_setting, "sk-abc123", |key| {
+        key.chars()
+            .all(|c| c.is_ascii_graphic())
+            .then(|| key.into())
+    })?;
 
     let price = vars.parse(&format!("{setting}_PRICE"), "3,15", price)?;
     let context = vars.parse(&format!("{setting}_CONTEXT"), "32768", context)?;
@@ -96,25 +126,45 @@ fn model(vars: &Vars, setting: &'static str, main: Option<&ModelConfig>) -> Resu
         is_hosted: endpoint.is_hosted,
         key,
         key_setting: key_setting.into(),
-        price: price.or(shared.filter(|main| main.name == name).and_then(|main| main.price)),
+        price: price.or(shared
+            .filter(|main| main.name == name)
+            .and_then(|main| main.price)),
         context: context.or(shared.and_then(|main| main.context)),
     }))
 }
 
 /// The model's name, and the provider that is written before it.
-fn named<'a>(vars: &'a Vars, setting: &str) -> Result<Option<(Option<&'static Provider>, &'a str)>> {
-    let Some(value) = vars.get(setting) else { return Ok(None) };
-    let Some((provider, name)) = value.split_once("::") else { return Ok(Some((None, value))) };
+fn named<'a>(
+    vars: &'a Vars,
+    setting: &str,
+) -> Result<Option<(Option<&'static Provider>, &'a str)>> {
+    let Some(value) = vars.get(setting) else {
+        return Ok(None);
+    };
+    let Some((provider, name)) = value.split_once("::") else {
+        return Ok(Some((None, value)));
+    };
     let unknown = || msg!("setting-provider", name = setting, provider = provider);
-    Ok(Some((Some(Provider::named(provider).ok_or_else(unknown)?), name.trim())))
+    Ok(Some((
+        Some(Provider::named(provider).ok_or_else(unknown)?),
+        name.trim(),
+    )))
 }
 
 fn address(vars: &Vars, setting: &str) -> Result<Option<Url>> {
-    Ok(vars.root_url(&format!("{setting}_URL"), "http://127.0.0.1:8080/v1")?.map(api_root))
+    Ok(vars
+        .root_url(&format!("{setting}_URL"), "http://127.0.0.1:8080/v1")?
+        .map(api_root))
 }
 
-/// Who serves a bare name. One that Ollama could serve as well goes to its maker only when there is a key for that.
-fn implied(vars: &Vars, name: &str, own_key: &str, main: Option<&ModelConfig>) -> &'static Provider {
+/// Who serves a bare name. One that Ollama could serve as well goes to its maker only when there is
+/// a key for that.
+fn implied(
+    vars: &Vars,
+    name: &str,
+    own_key: &str,
+    main: Option<&ModelConfig>,
+) -> &'static Provider {
     let has_key = |maker: &Provider| {
         let is_set = |name: &str| vars.get(name).is_some();
         is_set(own_key)
@@ -127,7 +177,7 @@ fn implied(vars: &Vars, name: &str, own_key: &str, main: Option<&ModelConfig>) -
 
 /// Where a model is called, and how.
 struct Endpoint {
-    format: Format,
+    format: ApiFormat,
     dialect: Dialect,
     url: Url,
     is_hosted: bool,
@@ -140,7 +190,11 @@ impl Endpoint {
         // OpenAI's models since GPT-5 take tools together with reasoning only through Responses.
         let needs_responses = provider.dialect == Dialect::OpenAi && !predates_reasoning(model);
         Endpoint {
-            format: if needs_responses { Format::Responses } else { provider.format },
+            format: if needs_responses {
+                ApiFormat::Responses
+            } else {
+                provider.format
+            },
             dialect: provider.dialect,
             url: provider.url.clone(),
             is_hosted: provider.hosts(&provider.url),
@@ -148,33 +202,65 @@ impl Endpoint {
         }
     }
 
-    /// At an address that was given. One that a known provider owns is spoken to in that provider's way.
+    /// At an address that was given. One that a known provider owns is spoken to in that provider's
+    /// way.
     fn at(url: Url, named: Option<&'static Provider>, model: &str) -> Endpoint {
         // `openai::` is also how people say "any compatible server".
         let named = named.filter(|provider| provider.name != "openai");
         let Some(provider) = named.or_else(|| Provider::at(&url)) else {
-            let is_openai = Provider::making(model).is_some_and(|maker| maker.dialect == Dialect::OpenAi);
-            let dialect = if is_openai { Dialect::OpenAi } else { Dialect::Common };
-            return Endpoint { format: Format::Completions, dialect, url, is_hosted: false, key_names: &[] };
+            let is_openai =
+                Provider::making(model).is_some_and(|maker| maker.dialect == Dialect::OpenAi);
+            let dialect = if is_openai {
+                Dialect::OpenAi
+            } else {
+                Dialect::Common
+            };
+            return Endpoint {
+                format: ApiFormat::Completions,
+                dialect,
+                url,
+                is_hosted: false,
+                key_names: &[],
+            };
         };
         if provider.hosts(&url) {
             let own = Endpoint::of(provider, model);
-            return if provider.format == Format::Completions { Endpoint { url, ..own } } else { own };
+            return if provider.format == ApiFormat::Completions {
+                Endpoint { url, ..own }
+            } else {
+                own
+            };
         }
-        let url = if provider.format == Format::Ollama { without_version(url) } else { url };
-        Endpoint { format: provider.format, dialect: provider.dialect, url, is_hosted: false, key_names: &[] }
+        let url = if provider.format == ApiFormat::Ollama {
+            without_version(url)
+        } else {
+            url
+        };
+        Endpoint {
+            format: provider.format,
+            dialect: provider.dialect,
+            url,
+            is_hosted: false,
+            key_names: &[],
+        }
     }
 }
 
 /// Whether this is one of OpenAI's models from before those that reason.
 pub fn predates_reasoning(model: &str) -> bool {
     let model = model.trim_start_matches("ft:");
-    ["gpt-3", "gpt-4", "chatgpt"].iter().any(|prefix| model.starts_with(prefix))
+    ["gpt-3", "gpt-4", "chatgpt"]
+        .iter()
+        .any(|prefix| model.starts_with(prefix))
 }
 
 /// Ollama's own API is beside its compatible one, and not under it.
 fn without_version(mut url: Url) -> Url {
-    let path = url.path().trim_end_matches("v1/").trim_end_matches("api/").to_owned();
+    let path = url
+        .path()
+        .trim_end_matches("v1/")
+        .trim_end_matches("api/")
+        .to_owned();
     url.set_path(&path);
     url
 }
@@ -186,11 +272,25 @@ pub(super) fn api_root(mut url: Url) -> Url {
     url
 }
 
-fn price(value: &str) -> Option<Price> {
+fn price(value: &str) -> Option<TokenPrice> {
     let value = value.replace('$', "").replace('/', ",");
-    let amount = |item: &str| item.parse().ok().filter(|amount| (0.0..1e6).contains(amount));
-    let [input, output] = text::items(&value).map(amount).collect::<Option<Vec<f64>>>()?[..] else { return None };
-    Some(Price { input, output, cache_read: input, cache_write: input })
+    let amount = |item: &str| {
+        item.parse()
+            .ok()
+            .filter(|amount| (0.0..1e6).contains(amount))
+    };
+    let [input, output] = text::items(&value)
+        .map(amount)
+        .collect::<Option<Vec<f64>>>()?[..]
+    else {
+        return None;
+    };
+    Some(TokenPrice {
+        input,
+        output,
+        cache_read: input,
+        cache_write: input,
+    })
 }
 
 /// Below 2,048 tokens the instructions and tools alone do not fit.

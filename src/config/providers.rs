@@ -10,13 +10,14 @@ const TABLE: &str = include_str!("../../data/providers.tsv");
 
 static PROVIDERS: LazyLock<Vec<Provider>> = LazyLock::new(|| {
     let rows = TABLE.lines().filter(|line| !line.starts_with('#'));
-    rows.map(|row| Provider::from_row(row).expect("a valid row of providers")).collect()
+    rows.map(|row| Provider::from_row(row).expect("a valid row of providers"))
+        .collect()
 });
 
 /// The shape of a model API's requests and replies.
 #[derive(Clone, Copy, Debug, PartialEq, strum::EnumString, strum::Display)]
 #[strum(serialize_all = "snake_case")]
-pub enum Format {
+pub enum ApiFormat {
     Anthropic,
     /// OpenAI's Chat Completions, which most servers speak.
     Completions,
@@ -41,7 +42,7 @@ pub enum Dialect {
 /// A model API with an address of its own.
 pub struct Provider {
     pub name: &'static str,
-    pub format: Format,
+    pub format: ApiFormat,
     pub dialect: Dialect,
     pub url: Url,
     /// The variables that usually hold its key.
@@ -58,15 +59,25 @@ impl Provider {
             format: cells.next()?.parse().ok()?,
             dialect: cells.next()?.parse().ok()?,
             url: cells.next()?.parse().ok()?,
-            key_names: cells.next().unwrap_or_default().split_whitespace().collect(),
-            prefixes: cells.next().unwrap_or_default().split_whitespace().collect(),
+            key_names: cells
+                .next()
+                .unwrap_or_default()
+                .split_whitespace()
+                .collect(),
+            prefixes: cells
+                .next()
+                .unwrap_or_default()
+                .split_whitespace()
+                .collect(),
         })
     }
 
     /// Case, spaces, dashes and underscores make no difference.
     pub fn named(name: &str) -> Option<&'static Provider> {
         let letters = |name: &str| name.to_lowercase().replace(['_', '-', ' '], "");
-        PROVIDERS.iter().find(|provider| letters(provider.name) == letters(name))
+        PROVIDERS
+            .iter()
+            .find(|provider| letters(provider.name) == letters(name))
     }
 
     pub(super) fn ollama() -> &'static Provider {
@@ -81,14 +92,20 @@ impl Provider {
         PROVIDERS.iter().find(|provider| provider.hosts(url))
     }
 
-    /// The provider that makes the model of this name. A tag after a colon is Ollama's way of naming.
+    /// The provider that makes the model of this name. A tag after a colon is Ollama's way of
+    /// naming.
     pub(super) fn making(model: &str) -> Option<&'static Provider> {
         let model = model.to_lowercase();
         let has_tag = model.contains(':') && !model.starts_with("ft:");
         if has_tag || model.starts_with("gpt-oss") {
             return None;
         }
-        PROVIDERS.iter().find(|provider| provider.prefixes.iter().any(|prefix| model.starts_with(prefix)))
+        PROVIDERS.iter().find(|provider| {
+            provider
+                .prefixes
+                .iter()
+                .any(|prefix| model.starts_with(prefix))
+        })
     }
 
     /// Whether this is its own service on the internet.
@@ -98,6 +115,6 @@ impl Provider {
 
     /// Whether its models can also be run at home, under the same names.
     pub(super) fn has_open_models(&self) -> bool {
-        self.format == Format::Completions && self.dialect != Dialect::OpenAi
+        self.format == ApiFormat::Completions && self.dialect != Dialect::OpenAi
     }
 }

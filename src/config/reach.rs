@@ -11,68 +11,91 @@ use super::vars::{self, Vars};
 const LETS_ENCRYPT: &str = "https://acme-v02.api.letsencrypt.org/directory";
 
 #[derive(Clone)]
-pub enum Reach {
+pub enum ReachConfig {
     /// At the address that it listens on, or through the operator's own proxy.
     Direct,
-    Domain(Domain),
-    Tunnel(Tunnel),
+    Domain(DomainConfig),
+    Tunnel(TunnelConfig),
 }
 
 /// The hub serves TLS itself, with a certificate that it gets and renews.
 #[derive(Clone)]
-pub struct Domain {
+pub struct DomainConfig {
     pub name: String,
     pub listen: SocketAddr,
     pub directory: Url,
 }
 
 #[derive(Clone)]
-pub enum Tunnel {
+pub enum TunnelConfig {
     /// With no token it is a quick tunnel, whose address changes at every start.
     Cloudflared(Option<SecretString>),
     Tailscale,
 }
 
-impl Reach {
-    pub(super) fn from_vars(vars: &Vars) -> Result<Reach> {
-        let name = vars.parse("ADJUTANT_DOMAIN", "hub.example.com", |typed| {
-            match Host::parse(typed.rsplit("://").next()?.trim_end_matches(['/', '.'])) {
+impl ReachConfig {
+    pub(super) fn from_vars(vars: &Vars) -> Result<ReachConfig> {
+        let name = vars.parse(
+            "ADJUTANT_DOMAIN",
+            "hub.example.com",
+            |typed| match Host::parse(typed.rsplit("://").next()?.trim_end_matches(['/', '.'])) {
                 Ok(Host::Domain(name)) if !name.contains('*') => Some(name),
+                _ => None,
+            },
+        )?;
+        let token = vars.get("ADJUTANT_TUNNEL_TOKEN").map(SecretString::from);
+        let tunnel = vars.parse("ADJUTANT_TUNNEL", "cloudflared", |name| {
+            match name.to_lowercase().as_str() {
+                "cloudflared" | "cloudflare" => Some(TunnelConfig::Cloudflared(token)),
+                "tailscale" => Some(TunnelConfig::Tailscale),
                 _ => None,
             }
         })?;
-        let token = vars.get("ADJUTANT_TUNNEL_TOKEN").map(SecretString::from);
-        let tunnel = vars.parse("ADJUTANT_TUNNEL", "cloudflared", |name| match name.to_lowercase().as_str() {
-            "cloudflared" | "cloudflare" => Some(Tunnel::Cloudflared(token)),
-            "tailscale" => Some(Tunnel::Tailscale),
-            _ => None,
-        })?;
         Ok(match (name, tunnel) {
             (Some(_), Some(_)) => refuse!("reach-twice"),
-            (None, Some(Tunnel::Cloudflared(Some(_)))) if vars.get("ADJUTANT_PUBLIC_URL").is_none() => {
-                return Err(vars::wrong("ADJUTANT_PUBLIC_URL", "https://hub.example.com"));
+            (None, Some(TunnelConfig::Cloudflared(Some(_))))
+                if vars.get("ADJUTANT_PUBLIC_URL").is_none() =>
+            {
+                return Err(vars::wrong(
+                    "ADJUTANT_PUBLIC_URL",
+                    "https://hub.example.com",
+                ));
             }
-            (None, Some(tunnel)) => Reach::Tunnel(tunnel),
-            (None, None) => Reach::Direct,
+            (None, Some(tunnel)) => ReachConfig::Tunnel(tunnel),
+            (None, None) => ReachConfig::Direct,
             (Some(name), None) => {
-                let listen =
-                    vars.parse("ADJUTANT_TLS_LISTEN", "0.0.0.0:443", |value| value.to_socket_addrs().ok()?.next())?;
-                let directory = vars.parse("ADJUTANT_ACME_URL", LETS_ENCRYPT, |url| Url::parse(url).ok())?;
+                let listen = vars.parse("ADJUTANT_TLS_LISTEN", "0.0.0.0:443", |value| {
+                    value.to_socket_addrs().ok()?.next()
+                })?;
+                let directory = vars.parse("ADJUTANT_ACME_URL", LETS_ENCRYPT, |url| {
+                    Url::parse(url).ok()
+                })?;
                 let directory = directory.map_or_else(|| Url::parse(LETS_ENCRYPT), Ok)?;
-                Reach::Domain(Domain { name, listen: listen.unwrap_or(([0, 0, 0, 0], 443).into()), directory })
+                ReachConfig::Domain(DomainConfig {
+                    name,
+                    listen: listen.unwrap_or(([0, 0, 0, 0], 443).into()),
+                    directory,
+                })
             }
         })
     }
 
     /// Whether the address is known only once the tunnel has said it.
     pub fn is_told_its_address(&self) -> bool {
-        matches!(self, Reach::Tunnel(Tunnel::Cloudflared(None) | Tunnel::Tailscale))
+        matches!(
+            self,
+            ReachConfig::Tunnel(TunnelConfig::Cloudflared(None) | TunnelConfig::Tailscale)
+        )
     }
 }
 
-impl Tunnel {
+impl TunnelConfig {
     pub fn program(&self) -> &'static str {
-        if matches!(self, Tunnel::Tailscale) { "tailscale" } else { "cloudflared" }
+        if matches!(self, TunnelConfig::Tailscale) {
+            "tailscale"
+        } else {
+            "cloudflared"
+        }
     }
 }
 

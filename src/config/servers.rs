@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::vars::{self, Vars};
-use crate::locale::Msg;
+use crate::wording::locale::Msg;
 
 #[derive(Clone, Deserialize)]
 pub struct ServerConfig {
@@ -28,7 +28,7 @@ pub struct ServerConfig {
 }
 
 #[derive(Deserialize)]
-struct File {
+struct ServersFile {
     #[serde(rename = "mcpServers", alias = "servers")]
     servers: BTreeMap<String, Value>,
 }
@@ -40,10 +40,18 @@ pub(super) fn read(home: &Path, vars: &Vars, warnings: &mut Vec<Msg>) -> Result<
     if text.trim().is_empty() {
         return Ok(Vec::new());
     }
-    let wrong =
-        |error: json5::Error| msg!("mcp-file-wrong", path = path.display().to_string(), cause = error.to_string());
+    let wrong = |error: json5::Error| {
+        msg!(
+            "mcp-file-wrong",
+            path = path.display().to_string(),
+            cause = error.to_string()
+        )
+    };
     let mut servers = Vec::new();
-    for (name, entry) in json5::from_str::<File>(&text).map_err(wrong)?.servers {
+    for (name, entry) in json5::from_str::<ServersFile>(&text)
+        .map_err(wrong)?
+        .servers
+    {
         match ServerConfig::of(&name, entry, vars) {
             Ok(server) => servers.extend(server),
             Err(cause) => warnings.push(msg!("mcp-entry-wrong", name = name, cause = cause)),
@@ -55,19 +63,36 @@ pub(super) fn read(home: &Path, vars: &Vars, warnings: &mut Vec<Msg>) -> Result<
 impl ServerConfig {
     fn of(name: &str, entry: Value, vars: &Vars) -> Result<Option<ServerConfig>, Msg> {
         let read: Result<ServerConfig, _> = serde_path_to_error::deserialize(entry);
-        let mut server = read.map_err(|error| msg!("mcp-field-wrong", field = error.path().to_string()))?;
+        let mut server =
+            read.map_err(|error| msg!("mcp-field-wrong", field = error.path().to_string()))?;
         if server.disabled {
             return Ok(None);
         } else if server.command.is_some() == server.url.is_some() {
             return Err(msg!("mcp-needs-place"));
         }
-        let ServerConfig { command, args, env, cwd, url, headers, .. } = &mut server;
-        for text in
-            command.iter_mut().chain(args).chain(env.values_mut()).chain(cwd).chain(url).chain(headers.values_mut())
+        let ServerConfig {
+            command,
+            args,
+            env,
+            cwd,
+            url,
+            headers,
+            ..
+        } = &mut server;
+        for text in command
+            .iter_mut()
+            .chain(args)
+            .chain(env.values_mut())
+            .chain(cwd)
+            .chain(url)
+            .chain(headers.values_mut())
         {
             *text = expand(text, vars)?;
         }
-        Ok(Some(ServerConfig { name: name.into(), ..server }))
+        Ok(Some(ServerConfig {
+            name: name.into(),
+            ..server
+        }))
     }
 
     /// Its keys and passwords, going by their names.
@@ -83,11 +108,19 @@ impl ServerConfig {
 /// Fills in `${NAME}`, `${env:NAME}` and `${NAME:-default}`.
 fn expand(text: &str, vars: &Vars) -> Result<String, Msg> {
     let mut missing = None;
-    let text =
-        pattern!(r"\$\{(?:env:)?([A-Za-z0-9_]+)(?::-([^}]*))?\}").replace_all(text, |found: &regex::Captures| {
-            let value = vars.get(&found[1]).or(found.get(2).map(|default| default.as_str()));
-            missing = missing.take().or(value.is_none().then(|| found[1].to_owned()));
+    let text = pattern!(r"\$\{(?:env:)?([A-Za-z0-9_]+)(?::-([^}]*))?\}").replace_all(
+        text,
+        |found: &regex::Captures| {
+            let value = vars
+                .get(&found[1])
+                .or(found.get(2).map(|default| default.as_str()));
+            missing = missing
+                .take()
+                .or(value.is_none().then(|| found[1].to_owned()));
             value.unwrap_or_default().to_owned()
-        });
-    missing.map_or(Ok(text.into_owned()), |name| Err(msg!("mcp-variable-unset", name = name)))
+        },
+    );
+    missing.map_or(Ok(text.into_owned()), |name| {
+        Err(msg!("mcp-variable-unset", name = name))
+    })
 }

@@ -4,23 +4,30 @@ use anyhow::Result;
 use secrecy::SecretString;
 use url::Url;
 
-use super::{Format, Models, Vars, models::api_root};
+use super::{ApiFormat, ModelsConfig, Vars, models::api_root};
 
 #[derive(Clone)]
-pub struct Speech {
+pub struct SpeechConfig {
     pub url: Url,
     pub key: Option<SecretString>,
     pub model: String,
 }
 
-impl Speech {
-    /// With no address of its own it is the main model's endpoint, and only then gets that model's key.
-    pub(super) fn from_vars(vars: &Vars, models: Option<&Models>) -> Result<Option<Speech>> {
+impl SpeechConfig {
+    /// With no address of its own it is the main model's endpoint, and only then gets that model's
+    /// key.
+    pub(super) fn from_vars(
+        vars: &Vars,
+        models: Option<&ModelsConfig>,
+    ) -> Result<Option<SpeechConfig>> {
         let main = models
             .map(|models| &models.main)
-            .filter(|main| matches!(main.format, Format::Completions | Format::Responses));
+            .filter(|main| matches!(main.format, ApiFormat::Completions | ApiFormat::Responses));
         let key = vars.get("ADJUTANT_SPEECH_KEY").map(SecretString::from);
-        let (url, key) = match (vars.root_url("ADJUTANT_SPEECH_URL", "http://127.0.0.1:8080/v1")?, main) {
+        let (url, key) = match (
+            vars.root_url("ADJUTANT_SPEECH_URL", "http://127.0.0.1:8080/v1")?,
+            main,
+        ) {
             (Some(url), _) => (api_root(url), key),
             (None, Some(main)) => (main.url.clone(), key.or(main.key.clone())),
             (None, None) => return Ok(None),
@@ -30,6 +37,13 @@ impl Speech {
             Some("api.groq.com") => "whisper-large-v3-turbo",
             _ => "whisper-1",
         };
-        Ok(Some(Speech { url, key, model: vars.get("ADJUTANT_SPEECH_MODEL").unwrap_or(usual_model).into() }))
+        Ok(Some(SpeechConfig {
+            url,
+            key,
+            model: vars
+                .get("ADJUTANT_SPEECH_MODEL")
+                .unwrap_or(usual_model)
+                .into(),
+        }))
     }
 }

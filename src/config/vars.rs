@@ -1,4 +1,5 @@
-//! Raw settings: the environment, then `.env` in the working folder, then `.env` in the data folder.
+//! Raw settings: the environment, then `.env` in the working folder, then `.env` in the data
+//! folder.
 
 use std::{
     collections::BTreeMap,
@@ -9,7 +10,7 @@ use std::{
 use anyhow::Result;
 use url::Url;
 
-use crate::secrets::Secrets;
+use crate::security::secrets::Secrets;
 
 #[derive(Clone, Default)]
 pub struct Vars(BTreeMap<String, String>);
@@ -19,7 +20,9 @@ impl<K: Into<String>, V: AsRef<str>> Extend<(K, V)> for Vars {
     fn extend<I: IntoIterator<Item = (K, V)>>(&mut self, pairs: I) {
         for (name, value) in pairs {
             if !value.as_ref().trim().is_empty() {
-                self.0.entry(name.into()).or_insert_with(|| value.as_ref().trim().into());
+                self.0
+                    .entry(name.into())
+                    .or_insert_with(|| value.as_ref().trim().into());
             }
         }
     }
@@ -53,34 +56,63 @@ impl Vars {
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.0.iter().map(|(name, value)| (name.as_str(), value.as_str()))
+        self.0
+            .iter()
+            .map(|(name, value)| (name.as_str(), value.as_str()))
     }
 
     pub fn secrets(&self) -> Secrets {
-        let urls = self.iter().filter(|(name, _)| name.ends_with("_URL") || name.to_uppercase().ends_with("_PROXY"));
+        let urls = self
+            .iter()
+            .filter(|(name, _)| name.ends_with("_URL") || name.to_uppercase().ends_with("_PROXY"));
         let urls: Vec<Url> = urls.filter_map(|(_, url)| Url::parse(url).ok()).collect();
         let is_key = |name: &str| {
             name.ends_with("_API_KEY")
                 || name == "MIRO_ACCESS_TOKEN"
-                || name.starts_with("ADJUTANT_") && (name.ends_with("_KEY") || name.ends_with("_TOKEN"))
+                || name.starts_with("ADJUTANT_")
+                    && (name.ends_with("_KEY") || name.ends_with("_TOKEN"))
         };
-        let keys = self.iter().filter(|(name, _)| is_key(name)).map(|(_, key)| key);
+        let keys = self
+            .iter()
+            .filter(|(name, _)| is_key(name))
+            .map(|(_, key)| key);
         // Servers that need no key are given words such as `lm-studio`.
         let keys = keys.filter(|key| key.len() >= 20 || key.contains(|c: char| c.is_ascii_digit()));
-        let token = self.get("TELEGRAM_BOT_TOKEN").and_then(|token| token.rsplit(':').next());
-        Secrets::new(keys.chain(token).chain(urls.iter().filter_map(Url::password)))
+        let token = self
+            .get("TELEGRAM_BOT_TOKEN")
+            .and_then(|token| token.rsplit(':').next());
+        Secrets::new(
+            keys.chain(token)
+                .chain(urls.iter().filter_map(Url::password)),
+        )
     }
 
     /// A value that `parse` rejects is an error that names the variable and shows `example`.
-    pub fn parse<T>(&self, name: &str, example: &str, parse: impl FnOnce(&str) -> Option<T>) -> Result<Option<T>> {
-        self.get(name).map(|value| parse(value).ok_or_else(|| wrong(name, example))).transpose()
+    pub fn parse<T>(
+        &self,
+        name: &str,
+        example: &str,
+        parse: impl FnOnce(&str) -> Option<T>,
+    ) -> Result<Option<T>> {
+        self.get(name)
+            .map(|value| parse(value).ok_or_else(|| wrong(name, example)))
+            .transpose()
     }
 
     /// One of a few words, in any case.
-    pub fn choice<T, const N: usize>(&self, name: &str, words: [(&str, T); N]) -> Result<Option<T>> {
+    pub fn choice<T, const N: usize>(
+        &self,
+        name: &str,
+        words: [(&str, T); N],
+    ) -> Result<Option<T>> {
         let example = words.each_ref().map(|(word, _)| *word).join(" | ");
         self.parse(name, &example, |value| {
-            Some(words.into_iter().find(|(word, _)| word.eq_ignore_ascii_case(value))?.1)
+            Some(
+                words
+                    .into_iter()
+                    .find(|(word, _)| word.eq_ignore_ascii_case(value))?
+                    .1,
+            )
         })
     }
 
@@ -103,7 +135,11 @@ pub(super) fn file_text(path: &Path) -> Result<String> {
     match std::fs::read(path) {
         Ok(bytes) => Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned()),
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(String::new()),
-        Err(error) => refuse!("file-unusable", path = path.display().to_string(), cause = error.to_string()),
+        Err(error) => refuse!(
+            "file-unusable",
+            path = path.display().to_string(),
+            cause = error.to_string()
+        ),
     }
 }
 
@@ -116,8 +152,14 @@ fn read_file(path: &Path) -> Result<Vec<(String, String)>> {
             Ok((name, value)) => pairs.push((name.to_uppercase(), value)),
             Err(dotenvy::Error::LineParse(broken, _)) => {
                 let broken = broken.lines().next().unwrap_or_default().trim();
-                let number = text.lines().position(|line| !line.starts_with('#') && line.contains(broken));
-                refuse!("env-line-wrong", path = path.display().to_string(), line = number.unwrap_or(0) + 1)
+                let number = text
+                    .lines()
+                    .position(|line| !line.starts_with('#') && line.contains(broken));
+                refuse!(
+                    "env-line-wrong",
+                    path = path.display().to_string(),
+                    line = number.unwrap_or(0) + 1
+                )
             }
             Err(error) => return Err(error.into()),
         }
@@ -136,11 +178,14 @@ pub fn save(path: &Path, values: &[(&str, String)]) -> Result<()> {
             .and_then(|left| left.split_whitespace().last())
             .is_some_and(|set| set.eq_ignore_ascii_case(name))
     };
-    let kept =
-        old.lines().filter(|line| !values.iter().any(|(name, _)| sets(line, name))).map(|line| format!("{line}\n"));
+    let kept = old
+        .lines()
+        .filter(|line| !values.iter().any(|(name, _)| sets(line, name)))
+        .map(|line| format!("{line}\n"));
     let added = values.iter().filter(|(_, value)| !value.is_empty());
-    let text: String =
-        kept.chain(added.map(|(name, value)| format!("{name}='{}'\n", value.replace('\'', r"'\''")))).collect();
+    let text: String = kept
+        .chain(added.map(|(name, value)| format!("{name}='{}'\n", value.replace('\'', r"'\''"))))
+        .collect();
     write_privately(path, &text)
 }
 
@@ -152,7 +197,13 @@ pub fn write_privately(path: &Path, text: &str) -> Result<()> {
         file.as_file().sync_all()?;
         file.persist(path).map(drop).map_err(std::io::Error::from)
     };
-    Ok(write().map_err(|error| msg!("file-unusable", path = path.display().to_string(), cause = error.to_string()))?)
+    Ok(write().map_err(|error| {
+        msg!(
+            "file-unusable",
+            path = path.display().to_string(),
+            cause = error.to_string()
+        )
+    })?)
 }
 
 /// Whether a variable or a header holds a key or a password, going by its name.

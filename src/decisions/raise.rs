@@ -3,15 +3,19 @@
 use anyhow::{Context, Result};
 use serde_json::json;
 
-use super::{Decision, Kind, Matter, Policy, Status, Tier, announce::Occasion};
+use super::{
+    Decision, DecisionContent, DecisionKind, DecisionStatus, Policy, Tier, announce::AnnounceReason,
+};
 use crate::{
+    accounting::audit::{Actor, AuditAction},
     attention::Chat,
-    audit::{Act, Actor},
-    clock::Moment,
-    ids::{AgentId, ChatId, DecisionId, PersonId, RunId, TaskId},
-    store::{Conn, Json, Tx},
+    store::{
+        Conn, Json, Tx,
+        ids::{AgentId, ChatId, DecisionId, PersonId, RunId, TaskId},
+    },
     team::Person,
     text,
+    time::clock::Timestamp,
 };
 
 #[derive(Clone)]
@@ -28,91 +32,166 @@ pub struct Asker {
     pub is_unattended: bool,
 }
 
-pub struct Request {
-    pub kind: Kind,
+pub struct NewDecision {
+    pub kind: DecisionKind,
     pub tier: Tier,
-    pub matter: Matter,
+    pub content: DecisionContent,
     /// Another open entry of this agent's with the same one is this entry.
     pub sameness: String,
     /// What has to be the same for that to be a repeat, and not a revision.
-    pub content: String,
+    pub content_digest: String,
     pub operation: Option<String>,
 }
 
 impl Asker {
     /// The hub itself asks, on an agent's account.
     pub fn hub(agent: AgentId, person: PersonId) -> Asker {
-        Asker { agent, person, actor: Actor::hub(person), chat: None, run: None, task: None, is_unattended: true }
+        Asker {
+            agent,
+            person,
+            actor: Actor::hub(person),
+            chat: None,
+            run: None,
+            task: None,
+            is_unattended: true,
+        }
     }
 
     /// A person in this chat is waiting for it.
     pub fn in_chat(agent: AgentId, chat: &Chat) -> Asker {
-        Asker { chat: Some(chat.id), is_unattended: false, ..Asker::hub(agent, chat.person.id) }
+        Asker {
+            chat: Some(chat.id),
+            is_unattended: false,
+            ..Asker::hub(agent, chat.person.id)
+        }
     }
 }
 
-impl Request {
+impl NewDecision {
     /// A T2 review.
-    pub fn new(matter: Matter, sameness: String) -> Request {
-        let content = text::digest(&json!(matter).to_string());
-        Request { kind: Kind::Review, tier: Tier::T2, matter, sameness, content, operation: None }
+    pub fn new(content: DecisionContent, sameness: String) -> NewDecision {
+        let content_digest = text::digest(&json!(content).to_string());
+        NewDecision {
+            kind: DecisionKind::Review,
+            tier: Tier::T2,
+            content,
+            sameness,
+            content_digest,
+            operation: None,
+        }
     }
 
     pub async fn raise(self, tx: &mut Tx, asker: &Asker) -> Result<Decision> {
         let policy = Policy::of(tx, Some(asker.agent)).await?;
-        let deadline =
-            (self.kind != Kind::Message && self.matter.has_deadline()).then(|| tx.now + policy.patience(self.tier));
+        let deadline = (self.kind != DecisionKind::Message && self.content.has_deadline())
+            .then(|| tx.now + policy.patience(self.tier));
         if let Some(earlier) = self.earlier(tx, asker).await? {
             return self.revise(tx, asker, earlier, deadline).await;
         }
         let status = self.kind.first_status();
-        let decision = Decision { deadline, ..self.insert(tx, asker, status).await? };
+        let decision = Decision {
+            deadline,
+            ..self.insert(tx, asker, status).await?
+        };
         decision.save(tx).await?;
-        decision.log(tx, &asker.actor, Act::Asked, None).await?;
-        decision.announce(tx, Occasion::New { is_awaited: !asker.is_unattended }).await?;
+        decision
+            .log(tx, &asker.actor, AuditAction::Asked, None)
+            .await?;
+        decision
+            .announce(
+                tx,
+                AnnounceReason::New {
+                    is_awaited: !asker.is_unattended,
+                },
+            )
+            .await?;
         Ok(decision)
     }
 
     /// Enters it with no deadline, and with no notice until it is [told](Decision::tell) of.
     pub async fn enter_quietly(self, tx: &mut Tx, asker: &Asker) -> Result<Decision> {
-        let decision = self.insert(tx, asker, Status::Pending).await?;
+        let decision = self.insert(tx, asker, DecisionStatus::Pending).await?;
         decision.save(tx).await?;
-        decision.log(tx, &asker.actor, Act::Asked, None).await.map(|()| decision)
+        decision
+            .log(tx, &asker.actor, AuditAction::Asked, None)
+            .await
+            .map(|()| decision)
     }
 
     /// Puts on record what the gate has let through. It is never in the queue.
-    pub(super) async fn let_through(self, tx: &mut Tx, asker: &Asker, why: &str) -> Result<Decision> {
-        let decision = Decision { decided_at: Some(tx.now), ..self.insert(tx, asker, Status::Approved).await? };
+    pub(super) async fn let_through(
+        self,
+        tx: &mut Tx,
+        asker: &Asker,
+        why: &str,
+    ) -> Result<Decision> {
+        let decision = Decision {
+            decided_at: Some(tx.now),
+            ..self.insert(tx, asker, DecisionStatus::Approved).await?
+        };
         decision.save(tx).await?;
-        decision.log(tx, &asker.actor, Act::LetThrough, Some(why)).await.map(|()| decision)
+        decision
+            .log(tx, &asker.actor, AuditAction::LetThrough, Some(why))
+            .await
+            .map(|()| decision)
     }
 
     /// A message is never decided, so after a day the same one is new.
     pub(super) async fn earlier(&self, conn: &mut Conn, asker: &Asker) -> Result<Option<Decision>> {
-        let select = select_decisions!(
-            "WHERE agent_id = $1 AND sameness = $2 AND status IN ('pending', 'hidden', 'delivered')
+        const SELECT: &str = select_decisions!(
+            "WHERE agent_id = $1 AND sameness = $2
+             AND status IN ('pending', 'hidden', 'delivered')
             AND (kind <> 'message' OR created_at > $3) ORDER BY id DESC LIMIT 1"
         );
-        sql!(select, asker.agent, self.key(), conn.now - crate::clock::DAY).optional(conn).await
+        sql!(
+            SELECT,
+            asker.agent,
+            self.key(),
+            conn.now - crate::time::clock::DAY
+        )
+        .optional(conn)
+        .await
     }
 
     /// A message never stands in for something that needs deciding.
     fn key(&self) -> String {
-        if self.kind == Kind::Message { format!("message {}", self.sameness) } else { self.sameness.clone() }
+        if self.kind == DecisionKind::Message {
+            format!("message {}", self.sameness)
+        } else {
+            self.sameness.clone()
+        }
     }
 
-    async fn insert(self, tx: &mut Tx, asker: &Asker, status: Status) -> Result<Decision> {
+    async fn insert(self, tx: &mut Tx, asker: &Asker, status: DecisionStatus) -> Result<Decision> {
         let mut person = Person::load(tx, asker.person).await?;
-        if self.matter.is_for_owners() && !person.is_owner() {
-            person = Person::owners(tx).await?.into_iter().next().context("a hub has an owner")?;
+        if self.content.is_for_owners() && !person.is_owner() {
+            person = Person::owners(tx)
+                .await?
+                .into_iter()
+                .next()
+                .context("a hub has an owner")?;
         }
         let (run, family) = asker.run.unzip();
         let insert = sql!(
-            "INSERT INTO decisions (agent_id, person_id, chat_id, run_id, family_id, task_id, kind, tier, matter, searched, sameness,
-                content, operation, status, created_at)
-             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, '', $10, $11, $12, $13, $14) RETURNING id",
-            asker.agent, person.id, asker.chat, run, family, asker.task, self.kind, self.tier, Json(&self.matter), self.key(),
-            self.content, self.operation, status, tx.now
+            "INSERT INTO decisions (agent_id, person_id, chat_id, run_id, family_id, task_id,
+             kind, tier, content, searched, sameness, content_digest, operation, status,
+             created_at) VALUES ($agent_id, $person_id, $chat_id, $run_id, $family_id, $task_id,
+             $kind, $tier, $content, '', $sameness, $content_digest, $operation, $status, $now)
+             RETURNING id",
+            agent_id = asker.agent,
+            person_id = person.id,
+            chat_id = asker.chat,
+            run_id = run,
+            family_id = family,
+            task_id = asker.task,
+            kind = self.kind,
+            tier = self.tier,
+            content = Json(&self.content),
+            sameness = self.key(),
+            content_digest = self.content_digest,
+            operation = self.operation,
+            status = status,
+            now = tx.now
         );
         let id: DecisionId = insert.value(tx).await?;
         Decision::load(tx, id).await
@@ -124,36 +203,45 @@ impl Request {
         tx: &mut Tx,
         asker: &Asker,
         mut entry: Decision,
-        deadline: Option<Moment>,
+        deadline: Option<Timestamp>,
     ) -> Result<Decision> {
         entry.count += 1;
-        if entry.content == self.content {
+        if entry.content_digest == self.content_digest {
             return entry.save(tx).await.map(|()| entry);
         }
         // A reply has no revision to be checked by, so a changed question is a new message.
-        let is_news = self.tier > entry.tier || self.kind != entry.kind || self.kind == Kind::Question;
-        if entry.kind == Kind::Question {
+        let is_news = self.tier > entry.tier
+            || self.kind != entry.kind
+            || self.kind == DecisionKind::Question;
+        if entry.kind == DecisionKind::Question {
             entry.void_messages(tx).await?;
         }
-        if entry.matter.hints.is_irreversible() {
-            self.matter.hints.reversible = Some(false);
+        if entry.content.hints.is_irreversible() {
+            self.content.hints.reversible = Some(false);
         }
-        if is_news || entry.status == Status::Hidden {
+        if is_news || entry.status == DecisionStatus::Hidden {
             entry.status = self.kind.first_status();
-            entry.deadline =
-                if entry.overdue || entry.snoozed_until.is_some() { deadline } else { entry.deadline.min(deadline) };
+            entry.deadline = if entry.overdue || entry.snoozed_until.is_some() {
+                deadline
+            } else {
+                entry.deadline.min(deadline)
+            };
             (entry.overdue, entry.snoozed_until) = (false, None);
         }
         entry.kind = self.kind;
         entry.tier = self.tier.max(entry.tier);
         entry.revision += 1;
-        entry.matter = Json(self.matter);
-        entry.content = self.content;
+        entry.content = Json(self.content);
+        entry.content_digest = self.content_digest;
         entry.operation = self.operation;
         entry.save(tx).await?;
-        entry.log(tx, &asker.actor, Act::Asked, None).await?;
+        entry
+            .log(tx, &asker.actor, AuditAction::Asked, None)
+            .await?;
         if is_news {
-            entry.announce(tx, Occasion::New { is_awaited: false }).await?;
+            entry
+                .announce(tx, AnnounceReason::New { is_awaited: false })
+                .await?;
         }
         Ok(entry)
     }
@@ -162,15 +250,19 @@ impl Request {
 impl Decision {
     /// Replaces what it is about, which voids the forms that are open and edits its notice.
     /// What was hidden is the earlier matter, so the entry returns to the queue.
-    pub async fn amend(&mut self, tx: &mut Tx, matter: Matter) -> Result<()> {
-        (self.matter, self.revision) = (Json(matter), self.revision + 1);
-        if self.status == Status::Hidden {
-            self.status = Status::Pending;
+    pub async fn amend(&mut self, tx: &mut Tx, content: DecisionContent) -> Result<()> {
+        (self.content, self.revision) = (Json(content), self.revision + 1);
+        if self.status == DecisionStatus::Hidden {
+            self.status = DecisionStatus::Pending;
         }
         self.save(tx).await
     }
 
     pub async fn tell(&self, tx: &mut Tx, is_awaited: bool) -> Result<()> {
-        if self.status == Status::Pending { self.announce(tx, Occasion::New { is_awaited }).await } else { Ok(()) }
+        if self.status == DecisionStatus::Pending {
+            self.announce(tx, AnnounceReason::New { is_awaited }).await
+        } else {
+            Ok(())
+        }
     }
 }

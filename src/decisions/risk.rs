@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    clock::{MINUTE, Moment},
-    money::DOLLAR,
+    accounting::money::DOLLAR,
+    time::clock::{MINUTE, Timestamp},
 };
 
 text_enum! { #[derive(PartialOrd, Ord)] pub enum Tier {
@@ -16,7 +16,7 @@ text_enum! { #[derive(PartialOrd, Ord)] pub enum Tier {
 
 /// What an agent says of its own request. Whatever it leaves out counts as unknown.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Hints {
+pub struct AgentRiskHints {
     pub cost: Option<i64>,
     pub reversible: Option<bool>,
     pub blocking: bool,
@@ -30,7 +30,7 @@ pub struct Thresholds {
     pub large: i64,
 }
 
-impl Hints {
+impl AgentRiskHints {
     pub fn tier(&self, Thresholds { cheap, large }: Thresholds) -> Tier {
         match (self.reversible, self.cost) {
             _ if self.blocking => Tier::T3,
@@ -45,9 +45,10 @@ impl Hints {
         self.reversible == Some(false)
     }
 
-    /// Within a tier the lowest goes first. It is the deadline, ten minutes sooner for every tenfold of cost.
-    pub(super) fn place(&self, deadline: Option<Moment>) -> i64 {
+    /// Within a tier the lowest goes first. It is the deadline, ten minutes sooner for every
+    /// tenfold of cost.
+    pub(super) fn place(&self, deadline: Option<Timestamp>) -> i64 {
         let tenfolds = (self.cost.unwrap_or(0) as f64 / DOLLAR as f64 + 1.0).log10();
-        (deadline.unwrap_or(Moment(i64::MAX)) - (MINUTE * 10).mul_f64(tenfolds.max(0.0))).0
+        (deadline.unwrap_or(Timestamp(i64::MAX)) - (MINUTE * 10).mul_f64(tenfolds.max(0.0))).0
     }
 }

@@ -3,35 +3,35 @@
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::{Decision, Kind, Status};
+use super::{Decision, DecisionKind, DecisionStatus};
 use crate::{
-    audit::Act,
-    clock::Moment,
-    ids::PersonId,
-    store::{Json, Tx},
+    accounting::audit::AuditAction,
+    store::{Json, Tx, ids::PersonId},
     team::{Person, Reviewer, holds},
+    time::clock::Timestamp,
 };
 
 text_enum! { pub enum Undo { Snooze, Hide, HandOver, Escalate } }
 
-/// The last thing that a person did to an entry short of deciding it, and how the entry stood before that.
+/// The last thing that a person did to an entry short of deciding it, and how the entry stood
+/// before that.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(super) struct Handling {
+pub(super) struct UndoableStep {
     what: Undo,
     by: PersonId,
     is_undone: bool,
     revision: i64,
     person_id: PersonId,
-    status: Status,
-    snoozed_until: Option<Moment>,
-    deadline: Option<Moment>,
+    status: DecisionStatus,
+    snoozed_until: Option<Timestamp>,
+    deadline: Option<Timestamp>,
     overdue: bool,
 }
 
 impl Decision {
     /// Notes how it stands, just before it is handled.
     pub(super) fn remember(&mut self, what: Undo, by: &Reviewer) {
-        self.last_handling = Some(Json(Handling {
+        self.last_handling = Some(Json(UndoableStep {
             what,
             by: by.person().id,
             is_undone: false,
@@ -54,8 +54,9 @@ impl Decision {
     pub async fn undo(&mut self, tx: &mut Tx, by: &Reviewer, what: Undo) -> Result<()> {
         self.must_be_undecided()?;
         let last = self.last_handling.as_deref().copied();
-        let last =
-            last.filter(|last| last.what == what && last.by == by.person().id).ok_or(msg!("decision-no-undo"))?;
+        let last = last
+            .filter(|last| last.what == what && last.by == by.person().id)
+            .ok_or(msg!("decision-no-undo"))?;
         if last.is_undone {
             return Ok(());
         }
@@ -70,41 +71,51 @@ impl Decision {
         // A revision has not been put off by anyone, and what pauses an agent is never hidden.
         if last.revision == self.revision {
             self.snoozed_until = last.snoozed_until.filter(|until| *until > tx.now);
-            if last.status == Status::Hidden && !self.holds_agent(tx).await? {
-                self.status = Status::Hidden;
+            if last.status == DecisionStatus::Hidden && !self.holds_agent(tx).await? {
+                self.status = DecisionStatus::Hidden;
             }
             if what == Undo::Snooze {
                 self.deadline = last.deadline;
                 self.overdue = last.overdue;
             }
         }
-        self.last_handling = Some(Json(Handling { is_undone: true, ..last }));
-        self.handled(tx, by, Act::Restored, None).await
+        self.last_handling = Some(Json(UndoableStep {
+            is_undone: true,
+            ..last
+        }));
+        self.handled(tx, by, AuditAction::Restored, None).await
     }
 
     /// Returns what is hidden or snoozed to the queue now.
     pub async fn bring_back(&mut self, tx: &mut Tx, by: &Reviewer) -> Result<()> {
         self.must_be_undecided()?;
-        if self.status != Status::Hidden && self.snoozed_until.is_none() {
+        if self.status != DecisionStatus::Hidden && self.snoozed_until.is_none() {
             return Ok(());
         }
-        self.remember(if self.status == Status::Hidden { Undo::Hide } else { Undo::Snooze }, by);
+        self.remember(
+            if self.status == DecisionStatus::Hidden {
+                Undo::Hide
+            } else {
+                Undo::Snooze
+            },
+            by,
+        );
         if let Some(Json(last)) = &mut self.last_handling {
             last.is_undone = true;
         }
         self.return_to_queue(tx.now);
-        self.handled(tx, by, Act::Restored, None).await
+        self.handled(tx, by, AuditAction::Restored, None).await
     }
 
     /// Its deadline comes as much sooner as the snooze is cut short.
-    fn return_to_queue(&mut self, now: Moment) {
+    fn return_to_queue(&mut self, now: Timestamp) {
         let early = self.snoozed_until.take().unwrap_or_default().since(now);
         self.deadline = self.deadline.map(|deadline| deadline - early);
         self.status = self.kind.first_status();
     }
 
     fn must_be_undecided(&self) -> Result<()> {
-        if self.kind != Kind::Message && !self.is_open() {
+        if self.kind != DecisionKind::Message && !self.is_open() {
             refuse!("decision-closed", outcome = self.outcome());
         }
         Ok(())

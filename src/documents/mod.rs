@@ -1,71 +1,80 @@
-//! Reads Google Docs, Google Slides and Miro boards as text. Only their services' own addresses are called.
+//! Reads Google Docs, Google Slides and Miro boards as text. Only their services' own addresses are
+//! called.
 
 mod google;
 mod miro;
+pub mod pdf;
 
 use std::time::Duration;
 
 use anyhow::Result;
 
-use crate::{config::Documents, locale::Msg};
+use crate::{config::DocumentsConfig, wording::locale::Msg};
 
-const LONGEST_CALL: Duration = Duration::from_secs(30);
-const LARGEST_MB: usize = 10;
+const MAX_CALL: Duration = Duration::from_secs(30);
+const MAX_MB: usize = 10;
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Address {
+pub enum DocumentAddress {
     Doc(String),
     Slides(String),
     Board(String),
 }
 
-pub struct Read {
+pub struct DocumentText {
     pub title: String,
     pub text: String,
 }
 
-impl Address {
-    pub fn of(link: &str) -> Option<Address> {
+impl DocumentAddress {
+    pub fn of(link: &str) -> Option<DocumentAddress> {
         let google = pattern!(
             r"(?i)^<?(?:https?://)?docs\.google\.com/(document|presentation)/(?:u/[0-9]+/)?d/([a-z0-9_-]{10,})"
         )
         .captures(link.trim());
         if let Some(found) = google {
             return Some(if found[1].eq_ignore_ascii_case("document") {
-                Address::Doc(found[2].into())
+                DocumentAddress::Doc(found[2].into())
             } else {
-                Address::Slides(found[2].into())
+                DocumentAddress::Slides(found[2].into())
             });
         }
         let board =
             pattern!(r"(?i)^<?(?:https?://)?(?:www\.)?miro\.com/app/(?:board|live-embed)/([a-z0-9_-]+)(=|%3d)?")
                 .captures(link.trim())?;
-        Some(Address::Board(format!("{}{}", &board[1], board.get(2).map_or("", |_| "="))))
+        Some(DocumentAddress::Board(format!(
+            "{}{}",
+            &board[1],
+            board.get(2).map_or("", |_| "=")
+        )))
     }
 
     /// The one way of writing it.
     pub fn link(&self) -> String {
         match self {
-            Address::Doc(id) => format!("https://docs.google.com/document/d/{id}"),
-            Address::Slides(id) => format!("https://docs.google.com/presentation/d/{id}"),
-            Address::Board(id) => format!("https://miro.com/app/board/{id}/"),
+            DocumentAddress::Doc(id) => format!("https://docs.google.com/document/d/{id}"),
+            DocumentAddress::Slides(id) => format!("https://docs.google.com/presentation/d/{id}"),
+            DocumentAddress::Board(id) => format!("https://miro.com/app/board/{id}/"),
         }
     }
 
-    /// The hub's credentials open whatever was shared with it, so only `privileged` readers get their use.
-    pub async fn read(&self, config: &Documents, privileged: bool) -> Result<Read> {
+    /// The hub's credentials open whatever was shared with it, so only `privileged` readers get
+    /// their use.
+    pub async fn read(&self, config: &DocumentsConfig, privileged: bool) -> Result<DocumentText> {
         let client = client()?;
         match self {
-            Address::Doc(id) => google::read(&client, config, id, true, privileged).await,
-            Address::Slides(id) => google::read(&client, config, id, false, privileged).await,
-            Address::Board(_) if !privileged => refuse!("document-owners-only"),
-            Address::Board(id) => miro::read(&client, config, id).await,
+            DocumentAddress::Doc(id) => google::read(&client, config, id, true, privileged).await,
+            DocumentAddress::Slides(id) => {
+                google::read(&client, config, id, false, privileged).await
+            }
+            DocumentAddress::Board(_) if !privileged => refuse!("document-owners-only"),
+            DocumentAddress::Board(id) => miro::read(&client, config, id).await,
         }
     }
 }
 
 fn client() -> Result<reqwest::Client> {
-    Ok(reqwest::Client::builder().timeout(LONGEST_CALL).build()?)
+    Ok(reqwest::Client::builder().timeout(MAX_CALL).build()?)
 }
 
 /// Returns the address of the service account that this key opens.
@@ -73,20 +82,25 @@ pub async fn try_google(key: &std::path::Path) -> Result<String> {
     google::sign_in(&client()?, key).await
 }
 
-pub async fn try_miro(config: &Documents) -> Result<()> {
+pub async fn try_miro(config: &DocumentsConfig) -> Result<()> {
     miro::try_token(&client()?, config).await
 }
 
 fn unreachable(error: reqwest::Error) -> Msg {
-    msg!("document-unreachable", cause = anyhow::Error::from(error.without_url()).root_cause().to_string())
+    msg!(
+        "document-unreachable",
+        cause = anyhow::Error::from(error.without_url())
+            .root_cause()
+            .to_string()
+    )
 }
 
 async fn text(mut response: reqwest::Response) -> Result<String> {
     let mut body = Vec::new();
     while let Some(chunk) = response.chunk().await.map_err(unreachable)? {
         body.extend_from_slice(&chunk);
-        if body.len() > LARGEST_MB << 20 {
-            refuse!("document-large", limit = LARGEST_MB);
+        if body.len() > MAX_MB << 20 {
+            refuse!("document-large", limit = MAX_MB);
         }
     }
     Ok(encoding_rs::UTF_8.decode(&body).0.replace("\r\n", "\n"))

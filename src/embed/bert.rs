@@ -1,8 +1,9 @@
 //! The embedding model's forward pass on candle: XLM-RoBERTa, then the mean of its tokens.
 //!
 //! Two thirds of the weights are the table of words. It stays in the mapped file, and only the rows
-//! of the words in a text are read. The rest are held at six bits, since reading them is what a search waits for.
-//! Eight bits find no more, and candle multiplies them three times slower on a processor without VNNI.
+//! of the words in a text are read. The rest are held at six bits, since reading them is what a
+//! search waits for. Eight bits find no more, and candle multiplies them three times slower on a
+//! processor without VNNI.
 
 use std::path::Path;
 
@@ -44,7 +45,10 @@ struct Linear {
 
 impl Linear {
     fn new(weights: Tensor, bias: Tensor) -> candle_core::Result<Linear> {
-        Ok(Linear { weights: QMatMul::from_qtensor(QTensor::quantize(&weights, GgmlDType::Q6K)?)?, bias })
+        Ok(Linear {
+            weights: QMatMul::from_qtensor(QTensor::quantize(&weights, GgmlDType::Q6K)?)?,
+            bias,
+        })
     }
 
     fn forward(&self, state: &Tensor) -> candle_core::Result<Tensor> {
@@ -58,7 +62,12 @@ impl Bert {
         let map = || unsafe { MmapedSafetensors::new(folder.join("model.safetensors")) };
         let file = map()?;
         let tensor = |name: String| file.load(&name, &Device::Cpu);
-        let linear = |name: String| Linear::new(tensor(format!("{name}.weight"))?, tensor(format!("{name}.bias"))?);
+        let linear = |name: String| {
+            Linear::new(
+                tensor(format!("{name}.weight"))?,
+                tensor(format!("{name}.bias"))?,
+            )
+        };
         let norm = |name: &str| {
             candle_core::Result::Ok(LayerNorm::new(
                 tensor(format!("{name}.LayerNorm.weight"))?,
@@ -68,7 +77,9 @@ impl Bert {
         };
         let layer = |number: usize| {
             let name = format!("encoder.layer.{number}");
-            let output = |name: String| candle_core::Result::Ok((linear(format!("{name}.dense"))?, norm(&name)?));
+            let output = |name: String| {
+                candle_core::Result::Ok((linear(format!("{name}.dense"))?, norm(&name)?))
+            };
             let joined = |part: &str| {
                 let parts = ["query", "key", "value"]
                     .into_iter()
@@ -84,8 +95,10 @@ impl Bert {
         };
         let kind = tensor("embeddings.token_type_embeddings.weight".into())?.get(0)?;
         Ok(Bert {
-            tokenizer: Tokenizer::from_file(folder.join("tokenizer.json")).map_err(anyhow::Error::from_boxed)?,
-            positions: tensor("embeddings.position_embeddings.weight".into())?.broadcast_add(&kind)?,
+            tokenizer: Tokenizer::from_file(folder.join("tokenizer.json"))
+                .map_err(anyhow::Error::from_boxed)?,
+            positions: tensor("embeddings.position_embeddings.weight".into())?
+                .broadcast_add(&kind)?,
             norm: norm("embeddings")?,
             layers: (0..LAYERS).map(layer).collect::<Result<_>>()?,
             // A second map, so that the pages of what has been copied are let go.
@@ -95,13 +108,28 @@ impl Bert {
 
     /// It reads the first 128 tokens.
     pub fn embed(&self, text: &str) -> Result<Vec<f32>> {
-        let tokens = self.tokenizer.encode(text, true).map_err(anyhow::Error::from_boxed)?;
-        let (table, count) = (self.weights.get("embeddings.word_embeddings.weight")?, tokens.len());
-        let rows: Vec<&[u8]> =
-            tokens.get_ids().iter().filter_map(|id| table.data().chunks(WIDTH * 4).nth(*id as usize)).collect();
-        let words = Tensor::from_raw_buffer(&rows.concat(), DType::F32, &[count, WIDTH], &Device::Cpu)?;
-        let start = self.norm.forward(&(words + self.positions.narrow(0, FIRST_POSITION, count)?)?)?;
-        Ok(self.layers.iter().try_fold(start, |state, layer| layer.forward(&state, count))?.mean(0)?.to_vec1()?)
+        let tokens = self
+            .tokenizer
+            .encode(text, true)
+            .map_err(anyhow::Error::from_boxed)?;
+        let table = self.weights.get("embeddings.word_embeddings.weight")?;
+        let count = tokens.len();
+        let rows: Vec<&[u8]> = tokens
+            .get_ids()
+            .iter()
+            .filter_map(|id| table.data().chunks(WIDTH * 4).nth(*id as usize))
+            .collect();
+        let words =
+            Tensor::from_raw_buffer(&rows.concat(), DType::F32, &[count, WIDTH], &Device::Cpu)?;
+        let start = self
+            .norm
+            .forward(&(words + self.positions.narrow(0, FIRST_POSITION, count)?)?)?;
+        Ok(self
+            .layers
+            .iter()
+            .try_fold(start, |state, layer| layer.forward(&state, count))?
+            .mean(0)?
+            .to_vec1()?)
     }
 }
 
@@ -113,13 +141,24 @@ impl Layer {
             .reshape((count, 3, HEADS, WIDTH / HEADS))?
             .permute((1, 2, 0, 3))?
             .contiguous()?;
-        let scores =
-            (heads.get(0)?.matmul(&heads.get(1)?.transpose(D::Minus2, D::Minus1)?)? / ((WIDTH / HEADS) as f64).sqrt())?;
+        let scores = (heads
+            .get(0)?
+            .matmul(&heads.get(1)?.transpose(D::Minus2, D::Minus1)?)?
+            / ((WIDTH / HEADS) as f64).sqrt())?;
         let seen = candle_nn::ops::softmax_last_dim(&scores)?
             .matmul(&heads.get(2)?)?
             .transpose(0, 1)?
             .reshape((count, WIDTH))?;
-        let state = self.attended.1.forward(&(self.attended.0.forward(&seen)? + state)?)?;
-        self.narrow.1.forward(&(self.narrow.0.forward(&self.widen.forward(&state)?.gelu_erf()?)? + state)?)
+        let state = self
+            .attended
+            .1
+            .forward(&(self.attended.0.forward(&seen)? + state)?)?;
+        self.narrow.1.forward(
+            &(self
+                .narrow
+                .0
+                .forward(&self.widen.forward(&state)?.gelu_erf()?)?
+                + state)?,
+        )
     }
 }

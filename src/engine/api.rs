@@ -14,15 +14,16 @@ use reqwest::{Method, Response};
 use tokio::sync::OnceCell;
 
 use super::{
-    Answer, Client, Engine, Fault, FaultKind, Flaw, Listing, OnText, Profile, Reply, Request, ToolSpec,
-    formats::{self, Outgoing},
-    history::{History, Recipient},
-    incoming::{Ending, Incoming},
+    ApiClient, Engine, ListedModel, ModelAnswer, ModelError, ModelErrorKind, ModelProfile,
+    ModelReply, ModelRequest, OnText, ReplyFlaw, ToolSpec,
+    formats::{self, OutgoingRequest},
+    history::{ModelHistory, TargetModel},
+    incoming::{PartialReply, StopReason},
     spoken,
 };
 use crate::{
-    config::{Format, ModelConfig},
-    secrets::Secrets,
+    config::{ApiFormat, ModelConfig},
+    security::secrets::Secrets,
 };
 
 const MAX_CALL_TIME: Duration = Duration::from_secs(1_200);
@@ -30,26 +31,26 @@ const MAX_CALL_TIME: Duration = Duration::from_secs(1_200);
 const MAX_REPLY_BYTES: usize = 1 << 20;
 
 pub struct ApiEngine {
-    pub(super) client: Client,
-    listing: OnceCell<Option<Listing>>,
+    pub(super) client: ApiClient,
+    listing: OnceCell<Option<ListedModel>>,
     has_called: AtomicBool,
     /// Chat Completions gives way to Responses when the server asks for that.
-    format: Mutex<Format>,
+    format: Mutex<ApiFormat>,
     /// The names of the tools whose schemas the provider has refused.
     refused_tools: Mutex<BTreeSet<String>>,
 }
 
 /// A request that the provider has accepted.
-pub(super) struct Opened<'a> {
-    format: Format,
-    history: History<'a>,
+pub(super) struct AcceptedRequest<'a> {
+    format: ApiFormat,
+    history: ModelHistory<'a>,
     response: Response,
 }
 
 impl ApiEngine {
     pub fn new(model: &ModelConfig, secrets: &Secrets) -> ApiEngine {
         ApiEngine {
-            client: Client::new(model, secrets),
+            client: ApiClient::new(model, secrets),
             listing: OnceCell::new(),
             has_called: AtomicBool::new(false),
             format: Mutex::new(model.format),
@@ -61,8 +62,9 @@ impl ApiEngine {
         self.refused_tools.lock().iter().cloned().collect()
     }
 
-    /// What the provider publishes of the model. One that could not be asked is asked again the next time.
-    pub async fn listing(&self) -> Option<&Listing> {
+    /// What the provider publishes of the model. One that could not be asked is asked again the
+    /// next time.
+    pub async fn listing(&self) -> Option<&ListedModel> {
         let ask = async || match self.client.describe().await {
             Err(fault) if fault.passes() => Err(fault),
             described => Ok(described.ok().flatten()),
@@ -71,48 +73,86 @@ impl ApiEngine {
     }
 
     /// Makes the call, and makes it again after each refusal that shows how to do better.
-    async fn call(&self, request: &Request, on_text: OnText<'_>) -> Result<Answer, Fault> {
+    async fn call(
+        &self,
+        request: &ModelRequest,
+        on_text: OnText<'_>,
+    ) -> Result<ModelAnswer, ModelError> {
         loop {
             let refused = self.refused_tools.lock().clone();
             let tools = request.tools.iter().map(|tool| &**tool);
-            let tools: Vec<&ToolSpec> = tools.filter(|tool| !refused.contains(&tool.name)).collect();
+            let tools: Vec<&ToolSpec> =
+                tools.filter(|tool| !refused.contains(&tool.name)).collect();
             let format = *self.format.lock();
             let fault = match self.open(request, &tools).await {
                 Ok(opened) => return self.read(opened, on_text).await,
                 Err(fault) => fault,
             };
-            if format == Format::Completions && fault.asks_for_responses() {
-                *self.format.lock() = Format::Responses;
+            if format == ApiFormat::Completions && fault.asks_for_responses() {
+                *self.format.lock() = ApiFormat::Responses;
                 continue;
             }
-            let Some(culprit) = self.culprit(&fault, &tools).await else { return Err(fault) };
-            tracing::warn!("{} refuses the tool {}, which is left out: {}", fault.setting, culprit.name, fault.detail);
+            let Some(culprit) = self.culprit(&fault, &tools).await else {
+                return Err(fault);
+            };
+            tracing::warn!(
+                "{} refuses the tool {}, which is left out: {}",
+                fault.setting,
+                culprit.name,
+                fault.detail
+            );
             self.refused_tools.lock().insert(culprit.name.clone());
         }
     }
 
-    pub(super) async fn open<'a>(&self, request: &'a Request, tools: &[&ToolSpec]) -> Result<Opened<'a>, Fault> {
+    pub(super) async fn open<'a>(
+        &self,
+        request: &'a ModelRequest,
+        tools: &[&ToolSpec],
+    ) -> Result<AcceptedRequest<'a>, ModelError> {
         let model = &self.client.model;
         let profile = self.profile().await;
         let format = *self.format.lock();
         let wire = formats::of(format);
-        let recipient = Recipient {
-            name: format!("{format} {} {}", model.url.host_str().unwrap_or_default(), model.name),
-            binds_thinking: format == Format::Anthropic || model.name.contains("claude"),
+        let recipient = TargetModel {
+            name: format!(
+                "{format} {} {}",
+                model.url.host_str().unwrap_or_default(),
+                model.name
+            ),
+            binds_thinking: format == ApiFormat::Anthropic || model.name.contains("claude"),
             accepts_id: &|id| wire.accepts_id(model, id),
         };
-        let history = History::of(request, tools, recipient);
+        let history = ModelHistory::of(request, tools, recipient);
         let items = &history.items;
-        let outgoing =
-            Outgoing { model, profile: &profile, system: &request.system, items, tools, effort: request.effort };
-        let post = self.client.request(Method::POST, &wire.path(&model.name)).await?.json(&wire.body(&outgoing));
+        let outgoing = OutgoingRequest {
+            model,
+            profile: &profile,
+            system: &request.system,
+            items,
+            tools,
+            effort: request.effort,
+        };
+        let post = self
+            .client
+            .request(Method::POST, &wire.path(&model.name))
+            .await?
+            .json(&wire.body(&outgoing));
         let response = self.client.send(post).await?;
-        Ok(Opened { format, history, response })
+        Ok(AcceptedRequest {
+            format,
+            history,
+            response,
+        })
     }
 
-    async fn read(&self, opened: Opened<'_>, on_text: OnText<'_>) -> Result<Answer, Fault> {
+    async fn read(
+        &self,
+        opened: AcceptedRequest<'_>,
+        on_text: OnText<'_>,
+    ) -> Result<ModelAnswer, ModelError> {
         let wire = formats::of(opened.format);
-        let mut incoming = Incoming::default();
+        let mut incoming = PartialReply::default();
         let mut events = pin!(self.client.events(opened.response));
         while let Some(event) = events.try_next().await? {
             let shown = incoming.text.len();
@@ -121,48 +161,88 @@ impl ApiEngine {
                 on_text(&incoming.text[shown..]);
             }
             if incoming.size() > MAX_REPLY_BYTES {
-                incoming.ending = Some(Ending::Cut);
+                incoming.ending = Some(StopReason::Cut);
                 break;
             }
         }
         let text = self.client.secrets.scrub(spoken(&incoming.text));
         let tokens = incoming.tokens;
         let reply = match incoming.ending.take() {
-            None => return Err(self.client.fault(FaultKind::BrokeOff, "the stream closed early")),
-            _ if !incoming.refusal.is_empty() => Err(self.client.fault(FaultKind::Blocked, &incoming.refusal)),
-            Some(Ending::Blocked(reason)) => Err(self.client.fault(FaultKind::Blocked, &reason)),
-            Some(Ending::Broken(reason)) => Err(self.client.fault(FaultKind::BrokeOff, &reason)),
-            Some(Ending::Cut) => {
-                let flaw = if incoming.calls.is_empty() { Flaw::Cut } else { Flaw::CutCall };
-                Ok(Reply { text, flaw: Some(flaw), ..Reply::default() })
+            None => {
+                return Err(self
+                    .client
+                    .fault(ModelErrorKind::BrokeOff, "the stream closed early"));
             }
-            Some(Ending::Complete) => {
+            _ if !incoming.refusal.is_empty() => Err(self
+                .client
+                .fault(ModelErrorKind::Blocked, &incoming.refusal)),
+            Some(StopReason::Blocked(reason)) => {
+                Err(self.client.fault(ModelErrorKind::Blocked, &reason))
+            }
+            Some(StopReason::Broken(reason)) => {
+                Err(self.client.fault(ModelErrorKind::BrokeOff, &reason))
+            }
+            Some(StopReason::Cut) => {
+                let flaw = if incoming.calls.is_empty() {
+                    ReplyFlaw::Cut
+                } else {
+                    ReplyFlaw::CutCall
+                };
+                Ok(ModelReply {
+                    text,
+                    flaw: Some(flaw),
+                    ..ModelReply::default()
+                })
+            }
+            Some(StopReason::Complete) => {
                 let calls = incoming.finished_calls();
                 // An echo repeats the text, so it goes when a secret had to be taken out of that.
                 let is_intact = text == spoken(&incoming.text);
                 let echo = wire.echo(incoming.parts).filter(|_| is_intact);
-                Ok(Reply { text, calls, echo: echo.map(|native| opened.history.echo(native)), flaw: None })
+                Ok(ModelReply {
+                    text,
+                    calls,
+                    echo: echo.map(|native| opened.history.echo(native)),
+                    flaw: None,
+                })
             }
         };
-        Ok(Answer { reply, tokens })
+        Ok(ModelAnswer { reply, tokens })
     }
 }
 
 #[async_trait]
 impl Engine for ApiEngine {
-    async fn profile(&self) -> Profile {
+    async fn profile(&self) -> ModelProfile {
         let model = &self.client.model;
-        // Such a server's list could add only the context size, and a first call that is too long is made again.
-        let can_do_without = model.price.is_some() && !model.is_hosted && model.format == Format::Completions;
+        // Such a server's list could add only the context size, and a first call that is too long
+        // is made again.
+        let can_do_without =
+            model.price.is_some() && !model.is_hosted && model.format == ApiFormat::Completions;
         if can_do_without && !self.has_called.load(Relaxed) {
-            return Profile { output: None, ..Profile::of(model, None) };
+            return ModelProfile {
+                output: None,
+                ..ModelProfile::of(model, None)
+            };
         }
-        let listing = if Profile::is_tabled(model) { None } else { self.listing().await };
-        Profile::of(model, listing)
+        let listing = if ModelProfile::is_tabled(model) {
+            None
+        } else {
+            self.listing().await
+        };
+        ModelProfile::of(model, listing)
     }
 
-    async fn answer(&self, request: &Request, on_text: OnText<'_>) -> Result<Answer, Fault> {
-        let too_slow = |_| Err(self.client.fault(FaultKind::BrokeOff, "no end after 20 minutes"));
+    async fn answer(
+        &self,
+        request: &ModelRequest,
+        on_text: OnText<'_>,
+    ) -> Result<ModelAnswer, ModelError> {
+        let too_slow = |_| {
+            Err(self
+                .client
+                .fault(ModelErrorKind::BrokeOff, "no end after 20 minutes"))
+        };
         let answer = tokio::time::timeout(MAX_CALL_TIME, self.call(request, on_text)).await;
         self.has_called.store(true, Relaxed);
         answer.unwrap_or_else(too_slow)

@@ -8,21 +8,21 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{
-    Client, Fault, Reasoning,
+    ApiClient, ModelError, Reasoning,
     incoming::{array, string},
 };
-use crate::config::{Format, Price};
+use crate::config::{ApiFormat, TokenPrice};
 
 /// A turn may be waiting for the answer.
 const TIMEOUT: Duration = Duration::from_secs(10);
 
 /// One model in a provider's list. Most providers publish little more than the name.
 #[derive(Clone, Debug, Default)]
-pub struct Listing {
+pub struct ListedModel {
     pub name: String,
     pub context: Option<usize>,
     pub output: Option<usize>,
-    pub price: Option<Price>,
+    pub price: Option<TokenPrice>,
     pub reasoning: Option<Reasoning>,
     /// In seconds since 1970, or zero.
     pub created: i64,
@@ -30,10 +30,11 @@ pub struct Listing {
     pub is_unsuitable: bool,
 }
 
-/// The fields of an entry that are read. A router's list has hundreds of entries, each with much more in it.
+/// The fields of an entry that are read. A router's list has hundreds of entries, each with much
+/// more in it.
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Entry {
+struct CatalogEntry {
     id: Value,
     name: Value,
     created: Value,
@@ -60,50 +61,67 @@ struct Entry {
 }
 
 #[derive(Deserialize)]
-struct List {
-    data: Option<Vec<Entry>>,
-    models: Option<Vec<Entry>>,
+struct CatalogPage {
+    data: Option<Vec<CatalogEntry>>,
+    models: Option<Vec<CatalogEntry>>,
 }
 
-impl Client {
+impl ApiClient {
     /// Newest first, where the provider says how old they are.
-    pub async fn list(&self) -> Result<Vec<Listing>, Fault> {
+    pub async fn list(&self) -> Result<Vec<ListedModel>, ModelError> {
         let path = match self.model.format {
-            Format::Anthropic => "models?limit=1000",
-            Format::Gemini => "models?pageSize=1000",
-            Format::Ollama => "api/tags",
-            Format::Completions | Format::Responses => "models",
+            ApiFormat::Anthropic => "models?limit=1000",
+            ApiFormat::Gemini => "models?pageSize=1000",
+            ApiFormat::Ollama => "api/tags",
+            ApiFormat::Completions | ApiFormat::Responses => "models",
         };
-        let list: List = self.json(self.request(Method::GET, path).await?.timeout(TIMEOUT)).await?;
+        let list: CatalogPage = self
+            .json(self.request(Method::GET, path).await?.timeout(TIMEOUT))
+            .await?;
         let entries = list.data.or(list.models).unwrap_or_default();
-        let mut listings: Vec<Listing> = entries.iter().map(Entry::listing).collect();
+        let mut listings: Vec<ListedModel> = entries.iter().map(CatalogEntry::listing).collect();
         listings.retain(|listing| !listing.name.is_empty());
         listings.sort_by(|one, other| (other.created, &other.name).cmp(&(one.created, &one.name)));
         Ok(listings)
     }
 
     /// What the provider publishes of this client's own model.
-    pub(super) async fn describe(&self) -> Result<Option<Listing>, Fault> {
+    pub(super) async fn describe(&self) -> Result<Option<ListedModel>, ModelError> {
         let name = self.model.name.trim_start_matches("models/");
-        if self.model.format == Format::Ollama {
-            let request = self.request(Method::POST, "api/show").await?.timeout(TIMEOUT);
+        if self.model.format == ApiFormat::Ollama {
+            let request = self
+                .request(Method::POST, "api/show")
+                .await?
+                .timeout(TIMEOUT);
             let shown: Value = self.json(request.json(&json!({ "model": name }))).await?;
             let facts = &shown["model_info"];
-            let context = size(&facts[format!("{}.context_length", string(&facts["general.architecture"]))]);
-            return Ok(Some(Listing { name: name.into(), context, ..Listing::default() }));
+            let context =
+                size(&facts[format!("{}.context_length", string(&facts["general.architecture"]))]);
+            return Ok(Some(ListedModel {
+                name: name.into(),
+                context,
+                ..ListedModel::default()
+            }));
         }
         let listings = self.list().await?;
-        // OpenRouter takes a way of routing after a colon, and llama.cpp serves its one model under any name.
+        // OpenRouter takes a way of routing after a colon, and llama.cpp serves its one model under
+        // any name.
         let base = name.split(':').next().unwrap_or(name);
         let find = |name: &str| listings.iter().find(|listing| listing.name == name);
-        let only = listings.first().filter(|_| listings.len() == 1 && !self.model.is_hosted);
+        let only = listings
+            .first()
+            .filter(|_| listings.len() == 1 && !self.model.is_hosted);
         Ok(find(name).or_else(|| find(base)).or(only).cloned())
     }
 }
 
-impl Entry {
-    fn listing(&self) -> Listing {
-        let name = self.id.as_str().unwrap_or(string(&self.name)).trim_start_matches("models/");
+impl CatalogEntry {
+    fn listing(&self) -> ListedModel {
+        let name = self
+            .id
+            .as_str()
+            .unwrap_or(string(&self.name))
+            .trim_start_matches("models/");
         let contexts = [
             &self.meta["n_ctx"],
             &self.max_model_len,
@@ -112,9 +130,12 @@ impl Entry {
             &self.context_window,
             &self.max_context_length,
         ];
-        let date = self.created_at.as_str().unwrap_or(string(&self.modified_at));
+        let date = self
+            .created_at
+            .as_str()
+            .unwrap_or(string(&self.modified_at));
         let date = DateTime::parse_from_rfc3339(date).map(|date| date.timestamp());
-        Listing {
+        ListedModel {
             name: name.into(),
             context: contexts.into_iter().find_map(size),
             output: size(&self.top_provider["max_completion_tokens"]).or(size(&self.max_tokens)),
@@ -125,14 +146,15 @@ impl Entry {
         }
     }
 
-    /// OpenRouter's form: dollars for one token, as text. A router that chooses the model itself gives -1.
-    fn price(&self) -> Option<Price> {
+    /// OpenRouter's form: dollars for one token, as text. A router that chooses the model itself
+    /// gives -1.
+    fn price(&self) -> Option<TokenPrice> {
         let million = |field: &str| {
             let dollars: f64 = self.pricing[field].as_str()?.parse().ok()?;
             (0.0..1.0).contains(&dollars).then_some(dollars * 1e6)
         };
         let input = million("prompt")?;
-        Some(Price {
+        Some(TokenPrice {
             input,
             output: million("completion")?,
             cache_read: million("input_cache_read").unwrap_or(input),
@@ -151,12 +173,17 @@ impl Entry {
 
     fn is_retired(&self) -> bool {
         let today = Utc::now().date_naive().to_string();
-        self.lifecycle == "retired" || self.shutdown_date.as_str().is_some_and(|date| date <= today.as_str())
+        self.lifecycle == "retired"
+            || self
+                .shutdown_date
+                .as_str()
+                .is_some_and(|date| date <= today.as_str())
     }
 
     /// OpenAI's list does not say what a model is for, but its name does.
     fn calls_tools(&self, name: &str) -> bool {
-        let lacks = |list: &Value, item: &str| list.is_array() && !array(list).contains(&json!(item));
+        let lacks =
+            |list: &Value, item: &str| list.is_array() && !array(list).contains(&json!(item));
         let other_use = pattern!(
             r"(?-u)embed|whisper|transcribe|tts|audio|realtime|image|dall-e|sora|moderation|guard|davinci|babbage|-live"
         );
@@ -168,5 +195,8 @@ impl Entry {
 }
 
 fn size(value: &Value) -> Option<usize> {
-    value.as_u64().filter(|tokens| (256..=100_000_000).contains(tokens)).map(|tokens| tokens as usize)
+    value
+        .as_u64()
+        .filter(|tokens| (256..=100_000_000).contains(tokens))
+        .map(|tokens| tokens as usize)
 }

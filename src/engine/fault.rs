@@ -6,10 +6,10 @@ use reqwest::header::HeaderMap;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{config::ModelConfig, locale::Msg, text};
+use crate::{config::ModelConfig, text, wording::locale::Msg};
 
 text_enum! {
-    pub enum FaultKind {
+    pub enum ModelErrorKind {
         /// Nothing answered at the address.
         Unreachable,
         /// Overloaded or rate-limited.
@@ -35,8 +35,8 @@ text_enum! {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Fault {
-    pub kind: FaultKind,
+pub struct ModelError {
+    pub kind: ModelErrorKind,
     /// The provider's own words, with no secret in them.
     pub detail: String,
     /// The variables that name the model and its key.
@@ -75,7 +75,14 @@ const QUOTA: &[&str] = &[
     "credits are depleted",
 ];
 /// A rate limit that no wait of minutes outlasts.
-const LASTING_LIMIT: &[&str] = &["perday", "per-day", "per day", "limit: 0,", "limit: 0\\n", "limit: 0\""];
+const LASTING_LIMIT: &[&str] = &[
+    "perday",
+    "per-day",
+    "per day",
+    "limit: 0,",
+    "limit: 0\\n",
+    "limit: 0\"",
+];
 const NO_SUCH_MODEL: &[&str] = &[
     "model_not_found",
     "model_decommissioned",
@@ -104,11 +111,16 @@ const BLOCKED: &[&str] = &[
     "flagged",
     "content exists risk",
 ];
-const BAD_KEY: &[&str] = &["api key not valid", "api_key_invalid", "api key expired", "incorrect api key"];
+const BAD_KEY: &[&str] = &[
+    "api key not valid",
+    "api_key_invalid",
+    "api key expired",
+    "incorrect api key",
+];
 
-impl Fault {
-    pub(super) fn new(kind: FaultKind, detail: &str, model: &ModelConfig) -> Fault {
-        Fault {
+impl ModelError {
+    pub(super) fn new(kind: ModelErrorKind, detail: &str, model: &ModelConfig) -> ModelError {
+        ModelError {
             kind,
             detail: gist(detail),
             setting: model.setting.into(),
@@ -119,43 +131,65 @@ impl Fault {
     }
 
     /// `body` has had its secrets taken out.
-    pub(super) fn from_response(status: u16, body: &str, headers: &HeaderMap, model: &ModelConfig) -> Fault {
+    pub(super) fn from_response(
+        status: u16,
+        body: &str,
+        headers: &HeaderMap,
+        model: &ModelConfig,
+    ) -> ModelError {
         let retry_after = retry_after(headers).or_else(|| retry_delay(body));
         let kind = classify(status, body, retry_after.is_some());
         let message = message_in(body).unwrap_or_else(|| format!("HTTP {status}"));
-        Fault { retry_after, body: body.into(), ..Fault::new(kind, &message, model) }
+        ModelError {
+            retry_after,
+            body: body.into(),
+            ..ModelError::new(kind, &message, model)
+        }
     }
 
     /// An error that came inside a stream, under status 200.
-    pub(super) fn from_event(error: &str, model: &ModelConfig) -> Fault {
+    pub(super) fn from_event(error: &str, model: &ModelConfig) -> ModelError {
         let fields: Value = serde_json::from_str(error).unwrap_or_default();
-        let code = fields["code"].as_u64().and_then(|code| u16::try_from(code).ok());
-        let is_invalid =
-            ["type", "code"].iter().any(|name| fields[name].as_str().is_some_and(|kind| kind.starts_with("invalid_")));
-        let status = code.filter(|code| (400..600).contains(code)).unwrap_or(if is_invalid { 400 } else { 500 });
-        Fault::from_response(status, error, &HeaderMap::new(), model)
+        let code = fields["code"]
+            .as_u64()
+            .and_then(|code| u16::try_from(code).ok());
+        let is_invalid = ["type", "code"].iter().any(|name| {
+            fields[name]
+                .as_str()
+                .is_some_and(|kind| kind.starts_with("invalid_"))
+        });
+        let status = code
+            .filter(|code| (400..600).contains(code))
+            .unwrap_or(if is_invalid { 400 } else { 500 });
+        ModelError::from_response(status, error, &HeaderMap::new(), model)
     }
 
     /// Whether the same call may work later.
     pub fn passes(&self) -> bool {
-        matches!(self.kind, FaultKind::Unreachable | FaultKind::Busy | FaultKind::BrokeOff)
+        matches!(
+            self.kind,
+            ModelErrorKind::Unreachable | ModelErrorKind::Busy | ModelErrorKind::BrokeOff
+        )
     }
 
     /// Whether every call will fail like this until the operator acts.
     pub fn is_lasting(&self) -> bool {
         matches!(
             self.kind,
-            FaultKind::BadKey
-                | FaultKind::Quota
-                | FaultKind::NotFound
-                | FaultKind::NoSuchModel
-                | FaultKind::Unverified
-                | FaultKind::Unsuitable
+            ModelErrorKind::BadKey
+                | ModelErrorKind::Quota
+                | ModelErrorKind::NotFound
+                | ModelErrorKind::NoSuchModel
+                | ModelErrorKind::Unverified
+                | ModelErrorKind::Unsuitable
         )
     }
 
     pub fn may_be_about_pictures(&self) -> bool {
-        matches!(self.kind, FaultKind::Refused | FaultKind::Overflow) || self.detail.to_lowercase().contains("image")
+        matches!(
+            self.kind,
+            ModelErrorKind::Refused | ModelErrorKind::Overflow
+        ) || self.detail.to_lowercase().contains("image")
     }
 
     /// OpenAI names the other API when a model, or a model with tools, is served only there.
@@ -164,7 +198,13 @@ impl Fault {
     }
 
     pub fn explain(&self) -> Msg {
-        msg!("model-fault", kind = self.kind, detail = &self.detail, setting = &self.setting, key = &self.key_setting)
+        msg!(
+            "model-fault",
+            kind = self.kind,
+            detail = &self.detail,
+            setting = &self.setting,
+            key = &self.key_setting
+        )
     }
 }
 
@@ -182,28 +222,30 @@ fn gist(words: &str) -> String {
     text::line(&gist, MAX_DETAIL_LENGTH)
 }
 
-fn classify(status: u16, body: &str, has_retry_after: bool) -> FaultKind {
+fn classify(status: u16, body: &str, has_retry_after: bool) -> ModelErrorKind {
     let body = body.to_lowercase();
     let mentions = |signs: &[&str]| signs.iter().any(|sign| body.contains(sign));
     match status {
-        _ if mentions(QUOTA) => FaultKind::Quota,
-        429 if mentions(LASTING_LIMIT) => FaultKind::Quota,
-        402 if !has_retry_after => FaultKind::Quota,
-        402 | 408 | 409 | 429 => FaultKind::Busy,
-        _ if status == 413 || mentions(OVERFLOW) => FaultKind::Overflow,
-        _ if mentions(&["must be verified", "verify organization"]) => FaultKind::Unverified,
+        _ if mentions(QUOTA) => ModelErrorKind::Quota,
+        429 if mentions(LASTING_LIMIT) => ModelErrorKind::Quota,
+        402 if !has_retry_after => ModelErrorKind::Quota,
+        402 | 408 | 409 | 429 => ModelErrorKind::Busy,
+        _ if status == 413 || mentions(OVERFLOW) => ModelErrorKind::Overflow,
+        _ if mentions(&["must be verified", "verify organization"]) => ModelErrorKind::Unverified,
         // Groq refuses a call that its own model has botched.
-        _ if mentions(&["tool_use_failed"]) => FaultKind::BrokeOff,
-        _ if mentions(UNSUITABLE) => FaultKind::Unsuitable,
-        _ if mentions(BLOCKED) => FaultKind::Blocked,
-        _ if mentions(NO_SUCH_MODEL) => FaultKind::NoSuchModel,
-        404 | 410 if mentions(&["model", "no endpoints found"]) && !body.contains("<html") => FaultKind::NoSuchModel,
-        403 if !mentions(&["key", "token", "auth"]) => FaultKind::Unsuitable,
-        401 | 403 => FaultKind::BadKey,
-        400 if mentions(BAD_KEY) => FaultKind::BadKey,
-        300..400 | 404 | 405 | 410 => FaultKind::NotFound,
-        500.. => FaultKind::Busy,
-        _ => FaultKind::Refused,
+        _ if mentions(&["tool_use_failed"]) => ModelErrorKind::BrokeOff,
+        _ if mentions(UNSUITABLE) => ModelErrorKind::Unsuitable,
+        _ if mentions(BLOCKED) => ModelErrorKind::Blocked,
+        _ if mentions(NO_SUCH_MODEL) => ModelErrorKind::NoSuchModel,
+        404 | 410 if mentions(&["model", "no endpoints found"]) && !body.contains("<html") => {
+            ModelErrorKind::NoSuchModel
+        }
+        403 if !mentions(&["key", "token", "auth"]) => ModelErrorKind::Unsuitable,
+        401 | 403 => ModelErrorKind::BadKey,
+        400 if mentions(BAD_KEY) => ModelErrorKind::BadKey,
+        300..400 | 404 | 405 | 410 => ModelErrorKind::NotFound,
+        500.. => ModelErrorKind::Busy,
+        _ => ModelErrorKind::Refused,
     }
 }
 
@@ -214,18 +256,33 @@ fn message_in(body: &str) -> Option<String> {
     if let Some(inner) = json.pointer("/error/metadata/raw").and_then(Value::as_str) {
         return message_in(inner);
     }
-    let places = ["/error/message", "/0/error/message", "/message", "/error", "/detail", ""];
-    let message = places.iter().find_map(|place| json.pointer(place)?.as_str()).unwrap_or(body).trim();
+    let places = [
+        "/error/message",
+        "/0/error/message",
+        "/message",
+        "/error",
+        "/detail",
+        "",
+    ];
+    let message = places
+        .iter()
+        .find_map(|place| json.pointer(place)?.as_str())
+        .unwrap_or(body)
+        .trim();
     (!message.is_empty() && !message.starts_with('<')).then(|| message.into())
 }
 
 fn retry_after(headers: &HeaderMap) -> Option<Duration> {
     let header = |name| headers.get(name)?.to_str().ok();
-    let seconds = |name, unit: f64| Duration::try_from_secs_f64(header(name)?.parse::<f64>().ok()? * unit).ok();
+    let seconds = |name, unit: f64| {
+        Duration::try_from_secs_f64(header(name)?.parse::<f64>().ok()? * unit).ok()
+    };
     let date = |name| chrono::DateTime::parse_from_rfc2822(header(name)?).ok();
     // A date is measured against the provider's own clock.
     let until_date = || (date("retry-after")? - date("date")?).to_std().ok();
-    seconds("retry-after-ms", 0.001).or_else(|| seconds("retry-after", 1.0)).or_else(until_date)
+    seconds("retry-after-ms", 0.001)
+        .or_else(|| seconds("retry-after", 1.0))
+        .or_else(until_date)
 }
 
 /// Google gives the wait in the body, as a `RetryInfo`.

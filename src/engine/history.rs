@@ -6,15 +6,16 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
-use super::{Call, Message, Picture, Request, ToolSpec};
+use super::{ModelMessage, ModelRequest, Picture, ToolCall, ToolSpec};
 use crate::text;
 
 /// Every provider accepts an id of this many letters and digits, and Mistral no other.
 pub(super) const PORTABLE_ID_LENGTH: usize = 9;
 
-/// What a provider wants back unchanged with a reply: thinking, signatures and the like, in its own form.
+/// What a provider wants back unchanged with a reply: thinking, signatures and the like, in its own
+/// form.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Echo {
+pub struct ProviderEcho {
     /// The format, host and model that it came from. It means nothing to any other.
     model: String,
     /// For a provider that binds it to everything said before: the digest of that.
@@ -24,48 +25,83 @@ pub struct Echo {
 }
 
 /// One message, ready to be written in a provider's format.
-pub(super) enum Item<'a> {
-    User { text: &'a str, pictures: Vec<&'a Picture> },
-    Assistant { text: &'a str, calls: Vec<Call>, echo: Option<&'a Value> },
-    Results(Vec<(Call, &'a str)>),
+pub(super) enum HistoryItem<'a> {
+    User {
+        text: &'a str,
+        pictures: Vec<&'a Picture>,
+    },
+    Assistant {
+        text: &'a str,
+        calls: Vec<ToolCall>,
+        echo: Option<&'a Value>,
+    },
+    Results(Vec<(ToolCall, &'a str)>),
 }
 
 /// The model that a request is for.
-pub(super) struct Recipient<'a> {
+pub(super) struct TargetModel<'a> {
     /// Its format, host and name.
     pub name: String,
     pub binds_thinking: bool,
     pub accepts_id: &'a dyn Fn(&str) -> bool,
 }
 
-pub(super) struct History<'a> {
-    pub items: Vec<Item<'a>>,
+pub(super) struct ModelHistory<'a> {
+    pub items: Vec<HistoryItem<'a>>,
     /// What the reply's echo will be valid for.
-    stamp: Echo,
+    stamp: ProviderEcho,
 }
 
-impl<'a> History<'a> {
-    pub fn of(request: &'a Request, tools: &[&ToolSpec], recipient: Recipient) -> History<'a> {
+impl<'a> ModelHistory<'a> {
+    pub fn of(
+        request: &'a ModelRequest,
+        tools: &[&ToolSpec],
+        recipient: TargetModel,
+    ) -> ModelHistory<'a> {
         let opening = || Sha256::new_with_prefix(json!([request.system, tools]).to_string());
         let mut digest = recipient.binds_thinking.then(opening);
         let mut used_ids = HashSet::new();
         let mut items = Vec::new();
         for (at, message) in request.messages.iter().enumerate() {
             let item = match message {
-                Message::User(text) => {
-                    let pictures = request.pictures.iter().filter(|picture| picture.message == at);
-                    Item::User { text, pictures: pictures.collect() }
+                ModelMessage::User(text) => {
+                    let pictures = request
+                        .pictures
+                        .iter()
+                        .filter(|picture| picture.message == at);
+                    HistoryItem::User {
+                        text,
+                        pictures: pictures.collect(),
+                    }
                 }
-                Message::Assistant(reply) => {
+                ModelMessage::Assistant(reply) => {
                     let prefix = finish(&digest);
-                    let echo = reply.echo.as_ref().filter(|echo| echo.model == recipient.name && echo.prefix == prefix);
-                    let calls = reply.calls.iter().map(|call| acceptable(call, &mut used_ids, recipient.accepts_id));
-                    Item::Assistant { text: &reply.text, calls: calls.collect(), echo: echo.map(|echo| &echo.native) }
+                    let echo = reply
+                        .echo
+                        .as_ref()
+                        .filter(|echo| echo.model == recipient.name && echo.prefix == prefix);
+                    let calls = reply
+                        .calls
+                        .iter()
+                        .map(|call| acceptable(call, &mut used_ids, recipient.accepts_id));
+                    HistoryItem::Assistant {
+                        text: &reply.text,
+                        calls: calls.collect(),
+                        echo: echo.map(|echo| &echo.native),
+                    }
                 }
-                Message::Results(results) => {
-                    let Some(Item::Assistant { calls, .. }) = items.last() else { continue };
-                    let texts = results.iter().map(|(_, text)| if text.is_empty() { "(No output.)" } else { text });
-                    Item::Results(calls.iter().cloned().zip(texts).collect())
+                ModelMessage::Results(results) => {
+                    let Some(HistoryItem::Assistant { calls, .. }) = items.last() else {
+                        continue;
+                    };
+                    let texts = results.iter().map(|(_, text)| {
+                        if text.is_empty() {
+                            "(No output.)"
+                        } else {
+                            text
+                        }
+                    });
+                    HistoryItem::Results(calls.iter().cloned().zip(texts).collect())
                 }
             };
             if let Some(digest) = &mut digest {
@@ -73,23 +109,39 @@ impl<'a> History<'a> {
             }
             items.push(item);
         }
-        History { items, stamp: Echo { model: recipient.name, prefix: finish(&digest), native: Value::Null } }
+        ModelHistory {
+            items,
+            stamp: ProviderEcho {
+                model: recipient.name,
+                prefix: finish(&digest),
+                native: Value::Null,
+            },
+        }
     }
 
     /// The echo of the reply to this history.
-    pub fn echo(&self, native: Value) -> Echo {
-        Echo { native, ..self.stamp.clone() }
+    pub fn echo(&self, native: Value) -> ProviderEcho {
+        ProviderEcho {
+            native,
+            ..self.stamp.clone()
+        }
     }
 }
 
-impl Item<'_> {
+impl HistoryItem<'_> {
     fn fingerprint(&self) -> Value {
         match self {
-            Item::User { text, pictures } => {
-                json!([text, pictures.iter().map(|picture| picture.base64.len()).collect::<Vec<_>>()])
+            HistoryItem::User { text, pictures } => {
+                json!([
+                    text,
+                    pictures
+                        .iter()
+                        .map(|picture| picture.base64.len())
+                        .collect::<Vec<_>>()
+                ])
             }
-            Item::Assistant { text, calls, echo } => json!([text, calls, echo.is_some()]),
-            Item::Results(results) => json!(results),
+            HistoryItem::Assistant { text, calls, echo } => json!([text, calls, echo.is_some()]),
+            HistoryItem::Results(results) => json!(results),
         }
     }
 }
@@ -98,14 +150,26 @@ fn finish(digest: &Option<Sha256>) -> Option<String> {
     digest.clone().map(|digest| hex::encode(digest.finalize()))
 }
 
-/// Providers refuse an id that is repeated or not of their form, and arguments that are not an object, even when
-/// their own model wrote them.
-fn acceptable(call: &Call, used_ids: &mut HashSet<String>, accepts_id: &dyn Fn(&str) -> bool) -> Call {
+/// Providers refuse an id that is repeated or not of their form, and arguments that are not an
+/// object, even when their own model wrote them.
+fn acceptable(
+    call: &ToolCall,
+    used_ids: &mut HashSet<String>,
+    accepts_id: &dyn Fn(&str) -> bool,
+) -> ToolCall {
     let mut id = call.id.clone();
     if !accepts_id(&id) || used_ids.contains(&id) {
         id = text::digest(&format!("{id} {}", used_ids.len()))[..PORTABLE_ID_LENGTH].into();
     }
     used_ids.insert(id.clone());
-    let arguments = if call.arguments.is_object() { call.arguments.clone() } else { json!({}) };
-    Call { id, name: call.name.clone(), arguments }
+    let arguments = if call.arguments.is_object() {
+        call.arguments.clone()
+    } else {
+        json!({})
+    };
+    ToolCall {
+        id,
+        name: call.name.clone(),
+        arguments,
+    }
 }

@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::{Call, Tokens};
-use crate::secrets;
+use super::{Tokens, ToolCall};
+use crate::security::secrets;
 
 /// Far short of the depth at which the step that holds them could not be read back.
 const MAX_ARGUMENT_DEPTH: usize = 64;
@@ -11,7 +11,7 @@ const MAX_NAME_LENGTH: usize = 64;
 
 /// Why the provider says that a reply ended.
 #[derive(Debug, PartialEq)]
-pub(super) enum Ending {
+pub(super) enum StopReason {
     Complete,
     /// It met a limit of length.
     Cut,
@@ -22,7 +22,7 @@ pub(super) enum Ending {
 }
 
 #[derive(Default)]
-pub(super) struct Incoming {
+pub(super) struct PartialReply {
     pub text: String,
     pub calls: Vec<PartialCall>,
     /// The provider's own pieces, from which the echo is made.
@@ -31,7 +31,7 @@ pub(super) struct Incoming {
     pub refusal: String,
     pub thinking_bytes: usize,
     /// `None` until the provider has said why it stopped.
-    pub ending: Option<Ending>,
+    pub ending: Option<StopReason>,
     pub tokens: Option<Tokens>,
 }
 
@@ -45,29 +45,56 @@ pub(super) struct PartialCall {
     pub arguments: String,
 }
 
-impl Incoming {
+impl PartialReply {
     /// How many bytes the model has written, thinking included.
     pub fn size(&self) -> usize {
-        let calls: usize = self.calls.iter().map(|call| call.name.len() + call.arguments.len() + 1).sum();
+        let calls: usize = self
+            .calls
+            .iter()
+            .map(|call| call.name.len() + call.arguments.len() + 1)
+            .sum();
         self.text.len() + self.refusal.len() + self.thinking_bytes + calls
     }
 
     /// Adds a call that arrives in one piece.
     pub fn add_call(&mut self, id: &Value, name: &Value, arguments: &Value) {
-        let arguments = arguments.as_str().map_or_else(|| arguments.to_string(), String::from);
-        self.calls.push(PartialCall { index: None, id: string(id).into(), name: string(name).into(), arguments });
+        let arguments = arguments
+            .as_str()
+            .map_or_else(|| arguments.to_string(), String::from);
+        self.calls.push(PartialCall {
+            index: None,
+            id: string(id).into(),
+            name: string(name).into(),
+            arguments,
+        });
     }
 
     /// Gives every call an id of its own and a name that a provider accepts back.
-    pub fn finished_calls(&self) -> Vec<Call> {
-        let mut calls: Vec<Call> = Vec::new();
+    pub fn finished_calls(&self) -> Vec<ToolCall> {
+        let mut calls: Vec<ToolCall> = Vec::new();
         for call in &self.calls {
-            let has_own_id = !call.id.is_empty() && calls.iter().all(|earlier| earlier.id != call.id);
-            let id = if has_own_id { call.id.clone() } else { format!("call_{}", secrets::token()) };
-            let letters = call.name.chars().filter(|c| c.is_ascii_alphanumeric() || "_-".contains(*c));
+            let has_own_id =
+                !call.id.is_empty() && calls.iter().all(|earlier| earlier.id != call.id);
+            let id = if has_own_id {
+                call.id.clone()
+            } else {
+                format!("call_{}", secrets::token())
+            };
+            let letters = call
+                .name
+                .chars()
+                .filter(|c| c.is_ascii_alphanumeric() || "_-".contains(*c));
             let name: String = letters.take(MAX_NAME_LENGTH).collect();
-            let name = if name.is_empty() { "unnamed".into() } else { name };
-            calls.push(Call { id, name, arguments: parse_arguments(&call.arguments) });
+            let name = if name.is_empty() {
+                "unnamed".into()
+            } else {
+                name
+            };
+            calls.push(ToolCall {
+                id,
+                name,
+                arguments: parse_arguments(&call.arguments),
+            });
         }
         calls
     }
@@ -85,8 +112,14 @@ fn parse_arguments(text: &str) -> Value {
 
 fn is_deeper(value: &Value, levels: usize) -> bool {
     let items = value.as_array().into_iter().flatten();
-    let fields = value.as_object().into_iter().flat_map(|fields| fields.values());
-    levels == 0 || items.chain(fields).any(|value| is_deeper(value, levels - 1))
+    let fields = value
+        .as_object()
+        .into_iter()
+        .flat_map(|fields| fields.values());
+    levels == 0
+        || items
+            .chain(fields)
+            .any(|value| is_deeper(value, levels - 1))
 }
 
 /// Empty for anything but a string.
@@ -101,7 +134,10 @@ pub(super) fn array(value: &Value) -> &[Value] {
 
 /// A count of tokens, which is zero when it is missing or absurd.
 pub(super) fn count(value: &Value) -> i64 {
-    value.as_i64().filter(|count| (0..1 << 32).contains(count)).unwrap_or(0)
+    value
+        .as_i64()
+        .filter(|count| (0..1 << 32).contains(count))
+        .unwrap_or(0)
 }
 
 /// Adds to a string, or makes one.

@@ -10,6 +10,7 @@ mod history;
 mod incoming;
 mod profile;
 pub mod schema;
+pub mod speech;
 
 use std::sync::Arc;
 
@@ -19,29 +20,33 @@ use serde_json::Value;
 
 pub use self::{
     api::ApiEngine,
-    catalog::Listing,
-    client::Client,
-    fault::{Fault, FaultKind},
-    history::Echo,
-    profile::{Profile, Reasoning},
+    catalog::ListedModel,
+    client::ApiClient,
+    fault::{ModelError, ModelErrorKind},
+    history::ProviderEcho,
+    profile::{ModelProfile, Reasoning},
 };
 use crate::config::{Config, ModelConfig};
 
 #[async_trait]
 pub trait Engine: Send + Sync {
     /// The first use may ask the provider.
-    async fn profile(&self) -> Profile;
+    async fn profile(&self) -> ModelProfile;
 
     /// `on_text` gets each piece of the answer as it is written. Dropping the future ends the call.
-    async fn answer(&self, request: &Request, on_text: OnText<'_>) -> Result<Answer, Fault>;
+    async fn answer(
+        &self,
+        request: &ModelRequest,
+        on_text: OnText<'_>,
+    ) -> Result<ModelAnswer, ModelError>;
 }
 
 pub type OnText<'a> = &'a (dyn for<'t> Fn(&'t str) + Sync);
 
 #[derive(Default)]
-pub struct Request {
+pub struct ModelRequest {
     pub system: String,
-    pub messages: Vec<Message>,
+    pub messages: Vec<ModelMessage>,
     pub tools: Vec<Arc<ToolSpec>>,
     pub effort: Option<Effort>,
     pub pictures: Vec<Picture>,
@@ -84,38 +89,47 @@ impl ToolSpec {
 
     fn build(name: String, description: String, schema: Value, is_foreign: bool) -> Arc<ToolSpec> {
         let size = name.len() + description.len() + schema.to_string().len() + 80;
-        Arc::new(ToolSpec { name, description, schema, size, is_foreign })
+        Arc::new(ToolSpec {
+            name,
+            description,
+            schema,
+            size,
+            is_foreign,
+        })
     }
 }
 
-pub enum Message {
+pub enum ModelMessage {
     User(String),
-    Assistant(Reply),
+    Assistant(ModelReply),
     /// One for each call of the reply before it, in order.
-    Results(Vec<(Call, String)>),
+    Results(Vec<(ToolCall, String)>),
 }
 
-impl Message {
-    pub fn said(text: &str) -> Message {
-        Message::Assistant(Reply { text: text.into(), ..Reply::default() })
+impl ModelMessage {
+    pub fn said(text: &str) -> ModelMessage {
+        ModelMessage::Assistant(ModelReply {
+            text: text.into(),
+            ..ModelReply::default()
+        })
     }
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Reply {
+pub struct ModelReply {
     pub text: String,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub calls: Vec<Call>,
+    pub calls: Vec<ToolCall>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub echo: Option<Echo>,
+    pub echo: Option<ProviderEcho>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub flaw: Option<Flaw>,
+    pub flaw: Option<ReplyFlaw>,
 }
 
 /// Why a reply cannot stand as it is, and is sent back to the model.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Flaw {
+pub enum ReplyFlaw {
     /// Its text met the length limit.
     Cut,
     /// It met the limit while calling tools. None of those calls is kept.
@@ -126,31 +140,39 @@ pub enum Flaw {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Call {
+pub struct ToolCall {
     pub id: String,
     pub name: String,
     /// A string when the model wrote something that is not JSON.
     pub arguments: Value,
 }
 
-impl Call {
+impl ToolCall {
     /// Its name, and its first argument that is text.
     pub fn summary(&self) -> String {
-        let arguments = self.arguments.as_object().into_iter().flatten().filter(|(name, _)| *name != "why");
+        let arguments = self
+            .arguments
+            .as_object()
+            .into_iter()
+            .flatten()
+            .filter(|(name, _)| *name != "why");
         crate::text::line(
             &format!(
                 "{} {}",
                 self.name,
-                arguments.into_iter().find_map(|(_, value)| value.as_str()).unwrap_or_default()
+                arguments
+                    .into_iter()
+                    .find_map(|(_, value)| value.as_str())
+                    .unwrap_or_default()
             ),
             120,
         )
     }
 }
 
-pub struct Answer {
+pub struct ModelAnswer {
     /// A refusal comes as a fault here, since its tokens are paid for like any others.
-    pub reply: Result<Reply, Fault>,
+    pub reply: Result<ModelReply, ModelError>,
     /// `None` when the provider reported none.
     pub tokens: Option<Tokens>,
 }
@@ -182,7 +204,9 @@ pub struct Engines {
 impl Engines {
     pub fn from_config(config: &Config) -> Option<Engines> {
         let models = config.models.as_ref()?;
-        let engine = |model: &ModelConfig| Arc::new(ApiEngine::new(model, &config.secrets)) as Arc<dyn Engine>;
+        let engine = |model: &ModelConfig| {
+            Arc::new(ApiEngine::new(model, &config.secrets)) as Arc<dyn Engine>
+        };
         let main = engine(&models.main);
         Some(Engines {
             quick: models.quick.as_ref().map_or(main.clone(), engine),
@@ -196,10 +220,16 @@ impl Engines {
 /// An answer, or the start of one, without the thinking that some servers leave in its text.
 pub fn spoken(text: &str) -> &str {
     let answer = match text.trim_start().strip_prefix("<think>") {
-        Some(thinking) => thinking.split_once("</think>").map_or("", |(_, answer)| answer),
+        Some(thinking) => thinking
+            .split_once("</think>")
+            .map_or("", |(_, answer)| answer),
         None => text,
     };
     // The rest of a cut answer may begin with an indented line of code.
     let answer = answer.trim_end().trim_start_matches(['\r', '\n']);
-    if answer.starts_with("  ") || answer.starts_with('\t') { answer } else { answer.trim_start() }
+    if answer.starts_with("  ") || answer.starts_with('\t') {
+        answer
+    } else {
+        answer.trim_start()
+    }
 }

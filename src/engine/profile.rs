@@ -1,7 +1,7 @@
 //! What is known about a model: its price, its sizes and how it is told to think.
 
-use super::{Listing, Tokens};
-use crate::config::{self, Dialect, Format, ModelConfig, Price, predates_reasoning};
+use super::{ListedModel, Tokens};
+use crate::config::{self, ApiFormat, Dialect, ModelConfig, TokenPrice, predates_reasoning};
 
 /// `scripts/update_prices.py` writes it.
 const TABLE: &str = include_str!("../../data/prices.tsv");
@@ -22,35 +22,43 @@ pub enum Reasoning {
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Profile {
+pub struct ModelProfile {
     pub name: String,
     pub context: usize,
     /// How many tokens one reply may have. `None` leaves that to the server.
     pub output: Option<usize>,
     /// `None` is unknown, which is never shown as zero.
-    pub price: Option<Price>,
+    pub price: Option<TokenPrice>,
     pub reasoning: Reasoning,
 }
 
-impl Profile {
+impl ModelProfile {
     /// A setting counts first, then what the provider publishes, then the table.
-    pub fn of(model: &ModelConfig, published: Option<&Listing>) -> Profile {
-        let is_local = config::is_loopback(&model.url) || model.format == Format::Ollama && !model.is_hosted;
+    pub fn of(model: &ModelConfig, published: Option<&ListedModel>) -> ModelProfile {
+        let is_local = config::is_loopback(&model.url)
+            || model.format == ApiFormat::Ollama && !model.is_hosted;
         let tabled = tabled(&model.name);
         // A model on this machine is sized by its server, whatever it is called.
         let sources = [published, tabled.as_ref().filter(|_| !is_local)];
         let sources = || sources.into_iter().flatten();
 
-        let mut context = sources().find_map(|source| source.context).unwrap_or(DEFAULT_CONTEXT);
-        // Ollama publishes the most that the model could take, and takes memory for all that is asked.
-        if model.format == Format::Ollama && is_local {
+        let mut context = sources()
+            .find_map(|source| source.context)
+            .unwrap_or(DEFAULT_CONTEXT);
+        // Ollama publishes the most that the model could take, and takes memory for all that is
+        // asked.
+        if model.format == ApiFormat::Ollama && is_local {
             context = context.min(DEFAULT_CONTEXT);
         }
         let context = model.context.unwrap_or(context);
         let room = context.min(MAX_CONTEXT) / 4;
-        let output = sources().find_map(|source| source.output).or(is_local.then_some(room));
-        let price = sources().find_map(|source| source.price).or(is_local.then(Price::default));
-        Profile {
+        let output = sources()
+            .find_map(|source| source.output)
+            .or(is_local.then_some(room));
+        let price = sources()
+            .find_map(|source| source.price)
+            .or(is_local.then(TokenPrice::default));
+        ModelProfile {
             name: model.name.clone(),
             context,
             output: output.map(|output| output.min(room)),
@@ -72,7 +80,7 @@ impl Profile {
     /// In micro-dollars.
     pub fn cost(&self, tokens: Option<Tokens>) -> Option<i64> {
         let price = self.price?;
-        let tokens = tokens.or((price == Price::default()).then(Tokens::default))?;
+        let tokens = tokens.or((price == TokenPrice::default()).then(Tokens::default))?;
         let cost = tokens.input as f64 * price.input
             + tokens.output as f64 * price.output
             + tokens.cache_read as f64 * price.cache_read
@@ -81,32 +89,67 @@ impl Profile {
     }
 }
 
-fn reasoning(model: &ModelConfig, published: Option<&Listing>, tabled: Option<&Listing>) -> Reasoning {
-    // A router turns an effort into whatever its model takes. Google's list does not tell a budget from an effort.
-    let sources = if model.dialect == Dialect::OpenRouter { [published, tabled] } else { [tabled, published] };
-    let known = sources.into_iter().flatten().find_map(|source| source.reasoning);
-    let is_new_from_openai = model.dialect == Dialect::OpenAi && model.is_hosted && !predates_reasoning(&model.name);
-    known.unwrap_or(if is_new_from_openai { Reasoning::Effort } else { Reasoning::None })
+fn reasoning(
+    model: &ModelConfig,
+    published: Option<&ListedModel>,
+    tabled: Option<&ListedModel>,
+) -> Reasoning {
+    // A router turns an effort into whatever its model takes. Google's list does not tell a budget
+    // from an effort.
+    let sources = if model.dialect == Dialect::OpenRouter {
+        [published, tabled]
+    } else {
+        [tabled, published]
+    };
+    let known = sources
+        .into_iter()
+        .flatten()
+        .find_map(|source| source.reasoning);
+    let is_new_from_openai =
+        model.dialect == Dialect::OpenAi && model.is_hosted && !predates_reasoning(&model.name);
+    known.unwrap_or(if is_new_from_openai {
+        Reasoning::Effort
+    } else {
+        Reasoning::None
+    })
 }
 
 /// Routers write `vendor/model`, and dots where the vendor has dashes.
-fn tabled(name: &str) -> Option<Listing> {
+fn tabled(name: &str) -> Option<ListedModel> {
     let name = name.rsplit('/').next()?.to_lowercase();
-    let row = |name: &str| TABLE.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix('\t'));
-    let cells: Vec<&str> = row(&name).or_else(|| row(&name.replace('.', "-")))?.split('\t').collect();
-    let [input, output, cache_read, cache_write, context, longest_reply, reasoning] = cells[..] else { return None };
-    let price = Price {
+    let row = |name: &str| {
+        TABLE
+            .lines()
+            .find_map(|line| line.strip_prefix(name)?.strip_prefix('\t'))
+    };
+    let cells: Vec<&str> = row(&name)
+        .or_else(|| row(&name.replace('.', "-")))?
+        .split('\t')
+        .collect();
+    let [
+        input,
+        output,
+        cache_read,
+        cache_write,
+        context,
+        longest_reply,
+        reasoning,
+    ] = cells[..]
+    else {
+        return None;
+    };
+    let price = TokenPrice {
         input: input.parse().ok()?,
         output: output.parse().ok()?,
         cache_read: cache_read.parse().ok()?,
         cache_write: cache_write.parse().ok()?,
     };
-    Some(Listing {
+    Some(ListedModel {
         name,
         context: context.parse().ok(),
         output: longest_reply.parse().ok(),
         price: Some(price),
         reasoning: reasoning.parse().ok(),
-        ..Listing::default()
+        ..ListedModel::default()
     })
 }

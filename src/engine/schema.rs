@@ -1,5 +1,5 @@
-//! Brings a schema that someone else wrote into the part of JSON Schema that every provider accepts.
-//! The tool's own server still checks the arguments against the original.
+//! Brings a schema that someone else wrote into the part of JSON Schema that every provider
+//! accepts. The tool's own server still checks the arguments against the original.
 
 use serde_json::{Map, Value, json};
 
@@ -11,7 +11,7 @@ const MAX_MERGES: usize = 64;
 
 /// An object with a list of properties at the top, and no union there.
 pub fn portable(original: Value) -> Value {
-    let mut top = Top::default();
+    let mut top = TopProperties::default();
     top.merge(&original, &original, true);
     let mut schema = json!({ "type": "object", "properties": top.properties });
     if !top.required.is_empty() {
@@ -28,13 +28,13 @@ pub fn portable(original: Value) -> Value {
 
 /// The properties of all the alternatives at the top of a schema.
 #[derive(Default)]
-struct Top {
+struct TopProperties {
     properties: Map<String, Value>,
     required: Vec<Value>,
     merges: usize,
 }
 
-impl Top {
+impl TopProperties {
     /// What only one of several alternatives requires is left optional.
     fn merge(&mut self, schema: &Value, root: &Value, is_binding: bool) {
         self.merges += 1;
@@ -44,7 +44,9 @@ impl Top {
         for (name, property) in schema["properties"].as_object().into_iter().flatten() {
             self.add(name, property);
         }
-        let target = schema["$ref"].as_str().and_then(|reference| root.pointer(reference.strip_prefix('#')?));
+        let target = schema["$ref"]
+            .as_str()
+            .and_then(|reference| root.pointer(reference.strip_prefix('#')?));
         if let Some(target) = target {
             self.merge(target, root, is_binding);
         }
@@ -54,7 +56,9 @@ impl Top {
             }
         }
         for name in array(&schema["required"]).iter().filter(|_| is_binding) {
-            let is_listed = name.as_str().is_some_and(|name| self.properties.contains_key(name));
+            let is_listed = name
+                .as_str()
+                .is_some_and(|name| self.properties.contains_key(name));
             if is_listed && !self.required.contains(name) {
                 self.required.push(name.clone());
             }
@@ -63,7 +67,10 @@ impl Top {
 
     /// A property that alternatives define differently may be either.
     fn add(&mut self, name: &str, property: &Value) {
-        let known = self.properties.entry(name).or_insert_with(|| property.clone());
+        let known = self
+            .properties
+            .entry(name)
+            .or_insert_with(|| property.clone());
         if known == property {
             return;
         }
@@ -75,20 +82,29 @@ impl Top {
     }
 }
 
-/// Spells out what some providers cannot infer: that `true` is any value, and that an array has items.
+/// Spells out what some providers cannot infer: that `true` is any value, and that an array has
+/// items.
 fn complete(schema: &mut Value) {
     if schema.is_boolean() {
         *schema = json!({});
     }
-    let Some(fields) = schema.as_object_mut() else { return };
-    let is_array = fields.get("type").is_some_and(|kind| kind == "array" || array(kind).contains(&json!("array")));
+    let Some(fields) = schema.as_object_mut() else {
+        return;
+    };
+    let is_array = fields
+        .get("type")
+        .is_some_and(|kind| kind == "array" || array(kind).contains(&json!("array")));
     if is_array {
         fields.entry("items").or_insert(json!({}));
     }
     for (keyword, value) in fields {
         match (keyword.as_str(), value) {
-            ("properties" | "$defs" | "definitions", Value::Object(named)) => named.values_mut().for_each(complete),
-            ("allOf" | "anyOf" | "oneOf", Value::Array(branches)) => branches.iter_mut().for_each(complete),
+            ("properties" | "$defs" | "definitions", Value::Object(named)) => {
+                named.values_mut().for_each(complete)
+            }
+            ("allOf" | "anyOf" | "oneOf", Value::Array(branches)) => {
+                branches.iter_mut().for_each(complete)
+            }
             ("items", items) => {
                 // A list here is the old way to write a tuple.
                 if items.is_array() {

@@ -8,16 +8,23 @@ use html5ever::{ParseOpts, tendril::TendrilSink};
 use url::Url;
 
 const UNSEEN: &str = "script, style, noscript, template, svg, iframe, img, nav, [hidden]";
-const DEEPEST: usize = 200;
+const MAX_DEPTH: usize = 200;
 /// HTML parsing takes quadratic time in the depth of nesting, which is known only afterwards.
-const LONGEST_PARSE: Duration = Duration::from_secs(3);
+const MAX_PARSE: Duration = Duration::from_secs(3);
 
 pub(super) fn declared_charset(body: &[u8]) -> Option<String> {
     let head = Document::from(&*String::from_utf8_lossy(&body[..body.len().min(4_096)]));
-    head.select("meta[charset]").attr("charset").map(String::from).or_else(|| {
-        let kind: mime::Mime = head.select("meta[http-equiv='content-type' i]").attr("content")?.parse().ok()?;
-        Some(kind.get_param(mime::CHARSET)?.to_string())
-    })
+    head.select("meta[charset]")
+        .attr("charset")
+        .map(String::from)
+        .or_else(|| {
+            let kind: mime::Mime = head
+                .select("meta[http-equiv='content-type' i]")
+                .attr("content")?
+                .parse()
+                .ok()?;
+            Some(kind.get_param(mime::CHARSET)?.to_string())
+        })
 }
 
 pub(super) fn readable(html: &str, base: &Url) -> Result<String> {
@@ -29,11 +36,18 @@ pub(super) fn readable(html: &str, base: &Url) -> Result<String> {
         }
     }
     let title = page.select_single("title").text();
-    let body = page.select_single("body").nodes().first().map(|body| body.md(None)).unwrap_or_default();
+    let body = page
+        .select_single("body")
+        .nodes()
+        .first()
+        .map(|body| body.md(None))
+        .unwrap_or_default();
     // The converter escapes punctuation, which would only cost a model tokens.
     let body = ['.', '!', '(', ')', '-', '+', '#', '_']
         .iter()
-        .fold(body.to_string(), |text, mark| text.replace(&format!("\\{mark}"), mark.encode_utf8(&mut [0; 4])));
+        .fold(body.to_string(), |text, mark| {
+            text.replace(&format!("\\{mark}"), mark.encode_utf8(&mut [0; 4]))
+        });
     Ok(if body.trim().is_empty() {
         String::new()
     } else {
@@ -48,17 +62,17 @@ pub fn parse(mut html: &str) -> Result<Document> {
         let (piece, rest) = html.split_at(html.ceil_char_boundary(4_096));
         parser.process(piece.into());
         html = rest;
-        if began.elapsed() > LONGEST_PARSE {
-            refuse!("fetch-deep", limit = DEEPEST);
+        if began.elapsed() > MAX_PARSE {
+            refuse!("fetch-deep", limit = MAX_DEPTH);
         }
     }
     let page = parser.finish();
     let mut level = vec![page.root()];
-    for _ in 0..DEEPEST {
+    for _ in 0..MAX_DEPTH {
         level = level.iter().flat_map(|node| node.children()).collect();
     }
     if !level.is_empty() {
-        refuse!("fetch-deep", limit = DEEPEST);
+        refuse!("fetch-deep", limit = MAX_DEPTH);
     }
     Ok(page)
 }

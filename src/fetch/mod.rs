@@ -18,14 +18,14 @@ use url::{Host, Url};
 
 pub use self::{
     address::{address, addresses_in, shown, stands_in},
-    sites::Sites,
+    sites::SiteQueue,
 };
-use crate::{config::AllowLocal, locale::Msg};
+use crate::{config::AllowLocal, wording::locale::Msg};
 
-const LONGEST: Duration = Duration::from_secs(20);
+const FETCH_TIMEOUT: Duration = Duration::from_secs(20);
 /// After unpacking.
-const LARGEST_MB: usize = 4;
-const MOST_REDIRECTS: usize = 5;
+const MAX_MB: usize = 4;
+const MAX_REDIRECTS: usize = 5;
 
 pub struct Fetcher {
     allowed: AllowLocal,
@@ -51,25 +51,39 @@ pub struct Fetched {
 
 impl Fetcher {
     pub fn new(allowed: AllowLocal) -> Fetcher {
-        Fetcher { allowed, guarded: OnceCell::new(), trusting: OnceCell::new() }
+        Fetcher {
+            allowed,
+            guarded: OnceCell::new(),
+            trusting: OnceCell::new(),
+        }
     }
 
     /// `None` when the server says that it is unchanged since `known`.
     pub async fn get(&self, url: Url, known: &Validators) -> Result<Option<Fetched>> {
-        let too_slow = |_| Err(msg!("fetch-slow", seconds = LONGEST.as_secs() as i64).into());
-        tokio::time::timeout(LONGEST, self.follow(url, known)).await.unwrap_or_else(too_slow)
+        let too_slow = |_| Err(msg!("fetch-slow", seconds = FETCH_TIMEOUT.as_secs() as i64).into());
+        tokio::time::timeout(FETCH_TIMEOUT, self.follow(url, known))
+            .await
+            .unwrap_or_else(too_slow)
     }
 
     async fn follow(&self, mut url: Url, known: &Validators) -> Result<Option<Fetched>> {
-        for _ in 0..=MOST_REDIRECTS {
+        for _ in 0..=MAX_REDIRECTS {
             let mut request = self.client_for(&url).await?.get(url.clone());
-            for (name, value) in [(header::IF_NONE_MATCH, &known.etag), (header::IF_MODIFIED_SINCE, &known.modified)] {
+            for (name, value) in [
+                (header::IF_NONE_MATCH, &known.etag),
+                (header::IF_MODIFIED_SINCE, &known.modified),
+            ] {
                 if let Some(value) = value {
                     request = request.header(name, value);
                 }
             }
-            let response = request.send().await.map_err(|error| failure(&url, &error))?;
-            let header = |name| Some(String::from_utf8_lossy(response.headers().get(name)?.as_bytes()).into_owned());
+            let response = request
+                .send()
+                .await
+                .map_err(|error| failure(&url, &error))?;
+            let header = |name| {
+                Some(String::from_utf8_lossy(response.headers().get(name)?.as_bytes()).into_owned())
+            };
             match (response.status(), header(header::LOCATION)) {
                 (StatusCode::NOT_MODIFIED, _) => return Ok(None),
                 (status, Some(next)) if status.is_redirection() => {
@@ -77,21 +91,41 @@ impl Fetcher {
                 }
                 (status, _) if status.is_success() => {
                     let kind = header(header::CONTENT_TYPE).and_then(|kind| kind.parse().ok());
-                    let validators = Validators { etag: header(header::ETAG), modified: header(header::LAST_MODIFIED) };
-                    return Ok(Some(Fetched { body: body(response).await?, url, kind, validators }));
+                    let validators = Validators {
+                        etag: header(header::ETAG),
+                        modified: header(header::LAST_MODIFIED),
+                    };
+                    return Ok(Some(Fetched {
+                        body: body(response).await?,
+                        url,
+                        kind,
+                        validators,
+                    }));
                 }
                 (StatusCode::FORBIDDEN, _) => refuse!("fetch-blocked"),
                 (status, _) => refuse!("fetch-status", status = status.to_string()),
             }
         }
-        refuse!("fetch-redirects", limit = MOST_REDIRECTS)
+        refuse!("fetch-redirects", limit = MAX_REDIRECTS)
     }
 
     /// Posts JSON. A redirect is not followed, and counts as a refusal.
     pub async fn post(&self, url: &Url, headers: [(&str, String); 3], json: String) -> Result<()> {
-        let request = self.client_for(url).await?.post(url.clone()).header(header::CONTENT_TYPE, "application/json");
-        let request = headers.into_iter().fold(request, |request, (name, value)| request.header(name, value));
-        let status = request.body(json).timeout(LONGEST).send().await.map_err(|error| failure(url, &error))?.status();
+        let request = self
+            .client_for(url)
+            .await?
+            .post(url.clone())
+            .header(header::CONTENT_TYPE, "application/json");
+        let request = headers.into_iter().fold(request, |request, (name, value)| {
+            request.header(name, value)
+        });
+        let status = request
+            .body(json)
+            .timeout(FETCH_TIMEOUT)
+            .send()
+            .await
+            .map_err(|error| failure(url, &error))?
+            .status();
         if !status.is_success() {
             refuse!("fetch-status", status = status.to_string());
         }
@@ -99,17 +133,28 @@ impl Fetcher {
     }
 
     async fn client_for(&self, url: &Url) -> Result<&Client> {
-        let (Some(host), "http" | "https") = (url.host(), url.scheme()) else { refuse!("fetch-bad-address") };
+        let (Some(host), "http" | "https") = (url.host(), url.scheme()) else {
+            refuse!("fetch-bad-address")
+        };
         let allowed = match &self.allowed {
             AllowLocal::All => true,
             AllowLocal::Only(places) => places.contains(&place(url)),
         };
         match host {
             _ if allowed => self.trusting().await,
-            Host::Ipv4(address) if !guard::is_public(address.into()) => refuse!("fetch-local", place = place(url)),
-            Host::Ipv6(address) if !guard::is_public(address.into()) => refuse!("fetch-local", place = place(url)),
+            Host::Ipv4(address) if !guard::is_public(address.into()) => {
+                refuse!("fetch-local", place = place(url))
+            }
+            Host::Ipv6(address) if !guard::is_public(address.into()) => {
+                refuse!("fetch-local", place = place(url))
+            }
             // A proxy would look the name up itself, out of the guard's sight.
-            _ => client(&self.guarded, |builder| builder.no_proxy().dns_resolver(guard::PublicOnly)).await,
+            _ => {
+                client(&self.guarded, |builder| {
+                    builder.no_proxy().dns_resolver(guard::PublicOnly)
+                })
+                .await
+            }
         }
     }
 
@@ -118,28 +163,55 @@ impl Fetcher {
     }
 }
 
-async fn client(cell: &OnceCell<Client>, finish: fn(ClientBuilder) -> ClientBuilder) -> Result<&Client> {
-    let agent = concat!("Mozilla/5.0 (compatible; Adjutant/", env!("CARGO_PKG_VERSION"), ")");
-    let build = || async { finish(Client::builder().user_agent(agent).redirect(redirect::Policy::none())).build() };
+async fn client(
+    cell: &OnceCell<Client>,
+    finish: fn(ClientBuilder) -> ClientBuilder,
+) -> Result<&Client> {
+    let agent = concat!(
+        "Mozilla/5.0 (compatible; Adjutant/",
+        env!("CARGO_PKG_VERSION"),
+        ")"
+    );
+    let build = || async {
+        finish(
+            Client::builder()
+                .user_agent(agent)
+                .redirect(redirect::Policy::none()),
+        )
+        .build()
+    };
     Ok(cell.get_or_try_init(build).await?)
 }
 
 fn place(url: &Url) -> String {
-    format!("{}:{}", url.host_str().unwrap_or_default(), url.port_or_known_default().unwrap_or_default())
+    format!(
+        "{}:{}",
+        url.host_str().unwrap_or_default(),
+        url.port_or_known_default().unwrap_or_default()
+    )
 }
 
 fn failure(url: &Url, error: &reqwest::Error) -> Msg {
     match anyhow::Chain::new(error).last() {
-        Some(cause) if cause.is::<guard::Local>() => msg!("fetch-local", place = place(url)),
-        cause => msg!("fetch-failed", place = place(url), cause = cause.map(ToString::to_string).unwrap_or_default()),
+        Some(cause) if cause.is::<guard::LocalAccess>() => msg!("fetch-local", place = place(url)),
+        cause => msg!(
+            "fetch-failed",
+            place = place(url),
+            cause = cause.map(ToString::to_string).unwrap_or_default()
+        ),
     }
 }
 
 async fn body(mut response: Response) -> Result<Vec<u8>> {
-    let (url, mut body) = (response.url().clone(), Vec::new());
-    while let Some(chunk) = response.chunk().await.map_err(|error| failure(&url, &error))? {
-        if body.len() + chunk.len() > LARGEST_MB << 20 {
-            refuse!("fetch-large", limit = LARGEST_MB);
+    let url = response.url().clone();
+    let mut body = Vec::new();
+    while let Some(chunk) = response
+        .chunk()
+        .await
+        .map_err(|error| failure(&url, &error))?
+    {
+        if body.len() + chunk.len() > MAX_MB << 20 {
+            refuse!("fetch-large", limit = MAX_MB);
         }
         body.extend_from_slice(&chunk);
     }

@@ -1,4 +1,5 @@
-//! Web search through SearXNG or Brave. The operator chose the endpoint, so the guard does not apply.
+//! Web search through SearXNG or Brave. The operator chose the endpoint, so the guard does not
+//! apply.
 
 use std::time::Duration;
 
@@ -7,16 +8,16 @@ use reqwest::{Response, StatusCode};
 use secrecy::ExposeSecret;
 use serde::Deserialize;
 
-use super::{Fetcher, LONGEST, body, failure};
-use crate::{clock::SECOND, config::Search, text};
+use super::{FETCH_TIMEOUT, Fetcher, body, failure};
+use crate::{config::SearchConfig, text, time::clock::SECOND};
 
-const MOST_HITS: usize = 8;
+const MAX_HITS: usize = 8;
 const MAX_RETRIES: u32 = 3;
 /// A limit that lasts longer is a spent quota.
 const MAX_WAIT: Duration = Duration::from_secs(5);
 
 #[derive(Deserialize)]
-pub struct Hit {
+pub struct WebHit {
     #[serde(default)]
     pub title: String,
     pub url: String,
@@ -26,20 +27,24 @@ pub struct Hit {
 
 /// SearXNG lists results at the top, and Brave under `web`.
 #[derive(Deserialize)]
-struct Found {
+struct SearchResponse {
     #[serde(default)]
-    results: Vec<Hit>,
-    web: Option<Box<Found>>,
+    results: Vec<WebHit>,
+    web: Option<Box<SearchResponse>>,
     /// Each of SearXNG's engines that failed: its name, and why.
     #[serde(default)]
     unresponsive_engines: Vec<Vec<String>>,
 }
 
 impl Fetcher {
-    pub async fn search(&self, service: &Search, query: &str) -> Result<Vec<Hit>> {
-        let query = query.split_whitespace().take(50).collect::<Vec<_>>().join(" ");
+    pub async fn search(&self, service: &SearchConfig, query: &str) -> Result<Vec<WebHit>> {
+        let query = query
+            .split_whitespace()
+            .take(50)
+            .collect::<Vec<_>>()
+            .join(" ");
         let query = text::head(&query, 400);
-        let is_searxng = matches!(service, Search::Searxng(_));
+        let is_searxng = matches!(service, SearchConfig::Searxng(_));
         let mut response = self.ask(service, query).await?;
         let mut retries = 0;
         while response.status() == StatusCode::TOO_MANY_REQUESTS {
@@ -59,42 +64,75 @@ impl Fetcher {
         if status.is_server_error() {
             refuse!("search-down", status = status.to_string());
         }
-        let found = match serde_json::from_slice::<Found>(&body(response).await?) {
+        let found = match serde_json::from_slice::<SearchResponse>(&body(response).await?) {
             Ok(found) if status.is_success() => found,
-            _ => refuse!("search-failed", searxng = is_searxng, status = status.to_string()),
+            _ => refuse!(
+                "search-failed",
+                searxng = is_searxng,
+                status = status.to_string()
+            ),
         };
         let hits = found.web.map_or(found.results, |web| web.results);
         if hits.is_empty() && !found.unresponsive_engines.is_empty() {
-            let failures: Vec<String> = found.unresponsive_engines.iter().map(|engine| engine.join(": ")).collect();
-            refuse!("search-blocked", engines = text::line(&failures.join("; "), 300));
+            let failures: Vec<String> = found
+                .unresponsive_engines
+                .iter()
+                .map(|engine| engine.join(": "))
+                .collect();
+            refuse!(
+                "search-blocked",
+                engines = text::line(&failures.join("; "), 300)
+            );
         }
-        Ok(hits.into_iter().take(MOST_HITS).collect())
+        Ok(hits.into_iter().take(MAX_HITS).collect())
     }
 
-    async fn ask(&self, service: &Search, query: &str) -> Result<Response> {
+    async fn ask(&self, service: &SearchConfig, query: &str) -> Result<Response> {
         let client = self.trusting().await?;
         let (root, request) = match service {
-            Search::Searxng(root) => {
-                (root, client.get(root.join("search")?).query(&[("q", query), ("format", "json")]))
-            }
-            Search::Brave { api, key } => {
+            SearchConfig::Searxng(root) => (
+                root,
+                client
+                    .get(root.join("search")?)
+                    .query(&[("q", query), ("format", "json")]),
+            ),
+            SearchConfig::Brave { api, key } => {
                 let request = client.get(api.join("res/v1/web/search")?);
                 let request = request.query(&[("q", query), ("text_decorations", "false")]);
-                (api, request.header("X-Subscription-Token", key.expose_secret()))
+                (
+                    api,
+                    request.header("X-Subscription-Token", key.expose_secret()),
+                )
             }
         };
-        Ok(request.timeout(LONGEST).send().await.map_err(|error| failure(root, &error))?)
+        Ok(request
+            .timeout(FETCH_TIMEOUT)
+            .send()
+            .await
+            .map_err(|error| failure(root, &error))?)
     }
 }
 
-/// Brave lists its windows, such as a second and a month, with each one's size, what is left of it and when it starts
-/// again. A window of no size has no limit.
+/// Brave lists its windows, such as a second and a month, with each one's size, what is left of it
+/// and when it starts again. A window of no size has no limit.
 fn wait_for(response: &Response) -> Duration {
     let numbers = |name: &str| -> Vec<u64> {
-        let list = response.headers().get(name).and_then(|value| value.to_str().ok()).unwrap_or_default();
-        list.split(',').filter_map(|number| number.trim().parse().ok()).collect()
+        let list = response
+            .headers()
+            .get(name)
+            .and_then(|value| value.to_str().ok())
+            .unwrap_or_default();
+        list.split(',')
+            .filter_map(|number| number.trim().parse().ok())
+            .collect()
     };
-    let windows = numbers("x-ratelimit-limit").into_iter().zip(numbers("x-ratelimit-remaining"));
-    let spent = windows.zip(numbers("x-ratelimit-reset")).filter(|((size, left), _)| *size > 0 && *left == 0);
-    spent.map(|(_, seconds)| Duration::from_secs(seconds)).fold(SECOND, Duration::max)
+    let windows = numbers("x-ratelimit-limit")
+        .into_iter()
+        .zip(numbers("x-ratelimit-remaining"));
+    let spent = windows
+        .zip(numbers("x-ratelimit-reset"))
+        .filter(|((size, left), _)| *size > 0 && *left == 0);
+    spent
+        .map(|(_, seconds)| Duration::from_secs(seconds))
+        .fold(SECOND, Duration::max)
 }

@@ -14,10 +14,10 @@ const READERS_FOR_SITE: usize = 3;
 
 /// The sites that are being read or waited for.
 #[derive(Default)]
-pub struct Sites(Mutex<HashMap<String, Weak<Semaphore>>>);
+pub struct SiteQueue(Mutex<HashMap<String, Weak<Semaphore>>>);
 
-impl Sites {
-    pub async fn visit(&self, url: &Url) -> Result<OwnedSemaphorePermit> {
+impl SiteQueue {
+    pub async fn ctx(&self, url: &Url) -> Result<OwnedSemaphorePermit> {
         Ok(self.readers_of(super::place(url)).acquire_owned().await?)
     }
 

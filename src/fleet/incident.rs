@@ -2,22 +2,23 @@
 
 use anyhow::Result;
 
-use super::views::{Deed, View};
+use super::views::{FleetAction, FleetView};
 use crate::{
-    attention::{About, Chat, Notice, Post, outbox},
-    audit::{Act, Actor},
-    card::Card,
-    clock::{MINUTE, Moment},
-    ids::PersonId,
-    locale,
-    locale::{Arg, Language, Msg},
-    secrets,
-    store::{Conn, Tx},
-    team::{Person, Topic, holds},
+    accounting::audit::{Actor, AuditAction},
+    attention::{Chat, MessageSubject, NewMessage, Notice, outbox},
+    display::card::Card,
+    security::secrets,
+    store::{Conn, Tx, ids::PersonId},
+    team::{NoticeTopic, Person, holds},
     text,
+    time::clock::{MINUTE, Timestamp},
+    wording::{
+        locale,
+        locale::{Arg, Language, Msg},
+    },
 };
 
-const LONGEST_REASON: usize = 300;
+const MAX_REASON: usize = 300;
 
 #[derive(Clone, sqlx::FromRow)]
 pub struct Incident {
@@ -25,39 +26,49 @@ pub struct Incident {
     pub reason: String,
     /// All autonomy is `suggest`, and work that has not begun is held.
     pub safe: bool,
-    pub created_at: Moment,
-    pub ended_at: Option<Moment>,
+    pub created_at: Timestamp,
+    pub ended_at: Option<Timestamp>,
 }
 
 impl Incident {
     pub async fn open(conn: &mut Conn) -> Result<Option<Incident>> {
-        sql!("SELECT * FROM incidents WHERE ended_at IS NULL").optional(conn).await
+        sql!("SELECT * FROM incidents WHERE ended_at IS NULL")
+            .optional(conn)
+            .await
     }
 
-    pub(super) async fn last_end(conn: &mut Conn) -> Result<Moment> {
-        sql!("SELECT coalesce(max(ended_at), 0) FROM incidents").value(conn).await
+    pub(super) async fn last_end(conn: &mut Conn) -> Result<Timestamp> {
+        sql!("SELECT coalesce(max(ended_at), 0) FROM incidents")
+            .value(conn)
+            .await
     }
 
     pub async fn declare(tx: &mut Tx, by: &Chat, reason: &str) -> Result<Incident> {
         if let Some(open) = Incident::open(tx).await? {
             refuse!("incident-already", reason = open.reason);
         }
-        Incident::begin(tx, &by.actor(), Some(by), &text::line(reason, LONGEST_REASON)).await
+        Incident::begin(tx, &by.actor(), Some(by), &text::line(reason, MAX_REASON)).await
     }
 
     pub(super) async fn declare_by_itself(tx: &mut Tx, reason: Msg) -> Result<Incident> {
         let first = Person::owners(tx).await?.into_iter().next();
-        let actor = Actor { person_id: None, ..Actor::hub(PersonId(0)) };
+        let actor = Actor {
+            person_id: None,
+            ..Actor::hub(PersonId(0))
+        };
         let language = first.map(|owner| owner.language).unwrap_or_default();
         Incident::begin(tx, &actor, None, &reason.plain(language)).await
     }
 
     async fn begin(tx: &mut Tx, by: &Actor, from: Option<&Chat>, reason: &str) -> Result<Incident> {
-        let incident: Incident =
-            sql!("INSERT INTO incidents (reason, created_at) VALUES ($1, $2) RETURNING *", reason, tx.now)
-                .one(tx)
-                .await?;
-        by.did(tx, Act::DeclaredIncident, reason).await?;
+        let incident: Incident = sql!(
+            "INSERT INTO incidents (reason, created_at) VALUES ($1, $2) RETURNING *",
+            reason,
+            tx.now
+        )
+        .one(tx)
+        .await?;
+        by.did(tx, AuditAction::DeclaredIncident, reason).await?;
         for owner in Person::owners(tx).await? {
             let post = incident.post(owner.language, tx.now);
             match from.filter(|chat| chat.person.id == owner.id) {
@@ -66,7 +77,7 @@ impl Incident {
                     let notice = Notice {
                         sameness: Some(secrets::token()),
                         is_conversation: true,
-                        ..Notice::new(Topic::Risk, post)
+                        ..Notice::new(NoticeTopic::Risk, post)
                     };
                     let chat = Chat::home(tx, owner).await?;
                     notice.raise(tx, &chat).await?;
@@ -77,8 +88,13 @@ impl Incident {
     }
 
     /// Its reason and its duration.
-    pub fn headline(&self, now: Moment) -> Msg {
-        let span = locale::span(self.ended_at.unwrap_or(now).since(self.created_at).max(MINUTE));
+    pub fn headline(&self, now: Timestamp) -> Msg {
+        let span = locale::span(
+            self.ended_at
+                .unwrap_or(now)
+                .since(self.created_at)
+                .max(MINUTE),
+        );
         msg!(
             "incident",
             reason = &self.reason,
@@ -88,20 +104,29 @@ impl Incident {
         )
     }
 
-    pub fn post(&self, language: Language, now: Moment) -> Post {
-        let mut card = Card { pinned: Some(self.ended_at.is_none()), ..language.card(self.headline(now)) };
+    pub fn post(&self, language: Language, now: Timestamp) -> NewMessage {
+        let mut card = Card {
+            pinned: Some(self.ended_at.is_none()),
+            ..language.card(self.headline(now))
+        };
         if self.ended_at.is_none() {
             card = card.row([
-                language.button(msg!("button-safe-mode", on = !self.safe), Deed::SafeMode { on: !self.safe }),
-                language.button(msg!("button-end-incident"), Deed::EndIncident),
+                language.button(
+                    msg!("button-safe-mode", on = !self.safe),
+                    FleetAction::SafeMode { on: !self.safe },
+                ),
+                language.button(msg!("button-end-incident"), FleetAction::EndIncident),
             ]);
-            card = card.row([language.button(msg!("view-name", view = Arg::Raw("fleet".into())), View::Overview)]);
+            card = card.row([language.button(
+                msg!("view-name", view = Arg::Raw("fleet".into())),
+                FleetView::Overview,
+            )]);
         }
-        Post::about(card, About::Incident(self.id))
+        NewMessage::about(card, MessageSubject::Incident(self.id))
     }
 
     pub(super) async fn refresh(&self, tx: &mut Tx) -> Result<()> {
-        for (message, language) in outbox::all_about(tx, About::Incident(self.id)).await? {
+        for (message, language) in outbox::all_about(tx, MessageSubject::Incident(self.id)).await? {
             let post = self.post(language, tx.now);
             outbox::show_progress(tx, message, post).await?;
         }
@@ -110,8 +135,23 @@ impl Incident {
 
     pub async fn set_safe(mut self, tx: &mut Tx, by: &Actor, safe: bool) -> Result<()> {
         self.safe = safe;
-        sql!("UPDATE incidents SET safe = $2 WHERE id = $1", self.id, safe).run(tx).await?;
-        by.did(tx, if safe { Act::Held } else { Act::Released }, "safe mode").await?;
+        sql!(
+            "UPDATE incidents SET safe = $2 WHERE id = $1",
+            self.id,
+            safe
+        )
+        .run(tx)
+        .await?;
+        by.did(
+            tx,
+            if safe {
+                AuditAction::Held
+            } else {
+                AuditAction::Released
+            },
+            "safe mode",
+        )
+        .await?;
         holds::wake_held(tx).await?;
         self.refresh(tx).await
     }
@@ -119,8 +159,16 @@ impl Incident {
     /// Safe mode ends with it.
     pub async fn end(mut self, tx: &mut Tx, by: &Chat) -> Result<()> {
         self.ended_at = Some(tx.now);
-        sql!("UPDATE incidents SET ended_at = $2 WHERE id = $1", self.id, tx.now).run(tx).await?;
-        by.actor().did(tx, Act::EndedIncident, &self.reason).await?;
+        sql!(
+            "UPDATE incidents SET ended_at = $2 WHERE id = $1",
+            self.id,
+            tx.now
+        )
+        .run(tx)
+        .await?;
+        by.actor()
+            .did(tx, AuditAction::EndedIncident, &self.reason)
+            .await?;
         holds::wake_held(tx).await?;
         self.refresh(tx).await?;
         super::post_mortem::propose(tx, by, &self).await

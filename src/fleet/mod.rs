@@ -1,10 +1,12 @@
-//! Overseeing many agents by exception. Every state and number rests on evidence, and where there is none it is unknown.
+//! Overseeing many agents by exception. Every state and number rests on evidence, and where there
+//! is none it is unknown.
 
 mod breakdown;
 pub mod census;
 pub mod containers;
 pub mod control;
 pub mod incident;
+pub mod monitor;
 mod post_mortem;
 pub mod runs;
 pub mod shift;
@@ -12,4 +14,3 @@ pub mod spike;
 pub mod state;
 pub mod totals;
 pub mod views;
-pub mod watch;

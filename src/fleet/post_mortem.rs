@@ -4,22 +4,23 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::{incident::Incident, runs, watch};
+use super::{incident::Incident, monitor, runs};
 use crate::{
+    accounting::audit::AuditRecord,
     attention::Chat,
-    audit::Record,
-    clock::{MINUTE, Moment},
-    decisions::{Asker, list::View},
-    ids::AgentId,
-    knowledge::{Author, Doc, Draft, Edit, Project, Proposal},
-    locale,
-    locale::{Arg, Msg},
-    store::Tx,
+    decisions::{Asker, list::QueueView},
+    knowledge::{Draft, DraftAuthor, ItemContent, ItemEdit, Project, Proposal},
+    store::{Tx, ids::AgentId},
     text,
+    time::clock::{MINUTE, Timestamp},
+    wording::{
+        locale,
+        locale::{Arg, Msg},
+    },
 };
 
 /// Of each section.
-const MOST_LINES: i64 = 100;
+const MAX_LINES: i64 = 100;
 /// What led to it is part of it.
 const LEAD: Duration = MINUTE.saturating_mul(15);
 
@@ -28,20 +29,46 @@ pub(super) async fn propose(tx: &mut Tx, chat: &Chat, incident: &Incident) -> Re
     let zone = chat.person.zone;
     let since = incident.created_at - LEAD;
     let now = tx.now;
-    let line = |at: Moment, what: Msg| format!("- {} {}", at.local(zone).format("%H:%M"), what.markdown(language));
-    let events = watch::events(tx, since, MOST_LINES).await?.into_iter().rev();
-    let mut happened: Vec<String> =
-        events.map(|(name, state, at)| line(at, msg!("named", name = name, value = state.label()))).collect();
-    let failed = runs::count_failed(tx, since).await?;
-    happened
-        .extend((failed > 0).then(|| format!("- {}", msg!("post-mortem-failed", count = failed).markdown(language))));
-    let acts = "SELECT * FROM audit WHERE id > (SELECT coalesce(max(id), 0) - 100000 FROM audit) AND created_at >= $1
-        AND act IN ('declared_incident', 'ended_incident', 'held', 'released', 'stopped', 'restarted', 'escalated', 'handed_over', 'set_term', 'revoked_key') ORDER BY id LIMIT $2";
-    let done = sql!(acts, since, MOST_LINES).all::<Record>(tx).await?.into_iter();
-    let done = done
-        .map(|record| line(record.created_at, msg!("named", name = record.deed(), value = record.detail)))
+    let line = |at: Timestamp, what: Msg| {
+        format!(
+            "- {} {}",
+            at.local(zone).format("%H:%M"),
+            what.markdown(language)
+        )
+    };
+    let events = monitor::events(tx, since, MAX_LINES)
+        .await?
+        .into_iter()
+        .rev();
+    let mut happened: Vec<String> = events
+        .map(|(name, state, at)| line(at, msg!("named", name = name, value = state.label())))
         .collect();
-    let decided = View::decided_since(tx, since, MOST_LINES).await?.into_iter();
+    let failed = runs::count_failed(tx, since).await?;
+    happened.extend((failed > 0).then(|| {
+        format!(
+            "- {}",
+            msg!("post-mortem-failed", count = failed).markdown(language)
+        )
+    }));
+    const ACTS: &str = "SELECT * FROM audit WHERE id > (SELECT coalesce(max(id), 0) - 100000
+        FROM audit) AND created_at >= $1
+        AND act IN ('declared_incident', 'ended_incident', 'held', 'released', 'stopped',
+        'restarted', 'escalated', 'handed_over', 'set_term', 'revoked_key') ORDER BY id LIMIT $2";
+    let done = sql!(ACTS, since, MAX_LINES)
+        .all::<AuditRecord>(tx)
+        .await?
+        .into_iter();
+    let done = done
+        .map(|record| {
+            line(
+                record.created_at,
+                msg!("named", name = record.action(), value = record.detail),
+            )
+        })
+        .collect();
+    let decided = QueueView::decided_since(tx, since, MAX_LINES)
+        .await?
+        .into_iter();
     let decided = decided
         .map(|entry| {
             line(
@@ -49,16 +76,21 @@ pub(super) async fn propose(tx: &mut Tx, chat: &Chat, incident: &Incident) -> Re
                 msg!(
                     "post-mortem-decision",
                     name = &entry.agent,
-                    what = entry.matter.heading(),
+                    what = entry.content.heading(),
                     verdict = entry.verdict()
                 ),
             )
         })
         .collect();
     let section = |lines: Vec<String>| {
-        Arg::Raw(if lines.is_empty() { msg!("post-mortem-nothing").markdown(language) } else { lines.join("\n") })
+        Arg::Raw(if lines.is_empty() {
+            msg!("post-mortem-nothing").markdown(language)
+        } else {
+            lines.join("\n")
+        })
     };
-    let (began, span) = (locale::moment(incident.created_at, now, zone), locale::span(now.since(incident.created_at)));
+    let began = locale::moment(incident.created_at, now, zone);
+    let span = locale::span(now.since(incident.created_at));
     let content = msg!(
         "post-mortem",
         reason = &incident.reason,
@@ -70,15 +102,31 @@ pub(super) async fn propose(tx: &mut Tx, chat: &Chat, incident: &Incident) -> Re
     );
     let title = msg!(
         "post-mortem-title",
-        date = incident.created_at.local(zone).format("%Y-%m-%d").to_string(),
+        date = incident
+            .created_at
+            .local(zone)
+            .format("%Y-%m-%d")
+            .to_string(),
         reason = text::line(&incident.reason, 100)
     );
 
     let access = Project::current(tx, chat, chat.project_id).await?;
     let conversation = format!("incident {}", incident.id);
     let asker = Asker::in_chat(AgentId::ASSISTANT, chat);
-    let author = Author { asker, conversation: conversation.clone(), reader: conversation.clone(), patience: MINUTE };
-    let doc = Doc { title: title.plain(language), content: content.markdown(language), ..Doc::default() };
-    Draft::open(tx, &access, &author).await?.propose(tx, Edit::Create(doc)).await?;
+    let author = DraftAuthor {
+        asker,
+        conversation: conversation.clone(),
+        ctx: conversation.clone(),
+        patience: MINUTE,
+    };
+    let doc = ItemContent {
+        title: title.plain(language),
+        content: content.markdown(language),
+        ..ItemContent::default()
+    };
+    Draft::open(tx, &access, &author)
+        .await?
+        .propose(tx, ItemEdit::Create(doc))
+        .await?;
     Proposal::tell_of(tx, &conversation, true).await
 }

@@ -7,18 +7,20 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use crate::{
-    card::Page,
-    clock::Moment,
-    ids::{AgentId, ComputerId},
-    ledger,
-    locale::{Arg, Msg},
-    run::{Status, Step, Wait},
-    store::{Conn, Json},
+    accounting::ledger,
+    display::card::ListPage,
+    run::{RunStatus, RunWait, Step},
+    store::{
+        Conn, Json, Sql,
+        ids::{AgentId, ComputerId},
+    },
+    time::clock::Timestamp,
+    wording::locale::{Arg, Msg},
 };
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Which {
+pub enum RunFilter {
     #[default]
     All,
     /// All that are running. The board has an external agent's under what it waits for.
@@ -45,35 +47,35 @@ pub struct RunRow {
     pub agent: String,
     pub computer_id: ComputerId,
     pub title: String,
-    pub status: Status,
-    pub waits_for: Option<Wait>,
-    pub created_at: Moment,
-    pub ended_at: Option<Moment>,
+    pub status: RunStatus,
+    pub waits_for: Option<RunWait>,
+    pub created_at: Timestamp,
+    pub ended_at: Option<Timestamp>,
     pub cost: Option<i64>,
     pub tokens: Option<i64>,
 }
 
 /// Where a step's time went, for a run of the hub's.
-pub struct Moved {
+pub struct StepTiming {
     pub what: String,
     pub took: Duration,
     pub is_thought: bool,
     pub error: Option<String>,
 }
 
-/// The count and the page of the tasks and the reported runs that meet these conditions, in the order of the third
-/// column. Each takes `$1`, which is a time or an agent.
+/// The count and the page of the tasks and the reported runs that meet these conditions, in the
+/// order of the third column. Each takes `$1`, which is a time or an agent.
 macro_rules! listed {
     ($own:expr, $own_order:literal, $reported:expr, $reported_order:literal) => {
         (
-            concat!(
+            statement!(concat!(
                 "SELECT (SELECT count(*) FROM tasks JOIN runs ON runs.id = run_id WHERE ",
                 $own,
                 ") + (SELECT count(*) FROM reported_runs WHERE ",
                 $reported,
                 ") + 0 * $1"
-            ),
-            concat!(
+            )),
+            statement!(concat!(
                 "SELECT FALSE AS is_external, tasks.id AS id, ",
                 $own_order,
                 " FROM tasks JOIN runs ON runs.id = run_id WHERE ",
@@ -83,26 +85,28 @@ macro_rules! listed {
                 " FROM reported_runs WHERE ",
                 $reported,
                 " AND $1 = $1 ORDER BY 3 DESC LIMIT $2 OFFSET $3"
-            ),
+            )),
         )
     };
 }
 
 macro_rules! in_review {
     () => {
-        "SELECT task_id FROM decisions WHERE status = 'pending' AND kind = 'review' AND task_id IS NOT NULL"
+        "SELECT task_id FROM decisions WHERE status = 'pending' AND kind = 'review'
+         AND task_id IS NOT NULL"
     };
 }
 
-/// That a reported run's agent has a pending entry of this kind, for that run or for none in particular.
+/// That a reported run's agent has a pending entry of this kind, for that run or for none in
+/// particular.
 macro_rules! asks {
     ($kind:literal) => {
         concat!(
             "EXISTS (SELECT 1 FROM decisions WHERE decisions.agent_id = reported_runs.agent_id
                 AND decisions.status = 'pending' AND decisions.kind = '",
             $kind,
-            r#"' AND (matter LIKE '%"run":null%'
-                OR replace(matter, '"run":"' || reported_runs.name || '"', '') <> matter))"#
+            r#"' AND (content LIKE '%"run":null%'
+                OR replace(content, '"run":"' || reported_runs.name || '"', '') <> content))"#
         )
     };
 }
@@ -125,27 +129,42 @@ macro_rules! reported {
     };
 }
 
-impl Which {
-    fn queries(self, now: Moment) -> ((&'static str, &'static str), i64) {
+impl RunFilter {
+    fn queries(self, now: Timestamp) -> ((&'static str, &'static str), i64) {
         let queries = match self {
-            Which::All => listed!("TRUE", "tasks.created_at", deployed!(), "created_at"),
-            Which::Of(_) => listed!("agent_id = $1", "tasks.created_at", "agent_id = $1", "created_at"),
-            Which::Going => {
-                listed!("status = 'running'", "tasks.created_at", reported!("status = 'running'"), "touched_at")
+            RunFilter::All => listed!("TRUE", "tasks.created_at", deployed!(), "created_at"),
+            RunFilter::Of(_) => listed!(
+                "agent_id = $1",
+                "tasks.created_at",
+                "agent_id = $1",
+                "created_at"
+            ),
+            RunFilter::Going => {
+                listed!(
+                    "status = 'running'",
+                    "tasks.created_at",
+                    reported!("status = 'running'"),
+                    "touched_at"
+                )
             }
-            Which::Working => listed!(
+            RunFilter::Working => listed!(
                 "status = 'running'",
                 "tasks.created_at",
-                reported!("status = 'running' AND NOT ", asks!("review"), " AND NOT ", waits!()),
+                reported!(
+                    "status = 'running' AND NOT ",
+                    asks!("review"),
+                    " AND NOT ",
+                    waits!()
+                ),
                 "touched_at"
             ),
-            Which::Failed => listed!(
+            RunFilter::Failed => listed!(
                 "status = 'failed' AND ended_at >= $1",
                 "ended_at",
                 reported!("status = 'failed' AND ended_at >= $1"),
                 "ended_at"
             ),
-            Which::InReview => {
+            RunFilter::InReview => {
                 listed!(
                     concat!("tasks.id IN (", in_review!(), ")"),
                     "tasks.created_at",
@@ -153,98 +172,168 @@ impl Which {
                     "created_at"
                 )
             }
-            Which::Blocked => listed!(
-                concat!(unfinished!(), " AND status = 'waiting' AND tasks.id NOT IN (", in_review!(), ")"),
+            RunFilter::Blocked => listed!(
+                concat!(
+                    unfinished!(),
+                    " AND status = 'waiting' AND tasks.id NOT IN (",
+                    in_review!(),
+                    ")"
+                ),
                 "touched_at",
-                reported!("status = 'running' AND NOT ", asks!("review"), " AND ", waits!()),
+                reported!(
+                    "status = 'running' AND NOT ",
+                    asks!("review"),
+                    " AND ",
+                    waits!()
+                ),
                 "created_at"
             ),
-            Which::Done => listed!(
-                concat!("status = 'done' AND ended_at >= $1 AND tasks.id NOT IN (", in_review!(), ")"),
+            RunFilter::Done => listed!(
+                concat!(
+                    "status = 'done' AND ended_at >= $1 AND tasks.id NOT IN (",
+                    in_review!(),
+                    ")"
+                ),
                 "ended_at",
                 reported!("status = 'done' AND ended_at >= $1"),
                 "ended_at"
             ),
-            Which::Queued => listed!(
+            RunFilter::Queued => listed!(
                 "status = 'queued' AND runs.kind = 'task'",
                 "-(precedence * 1000000000 + coalesce(runs.root_id, runs.id))",
                 "FALSE",
                 "created_at"
             ),
         };
-        (queries, if let Which::Of(agent) = self { agent.0 } else { ledger::day_ago(now).0 })
+        (
+            queries,
+            if let RunFilter::Of(agent) = self {
+                agent.0
+            } else {
+                ledger::day_ago(now).0
+            },
+        )
     }
 
     pub async fn count(self, conn: &mut Conn) -> Result<i64> {
         let ((count, _), bound) = self.queries(conn.now);
-        sql!(count, bound).value(conn).await
+        Sql::new(count, params![bound]).value(conn).await
     }
 
     /// Newest first, and the queued in the order in which they start.
-    pub async fn page(self, conn: &mut Conn, page: i64) -> Result<(Page, Vec<RunRef>)> {
-        let page = Page::of(page, self.count(conn).await?);
+    pub async fn page(self, conn: &mut Conn, page: i64) -> Result<(ListPage, Vec<RunRef>)> {
+        let page = ListPage::of(page, self.count(conn).await?);
         let ((_, rows), bound) = self.queries(conn.now);
-        Ok((page, sql!(rows, bound, Page::SIZE, page.offset()).all(conn).await?))
+        Ok((
+            page,
+            Sql::new(rows, params![bound, ListPage::SIZE, page.offset()])
+                .all(conn)
+                .await?,
+        ))
     }
 
     pub fn label(self) -> Msg {
-        msg!("runs-which", which = Arg::Raw(json!(self).as_str().unwrap_or("of").into()))
+        msg!(
+            "runs-which",
+            which = Arg::Raw(json!(self).as_str().unwrap_or("of").into())
+        )
     }
 }
 
-pub(super) async fn count_failed(conn: &mut Conn, since: Moment) -> Result<i64> {
-    sql!(Which::Failed.queries(conn.now).0.0, since).value(conn).await
+pub(super) async fn count_failed(conn: &mut Conn, since: Timestamp) -> Result<i64> {
+    let ((count, _), _) = RunFilter::Failed.queries(conn.now);
+    Sql::new(count, params![since]).value(conn).await
 }
 
 /// The agents of the runs that have failed in the last 24 hours, each with how many.
 pub(super) async fn failures(conn: &mut Conn) -> Result<HashMap<AgentId, i64>> {
-    let select = concat!("SELECT agent_id, count(*) FROM (SELECT agent_id FROM runs WHERE status = 'failed' AND ended_at >= $1 AND kind = 'task'
-        UNION ALL SELECT agent_id FROM reported_runs WHERE status = 'failed' AND ended_at >= $1) AS failed WHERE ", deployed!(), " GROUP BY agent_id");
-    Ok(sql!(select, ledger::day_ago(conn.now)).all(conn).await?.into_iter().collect())
+    const SELECT: &str = concat!(
+        "SELECT agent_id, count(*) FROM (SELECT agent_id FROM runs
+        WHERE status = 'failed' AND ended_at >= $1 AND kind = 'task'
+        UNION ALL SELECT agent_id FROM reported_runs WHERE status = 'failed'
+        AND ended_at >= $1) AS failed WHERE ",
+        deployed!(),
+        " GROUP BY agent_id"
+    );
+    Ok(sql!(SELECT, ledger::day_ago(conn.now))
+        .all(conn)
+        .await?
+        .into_iter()
+        .collect())
 }
 
 impl RunRef {
     pub async fn row(self, conn: &mut Conn) -> Result<RunRow> {
-        let own = "SELECT (SELECT name FROM agents WHERE agents.id = agent_id) AS agent, computer_id, title, status, waits_for, tasks.created_at, ended_at,
-                (SELECT CAST(sum(cost) AS BIGINT) FROM model_calls WHERE model_calls.run_id = runs.id AND outcome = 'answered') AS cost,
-                (SELECT CAST(sum(input_tokens + output_tokens + cache_read_tokens + cache_write_tokens) AS BIGINT) FROM model_calls WHERE model_calls.run_id = runs.id) AS tokens
+        const OWN: &str = "SELECT (SELECT name FROM agents WHERE agents.id = agent_id) AS agent,
+            computer_id, title, status, waits_for, tasks.created_at, ended_at,
+                (SELECT CAST(sum(cost) AS BIGINT) FROM model_calls
+                WHERE model_calls.run_id = runs.id AND outcome = 'answered') AS cost,
+                (SELECT CAST(sum(input_tokens + output_tokens + cache_read_tokens +
+                cache_write_tokens) AS BIGINT) FROM model_calls
+                WHERE model_calls.run_id = runs.id) AS tokens
             FROM tasks JOIN runs ON runs.id = run_id WHERE tasks.id = $1";
-        let reported = "SELECT (SELECT name FROM agents WHERE agents.id = agent_id) AS agent, computer_id, title, status, CAST(NULL AS TEXT) AS waits_for, created_at,
+        const REPORTED: &str = "SELECT (SELECT name FROM agents
+            WHERE agents.id = agent_id) AS agent, computer_id, title, status,
+            CAST(NULL AS TEXT) AS waits_for, created_at,
                 coalesce(ended_at, CASE WHEN status <> 'running' THEN touched_at END) AS ended_at,
                 (SELECT CAST(sum(cost) AS BIGINT) FROM reported_steps WHERE run_id = $1) AS cost,
-                (SELECT CAST(sum(coalesce(input_tokens, 0) + coalesce(output_tokens, 0) + coalesce(cached_tokens, 0)) AS BIGINT) FROM reported_steps
-                    WHERE run_id = $1 AND coalesce(input_tokens, output_tokens, cached_tokens) IS NOT NULL) AS tokens
+                (SELECT CAST(sum(coalesce(input_tokens, 0) + coalesce(output_tokens,
+                0) + coalesce(cached_tokens, 0)) AS BIGINT) FROM reported_steps
+                    WHERE run_id = $1 AND coalesce(input_tokens, output_tokens,
+                    cached_tokens) IS NOT NULL) AS tokens
             FROM reported_runs WHERE id = $1";
-        sql!(if self.is_external { reported } else { own }, self.id).one(conn).await
+        let select = if self.is_external {
+            sql!(REPORTED, self.id)
+        } else {
+            sql!(OWN, self.id)
+        };
+        select.one(conn).await
     }
 
     /// A step with no duration of its own took the time since the one before it.
-    pub async fn steps(self, conn: &mut Conn, began: Moment) -> Result<Vec<Moved>> {
+    pub async fn steps(self, conn: &mut Conn, began: Timestamp) -> Result<Vec<StepTiming>> {
         let mut last = began;
-        let mut until = |at: Moment| at.since(std::mem::replace(&mut last, at));
+        let mut until = |at: Timestamp| at.since(std::mem::replace(&mut last, at));
         if self.is_external {
-            let select = "SELECT coalesce(title, name), model IS NOT NULL, duration_ms, error, created_at FROM reported_steps WHERE run_id = $1 ORDER BY created_at, id";
-            let rows = sql!(select, self.id).all::<(_, _, Option<i64>, _, _)>(conn).await?.into_iter();
+            const SELECT: &str = "SELECT coalesce(title, name), model IS NOT NULL, duration_ms,
+                error, created_at FROM reported_steps WHERE run_id = $1 ORDER BY created_at, id";
+            let rows = sql!(SELECT, self.id)
+                .all::<(_, _, Option<i64>, _, _)>(conn)
+                .await?
+                .into_iter();
             let moved = rows.map(|(what, is_thought, millis, error, at)| {
                 let since_last = until(at);
                 let took = millis.map_or(since_last, |millis| Duration::from_millis(millis as u64));
-                Moved { what, took, is_thought, error }
+                StepTiming {
+                    what,
+                    took,
+                    is_thought,
+                    error,
+                }
             });
             return Ok(moved.collect());
         }
-        let select = "SELECT body, steps.created_at FROM runs JOIN steps ON steps.thread_id = runs.thread_id AND steps.run_id = runs.id
-            WHERE runs.id = (SELECT run_id FROM tasks WHERE tasks.id = $1) AND steps.kind <> 'begun' ORDER BY steps.id";
-        let (mut calls, mut moves) = (Vec::new().into_iter(), Vec::new());
-        for (Json(step), at) in sql!(select, self.id).all::<(Json<Step>, _)>(conn).await? {
+        const SELECT: &str = "SELECT body, steps.created_at FROM runs
+            JOIN steps ON steps.thread_id = runs.thread_id AND steps.run_id = runs.id
+            WHERE runs.id = (SELECT run_id FROM tasks WHERE tasks.id = $1)
+            AND steps.kind <> 'begun' ORDER BY steps.id";
+        let mut calls = Vec::new().into_iter();
+        let mut moves = Vec::new();
+        for (Json(step), at) in sql!(SELECT, self.id).all::<(Json<Step>, _)>(conn).await? {
             let took = until(at);
             match step {
                 Step::Reply(reply) => {
-                    moves.push(Moved { what: reply.text, took, is_thought: true, error: None });
+                    moves.push(StepTiming {
+                        what: reply.text,
+                        took,
+                        is_thought: true,
+                        error: None,
+                    });
                     calls = reply.calls.into_iter();
                 }
                 Step::Result(result) => {
                     let what = calls.next().map(|call| call.summary()).unwrap_or_default();
-                    moves.push(Moved {
+                    moves.push(StepTiming {
                         what,
                         took,
                         is_thought: false,

@@ -4,21 +4,20 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use crate::{
+    accounting::audit::AuditAction,
     attention::{Chat, Notice},
-    audit::Act,
-    clock::Moment,
-    decisions::{Decision, list::View},
-    ids::PersonId,
-    store::{Conn, Tx, facts::Fact},
-    team::{Person, Topic},
+    decisions::{Decision, list::QueueView},
+    store::{Conn, Tx, facts::Fact, ids::PersonId},
+    team::{NoticeTopic, Person},
     text,
+    time::clock::Timestamp,
 };
 
 #[derive(Serialize, Deserialize)]
 pub struct Shift {
     pub person: PersonId,
     pub note: String,
-    pub since: Moment,
+    pub since: Timestamp,
 }
 
 impl Shift {
@@ -28,18 +27,22 @@ impl Shift {
 
     /// An agent's owner, else whoever is on duty, else the first owner.
     pub async fn answering_for(conn: &mut Conn, owner: Option<PersonId>) -> Result<Option<Person>> {
-        let duty = Shift::current(conn).await?.map(|shift| shift.person);
+        let purpose = Shift::current(conn).await?.map(|shift| shift.person);
         let mut owners = Person::owners(conn).await?;
-        owners.sort_by_key(|person| (Some(person.id) != owner, Some(person.id) != duty));
+        owners.sort_by_key(|person| (Some(person.id) != owner, Some(person.id) != purpose));
         Ok(owners.into_iter().next())
     }
 
     /// An owner's name, `#id` or "me", and then the note.
-    pub async fn read<'a>(conn: &mut Conn, by: &Person, typed: &'a str) -> Result<(Person, &'a str)> {
+    pub async fn read<'a>(
+        conn: &mut Conn,
+        by: &Person,
+        typed: &'a str,
+    ) -> Result<(Person, &'a str)> {
         let (name, note) = text::first_word(typed);
         let name = name.trim_end_matches([':', ',']);
         let to = match name.strip_prefix('#').and_then(|id| id.parse().ok()) {
-            _ if text::is("me|я", &text::fold(name)) => by.clone(),
+            _ if text::matches_any("me|я", &text::fold(name)) => by.clone(),
             Some(id) => by.colleague(conn, PersonId(id)).await?,
             None => Person::owner_named(conn, name).await?,
         };
@@ -49,22 +52,48 @@ impl Shift {
 
     /// What waited for whoever was on duty, and for the one who hands over, now waits for `to`.
     pub async fn hand_over(tx: &mut Tx, by: &Chat, to: Person, note: &str) -> Result<()> {
-        for from in Shift::current(tx).await?.map(|shift| shift.person).into_iter().chain([by.person.id]) {
+        for from in Shift::current(tx)
+            .await?
+            .map(|shift| shift.person)
+            .into_iter()
+            .chain([by.person.id])
+        {
             Decision::pass_on(tx, from, to.id).await?;
         }
         let note = text::line(note, 500);
-        by.actor().did(tx, Act::HandedOver, &format!("{} {note}", to.name)).await?;
+        by.actor()
+            .did(tx, AuditAction::HandedOver, &format!("{} {note}", to.name))
+            .await?;
         let since = tx.now;
-        Fact::Shift.set(tx, Shift { person: to.id, note: note.clone(), since }).await?;
+        Fact::Shift
+            .set(
+                tx,
+                Shift {
+                    person: to.id,
+                    note: note.clone(),
+                    since,
+                },
+            )
+            .await?;
         if to.id == by.person.id {
             return Ok(());
         }
         let language = to.language;
-        let (page, entries) = View::Waiting.page(tx, &to, "", 1).await?;
-        let card = language.card(msg!("shift-handed", name = &by.person.name, note = note, count = page.total));
-        let card = entries.iter().fold(card, |card, entry| card.line(super::views::entry_line(entry, language)));
+        let (page, entries) = QueueView::Waiting.page(tx, &to, "", 1).await?;
+        let card = language.card(msg!(
+            "shift-handed",
+            name = &by.person.name,
+            note = note,
+            count = page.total
+        ));
+        let card = entries.iter().fold(card, |card, entry| {
+            card.line(super::views::entry_line(entry, language))
+        });
         let card = card.row([language.link(msg!("button-queue"), "decisions".into())]);
         let chat = Chat::home(tx, to).await?;
-        Notice::new(Topic::Question, card).raise(tx, &chat).await.map(drop)
+        Notice::new(NoticeTopic::Question, card)
+            .raise(tx, &chat)
+            .await
+            .map(drop)
     }
 }

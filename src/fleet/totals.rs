@@ -1,5 +1,5 @@
-//! Reading the ledger: a period's sums, broken down one way. Every row is in exactly one group, so a breakdown sums
-//! to its total.
+//! Reading the ledger: a period's sums, broken down one way. Every row is in exactly one group, so
+//! a breakdown sums to its total.
 
 use std::collections::BTreeMap;
 
@@ -9,11 +9,13 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    clock::Moment,
-    ids::{AgentId, ComputerId, FleetId},
-    ledger::{self, Sums},
-    locale::Msg,
-    store::Conn,
+    accounting::ledger::{self, LedgerSums},
+    store::{
+        Conn, Sql,
+        ids::{AgentId, ComputerId, FleetId},
+    },
+    time::clock::Timestamp,
+    wording::locale::Msg,
 };
 
 text_enum! {
@@ -23,13 +25,13 @@ text_enum! {
 
 text_enum! {
     #[derive(Default, JsonSchema, strum::EnumIter)]
-    pub enum By { #[default] Agent, Owner, Computer, Label, Kind, Model }
+    pub enum GroupBy { #[default] Agent, Owner, Computer, Label, Kind, Model }
 }
 
 /// Whose rows are counted.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Whose {
+pub enum AgentFilter {
     #[default]
     All,
     Fleet(FleetId),
@@ -39,19 +41,22 @@ pub enum Whose {
 
 /// The ledger's slots from this one on.
 #[derive(Clone, Copy)]
-pub struct Since {
+pub struct SinceSlot {
     pub hourly: bool,
     pub slot: i64,
 }
 
 impl Period {
     /// A week is seven days with today, and a month is the calendar's.
-    pub fn since(self, today: NaiveDate, now: Moment) -> Since {
+    pub fn since(self, today: NaiveDate, now: Timestamp) -> SinceSlot {
         match self {
-            Period::Hours => Since { hourly: true, slot: ledger::hour(ledger::day_ago(now)) },
-            Period::Today => Since::days(today, 1),
-            Period::Week => Since::days(today, 7),
-            Period::Month => Since::days(today, today.day().into()),
+            Period::Hours => SinceSlot {
+                hourly: true,
+                slot: ledger::hour(ledger::day_ago(now)),
+            },
+            Period::Today => SinceSlot::days(today, 1),
+            Period::Week => SinceSlot::days(today, 7),
+            Period::Month => SinceSlot::days(today, today.day().into()),
         }
     }
 
@@ -65,81 +70,121 @@ pub async fn today(conn: &mut Conn) -> Result<NaiveDate> {
 }
 
 macro_rules! grouped_by {
-    ($key:literal) => {
-        concat!(
-            "SELECT CAST(", $key, " AS TEXT) AS name, CAST(sum(calls) AS BIGINT) AS calls, CAST(sum(cost) AS BIGINT) AS cost, CAST(sum(tokens) AS BIGINT) AS tokens,
-                CAST(sum(unpriced) AS BIGINT) AS unpriced, CAST(sum(unpriced_tokens) AS BIGINT) AS unpriced_tokens,
+    ($key:literal, $since:expr, $agents:expr) => {{
+        const SELECT: &str = concat!(
+            "SELECT CAST(",
+            $key,
+            " AS TEXT) AS name, CAST(sum(calls) AS BIGINT) AS calls,
+                CAST(sum(cost) AS BIGINT) AS cost, CAST(sum(tokens) AS BIGINT) AS tokens,
+                CAST(sum(unpriced) AS BIGINT) AS unpriced,
+                CAST(sum(unpriced_tokens) AS BIGINT) AS unpriced_tokens,
                 CAST(sum(done) AS BIGINT) AS done, CAST(sum(failed) AS BIGINT) AS failed
-            FROM ledger WHERE hourly = $1 AND slot >= $2 AND ($3 IS NULL OR agent_id = $3) AND ($4 IS NULL OR computer_id = $4)
-                AND ($5 IS NULL OR agent_id IN (SELECT agent_id FROM fleet_members WHERE fleet_id = $5)) GROUP BY ", $key
+            FROM ledger WHERE hourly = $hourly AND slot >= $slot
+                AND ($agent IS NULL OR agent_id = $agent)
+                AND ($computer IS NULL OR computer_id = $computer)
+                AND ($fleet IS NULL
+                    OR agent_id IN (SELECT agent_id FROM fleet_members WHERE fleet_id = $fleet))
+            GROUP BY ",
+            $key
+        );
+        let (agent, computer, fleet) = match $agents {
+            AgentFilter::All => (None, None, None),
+            AgentFilter::Agent(id) => (Some(id), None, None),
+            AgentFilter::Computer(id) => (None, Some(id), None),
+            AgentFilter::Fleet(id) => (None, None, Some(id)),
+        };
+        sql!(
+            SELECT,
+            hourly = $since.hourly,
+            slot = $since.slot,
+            agent = agent,
+            computer = computer,
+            fleet = fleet
         )
-    };
+    }};
+}
+
+/// The sums of groups whose keys are numbers.
+async fn by_number(conn: &mut Conn, select: Sql) -> Result<BTreeMap<i64, LedgerSums>> {
+    let groups: Vec<GroupTotals> = select.all(conn).await?;
+    groups
+        .into_iter()
+        .map(|group| Ok((group.name.parse()?, group.sums)))
+        .collect()
 }
 
 #[derive(sqlx::FromRow)]
-pub struct Group {
+pub struct GroupTotals {
     pub name: String,
     #[sqlx(flatten)]
-    pub sums: Sums,
+    pub sums: LedgerSums,
 }
 
-impl Since {
-    pub fn days(today: NaiveDate, count: i64) -> Since {
-        Since { hourly: false, slot: ledger::day(today) - count + 1 }
-    }
-
-    async fn groups(self, conn: &mut Conn, query: &'static str, whose: Whose) -> Result<Vec<Group>> {
-        let (agent, computer, fleet) = match whose {
-            Whose::All => (None, None, None),
-            Whose::Agent(id) => (Some(id), None, None),
-            Whose::Computer(id) => (None, Some(id), None),
-            Whose::Fleet(id) => (None, None, Some(id)),
-        };
-        sql!(query, self.hourly, self.slot, agent, computer, fleet).all(conn).await
-    }
-
-    async fn numbered(self, conn: &mut Conn, query: &'static str, whose: Whose) -> Result<BTreeMap<i64, Sums>> {
-        self.groups(conn, query, whose).await?.into_iter().map(|group| Ok((group.name.parse()?, group.sums))).collect()
+impl SinceSlot {
+    pub fn days(today: NaiveDate, count: i64) -> SinceSlot {
+        SinceSlot {
+            hourly: false,
+            slot: ledger::day(today) - count + 1,
+        }
     }
 
     /// A slot with nothing in it is left out.
-    pub async fn by_slot(self, conn: &mut Conn, whose: Whose) -> Result<BTreeMap<i64, Sums>> {
-        self.numbered(conn, grouped_by!("slot"), whose).await
+    pub async fn by_slot(
+        self,
+        conn: &mut Conn,
+        agents: AgentFilter,
+    ) -> Result<BTreeMap<i64, LedgerSums>> {
+        by_number(conn, grouped_by!("slot", self, agents)).await
     }
 
-    pub async fn by_agent(self, conn: &mut Conn) -> Result<BTreeMap<i64, Sums>> {
-        self.numbered(conn, grouped_by!("agent_id"), Whose::All).await
+    pub async fn by_agent(self, conn: &mut Conn) -> Result<BTreeMap<i64, LedgerSums>> {
+        by_number(conn, grouped_by!("agent_id", self, AgentFilter::All)).await
     }
 
-    /// The groups are named by the ledger's own keys. An owner and a label are found through the agent.
-    pub(super) async fn by(self, conn: &mut Conn, by: By) -> Result<Vec<Group>> {
+    /// The groups are named by the ledger's own keys. An owner and a label are found through the
+    /// agent.
+    pub(super) async fn by(self, conn: &mut Conn, by: GroupBy) -> Result<Vec<GroupTotals>> {
         let query = match by {
-            By::Agent | By::Owner | By::Label => grouped_by!("agent_id"),
-            By::Computer => grouped_by!("computer_id"),
-            By::Kind => grouped_by!("kind"),
-            By::Model => grouped_by!("model"),
+            GroupBy::Agent | GroupBy::Owner | GroupBy::Label => {
+                grouped_by!("agent_id", self, AgentFilter::All)
+            }
+            GroupBy::Computer => grouped_by!("computer_id", self, AgentFilter::All),
+            GroupBy::Kind => grouped_by!("kind", self, AgentFilter::All),
+            GroupBy::Model => grouped_by!("model", self, AgentFilter::All),
         };
-        self.groups(conn, query, Whose::All).await
+        query.all(conn).await
     }
 
     /// What was spent on chats, speech and embeddings, which no run counts.
-    pub async fn on_chat(self, conn: &mut Conn) -> Result<Sums> {
-        let select = "SELECT CAST(coalesce(sum(cost), 0) AS BIGINT), CAST(coalesce(sum(tokens), 0) AS BIGINT) FROM ledger WHERE hourly = $1 AND slot >= $2 AND kind IN ('chat', 'speech', 'embedding')";
-        sql!(select, self.hourly, self.slot).one(conn).await.map(|(cost, tokens)| Sums {
-            cost,
-            tokens,
-            ..Sums::default()
-        })
+    pub async fn on_chat(self, conn: &mut Conn) -> Result<LedgerSums> {
+        const SELECT: &str = "SELECT CAST(coalesce(sum(cost), 0) AS BIGINT),
+            CAST(coalesce(sum(tokens), 0) AS BIGINT) FROM ledger WHERE hourly = $1 AND slot >= $2
+            AND kind IN ('chat', 'speech', 'embedding')";
+        sql!(SELECT, self.hourly, self.slot)
+            .one(conn)
+            .await
+            .map(|(cost, tokens)| LedgerSums {
+                cost,
+                tokens,
+                ..LedgerSums::default()
+            })
     }
 }
 
 /// Today and the week before it, which [`usual`] is reckoned from.
-pub async fn recent_days(conn: &mut Conn, today: NaiveDate) -> Result<BTreeMap<i64, Sums>> {
-    Since::days(today, 8).by_slot(conn, Whose::All).await
+pub async fn recent_days(conn: &mut Conn, today: NaiveDate) -> Result<BTreeMap<i64, LedgerSums>> {
+    SinceSlot::days(today, 8)
+        .by_slot(conn, AgentFilter::All)
+        .await
 }
 
-/// The mean of a day over the week before today, from the first day that has anything. `None` with no such day.
-pub fn usual(days: &BTreeMap<i64, Sums>, today: NaiveDate, pick: fn(&Sums) -> i64) -> Option<i64> {
+/// The mean of a day over the week before today, from the first day that has anything. `None` with
+/// no such day.
+pub fn usual(
+    days: &BTreeMap<i64, LedgerSums>,
+    today: NaiveDate,
+    pick: fn(&LedgerSums) -> i64,
+) -> Option<i64> {
     let before = days.range(ledger::day(today) - 7..ledger::day(today));
     let count = ledger::day(today) - before.clone().next()?.0;
     Some((before.map(|(_, sums)| pick(sums)).sum::<i64>() + count / 2) / count)

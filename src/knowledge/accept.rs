@@ -1,44 +1,59 @@
-//! Reviewing a proposal: what each change would do now, what it depends on, and applying some or all.
+//! Reviewing a proposal: what each change would do now, what it depends on, and applying some or
+//! all.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Context, Result};
 use serde_json::json;
 
-use super::{Access, Byline, Change, Doc, Item, Proposal, Resolved, Stale, draft, links, tree};
+use super::{
+    Byline, Item, ItemContent, MergeResolution, ProjectAccess, Proposal, ProposedChange,
+    StaleReason, draft, links, tree,
+};
 use crate::{
     decisions::Decision,
-    ids::{DecisionId, ItemId},
-    store::{Conn, Tx},
+    store::{
+        Conn, Tx,
+        ids::{DecisionId, ItemId},
+    },
     team::{Person, Reviewer},
     text,
 };
 
-pub struct Plan {
-    pub access: Access,
+pub struct AcceptPlan {
+    pub access: ProjectAccess,
     pub proposal: Proposal,
-    pub steps: Vec<Planned>,
+    pub steps: Vec<PlannedChange>,
 }
 
-pub struct Planned {
-    pub change: Change,
+pub struct PlannedChange {
+    pub change: ProposedChange,
     /// The item as it is now.
-    pub before: Option<Doc>,
-    pub resolved: Resolved,
+    pub before: Option<ItemContent>,
+    pub resolved: MergeResolution,
     /// The other changes without which this one would leave a dead link or a broken tree.
     pub needs: BTreeSet<ItemId>,
 }
 
-impl Plan {
-    pub async fn of(conn: &mut Conn, person: &Person, id: DecisionId) -> Result<Plan> {
+impl AcceptPlan {
+    pub async fn of(conn: &mut Conn, person: &Person, id: DecisionId) -> Result<AcceptPlan> {
         let proposal = Proposal::load(conn, id).await?;
-        let access = Access::of(conn, person, proposal.project_id).await?;
+        let access = ProjectAccess::of(conn, person, proposal.project_id).await?;
         let mut steps = Vec::new();
         for change in proposal.changes(conn).await? {
             let (current, resolved) = change.resolve(conn, &access).await?;
-            steps.push(Planned { change, before: current.map(|item| item.doc.0), resolved, needs: BTreeSet::new() });
+            steps.push(PlannedChange {
+                change,
+                before: current.map(|item| item.doc.0),
+                resolved,
+                needs: BTreeSet::new(),
+            });
         }
-        let mut plan = Plan { access, proposal, steps };
+        let mut plan = AcceptPlan {
+            access,
+            proposal,
+            steps,
+        };
         while plan.find_needs(conn).await? {}
         Ok(plan)
     }
@@ -46,8 +61,12 @@ impl Plan {
     /// True when it has found another change to be stale, which may make more so.
     async fn find_needs(&mut self, conn: &mut Conn) -> Result<bool> {
         let after = self.after();
-        let placed: BTreeSet<ItemId> =
-            self.steps.iter().filter(|step| step.moves()).map(|step| step.change.id).collect();
+        let placed: BTreeSet<ItemId> = self
+            .steps
+            .iter()
+            .filter(|step| step.moves())
+            .map(|step| step.change.id)
+            .collect();
         let new: BTreeSet<ItemId> = self
             .steps
             .iter()
@@ -55,18 +74,31 @@ impl Plan {
             .map(|step| step.change.id)
             .collect();
         let mut mending = self.mending();
-        for step in self.steps.iter_mut().filter(|step| step.resolved.doc().is_some()) {
+        for step in self
+            .steps
+            .iter_mut()
+            .filter(|step| step.resolved.doc().is_some())
+        {
             let id = step.change.id;
-            let Some(in_tree) = tree::needs(conn, &self.access, &after, id, step.before.as_ref()).await? else {
-                step.resolved = Resolved::Stale(Stale::Tree);
+            let Some(in_tree) =
+                tree::needs(conn, &self.access, &after, id, step.before.as_ref()).await?
+            else {
+                step.resolved = MergeResolution::Stale(StaleReason::Tree);
                 return Ok(true);
             };
-            let linked = links::targets(&after[&id].content).into_iter().filter(|target| new.contains(target));
+            let linked = links::targets(&after[&id].content)
+                .into_iter()
+                .filter(|target| new.contains(target));
             step.needs = in_tree
                 .into_iter()
                 .filter(|other| placed.contains(other))
                 .chain(linked)
-                .chain(mending.remove(&id).filter(|_| after[&id].deleted).unwrap_or_default())
+                .chain(
+                    mending
+                        .remove(&id)
+                        .filter(|_| after[&id].deleted)
+                        .unwrap_or_default(),
+                )
                 .filter(|other| *other != id)
                 .collect();
         }
@@ -77,70 +109,123 @@ impl Plan {
     fn mending(&self) -> BTreeMap<ItemId, Vec<ItemId>> {
         let mut mending: BTreeMap<ItemId, Vec<ItemId>> = BTreeMap::new();
         for step in &self.steps {
-            step.unlinked().into_iter().for_each(|target| mending.entry(target).or_default().push(step.change.id));
+            step.unlinked()
+                .into_iter()
+                .for_each(|target| mending.entry(target).or_default().push(step.change.id));
         }
         mending
     }
 
     /// The items as they would be with every change accepted that can be.
-    pub fn after(&self) -> BTreeMap<ItemId, Doc> {
-        self.steps.iter().filter_map(|step| Some((step.change.id, step.resolved.doc()?.clone()))).collect()
+    pub fn after(&self) -> BTreeMap<ItemId, ItemContent> {
+        self.steps
+            .iter()
+            .filter_map(|step| Some((step.change.id, step.resolved.doc()?.clone())))
+            .collect()
     }
 
-    pub fn step(&self, id: ItemId) -> Option<&Planned> {
+    pub fn step(&self, id: ItemId) -> Option<&PlannedChange> {
         self.steps.iter().find(|step| step.change.id == id)
     }
 
     /// Puts each change against the item as it was when the proposal was decided.
     pub async fn rewind(&mut self, conn: &mut Conn) -> Result<()> {
-        for Planned { change, before, resolved, .. } in &mut self.steps {
+        for PlannedChange {
+            change,
+            before,
+            resolved,
+            ..
+        } in &mut self.steps
+        {
             let (earlier, made) = match change.applied {
-                Some(version) => {
-                    (Item::as_of(conn, change.id, version - 1).await?, Item::as_of(conn, change.id, version).await?)
-                }
+                Some(version) => (
+                    Item::as_of(conn, change.id, version - 1).await?,
+                    Item::as_of(conn, change.id, version).await?,
+                ),
                 None => (change.base.as_deref().cloned(), None),
             };
             *before = earlier;
-            *resolved = Resolved::Clean(made.unwrap_or(change.doc.0.clone()));
+            *resolved = MergeResolution::Clean(made.unwrap_or(change.doc.0.clone()));
         }
         Ok(())
     }
 
     /// Differs when anything that the reviewer is shown does.
     pub fn fingerprint(&self) -> String {
-        let shown: Vec<_> = self.steps.iter().map(|step| (step.change.id, &step.before, step.resolved.doc())).collect();
+        let shown: Vec<_> = self
+            .steps
+            .iter()
+            .map(|step| (step.change.id, &step.before, step.resolved.doc()))
+            .collect();
         text::digest(&json!(shown).to_string())[..24].into()
     }
 
     /// The chosen changes with all that they depend on.
     fn closure(&self, chosen: &[ItemId]) -> Result<BTreeSet<ItemId>> {
-        let (mut taken, mut next) = (BTreeSet::new(), chosen.to_vec());
+        let mut taken = BTreeSet::new();
+        let mut next = chosen.to_vec();
         while let Some(id) = next.pop() {
-            let step = self.step(id).filter(|step| step.resolved.doc().is_some()).ok_or(msg!("kb-cannot-accept"))?;
+            let step = self
+                .step(id)
+                .filter(|step| step.resolved.doc().is_some())
+                .ok_or(msg!("kb-cannot-accept"))?;
             if taken.insert(id) {
                 next.extend(&step.needs);
             }
         }
-        if taken.is_empty() { refuse!("kb-none-chosen") } else { Ok(taken) }
+        if taken.is_empty() {
+            refuse!("kb-none-chosen")
+        } else {
+            Ok(taken)
+        }
     }
 
-    /// Writes the chosen changes, and returns how many that came to. The rest are left out for good.
-    pub async fn apply(&self, tx: &mut Tx, by: &Reviewer, entry: &Decision, chosen: &[ItemId]) -> Result<usize> {
+    /// Writes the chosen changes, and returns how many that came to. The rest are left out for
+    /// good.
+    pub async fn apply(
+        &self,
+        tx: &mut Tx,
+        by: &Reviewer,
+        entry: &Decision,
+        chosen: &[ItemId],
+    ) -> Result<usize> {
         let taken = self.closure(chosen)?;
         let name = format!("{}, {}", entry.agent, by.person().name);
         let readers = [self.proposal.conversation.as_str(), &self.proposal.reader];
-        let steps: Vec<&Planned> = self.steps.iter().filter(|step| taken.contains(&step.change.id)).collect();
+        let steps: Vec<&PlannedChange> = self
+            .steps
+            .iter()
+            .filter(|step| taken.contains(&step.change.id))
+            .collect();
         // A deletion is never brought along: it has to be ticked itself.
-        if let Some(step) = steps.iter().find(|step| step.change.doc.deleted && !chosen.contains(&step.change.id)) {
+        if let Some(step) = steps
+            .iter()
+            .find(|step| step.change.doc.deleted && !chosen.contains(&step.change.id))
+        {
             refuse!("kb-needs-deletion", title = &step.change.doc.title);
         }
         for step in steps {
             let change = &step.change;
             let doc = step.resolved.doc().context("a stale change is not taken")?;
-            let version =
-                Item::write(tx, &self.access, change.id, doc, Byline { name: &name, proposal: Some(entry.id) }).await?;
-            Change { applied: Some(version), ..change.clone() }.save(tx, entry.id).await?;
-            // An agent knows the new text only if it knew the old one, and nobody else has added to it.
+            let version = Item::write(
+                tx,
+                &self.access,
+                change.id,
+                doc,
+                Byline {
+                    name: &name,
+                    proposal: Some(entry.id),
+                },
+            )
+            .await?;
+            ProposedChange {
+                applied: Some(version),
+                ..change.clone()
+            }
+            .save(tx, entry.id)
+            .await?;
+            // An agent knows the new text only if it knew the old one, and nobody else has added to
+            // it.
             if change.edited || doc.content != change.doc.content {
                 continue;
             }
@@ -153,21 +238,27 @@ impl Plan {
     }
 }
 
-impl Planned {
+impl PlannedChange {
     /// Whether it brings an item into the tree, takes one out, or gives one another parent.
     fn moves(&self) -> bool {
-        self.resolved
-            .doc()
-            .is_some_and(|doc| self.before.as_ref().is_none_or(|before| before.parent != doc.parent || doc.deleted))
+        self.resolved.doc().is_some_and(|doc| {
+            self.before
+                .as_ref()
+                .is_none_or(|before| before.parent != doc.parent || doc.deleted)
+        })
     }
 
     /// The items that it stops linking to.
     fn unlinked(&self) -> BTreeSet<ItemId> {
-        let Some((before, after)) = self.before.as_ref().zip(self.resolved.doc()) else { return BTreeSet::new() };
-        &links::targets(&before.content) - &links::targets(if after.deleted { "" } else { &after.content })
+        let Some((before, after)) = self.before.as_ref().zip(self.resolved.doc()) else {
+            return BTreeSet::new();
+        };
+        &links::targets(&before.content)
+            - &links::targets(if after.deleted { "" } else { &after.content })
     }
 
-    /// Whether it adds something that looks like a real password or key, and not a reference to a password manager.
+    /// Whether it adds something that looks like a real password or key, and not a reference to a
+    /// password manager.
     pub fn adds_secret(&self) -> bool {
         let secrets = pattern!(
             r#"(?i)-----BEGIN [A-Z ]*PRIVATE KEY|\b(sk|pk|rk)[-_](live|test|ant|proj)?[-_]?[a-z0-9_-]{20,}|\b(gh[pousr]_|github_pat_|xox[bpas]-|glpat-|AKIA|AIza)[a-z0-9_-]{14,}|\b[0-9]{8,10}:[a-z0-9_-]{35}|://[^\s/:@]+:[^\s/@$<{]{4,}@|(password|passwd|secret|token|api[ _-]?key|пароль|токен)[*"]*\s*(:|=|—|\bis\b)[\s*`"']*(?<value>[^\s`"']{6,})"#
@@ -175,13 +266,18 @@ impl Planned {
         let is_real = |value: &str| {
             !value.contains("://")
                 && !value.starts_with(['$', '<', '{', '['])
-                && value.trim_end_matches(['.', ',']).contains(|c: char| !c.is_alphabetic())
+                && value
+                    .trim_end_matches(['.', ','])
+                    .contains(|c: char| !c.is_alphabetic())
                 && !value.contains("1Password")
         };
         let before = self.before.as_ref().map_or("", |doc| &doc.content);
         let after = self.resolved.doc().map_or("", |doc| &doc.content);
-        secrets
-            .captures_iter(after)
-            .any(|found| found.name("value").is_none_or(|value| is_real(value.as_str())) && !before.contains(&found[0]))
+        secrets.captures_iter(after).any(|found| {
+            found
+                .name("value")
+                .is_none_or(|value| is_real(value.as_str()))
+                && !before.contains(&found[0])
+        })
     }
 }

@@ -1,82 +1,105 @@
-//! Connected documents: copies of Google and Miro documents, which are searched and read again on a schedule.
+//! Connected documents: copies of Google and Miro documents, which are searched and read again on a
+//! schedule.
 
 use std::time::Duration;
 
 use anyhow::Result;
 
-use super::{Access, Byline, Doc, Item, Kind, item::LONGEST_TITLE, outline};
+use super::{Byline, Item, ItemContent, ItemKind, ProjectAccess, item::MAX_TITLE, outline};
 use crate::{
     attention::{Chat, Notice, policy::Urgency},
-    clock::HOUR,
     config::Config,
-    documents::{Address, Read},
-    ids::ItemId,
-    locale::Msg,
-    store::{Conn, Db, Job, Tx},
-    team::{Person, Topic},
+    documents::{DocumentAddress, DocumentText},
+    store::{Conn, Db, Job, Tx, ids::ItemId},
+    team::{NoticeTopic, Person},
     text,
+    time::clock::HOUR,
+    wording::locale::Msg,
 };
 
 const EVERY: Duration = HOUR.saturating_mul(6);
 /// Of a longer document only the start is kept.
-const LARGEST: usize = 1 << 20;
+const MAX_DOCUMENT_BYTES: usize = 1 << 20;
 
 #[derive(sqlx::FromRow)]
-struct Connection {
+struct DocumentConnection {
     privileged: bool,
     /// Why it could not be read last time, in the language of the project's owner.
-    trouble: Option<String>,
+    last_error: Option<String>,
 }
 
-async fn of(conn: &mut Conn, id: ItemId) -> Result<Option<Connection>> {
-    sql!("SELECT * FROM connections WHERE item_id = $1", id).optional(conn).await
+async fn of(conn: &mut Conn, id: ItemId) -> Result<Option<DocumentConnection>> {
+    sql!("SELECT * FROM connections WHERE item_id = $1", id)
+        .optional(conn)
+        .await
 }
 
 /// Why a document could not be read last time.
-pub async fn trouble(conn: &mut Conn, id: ItemId) -> Result<Option<String>> {
-    Ok(of(conn, id).await?.and_then(|connection| connection.trouble))
+pub async fn last_error(conn: &mut Conn, id: ItemId) -> Result<Option<String>> {
+    Ok(of(conn, id)
+        .await?
+        .and_then(|connection| connection.last_error))
 }
 
-pub async fn with_address(conn: &mut Conn, access: &Access, address: &Address) -> Result<Option<ItemId>> {
-    Ok(outline::all(conn, access, Kind::Document)
+pub async fn with_address(
+    conn: &mut Conn,
+    access: &ProjectAccess,
+    address: &DocumentAddress,
+) -> Result<Option<ItemId>> {
+    Ok(outline::all(conn, access, ItemKind::Document)
         .await?
         .into_iter()
         .find(|heading| heading.note == address.link())
         .map(|heading| heading.id))
 }
 
-pub fn doc(config: &Config, address: &Address, read: Read) -> Result<Doc> {
-    let title = Some(text::line(&read.title, LONGEST_TITLE)).filter(|title| !title.is_empty());
-    let content = config.secrets.scrub(text::head(&read.text, LARGEST));
-    Doc {
-        kind: Kind::Document,
+pub fn doc(config: &Config, address: &DocumentAddress, read: DocumentText) -> Result<ItemContent> {
+    let title = Some(text::line(&read.title, MAX_TITLE)).filter(|title| !title.is_empty());
+    let content = config
+        .secrets
+        .scrub(text::head(&read.text, MAX_DOCUMENT_BYTES));
+    ItemContent {
+        kind: ItemKind::Document,
         title: title.unwrap_or(address.link()),
         content,
         note: address.link(),
-        ..Doc::default()
+        ..ItemContent::default()
     }
     .tidied()
 }
 
 /// Connecting one again reads it again.
-pub async fn connect(tx: &mut Tx, access: &Access, address: &Address, doc: Doc) -> Result<ItemId> {
+pub async fn connect(
+    tx: &mut Tx,
+    access: &ProjectAccess,
+    address: &DocumentAddress,
+    doc: ItemContent,
+) -> Result<ItemId> {
     let known = with_address(tx, access, address).await?;
     let id = Item::put(tx, access, known, doc).await?;
     follow(tx, access, id).await.map(|()| id)
 }
 
-/// Puts it on the schedule. Only what an owner of the hub has connected is read with the hub's credentials.
-pub(super) async fn follow(tx: &mut Tx, access: &Access, id: ItemId) -> Result<()> {
-    let upsert = "INSERT INTO connections (item_id, privileged, refresh_at) VALUES ($1, $2, $3)
-        ON CONFLICT (item_id) DO UPDATE SET privileged = $2, trouble = NULL, refresh_at = $3";
-    sql!(upsert, id, access.person.is_owner(), tx.now + EVERY).run(tx).await.map(drop)
+/// Puts it on the schedule. Only what an owner of the hub has connected is read with the hub's
+/// credentials.
+pub(super) async fn follow(tx: &mut Tx, access: &ProjectAccess, id: ItemId) -> Result<()> {
+    const UPSERT: &str =
+        "INSERT INTO connections (item_id, privileged, refresh_at) VALUES ($1, $2, $3)
+        ON CONFLICT (item_id) DO UPDATE SET privileged = $2, last_error = NULL, refresh_at = $3";
+    sql!(UPSERT, id, access.person.is_owner(), tx.now + EVERY)
+        .run(tx)
+        .await
+        .map(drop)
 }
 
 pub async fn due(tx: &mut Tx) -> Result<()> {
-    for id in
-        sql!("UPDATE connections SET refresh_at = $2 WHERE refresh_at <= $1 RETURNING item_id", tx.now, tx.now + EVERY)
-            .column(tx)
-            .await?
+    for id in sql!(
+        "UPDATE connections SET refresh_at = $2 WHERE refresh_at <= $1 RETURNING item_id",
+        tx.now,
+        tx.now + EVERY
+    )
+    .column(tx)
+    .await?
     {
         tx.enqueue(Job::Refresh(id)).await?;
     }
@@ -86,34 +109,64 @@ pub async fn due(tx: &mut Tx) -> Result<()> {
 /// One that can no longer be read keeps its last text, and lists say why.
 pub async fn refresh(db: &Db, config: &Config, id: ItemId) -> Result<()> {
     let conn = &mut db.read();
-    let owner = sql!("SELECT owner_id FROM projects WHERE id = (SELECT project_id FROM items WHERE items.id = $1)", id)
-        .value(conn)
-        .await?;
-    let owner = Person { removed: false, ..Person::load(conn, owner).await? };
-    let access = Access::to_item(conn, &owner, id).await?;
-    let item = Item::find(conn, &access, id).await?.filter(|item| !item.doc.deleted);
-    let Some((address, connection)) = item.and_then(|item| Address::of(&item.doc.note)).zip(of(conn, id).await?) else {
+    let owner = sql!(
+        "SELECT owner_id FROM projects WHERE id = (SELECT project_id FROM items
+        WHERE items.id = $1)",
+        id
+    )
+    .value(conn)
+    .await?;
+    let owner = Person {
+        removed: false,
+        ..Person::load(conn, owner).await?
+    };
+    let access = ProjectAccess::to_item(conn, &owner, id).await?;
+    let item = Item::find(conn, &access, id)
+        .await?
+        .filter(|item| !item.doc.deleted);
+    let Some((address, connection)) = item
+        .and_then(|item| DocumentAddress::of(&item.doc.note))
+        .zip(of(conn, id).await?)
+    else {
         return Ok(());
     };
-    let read =
-        address.read(&config.documents, connection.privileged).await.and_then(|read| doc(config, &address, read));
+    let read = address
+        .read(&config.documents, connection.privileged)
+        .await
+        .and_then(|read| doc(config, &address, read));
 
     let mut tx = db.begin().await?;
-    let Ok(current) = Item::live(&mut tx, &access, id).await else { return Ok(()) };
-    let trouble = match read {
+    let Ok(current) = Item::live(&mut tx, &access, id).await else {
+        return Ok(());
+    };
+    let last_error = match read {
         Ok(doc) if doc == *current.doc => None,
-        Ok(doc) => Item::write(&mut tx, &access, id, &doc, Byline::of("Adjutant")).await.map(|_| None)?,
+        Ok(doc) => Item::write(&mut tx, &access, id, &doc, Byline::of("Adjutant"))
+            .await
+            .map(|_| None)?,
         Err(error) => Some(Msg::of_error(error)),
     };
-    if let Some(reason) = trouble.clone().filter(|_| connection.trouble.is_none()) {
+    if let Some(reason) = last_error
+        .clone()
+        .filter(|_| connection.last_error.is_none())
+    {
         let chat = Chat::home(&mut tx, owner.clone()).await?;
-        let card = owner.language.card(msg!("document-lost", title = &current.doc.title, reason = reason));
-        Notice { urgency: Urgency::Digest, ..Notice::new(Topic::Failure, card) }.raise(&mut tx, &chat).await?;
+        let card = owner.language.card(msg!(
+            "document-lost",
+            title = &current.doc.title,
+            reason = reason
+        ));
+        Notice {
+            urgency: Urgency::Digest,
+            ..Notice::new(NoticeTopic::Failure, card)
+        }
+        .raise(&mut tx, &chat)
+        .await?;
     }
     sql!(
-        "UPDATE connections SET trouble = $2 WHERE item_id = $1",
+        "UPDATE connections SET last_error = $2 WHERE item_id = $1",
         id,
-        trouble.map(|reason| reason.plain(owner.language))
+        last_error.map(|reason| reason.plain(owner.language))
     )
     .run(&mut tx)
     .await?;

@@ -2,47 +2,48 @@
 
 use anyhow::Result;
 
-use super::{Change, Doc, Draft, Item, Kind, Stage, text_merge::TextMerge};
-use crate::{
-    ids::ItemId,
-    store::{Conn, Json, Tx},
-};
+use super::{Draft, Item, ItemContent, ItemKind, ProposedChange, Stage, text_merge::TextMerge};
+use crate::store::{Conn, Json, Tx, ids::ItemId};
 
-const DEEPEST: usize = 20;
+const MAX_DEPTH: usize = 20;
 
-pub enum Edit {
-    Create(Doc),
-    Update(Kind, ItemId, Fields),
-    Delete(Kind, ItemId),
+pub enum ItemEdit {
+    Create(ItemContent),
+    Update(ItemKind, ItemId, ItemFields),
+    Delete(ItemKind, ItemId),
 }
 
 /// `None` leaves a field as it is.
 #[derive(Default)]
-pub struct Fields {
+pub struct ItemFields {
     pub title: Option<String>,
-    pub text: Option<Text>,
+    pub text: Option<TextEdit>,
     pub parent: Option<Option<ItemId>>,
     pub tags: Option<Vec<String>>,
     pub status: Option<Stage>,
 }
 
-pub enum Text {
+pub enum TextEdit {
     Whole(String),
     Replace { old: String, new: String },
 }
 
 impl Draft<'_> {
     /// Returns the item's id, which something new has from now on.
-    pub async fn propose(&mut self, tx: &mut Tx, edit: Edit) -> Result<ItemId> {
+    pub async fn propose(&mut self, tx: &mut Tx, edit: ItemEdit) -> Result<ItemId> {
         self.access.must_edit()?;
         let mut change = match edit {
-            Edit::Create(doc) => Change::new(ItemId(Item::reserve_ids(tx, 1).await?), None, doc),
-            Edit::Update(kind, id, fields) => self.update(tx, kind, id, fields).await?,
-            Edit::Delete(kind, id) => self.deletion(tx, kind, id).await?,
+            ItemEdit::Create(doc) => {
+                ProposedChange::new(ItemId(Item::reserve_ids(tx, 1).await?), None, doc)
+            }
+            ItemEdit::Update(kind, id, fields) => self.update(tx, kind, id, fields).await?,
+            ItemEdit::Delete(kind, id) => self.deletion(tx, kind, id).await?,
         };
         change.doc.must_keep_its_tags()?;
         change.doc = Json(change.doc.0.tidied()?);
-        if !change.doc.deleted && change.doc.parent != change.base.as_deref().and_then(|base| base.parent) {
+        if !change.doc.deleted
+            && change.doc.parent != change.base.as_deref().and_then(|base| base.parent)
+        {
             self.must_hang(tx, change.id, change.doc.parent).await?;
         }
         let id = change.id;
@@ -50,29 +51,52 @@ impl Draft<'_> {
     }
 
     /// The pending change to go on with, or a new one, and the accepted item if there is one.
-    async fn start(&self, conn: &mut Conn, kind: Kind, id: ItemId) -> Result<(Change, Option<Doc>)> {
+    async fn start(
+        &self,
+        conn: &mut Conn,
+        kind: ItemKind,
+        id: ItemId,
+    ) -> Result<(ProposedChange, Option<ItemContent>)> {
         let seen = self.get(conn, id).await?;
         if seen.doc.kind != kind {
             refuse!("kb-wrong-kind", id = id, kind = seen.doc.kind.as_str());
         }
-        let accepted = Item::find(conn, self.access, id).await?.map(|item| item.doc.0);
-        let fresh = Change::new(id, accepted.clone(), seen.doc);
+        let accepted = Item::find(conn, self.access, id)
+            .await?
+            .map(|item| item.doc.0);
+        let fresh = ProposedChange::new(id, accepted.clone(), seen.doc);
         let change = match self.changes.get(&id).cloned() {
             None => fresh,
             // A deletion that has gone stale is given up.
-            Some(change) if change.doc.deleted => Change { base: fresh.base, doc: fresh.doc, ..change },
+            Some(change) if change.doc.deleted => ProposedChange {
+                base: fresh.base,
+                doc: fresh.doc,
+                ..change
+            },
             Some(change) => change,
         };
         Ok((change, accepted))
     }
 
-    /// Each field that is given starts again from the accepted item. The rest of the change stays, stale or not.
-    async fn update(&self, conn: &mut Conn, kind: Kind, id: ItemId, fields: Fields) -> Result<Change> {
+    /// Each field that is given starts again from the accepted item. The rest of the change stays,
+    /// stale or not.
+    async fn update(
+        &self,
+        conn: &mut Conn,
+        kind: ItemKind,
+        id: ItemId,
+        fields: ItemFields,
+    ) -> Result<ProposedChange> {
         let (mut change, accepted) = self.start(conn, kind, id).await?;
         match fields.text {
             None => {}
-            Some(Text::Replace { old, new }) => replace(&mut change, accepted.as_ref(), &old, &new)?,
-            Some(Text::Whole(content)) => self.rewrite(conn, &mut change, accepted.as_ref(), content).await?,
+            Some(TextEdit::Replace { old, new }) => {
+                replace(&mut change, accepted.as_ref(), &old, &new)?
+            }
+            Some(TextEdit::Whole(content)) => {
+                self.rewrite(conn, &mut change, accepted.as_ref(), content)
+                    .await?
+            }
         }
         macro_rules! set {
             ($name:ident, $given:expr) => {
@@ -95,8 +119,8 @@ impl Draft<'_> {
     async fn rewrite(
         &self,
         conn: &mut Conn,
-        change: &mut Change,
-        accepted: Option<&Doc>,
+        change: &mut ProposedChange,
+        accepted: Option<&ItemContent>,
         content: String,
     ) -> Result<()> {
         if change.edited {
@@ -114,14 +138,27 @@ impl Draft<'_> {
         Ok(())
     }
 
-    async fn deletion(&mut self, tx: &mut Tx, kind: Kind, id: ItemId) -> Result<Change> {
+    async fn deletion(
+        &mut self,
+        tx: &mut Tx,
+        kind: ItemKind,
+        id: ItemId,
+    ) -> Result<ProposedChange> {
         let (mut change, accepted) = self.start(tx, kind, id).await?;
-        let (pages, tasks): (Vec<_>, Vec<_>) =
-            self.under(tx, id).await?.into_iter().partition(|child| child.kind == Kind::Page);
+        let (pages, tasks): (Vec<_>, Vec<_>) = self
+            .under(tx, id)
+            .await?
+            .into_iter()
+            .partition(|child| child.kind == ItemKind::Page);
         if !pages.is_empty() {
             refuse!(
                 "kb-has-children",
-                ids = pages.iter().take(20).map(|page| page.id.to_string()).collect::<Vec<_>>().join(", ")
+                ids = pages
+                    .iter()
+                    .take(20)
+                    .map(|page| page.id.to_string())
+                    .collect::<Vec<_>>()
+                    .join(", ")
             );
         }
         match accepted {
@@ -135,7 +172,10 @@ impl Draft<'_> {
             None if change.edited => refuse!("kb-edited-stays"),
             // A page that will never be has raised no task.
             None => {
-                for mut task in tasks.iter().filter_map(|task| self.changes.get(&task.id).cloned()).collect::<Vec<_>>()
+                for mut task in tasks
+                    .iter()
+                    .filter_map(|task| self.changes.get(&task.id).cloned())
+                    .collect::<Vec<_>>()
                 {
                     task.doc.0.parent = None;
                     self.put(tx, task).await?;
@@ -147,24 +187,38 @@ impl Draft<'_> {
     }
 
     /// The parent is a page, and not the item itself or one under it.
-    async fn must_hang(&self, conn: &mut Conn, id: ItemId, mut parent: Option<ItemId>) -> Result<()> {
-        for _ in 0..DEEPEST {
+    async fn must_hang(
+        &self,
+        conn: &mut Conn,
+        id: ItemId,
+        mut parent: Option<ItemId>,
+    ) -> Result<()> {
+        for _ in 0..MAX_DEPTH {
             let Some(above) = parent else { return Ok(()) };
             if above == id {
                 refuse!("kb-under-itself");
             }
-            let heading = self.heading(conn, parent).await?.ok_or(msg!("kb-unknown", id = above))?;
-            if heading.kind != Kind::Page {
+            let heading = self
+                .heading(conn, parent)
+                .await?
+                .ok_or(msg!("kb-unknown", id = above))?;
+            if heading.kind != ItemKind::Page {
                 refuse!("kb-wrong-kind", id = above, kind = heading.kind.as_str());
             }
             parent = heading.parent;
         }
-        refuse!("kb-too-deep", limit = DEEPEST)
+        refuse!("kb-too-deep", limit = MAX_DEPTH)
     }
 }
 
-/// Makes an exact replacement in the text that the agent reads: the accepted one, with all of the change that fits.
-fn replace(change: &mut Change, accepted: Option<&Doc>, old: &str, new: &str) -> Result<()> {
+/// Makes an exact replacement in the text that the agent reads: the accepted one, with all of the
+/// change that fits.
+fn replace(
+    change: &mut ProposedChange,
+    accepted: Option<&ItemContent>,
+    old: &str,
+    new: &str,
+) -> Result<()> {
     let mut content = change.doc.content.clone();
     if let (Some(Json(base)), Some(accepted)) = (&mut change.base, accepted) {
         let merge = TextMerge::of(&base.content, &change.doc.content, &accepted.content);
@@ -173,7 +227,11 @@ fn replace(change: &mut Change, accepted: Option<&Doc>, old: &str, new: &str) ->
         base.content = accepted.content.clone();
     }
     let old = old.replace("\r\n", "\n");
-    let count = if old.is_empty() { 0 } else { content.matches(&old).count() };
+    let count = if old.is_empty() {
+        0
+    } else {
+        content.matches(&old).count()
+    };
     if count != 1 {
         refuse!("kb-no-single-match", count = count);
     }

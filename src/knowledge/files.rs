@@ -8,11 +8,12 @@ use std::{
 use anyhow::Result;
 use sha2::{Digest, Sha256};
 
-use super::{Doc, Kind};
+use super::{ItemContent, ItemKind};
 
-pub const LARGEST_MB: u64 = 20;
+pub const MAX_MB: u64 = 20;
 
-/// The kinds that are kept, and whether a page shows them. An SVG can hold a script, so it is only downloaded.
+/// The kinds that are kept, and whether a page shows them. An SVG can hold a script, so it is only
+/// downloaded.
 const KINDS: [(&str, Option<&str>); 7] = [
     ("png", Some("image/png")),
     ("jpg", Some("image/jpeg")),
@@ -24,7 +25,9 @@ const KINDS: [(&str, Option<&str>); 7] = [
 ];
 
 pub fn extension(name: &str) -> String {
-    name.rsplit_once('.').map(|(_, extension)| extension.to_lowercase()).unwrap_or_default()
+    name.rsplit_once('.')
+        .map(|(_, extension)| extension.to_lowercase())
+        .unwrap_or_default()
 }
 
 pub fn is_kept(name: &str) -> bool {
@@ -36,13 +39,18 @@ pub fn image_type(name: &str) -> Option<&'static str> {
     KINDS.iter().find(|(known, _)| *known == extension(name))?.1
 }
 
-pub fn path(home: &Path, doc: &Doc) -> PathBuf {
+pub fn path(home: &Path, doc: &ItemContent) -> PathBuf {
     home.join("files").join(&doc.note)
 }
 
 /// It is on the disk before any row names it.
-pub fn keep(home: &Path, name: &str, bytes: &[u8]) -> Result<Doc> {
-    let doc = Doc { kind: Kind::File, title: name.into(), note: hex::encode(Sha256::digest(bytes)), ..Doc::default() };
+pub fn keep(home: &Path, name: &str, bytes: &[u8]) -> Result<ItemContent> {
+    let doc = ItemContent {
+        kind: ItemKind::File,
+        title: name.into(),
+        note: hex::encode(Sha256::digest(bytes)),
+        ..ItemContent::default()
+    };
     if !path(home, &doc).exists() {
         std::fs::create_dir_all(home.join("files"))?;
         let mut file = tempfile::NamedTempFile::new_in(home.join("files"))?;

@@ -6,19 +6,22 @@ use anyhow::Result;
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 use unicode_segmentation::UnicodeSegmentation;
 
-use super::{Doc, Kind};
+use super::{ItemContent, ItemKind};
 use crate::{
-    ids::{ItemId, ProjectId},
-    stems,
-    store::Tx,
+    store::{
+        Tx,
+        ids::{ItemId, ProjectId},
+    },
     text,
+    text::stems,
 };
 
-/// With its title and section before it, this many characters fit the 128 tokens that the model reads.
-const LONGEST: usize = 380;
+/// With its title and section before it, this many characters fit the 128 tokens that the model
+/// reads.
+const MAX_FRAGMENT_CHARS: usize = 380;
 
 #[derive(Default)]
-struct Cutter {
+struct FragmentSplitter {
     /// Each is a section and its text.
     pieces: Vec<(String, String)>,
     section: String,
@@ -26,18 +29,18 @@ struct Cutter {
     length: usize,
 }
 
-impl Cutter {
+impl FragmentSplitter {
     fn add(&mut self, mut block: &str) {
         // Looking for sentences only nearby keeps the time linear.
         while !block.trim().is_empty() {
-            let near = text::head(block, LONGEST * 2);
+            let near = text::head(block, MAX_FRAGMENT_CHARS * 2);
             let sentence = near.split_sentence_bounds().next().unwrap_or(near);
             let longest = sentence
                 .char_indices()
-                .nth(LONGEST)
+                .nth(MAX_FRAGMENT_CHARS)
                 .map(|(at, _)| sentence[..at].rfind(' ').map_or(at, |space| space + 1));
             let (part, rest) = block.split_at(longest.unwrap_or(sentence.len()));
-            if self.length + part.chars().count() > LONGEST {
+            if self.length + part.chars().count() > MAX_FRAGMENT_CHARS {
                 self.cut();
             }
             self.piece.push_str(part);
@@ -48,15 +51,21 @@ impl Cutter {
 
     fn cut(&mut self) {
         let piece = std::mem::take(&mut self.piece);
-        self.pieces.extend((!piece.trim().is_empty()).then(|| (self.section.clone(), piece.trim().into())));
+        self.pieces.extend(
+            (!piece.trim().is_empty()).then(|| (self.section.clone(), piece.trim().into())),
+        );
         self.length = 0;
     }
 }
 
 /// Never none, so that a page with only a title is found.
-fn cut(doc: &Doc) -> Vec<(String, String)> {
-    let (mut cutter, mut block) = (Cutter::default(), String::new());
-    for event in Parser::new_ext(&doc.content, Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH) {
+fn cut(doc: &ItemContent) -> Vec<(String, String)> {
+    let mut cutter = FragmentSplitter::default();
+    let mut block = String::new();
+    for event in Parser::new_ext(
+        &doc.content,
+        Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH,
+    ) {
         match event {
             Event::Text(text) | Event::Code(text) | Event::Html(text) => block.push_str(&text),
             Event::SoftBreak | Event::HardBreak | Event::End(TagEnd::TableCell) => block.push(' '),
@@ -82,16 +91,32 @@ fn cut(doc: &Doc) -> Vec<(String, String)> {
         }
     }
     cutter.cut();
-    if cutter.pieces.is_empty() { vec![(cutter.section, String::new())] } else { cutter.pieces }
+    if cutter.pieces.is_empty() {
+        vec![(cutter.section, String::new())]
+    } else {
+        cutter.pieces
+    }
 }
 
 /// A piece that has not changed keeps its embedding.
-pub(super) async fn index(tx: &mut Tx, project: ProjectId, id: ItemId, doc: &Doc, is_new: bool) -> Result<()> {
-    let is_searched = !doc.deleted && matches!(doc.kind, Kind::Page | Kind::Task | Kind::Document);
+pub(super) async fn index(
+    tx: &mut Tx,
+    project: ProjectId,
+    id: ItemId,
+    doc: &ItemContent,
+    is_new: bool,
+) -> Result<()> {
+    let is_searched = !doc.deleted
+        && matches!(
+            doc.kind,
+            ItemKind::Page | ItemKind::Task | ItemKind::Document
+        );
     let old: Vec<(String, i64)> = if is_new {
         Vec::new()
     } else {
-        sql!("SELECT digest, id FROM fragments WHERE item_id = $1", id).all(tx).await?
+        sql!("SELECT digest, id FROM fragments WHERE item_id = $1", id)
+            .all(tx)
+            .await?
     };
     let mut old: HashMap<String, i64> = old.into_iter().collect();
     let mut kept = HashSet::new();
@@ -99,12 +124,25 @@ pub(super) async fn index(tx: &mut Tx, project: ProjectId, id: ItemId, doc: &Doc
         let whole = format!("{} {} {section} {piece}", doc.title, doc.tags.join(" "));
         let digest = text::digest(&whole)[..24].to_owned();
         if kept.insert(digest.clone()) && old.remove(&digest).is_none() {
-            let insert = "INSERT INTO fragments (project_id, item_id, digest, section, text, stems) VALUES ($1, $2, $3, $4, $5, $6)";
-            sql!(insert, project, id, digest, section, piece, stems::of(&whole).join(" ")).run(tx).await?;
+            const INSERT: &str = "INSERT INTO fragments (project_id, item_id, digest, section,
+                text, stems) VALUES ($project_id, $item_id, $digest, $section, $text, $stems)";
+            sql!(
+                INSERT,
+                project_id = project,
+                item_id = id,
+                digest = digest,
+                section = section,
+                text = piece,
+                stems = stems::of(&whole).join(" ")
+            )
+            .run(tx)
+            .await?;
         }
     }
     for fragment in old.into_values() {
-        sql!("DELETE FROM fragments WHERE id = $1", fragment).run(tx).await?;
+        sql!("DELETE FROM fragments WHERE id = $1", fragment)
+            .run(tx)
+            .await?;
     }
     Ok(())
 }

@@ -1,30 +1,34 @@
-//! An item: a page, a project task, a template, a connected document or a file. Every write is a new version.
+//! An item: a page, a project task, a template, a connected document or a file. Every write is a
+//! new version.
 
 use anyhow::Result;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Access, fragments, links};
+use super::{ProjectAccess, fragments, links};
 use crate::{
-    ids::{DecisionId, ItemId},
-    locale::Msg,
-    store::{Conn, Json, Tx, facts::Fact},
+    store::{
+        Conn, Json, Tx,
+        facts::Fact,
+        ids::{DecisionId, ItemId},
+    },
     text,
+    wording::locale::Msg,
 };
 
-pub const LARGEST_KB: usize = 256;
-pub(super) const LONGEST_TITLE: usize = 200;
-const MOST_TAGS: usize = 30;
+pub const MAX_KB: usize = 256;
+pub(super) const MAX_TITLE: usize = 200;
+const MAX_TAGS: usize = 30;
 const MAX_TAG_LENGTH: usize = 60;
 
-text_enum! { #[derive(Default)] pub enum Kind { #[default] Page, Task, Template, Document, File } }
+text_enum! { #[derive(Default)] pub enum ItemKind { #[default] Page, Task, Template, Document, File } }
 text_enum! { #[derive(JsonSchema)] pub enum Stage { Todo, Doing, Done, Cancelled } }
 
 /// Everything about an item that a version keeps and a proposal can change.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Doc {
-    pub kind: Kind,
+pub struct ItemContent {
+    pub kind: ItemKind,
     pub title: String,
     /// Markdown. A link to another item is `kb:` and its id.
     pub content: String,
@@ -44,7 +48,7 @@ pub struct Doc {
 pub struct Item {
     pub id: ItemId,
     pub version: i64,
-    pub doc: Json<Doc>,
+    pub doc: Json<ItemContent>,
 }
 
 /// Who made a version.
@@ -54,7 +58,7 @@ pub struct Byline<'a> {
     pub proposal: Option<DecisionId>,
 }
 
-impl Doc {
+impl ItemContent {
     /// Its text, without a first heading that only repeats the title.
     pub fn body(&self) -> &str {
         self.content
@@ -65,14 +69,15 @@ impl Doc {
 
     /// What it is, and for a task how far it has got.
     pub fn describe(&self) -> Msg {
-        self.status.map_or(msg!("kb-kind", kind = self.kind), |stage| {
-            msg!("web-kb-task", stage = msg!("kb-stage", stage = stage))
-        })
+        self.status
+            .map_or(msg!("kb-kind", kind = self.kind), |stage| {
+                msg!("web-kb-task", stage = msg!("kb-stage", stage = stage))
+            })
     }
 
     /// In the form in which it is stored and compared.
-    pub(super) fn normalized(mut self) -> Doc {
-        self.title = text::line(&self.title.replace('\0', ""), LONGEST_TITLE + 1);
+    pub(super) fn normalized(mut self) -> ItemContent {
+        self.title = text::line(&self.title.replace('\0', ""), MAX_TITLE + 1);
         self.content = self
             .content
             .replace("\r\n", "\n")
@@ -86,26 +91,31 @@ impl Doc {
             .iter()
             .map(|tag| text::line(tag.trim_start_matches('#'), MAX_TAG_LENGTH))
             .filter(|tag| !tag.is_empty())
-            .take(MOST_TAGS)
+            .take(MAX_TAGS)
             .collect();
         self
     }
 
     /// Tidying cuts tags short, which whoever proposes them has to be told of instead.
     pub(super) fn must_keep_its_tags(&self) -> Result<()> {
-        if self.tags.len() > MOST_TAGS || self.tags.iter().any(|tag| tag.chars().count() > MAX_TAG_LENGTH) {
-            refuse!("kb-tags-limit", count = MOST_TAGS, length = MAX_TAG_LENGTH);
+        if self.tags.len() > MAX_TAGS
+            || self
+                .tags
+                .iter()
+                .any(|tag| tag.chars().count() > MAX_TAG_LENGTH)
+        {
+            refuse!("kb-tags-limit", count = MAX_TAGS, length = MAX_TAG_LENGTH);
         }
         Ok(())
     }
 
     /// Normalized, and within the limits.
-    pub fn tidied(self) -> Result<Doc> {
+    pub fn tidied(self) -> Result<ItemContent> {
         let doc = self.normalized();
-        if !(1..=LONGEST_TITLE).contains(&doc.title.chars().count()) {
-            refuse!("kb-title-length", limit = LONGEST_TITLE);
-        } else if doc.content.len() > LARGEST_KB << 10 && doc.kind != Kind::Document {
-            refuse!("kb-too-large", limit = LARGEST_KB);
+        if !(1..=MAX_TITLE).contains(&doc.title.chars().count()) {
+            refuse!("kb-title-length", limit = MAX_TITLE);
+        } else if doc.content.len() > MAX_KB << 10 && doc.kind != ItemKind::Document {
+            refuse!("kb-too-large", limit = MAX_KB);
         }
         Ok(doc)
     }
@@ -113,7 +123,10 @@ impl Doc {
 
 impl<'a> Byline<'a> {
     pub fn of(name: &'a str) -> Byline<'a> {
-        Byline { name, proposal: None }
+        Byline {
+            name,
+            proposal: None,
+        }
     }
 }
 
@@ -121,57 +134,126 @@ impl Item {
     /// The first of `count` ids that nothing has had.
     pub async fn reserve_ids(tx: &mut Tx, count: i64) -> Result<i64> {
         let last: i64 = Fact::LastItem.get(tx).await?.unwrap_or(0);
-        Fact::LastItem.set(tx, last + count).await.map(|()| last + 1)
+        Fact::LastItem
+            .set(tx, last + count)
+            .await
+            .map(|()| last + 1)
     }
 
     /// One in the bin is found too. Another project's never is.
-    pub async fn find(conn: &mut Conn, access: &Access, id: ItemId) -> Result<Option<Item>> {
-        sql!("SELECT id, version, doc FROM items WHERE id = $1 AND project_id = $2", id, access.project.id)
-            .optional(conn)
-            .await
+    pub async fn find(conn: &mut Conn, access: &ProjectAccess, id: ItemId) -> Result<Option<Item>> {
+        sql!(
+            "SELECT id, version, doc FROM items WHERE id = $1 AND project_id = $2",
+            id,
+            access.project.id
+        )
+        .optional(conn)
+        .await
     }
 
-    pub async fn live(conn: &mut Conn, access: &Access, id: ItemId) -> Result<Item> {
-        Ok(Item::find(conn, access, id).await?.filter(|item| !item.doc.deleted).ok_or(msg!("kb-unknown", id = id))?)
+    pub async fn live(conn: &mut Conn, access: &ProjectAccess, id: ItemId) -> Result<Item> {
+        Ok(Item::find(conn, access, id)
+            .await?
+            .filter(|item| !item.doc.deleted)
+            .ok_or(msg!("kb-unknown", id = id))?)
     }
 
     /// Only a person's own act calls this: accepting, undoing, importing or saving.
-    pub async fn write(tx: &mut Tx, access: &Access, id: ItemId, doc: &Doc, by: Byline<'_>) -> Result<i64> {
+    pub async fn write(
+        tx: &mut Tx,
+        access: &ProjectAccess,
+        id: ItemId,
+        doc: &ItemContent,
+        by: Byline<'_>,
+    ) -> Result<i64> {
         access.must_edit()?;
         let upsert = sql!(
-            "INSERT INTO items (id, project_id, kind, title, parent_id, status, note, deleted, version, doc) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, 1, $9)
-             ON CONFLICT (id) DO UPDATE SET kind = $3, title = $4, parent_id = $5, status = $6, note = $7, deleted = $8, version = items.version + 1, doc = $9
-             WHERE items.project_id = $2 RETURNING version",
-            id, access.project.id, doc.kind, doc.title, doc.parent, doc.status, doc.note, doc.deleted, Json(doc)
+            "INSERT INTO items (id, project_id, kind, title, parent_id, status, note, deleted,
+             version, doc) VALUES ($id, $project_id, $kind, $title, $parent_id, $status, $note,
+             $deleted, 1, $doc) ON CONFLICT (id) DO UPDATE
+             SET kind = $kind, title = $title, parent_id = $parent_id, status = $status,
+             note = $note, deleted = $deleted, version = items.version + 1, doc = $doc
+             WHERE items.project_id = $project_id RETURNING version",
+            id = id,
+            project_id = access.project.id,
+            kind = doc.kind,
+            title = doc.title,
+            parent_id = doc.parent,
+            status = doc.status,
+            note = doc.note,
+            deleted = doc.deleted,
+            doc = Json(doc)
         );
         let version: i64 = upsert.value(tx).await?;
-        let insert = "INSERT INTO versions (item_id, version, author, proposal_id, created_at, doc) VALUES ($1, $2, $3, $4, $5, $6)";
-        sql!(insert, id, version, by.name, by.proposal, tx.now, Json(doc)).run(tx).await?;
+        const INSERT: &str = "INSERT INTO versions (item_id, version, author, proposal_id,
+            created_at, doc) VALUES ($item_id, $version, $author, $proposal_id, $now, $doc)";
+        sql!(
+            INSERT,
+            item_id = id,
+            version = version,
+            author = by.name,
+            proposal_id = by.proposal,
+            now = tx.now,
+            doc = Json(doc)
+        )
+        .run(tx)
+        .await?;
         if version > 1 {
-            sql!("DELETE FROM links WHERE from_id = $1", id).run(tx).await?;
+            sql!("DELETE FROM links WHERE from_id = $1", id)
+                .run(tx)
+                .await?;
         }
         for target in links::targets(&doc.content) {
-            sql!("INSERT INTO links (from_id, to_id) VALUES ($1, $2)", id, target).run(tx).await?;
+            sql!(
+                "INSERT INTO links (from_id, to_id) VALUES ($1, $2)",
+                id,
+                target
+            )
+            .run(tx)
+            .await?;
         }
-        fragments::index(tx, access.project.id, id, doc, version == 1).await.map(|()| version)
+        fragments::index(tx, access.project.id, id, doc, version == 1)
+            .await
+            .map(|()| version)
     }
 
-    pub async fn add(tx: &mut Tx, access: &Access, doc: Doc) -> Result<ItemId> {
+    pub async fn add(tx: &mut Tx, access: &ProjectAccess, doc: ItemContent) -> Result<ItemId> {
         let id = ItemId(Item::reserve_ids(tx, 1).await?);
-        Item::write(tx, access, id, &doc.tidied()?, Byline::of(&access.person.name)).await.map(|_| id)
+        Item::write(
+            tx,
+            access,
+            id,
+            &doc.tidied()?,
+            Byline::of(&access.person.name),
+        )
+        .await
+        .map(|_| id)
     }
 
     /// Writes a new version of `known`, or adds an item when there is none.
-    pub async fn put(tx: &mut Tx, access: &Access, known: Option<ItemId>, doc: Doc) -> Result<ItemId> {
+    pub async fn put(
+        tx: &mut Tx,
+        access: &ProjectAccess,
+        known: Option<ItemId>,
+        doc: ItemContent,
+    ) -> Result<ItemId> {
         match known {
-            Some(id) => Item::write(tx, access, id, &doc, Byline::of(&access.person.name)).await.map(|_| id),
+            Some(id) => Item::write(tx, access, id, &doc, Byline::of(&access.person.name))
+                .await
+                .map(|_| id),
             None => Item::add(tx, access, doc).await,
         }
     }
 
-    pub async fn as_of(conn: &mut Conn, id: ItemId, version: i64) -> Result<Option<Doc>> {
-        let found =
-            sql!("SELECT doc FROM versions WHERE item_id = $1 AND version = $2", id, version).column(conn).await?.pop();
+    pub async fn as_of(conn: &mut Conn, id: ItemId, version: i64) -> Result<Option<ItemContent>> {
+        let found = sql!(
+            "SELECT doc FROM versions WHERE item_id = $1 AND version = $2",
+            id,
+            version
+        )
+        .column(conn)
+        .await?
+        .pop();
         Ok(found.map(|Json(doc)| doc))
     }
 }

@@ -4,10 +4,10 @@ use std::{collections::BTreeSet, ops::Range};
 
 use pulldown_cmark::{Event, LinkType, Options, Parser, Tag, TagEnd};
 
-use crate::ids::ItemId;
+use crate::store::ids::ItemId;
 
 #[derive(Clone, Copy)]
-pub struct Link<'a> {
+pub struct ItemLink<'a> {
     pub address: &'a str,
     /// It is written `[[address]]`.
     pub is_wiki: bool,
@@ -26,27 +26,47 @@ pub fn targets(markdown: &str) -> BTreeSet<ItemId> {
         return BTreeSet::new();
     }
     let address = |event| match event {
-        Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }) => Some(target(&dest_url)?.0),
+        Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }) => {
+            Some(target(&dest_url)?.0)
+        }
         _ => None,
     };
     Parser::new(markdown).filter_map(address).collect()
 }
 
 /// Gives links new addresses, and leaves every other byte alone. `None` keeps a link as it is.
-pub fn readdress(markdown: &str, mut new_address: impl FnMut(Link) -> Option<String>) -> String {
+pub fn readdress(
+    markdown: &str,
+    mut new_address: impl FnMut(ItemLink) -> Option<String>,
+) -> String {
     // Each open link, with where its words end so far.
     let mut open: Vec<(Tag, usize)> = Vec::new();
     let mut edits: Vec<(Range<usize>, String)> = Vec::new();
     for (event, range) in Parser::new_ext(markdown, Options::ENABLE_WIKILINKS).into_offset_iter() {
         match event {
             Event::Start(tag @ (Tag::Link { .. } | Tag::Image { .. })) => {
-                let opening = if matches!(tag, Tag::Image { .. }) { "![" } else { "[" };
+                let opening = if matches!(tag, Tag::Image { .. }) {
+                    "!["
+                } else {
+                    "["
+                };
                 open.push((tag, range.start + opening.len()));
                 continue;
             }
             Event::End(end @ (TagEnd::Link | TagEnd::Image)) => {
                 let Some((
-                    Tag::Link { link_type, dest_url, title, .. } | Tag::Image { link_type, dest_url, title, .. },
+                    Tag::Link {
+                        link_type,
+                        dest_url,
+                        title,
+                        ..
+                    }
+                    | Tag::Image {
+                        link_type,
+                        dest_url,
+                        title,
+                        ..
+                    },
                     words_end,
                 )) = open.pop()
                 else {
@@ -54,7 +74,12 @@ pub fn readdress(markdown: &str, mut new_address: impl FnMut(Link) -> Option<Str
                 };
                 let is_wiki = matches!(link_type, LinkType::WikiLink { .. });
                 let is_bare = matches!(link_type, LinkType::Autolink | LinkType::Email);
-                match new_address(Link { address: dest_url.trim_end_matches('\\'), is_wiki }).filter(|_| !is_bare) {
+                match new_address(ItemLink {
+                    address: dest_url.trim_end_matches('\\'),
+                    is_wiki,
+                })
+                .filter(|_| !is_bare)
+                {
                     Some(address) if is_wiki => {
                         let words = markdown[range.clone()]
                             .trim_matches(['!', '[', ']'])
@@ -71,8 +96,12 @@ pub fn readdress(markdown: &str, mut new_address: impl FnMut(Link) -> Option<Str
                             range.start..end_of_link
                         };
                         // A note that is embedded becomes a link to it.
-                        let is_image = end == TagEnd::Image && super::files::is_kept(dest_url.trim_end_matches('\\'));
-                        edits.push((whole, format!("{}[{words}]({address})", if is_image { "!" } else { "" })));
+                        let is_image = end == TagEnd::Image
+                            && super::files::is_kept(dest_url.trim_end_matches('\\'));
+                        edits.push((
+                            whole,
+                            format!("{}[{words}]({address})", if is_image { "!" } else { "" }),
+                        ));
                     }
                     Some(address) => {
                         let title = if title.is_empty() {
@@ -80,22 +109,29 @@ pub fn readdress(markdown: &str, mut new_address: impl FnMut(Link) -> Option<Str
                         } else {
                             format!(" \"{}\"", title.replace('"', "\\\""))
                         };
-                        let collapsed = if link_type == LinkType::Collapsed && markdown[range.end..].starts_with("[]") {
+                        let collapsed = if link_type == LinkType::Collapsed
+                            && markdown[range.end..].starts_with("[]")
+                        {
                             2
                         } else {
                             0
                         };
-                        edits.push((words_end..range.end + collapsed, format!("]({address}{title})")));
+                        edits.push((
+                            words_end..range.end + collapsed,
+                            format!("]({address}{title})"),
+                        ));
                     }
                     None => {}
                 }
             }
             _ => {}
         }
-        open.iter_mut().for_each(|(_, words_end)| *words_end = range.end.max(*words_end));
+        open.iter_mut()
+            .for_each(|(_, words_end)| *words_end = range.end.max(*words_end));
     }
     edits.sort_by_key(|(range, _)| range.start);
-    let (mut out, mut done) = (String::new(), 0);
+    let mut out = String::new();
+    let mut done = 0;
     for (range, replacement) in edits {
         if range.start >= done && range.start <= range.end {
             out.extend([&markdown[done..range.start], &replacement]);

@@ -1,40 +1,48 @@
 //! What a change comes to against the item as it is now. Nobody's edit is silently overwritten.
 
-use super::{Doc, text_merge::TextMerge};
+use super::{ItemContent, text_merge::TextMerge};
 
-text_enum! { pub enum Stale {
+text_enum! { pub enum StaleReason {
     /// Someone has changed the same lines, or the same field.
     Overlap,
     /// The item is in the bin.
     Gone,
     /// What was to be deleted has been changed.
     Changed,
-    /// Its parent is gone or has come to stand under it, or pages have come to stand under what was to be deleted.
+    /// Its parent is gone or has come to stand under it, or pages have come to stand under what was
+    /// to be deleted.
     Tree,
 } }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Resolved {
-    Clean(Doc),
+pub enum MergeResolution {
+    Clean(ItemContent),
     /// It holds someone else's later edits too.
-    Merged(Doc),
-    Stale(Stale),
+    Merged(ItemContent),
+    Stale(StaleReason),
 }
 
 /// `None` when the two sides have changed it differently.
 pub(super) fn field<T: PartialEq + Clone>(base: &T, ours: &T, theirs: &T) -> Option<T> {
-    if ours == base { Some(theirs.clone()) } else { (theirs == base || theirs == ours).then(|| ours.clone()) }
+    if ours == base {
+        Some(theirs.clone())
+    } else {
+        (theirs == base || theirs == ours).then(|| ours.clone())
+    }
 }
 
 /// What a change can keep on top of the item as it is. Wherever the two clash, it has their side.
 pub(super) struct Merge {
-    pub doc: Doc,
+    pub doc: ItemContent,
     is_clean: bool,
 }
 
-pub(super) fn merge(base: &Doc, ours: &Doc, theirs: &Doc) -> Merge {
+pub(super) fn merge(base: &ItemContent, ours: &ItemContent, theirs: &ItemContent) -> Merge {
     let text = TextMerge::of(&base.content, &ours.content, &theirs.content);
-    let mut doc = Doc { content: text.text(), ..theirs.clone() };
+    let mut doc = ItemContent {
+        content: text.text(),
+        ..theirs.clone()
+    };
     let mut is_clean = text.is_clean();
     macro_rules! merge_fields {
         ($($name:ident),*) => {$(
@@ -48,27 +56,37 @@ pub(super) fn merge(base: &Doc, ours: &Doc, theirs: &Doc) -> Merge {
     Merge { doc, is_clean }
 }
 
-impl Resolved {
+impl MergeResolution {
     /// `base` is what the change started from, and `None` for something new.
-    pub fn of(base: Option<&Doc>, ours: &Doc, current: Option<&Doc>) -> Resolved {
+    pub fn of(
+        base: Option<&ItemContent>,
+        ours: &ItemContent,
+        current: Option<&ItemContent>,
+    ) -> MergeResolution {
         let Some((base, theirs)) = base.zip(current).filter(|(base, theirs)| base != theirs) else {
-            return Resolved::Clean(ours.clone());
+            return MergeResolution::Clean(ours.clone());
         };
         if theirs.deleted != base.deleted {
-            return Resolved::Stale(Stale::Gone);
+            return MergeResolution::Stale(StaleReason::Gone);
         } else if ours.deleted && !base.deleted && theirs.content != base.content {
-            return Resolved::Stale(Stale::Changed);
+            return MergeResolution::Stale(StaleReason::Changed);
         }
         match merge(base, ours, theirs) {
-            Merge { is_clean: true, doc } => Resolved::Merged(Doc { deleted: ours.deleted, ..doc }),
-            _ => Resolved::Stale(Stale::Overlap),
+            Merge {
+                is_clean: true,
+                doc,
+            } => MergeResolution::Merged(ItemContent {
+                deleted: ours.deleted,
+                ..doc
+            }),
+            _ => MergeResolution::Stale(StaleReason::Overlap),
         }
     }
 
-    pub fn doc(&self) -> Option<&Doc> {
+    pub fn doc(&self) -> Option<&ItemContent> {
         match self {
-            Resolved::Clean(doc) | Resolved::Merged(doc) => Some(doc),
-            Resolved::Stale(_) => None,
+            MergeResolution::Clean(doc) | MergeResolution::Merged(doc) => Some(doc),
+            MergeResolution::Stale(_) => None,
         }
     }
 }

@@ -1,7 +1,7 @@
-//! The knowledge base. Agents read it at once, and change it only through a proposal that a person accepts.
+//! The knowledge base. Agents read it at once, and change it only through a proposal that a person
+//! accepts.
 
 pub mod accept;
-pub mod chores;
 pub mod connected;
 pub mod dead_links;
 mod draft;
@@ -10,8 +10,8 @@ pub mod files;
 mod fragments;
 pub mod history;
 mod item;
+pub mod jobs;
 pub mod links;
-pub mod meanings;
 mod merge;
 pub mod outline;
 mod project;
@@ -24,13 +24,14 @@ mod ticks;
 mod traces;
 pub mod transfer;
 mod tree;
+pub mod vector_index;
 
 pub use self::{
-    draft::{Author, Draft, Origin},
-    edit::{Edit, Fields, Text},
-    item::{Byline, Doc, Item, Kind, LARGEST_KB, Stage},
-    merge::{Resolved, Stale},
-    project::{Access, Project, Right},
-    proposal::{Change, Proposal},
-    reword::{Reworded, Wording},
+    draft::{Draft, DraftAuthor, TextOrigin},
+    edit::{ItemEdit, ItemFields, TextEdit},
+    item::{Byline, Item, ItemContent, ItemKind, MAX_KB, Stage},
+    merge::{MergeResolution, StaleReason},
+    project::{Project, ProjectAccess, Right},
+    proposal::{Proposal, ProposedChange},
+    reword::{EditorContent, RewordOutcome},
 };

@@ -3,17 +3,21 @@
 use anyhow::Result;
 use serde_json::json;
 
-use super::{Access, Doc, Kind, Stage};
-use crate::{card::Page, ids::ItemId, store::Conn, text};
+use super::{ItemContent, ItemKind, ProjectAccess, Stage};
+use crate::{
+    display::card::ListPage,
+    store::{Conn, ids::ItemId},
+    text,
+};
 
 /// How alike a name has to be to a title, from 0 to 1.
 const ALIKE: f64 = 0.7;
 
 /// An item without its text.
 #[derive(Clone, Debug, sqlx::FromRow)]
-pub struct Heading {
+pub struct OutlineEntry {
     pub id: ItemId,
-    pub kind: Kind,
+    pub kind: ItemKind,
     pub title: String,
     #[sqlx(rename = "parent_id")]
     pub parent: Option<ItemId>,
@@ -24,13 +28,17 @@ pub struct Heading {
 /// The `+ 0` keeps SQLite from reading the whole project through its index when the ids are known.
 macro_rules! select_headings {
     ($rest:literal) => {
-        concat!("SELECT id, kind, title, parent_id, status, note FROM items WHERE project_id + 0 = $1 AND ", $rest)
+        concat!(
+            "SELECT id, kind, title, parent_id, status, note FROM items
+            WHERE project_id + 0 = $1 AND ",
+            $rest
+        )
     };
 }
 
-impl Heading {
-    pub fn of(id: ItemId, doc: &Doc) -> Heading {
-        Heading {
+impl OutlineEntry {
+    pub fn of(id: ItemId, doc: &ItemContent) -> OutlineEntry {
+        OutlineEntry {
             id,
             kind: doc.kind,
             title: doc.title.clone(),
@@ -42,14 +50,21 @@ impl Heading {
 }
 
 /// By title. They come as one row, since each row from SQLite wakes a thread.
-pub async fn all(conn: &mut Conn, access: &Access, kind: Kind) -> Result<Vec<Heading>> {
-    let select = "SELECT string_agg(id || '\t' || coalesce(parent_id, 0) || '\t' || coalesce(status, '') || '\t' || title || '\t' || note, '\n')
+pub async fn all(
+    conn: &mut Conn,
+    access: &ProjectAccess,
+    kind: ItemKind,
+) -> Result<Vec<OutlineEntry>> {
+    const SELECT: &str = "SELECT string_agg(id || '\t' || coalesce(parent_id,
+        0) || '\t' || coalesce(status, '') || '\t' || title || '\t' || note, '\n')
         FROM items WHERE project_id = $1 AND deleted = FALSE AND kind = $2";
-    let rows: Option<String> = sql!(select, access.project.id, kind).value(conn).await?;
+    let rows: Option<String> = sql!(SELECT, access.project.id, kind).value(conn).await?;
     let heading = |row: &str| {
-        let [id, parent, status, title, note] = row.splitn(5, '\t').collect::<Vec<_>>()[..] else { return None };
+        let [id, parent, status, title, note] = row.splitn(5, '\t').collect::<Vec<_>>()[..] else {
+            return None;
+        };
         let parent = Some(ItemId(parent.parse().ok()?)).filter(|parent| parent.0 > 0);
-        Some(Heading {
+        Some(OutlineEntry {
             id: ItemId(id.parse().ok()?),
             kind,
             title: title.into(),
@@ -58,21 +73,34 @@ pub async fn all(conn: &mut Conn, access: &Access, kind: Kind) -> Result<Vec<Hea
             note: note.into(),
         })
     };
-    let mut headings: Vec<Heading> = rows.unwrap_or_default().lines().filter_map(heading).collect();
+    let mut headings: Vec<OutlineEntry> = rows
+        .unwrap_or_default()
+        .lines()
+        .filter_map(heading)
+        .collect();
     headings.sort_by_cached_key(|heading| (text::fold(&heading.title), heading.id));
     Ok(headings)
 }
 
-pub async fn counts(conn: &mut Conn, access: &Access) -> Result<Vec<(Kind, i64)>> {
-    sql!("SELECT kind, count(*) FROM items WHERE project_id = $1 AND deleted = FALSE GROUP BY kind", access.project.id)
-        .all(conn)
-        .await
+pub async fn counts(conn: &mut Conn, access: &ProjectAccess) -> Result<Vec<(ItemKind, i64)>> {
+    sql!(
+        "SELECT kind, count(*) FROM items WHERE project_id = $1 AND deleted = FALSE GROUP BY kind",
+        access.project.id
+    )
+    .all(conn)
+    .await
 }
 
 /// The pages under a page, and the tasks raised from it.
-pub async fn under(conn: &mut Conn, access: &Access, id: ItemId) -> Result<Vec<Heading>> {
+pub async fn under(
+    conn: &mut Conn,
+    access: &ProjectAccess,
+    id: ItemId,
+) -> Result<Vec<OutlineEntry>> {
     sql!(
-        select_headings!("NOT deleted AND id IN (SELECT id FROM items WHERE parent_id = $2) ORDER BY title, id"),
+        select_headings!(
+            "NOT deleted AND id IN (SELECT id FROM items WHERE parent_id = $2) ORDER BY title, id"
+        ),
         access.project.id,
         id
     )
@@ -80,9 +108,15 @@ pub async fn under(conn: &mut Conn, access: &Access, id: ItemId) -> Result<Vec<H
     .await
 }
 
-pub async fn linking_to(conn: &mut Conn, access: &Access, id: ItemId) -> Result<Vec<Heading>> {
+pub async fn linking_to(
+    conn: &mut Conn,
+    access: &ProjectAccess,
+    id: ItemId,
+) -> Result<Vec<OutlineEntry>> {
     sql!(
-        select_headings!("NOT deleted AND id IN (SELECT from_id FROM links WHERE to_id = $2) ORDER BY id"),
+        select_headings!(
+            "NOT deleted AND id IN (SELECT from_id FROM links WHERE to_id = $2) ORDER BY id"
+        ),
         access.project.id,
         id
     )
@@ -90,35 +124,69 @@ pub async fn linking_to(conn: &mut Conn, access: &Access, id: ItemId) -> Result<
     .await
 }
 
-pub async fn one(conn: &mut Conn, access: &Access, id: Option<ItemId>) -> Result<Option<Heading>> {
+pub async fn one(
+    conn: &mut Conn,
+    access: &ProjectAccess,
+    id: Option<ItemId>,
+) -> Result<Option<OutlineEntry>> {
     let Some(id) = id else { return Ok(None) };
-    sql!(select_headings!("NOT deleted AND id = $2"), access.project.id, id).optional(conn).await
+    sql!(
+        select_headings!("NOT deleted AND id = $2"),
+        access.project.id,
+        id
+    )
+    .optional(conn)
+    .await
 }
 
-pub async fn bin(conn: &mut Conn, access: &Access, page: i64) -> Result<(Page, Vec<Heading>)> {
-    let count = sql!("SELECT count(*) FROM items WHERE project_id = $1 AND deleted = TRUE", access.project.id);
-    let page = Page::of(page, count.value(conn).await?);
-    let rows = select_headings!("project_id = $1 AND deleted = TRUE ORDER BY id DESC LIMIT $2 OFFSET $3");
-    Ok((page, sql!(rows, access.project.id, Page::SIZE, page.offset()).all(conn).await?))
+pub async fn bin(
+    conn: &mut Conn,
+    access: &ProjectAccess,
+    page: i64,
+) -> Result<(ListPage, Vec<OutlineEntry>)> {
+    let count = sql!(
+        "SELECT count(*) FROM items WHERE project_id = $1 AND deleted = TRUE",
+        access.project.id
+    );
+    let page = ListPage::of(page, count.value(conn).await?);
+    const ROWS: &str =
+        select_headings!("project_id = $1 AND deleted = TRUE ORDER BY id DESC LIMIT $2 OFFSET $3");
+    Ok((
+        page,
+        sql!(ROWS, access.project.id, ListPage::SIZE, page.offset())
+            .all(conn)
+            .await?,
+    ))
 }
 
 /// Those whose titles are most like the name, whatever its case and with a slip or two.
-pub fn most_like(name: &str, headings: Vec<Heading>, limit: usize) -> Vec<Heading> {
+pub fn most_like(name: &str, headings: Vec<OutlineEntry>, limit: usize) -> Vec<OutlineEntry> {
     let name = text::words(text::head(name, 200));
     let likeness = |title: &str| {
         let title = text::words(title);
         let word = |wanted: &str| {
             let each = title.split(' ').map(|word| {
-                if word.starts_with(wanted) { 1.0 } else { strsim::normalized_damerau_levenshtein(word, wanted) }
+                if word.starts_with(wanted) {
+                    1.0
+                } else {
+                    strsim::normalized_damerau_levenshtein(word, wanted)
+                }
             });
             each.fold(0.0, f64::max)
         };
         let by_words = name.split(' ').map(word).sum::<f64>() / name.split(' ').count() as f64;
         // Of those that have all the words, the one with the fewest others comes first.
-        (by_words >= ALIKE && !name.is_empty()).then(|| by_words + strsim::jaro_winkler(&title, &name) / 10.0)
+        (by_words >= ALIKE && !name.is_empty())
+            .then(|| by_words + strsim::jaro_winkler(&title, &name) / 10.0)
     };
-    let mut alike: Vec<(f64, Heading)> =
-        headings.into_iter().filter_map(|heading| Some((likeness(&heading.title)?, heading))).collect();
+    let mut alike: Vec<(f64, OutlineEntry)> = headings
+        .into_iter()
+        .filter_map(|heading| Some((likeness(&heading.title)?, heading)))
+        .collect();
     alike.sort_by(|one, other| other.0.total_cmp(&one.0));
-    alike.into_iter().take(limit).map(|(_, heading)| heading).collect()
+    alike
+        .into_iter()
+        .take(limit)
+        .map(|(_, heading)| heading)
+        .collect()
 }

@@ -1,19 +1,21 @@
-//! Projects, and who may do what in them. Every query of the base takes an [`Access`].
+//! Projects, and who may do what in them. Every query of the base takes an [`ProjectAccess`].
 
 use anyhow::Result;
 
 use crate::{
+    accounting::audit::{Actor, AuditAction},
     attention::Chat,
-    audit::{Act, Actor},
-    ids::{ItemId, PersonId, ProjectId},
-    locale::Msg,
-    secrets,
-    store::{Conn, Tx},
+    security::secrets,
+    store::{
+        Conn, Tx,
+        ids::{ItemId, PersonId, ProjectId},
+    },
     team::{Agent, Person},
     text,
+    wording::locale::Msg,
 };
 
-const LONGEST_NAME: usize = 40;
+const MAX_NAME: usize = 40;
 
 text_enum! { #[derive(PartialOrd, Ord, clap::ValueEnum)] pub enum Right { Reader, Editor } }
 
@@ -30,7 +32,7 @@ pub struct Project {
 
 /// A person's rights in one project, as they were just read.
 #[derive(Clone)]
-pub struct Access {
+pub struct ProjectAccess {
     pub project: Project,
     pub person: Person,
     right: Right,
@@ -41,24 +43,36 @@ fn slug(name: &str) -> String {
 }
 
 impl Project {
-    pub async fn create(tx: &mut Tx, owner: &Person, by: &Actor, name: &str) -> Result<Access> {
-        let name = text::line(name, LONGEST_NAME + 1);
-        if !name.contains(char::is_alphanumeric) || name.chars().count() > LONGEST_NAME {
-            refuse!("project-name-wrong", limit = LONGEST_NAME);
+    pub async fn create(
+        tx: &mut Tx,
+        owner: &Person,
+        by: &Actor,
+        name: &str,
+    ) -> Result<ProjectAccess> {
+        let name = text::line(name, MAX_NAME + 1);
+        if !name.contains(char::is_alphanumeric) || name.chars().count() > MAX_NAME {
+            refuse!("project-name-wrong", limit = MAX_NAME);
         } else if slug(&name).starts_with("personal-")
             || is_personal(&name)
             || Project::with_slug(tx, &name).await?.is_some()
         {
             refuse!("project-name-taken", name = name);
         }
-        by.did(tx, Act::CreatedProject, &name).await?;
+        by.did(tx, AuditAction::CreatedProject, &name).await?;
         Project::insert(tx, owner, &name, &slug(&name), false).await
     }
 
     /// Everyone has one. It is made when it is first needed.
-    pub async fn personal(tx: &mut Tx, owner: &Person) -> Result<Access> {
-        match sql!("SELECT id FROM projects WHERE personal AND owner_id = $1", owner.id).column(tx).await?.pop() {
-            Some(id) => Access::of(tx, owner, id).await,
+    pub async fn personal(tx: &mut Tx, owner: &Person) -> Result<ProjectAccess> {
+        match sql!(
+            "SELECT id FROM projects WHERE personal AND owner_id = $1",
+            owner.id
+        )
+        .column(tx)
+        .await?
+        .pop()
+        {
+            Some(id) => ProjectAccess::of(tx, owner, id).await,
             None => {
                 let name = msg!("project-personal").plain(owner.language);
                 Project::insert(tx, owner, &name, &format!("personal-{}", owner.id), true).await
@@ -66,10 +80,31 @@ impl Project {
         }
     }
 
-    async fn insert(tx: &mut Tx, owner: &Person, name: &str, slug: &str, personal: bool) -> Result<Access> {
-        let insert = "INSERT INTO projects (name, slug, mark, owner_id, personal, created_at) VALUES ($1, $2, $3, $4, $5, $6) RETURNING *";
-        let project = sql!(insert, name, slug, &secrets::token()[..8], owner.id, personal, tx.now).one(tx).await?;
-        Ok(Access { project, person: owner.clone(), right: Right::Editor })
+    async fn insert(
+        tx: &mut Tx,
+        owner: &Person,
+        name: &str,
+        slug: &str,
+        personal: bool,
+    ) -> Result<ProjectAccess> {
+        const INSERT: &str = "INSERT INTO projects (name, slug, mark, owner_id, personal,
+            created_at) VALUES ($name, $slug, $mark, $owner_id, $personal, $now) RETURNING *";
+        let project = sql!(
+            INSERT,
+            name = name,
+            slug = slug,
+            mark = &secrets::token()[..8],
+            owner_id = owner.id,
+            personal = personal,
+            now = tx.now
+        )
+        .one(tx)
+        .await?;
+        Ok(ProjectAccess {
+            project,
+            person: owner.clone(),
+            right: Right::Editor,
+        })
     }
 
     pub fn is_called(&self, name: &str) -> bool {
@@ -77,29 +112,37 @@ impl Project {
     }
 
     pub async fn with_slug(conn: &mut Conn, name: &str) -> Result<Option<Project>> {
-        sql!("SELECT * FROM projects WHERE slug = $1", slug(name)).optional(conn).await
+        sql!("SELECT * FROM projects WHERE slug = $1", slug(name))
+            .optional(conn)
+            .await
     }
 
     /// `None` when there is none of that name.
-    pub async fn named(tx: &mut Tx, person: &Person, name: &str) -> Result<Option<Access>> {
+    pub async fn named(tx: &mut Tx, person: &Person, name: &str) -> Result<Option<ProjectAccess>> {
         match Project::with_slug(tx, name).await? {
             _ if is_personal(name) => Project::personal(tx, person).await.map(Some),
-            Some(project) => Access::of(tx, person, project.id).await.map(Some),
+            Some(project) => ProjectAccess::of(tx, person, project.id).await.map(Some),
             None => Ok(None),
         }
     }
 
-    /// A person's own first. Other people's personal projects are listed only where they are shared.
+    /// A person's own first. Other people's personal projects are listed only where they are
+    /// shared.
     pub async fn open_to(conn: &mut Conn, person: &Person) -> Result<Vec<Project>> {
-        let select = "SELECT * FROM projects WHERE owner_id = $1 OR $2 AND NOT personal OR id IN (SELECT project_id FROM members WHERE person_id = $1)
+        const SELECT: &str = "SELECT * FROM projects WHERE owner_id = $1 OR $2 AND NOT personal
+            OR id IN (SELECT project_id FROM members WHERE person_id = $1)
             ORDER BY personal AND owner_id = $1 DESC, slug";
-        sql!(select, person.id, person.is_owner()).all(conn).await
+        sql!(SELECT, person.id, person.is_owner()).all(conn).await
     }
 
     /// The chat's current project, or a task's. A group has none until one is chosen there.
-    pub async fn current(tx: &mut Tx, chat: &Chat, chosen: Option<ProjectId>) -> Result<Access> {
+    pub async fn current(
+        tx: &mut Tx,
+        chat: &Chat,
+        chosen: Option<ProjectId>,
+    ) -> Result<ProjectAccess> {
         match chosen {
-            Some(id) => Access::of(tx, &chat.person, id).await,
+            Some(id) => ProjectAccess::of(tx, &chat.person, id).await,
             None if chat.place.is_group() => refuse!("project-none-in-group"),
             None => Project::personal(tx, &chat.person).await,
         }
@@ -107,43 +150,62 @@ impl Project {
 }
 
 fn is_personal(name: &str) -> bool {
-    text::is("personal|личное|личный", &slug(name))
+    text::matches_any("personal|личное|личный", &slug(name))
 }
 
-impl Access {
-    /// The hub's owners and a project's own edit it. One that is closed to a person is as one that does not exist.
-    pub async fn of(conn: &mut Conn, person: &Person, id: ProjectId) -> Result<Access> {
-        let project: Project =
-            sql!("SELECT * FROM projects WHERE id = $1", id).optional(conn).await?.ok_or(msg!("project-closed"))?;
+impl ProjectAccess {
+    /// The hub's owners and a project's own edit it. One that is closed to a person is as one that
+    /// does not exist.
+    pub async fn of(conn: &mut Conn, person: &Person, id: ProjectId) -> Result<ProjectAccess> {
+        let project: Project = sql!("SELECT * FROM projects WHERE id = $1", id)
+            .optional(conn)
+            .await?
+            .ok_or(msg!("project-closed"))?;
         let right = match person.is_owner() || project.owner_id == person.id {
             true => Some(Right::Editor),
-            false => sql!("SELECT role FROM members WHERE person_id = $1 AND project_id = $2", person.id, id)
-                .column(conn)
-                .await?
-                .pop(),
+            false => sql!(
+                "SELECT role FROM members WHERE person_id = $1 AND project_id = $2",
+                person.id,
+                id
+            )
+            .column(conn)
+            .await?
+            .pop(),
         };
-        Ok(Access {
+        Ok(ProjectAccess {
             project,
             person: person.clone(),
-            right: right.filter(|_| !person.removed).ok_or(msg!("project-closed"))?,
+            right: right
+                .filter(|_| !person.removed)
+                .ok_or(msg!("project-closed"))?,
         })
     }
 
-    pub async fn right_in(conn: &mut Conn, person: &Person, id: ProjectId) -> Result<Option<Right>> {
-        match Access::of(conn, person, id).await {
+    pub async fn right_in(
+        conn: &mut Conn,
+        person: &Person,
+        id: ProjectId,
+    ) -> Result<Option<Right>> {
+        match ProjectAccess::of(conn, person, id).await {
             Ok(access) => Ok(Some(access.right)),
             Err(error) if error.is::<Msg>() => Ok(None),
             Err(error) => Err(error),
         }
     }
 
-    pub async fn to_item(conn: &mut Conn, person: &Person, id: ItemId) -> Result<Access> {
-        let project = sql!("SELECT project_id FROM items WHERE id = $1", id).column(conn).await?.pop();
-        Access::of(conn, person, project.unwrap_or_default()).await
+    pub async fn to_item(conn: &mut Conn, person: &Person, id: ItemId) -> Result<ProjectAccess> {
+        let project = sql!("SELECT project_id FROM items WHERE id = $1", id)
+            .column(conn)
+            .await?
+            .pop();
+        ProjectAccess::of(conn, person, project.unwrap_or_default()).await
     }
 
-    pub fn at_most(self, right: Right) -> Access {
-        Access { right: self.right.min(right), ..self }
+    pub fn at_most(self, right: Right) -> ProjectAccess {
+        ProjectAccess {
+            right: self.right.min(right),
+            ..self
+        }
     }
 
     pub fn may_edit(&self) -> bool {
@@ -162,8 +224,19 @@ impl Access {
     }
 
     /// Logs what a person has done to one of its items directly.
-    pub async fn log(&self, tx: &mut Tx, by: &Actor, act: Act, doc: &super::Doc) -> Result<()> {
-        by.did(tx, act, &format!("{}: {} {}", self.project.name, doc.kind.as_str(), doc.title)).await
+    pub async fn log(
+        &self,
+        tx: &mut Tx,
+        by: &Actor,
+        act: AuditAction,
+        doc: &super::ItemContent,
+    ) -> Result<()> {
+        by.did(
+            tx,
+            act,
+            &format!("{}: {} {}", self.project.name, doc.kind.as_str(), doc.title),
+        )
+        .await
     }
 
     /// Makes it the chat's current project.
@@ -172,24 +245,44 @@ impl Access {
             refuse!("project-none-in-group");
         }
         chat.project_id = Some(self.project.id);
-        sql!("UPDATE chats SET project_id = $2 WHERE id = $1", chat.id, self.project.id).run(tx).await.map(drop)
+        sql!(
+            "UPDATE chats SET project_id = $2 WHERE id = $1",
+            chat.id,
+            self.project.id
+        )
+        .run(tx)
+        .await
+        .map(drop)
     }
 
     /// Everyone who could be given a role here, with the one that they have.
     pub async fn members(&self, conn: &mut Conn) -> Result<Vec<(PersonId, String, Option<Right>)>> {
-        let select =
-            "SELECT id, name, (SELECT role FROM members WHERE person_id = people.id AND project_id = $1) FROM people
+        const SELECT: &str =
+            "SELECT id, name, (SELECT role FROM members WHERE person_id = people.id
+             AND project_id = $1) FROM people
             WHERE NOT removed AND role = 'member' AND id <> $2 ORDER BY id";
-        sql!(select, self.project.id, self.project.owner_id).all(conn).await
+        sql!(SELECT, self.project.id, self.project.owner_id)
+            .all(conn)
+            .await
     }
 
-    pub async fn set_member(&self, tx: &mut Tx, by: &Actor, person: &Person, right: Option<Right>) -> Result<()> {
+    pub async fn set_member(
+        &self,
+        tx: &mut Tx,
+        by: &Actor,
+        person: &Person,
+        right: Option<Right>,
+    ) -> Result<()> {
         if !self.may_manage() {
             refuse!("project-not-yours");
         }
-        sql!("DELETE FROM members WHERE person_id = $1 AND project_id = $2", person.id, self.project.id)
-            .run(tx)
-            .await?;
+        sql!(
+            "DELETE FROM members WHERE person_id = $1 AND project_id = $2",
+            person.id,
+            self.project.id
+        )
+        .run(tx)
+        .await?;
         if let Some(right) = right {
             sql!(
                 "INSERT INTO members (person_id, project_id, role) VALUES ($1, $2, $3)",
@@ -200,24 +293,34 @@ impl Access {
             .run(tx)
             .await?;
         }
-        if Access::right_in(tx, person, self.project.id).await? != Some(Right::Editor) {
+        if ProjectAccess::right_in(tx, person, self.project.id).await? != Some(Right::Editor) {
             super::Proposal::take_over(tx, self, person).await?;
         }
         by.did(
             tx,
-            Act::SetMember,
-            &format!("{}: {} {}", self.project.name, person.name, right.map_or("none", Right::as_str)),
+            AuditAction::SetMember,
+            &format!(
+                "{}: {} {}",
+                self.project.name,
+                person.name,
+                right.map_or("none", Right::as_str)
+            ),
         )
         .await
     }
 
-    /// A key for an editor's agent. Each is an agent of its own, with this person's rights and no more.
+    /// A key for an editor's agent. Each is an agent of its own, with this person's rights and no
+    /// more.
     pub async fn make_key(&self, tx: &mut Tx, by: &Actor, right: Right) -> Result<(Agent, String)> {
         if right == Right::Editor {
             self.must_edit()?;
         }
         let next: i64 = sql!("SELECT max(id) + 1 FROM agents").value(tx).await?;
-        let name = format!("{}-{}-{next}", self.project.slug.chars().take(24).collect::<String>(), right.as_str());
+        let name = format!(
+            "{}-{}-{next}",
+            self.project.slug.chars().take(24).collect::<String>(),
+            right.as_str()
+        );
         if Agent::named(tx, &name).await?.is_some() {
             refuse!("project-name-taken", name = name);
         }

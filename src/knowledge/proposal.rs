@@ -2,11 +2,13 @@
 
 use anyhow::Result;
 
-use super::{Access, Doc, Item, Resolved, traces::Traces};
+use super::{Item, ItemContent, MergeResolution, ProjectAccess, traces::Traces};
 use crate::{
-    decisions::{Decision, Matter, Subject},
-    ids::{DecisionId, ItemId, ProjectId},
-    store::{Conn, Json, Tx},
+    decisions::{Decision, DecisionContent, DecisionSubject},
+    store::{
+        Conn, Json, Tx,
+        ids::{DecisionId, ItemId, ProjectId},
+    },
     team::Person,
     text,
 };
@@ -26,12 +28,12 @@ pub struct Proposal {
 }
 
 #[derive(Clone, sqlx::FromRow)]
-pub struct Change {
+pub struct ProposedChange {
     #[sqlx(rename = "item_id")]
     pub id: ItemId,
     /// What the agent started from. `None` for something new.
-    pub base: Option<Json<Doc>>,
-    pub doc: Json<Doc>,
+    pub base: Option<Json<ItemContent>>,
+    pub doc: Json<ItemContent>,
     /// The reviewer has changed its text.
     pub edited: bool,
     pub traces: Json<Traces>,
@@ -39,9 +41,9 @@ pub struct Change {
     pub applied: Option<i64>,
 }
 
-impl Change {
-    pub(super) fn new(id: ItemId, base: Option<Doc>, doc: Doc) -> Change {
-        Change {
+impl ProposedChange {
+    pub(super) fn new(id: ItemId, base: Option<ItemContent>, doc: ItemContent) -> ProposedChange {
+        ProposedChange {
             id,
             base: base.map(Json),
             doc: Json(doc),
@@ -52,9 +54,17 @@ impl Change {
     }
 
     /// The item as it is now, and what the change comes to against that.
-    pub async fn resolve(&self, conn: &mut Conn, access: &Access) -> Result<(Option<Item>, Resolved)> {
+    pub async fn resolve(
+        &self,
+        conn: &mut Conn,
+        access: &ProjectAccess,
+    ) -> Result<(Option<Item>, MergeResolution)> {
         let current = Item::find(conn, access, self.id).await?;
-        let resolved = Resolved::of(self.base.as_deref(), &self.doc, current.as_ref().map(|item| &*item.doc));
+        let resolved = MergeResolution::of(
+            self.base.as_deref(),
+            &self.doc,
+            current.as_ref().map(|item| &*item.doc),
+        );
         Ok((current, resolved))
     }
 
@@ -72,9 +82,17 @@ impl Change {
 
     pub(super) async fn save(&self, tx: &mut Tx, proposal: DecisionId) -> Result<()> {
         let upsert = sql!(
-            "INSERT INTO changes (proposal_id, item_id, base, doc, edited, traces, applied) VALUES ($1, $2, $3, $4, $5, $6, $7)
-             ON CONFLICT (proposal_id, item_id) DO UPDATE SET base = $3, doc = $4, edited = $5, traces = $6, applied = $7",
-            proposal, self.id, self.base, self.doc, self.edited, self.traces, self.applied
+            "INSERT INTO changes (proposal_id, item_id, base, doc, edited, traces, applied)
+             VALUES ($proposal_id, $item_id, $base, $doc, $edited, $traces, $applied)
+             ON CONFLICT (proposal_id, item_id) DO UPDATE
+             SET base = $base, doc = $doc, edited = $edited, traces = $traces, applied = $applied",
+            proposal_id = proposal,
+            item_id = self.id,
+            base = self.base,
+            doc = self.doc,
+            edited = self.edited,
+            traces = self.traces,
+            applied = self.applied
         );
         upsert.run(tx).await.map(drop)
     }
@@ -82,34 +100,59 @@ impl Change {
 
 impl Proposal {
     pub async fn load(conn: &mut Conn, id: DecisionId) -> Result<Proposal> {
-        Ok(sql!("SELECT * FROM proposals WHERE id = $1", id).optional(conn).await?.ok_or(msg!("decision-unknown"))?)
+        Ok(sql!("SELECT * FROM proposals WHERE id = $1", id)
+            .optional(conn)
+            .await?
+            .ok_or(msg!("decision-unknown"))?)
     }
 
     pub async fn count_waiting(conn: &mut Conn, person: &Person) -> Result<i64> {
-        let count = "SELECT count(*) FROM decisions JOIN proposals USING (id) WHERE status = 'pending' AND ($1 IS NULL OR decisions.person_id = $1)";
-        sql!(count, person.sees_only()).value(conn).await
+        const COUNT: &str = "SELECT count(*) FROM decisions JOIN proposals USING (id)
+            WHERE status = 'pending' AND ($1 IS NULL OR decisions.person_id = $1)";
+        sql!(COUNT, person.sees_only()).value(conn).await
     }
 
-    pub(super) async fn open_in(conn: &mut Conn, access: &Access, conversation: &str) -> Result<Option<Proposal>> {
-        let select = "SELECT * FROM proposals WHERE conversation = $1 AND project_id = $2
-            AND (SELECT status FROM decisions WHERE decisions.id = proposals.id) IN ('pending', 'hidden')";
-        sql!(select, conversation, access.project.id).optional(conn).await
+    pub(super) async fn open_in(
+        conn: &mut Conn,
+        access: &ProjectAccess,
+        conversation: &str,
+    ) -> Result<Option<Proposal>> {
+        const SELECT: &str = "SELECT * FROM proposals WHERE conversation = $1 AND project_id = $2
+            AND (SELECT status FROM decisions WHERE decisions.id = proposals.id) IN ('pending',
+            'hidden')";
+        sql!(SELECT, conversation, access.project.id)
+            .optional(conn)
+            .await
     }
 
-    /// Gives the undecided proposals of someone who can no longer accept them to whoever has `access`.
-    pub(super) async fn take_over(tx: &mut Tx, access: &Access, from: &Person) -> Result<()> {
-        let select = "SELECT id FROM decisions JOIN proposals USING (id)
-            WHERE status IN ('pending', 'hidden') AND person_id = $1 AND project_id = $2 ORDER BY id";
-        for id in sql!(select, from.id, access.project.id).column(tx).await? {
-            Decision::load(tx, id).await?.take_over(tx, &access.person).await?;
+    /// Gives the undecided proposals of someone who can no longer accept them to whoever has
+    /// `access`.
+    pub(super) async fn take_over(
+        tx: &mut Tx,
+        access: &ProjectAccess,
+        from: &Person,
+    ) -> Result<()> {
+        const SELECT: &str = "SELECT id FROM decisions JOIN proposals USING (id)
+            WHERE status IN ('pending', 'hidden') AND person_id = $1 AND project_id = $2
+            ORDER BY id";
+        for id in sql!(SELECT, from.id, access.project.id).column(tx).await? {
+            Decision::load(tx, id)
+                .await?
+                .take_over(tx, &access.person)
+                .await?;
         }
         Ok(())
     }
 
     /// An agent's latest, newest first.
-    pub async fn made_by(conn: &mut Conn, access: &Access, reader: &str) -> Result<Vec<Proposal>> {
+    pub async fn made_by(
+        conn: &mut Conn,
+        access: &ProjectAccess,
+        reader: &str,
+    ) -> Result<Vec<Proposal>> {
         sql!(
-            "SELECT * FROM proposals WHERE reader = $1 AND project_id = $2 ORDER BY id DESC LIMIT 10",
+            "SELECT * FROM proposals WHERE reader = $1 AND project_id = $2 ORDER BY id DESC
+             LIMIT 10",
             reader,
             access.project.id
         )
@@ -117,23 +160,38 @@ impl Proposal {
         .await
     }
 
-    pub async fn changes(&self, conn: &mut Conn) -> Result<Vec<Change>> {
-        sql!("SELECT * FROM changes WHERE proposal_id = $1 ORDER BY item_id", self.id).all(conn).await
+    pub async fn changes(&self, conn: &mut Conn) -> Result<Vec<ProposedChange>> {
+        sql!(
+            "SELECT * FROM changes WHERE proposal_id = $1 ORDER BY item_id",
+            self.id
+        )
+        .all(conn)
+        .await
     }
 
-    pub(super) fn matter(access: &Access, changes: &[&Change]) -> Matter {
-        let mut lines: Vec<String> = changes.iter().take(NAMED).map(|change| change.label()).collect();
+    pub(super) fn content(access: &ProjectAccess, changes: &[&ProposedChange]) -> DecisionContent {
+        let mut lines: Vec<String> = changes
+            .iter()
+            .take(NAMED)
+            .map(|change| change.label())
+            .collect();
         lines.extend((changes.len() > NAMED).then(|| "…".into()));
-        Matter {
+        DecisionContent {
             title: access.project.name.clone(),
-            ..Matter::new(Subject::Proposal { count: changes.len(), lines, taken: None, chosen: Vec::new() })
+            ..DecisionContent::new(DecisionSubject::Proposal {
+                count: changes.len(),
+                lines,
+                taken: None,
+                chosen: Vec::new(),
+            })
         }
     }
 
     /// Sends the notices of what a conversation has proposed, now that its turn is over.
     pub async fn tell_of(tx: &mut Tx, conversation: &str, is_awaited: bool) -> Result<()> {
         let told = sql!(
-            "UPDATE proposals SET tell_at = NULL WHERE conversation = $1 AND tell_at IS NOT NULL RETURNING id",
+            "UPDATE proposals SET tell_at = NULL WHERE conversation = $1 AND tell_at IS NOT NULL
+             RETURNING id",
             conversation
         );
         let ids = told.column(tx).await?;

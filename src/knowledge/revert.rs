@@ -1,27 +1,30 @@
-//! Taking back an accepted proposal, all of it or none. Later edits that do not overlap it are kept.
+//! Taking back an accepted proposal, all of it or none. Later edits that do not overlap it are
+//! kept.
 
 use std::collections::BTreeMap;
 
 use anyhow::{Context, Result};
 use serde_json::json;
 
-use super::{Access, Byline, Doc, Item, Proposal, Resolved, tree};
+use super::{Byline, Item, ItemContent, MergeResolution, ProjectAccess, Proposal, tree};
 use crate::{
-    audit::{Act, Actor},
-    ids::{DecisionId, ItemId},
-    locale::Msg,
-    store::{Conn, Tx},
+    accounting::audit::{Actor, AuditAction},
+    store::{
+        Conn, Tx,
+        ids::{DecisionId, ItemId},
+    },
     team::Person,
     text,
+    wording::locale::Msg,
 };
 
 /// What reverting a proposal would do now.
 pub struct Reversal {
-    pub access: Access,
+    pub access: ProjectAccess,
     pub proposal: Proposal,
     /// The items that it would write, as they are and as they would be.
-    pub before: BTreeMap<ItemId, Doc>,
-    pub after: BTreeMap<ItemId, Doc>,
+    pub before: BTreeMap<ItemId, ItemContent>,
+    pub after: BTreeMap<ItemId, ItemContent>,
     /// The titles of the items whose later changes stand in its way.
     obstacles: Vec<String>,
 }
@@ -29,16 +32,23 @@ pub struct Reversal {
 impl Reversal {
     pub async fn of(conn: &mut Conn, person: &Person, id: DecisionId) -> Result<Reversal> {
         let proposal = Proposal::load(conn, id).await?;
-        let access = Access::of(conn, person, proposal.project_id).await?;
+        let access = ProjectAccess::of(conn, person, proposal.project_id).await?;
         access.must_edit()?;
         let changes = proposal.changes(conn).await?;
-        let applied: Vec<(ItemId, i64)> =
-            changes.iter().filter_map(|change| Some((change.id, change.applied?))).collect();
+        let applied: Vec<(ItemId, i64)> = changes
+            .iter()
+            .filter_map(|change| Some((change.id, change.applied?)))
+            .collect();
         if applied.is_empty() {
             refuse!("kb-not-accepted");
         }
-        let mut reversal =
-            Reversal { access, proposal, before: BTreeMap::new(), after: BTreeMap::new(), obstacles: Vec::new() };
+        let mut reversal = Reversal {
+            access,
+            proposal,
+            before: BTreeMap::new(),
+            after: BTreeMap::new(),
+            obstacles: Vec::new(),
+        };
         if reversal.proposal.reverted {
             return Ok(reversal);
         }
@@ -47,7 +57,10 @@ impl Reversal {
         }
         for (item, doc) in &reversal.after {
             let before = reversal.before.get(item);
-            if tree::needs(conn, &reversal.access, &reversal.after, *item, before).await?.is_none() {
+            if tree::needs(conn, &reversal.access, &reversal.after, *item, before)
+                .await?
+                .is_none()
+            {
                 reversal.obstacles.push(doc.title.clone());
             }
         }
@@ -55,15 +68,26 @@ impl Reversal {
     }
 
     async fn take_back(&mut self, conn: &mut Conn, id: ItemId, version: i64) -> Result<()> {
-        let made = Item::as_of(conn, id, version).await?.context("a version is never deleted")?;
-        let earlier = Item::as_of(conn, id, version - 1).await?.unwrap_or(Doc { deleted: true, ..made.clone() });
-        let current = Item::find(conn, &self.access, id).await?.context("an item is never deleted")?.doc.0;
+        let made = Item::as_of(conn, id, version)
+            .await?
+            .context("a version is never deleted")?;
+        let earlier = Item::as_of(conn, id, version - 1)
+            .await?
+            .unwrap_or(ItemContent {
+                deleted: true,
+                ..made.clone()
+            });
+        let current = Item::find(conn, &self.access, id)
+            .await?
+            .context("an item is never deleted")?
+            .doc
+            .0;
         // What it created is in the bin already, or what it deleted has been brought back.
         let is_undone = made.deleted != earlier.deleted && current.deleted == earlier.deleted;
         if is_undone {
             return Ok(());
         }
-        match Resolved::of(Some(&made), &earlier, Some(&current)).doc() {
+        match MergeResolution::of(Some(&made), &earlier, Some(&current)).doc() {
             None => self.obstacles.push(current.title),
             Some(doc) if *doc == current => {}
             Some(doc) => {
@@ -76,7 +100,9 @@ impl Reversal {
 
     /// Why it cannot be done.
     pub fn obstacle(&self) -> Option<Msg> {
-        self.obstacles.first().map(|title| msg!("kb-cannot-revert", title = title))
+        self.obstacles
+            .first()
+            .map(|title| msg!("kb-cannot-revert", title = title))
     }
 
     /// Differs when anything that the person is shown does.
@@ -98,9 +124,26 @@ impl Reversal {
         }
         let id = self.proposal.id;
         for (item, doc) in &self.after {
-            Item::write(tx, &self.access, *item, doc, Byline { name: &by.name, proposal: Some(id) }).await?;
+            Item::write(
+                tx,
+                &self.access,
+                *item,
+                doc,
+                Byline {
+                    name: &by.name,
+                    proposal: Some(id),
+                },
+            )
+            .await?;
         }
-        sql!("UPDATE proposals SET reverted = TRUE WHERE id = $1", id).run(tx).await?;
-        by.did(tx, Act::Reverted, &format!("#{id} {}", self.access.project.name)).await
+        sql!("UPDATE proposals SET reverted = TRUE WHERE id = $1", id)
+            .run(tx)
+            .await?;
+        by.did(
+            tx,
+            AuditAction::Reverted,
+            &format!("#{id} {}", self.access.project.name),
+        )
+        .await
     }
 }

@@ -1,10 +1,11 @@
-//! Merges two edits of one text, line by line. Edits of different lines merge even when the lines are neighbours.
+//! Merges two edits of one text, line by line. Edits of different lines merge even when the lines
+//! are neighbours.
 
 use std::{collections::HashSet, ops::Range};
 
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
-use crate::locale::Language;
+use crate::wording::locale::Language;
 
 /// The line that ends a clash in an editor.
 const END_MARK: &str = "▲▲▲";
@@ -46,14 +47,24 @@ struct Cluster<'a> {
 impl<'a> TextMerge<'a> {
     pub fn of(base: &'a str, ours: &'a str, theirs: &'a str) -> TextMerge<'a> {
         if ours == base || ours == theirs {
-            return TextMerge { pieces: vec![Piece::Agreed(lines(theirs))] };
+            return TextMerge {
+                pieces: vec![Piece::Agreed(lines(theirs))],
+            };
         }
         if theirs == base {
-            return TextMerge { pieces: vec![Piece::Agreed(lines(ours))] };
+            return TextMerge {
+                pieces: vec![Piece::Agreed(lines(ours))],
+            };
         }
         let base = lines(base);
         if base.is_empty() {
-            return TextMerge { pieces: vec![Piece::Clash { base, ours: lines(ours), theirs: lines(theirs) }] };
+            return TextMerge {
+                pieces: vec![Piece::Clash {
+                    base,
+                    ours: lines(ours),
+                    theirs: lines(theirs),
+                }],
+            };
         }
         let mut all = hunks(Side::Ours, &base, &lines(ours));
         all.extend(hunks(Side::Theirs, &base, &lines(theirs)));
@@ -71,7 +82,9 @@ impl<'a> TextMerge<'a> {
     }
 
     pub fn is_clean(&self) -> bool {
-        self.pieces.iter().all(|piece| matches!(piece, Piece::Agreed(_)))
+        self.pieces
+            .iter()
+            .all(|piece| matches!(piece, Piece::Agreed(_)))
     }
 
     /// The merged text, with their side of each clash.
@@ -89,7 +102,10 @@ impl<'a> TextMerge<'a> {
         for piece in &self.pieces {
             if let Piece::Clash { base, ours, .. } = piece {
                 let old: HashSet<&str> = base.iter().copied().collect();
-                lost.extend(ours.iter().filter(|line| !is_blank(line) && !old.contains(*line)));
+                lost.extend(
+                    ours.iter()
+                        .filter(|line| !is_blank(line) && !old.contains(*line)),
+                );
             }
         }
         lost
@@ -118,11 +134,15 @@ impl<'a> TextMerge<'a> {
 /// Whether a clash in the text is still to be settled.
 pub fn has_marks(text: &str) -> bool {
     let known = [marks(Language::En), marks(Language::Ru)].concat();
-    text.lines().any(|line| line == END_MARK || known.iter().any(|mark| mark == line))
+    text.lines()
+        .any(|line| line == END_MARK || known.iter().any(|mark| mark == line))
 }
 
 fn marks(language: Language) -> [String; 2] {
-    [msg!("kb-mark-ours").plain(language), msg!("kb-mark-theirs").plain(language)]
+    [
+        msg!("kb-mark-ours").plain(language),
+        msg!("kb-mark-theirs").plain(language),
+    ]
 }
 
 fn lines(text: &str) -> Vec<&str> {
@@ -142,9 +162,17 @@ fn hunks<'a>(side: Side, base: &[&'a str], edited: &[&'a str]) -> Vec<Hunk<'a>> 
             continue;
         }
         if old.len() == new.len() {
-            hunks.extend(old.zip(new).map(|(at, line)| Hunk { side, range: at..at + 1, lines: vec![edited[line]] }));
+            hunks.extend(old.zip(new).map(|(at, line)| Hunk {
+                side,
+                range: at..at + 1,
+                lines: vec![edited[line]],
+            }));
         } else {
-            hunks.push(Hunk { side, range: old, lines: edited[new].to_vec() });
+            hunks.push(Hunk {
+                side,
+                range: old,
+                lines: edited[new].to_vec(),
+            });
         }
     }
     hunks
@@ -158,7 +186,10 @@ fn clusters(sorted: Vec<Hunk>) -> Vec<Cluster> {
                 cluster.range.end = cluster.range.end.max(hunk.range.end);
                 cluster.hunks.push(hunk);
             }
-            _ => clusters.push(Cluster { range: hunk.range.clone(), hunks: vec![hunk] }),
+            _ => clusters.push(Cluster {
+                range: hunk.range.clone(),
+                hunks: vec![hunk],
+            }),
         }
     }
     clusters
@@ -173,7 +204,11 @@ impl Hunk<'_> {
             return false;
         }
         let written: HashSet<&str> = other.lines.iter().copied().collect();
-        is_same || self.lines.iter().any(|line| !is_blank(line) && written.contains(line))
+        is_same
+            || self
+                .lines
+                .iter()
+                .any(|line| !is_blank(line) && written.contains(line))
     }
 }
 

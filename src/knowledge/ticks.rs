@@ -1,41 +1,65 @@
-//! Which of a proposal's changes are ticked. Unticking is stored, so it outlasts the page, the device and amendments.
+//! Which of a proposal's changes are ticked. Unticking is stored, so it outlasts the page, the
+//! device and amendments.
 
 use std::collections::BTreeSet;
 
 use anyhow::Result;
 
-use super::accept::Plan;
-use crate::{
-    ids::ItemId,
-    store::{Conn, Tx},
-};
+use super::accept::AcceptPlan;
+use crate::store::{Conn, Tx, ids::ItemId};
 
-impl Plan {
-    /// The changes that can be accepted, less those that were unticked and all that would bring one of those along.
+impl AcceptPlan {
+    /// The changes that can be accepted, less those that were unticked and all that would bring one
+    /// of those along.
     pub async fn ticked(&self, conn: &mut Conn) -> Result<BTreeSet<ItemId>> {
-        let unticked: Vec<ItemId> =
-            sql!("SELECT item_id FROM unticked WHERE proposal_id = $1", self.proposal.id).column(conn).await?;
-        let acceptable = self.steps.iter().filter(|step| step.resolved.doc().is_some());
+        let unticked: Vec<ItemId> = sql!(
+            "SELECT item_id FROM unticked WHERE proposal_id = $1",
+            self.proposal.id
+        )
+        .column(conn)
+        .await?;
+        let acceptable = self
+            .steps
+            .iter()
+            .filter(|step| step.resolved.doc().is_some());
         let mut ticked: BTreeSet<ItemId> = acceptable.map(|step| step.change.id).collect();
         let mut dropped = unticked;
         while let Some(id) = dropped.pop() {
             if ticked.remove(&id) {
-                dropped.extend(self.steps.iter().filter(|step| step.needs.contains(&id)).map(|step| step.change.id));
+                dropped.extend(
+                    self.steps
+                        .iter()
+                        .filter(|step| step.needs.contains(&id))
+                        .map(|step| step.change.id),
+                );
             }
         }
         Ok(ticked)
     }
 
-    /// Records the boxes that a reviewer was `offered`, of which `chosen` are ticked. Any other stays as it is.
-    pub async fn save_ticks(&self, tx: &mut Tx, offered: &[ItemId], chosen: &[ItemId]) -> Result<()> {
+    /// Records the boxes that a reviewer was `offered`, of which `chosen` are ticked. Any other
+    /// stays as it is.
+    pub async fn save_ticks(
+        &self,
+        tx: &mut Tx,
+        offered: &[ItemId],
+        chosen: &[ItemId],
+    ) -> Result<()> {
         self.access.must_edit()?;
-        for id in self.steps.iter().map(|step| step.change.id).filter(|id| offered.contains(id)) {
-            let write = if chosen.contains(&id) {
-                "DELETE FROM unticked WHERE proposal_id = $1 AND item_id = $2"
+        for id in self
+            .steps
+            .iter()
+            .map(|step| step.change.id)
+            .filter(|id| offered.contains(id))
+        {
+            const TICK: &str = "DELETE FROM unticked WHERE proposal_id = $1 AND item_id = $2";
+            const UNTICK: &str = "INSERT INTO unticked (proposal_id, item_id) VALUES ($1, $2)
+                ON CONFLICT DO NOTHING";
+            if chosen.contains(&id) {
+                sql!(TICK, self.proposal.id, id).run(tx).await?;
             } else {
-                "INSERT INTO unticked (proposal_id, item_id) VALUES ($1, $2) ON CONFLICT DO NOTHING"
-            };
-            sql!(write, self.proposal.id, id).run(tx).await?;
+                sql!(UNTICK, self.proposal.id, id).run(tx).await?;
+            }
         }
         Ok(())
     }

@@ -1,10 +1,11 @@
-//! What a change has held that must not leave it unseen. An agent's amendments of its own words leave no trace.
+//! What a change has held that must not leave it unseen. An agent's amendments of its own words
+//! leave no trace.
 
 use std::collections::HashSet;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Doc, Wording};
+use super::{EditorContent, ItemContent};
 
 /// The lines of a change that its card names once they are no longer in it.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -19,11 +20,15 @@ pub struct Traces {
 
 impl Traces {
     /// A reviewer was shown `start`, and has made it `typed`.
-    pub(super) fn note_review(&mut self, start: &Wording, typed: &Wording) {
+    pub(super) fn note_review(&mut self, start: &EditorContent, typed: &EditorContent) {
         let shown: HashSet<&str> = start.content.lines().collect();
         let kept: HashSet<&str> = typed.content.lines().collect();
-        self.reviewed.retain(|line| kept.contains(line.as_str()) || !shown.contains(line.as_str()));
-        add(&mut self.reviewed, typed.content.lines().filter(|line| !shown.contains(line)));
+        self.reviewed
+            .retain(|line| kept.contains(line.as_str()) || !shown.contains(line.as_str()));
+        add(
+            &mut self.reviewed,
+            typed.content.lines().filter(|line| !shown.contains(line)),
+        );
         if typed.title != start.title {
             self.title = Some(typed.title.clone());
         }
@@ -31,7 +36,10 @@ impl Traces {
 
     pub(super) fn note_set_aside(&mut self, lines: Vec<&str>) {
         let reviewed: HashSet<&str> = self.reviewed.iter().map(String::as_str).collect();
-        add(&mut self.set_aside, lines.into_iter().filter(|line| !reviewed.contains(line)));
+        add(
+            &mut self.set_aside,
+            lines.into_iter().filter(|line| !reviewed.contains(line)),
+        );
     }
 
     /// The agent has written its whole text anew.
@@ -40,13 +48,16 @@ impl Traces {
     }
 
     /// What a reviewer wrote that the item would not have.
-    pub fn lost_from_review(&self, doc: &Doc) -> Vec<&str> {
+    pub fn lost_from_review(&self, doc: &ItemContent) -> Vec<&str> {
         let title = self.title.as_deref().filter(|title| *title != doc.title);
-        title.into_iter().chain(missing(&self.reviewed, doc)).collect()
+        title
+            .into_iter()
+            .chain(missing(&self.reviewed, doc))
+            .collect()
     }
 
     /// What was set aside and has not been written again.
-    pub fn lost_in_redoing(&self, doc: &Doc) -> Vec<&str> {
+    pub fn lost_in_redoing(&self, doc: &ItemContent) -> Vec<&str> {
         missing(&self.set_aside, doc)
     }
 }
@@ -60,7 +71,11 @@ fn add<'a>(known: &mut Vec<String>, lines: impl Iterator<Item = &'a str>) {
     }
 }
 
-fn missing<'a>(lines: &'a [String], doc: &Doc) -> Vec<&'a str> {
+fn missing<'a>(lines: &'a [String], doc: &ItemContent) -> Vec<&'a str> {
     let present: HashSet<&str> = doc.content.lines().filter(|_| !doc.deleted).collect();
-    lines.iter().map(String::as_str).filter(|line| !present.contains(line)).collect()
+    lines
+        .iter()
+        .map(String::as_str)
+        .filter(|line| !present.contains(line))
+        .collect()
 }

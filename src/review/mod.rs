@@ -5,4 +5,4 @@ pub mod proposals;
 mod rejections;
 mod verdict;
 
-pub use self::verdict::{Seen, approve, reject};
+pub use self::verdict::{SeenCard, approve, reject};

@@ -2,22 +2,21 @@
 
 use anyhow::Result;
 
-use super::{Seen, verdict};
+use super::{SeenCard, verdict};
 use crate::{
-    decisions::{Decision, Status},
-    ids::ItemId,
-    knowledge::accept::Plan,
-    store::Tx,
+    decisions::{Decision, DecisionStatus},
+    knowledge::accept::AcceptPlan,
+    store::{Tx, ids::ItemId},
     team::Reviewer,
 };
 
 /// The plan of a proposal that is still to be decided.
-pub async fn open_plan(tx: &mut Tx, by: &Reviewer, entry: &Decision) -> Result<Plan> {
+pub async fn open_plan(tx: &mut Tx, by: &Reviewer, entry: &Decision) -> Result<AcceptPlan> {
     entry.must_be_open_review()?;
-    if !entry.matter.is_proposal() {
+    if !entry.content.is_proposal() {
         refuse!("web-stale-form");
     }
-    Plan::of(tx, by.person(), entry.id).await
+    AcceptPlan::of(tx, by.person(), entry.id).await
 }
 
 /// It is refused if the proposal, or any page that it touches, has changed since it was shown.
@@ -26,11 +25,12 @@ pub async fn accept(
     tx: &mut Tx,
     by: &Reviewer,
     entry: &mut Decision,
-    seen: Seen,
+    seen: SeenCard,
     fingerprint: &str,
     chosen: &[ItemId],
 ) -> Result<()> {
-    if entry.is_decided_so(Status::Approved, by.person(), seen.revision) && entry.matter.subject.was_taken_with(chosen)
+    if entry.is_decided_so(DecisionStatus::Approved, by.person(), seen.revision)
+        && entry.content.subject.was_taken_with(chosen)
     {
         return Ok(());
     }
@@ -40,9 +40,13 @@ pub async fn accept(
         refuse!("decision-revised");
     }
     let taken = plan.apply(tx, by, entry, chosen).await?;
-    entry.matter.0.subject.take_part(chosen, taken);
+    entry.content.0.subject.take_part(chosen, taken);
     entry.approve(tx, by, false).await?;
     // Any agent can read it with `get_proposed_change`.
-    let news = format!("The person accepted {taken} of the {} changes of proposal {}.", plan.steps.len(), entry.id);
+    let news = format!(
+        "The person accepted {taken} of the {} changes of proposal {}.",
+        plan.steps.len(),
+        entry.id
+    );
     verdict::note(tx, entry, &news).await
 }

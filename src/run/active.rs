@@ -8,26 +8,30 @@ use std::{
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
-pub struct Active<K>(Mutex<HashMap<K, CancellationToken>>);
+pub struct ActiveRuns<K>(Mutex<HashMap<K, CancellationToken>>);
 
-pub struct Claim<'a, K: Copy + Eq + Hash> {
-    active: &'a Active<K>,
+pub struct RunClaim<'a, K: Copy + Eq + Hash> {
+    active: &'a ActiveRuns<K>,
     key: K,
     pub halt: CancellationToken,
 }
 
-impl<K> Default for Active<K> {
+impl<K> Default for ActiveRuns<K> {
     fn default() -> Self {
-        Active(Mutex::default())
+        ActiveRuns(Mutex::default())
     }
 }
 
-impl<K: Copy + Eq + Hash> Active<K> {
+impl<K: Copy + Eq + Hash> ActiveRuns<K> {
     /// `None` for a repeated job. Claim before reading a run, or a halt between the two is missed.
-    pub fn claim(&self, key: K) -> Option<Claim<'_, K>> {
+    pub fn claim(&self, key: K) -> Option<RunClaim<'_, K>> {
         match self.0.lock().entry(key) {
             Entry::Occupied(_) => None,
-            Entry::Vacant(free) => Some(Claim { active: self, key, halt: free.insert(Default::default()).clone() }),
+            Entry::Vacant(free) => Some(RunClaim {
+                active: self,
+                key,
+                halt: free.insert(Default::default()).clone(),
+            }),
         }
     }
 
@@ -44,7 +48,7 @@ impl<K: Copy + Eq + Hash> Active<K> {
     }
 }
 
-impl<K: Copy + Eq + Hash> Drop for Claim<'_, K> {
+impl<K: Copy + Eq + Hash> Drop for RunClaim<'_, K> {
     fn drop(&mut self) {
         self.active.0.lock().remove(&self.key);
     }

@@ -6,13 +6,15 @@ use std::collections::HashMap;
 use anyhow::Result;
 use serde_json::json;
 
-use super::{Entry, Run, Step, transcript::Transcript};
+use super::{Run, Step, StepRecord, transcript::Transcript};
 use crate::{
-    engine::{Message, Request},
-    ids::{RunId, StepId},
-    prompts,
-    store::{Conn, Tx},
+    engine::{ModelMessage, ModelRequest},
+    store::{
+        Conn, Tx,
+        ids::{RunId, StepId},
+    },
     text,
+    wording::prompts,
 };
 
 /// A cautious figure for English, Russian and code alike.
@@ -20,12 +22,13 @@ pub(super) const BYTES_A_TOKEN: usize = 3;
 const RETOLD_BYTES: usize = 40_000;
 
 /// How many bytes of history fit beside `fixed` bytes of instructions and tools. A quarter of the
-/// context is left for the answer. Rounded, so that cuts stay where they are and caches keep hitting.
+/// context is left for the answer. Rounded, so that cuts stay where they are and caches keep
+/// hitting.
 pub(super) fn room(context: usize, fixed: usize) -> usize {
     ((context * 3 / 4 * BYTES_A_TOKEN).saturating_sub(fixed) / 2_000 * 2_000).max(2_000)
 }
 
-fn weight(entry: &Entry, shown: &str) -> usize {
+fn weight(entry: &StepRecord, shown: &str) -> usize {
     let calls = match &*entry.body {
         Step::Reply(reply) if !reply.calls.is_empty() => json!(reply.calls).to_string().len(),
         _ => 0,
@@ -33,13 +36,19 @@ fn weight(entry: &Entry, shown: &str) -> usize {
     shown.len() + calls + 16
 }
 
-fn retold(entry: &Entry, bytes: usize) -> String {
+fn retold(entry: &StepRecord, bytes: usize) -> String {
     let (who, what) = match &*entry.body {
         Step::Input(text) => ("User", text.clone()),
         Step::Result(text) => ("Tool result", text.clone()),
         Step::Reply(reply) => {
-            let calls = reply.calls.iter().map(|call| format!(" [calls {} {}]", call.name, call.arguments));
-            ("Assistant", calls.fold(reply.text.clone(), |text, call| text + &call))
+            let calls = reply
+                .calls
+                .iter()
+                .map(|call| format!(" [calls {} {}]", call.name, call.arguments));
+            (
+                "Assistant",
+                calls.fold(reply.text.clone(), |text, call| text + &call),
+            )
         }
         Step::Begun => return String::new(),
     };
@@ -47,11 +56,20 @@ fn retold(entry: &Entry, bytes: usize) -> String {
 }
 
 /// Steps for a reader who has seen none of them: the inputs whole, and a share of each of the rest.
-pub(super) fn retell(entries: &[Entry]) -> String {
+pub(super) fn retell(entries: &[StepRecord]) -> String {
     let each = (RETOLD_BYTES / entries.len().max(1)).max(200);
     entries
         .iter()
-        .map(|entry| retold(entry, if matches!(*entry.body, Step::Input(_)) { RETOLD_BYTES } else { each }))
+        .map(|entry| {
+            retold(
+                entry,
+                if matches!(*entry.body, Step::Input(_)) {
+                    RETOLD_BYTES
+                } else {
+                    each
+                },
+            )
+        })
         .collect()
 }
 
@@ -73,24 +91,40 @@ impl Transcript {
     }
 
     fn weights(&self, room: usize) -> HashMap<StepId, usize> {
-        self.entries.iter().zip(self.shown(room)).map(|(entry, shown)| (entry.id, weight(entry, &shown))).collect()
+        self.entries
+            .iter()
+            .zip(self.shown(room))
+            .map(|(entry, shown)| (entry.id, weight(entry, &shown)))
+            .collect()
     }
 
     /// `None` when it all fits, or only the latest exchange is left. A fold never parts a call from
     /// its result, and is itself small enough to be read.
     pub fn fold(&self, room: usize) -> Option<Fold> {
         let mut size = Some(self.size(room)).filter(|size| *size > room)?;
-        let unsummed = &self.entries[self.entries.partition_point(|entry| (entry.run_id, entry.id) <= self.summed)..];
-        let mut exchanges = unsummed.chunk_by(|_, next| matches!(*next.body, Step::Result(_) | Step::Begun));
+        let unsummed = &self.entries[self
+            .entries
+            .partition_point(|entry| (entry.run_id, entry.id) <= self.summed)..];
+        let mut exchanges =
+            unsummed.chunk_by(|_, next| matches!(*next.body, Step::Result(_) | Step::Begun));
         exchanges.next_back();
 
         let weights = self.weights(room);
-        let (mut steps, mut last) = (String::new(), None);
+        let mut steps = String::new();
+        let mut last = None;
         for exchange in exchanges {
             let each = (room / 4 / exchange.len()).max(100);
-            steps.extend(exchange.iter().map(|entry| retold(&self.lasting(entry), each)));
+            steps.extend(
+                exchange
+                    .iter()
+                    .map(|entry| retold(&self.lasting(entry), each)),
+            );
             last = exchange.last().map(|entry| (entry.run_id, entry.id));
-            size -= exchange.iter().filter(|entry| !self.pins(entry)).map(|entry| weights[&entry.id]).sum::<usize>();
+            size -= exchange
+                .iter()
+                .filter(|entry| !self.pins(entry))
+                .map(|entry| weights[&entry.id])
+                .sum::<usize>();
             if size <= room / 3 || steps.len() >= room / 2 {
                 break;
             }
@@ -98,29 +132,55 @@ impl Transcript {
         Some(Fold { steps, last: last? })
     }
 
-    fn pins(&self, entry: &Entry) -> bool {
+    fn pins(&self, entry: &StepRecord) -> bool {
         entry.run_id == self.run && matches!(*entry.body, Step::Input(_))
     }
 
-    pub fn summary_request(&self, fold: &Fold, room: usize) -> Result<Request> {
-        Ok(Request {
-            system: prompts::render("summary", json!({ "words": (summary_bytes(room) / 12).max(30) }))?,
-            messages: vec![Message::User(format!(
+    pub fn summary_request(&self, fold: &Fold, room: usize) -> Result<ModelRequest> {
+        Ok(ModelRequest {
+            system: prompts::render(
+                "summary",
+                json!({ "words": (summary_bytes(room) / 12).max(30) }),
+            )?,
+            messages: vec![ModelMessage::User(format!(
                 "Summary so far:\n{}\n\nWhat followed:\n{}",
                 self.summary, fold.steps
             ))],
-            ..Request::default()
+            ..ModelRequest::default()
         })
     }
 
     /// With nothing written by the model, the start of the steps themselves has to do.
-    pub async fn summarise(&mut self, tx: &mut Tx, run: &Run, fold: Fold, written: &str, room: usize) -> Result<()> {
-        let summary = if written.is_empty() { format!("{}\n{}", self.summary, fold.steps) } else { written.into() };
+    pub async fn summarise(
+        &mut self,
+        tx: &mut Tx,
+        run: &Run,
+        fold: Fold,
+        written: &str,
+        room: usize,
+    ) -> Result<()> {
+        let summary = if written.is_empty() {
+            format!("{}\n{}", self.summary, fold.steps)
+        } else {
+            written.into()
+        };
         (self.summary, self.summed) = (text::head(&summary, summary_bytes(room)).into(), fold.last);
         let entries = std::mem::take(&mut self.entries).into_iter();
-        self.entries = entries.filter(|entry| (entry.run_id, entry.id) > self.summed || self.pins(entry)).collect();
-        let update = "UPDATE threads SET summary = $2, summed_run = $3, summed_step = $4 WHERE id = $1";
-        sql!(update, run.thread_id, self.summary, self.summed.0, self.summed.1).run(tx).await.map(drop)
+        self.entries = entries
+            .filter(|entry| (entry.run_id, entry.id) > self.summed || self.pins(entry))
+            .collect();
+        const UPDATE: &str = "UPDATE threads SET summary = $summary, summed_run = $summed_run,
+            summed_step = $summed_step WHERE id = $id";
+        sql!(
+            UPDATE,
+            id = run.thread_id,
+            summary = self.summary,
+            summed_run = self.summed.0,
+            summed_step = self.summed.1
+        )
+        .run(tx)
+        .await
+        .map(drop)
     }
 }
 

@@ -5,22 +5,22 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     attention::{Chat, Notice, once},
-    card,
-    clock::HOUR,
-    computer::protocol::Mishap,
-    decisions::caps::Purse,
-    engine::{Fault, FaultKind},
-    locale::{Arg, Msg},
+    computer::protocol::EngineFailure,
+    decisions::caps::Budget,
+    display::card,
+    engine::{ModelError, ModelErrorKind},
     store::Tx,
-    team::Topic,
+    team::NoticeTopic,
     text,
+    time::clock::HOUR,
+    wording::locale::{Arg, Msg},
 };
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Failure {
+pub enum RunFailure {
     NoModel,
-    Model(Fault),
+    Model(ModelError),
     OutOfSteps,
     Repeating,
     Crashing,
@@ -29,11 +29,12 @@ pub enum Failure {
     Silent,
     /// Every try met the model's length limit, with nothing to show.
     TooLong,
-    Capped(Purse),
+    Capped(Budget),
     Engine {
         engine: String,
         computer: String,
-        mishap: Mishap,
+        #[serde(rename = "mishap")]
+        failure: EngineFailure,
         detail: String,
     },
     Away {
@@ -44,47 +45,77 @@ pub enum Failure {
     GaveUp(String),
 }
 
-impl Failure {
+impl RunFailure {
     pub fn explain(&self) -> Msg {
         match self {
-            Failure::NoModel => msg!("failure-no-model"),
-            Failure::Model(fault) => fault.explain(),
-            Failure::OutOfSteps => msg!("failure-steps"),
-            Failure::Repeating => msg!("failure-repeating"),
-            Failure::Crashing => msg!("failure-crashing"),
-            Failure::Broken => msg!("failure-broken"),
-            Failure::Silent => msg!("failure-silent"),
-            Failure::TooLong => msg!("failure-too-long"),
-            Failure::Capped(purse) => msg!("failure-capped", cap = purse.describe()),
-            Failure::Engine { engine, computer, mishap, detail } => msg!(
+            RunFailure::NoModel => msg!("failure-no-model"),
+            RunFailure::Model(fault) => fault.explain(),
+            RunFailure::OutOfSteps => msg!("failure-steps"),
+            RunFailure::Repeating => msg!("failure-repeating"),
+            RunFailure::Crashing => msg!("failure-crashing"),
+            RunFailure::Broken => msg!("failure-broken"),
+            RunFailure::Silent => msg!("failure-silent"),
+            RunFailure::TooLong => msg!("failure-too-long"),
+            RunFailure::Capped(budget) => msg!("failure-capped", cap = budget.describe()),
+            RunFailure::Engine {
+                engine,
+                computer,
+                failure,
+                detail,
+            } => msg!(
                 "failure-engine",
                 engine = engine,
                 computer = computer,
-                mishap = *mishap,
+                mishap = *failure,
                 has_detail = !detail.is_empty(),
                 detail = text::line(detail, 300)
             ),
-            Failure::Away { computer, is_revoked } => {
-                msg!("failure-away", computer = computer, is_revoked = *is_revoked)
+            RunFailure::Away {
+                computer,
+                is_revoked,
+            } => {
+                msg!(
+                    "failure-away",
+                    computer = computer,
+                    is_revoked = *is_revoked
+                )
             }
-            Failure::GaveUp(reason) => msg!("as-is", text = Arg::Raw(card::from_model(reason))),
+            RunFailure::GaveUp(reason) => msg!("as-is", text = Arg::Raw(card::from_model(reason))),
         }
     }
 
     /// Whether it will last until the operator acts.
     pub fn is_lasting(&self) -> bool {
-        matches!(self, Failure::Model(fault) if fault.is_lasting())
+        matches!(self, RunFailure::Model(fault) if fault.is_lasting())
     }
 
     /// A spent quota rings whenever it happens.
-    pub fn topic(&self) -> Topic {
-        if matches!(self, Failure::Model(Fault { kind: FaultKind::Quota, .. })) { Topic::Alarm } else { Topic::Failure }
+    pub fn topic(&self) -> NoticeTopic {
+        if matches!(
+            self,
+            RunFailure::Model(ModelError {
+                kind: ModelErrorKind::Quota,
+                ..
+            })
+        ) {
+            NoticeTopic::Alarm
+        } else {
+            NoticeTopic::Failure
+        }
     }
 
-    /// Tells of one that lasts, where it would otherwise pass unseen. `wording` puts its reason in words.
-    pub async fn warn(&self, tx: &mut Tx, chat: &Chat, wording: impl FnOnce(Msg) -> Msg) -> Result<()> {
+    /// Tells of one that lasts, where it would otherwise pass unseen. `wording` puts its reason in
+    /// words.
+    pub async fn warn(
+        &self,
+        tx: &mut Tx,
+        chat: &Chat,
+        wording: impl FnOnce(Msg) -> Msg,
+    ) -> Result<()> {
         if self.is_lasting() && self.is_news(tx, chat).await? {
-            Notice::new(self.topic(), chat.language().card(wording(self.explain()))).raise(tx, chat).await?;
+            Notice::new(self.topic(), chat.language().card(wording(self.explain())))
+                .raise(tx, chat)
+                .await?;
         }
         Ok(())
     }
@@ -92,9 +123,18 @@ impl Failure {
     /// Whether this person has yet to hear of it. One that lasts is explained once in six hours.
     pub async fn is_news(&self, tx: &mut Tx, chat: &Chat) -> Result<bool> {
         match self {
-            Failure::Model(fault) if self.is_lasting() => {
-                once::first_time(tx, &format!("{} {} {}", fault.setting, fault.kind.as_str(), chat.person.id), HOUR * 6)
-                    .await
+            RunFailure::Model(fault) if self.is_lasting() => {
+                once::first_time(
+                    tx,
+                    &format!(
+                        "{} {} {}",
+                        fault.setting,
+                        fault.kind.as_str(),
+                        chat.person.id
+                    ),
+                    HOUR * 6,
+                )
+                .await
             }
             _ => Ok(true),
         }
@@ -102,7 +142,9 @@ impl Failure {
 
     pub async fn explain_once(&self, tx: &mut Tx, chat: &Chat) -> Result<Msg> {
         Ok(match self {
-            Failure::Model(fault) if !self.is_news(tx, chat).await? => msg!("failure-still", kind = fault.kind),
+            RunFailure::Model(fault) if !self.is_news(tx, chat).await? => {
+                msg!("failure-still", kind = fault.kind)
+            }
             _ => self.explain(),
         })
     }

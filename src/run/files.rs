@@ -1,27 +1,40 @@
-//! Files that people have sent, and the runs that were given them. A model knows one as `[file 12: name]`.
+//! Files that people have sent, and the runs that were given them. A model knows one as `[file 12:
+//! name]`.
 
 use anyhow::Result;
 
-use crate::{
+use crate::store::{
+    Conn, Json, Tx,
     blobs::Blob,
     ids::{ChatId, FileId, RunId},
-    store::{Conn, Json, Tx},
 };
 
 #[derive(Clone, sqlx::FromRow)]
-pub struct File {
+pub struct RunFile {
     pub id: FileId,
     pub blob: Json<Blob>,
 }
 
-impl File {
-    pub async fn add(tx: &mut Tx, chat: ChatId, blob: Blob) -> Result<File> {
-        sql!("INSERT INTO files (chat_id, blob) VALUES ($1, $2) RETURNING *", chat, Json(blob)).one(tx).await
+impl RunFile {
+    pub async fn add(tx: &mut Tx, chat: ChatId, blob: Blob) -> Result<RunFile> {
+        sql!(
+            "INSERT INTO files (chat_id, blob) VALUES ($1, $2) RETURNING *",
+            chat,
+            Json(blob)
+        )
+        .one(tx)
+        .await
     }
 
     /// Only what was sent in this very chat.
-    pub async fn find(conn: &mut Conn, chat: ChatId, id: FileId) -> Result<Option<File>> {
-        sql!("SELECT * FROM files WHERE id = $1 AND chat_id = $2", id, chat).optional(conn).await
+    pub async fn find(conn: &mut Conn, chat: ChatId, id: FileId) -> Result<Option<RunFile>> {
+        sql!(
+            "SELECT * FROM files WHERE id = $1 AND chat_id = $2",
+            id,
+            chat
+        )
+        .optional(conn)
+        .await
     }
 
     pub fn mark(&self) -> String {
@@ -29,16 +42,21 @@ impl File {
     }
 
     pub async fn hand_to(&self, tx: &mut Tx, run: RunId) -> Result<()> {
-        sql!("INSERT INTO handed (run_id, file_id) VALUES ($1, $2) ON CONFLICT DO NOTHING", run, self.id)
-            .run(tx)
-            .await
-            .map(drop)
+        sql!(
+            "INSERT INTO handed (run_id, file_id) VALUES ($1, $2) ON CONFLICT DO NOTHING",
+            run,
+            self.id
+        )
+        .run(tx)
+        .await
+        .map(drop)
     }
 
     /// A turn's, or those of a task's that have yet to be put in its workspace.
-    pub async fn handed_to(conn: &mut Conn, run: RunId) -> Result<Vec<File>> {
+    pub async fn handed_to(conn: &mut Conn, run: RunId) -> Result<Vec<RunFile>> {
         sql!(
-            "SELECT * FROM files WHERE id IN (SELECT file_id FROM handed WHERE run_id = $1 AND NOT placed) ORDER BY id",
+            "SELECT * FROM files WHERE id IN (SELECT file_id FROM handed
+             WHERE run_id = $1 AND NOT placed) ORDER BY id",
             run
         )
         .all(conn)
@@ -46,22 +64,38 @@ impl File {
     }
 
     /// Those that an unfinished run has yet to take.
-    pub async fn awaited(conn: &mut Conn) -> Result<Vec<Blob>> {
-        let select = concat!(
-            "SELECT blob FROM runs JOIN handed ON run_id = runs.id JOIN files ON files.id = file_id WHERE ",
+    pub async fn pending_prompt(conn: &mut Conn) -> Result<Vec<Blob>> {
+        const SELECT: &str = concat!(
+            "SELECT blob FROM runs JOIN handed ON run_id = runs.id
+             JOIN files ON files.id = file_id WHERE ",
             unfinished!(),
             " AND NOT placed"
         );
-        Ok(sql!(select).column::<Json<Blob>>(conn).await?.into_iter().map(|blob| blob.0).collect())
+        Ok(sql!(SELECT)
+            .column::<Json<Blob>>(conn)
+            .await?
+            .into_iter()
+            .map(|blob| blob.0)
+            .collect())
     }
 
     pub async fn mark_placed(&self, tx: &mut Tx, run: RunId) -> Result<()> {
-        sql!("UPDATE handed SET placed = TRUE WHERE run_id = $1 AND file_id = $2", run, self.id).run(tx).await.map(drop)
+        sql!(
+            "UPDATE handed SET placed = TRUE WHERE run_id = $1 AND file_id = $2",
+            run,
+            self.id
+        )
+        .run(tx)
+        .await
+        .map(drop)
     }
 
     /// Tells a task where they are.
-    pub fn in_workspace(files: &[File]) -> String {
-        files.iter().map(|file| format!("\n{} is {} in your workspace.", file.mark(), file.path())).collect()
+    pub fn in_workspace(files: &[RunFile]) -> String {
+        files
+            .iter()
+            .map(|file| format!("\n{} is {} in your workspace.", file.mark(), file.path()))
+            .collect()
     }
 
     /// Its name in a workspace. Two that were sent under one name both fit.

@@ -1,12 +1,12 @@
-//! Deletes the steps of runs that ended long ago. A task keeps its goal and its last step, which is its result.
+//! Deletes the steps of runs that ended long ago. A task keeps its goal and its last step, which is
+//! its result.
 
 use anyhow::Result;
 
 use super::Run;
 use crate::{
-    clock::Moment,
-    ids::RunId,
-    store::{Conn, Tx},
+    store::{Conn, Tx, ids::RunId},
+    time::clock::Timestamp,
 };
 
 const BATCH: i64 = 200;
@@ -20,23 +20,28 @@ macro_rules! to_forget {
     };
 }
 
-pub async fn due(conn: &mut Conn, before: Moment) -> Result<Vec<RunId>> {
-    let select =
-        concat!("SELECT id FROM runs WHERE EXISTS (SELECT 1 FROM steps WHERE ", to_forget!(), ") ORDER BY id LIMIT $2");
-    sql!(select, before, BATCH).column(conn).await
+pub async fn due(conn: &mut Conn, before: Timestamp) -> Result<Vec<RunId>> {
+    const SELECT: &str = concat!(
+        "SELECT id FROM runs WHERE EXISTS (SELECT 1 FROM steps WHERE ",
+        to_forget!(),
+        ") ORDER BY id LIMIT $2"
+    );
+    sql!(SELECT, before, BATCH).column(conn).await
 }
 
-/// Nothing goes if the run has been reopened meanwhile. A summary goes with the last run that it covers.
-pub async fn steps_of(tx: &mut Tx, run: RunId, before: Moment) -> Result<()> {
-    let delete = concat!(
+/// Nothing goes if the run has been reopened meanwhile. A summary goes with the last run that it
+/// covers.
+pub async fn steps_of(tx: &mut Tx, run: RunId, before: Timestamp) -> Result<()> {
+    const DELETE: &str = concat!(
         "DELETE FROM steps WHERE id IN (SELECT steps.id FROM runs, steps WHERE runs.id = $2 AND ",
         to_forget!(),
         ")"
     );
-    if sql!(delete, before, run).run(tx).await? > 0 {
+    if sql!(DELETE, before, run).run(tx).await? > 0 {
         let thread = Run::load(tx, run).await?.thread_id;
-        let clear = "UPDATE threads SET summary = '', summed_step = 0 WHERE id = $1 AND summed_run = $2";
-        sql!(clear, thread, run).run(tx).await?;
+        const CLEAR: &str =
+            "UPDATE threads SET summary = '', summed_step = 0 WHERE id = $1 AND summed_run = $2";
+        sql!(CLEAR, thread, run).run(tx).await?;
     }
     Ok(())
 }

@@ -3,22 +3,36 @@
 
 use anyhow::Result;
 
-use super::{Entry, Run, Step};
+use super::{Run, Step, StepRecord};
 use crate::store::{Conn, Tx};
 
 pub async fn send(tx: &mut Tx, run: &Run, text: &str) -> Result<()> {
-    sql!("INSERT INTO mail (run_id, text) VALUES ($1, $2)", run.id, text).run(tx).await.map(drop)
+    sql!(
+        "INSERT INTO mail (run_id, text) VALUES ($1, $2)",
+        run.id,
+        text
+    )
+    .run(tx)
+    .await
+    .map(drop)
 }
 
 pub async fn unread(conn: &mut Conn, run: &Run) -> Result<Vec<String>> {
-    sql!("SELECT text FROM mail WHERE run_id = $1 ORDER BY id", run.id).column(conn).await
+    sql!(
+        "SELECT text FROM mail WHERE run_id = $1 ORDER BY id",
+        run.id
+    )
+    .column(conn)
+    .await
 }
 
-pub(super) async fn deliver(tx: &mut Tx, run: &Run) -> Result<Vec<Entry>> {
+pub(super) async fn deliver(tx: &mut Tx, run: &Run) -> Result<Vec<StepRecord>> {
     let mut entries = Vec::new();
     for text in unread(tx, run).await? {
         entries.push(run.append(tx, Step::Input(text)).await?);
     }
-    sql!("DELETE FROM mail WHERE run_id = $1", run.id).run(tx).await?;
+    sql!("DELETE FROM mail WHERE run_id = $1", run.id)
+        .run(tx)
+        .await?;
     Ok(entries)
 }

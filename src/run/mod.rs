@@ -5,7 +5,6 @@
 mod state;
 mod active;
 mod allowance;
-mod away;
 mod calls;
 mod coder;
 mod compact;
@@ -15,24 +14,25 @@ mod fading;
 mod failure;
 pub mod files;
 pub mod forget;
+mod hooks;
 pub mod mail;
+mod offline;
 pub mod pictures;
 mod replies;
 mod retold;
 mod retry;
-mod role;
 mod step;
 mod transcript;
 pub mod usage;
 
 pub use self::{
-    active::Active,
+    active::ActiveRuns,
     coder::{ALLOWED, Coder, PERMISSION},
     driver::drive,
     exposure::{ANSWER, Exposure, RELAYED},
-    failure::Failure,
-    role::{Admission, Brief, Effect, Outcome, Role, Stop, Toolbox},
-    state::{NewRun, Origin, Run, RunKind, Status, Wait, new_thread},
-    step::{Entry, Step},
-    transcript::{LONGEST_RESULT, excerpt},
+    failure::RunFailure,
+    hooks::{Admission, ResumePolicy, RunConfig, RunHooks, RunStop, ToolOutcome, Toolbox},
+    state::{Run, RunKind, RunOrigin, RunSpec, RunStatus, RunWait, new_thread},
+    step::{Step, StepRecord},
+    transcript::{MAX_RESULT, excerpt},
 };

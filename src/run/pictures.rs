@@ -1,15 +1,18 @@
-//! Which of the pictures in a history a model is shown. Each is sent again with every call, so old ones give way.
+//! Which of the pictures in a history a model is shown. Each is sent again with every call, so old
+//! ones give way.
 
 use std::path::Path;
 
 use anyhow::Result;
 use base64::prelude::*;
 
-use super::files::File;
+use super::files::RunFile;
 use crate::{
-    engine::{Message, Picture},
-    ids::{ChatId, FileId},
-    store::Conn,
+    engine::{ModelMessage, Picture},
+    store::{
+        Conn,
+        ids::{ChatId, FileId},
+    },
 };
 
 const MAX_PICTURES: usize = 10;
@@ -20,16 +23,16 @@ const MAX_OLD_BYTES: u64 = 2_000_000;
 
 /// How much a model has proved able to take.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Sight {
+pub enum PictureCapacity {
     All,
     Latest,
     Blind,
 }
 
 /// A picture that a message names.
-struct Named {
+struct NamedPicture {
     message: usize,
-    file: File,
+    file: RunFile,
     kind: &'static str,
 }
 
@@ -38,25 +41,40 @@ pub async fn attach(
     conn: &mut Conn,
     home: &Path,
     chat: ChatId,
-    messages: &mut [Message],
-    sight: Sight,
+    messages: &mut [ModelMessage],
+    sight: PictureCapacity,
 ) -> Result<Vec<Picture>> {
     let named = named_in(conn, chat, messages).await?;
     let latest = named.first().map_or(0, |named| named.message);
     let mut new_room = MAX_NEW_BYTES;
-    let mut old_room = if sight == Sight::All { MAX_OLD_BYTES } else { 0 };
+    let mut old_room = if sight == PictureCapacity::All {
+        MAX_OLD_BYTES
+    } else {
+        0
+    };
     let mut pictures = Vec::new();
-    for Named { message, file, kind } in named {
+    for NamedPicture {
+        message,
+        file,
+        kind,
+    } in named
+    {
         let is_new = message == latest;
         let room = if is_new { &mut new_room } else { &mut old_room };
         let path = file.blob.path(home);
-        let size = tokio::fs::metadata(&path).await.map_or(u64::MAX, |found| found.len());
-        if sight != Sight::Blind && pictures.len() < MAX_PICTURES && size <= *room {
+        let size = tokio::fs::metadata(&path)
+            .await
+            .map_or(u64::MAX, |found| found.len());
+        if sight != PictureCapacity::Blind && pictures.len() < MAX_PICTURES && size <= *room {
             *room -= size;
-            pictures.push(Picture { message, kind, base64: BASE64_STANDARD.encode(tokio::fs::read(path).await?) });
-        } else if let Message::User(text) = &mut messages[message] {
+            pictures.push(Picture {
+                message,
+                kind,
+                base64: BASE64_STANDARD.encode(tokio::fs::read(path).await?),
+            });
+        } else if let ModelMessage::User(text) = &mut messages[message] {
             let why = match (sight, is_new) {
-                (Sight::Blind, _) => {
+                (PictureCapacity::Blind, _) => {
                     "this model could not take it. If it is needed, say that it takes a model with vision"
                 }
                 (_, true) => "too much was sent at once. If it is needed, ask for it alone",
@@ -69,26 +87,49 @@ pub async fn attach(
 }
 
 /// The latest message's first.
-async fn named_in(conn: &mut Conn, chat: ChatId, messages: &[Message]) -> Result<Vec<Named>> {
-    let mut named: Vec<Named> = Vec::new();
+async fn named_in(
+    conn: &mut Conn,
+    chat: ChatId,
+    messages: &[ModelMessage],
+) -> Result<Vec<NamedPicture>> {
+    let mut named: Vec<NamedPicture> = Vec::new();
     // The pictures of a message that is read again go with the message in hand.
     let mut reread = Vec::new();
     for (message, said) in messages.iter().enumerate().rev() {
         let text = match said {
-            Message::User(text) => text,
-            Message::Results(results) => {
-                reread.extend(results.iter().filter(|(call, _)| call.name == "read_output").map(|(_, text)| text));
+            ModelMessage::User(text) => text,
+            ModelMessage::Results(results) => {
+                reread.extend(
+                    results
+                        .iter()
+                        .filter(|(call, _)| call.name == "read_output")
+                        .map(|(_, text)| text),
+                );
                 continue;
             }
-            Message::Assistant(_) => continue,
+            ModelMessage::Assistant(_) => continue,
         };
-        for mark in reread.drain(..).chain([text]).flat_map(|text| text.split("[file ").skip(1)) {
-            let id = mark.split_once(": ").and_then(|(id, _)| id.parse().ok()).map(FileId);
-            let Some(id) = id.filter(|id| named.iter().all(|earlier| earlier.file.id != *id)) else { continue };
-            if let Some(file) = File::find(conn, chat, id).await?
+        for mark in reread
+            .drain(..)
+            .chain([text])
+            .flat_map(|text| text.split("[file ").skip(1))
+        {
+            let id = mark
+                .split_once(": ")
+                .and_then(|(id, _)| id.parse().ok())
+                .map(FileId);
+            let Some(id) = id.filter(|id| named.iter().all(|earlier| earlier.file.id != *id))
+            else {
+                continue;
+            };
+            if let Some(file) = RunFile::find(conn, chat, id).await?
                 && let Some(kind) = file.blob.picture_type()
             {
-                named.push(Named { message, file, kind });
+                named.push(NamedPicture {
+                    message,
+                    file,
+                    kind,
+                });
             }
         }
     }

@@ -1,19 +1,19 @@
-//! What becomes of a model's reply. One that is cut, empty or promises what was not done is sent back, and the
-//! run ends only on one that can stand.
+//! What becomes of a model's reply. One that is cut, empty or promises what was not done is sent
+//! back, and the run ends only on one that can stand.
 
 use anyhow::Result;
 
 use super::{
-    Failure, RunKind, Step, Stop,
+    RunFailure, RunKind, RunStop, Step,
     driver::{Driver, Flow},
     mail,
-    retry::Trouble,
+    retry::RetryState,
 };
 use crate::{
-    engine::{Flaw, Reply},
-    locale::Msg,
+    engine::{ModelReply, ReplyFlaw},
     store::Tx,
     text,
+    wording::locale::Msg,
 };
 
 /// How many times running a reply may meet the length limit and be sent back.
@@ -23,20 +23,20 @@ const MAX_CUT_ANSWER_BYTES: usize = 150_000;
 
 /// The replies that met the length limit, straight before the one in hand.
 #[derive(Default)]
-struct Cuts {
+struct CutReplies {
     count: usize,
     /// The start of the answer, up to the end of a line or a sentence.
     text: String,
 }
 
 impl Driver<'_> {
-    pub(super) async fn take(&mut self, mut reply: Reply) -> Flow {
-        let was_on_fallback = self.trouble.on_fallback;
+    pub(super) async fn take(&mut self, mut reply: ModelReply) -> Flow {
+        let was_on_fallback = self.retry_state.on_fallback;
         let was_empty = reply.flaw.is_none() && reply.text.is_empty() && reply.calls.is_empty();
-        let is_empty_again = was_empty && self.transcript.last_flaw() == Some(Flaw::Empty);
-        let falls_back = is_empty_again && self.brief.fallback.is_some() && !was_on_fallback;
-        self.trouble = Trouble::default();
-        self.trouble.on_fallback = falls_back;
+        let is_empty_again = was_empty && self.transcript.last_flaw() == Some(ReplyFlaw::Empty);
+        let falls_back = is_empty_again && self.config.fallback.is_some() && !was_on_fallback;
+        self.retry_state = RetryState::default();
+        self.retry_state.on_fallback = falls_back;
         self.run.calls_left -= 1;
         self.overflows = 0;
 
@@ -45,14 +45,15 @@ impl Driver<'_> {
             Some(_) => self.after_cut(&mut tx, &mut reply).await?,
             None if !reply.calls.is_empty() => None,
             None if was_empty && !self.may_be_silent(&mut tx, is_empty_again).await? => {
-                reply.flaw = Some(Flaw::Empty);
-                (is_empty_again && !falls_back).then_some(Stop::Failed(Failure::Silent))
+                reply.flaw = Some(ReplyFlaw::Empty);
+                (is_empty_again && !falls_back).then_some(RunStop::Failed(RunFailure::Silent))
             }
             None => self.after_answer(&mut tx, &mut reply).await?,
         };
         self.append(&mut tx, Step::Reply(reply)).await?;
         // A detail that came while the model wrote its answer must still be taken into account.
-        let has_mail = self.run.kind == RunKind::Task && !mail::unread(&mut tx, &self.run).await?.is_empty();
+        let has_mail =
+            self.run.kind == RunKind::Task && !mail::unread(&mut tx, &self.run).await?.is_empty();
         match stop.filter(|_| !has_mail) {
             Some(stop) => self.stop(tx, stop).await,
             None => self.go_on(tx).await,
@@ -62,78 +63,106 @@ impl Driver<'_> {
     /// One receipt does not answer two requests, so the model is asked once more.
     async fn may_be_silent(&self, tx: &mut Tx, was_asked_again: bool) -> Result<bool> {
         let calls = self.transcript.successful_calls();
-        if !self.role.may_be_silent(&calls) {
+        if !self.hooks.may_be_silent(&calls) {
             return Ok(false);
         }
         let may_owe_more = calls.len() == 1 && !was_asked_again;
         if !may_owe_more {
             return Ok(true);
         }
-        Ok(!self.role.is_asked_twice(&self.run.inputs(tx).await?))
+        Ok(!self.hooks.is_asked_twice(&self.run.inputs(tx).await?))
     }
 
     /// A turn that fails while it goes on with a cut answer still gives what it has.
-    pub(super) async fn failed(&self, tx: &mut Tx, failure: Failure) -> Result<Stop> {
-        let so_far = if self.run.kind == RunKind::Turn { self.cuts(tx).await?.text } else { String::new() };
+    pub(super) async fn failed(&self, tx: &mut Tx, failure: RunFailure) -> Result<RunStop> {
+        let so_far = if self.run.kind == RunKind::Turn {
+            self.cuts(tx).await?.text
+        } else {
+            String::new()
+        };
         if so_far.is_empty() {
-            return Ok(Stop::Failed(failure));
+            return Ok(RunStop::Failed(failure));
         }
-        let reason = failure.explain().markdown(self.brief.language);
-        Ok(Stop::Answered(format!("{}\n{reason}", self.marked(&so_far, msg!("answer-cut")))))
+        let reason = failure.explain().markdown(self.config.language);
+        Ok(RunStop::Answered(format!(
+            "{}\n{reason}",
+            self.marked(&so_far, msg!("answer-cut"))
+        )))
     }
 
     /// `None` has the model go on.
-    async fn after_cut(&self, tx: &mut Tx, reply: &mut Reply) -> Result<Option<Stop>> {
+    async fn after_cut(&self, tx: &mut Tx, reply: &mut ModelReply) -> Result<Option<RunStop>> {
         let cuts = self.cuts(tx).await?;
-        let is_text = reply.flaw == Some(Flaw::Cut);
+        let is_text = reply.flaw == Some(ReplyFlaw::Cut);
         let so_far = cuts.text + if is_text { &reply.text } else { "" };
         if cuts.count < MAX_CUTS && self.run.calls_left > 0 && so_far.len() < MAX_CUT_ANSWER_BYTES {
             // Joining two halves of a word or a number could change what is said.
             reply.text.truncate(whole_part(&reply.text).len());
             return Ok(None);
         }
-        reply.text.truncate(text::head(&reply.text, MAX_CUT_ANSWER_BYTES).len());
+        reply
+            .text
+            .truncate(text::head(&reply.text, MAX_CUT_ANSWER_BYTES).len());
         if so_far.is_empty() {
-            return Ok(Some(Stop::Failed(Failure::TooLong)));
+            return Ok(Some(RunStop::Failed(RunFailure::TooLong)));
         }
         let shown = text::head(&so_far, MAX_CUT_ANSWER_BYTES);
-        Ok(Some(Stop::Answered(self.marked(shown, msg!("answer-cut")))))
+        Ok(Some(RunStop::Answered(
+            self.marked(shown, msg!("answer-cut")),
+        )))
     }
 
-    async fn after_answer(&self, tx: &mut Tx, reply: &mut Reply) -> Result<Option<Stop>> {
+    async fn after_answer(&self, tx: &mut Tx, reply: &mut ModelReply) -> Result<Option<RunStop>> {
         let answer = self.cuts(tx).await?.text + &reply.text;
         if answer.is_empty() {
-            return Ok(Some(Stop::Answered(self.transcript.last_words().into())));
+            return Ok(Some(RunStop::Answered(self.transcript.last_words().into())));
         }
         let calls = self.transcript.successful_calls();
-        if self.role.keeps_word(tx, &answer, &calls).await? {
-            return Ok(Some(Stop::Answered(answer)));
+        if self.hooks.keeps_word(tx, &answer, &calls).await? {
+            return Ok(Some(RunStop::Answered(answer)));
         }
-        let since_challenge = self.transcript.calls_since(Flaw::Unbacked);
+        let since_challenge = self.transcript.calls_since(ReplyFlaw::Unbacked);
         if since_challenge.is_none() && self.run.calls_left > 0 {
-            reply.flaw = Some(Flaw::Unbacked);
+            reply.flaw = Some(ReplyFlaw::Unbacked);
             return Ok(None);
         }
-        // A model that has looked, and says the same again, speaks of something that was set before.
-        let has_looked = since_challenge.is_some_and(|calls| calls.iter().any(|call| self.role.shows_plans(call)));
-        Ok(Some(Stop::Answered(if has_looked { answer } else { self.marked(&answer, msg!("answer-unbacked")) })))
+        // A model that has looked, and says the same again, speaks of something that was set
+        // before.
+        let has_looked = since_challenge
+            .is_some_and(|calls| calls.iter().any(|call| self.hooks.shows_plans(call)));
+        Ok(Some(RunStop::Answered(if has_looked {
+            answer
+        } else {
+            self.marked(&answer, msg!("answer-unbacked"))
+        })))
     }
 
-    /// They are read from the database, since a summary may have taken their place in the transcript.
-    async fn cuts(&self, tx: &mut Tx) -> Result<Cuts> {
-        let mut cuts = Cuts::default();
+    /// They are read from the database, since a summary may have taken their place in the
+    /// transcript.
+    async fn cuts(&self, tx: &mut Tx) -> Result<CutReplies> {
+        let mut cuts = CutReplies::default();
         if self.transcript.last_flaw().is_none() {
             return Ok(cuts);
         }
         for entry in self.run.steps(tx).await? {
             match entry.body.0 {
-                Step::Reply(Reply { flaw: Some(Flaw::Cut), text, .. }) => {
+                Step::Reply(ModelReply {
+                    flaw: Some(ReplyFlaw::Cut),
+                    text,
+                    ..
+                }) => {
                     cuts.count += 1;
                     cuts.text += &text;
                 }
-                Step::Reply(Reply { flaw: Some(Flaw::CutCall), .. }) => cuts.count += 1,
-                Step::Reply(Reply { flaw: Some(Flaw::Empty), .. }) => {}
-                _ => cuts = Cuts::default(),
+                Step::Reply(ModelReply {
+                    flaw: Some(ReplyFlaw::CutCall),
+                    ..
+                }) => cuts.count += 1,
+                Step::Reply(ModelReply {
+                    flaw: Some(ReplyFlaw::Empty),
+                    ..
+                }) => {}
+                _ => cuts = CutReplies::default(),
             }
         }
         Ok(cuts)
@@ -141,13 +170,23 @@ impl Driver<'_> {
 
     /// The model's text with a word from the hub under it.
     fn marked(&self, text: &str, mark: Msg) -> String {
-        format!("{}\n\n{}", crate::card::from_model(text), mark.markdown(self.brief.language))
+        format!(
+            "{}\n\n{}",
+            crate::display::card::from_model(text),
+            mark.markdown(self.config.language)
+        )
     }
 }
 
 /// Up to the end of its last whole line, or else of its last whole sentence.
 fn whole_part(text: &str) -> &str {
     let line_end = text.rfind('\n').map(|at| at + 1);
-    let sentence_end = || [". ", "! ", "? "].iter().filter_map(|end| text.rfind(end)).max().map(|at| at + 2);
+    let sentence_end = || {
+        [". ", "! ", "? "]
+            .iter()
+            .filter_map(|end| text.rfind(end))
+            .max()
+            .map(|at| at + 2)
+    };
     &text[..line_end.or_else(sentence_end).unwrap_or(0)]
 }

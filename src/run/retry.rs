@@ -6,21 +6,21 @@ use serde::{Deserialize, Serialize};
 
 use super::RunKind;
 use crate::{
-    clock::{MINUTE, Moment, back_off},
-    engine::{Fault, FaultKind},
+    engine::{ModelError, ModelErrorKind},
+    time::clock::{MINUTE, Timestamp, back_off},
 };
 
 const TRIES_EACH: u32 = 3;
-const MOST_RESUMES: u32 = 3;
+const MAX_RESUMES: u32 = 3;
 
 /// The failures of the current step.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-pub struct Trouble {
+pub struct RetryState {
     pub on_fallback: bool,
     /// Since when its computer has been offline.
     #[serde(default)]
-    pub away_since: Option<Moment>,
-    since: Option<Moment>,
+    pub away_since: Option<Timestamp>,
+    since: Option<Timestamp>,
     /// On the model now in use.
     tries: u32,
     /// How many times every model has been tried.
@@ -29,16 +29,26 @@ pub struct Trouble {
     main_is_out: bool,
 }
 
-impl Trouble {
+impl RetryState {
     /// How long to wait before the next try, or `None` to give up. A person waits for a turn, so it
     /// gets one round of the models. A task goes round for half an hour.
-    pub fn after(&mut self, fault: &Fault, kind: RunKind, has_fallback: bool, now: Moment) -> Option<Duration> {
-        let patience = if kind == RunKind::Task { MINUTE * 30 } else { MINUTE * 2 };
+    pub fn after(
+        &mut self,
+        fault: &ModelError,
+        kind: RunKind,
+        has_fallback: bool,
+        now: Timestamp,
+    ) -> Option<Duration> {
+        let patience = if kind == RunKind::Task {
+            MINUTE * 30
+        } else {
+            MINUTE * 2
+        };
         let left = (*self.since.get_or_insert(now) + patience).since(now);
         self.tries += 1;
-        self.breaks += u32::from(fault.kind == FaultKind::BrokeOff);
+        self.breaks += u32::from(fault.kind == ModelErrorKind::BrokeOff);
         self.main_is_out |= !self.on_fallback && !fault.passes();
-        if self.breaks > MOST_RESUMES {
+        if self.breaks > MAX_RESUMES {
             return None;
         }
 
@@ -46,7 +56,8 @@ impl Trouble {
         let can_switch = has_fallback && !self.on_fallback;
         let wait = back_off(self.tries, MINUTE).max(asked);
         let worth_waiting = wait <= if can_switch { left.min(MINUTE) } else { left };
-        let has_tries = self.tries < TRIES_EACH || fault.kind == FaultKind::BrokeOff && !can_switch;
+        let has_tries =
+            self.tries < TRIES_EACH || fault.kind == ModelErrorKind::BrokeOff && !can_switch;
         if fault.passes() && has_tries && worth_waiting {
             return Some(wait);
         }

@@ -5,9 +5,11 @@ use serde::{Deserialize, Serialize};
 
 use super::Run;
 use crate::{
-    engine::{Call, Reply},
-    ids::{RunId, StepId, ThreadId},
-    store::{Conn, Json, Tx},
+    engine::{ModelReply, ToolCall},
+    store::{
+        Conn, Json, Tx,
+        ids::{RunId, StepId, ThreadId},
+    },
 };
 
 #[derive(Clone, Debug, Serialize, Deserialize, strum::IntoStaticStr)]
@@ -15,7 +17,7 @@ use crate::{
 #[strum(serialize_all = "snake_case")]
 pub enum Step {
     Input(String),
-    Reply(Reply),
+    Reply(ModelReply),
     /// The next call of the last reply acts outside the database, and is about to start.
     Begun,
     /// Of the next call of the last reply.
@@ -23,49 +25,74 @@ pub enum Step {
 }
 
 #[derive(Clone, Debug, Deserialize, sqlx::FromRow)]
-pub struct Entry {
+pub struct StepRecord {
     pub id: StepId,
     pub run_id: RunId,
     pub body: Json<Step>,
 }
 
 impl Run {
-    pub(super) async fn append(&self, tx: &mut Tx, step: Step) -> Result<Entry> {
+    pub(super) async fn append(&self, tx: &mut Tx, step: Step) -> Result<StepRecord> {
         let kind: &str = (&step).into();
         let insert = sql!(
-            "INSERT INTO steps (thread_id, run_id, kind, body, created_at) VALUES ($1, $2, $3, $4, $5) RETURNING id",
-            self.thread_id,
-            self.id,
-            kind,
-            Json(&step),
-            tx.now
+            "INSERT INTO steps (thread_id, run_id, kind, body, created_at)
+             VALUES ($thread_id, $run_id, $kind, $body, $now) RETURNING id",
+            thread_id = self.thread_id,
+            run_id = self.id,
+            kind = kind,
+            body = Json(&step),
+            now = tx.now
         );
-        Ok(Entry { id: insert.value(tx).await?, run_id: self.id, body: Json(step) })
+        Ok(StepRecord {
+            id: insert.value(tx).await?,
+            run_id: self.id,
+            body: Json(step),
+        })
     }
 
-    pub async fn steps(&self, conn: &mut Conn) -> Result<Vec<Entry>> {
-        let select = "SELECT id, run_id, body FROM steps WHERE thread_id = $1 AND run_id = $2 ORDER BY id";
-        sql!(select, self.thread_id, self.id).all(conn).await
+    pub async fn steps(&self, conn: &mut Conn) -> Result<Vec<StepRecord>> {
+        const SELECT: &str =
+            "SELECT id, run_id, body FROM steps WHERE thread_id = $1 AND run_id = $2 ORDER BY id";
+        sql!(SELECT, self.thread_id, self.id).all(conn).await
     }
 }
 
 impl Step {
     /// The calls among steps that have no input between them, each with its result if it has one.
-    pub fn calls<'a>(steps: impl Iterator<Item = &'a Step> + Clone) -> Vec<(&'a Call, Option<&'a str>)> {
-        let mut results =
-            steps.clone().filter_map(|step| if let Step::Result(text) = step { Some(&**text) } else { None });
-        let calls = steps.flat_map(|step| if let Step::Reply(reply) = step { &reply.calls[..] } else { &[] });
+    pub fn calls<'a>(
+        steps: impl Iterator<Item = &'a Step> + Clone,
+    ) -> Vec<(&'a ToolCall, Option<&'a str>)> {
+        let mut results = steps.clone().filter_map(|step| {
+            if let Step::Result(text) = step {
+                Some(&**text)
+            } else {
+                None
+            }
+        });
+        let calls = steps.flat_map(|step| {
+            if let Step::Reply(reply) = step {
+                &reply.calls[..]
+            } else {
+                &[]
+            }
+        });
         calls.map(|call| (call, results.next())).collect()
     }
 
     /// The calls of a whole run.
-    pub fn all_calls(steps: &[Step]) -> impl Iterator<Item = (&Call, Option<&str>)> + Clone {
-        steps.split(|step| matches!(step, Step::Input(_))).flat_map(|stretch| Step::calls(stretch.iter()))
+    pub fn all_calls(steps: &[Step]) -> impl Iterator<Item = (&ToolCall, Option<&str>)> + Clone {
+        steps
+            .split(|step| matches!(step, Step::Input(_)))
+            .flat_map(|stretch| Step::calls(stretch.iter()))
     }
 
     /// The whole text of an input or a result. Another thread's steps cannot be read.
     pub async fn text(conn: &mut Conn, thread: ThreadId, id: StepId) -> Result<Option<String>> {
-        let select = sql!("SELECT body FROM steps WHERE id = $1 AND thread_id = $2", id, thread);
+        let select = sql!(
+            "SELECT body FROM steps WHERE id = $1 AND thread_id = $2",
+            id,
+            thread
+        );
         Ok(match select.column(conn).await?.pop() {
             Some(Json(Step::Input(text) | Step::Result(text))) => Some(text),
             _ => None,

@@ -1,19 +1,22 @@
-//! What the model sees of a thread: a summary of the old steps, then the rest, with every call paired.
+//! What the model sees of a thread: a summary of the old steps, then the rest, with every call
+//! paired.
 
 use std::borrow::Cow;
 
 use anyhow::Result;
 
-use super::{Entry, Run, RunKind, Step, calls::ERROR, fading};
+use super::{Run, RunKind, Step, StepRecord, calls::ERROR, fading};
 use crate::{
-    engine::{Call, Flaw, Message},
-    ids::{RunId, StepId},
-    store::{Conn, Json},
+    engine::{ModelMessage, ReplyFlaw, ToolCall},
+    store::{
+        Conn, Json,
+        ids::{RunId, StepId},
+    },
     text,
 };
 
 /// Bytes of one tool result that a model is shown at a time, at most.
-pub const LONGEST_RESULT: usize = 24_000;
+pub const MAX_RESULT: usize = 24_000;
 const MIN_INPUT_BYTES: usize = 600;
 const UNFINISHED: &str = "The run was stopped before this call returned. Its outcome is unknown.";
 
@@ -22,11 +25,12 @@ pub(super) struct Transcript {
     pub summary: String,
     /// The last step that the summary covers.
     pub summed: (RunId, StepId),
-    /// The steps after it. The run's own inputs are always here, so its goal is never summarised away.
-    pub entries: Vec<Entry>,
+    /// The steps after it. The run's own inputs are always here, so its goal is never summarised
+    /// away.
+    pub entries: Vec<StepRecord>,
     is_chat: bool,
     /// What is left of the latest turns' steps once their outside text has gone.
-    faded: Vec<Entry>,
+    faded: Vec<StepRecord>,
 }
 
 /// A part of a long step, ending with how to read on.
@@ -37,20 +41,24 @@ pub fn excerpt(text: &str, step: StepId, offset: usize, bytes: usize) -> Cow<'_,
         end if end == text.len() => part.into(),
         end => {
             let more = format!(r#"read_output {{"step": {step}, "offset": {end}}}"#);
-            format!("{part}\n[Cut at byte {end} of {}. To read on: {more}]", text.len()).into()
+            format!(
+                "{part}\n[Cut at byte {end} of {}. To read on: {more}]",
+                text.len()
+            )
+            .into()
         }
     }
 }
 
 /// How many bytes of one result are shown, when the history as a whole has `room`.
 pub fn result_bytes(room: usize) -> usize {
-    (room / 4).clamp(400, LONGEST_RESULT)
+    (room / 4).clamp(400, MAX_RESULT)
 }
 
 impl Transcript {
     pub async fn load(conn: &mut Conn, run: &Run) -> Result<Transcript> {
-        // The steps come as one row, since each row from SQLite wakes a thread. A turn that is queued
-        // behind this one has a later id, and is not seen yet.
+        // The steps come as one row, since each row from SQLite wakes a thread. A turn that is
+        // queued behind this one has a later id, and is not seen yet.
         let select = sql!(
             r#"SELECT summary, summed_run, summed_step,
                 (SELECT '[' || string_agg('[' || steps.id || ',' || run_id || ',' || body || ',' || CASE WHEN NOT read_outside
@@ -62,44 +70,67 @@ impl Transcript {
             run.thread_id,
             run.id
         );
-        let (summary, summed_run, summed_step, steps): (_, _, _, Option<Json<_>>) = select.one(conn).await?;
+        let (summary, summed_run, summed_step, steps): (_, _, _, Option<Json<_>>) =
+            select.one(conn).await?;
         let is_chat = run.kind == RunKind::Turn;
-        let (entries, faded) = fading::apply(steps.map(|steps| steps.0).unwrap_or_default(), run.id, is_chat);
-        Ok(Transcript { run: run.id, summary, summed: (summed_run, summed_step), entries, is_chat, faded })
+        let (entries, faded) = fading::apply(
+            steps.map(|steps| steps.0).unwrap_or_default(),
+            run.id,
+            is_chat,
+        );
+        Ok(Transcript {
+            run: run.id,
+            summary,
+            summed: (summed_run, summed_step),
+            entries,
+            is_chat,
+            faded,
+        })
     }
 
     /// The step as it may go into the summary.
-    pub fn lasting<'a>(&'a self, entry: &'a Entry) -> Cow<'a, Entry> {
+    pub fn lasting<'a>(&'a self, entry: &'a StepRecord) -> Cow<'a, StepRecord> {
         match self.faded.iter().find(|faded| faded.id == entry.id) {
             Some(faded) => Cow::Borrowed(faded),
-            None if self.is_chat && entry.run_id == self.run => Cow::Owned(fading::faded(entry, None)),
+            None if self.is_chat && entry.run_id == self.run => {
+                Cow::Owned(fading::faded(entry, None))
+            }
             None => Cow::Borrowed(entry),
         }
     }
 
     /// The steps since the run was last given something new.
-    fn stretch(&self) -> &[Entry] {
-        let start = self.entries.iter().rposition(|entry| matches!(*entry.body, Step::Input(_)));
+    fn stretch(&self) -> &[StepRecord] {
+        let start = self
+            .entries
+            .iter()
+            .rposition(|entry| matches!(*entry.body, Step::Input(_)));
         &self.entries[start.map_or(0, |at| at + 1)..]
     }
 
     /// The calls of this stretch, each with its result if it has one.
-    pub fn calls(&self) -> Vec<(&Call, Option<&str>)> {
+    pub fn calls(&self) -> Vec<(&ToolCall, Option<&str>)> {
         Step::calls(self.stretch().iter().map(|entry| &*entry.body))
     }
 
-    pub fn successful_calls(&self) -> Vec<&Call> {
+    pub fn successful_calls(&self) -> Vec<&ToolCall> {
         successful(self.calls())
     }
 
-    /// The calls that have succeeded since a reply was sent back for this flaw, if one was in this stretch.
-    pub fn calls_since(&self, flaw: Flaw) -> Option<Vec<&Call>> {
-        let at = self.stretch().iter().position(|entry| flaw_of(entry) == Some(flaw))?;
-        Some(successful(Step::calls(self.stretch()[at..].iter().map(|entry| &*entry.body))))
+    /// The calls that have succeeded since a reply was sent back for this flaw, if one was in this
+    /// stretch.
+    pub fn calls_since(&self, flaw: ReplyFlaw) -> Option<Vec<&ToolCall>> {
+        let at = self
+            .stretch()
+            .iter()
+            .position(|entry| flaw_of(entry) == Some(flaw))?;
+        Some(successful(Step::calls(
+            self.stretch()[at..].iter().map(|entry| &*entry.body),
+        )))
     }
 
     /// Every call that the model can still see, also those of earlier stretches.
-    pub fn visible_calls(&self) -> Vec<&Call> {
+    pub fn visible_calls(&self) -> Vec<&ToolCall> {
         let replies = self.entries.iter().filter_map(|entry| match &*entry.body {
             Step::Reply(reply) => Some(reply),
             _ => None,
@@ -108,16 +139,20 @@ impl Transcript {
     }
 
     /// Why the last step was sent back to the model, if it was.
-    pub fn last_flaw(&self) -> Option<Flaw> {
+    pub fn last_flaw(&self) -> Option<ReplyFlaw> {
         self.entries.last().and_then(flaw_of)
     }
 
-    pub fn open_call(&self) -> Option<&Call> {
-        self.calls().into_iter().find_map(|(call, result)| result.is_none().then_some(call))
+    pub fn open_call(&self) -> Option<&ToolCall> {
+        self.calls()
+            .into_iter()
+            .find_map(|(call, result)| result.is_none().then_some(call))
     }
 
     pub fn open_call_has_begun(&self) -> bool {
-        self.entries.last().is_some_and(|entry| matches!(*entry.body, Step::Begun))
+        self.entries
+            .last()
+            .is_some_and(|entry| matches!(*entry.body, Step::Begun))
     }
 
     /// The last thing that the model said in this stretch, even if it went on to call a tool.
@@ -144,39 +179,64 @@ impl Transcript {
         shown.collect()
     }
 
-    pub fn messages(&self, room: usize) -> Vec<Message> {
+    pub fn messages(&self, room: usize) -> Vec<ModelMessage> {
         let mut messages = Vec::new();
-        let (mut answered, mut last_run) = (0, None);
+        let mut answered = 0;
+        let mut last_run = None;
         for (at, (entry, text)) in self.entries.iter().zip(self.shown(room)).enumerate() {
             let text = text.into_owned();
             let same_run = last_run.replace(entry.run_id) == Some(entry.run_id);
             match (&*entry.body, messages.last_mut()) {
-                (Step::Input(_), Some(Message::User(earlier))) if same_run => *earlier += &format!("\n\n{text}"),
-                (Step::Input(_), last) => {
-                    // Roles must alternate, and a request that was stopped must not be answered now.
-                    if !same_run && matches!(last, Some(Message::User(_) | Message::Results(_))) {
-                        messages.push(Message::said("(This turn ended with no answer.)"));
-                    }
-                    messages.push(Message::User(text));
+                (Step::Input(_), Some(ModelMessage::User(earlier))) if same_run => {
+                    *earlier += &format!("\n\n{text}")
                 }
-                (Step::Reply(reply), _) if reply.calls.is_empty() && reply.text.is_empty() && reply.flaw.is_none() => {}
+                (Step::Input(_), last) => {
+                    // Roles must alternate, and a request that was stopped must not be answered
+                    // now.
+                    if !same_run
+                        && matches!(last, Some(ModelMessage::User(_) | ModelMessage::Results(_)))
+                    {
+                        messages.push(ModelMessage::said("(This turn ended with no answer.)"));
+                    }
+                    messages.push(ModelMessage::User(text));
+                }
+                (Step::Reply(reply), _)
+                    if reply.calls.is_empty() && reply.text.is_empty() && reply.flaw.is_none() => {}
                 (Step::Reply(reply), last) => {
                     if last.is_none() {
-                        messages.push(Message::User("(The conversation goes on from its summary.)".into()));
+                        messages.push(ModelMessage::User(
+                            "(The conversation goes on from its summary.)".into(),
+                        ));
                     }
                     if let Some(flaw) = reply.flaw {
-                        let is_answered =
-                            self.entries.get(at + 1).is_some_and(|next| matches!(*next.body, Step::Input(_)));
-                        messages.push(Message::said(if reply.text.is_empty() { "(No reply.)" } else { &reply.text }));
-                        messages.extend((!is_answered).then(|| Message::User(sent_back(flaw, &reply.text).into())));
+                        let is_answered = self
+                            .entries
+                            .get(at + 1)
+                            .is_some_and(|next| matches!(*next.body, Step::Input(_)));
+                        messages.push(ModelMessage::said(if reply.text.is_empty() {
+                            "(No reply.)"
+                        } else {
+                            &reply.text
+                        }));
+                        messages.extend(
+                            (!is_answered)
+                                .then(|| ModelMessage::User(sent_back(flaw, &reply.text).into())),
+                        );
                         continue;
                     }
-                    messages.push(Message::Assistant(reply.clone()));
-                    let results: Vec<_> = reply.calls.iter().map(|call| (call.clone(), UNFINISHED.into())).collect();
-                    messages.extend((!results.is_empty()).then_some(Message::Results(results)));
+                    messages.push(ModelMessage::Assistant(reply.clone()));
+                    let results: Vec<_> = reply
+                        .calls
+                        .iter()
+                        .map(|call| (call.clone(), UNFINISHED.into()))
+                        .collect();
+                    messages
+                        .extend((!results.is_empty()).then_some(ModelMessage::Results(results)));
                     answered = 0;
                 }
-                (Step::Result(_), Some(Message::Results(results))) if answered < results.len() => {
+                (Step::Result(_), Some(ModelMessage::Results(results)))
+                    if answered < results.len() =>
+                {
                     results[answered].1 = text;
                     answered += 1;
                 }
@@ -187,8 +247,9 @@ impl Transcript {
     }
 }
 
-/// How many bytes each of a run's inputs may have, for all to fit in `room`. Short ones leave their share to long ones.
-fn input_share(entries: &[Entry], mut room: usize) -> usize {
+/// How many bytes each of a run's inputs may have, for all to fit in `room`. Short ones leave their
+/// share to long ones.
+fn input_share(entries: &[StepRecord], mut room: usize) -> usize {
     let inputs = entries.iter().filter_map(|entry| match &*entry.body {
         Step::Input(text) => Some(text.len()),
         _ => None,
@@ -205,33 +266,40 @@ fn input_share(entries: &[Entry], mut room: usize) -> usize {
     usize::MAX
 }
 
-fn flaw_of(entry: &Entry) -> Option<Flaw> {
+fn flaw_of(entry: &StepRecord) -> Option<ReplyFlaw> {
     match &*entry.body {
         Step::Reply(reply) => reply.flaw,
         _ => None,
     }
 }
 
-fn successful<'a>(calls: Vec<(&'a Call, Option<&str>)>) -> Vec<&'a Call> {
-    let has_succeeded = |result: Option<&str>| result.is_some_and(|result| !result.starts_with(ERROR));
-    calls.into_iter().filter(|(_, result)| has_succeeded(*result)).map(|(call, _)| call).collect()
+fn successful<'a>(calls: Vec<(&'a ToolCall, Option<&str>)>) -> Vec<&'a ToolCall> {
+    let has_succeeded =
+        |result: Option<&str>| result.is_some_and(|result| !result.starts_with(ERROR));
+    calls
+        .into_iter()
+        .filter(|(_, result)| has_succeeded(*result))
+        .map(|(call, _)| call)
+        .collect()
 }
 
 /// What the model is told of a reply of its own that could not stand.
-fn sent_back(flaw: Flaw, kept: &str) -> &'static str {
+fn sent_back(flaw: ReplyFlaw, kept: &str) -> &'static str {
     match flaw {
-        Flaw::Cut if kept.is_empty() => {
+        ReplyFlaw::Cut if kept.is_empty() => {
             "[Your reply met the length limit before any of it could be used. Think less, and answer more briefly.]"
         }
-        Flaw::Cut => {
+        ReplyFlaw::Cut => {
             "[Your reply met the length limit, and the part above is kept. Write only the rest, from the very next \
              words, with no preface. Do not reopen a block of code or a table that is open.]"
         }
-        Flaw::CutCall => {
+        ReplyFlaw::CutCall => {
             "[Your reply met the length limit inside a tool call, so none of its calls was made. Do it in smaller parts.]"
         }
-        Flaw::Empty => "[Your reply was empty. Go on with the work, or write your whole answer now.]",
-        Flaw::Unbacked => {
+        ReplyFlaw::Empty => {
+            "[Your reply was empty. Go on with the work, or write your whole answer now.]"
+        }
+        ReplyFlaw::Unbacked => {
             "[That reply was not sent: it promises or claims something, and no tool call in this turn has set it up. \
              Make the call now. If it was set up earlier, check with `status`. Otherwise answer again without it.]"
         }

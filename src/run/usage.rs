@@ -5,19 +5,22 @@ use std::time::Duration;
 use anyhow::Result;
 
 use crate::{
-    clock,
-    clock::Moment,
-    decisions::caps::Purses,
-    engine::{Profile, Tokens},
-    ids::{PersonId, RunId},
-    ledger::{self, Account, Sums},
-    locale::{Arg, Msg},
-    money::dollars,
-    store::{Conn, Tx},
+    accounting::{
+        ledger::{self, LedgerKey, LedgerSums},
+        money::dollars,
+    },
+    decisions::caps::Budgets,
+    engine::{ModelProfile, Tokens},
+    store::{
+        Conn, Tx,
+        ids::{PersonId, RunId},
+    },
+    time::{clock, clock::Timestamp},
+    wording::locale::{Arg, Msg},
 };
 
 pub(super) struct Usage {
-    pub profile: Profile,
+    pub profile: ModelProfile,
     /// `answered`, `halted`, or the kind of fault.
     pub outcome: &'static str,
     pub tokens: Option<Tokens>,
@@ -27,11 +30,21 @@ pub(super) struct Usage {
 
 impl Usage {
     /// Counts it against the caps.
-    pub(super) async fn charge(&self, tx: &mut Tx, purses: &Purses, estimate: Tokens) -> Result<()> {
-        let Some(tokens) = self.tokens.or((self.outcome == "answered").then_some(estimate)) else { return Ok(()) };
+    pub(super) async fn charge(
+        &self,
+        tx: &mut Tx,
+        budgets: &Budgets,
+        estimate: Tokens,
+    ) -> Result<()> {
+        let Some(tokens) = self
+            .tokens
+            .or((self.outcome == "answered").then_some(estimate))
+        else {
+            return Ok(());
+        };
         match self.cost.or(self.profile.cost(Some(tokens))) {
             Some(0) => Ok(()),
-            cost => purses.spend(tx, cost, tokens.total()).await,
+            cost => budgets.spend(tx, cost, tokens.total()).await,
         }
     }
 
@@ -39,7 +52,7 @@ impl Usage {
         &self,
         tx: &mut Tx,
         run: RunId,
-        account: Account<'_>,
+        account: LedgerKey<'_>,
         zone: chrono_tz::Tz,
     ) -> Result<()> {
         if self.outcome == "answered" {
@@ -48,27 +61,32 @@ impl Usage {
                 tx,
                 zone,
                 now,
-                Account { model: &self.profile.name, ..account },
-                Sums::of_call(self.cost, self.tokens.map_or(0, Tokens::total)),
+                LedgerKey {
+                    model: &self.profile.name,
+                    ..account
+                },
+                LedgerSums::of_call(self.cost, self.tokens.map_or(0, Tokens::total)),
             )
             .await?;
         }
         let count = |pick: fn(Tokens) -> i64| self.tokens.map(pick);
         let insert = sql!(
-            "INSERT INTO model_calls (run_id, model, outcome, input_tokens, output_tokens, cache_read_tokens,
-                 cache_write_tokens, reasoning_tokens, cost, duration_ms, created_at)
-             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)",
-            run,
-            self.profile.name,
-            self.outcome,
-            count(|tokens| tokens.input),
-            count(|tokens| tokens.output),
-            count(|tokens| tokens.cache_read),
-            count(|tokens| tokens.cache_write),
-            count(|tokens| tokens.reasoning),
-            self.cost,
-            clock::millis(self.took),
-            tx.now
+            "INSERT INTO model_calls (run_id, model, outcome, input_tokens, output_tokens,
+             cache_read_tokens, cache_write_tokens, reasoning_tokens, cost, duration_ms,
+             created_at) VALUES ($run_id, $model, $outcome, $input_tokens, $output_tokens,
+             $cache_read_tokens, $cache_write_tokens, $reasoning_tokens, $cost, $duration_ms,
+             $now)",
+            run_id = run,
+            model = self.profile.name,
+            outcome = self.outcome,
+            input_tokens = count(|tokens| tokens.input),
+            output_tokens = count(|tokens| tokens.output),
+            cache_read_tokens = count(|tokens| tokens.cache_read),
+            cache_write_tokens = count(|tokens| tokens.cache_write),
+            reasoning_tokens = count(|tokens| tokens.reasoning),
+            cost = self.cost,
+            duration_ms = clock::millis(self.took),
+            now = tx.now
         );
         insert.run(tx).await.map(drop)
     }
@@ -78,26 +96,30 @@ impl Usage {
 pub async fn summary(conn: &mut Conn, run: RunId) -> Result<Option<Msg>> {
     let totals = sql!(
         "SELECT count(*), count(cost), CAST(sum(cost) AS BIGINT),
-             CAST(sum(input_tokens + output_tokens + cache_read_tokens + cache_write_tokens) AS BIGINT)
+             CAST(sum(input_tokens + output_tokens + cache_read_tokens + cache_write_tokens) AS
+             BIGINT)
          FROM model_calls WHERE run_id = $1 AND outcome = 'answered'",
         run
     );
-    let (calls, priced, sum, tokens): (i64, i64, Option<i64>, Option<i64>) = totals.one(conn).await?;
+    let (calls, priced, sum, tokens): (i64, i64, Option<i64>, Option<i64>) =
+        totals.one(conn).await?;
     let cost = cost(calls, priced, sum);
-    let tokens =
-        tokens.map_or(msg!("tokens-unknown"), |count| msg!("tokens", count = count, shown = Arg::Amount(count)));
+    let tokens = tokens.map_or(msg!("tokens-unknown"), |count| {
+        msg!("tokens", count = count, shown = Arg::Amount(count))
+    });
     Ok((calls > 0).then(|| msg!("usage", calls = calls, tokens = tokens, cost = cost)))
 }
 
 /// What a task and its subtasks have cost, if every call's price is known.
 pub async fn of_family(conn: &mut Conn, run: RunId) -> Result<Option<i64>> {
-    let total = "SELECT CASE WHEN count(*) = count(cost) THEN CAST(sum(cost) AS BIGINT) END FROM model_calls
+    const TOTAL: &str = "SELECT CASE WHEN count(*) = count(cost) THEN CAST(sum(cost) AS BIGINT)
+        END FROM model_calls
  WHERE outcome = 'answered' AND run_id IN (SELECT id FROM runs WHERE id = $1 OR root_id = $1)";
-    sql!(total, run).value(conn).await
+    sql!(TOTAL, run).value(conn).await
 }
 
 /// What a person's runs have cost since a moment, if they made any call.
-pub async fn spent(conn: &mut Conn, person: PersonId, since: Moment) -> Result<Option<Msg>> {
+pub async fn spent(conn: &mut Conn, person: PersonId, since: Timestamp) -> Result<Option<Msg>> {
     let totals = sql!(
         "SELECT count(*), count(cost), CAST(sum(cost) AS BIGINT)
          FROM model_calls JOIN runs ON runs.id = run_id JOIN chats ON chats.id = chat_id

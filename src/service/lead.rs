@@ -1,4 +1,5 @@
-//! What one process does for all, for as long as it holds the leader's lock: Telegram, turns and the tunnel.
+//! What one process does for all, for as long as it holds the leader's lock: Telegram, turns and
+//! the tunnel.
 
 use std::{
     net::SocketAddr,
@@ -8,41 +9,51 @@ use std::{
 use anyhow::Result;
 use tokio::sync::SetOnce;
 
-use super::{Parts, failure};
+use super::{ServiceParts, failure};
 use crate::{
-    clock::SECOND,
-    config::Reach,
+    config::ReachConfig,
     hub::Hub,
     jobs,
-    locale::Msg,
-    store::{Process, Queue, Standing, Tx, Wake},
-    telegram::{self, api::Api},
+    store::{Leadership, Process, Queue, Tx, Wake},
+    telegram::{self, api::BotApi},
+    time::clock::SECOND,
     web,
+    wording::locale::Msg,
 };
 
-pub struct Doors {
+pub struct Endpoints {
     pub address: SocketAddr,
-    pub api: Option<Api>,
+    pub api: Option<BotApi>,
     pub announce: Arc<dyn Fn(Msg) + Send + Sync>,
 }
 
 /// Ends only with an error that the operator must put right.
-pub async fn run(hub: Arc<Hub>, doors: Arc<SetOnce<Doors>>) -> Result<()> {
+pub async fn run(hub: Arc<Hub>, endpoints: Arc<SetOnce<Endpoints>>) -> Result<()> {
     let mut standing = hub.standing.subscribe();
     loop {
-        standing.wait_for(|standing| *standing == Standing::Leads).await?;
+        standing
+            .wait_for(|standing| *standing == Leadership::Leads)
+            .await?;
         let error = tokio::select! {
             biased;
-            _ = standing.wait_for(|standing| *standing != Standing::Leads) => anyhow::anyhow!("the database was lost"),
-            Err(error) = lead(&hub, &doors) => error,
+            _ = standing.wait_for(|standing| *standing != Leadership::Leads) => anyhow::anyhow!("the database was lost"),
+            Err(error) = lead(&hub, &endpoints) => error,
         };
         hub.has_taken_over.store(false, Relaxed);
         if error.is::<Msg>() {
             return Err(error);
         }
-        ["telegram", "outbox", "delivery", "tunnel", "scheduler", "clock", "expiry"]
-            .into_iter()
-            .for_each(|part| hub.health.clear(part));
+        [
+            "telegram",
+            "outbox",
+            "delivery",
+            "tunnel",
+            "scheduler",
+            "clock",
+            "expiry",
+        ]
+        .into_iter()
+        .for_each(|part| hub.health.clear(part));
         tracing::warn!("no longer leading: {error:#}");
         tokio::time::sleep(SECOND).await;
     }
@@ -52,7 +63,7 @@ pub async fn run(hub: Arc<Hub>, doors: Arc<SetOnce<Doors>>) -> Result<()> {
 pub async fn take_over(hub: &Hub, mut tx: Tx) -> Result<()> {
     Process::join(&mut tx).await?;
     jobs::fleet::begin_listening(hub, &mut tx).await?;
-    hub.meanings.adopt(&mut tx).await?;
+    hub.vector_index.adopt(&mut tx).await?;
     jobs::sweep::on_taking_the_lead(hub, &mut tx).await?;
     tx.commit().await?;
     hub.has_taken_over.store(true, Relaxed);
@@ -61,22 +72,28 @@ pub async fn take_over(hub: &Hub, mut tx: Tx) -> Result<()> {
     Ok(())
 }
 
-async fn lead(hub: &Arc<Hub>, doors: &SetOnce<Doors>) -> Result<()> {
+async fn lead(hub: &Arc<Hub>, endpoints: &SetOnce<Endpoints>) -> Result<()> {
     if !hub.leads() {
         take_over(hub, hub.db.begin().await?).await?;
     }
-    let mut parts = Parts::new();
+    let mut parts = ServiceParts::new();
     parts.spawn(jobs::work(hub.clone(), Queue::Chat));
     hub.batches.lock().clear();
     parts.spawn(jobs::work(hub.clone(), Queue::Timers));
-    let doors = doors.wait().await;
-    if let Reach::Tunnel(tunnel) = &hub.config.reach {
-        parts.spawn(web::tunnel::supervise(hub.clone(), tunnel.clone(), doors.address));
+    let endpoints = endpoints.wait().await;
+    if let ReachConfig::Tunnel(tunnel) = &hub.config.reach {
+        parts.spawn(web::tunnel::supervise(
+            hub.clone(),
+            tunnel.clone(),
+            endpoints.address,
+        ));
     }
-    if let Some((api, config)) = doors.api.as_ref().zip(hub.config.telegram.as_ref()) {
-        let announce = doors.announce.clone();
+    if let Some((api, config)) = endpoints.api.as_ref().zip(hub.config.telegram.as_ref()) {
+        let announce = endpoints.announce.clone();
         parts.spawn(telegram::deliver(hub.clone(), api.clone(), config.pace));
-        parts.spawn(telegram::receive(hub.clone(), api.clone(), move |line| announce(line)));
+        parts.spawn(telegram::receive(hub.clone(), api.clone(), move |line| {
+            announce(line)
+        }));
     }
     Err(failure(&mut parts).await)
 }

@@ -1,7 +1,8 @@
 //! What one sandboxed command may use, and the watch that stops it there.
 //!
-//! The kernel's own limits bind each process alone, and its count of processes does not bind root. Control groups are
-//! seldom given to a service. So the totals are read from `/proc` and from the workspace while the command runs.
+//! The kernel's own limits bind each process alone, and its count of processes does not bind root.
+//! Control groups are seldom given to a service. So the totals are read from `/proc` and from the
+//! workspace while the command runs.
 
 use std::{
     collections::{HashMap, HashSet},
@@ -13,7 +14,7 @@ use std::{
 
 use walkdir::os::unix::MetadataExt as _;
 
-use crate::text;
+use crate::config::Limits;
 
 pub const MB: u64 = 1 << 20;
 /// The size of `/tmp`, and of `/dev/shm`.
@@ -24,14 +25,6 @@ const THREADS_PER_PROCESS: u64 = 8;
 const MIN_FILE_BYTES: u64 = 4_096;
 const MIN_PAUSE: Duration = Duration::from_millis(50);
 
-/// The totals for all the processes of one command.
-#[derive(Clone, Copy)]
-pub struct Limits {
-    pub memory_mb: u64,
-    pub processes: u64,
-    pub workspace_mb: u64,
-}
-
 /// A limit that a command has gone past.
 #[derive(Clone, Copy)]
 pub enum Breach {
@@ -41,31 +34,7 @@ pub enum Breach {
     Scratch,
 }
 
-impl Default for Limits {
-    fn default() -> Limits {
-        let meminfo = fs::read_to_string("/proc/meminfo").unwrap_or_default();
-        let half_of_machine = field(&meminfo, "MemTotal:") / 1_024 / 2;
-        Limits { memory_mb: half_of_machine.clamp(256, 2_048), processes: 256, workspace_mb: 4_096 }
-    }
-}
-
 impl Limits {
-    /// Reads a list such as `memory=4096,processes=512`. What it leaves out keeps its default.
-    pub fn parse(list: &str) -> Option<Limits> {
-        let mut limits = Limits::default();
-        for item in text::items(list) {
-            let (name, value) = item.split_once('=')?;
-            let limit = match name {
-                "memory" => &mut limits.memory_mb,
-                "processes" => &mut limits.processes,
-                "workspace" => &mut limits.workspace_mb,
-                _ => return None,
-            };
-            *limit = value.parse::<u32>().ok().filter(|value| *value >= 16)?.into();
-        }
-        Some(limits)
-    }
-
     pub fn threads(&self) -> u64 {
         self.processes * THREADS_PER_PROCESS
     }
@@ -74,7 +43,10 @@ impl Limits {
     pub fn explain(&self, breach: Breach) -> String {
         match breach {
             Breach::Memory => {
-                format!("The sandbox's limit is {} MB of memory. Work in smaller pieces.", self.memory_mb)
+                format!(
+                    "The sandbox's limit is {} MB of memory. Work in smaller pieces.",
+                    self.memory_mb
+                )
             }
             Breach::Processes => format!(
                 "The sandbox's limit is {} processes and {} threads. Run fewer at once.",
@@ -87,7 +59,9 @@ impl Limits {
                 self.workspace_mb
             ),
             Breach::Scratch => {
-                format!("The sandbox's limit is {SCRATCH_MB} MB in /tmp, and as much in /dev/shm. Use the workspace.")
+                format!(
+                    "The sandbox's limit is {SCRATCH_MB} MB in /tmp, and as much in /dev/shm. Use the workspace."
+                )
             }
         }
     }
@@ -97,7 +71,8 @@ impl Limits {
         measure(workspace, limit).await > limit
     }
 
-    /// Resolves once the workspace is over its limit. One that is over it already may only not grow.
+    /// Resolves once the workspace is over its limit. One that is over it already may only not
+    /// grow.
     pub async fn watch_workspace(&self, workspace: &Path, size_before: u64) -> Breach {
         let limit = size_before.max(self.workspace_mb * MB);
         let mut pause = MIN_PAUSE;
@@ -117,7 +92,9 @@ impl Limits {
         loop {
             tokio::time::sleep(MIN_PAUSE).await;
             let workspace = workspace.to_owned();
-            if let Ok(Some(breach)) = tokio::task::spawn_blocking(move || self.inspect(root, &workspace)).await {
+            if let Ok(Some(breach)) =
+                tokio::task::spawn_blocking(move || self.inspect(root, &workspace)).await
+            {
                 return breach;
             }
         }
@@ -125,8 +102,14 @@ impl Limits {
 
     fn inspect(&self, root: u32, workspace: &Path) -> Option<Breach> {
         let processes = descendants(root);
-        let statuses: Vec<String> = processes.iter().map(|process| read(process, "status")).collect();
-        let threads: u64 = statuses.iter().map(|status| field(status, "Threads:")).sum();
+        let statuses: Vec<String> = processes
+            .iter()
+            .map(|process| read(process, "status"))
+            .collect();
+        let threads: u64 = statuses
+            .iter()
+            .map(|status| field(status, "Threads:"))
+            .sum();
         if processes.len() as u64 > self.processes || threads > self.threads() {
             return Some(Breach::Processes);
         }
@@ -136,9 +119,13 @@ impl Limits {
             return Some(Breach::Workspace);
         }
         let is_over = |bytes: u64| bytes + unnamed_in_memory > self.memory_mb * MB;
-        // The quick figure counts a page once for each process that shares it, so the slow one has the last word.
+        // The quick figure counts a page once for each process that shares it, so the slow one has
+        // the last word.
         let quick = statuses.iter().map(|status| resident_bytes(status));
-        let exact = processes.iter().zip(&statuses).map(|(process, status)| proportional_bytes(process, status));
+        let exact = processes
+            .iter()
+            .zip(&statuses)
+            .map(|(process, status)| proportional_bytes(process, status));
         if is_over(quick.sum()) && is_over(exact.sum()) {
             return Some(Breach::Memory);
         }
@@ -149,17 +136,25 @@ impl Limits {
 /// The room that a workspace takes, counted until it passes `limit`.
 pub async fn measure(workspace: &Path, limit: u64) -> u64 {
     let workspace = workspace.to_owned();
-    tokio::task::spawn_blocking(move || disk_bytes(&workspace, limit)).await.unwrap_or(u64::MAX)
+    tokio::task::spawn_blocking(move || disk_bytes(&workspace, limit))
+        .await
+        .unwrap_or(u64::MAX)
 }
 
-/// The folders in `/proc` of all that `root` has started. An orphan stays among them, under the sandbox's first process.
+/// The folders in `/proc` of all that `root` has started. An orphan stays among them, under the
+/// sandbox's first process.
 fn descendants(root: u32) -> Vec<PathBuf> {
     let mut children: HashMap<u32, Vec<u32>> = HashMap::new();
     for entry in fs::read_dir("/proc").into_iter().flatten().flatten() {
-        let Ok(id) = entry.file_name().to_string_lossy().parse() else { continue };
+        let Ok(id) = entry.file_name().to_string_lossy().parse() else {
+            continue;
+        };
         let stat = read(&entry.path(), "stat");
         // The name, in brackets, may hold anything. The state and the parent follow it.
-        let parent = stat.rsplit(')').next().and_then(|rest| rest.split_whitespace().nth(1)?.parse().ok());
+        let parent = stat
+            .rsplit(')')
+            .next()
+            .and_then(|rest| rest.split_whitespace().nth(1)?.parse().ok());
         if let Some(parent) = parent {
             children.entry(parent).or_default().push(id);
         }
@@ -181,7 +176,8 @@ fn read(process: &Path, file: &str) -> String {
 /// The number on the line that starts with this name.
 fn field(text: &str, name: &str) -> u64 {
     let rest = text.lines().find_map(|line| line.strip_prefix(name));
-    rest.and_then(|rest| rest.split_whitespace().next()?.parse().ok()).unwrap_or(0)
+    rest.and_then(|rest| rest.split_whitespace().next()?.parse().ok())
+        .unwrap_or(0)
 }
 
 fn resident_bytes(status: &str) -> u64 {
@@ -191,19 +187,35 @@ fn resident_bytes(status: &str) -> u64 {
 fn proportional_bytes(process: &Path, status: &str) -> u64 {
     let rollup = read(process, "smaps_rollup");
     if rollup.contains("Pss_Anon:") {
-        return (field(&rollup, "Pss_Anon:") + field(&rollup, "Pss_Shmem:") + field(&rollup, "SwapPss:")) * 1_024;
+        return (field(&rollup, "Pss_Anon:")
+            + field(&rollup, "Pss_Shmem:")
+            + field(&rollup, "SwapPss:"))
+            * 1_024;
     }
-    if process.exists() { resident_bytes(status) } else { 0 }
+    if process.exists() {
+        resident_bytes(status)
+    } else {
+        0
+    }
 }
 
 /// The size of open files that no folder lists: those on the workspace's disk, and those in memory.
 fn unnamed_bytes(processes: &[PathBuf], disk: u64) -> (u64, u64) {
-    let descriptors = processes.iter().flat_map(|process| fs::read_dir(process.join("fd"))).flatten().flatten();
+    let descriptors = processes
+        .iter()
+        .flat_map(|process| fs::read_dir(process.join("fd")))
+        .flatten()
+        .flatten();
     let mut seen = HashSet::new();
-    let (mut on_disk, mut in_memory) = (0, 0);
+    let mut on_disk = 0;
+    let mut in_memory = 0;
     for file in descriptors.filter_map(|descriptor| fs::metadata(descriptor.path()).ok()) {
         if file.is_file() && file.nlink() == 0 && seen.insert((file.dev(), file.ino())) {
-            let total = if file.dev() == disk { &mut on_disk } else { &mut in_memory };
+            let total = if file.dev() == disk {
+                &mut on_disk
+            } else {
+                &mut in_memory
+            };
             *total += file.blocks() * 512;
         }
     }
@@ -216,18 +228,28 @@ fn has_overfull_scratch(processes: &[PathBuf], workspace: &fs::Metadata) -> bool
         let seen = fs::metadata(process.join("root/workspace"));
         seen.is_ok_and(|seen| seen.dev() == workspace.dev() && seen.ino() == workspace.ino())
     };
-    let Some(process) = processes.iter().rfind(is_inside) else { return false };
+    let Some(process) = processes.iter().rfind(is_inside) else {
+        return false;
+    };
     let used = |folder: &&str| used_bytes(&format!("{}/root{folder}", process.display()));
-    SCRATCH_FOLDERS.iter().filter_map(used).any(|used| used > SCRATCH_MB * MB)
+    SCRATCH_FOLDERS
+        .iter()
+        .filter_map(used)
+        .any(|used| used > SCRATCH_MB * MB)
 }
 
 /// What is in use on the file system that holds this path.
-#[allow(clippy::unnecessary_cast, reason = "the fields are narrower on some systems")]
+#[allow(
+    clippy::unnecessary_cast,
+    reason = "the fields are narrower on some systems"
+)]
 fn used_bytes(path: &str) -> Option<u64> {
     let path = std::ffi::CString::new(path).ok()?;
     let mut stats = std::mem::MaybeUninit::<libc::statvfs>::uninit();
     // SAFETY: the path ends in a zero, and a call that succeeds has filled the struct.
-    let stats = unsafe { (libc::statvfs(path.as_ptr(), stats.as_mut_ptr()) == 0).then(|| stats.assume_init()) }?;
+    let stats = unsafe {
+        (libc::statvfs(path.as_ptr(), stats.as_mut_ptr()) == 0).then(|| stats.assume_init())
+    }?;
     Some(stats.f_blocks.saturating_sub(stats.f_bfree) as u64 * stats.f_frsize as u64)
 }
 
@@ -250,5 +272,8 @@ fn disk_bytes(folder: &Path, limit: u64) -> u64 {
 }
 
 fn is_hidden(error: &io::Error) -> bool {
-    matches!(error.kind(), io::ErrorKind::PermissionDenied | io::ErrorKind::InvalidFilename)
+    matches!(
+        error.kind(),
+        io::ErrorKind::PermissionDenied | io::ErrorKind::InvalidFilename
+    )
 }

@@ -3,9 +3,9 @@
 
 mod environment;
 pub mod limits;
-pub mod partner;
 pub mod sandbox;
 mod seccomp;
+pub mod stdio_child;
 
 use std::{ffi::OsStr, path::Path, process::Stdio, time::Duration};
 
@@ -16,44 +16,73 @@ use tokio::{
 };
 
 pub use self::environment::{clean, minimal};
-use crate::clock::SECOND;
+use crate::time::clock::SECOND;
 
 /// A watcher inside the group waits for its standard input to close, which the hub's end does too.
-const LEASH: &str =
-    r#"exec 3<&0 </dev/null; ( { read -r _ <&3; kill -s KILL 0; } >/dev/null 2>&1 & ); exec "$@" 3<&- 2>&1"#;
+const LEASH: &str = r#"exec 3<&0 </dev/null; ( { read -r _ <&3; kill -s KILL 0; } >/dev/null 2>&1 & ); exec "$@" 3<&- 2>&1"#;
 /// Bytes kept of the start of an output, and as many of its end.
 const KEPT: usize = 32_000;
 /// A program that has printed this much is ended.
-const LARGEST_OUTPUT: usize = 64 << 20;
+const MAX_OUTPUT: usize = 64 << 20;
 
-pub struct Leashed {
+pub struct SupervisedChild {
     pub child: Child,
     /// Standard output and standard error together.
     pub output: ChildStdout,
     _leash: ChildStdin,
 }
 
-impl Leashed {
-    pub fn spawn<S: AsRef<OsStr>>(words: &[S], folder: &Path, variables: &[(&str, &str)]) -> Result<Leashed> {
+impl SupervisedChild {
+    pub fn spawn<S: AsRef<OsStr>>(
+        words: &[S],
+        folder: &Path,
+        variables: &[(&str, &str)],
+    ) -> Result<SupervisedChild> {
         let mut command = minimal("/bin/sh");
-        command.args(["-c", LEASH, "sh"]).args(words).current_dir(folder).envs(variables.iter().copied());
+        command
+            .args(["-c", LEASH, "sh"])
+            .args(words)
+            .current_dir(folder)
+            .envs(variables.iter().copied());
         #[cfg(unix)]
         command.process_group(0);
-        let spawned = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn();
-        let mut child = spawned.map_err(|error| msg!("command-not-started", cause = error.to_string()))?;
-        let (leash, output) = child.stdin.take().zip(child.stdout.take()).context("both pipes were asked for")?;
-        Ok(Leashed { child, output, _leash: leash })
+        let spawned = command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn();
+        let mut child =
+            spawned.map_err(|error| msg!("command-not-started", cause = error.to_string()))?;
+        let (leash, output) = child
+            .stdin
+            .take()
+            .zip(child.stdout.take())
+            .context("both pipes were asked for")?;
+        Ok(SupervisedChild {
+            child,
+            output,
+            _leash: leash,
+        })
     }
 
-    /// What it printed and how it ended, in words for a model. Whatever it left running is ended too.
+    /// What it printed and how it ended, in words for a model. Whatever it left running is ended
+    /// too.
     pub async fn finish(self, limit: Duration) -> Result<String> {
         self.finish_unless(limit, std::future::pending()).await
     }
 
     /// The same, but it is stopped once `watch` gives a reason.
-    pub async fn finish_unless(self, limit: Duration, watch: impl Future<Output = String>) -> Result<String> {
-        let Leashed { mut child, mut output, _leash: leash } = self;
-        let mut printed = Printed::default();
+    pub async fn finish_unless(
+        self,
+        limit: Duration,
+        watch: impl Future<Output = String>,
+    ) -> Result<String> {
+        let SupervisedChild {
+            mut child,
+            mut output,
+            _leash: leash,
+        } = self;
+        let mut printed = CapturedOutput::default();
         let waiting = async {
             tokio::select! {
                 status = child.wait() => status.map(Some),
@@ -64,7 +93,7 @@ impl Leashed {
             reason = watch => reason,
             () = tokio::time::sleep(limit) => format!("Stopped after its time limit of {} s.", limit.as_secs()),
             status = waiting => match status? {
-                None => format!("Stopped after printing {} MB.", LARGEST_OUTPUT >> 20),
+                None => format!("Stopped after printing {} MB.", MAX_OUTPUT >> 20),
                 Some(status) => status.code().map_or("Ended by a signal.".into(), |code| format!("Exit code {code}.")),
             },
         };
@@ -76,16 +105,16 @@ impl Leashed {
 }
 
 #[derive(Default)]
-struct Printed {
+struct CapturedOutput {
     /// The start of it, and then at least its last `KEPT` bytes.
     bytes: Vec<u8>,
     total: usize,
 }
 
-impl Printed {
+impl CapturedOutput {
     /// False when there is too much to reach the end.
     async fn read(&mut self, output: &mut ChildStdout) -> std::io::Result<bool> {
-        while self.total < LARGEST_OUTPUT {
+        while self.total < MAX_OUTPUT {
             self.bytes.reserve(KEPT);
             match output.read_buf(&mut self.bytes).await? {
                 0 => return Ok(true),
@@ -102,7 +131,11 @@ impl Printed {
         let text = String::from_utf8_lossy;
         match self.total - self.bytes.len() {
             0 => text(&self.bytes).into_owned(),
-            cut => format!("{}\n[{cut} bytes left out]\n{}", text(&self.bytes[..KEPT]), text(&self.bytes[KEPT..])),
+            cut => format!(
+                "{}\n[{cut} bytes left out]\n{}",
+                text(&self.bytes[..KEPT]),
+                text(&self.bytes[KEPT..])
+            ),
         }
     }
 }

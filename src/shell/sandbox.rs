@@ -10,11 +10,16 @@ use std::{
 use anyhow::{Context, Result};
 
 use super::{
-    Leashed,
-    limits::{self, Breach, Limits, MB, SCRATCH_FOLDERS, SCRATCH_MB},
+    SupervisedChild,
+    limits::{self, Breach, MB, SCRATCH_FOLDERS, SCRATCH_MB},
     seccomp,
 };
-use crate::{config::Config, locale::Msg, store::Location, text};
+use crate::{
+    config::{Config, Limits},
+    store::DbLocation,
+    text,
+    wording::locale::Msg,
+};
 
 /// Programs and libraries, and the settings that they cannot do without.
 const VISIBLE: &str = "/usr /bin /sbin /lib /lib32 /lib64 /nix/store /etc/alternatives /etc/ld.so.cache /etc/passwd /etc/group \
@@ -34,16 +39,17 @@ pub struct Sandbox {
     /// The hub's own folders, where they lie inside a visible one.
     hidden: Vec<PathBuf>,
     limits: Limits,
-    support: Support,
+    support: BubblewrapFeatures,
 }
 
 /// How many of the newer options this bubblewrap can use here. Each includes those before it.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
-enum Support {
+enum BubblewrapFeatures {
     Basic,
     /// `--size`, since 0.7.
     SizedFolders,
-    /// `--disable-userns`, since 0.8. In a namespace of its own a command could mount folders of any size.
+    /// `--disable-userns`, since 0.8. In a namespace of its own a command could mount folders of
+    /// any size.
     NoNamespaces,
 }
 
@@ -52,25 +58,49 @@ impl Sandbox {
     pub async fn find(config: &Config) -> Result<Sandbox, Msg> {
         let program = config.sandbox.as_ref().ok_or(msg!("sandbox-off"))?;
         let program = which::which(program).map_err(|_| msg!("sandbox-missing"))?;
-        let database = if let Location::Sqlite(file) = &config.database { file.parent() } else { None };
-        let own = [Some(config.home.as_path()), Some(Path::new(".")), database].into_iter().flatten();
-        let is_inside = |folder: &PathBuf| {
-            VISIBLE.split_whitespace().any(|top| folder.starts_with(top) && folder != Path::new(top))
+        let database = if let DbLocation::Sqlite(file) = &config.database {
+            file.parent()
+        } else {
+            None
         };
-        let mut hidden: Vec<PathBuf> = own.filter_map(|folder| folder.canonicalize().ok()).filter(is_inside).collect();
+        let own = [Some(config.home.as_path()), Some(Path::new(".")), database]
+            .into_iter()
+            .flatten();
+        let is_inside = |folder: &PathBuf| {
+            VISIBLE
+                .split_whitespace()
+                .any(|top| folder.starts_with(top) && folder != Path::new(top))
+        };
+        let mut hidden: Vec<PathBuf> = own
+            .filter_map(|folder| folder.canonicalize().ok())
+            .filter(is_inside)
+            .collect();
         hidden.sort();
         hidden.dedup_by(|inner, outer| inner.starts_with(outer));
         let mut outcome = String::new();
-        for support in [Support::NoNamespaces, Support::SizedFolders, Support::Basic] {
-            let sandbox =
-                Sandbox { program: program.clone(), hidden: hidden.clone(), limits: config.sandbox_limits, support };
-            outcome = sandbox.try_once(&config.home).await.unwrap_or_else(|error| error.to_string());
+        for support in [
+            BubblewrapFeatures::NoNamespaces,
+            BubblewrapFeatures::SizedFolders,
+            BubblewrapFeatures::Basic,
+        ] {
+            let sandbox = Sandbox {
+                program: program.clone(),
+                hidden: hidden.clone(),
+                limits: config.sandbox_limits,
+                support,
+            };
+            outcome = sandbox
+                .try_once(&config.home)
+                .await
+                .unwrap_or_else(|error| error.to_string());
             if outcome == "Exit code 0." {
                 return Ok(sandbox);
             }
         }
         let cause = text::line(&outcome, 300);
-        if pattern!(r"uid map: Permission denied|RTM_NEWADDR: Operation not permitted").is_match(&cause) {
+        if pattern!(r"uid map: Permission denied|RTM_NEWADDR: Operation not permitted")
+            .is_match(&cause)
+        {
             Err(msg!("sandbox-apparmor", cause = cause))
         } else if cause.contains("Unknown option") {
             Err(msg!("sandbox-old", cause = cause))
@@ -79,21 +109,31 @@ impl Sandbox {
         }
     }
 
-    /// The program and the first arguments that run a command with the whole machine in sight, but for the hub's
-    /// settings and data.
-    pub fn veil(&self, config: &Config, workspace: &Path) -> std::io::Result<(String, Vec<String>)> {
+    /// The program and the first arguments that run a command with the whole machine in sight, but
+    /// for the hub's settings and data.
+    pub fn veil(
+        &self,
+        config: &Config,
+        workspace: &Path,
+    ) -> std::io::Result<(String, Vec<String>)> {
         let name = |path: &Path| path.canonicalize().map(|path| path.display().to_string());
         let mut files = vec![PathBuf::from(".env")];
-        if let Location::Sqlite(file) = &config.database {
-            files.extend(["", "-wal"].map(|ending| PathBuf::from(format!("{}{ending}", file.display()))));
+        if let DbLocation::Sqlite(file) = &config.database {
+            files.extend(
+                ["", "-wal"].map(|ending| PathBuf::from(format!("{}{ending}", file.display()))),
+            );
         }
         let mut words = ["--dev-bind", "/", "/"].map(String::from).to_vec();
         for file in files.iter().filter(|file| file.is_file()) {
             words.extend(["--ro-bind".into(), "/dev/null".into(), name(file)?]);
         }
-        let (home, workspace) = (name(&config.home)?, name(workspace)?);
+        let home = name(&config.home)?;
+        let workspace = name(workspace)?;
         words.extend(
-            ["--tmpfs", &home, "--bind", &workspace, &workspace, "--chdir", &workspace, "--"].map(String::from),
+            [
+                "--tmpfs", &home, "--bind", &workspace, &workspace, "--chdir", &workspace, "--",
+            ]
+            .map(String::from),
         );
         Ok((self.program.display().to_string(), words))
     }
@@ -104,13 +144,31 @@ impl Sandbox {
     }
 
     /// How the command ended and what it printed, with any limit that it met.
-    pub async fn run(&self, command: &str, workspace: &Path, network: bool, time: Duration) -> Result<String> {
+    pub async fn run(
+        &self,
+        command: &str,
+        workspace: &Path,
+        network: bool,
+        time: Duration,
+    ) -> Result<String> {
         let limits = self.limits;
-        // In a workspace that is already too large a command may read and delete, and write nothing.
+        // In a workspace that is already too large a command may read and delete, and write
+        // nothing.
         let size_before = limits::measure(workspace, u64::MAX).await;
-        let file_mb = if size_before > limits.workspace_mb * MB { 0 } else { MAX_FILE_MB };
-        let process = Leashed::spawn(&self.words(command, workspace, network, file_mb), workspace, &[])?;
-        let root = process.child.id().context("the process has not been waited for")?;
+        let file_mb = if size_before > limits.workspace_mb * MB {
+            0
+        } else {
+            MAX_FILE_MB
+        };
+        let process = SupervisedChild::spawn(
+            &self.words(command, workspace, network, file_mb),
+            workspace,
+            &[],
+        )?;
+        let root = process
+            .child
+            .id()
+            .context("the process has not been waited for")?;
         let watch = async {
             let breach = tokio::select! {
                 breach = limits.watch_processes(root, workspace) => breach,
@@ -127,12 +185,16 @@ impl Sandbox {
         } else {
             self.limit_behind(&result)
         };
-        Ok(note.map(|note| format!("{result}\n[{note}]")).unwrap_or(result))
+        Ok(note
+            .map(|note| format!("{result}\n[{note}]"))
+            .unwrap_or(result))
     }
 
     /// A limit that the kernel enforces shows only in the program's own complaint.
     fn limit_behind(&self, result: &str) -> Option<String> {
-        let memory = pattern!(r"(?i)MemoryError|out of memory|cannot allocate|bad_alloc|allocation (of .* )?failed");
+        let memory = pattern!(
+            r"(?i)MemoryError|out of memory|cannot allocate|bad_alloc|allocation (of .* )?failed"
+        );
         let processes = pattern!(r"(?i)cannot fork|fork: (retry|resource)|can't start new thread");
         if memory.is_match(result) {
             Some(self.limits.explain(Breach::Memory))
@@ -140,8 +202,12 @@ impl Sandbox {
             Some(self.limits.explain(Breach::Processes))
         } else if result.contains("No space left on device") {
             Some(self.limits.explain(Breach::Scratch))
-        } else if pattern!(r"File size limit exceeded|File too large|^Exit code 153\.").is_match(result) {
-            Some(format!("The sandbox's limit is {MAX_FILE_MB} MB for one file. Split it."))
+        } else if pattern!(r"File size limit exceeded|File too large|^Exit code 153\.")
+            .is_match(result)
+        {
+            Some(format!(
+                "The sandbox's limit is {MAX_FILE_MB} MB for one file. Split it."
+            ))
         } else {
             None
         }
@@ -149,17 +215,26 @@ impl Sandbox {
 
     fn words(&self, command: &str, workspace: &Path, network: bool, file_mb: u64) -> Vec<OsString> {
         let mut words = Vec::new();
-        words.extend(["/bin/sh", "-c", WITH_FILTER, "sh", &seccomp::filter_for_printf()].map(OsString::from));
+        words.extend(
+            [
+                "/bin/sh",
+                "-c",
+                WITH_FILTER,
+                "sh",
+                &seccomp::filter_for_printf(),
+            ]
+            .map(OsString::from),
+        );
         words.push(self.program.clone().into());
         words.extend(SEALED.split_whitespace().map(OsString::from));
         if network {
             words.push("--share-net".into());
         }
-        if self.support >= Support::NoNamespaces {
+        if self.support >= BubblewrapFeatures::NoNamespaces {
             words.extend(["--unshare-user", "--disable-userns"].map(OsString::from));
         }
         for folder in SCRATCH_FOLDERS {
-            if self.support >= Support::SizedFolders {
+            if self.support >= BubblewrapFeatures::SizedFolders {
                 words.extend(["--size", &(SCRATCH_MB * MB).to_string()].map(OsString::from));
             }
             words.extend(["--tmpfs", folder].map(OsString::from));
@@ -168,21 +243,47 @@ impl Sandbox {
             words.extend(["--ro-bind-try", path, path].map(OsString::from));
         }
         for folder in &self.hidden {
-            words.extend(["--tmpfs".into(), folder.into(), "--remount-ro".into(), folder.into()]);
+            words.extend([
+                "--tmpfs".into(),
+                folder.into(),
+                "--remount-ro".into(),
+                folder.into(),
+            ]);
         }
         words.extend(["--bind".into(), workspace.into(), "/workspace".into()]);
-        words.extend(["--remount-ro", "/dev", "--remount-ro", "/", "--chdir", "/workspace"].map(OsString::from));
-        words.extend(["/bin/sh", "-c", &self.limiting_script(file_mb), "sh", command].map(OsString::from));
+        words.extend(
+            [
+                "--remount-ro",
+                "/dev",
+                "--remount-ro",
+                "/",
+                "--chdir",
+                "/workspace",
+            ]
+            .map(OsString::from),
+        );
+        words.extend(
+            [
+                "/bin/sh",
+                "-c",
+                &self.limiting_script(file_mb),
+                "sh",
+                command,
+            ]
+            .map(OsString::from),
+        );
         words
     }
 
-    /// Sets the kernel's limits, and runs its argument. Memory and threads get twice their totals: they are there for a
-    /// burst between two looks of the watch, and a program reserves more memory than it uses.
+    /// Sets the kernel's limits, and runs its argument. Memory and threads get twice their totals:
+    /// they are there for a burst between two looks of the watch, and a program reserves more
+    /// memory than it uses.
     fn limiting_script(&self, file_mb: u64) -> String {
         let file_blocks = file_mb * MB / 512;
         let data_kb = self.limits.memory_mb * 1_024 * 2;
         let threads = self.limits.threads() * 2;
-        // Shells name the limit on threads differently. A machine that runs out of memory ends the command first.
+        // Shells name the limit on threads differently. A machine that runs out of memory ends the
+        // command first.
         format!(
             r#"{{ echo 1000 >/proc/self/oom_score_adj; ulimit -c 0; ulimit -f {file_blocks}; ulimit -d {data_kb}
             ulimit -u {threads} || ulimit -p {threads}; }} 2>/dev/null; exec /bin/sh -c "$1""#

@@ -1,5 +1,5 @@
-//! The sandbox's filter of system calls. `fallocate` takes a whole disk faster than any watch can look, so it is
-//! answered as by a file system that lacks it, and programs fall back to writing.
+//! The sandbox's filter of system calls. `fallocate` takes a whole disk faster than any watch can
+//! look, so it is answered as by a file system that lacks it, and programs fall back to writing.
 
 const LOAD_WORD: u16 = 0x20;
 const JUMP_IF_EQUAL: u16 = 0x15;
@@ -22,9 +22,18 @@ pub fn filter_for_printf() -> String {
         instruction(RETURN, FAIL_WITH_ERRNO | libc::EOPNOTSUPP as u32, 0),
         instruction(RETURN, ALLOW, 0),
     ];
-    program.concat().iter().map(|byte| format!("\\{byte:03o}")).collect()
+    program
+        .concat()
+        .iter()
+        .map(|byte| format!("\\{byte:03o}"))
+        .collect()
 }
 
 fn instruction(code: u16, operand: u32, skip_if_false: u8) -> Vec<u8> {
-    [&code.to_ne_bytes()[..], &[0, skip_if_false], &operand.to_ne_bytes()].concat()
+    [
+        &code.to_ne_bytes()[..],
+        &[0, skip_if_false],
+        &operand.to_ne_bytes(),
+    ]
+    .concat()
 }

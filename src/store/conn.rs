@@ -10,11 +10,11 @@ use sqlx::{PgPool, Postgres, Sqlite, SqlitePool, Transaction};
 
 use super::{
     Db, Pools, Sql, Wake,
-    line::{Aftermath, Place, Priority},
+    write_queue::{AfterCommit, Priority, WriteGuard},
 };
-use crate::{clock::Moment, ids::ProcessId};
+use crate::{store::ids::ProcessId, time::clock::Timestamp};
 
-pub(super) enum Link {
+pub(super) enum DbConnection {
     Sqlite(SqlitePool),
     Postgres(PgPool),
     SqliteTx(Transaction<'static, Sqlite>),
@@ -23,29 +23,35 @@ pub(super) enum Link {
 
 /// Something to read from. A [`Tx`] is one too.
 pub struct Conn {
-    pub(super) link: Link,
-    pub now: Moment,
+    pub(super) link: DbConnection,
+    pub now: Timestamp,
     /// Why the database itself has failed under this transaction. Nothing more is done in it.
     pub(super) outage: Option<String>,
-    /// A statement has failed, and has not been rolled back. PostgreSQL would turn a commit into a rollback, and say nothing.
+    /// A statement has failed, and has not been rolled back. PostgreSQL would turn a commit into a
+    /// rollback, and say nothing.
     pub(super) has_failed: bool,
 }
 
 /// Dropped without a commit, it changes nothing and wakes nobody. What it reads may have been
 /// written by the writer before it, and is durable once its own commit returns.
 pub struct Tx {
-    place: Place,
+    place: WriteGuard,
     pub(super) db: Db,
-    pub(super) aftermath: Aftermath,
+    pub(super) after_commit: AfterCommit,
 }
 
 impl Db {
     pub fn read(&self) -> Conn {
         let link = match &self.pools {
-            Pools::Sqlite { readers, .. } => Link::Sqlite(readers.clone()),
-            Pools::Postgres(pool) => Link::Postgres(pool.clone()),
+            Pools::Sqlite { readers, .. } => DbConnection::Sqlite(readers.clone()),
+            Pools::Postgres(pool) => DbConnection::Postgres(pool.clone()),
         };
-        Conn { link, now: self.clock.now(), outage: None, has_failed: false }
+        Conn {
+            link,
+            now: self.clock.now(),
+            outage: None,
+            has_failed: false,
+        }
     }
 
     pub async fn begin(&self) -> Result<Tx> {
@@ -53,7 +59,11 @@ impl Db {
     }
 
     pub async fn begin_as(&self, priority: Priority) -> Result<Tx> {
-        Ok(Tx { place: Place::take(self, priority).await?, db: self.clone(), aftermath: Aftermath::default() })
+        Ok(Tx {
+            place: WriteGuard::take(self, priority).await?,
+            db: self.clone(),
+            after_commit: AfterCommit::default(),
+        })
     }
 }
 
@@ -64,7 +74,7 @@ impl Tx {
 
     /// Tells the rest of the hub, once the transaction has committed.
     pub fn wake(&mut self, wake: Wake) {
-        self.aftermath.wakes.push(wake);
+        self.after_commit.wakes.push(wake);
     }
 
     /// Whether another writer is waiting, which is when bulk work should commit what it has.
@@ -74,22 +84,35 @@ impl Tx {
 
     /// Savepoints that are open together need different names.
     pub async fn savepoint(&mut self, name: &'static str) -> Result<Savepoint> {
-        Sql { text: format!("SAVEPOINT {name}").into(), params: Vec::new() }.run(self).await?;
-        Ok(Savepoint { name, wakes: self.aftermath.wakes.len(), turns: self.aftermath.turns.len() })
+        Sql {
+            text: format!("SAVEPOINT {name}").into(),
+            params: Vec::new(),
+        }
+        .run(self)
+        .await?;
+        Ok(Savepoint {
+            name,
+            wakes: self.after_commit.wakes.len(),
+            turns: self.after_commit.turns.len(),
+        })
     }
 
     /// Undoes the writes since then, and whatever they would have set off.
     pub async fn rollback_to(&mut self, savepoint: Savepoint) -> Result<()> {
-        self.aftermath.wakes.truncate(savepoint.wakes);
-        self.aftermath.turns.truncate(savepoint.turns);
+        self.after_commit.wakes.truncate(savepoint.wakes);
+        self.after_commit.turns.truncate(savepoint.turns);
         self.roll_back(savepoint.name).await
     }
 
-    /// It is refused if a statement has failed and was not rolled back. Others in the same commit are not affected.
+    /// It is refused if a statement has failed and was not rolled back. Others in the same commit
+    /// are not affected.
     pub async fn commit(self) -> Result<()> {
         self.must_be_whole()?;
-        anyhow::ensure!(!self.has_failed, "a statement failed, so its transaction is rolled back");
-        self.place.commit(self.db, self.aftermath).await
+        anyhow::ensure!(
+            !self.has_failed,
+            "a statement failed, so its transaction is rolled back"
+        );
+        self.place.commit(self.db, self.after_commit).await
     }
 }
 
@@ -103,7 +126,12 @@ pub struct Savepoint {
 
 impl Conn {
     pub(super) async fn roll_back(&mut self, savepoint: &'static str) -> Result<()> {
-        Sql { text: format!("ROLLBACK TO SAVEPOINT {savepoint}").into(), params: Vec::new() }.execute(self).await?;
+        Sql {
+            text: format!("ROLLBACK TO SAVEPOINT {savepoint}").into(),
+            params: Vec::new(),
+        }
+        .execute(self)
+        .await?;
         self.has_failed = false;
         Ok(())
     }

@@ -27,14 +27,20 @@ text_enum! {
         LastItem,
         /// The model that made the stored vectors.
         EmbeddedWith,
-        /// About the latest time that the hub has seen, by which it tells that the clock was set back.
+        /// About the latest time that the hub has seen, by which it tells that the clock was set
+        /// back.
         LatestTime,
     }
 }
 
 impl Fact {
-    pub async fn get<T: DeserializeOwned + Send + Unpin>(self, conn: &mut Conn) -> Result<Option<T>> {
-        let mut values: Vec<Json<T>> = sql!("SELECT value FROM facts WHERE name = $1", self).column(conn).await?;
+    pub async fn get<T: DeserializeOwned + Send + Unpin>(
+        self,
+        conn: &mut Conn,
+    ) -> Result<Option<T>> {
+        let mut values: Vec<Json<T>> = sql!("SELECT value FROM facts WHERE name = $1", self)
+            .column(conn)
+            .await?;
         Ok(values.pop().map(|value| value.0))
     }
 

@@ -1,16 +1,22 @@
-//! The database, SQLite or PostgreSQL, behind one small interface. Product code above it is plain SQL.
+//! The database, SQLite or PostgreSQL, behind one small interface. Product code above it is plain
+//! SQL.
 
+pub mod blobs;
 mod conn;
 pub mod facts;
 pub mod full_text;
-mod line;
+pub mod ids;
 mod open;
+pub mod placeholders;
+mod process_lock;
 pub mod queue;
-mod seat;
 mod sql;
+#[cfg(test)]
+mod statements;
 pub mod tables;
 mod values;
 mod wakes;
+mod write_queue;
 
 use std::sync::{Arc, Weak, atomic::AtomicBool};
 
@@ -18,36 +24,38 @@ use serde::{Deserialize, Serialize};
 use sqlx::{PgPool, SqlitePool};
 use tokio::sync::{OwnedRwLockReadGuard, RwLock, broadcast};
 
+#[cfg(test)]
+pub use self::statements::Statement;
 pub use self::{
     conn::{Conn, Savepoint, Tx},
-    line::Priority,
-    open::Location,
-    seat::{Process, Seat, Standing},
+    open::DbLocation,
+    process_lock::{Leadership, Process, ProcessLock},
     sql::{Row, Sql, is_outage},
-    values::{Json, Param, Parsed, Value},
+    values::{Json, Param, ParsedColumn, SqlValue},
     wakes::{Wake, Wakes},
+    write_queue::Priority,
 };
 use crate::{
-    clock::Clock,
-    ids::{
-        AgentId, ChatId, ChoreId, DecisionId, DigestId, ItemId, MessageId, PersonId, PostId, ProcessId, RunId, TaskId,
-        TriggerId,
+    store::ids::{
+        AgentId, ChatId, DecisionId, DigestId, ItemId, KnowledgeJobId, MessageId, PersonId, PostId,
+        ProcessId, RunId, TaskId, TriggerId,
     },
+    time::clock::Clock,
 };
 
 #[derive(Clone)]
 pub struct Db {
     pools: Pools,
-    line: Arc<line::Line>,
+    line: Arc<write_queue::WriteQueue>,
     /// The handler of turns, while this process has one.
-    turns: Arc<parking_lot::Mutex<Weak<queue::Handler>>>,
+    turns: Arc<parking_lot::Mutex<Weak<queue::JobHandler>>>,
     pub clock: Clock,
     /// This process, whether or not it has joined the hub.
     pub process: ProcessId,
     wakes: broadcast::Sender<Wake>,
     has_peers: Arc<AtomicBool>,
-    /// One for each kind of [`Act`].
-    unbroken: [Arc<RwLock<()>>; 2],
+    /// One for each kind of [`ExternalEffect`].
+    shutdown_guard: [Arc<RwLock<()>>; 2],
 }
 
 #[derive(Clone)]
@@ -69,13 +77,17 @@ pub enum Job {
     Task(Lease),
     Report(TaskId),
     /// Reads a watch, collects a channel, reviews the day, or handles a webhook's calls.
-    Errand(TriggerId),
+    #[serde(rename = "errand")]
+    Trigger(TriggerId),
     Post(PostId),
-    Chore(ChoreId),
+    /// Searches the knowledge base, connects a document or saves a file, for a person.
+    #[serde(rename = "chore")]
+    Knowledge(KnowledgeJobId),
     /// Reads a connected document again.
     Refresh(ItemId),
     /// Reads the files that were sent in a chat.
-    Parcel(ChatId),
+    #[serde(rename = "parcel")]
+    PendingMessages(ChatId),
     Topic(ChatId, AgentId),
     /// Stops and restarts the containers that wait for it.
     Containers,
@@ -104,11 +116,11 @@ impl Job {
         match self {
             Job::Turn(lease) | Job::Task(lease) => lease.run.0,
             Job::Report(id) => id.0,
-            Job::Errand(id) | Job::Fire(id) => id.0,
+            Job::Trigger(id) | Job::Fire(id) => id.0,
             Job::Post(id) => id.0,
-            Job::Chore(id) => id.0,
+            Job::Knowledge(id) => id.0,
             Job::Refresh(id) => id.0,
-            Job::Parcel(id) | Job::Topic(id, _) => id.0,
+            Job::PendingMessages(id) | Job::Topic(id, _) => id.0,
             Job::Notice(id) => id.0,
             Job::Digest(id) => id.0,
             Job::PlainDigest(id) => id.0,
@@ -121,12 +133,12 @@ impl Job {
 
     pub fn queue(self) -> Queue {
         match self {
-            Job::Errand(_) | Job::Post(_) | Job::Refresh(_) => Queue::Errands,
+            Job::Trigger(_) | Job::Post(_) | Job::Refresh(_) => Queue::Shared,
             Job::Turn(_)
             | Job::Task(_)
             | Job::Report(_)
-            | Job::Chore(_)
-            | Job::Parcel(_)
+            | Job::Knowledge(_)
+            | Job::PendingMessages(_)
             | Job::Topic(..)
             | Job::Containers => Queue::Chat,
             Job::Fire(_)
@@ -162,7 +174,8 @@ pub enum Queue {
     /// The leader's: whatever has come due.
     Timers,
     /// Any process takes from it.
-    Errands,
+    #[serde(rename = "Errands")]
+    Shared,
     /// One process's tasks.
     Own(ProcessId),
 }
@@ -172,7 +185,7 @@ impl Queue {
         match self {
             Queue::Chat => "chat".into(),
             Queue::Timers => "timers".into(),
-            Queue::Errands => "errands".into(),
+            Queue::Shared => "errands".into(),
             Queue::Own(process) => format!("tasks-{process}"),
         }
     }
@@ -181,24 +194,29 @@ impl Queue {
 impl Db {
     /// Whether it has since this was last asked.
     pub fn has_written(&self) -> bool {
-        self.line.used.swap(false, std::sync::atomic::Ordering::Relaxed)
+        self.line
+            .used
+            .swap(false, std::sync::atomic::Ordering::Relaxed)
     }
 
-    /// Why a commit has failed within the last minute, as it does on a disk that is full but can be read.
+    /// Why a commit has failed within the last minute, as it does on a disk that is full but can be
+    /// read.
     pub fn write_failure(&self) -> Option<String> {
         let failure = self.line.failure.lock().clone();
-        failure.filter(|(at, _)| at.elapsed() < crate::clock::MINUTE).map(|(_, cause)| cause)
+        failure
+            .filter(|(at, _)| at.elapsed() < crate::time::clock::MINUTE)
+            .map(|(_, cause)| cause)
     }
 
-    /// Held from before an act outside until it is recorded, so that a clean stop does not fall between the two.
-    /// It is never asked for with a transaction open.
-    pub async fn unbroken(&self, act: Act) -> OwnedRwLockReadGuard<()> {
-        self.unbroken[act as usize].clone().read_owned().await
+    /// Held from before an act outside until it is recorded, so that a clean stop does not fall
+    /// between the two. It is never asked for with a transaction open.
+    pub async fn shutdown_guard(&self, act: ExternalEffect) -> OwnedRwLockReadGuard<()> {
+        self.shutdown_guard[act as usize].clone().read_owned().await
     }
 
     /// Lets no other such act begin, ever. Returns whether those under way were recorded in time.
-    pub async fn drain(&self, act: Act, longest: std::time::Duration) -> bool {
-        let mut turn = Box::pin(self.unbroken[act as usize].clone().write_owned());
+    pub async fn drain(&self, act: ExternalEffect, longest: std::time::Duration) -> bool {
+        let mut turn = Box::pin(self.shutdown_guard[act as usize].clone().write_owned());
         let held = tokio::time::timeout(longest, &mut turn).await;
         let is_drained = held.is_ok();
         // Dropping either the lock or the place in line for it would let those behind begin.
@@ -209,7 +227,7 @@ impl Db {
 
 /// What is done outside the database, and then recorded in it.
 #[derive(Clone, Copy, Debug)]
-pub enum Act {
+pub enum ExternalEffect {
     Tool,
     /// One to Telegram, or the answer to a webhook's call.
     Message,

@@ -16,23 +16,23 @@ use sqlx::{
 };
 use tokio::sync::broadcast;
 
-use super::{Db, Pools, seat::LEASE};
-use crate::{clock::Clock, ids::ProcessId};
+use super::{Db, Pools, process_lock::LEASE};
+use crate::{store::ids::ProcessId, time::clock::Clock};
 
 pub(super) static SQLITE: Migrator = sqlx::migrate!("migrations/sqlite");
 pub(super) static POSTGRES: Migrator = sqlx::migrate!("migrations/postgres");
 
 #[derive(Clone)]
-pub enum Location {
+pub enum DbLocation {
     Sqlite(PathBuf),
     Postgres(Box<PgConnectOptions>),
 }
 
 impl Db {
-    pub async fn open(location: &Location, clock: Clock) -> Result<Db> {
+    pub async fn open(location: &DbLocation, clock: Clock) -> Result<Db> {
         let pools = match location {
-            Location::Sqlite(path) => sqlite(path).await,
-            Location::Postgres(options) => postgres(options).await,
+            DbLocation::Sqlite(path) => sqlite(path).await,
+            DbLocation::Postgres(options) => postgres(options).await,
         };
         let pools = pools.map_err(|error| match error.downcast_ref() {
             Some(MigrateError::VersionMissing(_)) => msg!("database-newer").into(),
@@ -46,27 +46,47 @@ impl Db {
             turns: Default::default(),
             wakes: broadcast::channel(1024).0,
             has_peers: Arc::new(true.into()),
-            unbroken: Default::default(),
+            shutdown_guard: Default::default(),
         })
     }
 }
 
-impl Location {
+impl DbLocation {
     pub(super) fn unusable(&self, error: impl ToString) -> anyhow::Error {
         let place = match self {
-            Location::Sqlite(path) => path.display().to_string(),
-            Location::Postgres(options) => format!("{}:{}", options.get_host(), options.get_port()),
+            DbLocation::Sqlite(path) => path.display().to_string(),
+            DbLocation::Postgres(options) => {
+                format!("{}:{}", options.get_host(), options.get_port())
+            }
         };
-        msg!("database-unusable", place = place, cause = error.to_string()).into()
+        msg!(
+            "database-unusable",
+            place = place,
+            cause = error.to_string()
+        )
+        .into()
     }
 }
 
 async fn sqlite(path: &Path) -> Result<Pools> {
-    let options = SqliteConnectOptions::new().filename(path).busy_timeout(Duration::from_secs(20));
+    let options = SqliteConnectOptions::new()
+        .filename(path)
+        .busy_timeout(Duration::from_secs(20));
     let options = options.disable_statement_logging();
-    let pool = || PoolOptions::new().test_before_acquire(false).idle_timeout(None).max_lifetime(None);
-    let writing = options.clone().create_if_missing(true).journal_mode(SqliteJournalMode::Wal);
-    let writer = pool().max_connections(1).connect_with(writing.synchronous(SqliteSynchronous::Full)).await?;
+    let pool = || {
+        PoolOptions::new()
+            .test_before_acquire(false)
+            .idle_timeout(None)
+            .max_lifetime(None)
+    };
+    let writing = options
+        .clone()
+        .create_if_missing(true)
+        .journal_mode(SqliteJournalMode::Wal);
+    let writer = pool()
+        .max_connections(1)
+        .connect_with(writing.synchronous(SqliteSynchronous::Full))
+        .await?;
 
     // Ours go first, so that a database of a newer version is refused untouched.
     SQLITE.run(&writer).await?;
@@ -75,7 +95,9 @@ async fn sqlite(path: &Path) -> Result<Pools> {
     queue_schema.dangerous_set_table_name("_apalis_migrations");
     queue_schema.run(&writer).await?;
 
-    let readers = pool().max_connections(2).connect_lazy_with(options.pragma("query_only", "ON"));
+    let readers = pool()
+        .max_connections(2)
+        .connect_lazy_with(options.pragma("query_only", "ON"));
     Ok(Pools::Sqlite { writer, readers })
 }
 
@@ -85,7 +107,11 @@ async fn postgres(options: &PgConnectOptions) -> Result<Pools> {
     let options = options.clone().options(limit).disable_statement_logging();
     // A pool hides a refused connection behind its timeout.
     options.connect().await?.close().await?;
-    let pool = PoolOptions::new().max_connections(9).acquire_timeout(LEASE).connect_with(options).await?;
+    let pool = PoolOptions::new()
+        .max_connections(9)
+        .acquire_timeout(LEASE)
+        .connect_with(options)
+        .await?;
     POSTGRES.run(&pool).await?;
     apalis_postgres::PostgresStorage::setup(&pool).await?;
     Ok(Pools::Postgres(pool))

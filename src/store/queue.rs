@@ -22,8 +22,8 @@ use apalis_sqlite::SqliteStorage;
 use futures::{Stream, StreamExt, future::BoxFuture, stream};
 use serde_json::Value;
 
-use super::{Conn, Db, Job, Pools, Queue, Tx, Wake, conn::Link};
-use crate::{clock::SECOND, ids::ProcessId, secrets};
+use super::{Conn, Db, Job, Pools, Queue, Tx, Wake, conn::DbConnection};
+use crate::{security::secrets, store::ids::ProcessId, time::clock::SECOND};
 
 const BATCH: usize = 32;
 
@@ -31,8 +31,8 @@ const BATCH: usize = 32;
 macro_rules! on_tables {
     ($conn:expr, $before:literal, $after:literal $(, $param:expr)*) => {
         match $conn.link {
-            Link::Sqlite(_) | Link::SqliteTx(_) => sql!(concat!($before, " ", $after) $(, $param)*),
-            Link::Postgres(_) | Link::PostgresTx(_) => sql!(concat!($before, " apalis.", $after) $(, $param)*),
+            DbConnection::Sqlite(_) | DbConnection::SqliteTx(_) => sql!(concat!("/* sqlite */ ", $before, " ", $after) $(, $param)*),
+            DbConnection::Postgres(_) | DbConnection::PostgresTx(_) => sql!(concat!("/* postgres */ ", $before, " apalis.", $after) $(, $param)*),
         }
     };
 }
@@ -40,7 +40,7 @@ macro_rules! on_tables {
 impl Tx {
     pub async fn enqueue(&mut self, job: Job) -> Result<()> {
         if matches!(job, Job::Turn(_)) && self.db.turns.lock().strong_count() > 0 {
-            self.aftermath.turns.push(job);
+            self.after_commit.turns.push(job);
             return Ok(());
         }
         self.enqueue_on(job.queue(), job).await
@@ -50,7 +50,8 @@ impl Tx {
         self.push(queue, serde_json::to_vec(&job)?).await
     }
 
-    /// They travel as one apalis job, since apalis commits once for each that it fetches or finishes.
+    /// They travel as one apalis job, since apalis commits once for each that it fetches or
+    /// finishes.
     pub async fn enqueue_all(&mut self, queue: Queue, jobs: &[Job]) -> Result<()> {
         self.push(queue, serde_json::to_vec(jobs)?).await
     }
@@ -60,13 +61,19 @@ impl Tx {
         // Due since the epoch, so a clock that is set back cannot delay it.
         let task = TaskBuilder::new(payload).run_at_timestamp(0).build();
         let pushed = match &mut self.link {
-            Link::SqliteTx(tx) => apalis_sqlite::queries::push_tasks(&mut **tx, &queue.name(), &[task])
-                .await
-                .map_err(|error| error.to_string()),
-            Link::PostgresTx(tx) => apalis_postgres::queries::push_tasks(&mut **tx, &queue.name(), vec![task])
-                .await
-                .map_err(|error| error.to_string()),
-            Link::Sqlite(_) | Link::Postgres(_) => unreachable!("a Tx holds a transaction"),
+            DbConnection::SqliteTx(tx) => {
+                apalis_sqlite::queries::push_tasks(&mut **tx, &queue.name(), &[task])
+                    .await
+                    .map_err(|error| error.to_string())
+            }
+            DbConnection::PostgresTx(tx) => {
+                apalis_postgres::queries::push_tasks(&mut **tx, &queue.name(), vec![task])
+                    .await
+                    .map_err(|error| error.to_string())
+            }
+            DbConnection::Sqlite(_) | DbConnection::Postgres(_) => {
+                unreachable!("a Tx holds a transaction")
+            }
         };
         // Only the database itself can fail a push.
         self.outage = pushed.err();
@@ -78,50 +85,85 @@ impl Tx {
 
 /// The names of the queues with a job that no worker has taken.
 pub async fn waiting(conn: &mut Conn) -> Result<Vec<String>> {
-    on_tables!(conn, "SELECT DISTINCT job_type FROM", "jobs WHERE status = 'Pending'").column(conn).await
+    on_tables!(
+        conn,
+        "SELECT DISTINCT job_type FROM",
+        "jobs WHERE status = 'Pending'"
+    )
+    .column(conn)
+    .await
 }
 
-/// Forgets the jobs and workers of a dead process. What they stood for is enqueued again from the rows.
+/// Forgets the jobs and workers of a dead process. What they stood for is enqueued again from the
+/// rows.
 pub(super) async fn forget(tx: &mut Tx, process: ProcessId) -> Result<()> {
-    let (own, workers) = (Queue::Own(process).name(), format!("{process}-%"));
-    on_tables!(tx, "DELETE FROM", "jobs WHERE job_type = $1 OR lock_by LIKE $2", own, workers).run(tx).await?;
-    on_tables!(tx, "DELETE FROM", "workers WHERE id LIKE $1", workers).run(tx).await.map(drop)
+    let own = Queue::Own(process).name();
+    let workers = format!("{process}-%");
+    on_tables!(
+        tx,
+        "DELETE FROM",
+        "jobs WHERE job_type = $1 OR lock_by LIKE $2",
+        own,
+        workers
+    )
+    .run(tx)
+    .await?;
+    on_tables!(tx, "DELETE FROM", "workers WHERE id LIKE $1", workers)
+        .run(tx)
+        .await
+        .map(drop)
 }
 
 /// apalis's own `vacuum_before` also deletes fresh rows.
 pub async fn delete_finished(tx: &mut Tx) -> Result<()> {
-    on_tables!(tx, "DELETE FROM", "jobs WHERE status IN ('Done', 'Killed')").run(tx).await.map(drop)
+    on_tables!(tx, "DELETE FROM", "jobs WHERE status IN ('Done', 'Killed')")
+        .run(tx)
+        .await
+        .map(drop)
 }
 
 /// Does jobs, and deals with their failures.
-pub struct Handler(pub Box<dyn Fn(Vec<Job>) -> BoxFuture<'static, ()> + Send + Sync>);
+pub struct JobHandler(pub Box<dyn Fn(Vec<Job>) -> BoxFuture<'static, ()> + Send + Sync>);
 
-pub(super) fn spawn(handler: &Handler, jobs: Vec<Job>) -> tokio::task::JoinHandle<()> {
+pub(super) fn spawn(handler: &JobHandler, jobs: Vec<Job>) -> tokio::task::JoinHandle<()> {
     tokio::spawn(handler.0(jobs))
 }
 
-/// Works a queue for ever. apalis ends a worker on any database error, so a new one takes its place.
-pub async fn work(db: Db, queue: Queue, handler: Handler) -> Result<()> {
+/// Works a queue for ever. apalis ends a worker on any database error, so a new one takes its
+/// place.
+pub async fn work(db: Db, queue: Queue, handler: JobHandler) -> Result<()> {
     let handler = Arc::new(handler);
     if queue == Queue::Chat {
         *db.turns.lock() = Arc::downgrade(&handler);
     }
     loop {
         if let Err(error) = worker(&db, queue, handler.clone()).await {
-            tracing::warn!("the {} worker stopped and starts again: {error}", queue.name());
+            tracing::warn!(
+                "the {} worker stopped and starts again: {error}",
+                queue.name()
+            );
         }
         tokio::time::sleep(SECOND).await;
     }
 }
 
-fn worker(db: &Db, queue: Queue, handler: Arc<Handler>) -> BoxFuture<'static, Result<(), WorkerError>> {
+fn worker(
+    db: &Db,
+    queue: Queue,
+    handler: Arc<JobHandler>,
+) -> BoxFuture<'static, Result<(), WorkerError>> {
     let unclaimed = Arc::new(AtomicUsize::new(0));
-    let bell = bell(db, queue, unclaimed.clone());
+    let notifier = notifier(db, queue, unclaimed.clone());
     // apalis retries an error 25 times at once and stops on a payload it cannot decode, so it sees
-    // neither. The handler arranges the next try, and the sweep finds whatever is still left undone.
+    // neither. The handler arranges the next try, and the sweep finds whatever is still left
+    // undone.
     let handle = move |payload: Value| {
         let _ = unclaimed.fetch_update(Relaxed, Relaxed, |count| count.checked_sub(1));
-        let jobs = if payload.is_array() { payload } else { Value::Array(vec![payload]) };
+        let jobs = if payload.is_array() {
+            payload
+        } else {
+            Value::Array(vec![payload])
+        };
         let job = serde_json::from_value(jobs).map(|jobs| spawn(&handler, jobs));
         async move {
             match job {
@@ -135,12 +177,22 @@ fn worker(db: &Db, queue: Queue, handler: Arc<Handler>) -> BoxFuture<'static, Re
     let builder = WorkerBuilder::new(format!("{}-{}", db.process, secrets::token()));
     macro_rules! run {
         ($storage:expr, $config:ty) => {{
-            let config = <$config>::default().queue(&queue.name()).batch_size(BATCH).lock_tasks(false);
-            Box::pin(builder.backend($storage.with_config(config).poll_with_stream(bell)).build(handle).run())
+            let config = <$config>::default()
+                .queue(&queue.name())
+                .batch_size(BATCH)
+                .lock_tasks(false);
+            Box::pin(
+                builder
+                    .backend($storage.with_config(config).poll_with_stream(notifier))
+                    .build(handle)
+                    .run(),
+            )
         }};
     }
     match &db.pools {
-        Pools::Sqlite { writer, .. } => run!(SqliteStorage::<Value>::new(writer), apalis_sqlite::Config),
+        Pools::Sqlite { writer, .. } => {
+            run!(SqliteStorage::<Value>::new(writer), apalis_sqlite::Config)
+        }
         Pools::Postgres(pool) => run!(PostgresStorage::<Value>::new(pool), apalis_postgres::Config),
     }
 }
@@ -149,7 +201,11 @@ fn worker(db: &Db, queue: Queue, handler: Arc<Handler>) -> BoxFuture<'static, Re
 ///
 /// A ring during a fetch is dropped, so it is repeated twice while a job is still unclaimed. apalis
 /// polls the stream once for each wake-up and would lose the waker, so it is drained every time.
-fn bell(db: &Db, queue: Queue, unclaimed: Arc<AtomicUsize>) -> impl Stream<Item = ()> + Send + Unpin + use<> {
+fn notifier(
+    db: &Db,
+    queue: Queue,
+    unclaimed: Arc<AtomicUsize>,
+) -> impl Stream<Item = ()> + Send + Unpin + use<> {
     let (ring, mut rings) = futures::channel::mpsc::unbounded();
     let mut wakes = db.listen();
     tokio::spawn(async move {

@@ -1,21 +1,17 @@
-//! One query, run on either database. The text is a literal, so values can only arrive as parameters.
+//! One statement, run on either database.
 
-use std::{
-    borrow::Cow,
-    pin::pin,
-    sync::LazyLock,
-    time::{Duration, Instant},
-};
+use std::borrow::Cow;
 
 use anyhow::{Context, Result};
 use sqlx::{AssertSqlSafe, FromRow, postgres::PgRow, sqlite::SqliteRow};
 
-use super::{Conn, Tx, Value, conn::Link};
+use super::{Conn, SqlValue, Tx, conn::DbConnection};
 
+/// A statement with the values of its parameters.
 #[must_use]
 pub struct Sql {
     pub text: Cow<'static, str>,
-    pub params: Vec<Value>,
+    pub params: Vec<SqlValue>,
 }
 
 pub trait Row: for<'r> FromRow<'r, SqliteRow> + for<'r> FromRow<'r, PgRow> {}
@@ -28,11 +24,16 @@ enum Rows {
 
 macro_rules! bound {
     ($sql:expr) => {
-        $sql.params.into_iter().fold(sqlx::query(AssertSqlSafe($sql.text)), |query, param| match param {
-            Value::Int(value) => query.bind(value),
-            Value::Text(value) => query.bind(value),
-            Value::Flag(value) => query.bind(value),
-        })
+        $sql.params
+            .into_iter()
+            .fold(
+                sqlx::query(AssertSqlSafe($sql.text)),
+                |query, param| match param {
+                    SqlValue::Int(value) => query.bind(value),
+                    SqlValue::Text(value) => query.bind(value),
+                    SqlValue::Flag(value) => query.bind(value),
+                },
+            )
     };
 }
 
@@ -41,11 +42,13 @@ macro_rules! bound {
 #[error("{0}")]
 pub(super) struct Outage(pub String);
 
-/// Whether the error is of a database or a disk that is full or away, and so no fault of the work in hand.
+/// Whether the error is of a database or a disk that is full or away, and so no fault of the work
+/// in hand.
 pub fn is_outage(error: &anyhow::Error) -> bool {
     error.chain().any(|cause| {
-        let is_full =
-            cause.downcast_ref::<std::io::Error>().is_some_and(|io| io.kind() == std::io::ErrorKind::StorageFull);
+        let is_full = cause
+            .downcast_ref::<std::io::Error>()
+            .is_some_and(|io| io.kind() == std::io::ErrorKind::StorageFull);
         is_full || cause.is::<Outage>() || cause.downcast_ref().is_some_and(is_database_down)
     })
 }
@@ -53,22 +56,35 @@ pub fn is_outage(error: &anyhow::Error) -> bool {
 fn is_database_down(error: &sqlx::Error) -> bool {
     use sqlx::Error::{Database, Io, PoolClosed, PoolTimedOut, Protocol, Tls, WorkerCrashed};
     let Database(refusal) = error else {
-        return matches!(error, Io(_) | Tls(_) | Protocol(_) | PoolTimedOut | PoolClosed | WorkerCrashed);
+        return matches!(
+            error,
+            Io(_) | Tls(_) | Protocol(_) | PoolTimedOut | PoolClosed | WorkerCrashed
+        );
     };
     let code = refusal.code().unwrap_or_default();
-    if refusal.try_downcast_ref::<sqlx::sqlite::SqliteError>().is_some() {
+    if refusal
+        .try_downcast_ref::<sqlx::sqlite::SqliteError>()
+        .is_some()
+    {
         // BUSY, NOMEM, IOERR, FULL and CANTOPEN, with their extended codes.
-        return code.parse::<u32>().is_ok_and(|code| matches!(code & 0xff, 5 | 7 | 10 | 13 | 14));
+        return code
+            .parse::<u32>()
+            .is_ok_and(|code| matches!(code & 0xff, 5 | 7 | 10 | 13 | 14));
     }
     // Connection, resources, operator and system.
-    ["08", "53", "57", "58"].iter().any(|class| code.starts_with(class))
+    ["08", "53", "57", "58"]
+        .iter()
+        .any(|class| code.starts_with(class))
 }
 
 impl Conn {
-    /// A full disk is no fault of the input in hand, and SQLite may have rolled everything back. So no caller can
-    /// undo its own part and go on: the whole transaction fails, and its work is done again later.
+    /// A full disk is no fault of the input in hand, and SQLite may have rolled everything back. So
+    /// no caller can undo its own part and go on: the whole transaction fails, and its work is done
+    /// again later.
     pub(super) fn watch<T>(&mut self, outcome: sqlx::Result<T>) -> Result<T> {
-        if let (Err(error), Link::SqliteTx(_) | Link::PostgresTx(_)) = (&outcome, &self.link) {
+        if let (Err(error), DbConnection::SqliteTx(_) | DbConnection::PostgresTx(_)) =
+            (&outcome, &self.link)
+        {
             self.has_failed = true;
             if is_database_down(error) {
                 self.outage = Some(error.to_string());
@@ -78,38 +94,36 @@ impl Conn {
     }
 
     pub(super) fn must_be_whole(&self) -> Result<()> {
-        self.outage.clone().map_or(Ok(()), |cause| Err(Outage(cause).into()))
+        self.outage
+            .clone()
+            .map_or(Ok(()), |cause| Err(Outage(cause).into()))
     }
 }
 
-/// SQLite answers from another thread, usually sooner than this one could fall asleep and be woken. So for a moment
-/// the answer is looked for between other tasks. With one core that would only delay it.
-pub(super) async fn eagerly<T>(answer: impl Future<Output = T>) -> T {
-    static PATIENCE: LazyLock<Duration> = LazyLock::new(|| match std::thread::available_parallelism() {
-        Ok(cores) if cores.get() > 1 => Duration::from_micros(200),
-        _ => Duration::ZERO,
-    });
-    let (mut answer, began) = (pin!(answer), Instant::now());
-    std::future::poll_fn(|context| {
-        let poll = answer.as_mut().poll(context);
-        if poll.is_pending() && began.elapsed() < *PATIENCE {
-            context.waker().wake_by_ref();
-        }
-        poll
-    })
-    .await
-}
-
 impl Sql {
+    /// For a text that is put together at run time. Any other statement is written with `sql!`.
+    pub fn new(text: impl Into<Cow<'static, str>>, params: Vec<SqlValue>) -> Sql {
+        Sql {
+            text: text.into(),
+            params,
+        }
+    }
+
     /// Puts `VALUES` with these rows, of which there is at least one, in the place of `{rows}`.
-    pub fn with_rows(mut self, rows: impl IntoIterator<Item = Vec<Value>>) -> Sql {
+    pub fn with_rows(mut self, rows: impl IntoIterator<Item = Vec<SqlValue>>) -> Sql {
         let mut lists = Vec::new();
         for row in rows {
             let numbers = (1..=row.len()).map(|number| format!("${}", self.params.len() + number));
             lists.push(format!("({})", numbers.collect::<Vec<_>>().join(", ")));
             self.params.extend(row);
         }
-        Sql { text: self.text.replace("{rows}", &format!("VALUES {}", lists.join(", "))).into(), ..self }
+        Sql {
+            text: self
+                .text
+                .replace("{rows}", &format!("VALUES {}", lists.join(", ")))
+                .into(),
+            ..self
+        }
     }
     /// Returns how many rows changed.
     pub async fn run(self, tx: &mut Tx) -> Result<u64> {
@@ -119,9 +133,17 @@ impl Sql {
     pub(super) async fn execute(self, conn: &mut Conn) -> Result<u64> {
         conn.must_be_whole()?;
         let changed = match &mut conn.link {
-            Link::SqliteTx(tx) => eagerly(bound!(self).execute(&mut **tx)).await.map(|done| done.rows_affected()),
-            Link::PostgresTx(tx) => bound!(self).execute(&mut **tx).await.map(|done| done.rows_affected()),
-            Link::Sqlite(_) | Link::Postgres(_) => unreachable!("a Tx holds a transaction"),
+            DbConnection::SqliteTx(tx) => bound!(self)
+                .execute(&mut **tx)
+                .await
+                .map(|done| done.rows_affected()),
+            DbConnection::PostgresTx(tx) => bound!(self)
+                .execute(&mut **tx)
+                .await
+                .map(|done| done.rows_affected()),
+            DbConnection::Sqlite(_) | DbConnection::Postgres(_) => {
+                unreachable!("a Tx holds a transaction")
+            }
         };
         conn.watch(changed)
     }
@@ -129,10 +151,14 @@ impl Sql {
     async fn fetch(self, conn: &mut Conn) -> Result<Rows> {
         conn.must_be_whole()?;
         let rows = match &mut conn.link {
-            Link::Sqlite(pool) => eagerly(bound!(self).fetch_all(&*pool)).await.map(Rows::Sqlite),
-            Link::SqliteTx(tx) => eagerly(bound!(self).fetch_all(&mut **tx)).await.map(Rows::Sqlite),
-            Link::Postgres(pool) => bound!(self).fetch_all(&*pool).await.map(Rows::Postgres),
-            Link::PostgresTx(tx) => bound!(self).fetch_all(&mut **tx).await.map(Rows::Postgres),
+            DbConnection::Sqlite(pool) => bound!(self).fetch_all(&*pool).await.map(Rows::Sqlite),
+            DbConnection::SqliteTx(tx) => bound!(self).fetch_all(&mut **tx).await.map(Rows::Sqlite),
+            DbConnection::Postgres(pool) => {
+                bound!(self).fetch_all(&*pool).await.map(Rows::Postgres)
+            }
+            DbConnection::PostgresTx(tx) => {
+                bound!(self).fetch_all(&mut **tx).await.map(Rows::Postgres)
+            }
         };
         conn.watch(rows)
     }
@@ -153,7 +179,10 @@ impl Sql {
     pub async fn readable<T: Row>(self, conn: &mut Conn) -> Result<Vec<T>> {
         let rows = self.decode(conn).await?;
         let report = |error: &sqlx::Error| tracing::warn!("a row is left out of a list: {error}");
-        Ok(rows.into_iter().filter_map(|row| row.inspect_err(report).ok()).collect())
+        Ok(rows
+            .into_iter()
+            .filter_map(|row| row.inspect_err(report).ok())
+            .collect())
     }
 
     pub async fn optional<T: Row>(self, conn: &mut Conn) -> Result<Option<T>> {
@@ -162,7 +191,9 @@ impl Sql {
 
     pub async fn one<T: Row>(self, conn: &mut Conn) -> Result<T> {
         let text = self.text.clone();
-        self.optional(conn).await?.with_context(|| format!("no row for: {text}"))
+        self.optional(conn)
+            .await?
+            .with_context(|| format!("no row for: {text}"))
     }
 
     /// The only column of the only row.
@@ -178,6 +209,11 @@ impl Sql {
     where
         (T,): Row,
     {
-        Ok(self.all::<(T,)>(conn).await?.into_iter().map(|(value,)| value).collect())
+        Ok(self
+            .all::<(T,)>(conn)
+            .await?
+            .into_iter()
+            .map(|(value,)| value)
+            .collect())
     }
 }

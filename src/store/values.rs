@@ -4,24 +4,24 @@ use chrono_tz::Tz;
 use serde::{Serialize, de::DeserializeOwned};
 use sqlx::{Database, Decode, Type, error::BoxDynError};
 
-use crate::clock::Moment;
+use crate::{time::clock::Timestamp, wording::locale::Language};
 
 /// A parameter. A null keeps its type, which PostgreSQL needs.
-pub enum Value {
+pub enum SqlValue {
     Int(Option<i64>),
     Text(Option<String>),
     Flag(Option<bool>),
 }
 
 pub trait Param {
-    fn value(this: Option<&Self>) -> Value;
+    fn value(this: Option<&Self>) -> SqlValue;
 }
 
 macro_rules! plain_params {
     ($($source:ty => $kind:ident($convert:expr)),* $(,)?) => {$(
         impl Param for $source {
-            fn value(this: Option<&Self>) -> Value {
-                Value::$kind(this.map($convert))
+            fn value(this: Option<&Self>) -> SqlValue {
+                SqlValue::$kind(this.map($convert))
             }
         }
     )*};
@@ -30,21 +30,22 @@ macro_rules! plain_params {
 // PostgreSQL cannot store NUL in text.
 plain_params! {
     i64 => Int(|number| *number),
-    Moment => Int(|moment| moment.0),
+    Timestamp => Int(|moment| moment.0),
     bool => Flag(|flag| *flag),
     str => Text(|text| text.replace('\0', "")),
     String => Text(|text| text.replace('\0', "")),
+    Language => Text(|language| language.as_str().to_owned()),
     Tz => Text(|zone| zone.name().to_owned()),
 }
 
 impl<T: Param + ?Sized> Param for &T {
-    fn value(this: Option<&Self>) -> Value {
+    fn value(this: Option<&Self>) -> SqlValue {
         T::value(this.copied())
     }
 }
 
 impl<T: Param> Param for Option<T> {
-    fn value(this: Option<&Self>) -> Value {
+    fn value(this: Option<&Self>) -> SqlValue {
         T::value(this.and_then(Option::as_ref))
     }
 }
@@ -55,8 +56,10 @@ impl<T: Param> Param for Option<T> {
 pub struct Json<T>(pub T);
 
 impl<T: Serialize> Param for Json<T> {
-    fn value(this: Option<&Self>) -> Value {
-        Value::Text(this.map(|json| serde_json::to_string(&json.0).expect("stored values are plain data")))
+    fn value(this: Option<&Self>) -> SqlValue {
+        SqlValue::Text(
+            this.map(|json| serde_json::to_string(&json.0).expect("stored values are plain data")),
+        )
     }
 }
 
@@ -88,11 +91,11 @@ where
 /// A text column on its way to a type with `FromStr`, for `#[sqlx(try_from = "Parsed")]`.
 #[derive(sqlx::Type)]
 #[sqlx(transparent)]
-pub struct Parsed(String);
+pub struct ParsedColumn(String);
 
-impl TryFrom<Parsed> for Tz {
+impl TryFrom<ParsedColumn> for Tz {
     type Error = chrono_tz::ParseError;
-    fn try_from(text: Parsed) -> Result<Tz, Self::Error> {
+    fn try_from(text: ParsedColumn) -> Result<Tz, Self::Error> {
         text.0.parse()
     }
 }

@@ -1,5 +1,5 @@
-//! News that something has been committed. It only hastens: the tick finds the same in the rows within a second.
-//! Processes on one PostgreSQL pass it to each other with NOTIFY.
+//! News that something has been committed. It only hastens: the tick finds the same in the rows
+//! within a second. Processes on one PostgreSQL pass it to each other with NOTIFY.
 
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -10,12 +10,12 @@ use tokio::sync::broadcast;
 
 use super::{Conn, Db, Json, Lease, Pools, Queue};
 use crate::{
-    clock::SECOND,
-    ids::{DecisionId, ProcessId},
+    store::ids::{DecisionId, ProcessId},
+    time::clock::SECOND,
 };
 
 /// NOTIFY takes 8,000 bytes.
-const MOST_PASSED_ON: usize = 100;
+const MAX_PASSED_ON: usize = 100;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Wake {
@@ -33,7 +33,8 @@ pub enum Wake {
 pub struct Wakes(broadcast::Receiver<Wake>);
 
 impl Wakes {
-    /// The next wake-up that `pick` wants. A listener that falls behind loses some, which the tick repeats.
+    /// The next wake-up that `pick` wants. A listener that falls behind loses some, which the tick
+    /// repeats.
     pub async fn next<T>(&mut self, pick: impl Fn(Wake) -> Option<T>) -> T {
         loop {
             match self.0.recv().await.map(&pick) {
@@ -62,25 +63,36 @@ impl Db {
     }
 
     /// The others hear of them if this transaction commits.
-    pub(super) async fn pass_on(&self, conn: &mut Conn, wakes: impl Iterator<Item = Wake>) -> Result<()> {
+    pub(super) async fn pass_on(
+        &self,
+        conn: &mut Conn,
+        wakes: impl Iterator<Item = Wake>,
+    ) -> Result<()> {
         if !matches!(self.pools, Pools::Postgres(_)) || !self.has_peers.load(Relaxed) {
             return Ok(());
         }
         let mut distinct = Vec::new();
         for wake in wakes {
-            if distinct.len() < MOST_PASSED_ON && !distinct.contains(&wake) {
+            if distinct.len() < MAX_PASSED_ON && !distinct.contains(&wake) {
                 distinct.push(wake);
             }
         }
         if !distinct.is_empty() {
-            sql!("SELECT pg_notify('adjutant', $1)", Json((self.process, distinct))).execute(conn).await?;
+            sql!(
+                "SELECT pg_notify('adjutant', $1)",
+                Json((self.process, distinct))
+            )
+            .execute(conn)
+            .await?;
         }
         Ok(())
     }
 
     /// Never ends. A database that is away is reported by the tick.
     pub async fn hear_peers(self) -> Result<()> {
-        let Pools::Postgres(pool) = &self.pools else { return std::future::pending().await };
+        let Pools::Postgres(pool) = &self.pools else {
+            return std::future::pending().await;
+        };
         loop {
             let _ = self.hear(pool).await;
             tokio::time::sleep(SECOND).await;
@@ -91,7 +103,8 @@ impl Db {
         let mut listener = PgListener::connect_with(pool).await?;
         listener.listen("adjutant").await?;
         loop {
-            let (sender, wakes): (ProcessId, Vec<Wake>) = serde_json::from_str(listener.recv().await?.payload())?;
+            let (sender, wakes): (ProcessId, Vec<Wake>) =
+                serde_json::from_str(listener.recv().await?.payload())?;
             if sender != self.process {
                 wakes.into_iter().for_each(|wake| self.wake(wake));
             }

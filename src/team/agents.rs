@@ -3,16 +3,18 @@
 use anyhow::Result;
 
 use crate::{
-    audit::{Act, Actor},
-    card::Page,
-    clock::Moment,
-    ids::{AgentId, KeyId, PersonId, ProjectId},
-    secrets,
-    store::{Conn, Json, Tx},
+    accounting::audit::{Actor, AuditAction},
+    display::card::ListPage,
+    security::secrets,
+    store::{
+        Conn, Json, Tx,
+        ids::{AgentId, KeyId, PersonId, ProjectId},
+    },
     text,
+    time::clock::Timestamp,
 };
 
-const LONGEST_NAME: usize = 40;
+const MAX_NAME: usize = 40;
 
 impl AgentId {
     /// The hub's own, which every hub starts with.
@@ -26,58 +28,79 @@ pub struct Agent {
     /// Who gets an external agent's entries.
     pub owner_id: Option<PersonId>,
     pub external: bool,
-    pub seen_at: Option<Moment>,
+    pub seen_at: Option<Timestamp>,
     pub beat_ms: Option<i64>,
-    pub signal: Option<Json<super::Signal>>,
-    /// Of an editor's agent, which is connected over MCP: its one project, and whether it may propose there.
+    pub signal: Option<Json<super::ReportedState>>,
+    /// Of an editor's agent, which is connected over MCP: its one project, and whether it may
+    /// propose there.
     pub project_id: Option<ProjectId>,
     pub may_edit: bool,
-    pub profile: Json<super::Profile>,
+    pub profile: Json<super::AgentProfile>,
     /// It has been removed. Its row stays for what it did.
     pub retired: bool,
 }
 
 #[derive(sqlx::FromRow)]
-pub struct Key {
+pub struct AgentKey {
     pub id: KeyId,
     pub agent_id: AgentId,
     /// Its last characters, by which a person can tell it.
     pub ending: String,
-    pub created_at: Moment,
+    pub created_at: Timestamp,
 }
 
 impl Agent {
     pub async fn load(conn: &mut Conn, id: AgentId) -> Result<Agent> {
-        sql!("SELECT * FROM agents WHERE id = $1", id).one(conn).await
+        sql!("SELECT * FROM agents WHERE id = $1", id)
+            .one(conn)
+            .await
     }
 
     pub async fn maybe(conn: &mut Conn, id: Option<AgentId>) -> Result<Option<Agent>> {
-        sql!("SELECT * FROM agents WHERE id = $1", id).optional(conn).await
+        sql!("SELECT * FROM agents WHERE id = $1", id)
+            .optional(conn)
+            .await
     }
 
     pub async fn named(conn: &mut Conn, name: &str) -> Result<Option<Agent>> {
-        sql!("SELECT * FROM agents WHERE folded = $1 AND NOT retired", text::fold(name.trim())).optional(conn).await
+        sql!(
+            "SELECT * FROM agents WHERE folded = $1 AND NOT retired",
+            text::fold(name.trim())
+        )
+        .optional(conn)
+        .await
     }
 
     pub async fn with_key(conn: &mut Conn, key: &str) -> Result<Option<Agent>> {
-        let select = "SELECT * FROM agents WHERE id = (SELECT agent_id FROM agent_keys WHERE token_hash = $1)";
-        sql!(select, text::digest(key)).optional(conn).await
+        const SELECT: &str = "SELECT * FROM agents WHERE id = (SELECT agent_id FROM agent_keys
+            WHERE token_hash = $1)";
+        sql!(SELECT, text::digest(key)).optional(conn).await
     }
 
-    pub async fn list(conn: &mut Conn, page: i64) -> Result<(Page, Vec<Agent>)> {
-        let page = Page::of(page, sql!("SELECT count(*) FROM agents WHERE NOT retired").value(conn).await?);
-        let rows =
-            sql!("SELECT * FROM agents WHERE NOT retired ORDER BY id LIMIT $1 OFFSET $2", Page::SIZE, page.offset());
+    pub async fn list(conn: &mut Conn, page: i64) -> Result<(ListPage, Vec<Agent>)> {
+        let page = ListPage::of(
+            page,
+            sql!("SELECT count(*) FROM agents WHERE NOT retired")
+                .value(conn)
+                .await?,
+        );
+        let rows = sql!(
+            "SELECT * FROM agents WHERE NOT retired ORDER BY id LIMIT $1 OFFSET $2",
+            ListPage::SIZE,
+            page.offset()
+        );
         Ok((page, rows.all(conn).await?))
     }
 
     /// A name is one word, so that commands can take it.
     pub fn checked_name(name: &str) -> Result<&str> {
         let name = name.trim();
-        if !(1..=LONGEST_NAME).contains(&name.chars().count())
-            || !name.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c))
+        if !(1..=MAX_NAME).contains(&name.chars().count())
+            || !name
+                .chars()
+                .all(|c| c.is_alphanumeric() || "-_.".contains(c))
         {
-            refuse!("agent-name-wrong", limit = LONGEST_NAME);
+            refuse!("agent-name-wrong", limit = MAX_NAME);
         }
         Ok(name)
     }
@@ -86,29 +109,62 @@ impl Agent {
     pub async fn make_key(tx: &mut Tx, by: &Actor, name: &str) -> Result<(Agent, String)> {
         let name = Agent::checked_name(name)?;
         let upsert = sql!(
-            "INSERT INTO agents (name, folded, owner_id, external, created_at) VALUES ($1, $2, $3, TRUE, $4)
-             ON CONFLICT (folded) DO UPDATE SET owner_id = $3, retired = FALSE, external = TRUE WHERE (agents.external OR agents.retired) AND agents.project_id IS NULL RETURNING *",
-            name,
-            text::fold(name),
-            by.person_id,
-            tx.now
+            "INSERT INTO agents (name, folded, owner_id, external, created_at)
+             VALUES ($name, $folded, $owner_id, TRUE, $now) ON CONFLICT (folded) DO UPDATE
+             SET owner_id = $owner_id, retired = FALSE, external = TRUE
+             WHERE (agents.external OR agents.retired) AND agents.project_id IS NULL RETURNING *",
+            name = name,
+            folded = text::fold(name),
+            owner_id = by.person_id,
+            now = tx.now
         );
-        let agent: Agent = upsert.optional(tx).await?.ok_or(msg!("agent-is-own", name = name))?;
+        let agent: Agent = upsert
+            .optional(tx)
+            .await?
+            .ok_or(msg!("agent-is-own", name = name))?;
         let key = secrets::key();
-        let insert = "INSERT INTO agent_keys (agent_id, token_hash, ending, created_at) VALUES ($1, $2, $3, $4)";
-        sql!(insert, agent.id, text::digest(&key), ending(&key), tx.now).run(tx).await?;
-        by.did(tx, Act::MadeKey, &format!("{} …{}", agent.name, ending(&key))).await?;
+        const INSERT: &str = "INSERT INTO agent_keys (agent_id, token_hash, ending, created_at)
+            VALUES ($agent_id, $token_hash, $ending, $now)";
+        sql!(
+            INSERT,
+            agent_id = agent.id,
+            token_hash = text::digest(&key),
+            ending = ending(&key),
+            now = tx.now
+        )
+        .run(tx)
+        .await?;
+        by.did(
+            tx,
+            AuditAction::MadeKey,
+            &format!("{} …{}", agent.name, ending(&key)),
+        )
+        .await?;
         Ok((agent, key))
     }
 
-    pub async fn keys(&self, conn: &mut Conn) -> Result<Vec<Key>> {
-        sql!("SELECT * FROM agent_keys WHERE agent_id = $1 ORDER BY id", self.id).all(conn).await
+    pub async fn keys(&self, conn: &mut Conn) -> Result<Vec<AgentKey>> {
+        sql!(
+            "SELECT * FROM agent_keys WHERE agent_id = $1 ORDER BY id",
+            self.id
+        )
+        .all(conn)
+        .await
     }
 
     pub async fn revoke(&self, tx: &mut Tx, by: &Actor, key: KeyId) -> Result<()> {
-        let delete = sql!("DELETE FROM agent_keys WHERE id = $1 AND agent_id = $2 RETURNING ending", key, self.id);
+        let delete = sql!(
+            "DELETE FROM agent_keys WHERE id = $1 AND agent_id = $2 RETURNING ending",
+            key,
+            self.id
+        );
         let ending: String = delete.column(tx).await?.pop().ok_or(msg!("button-stale"))?;
-        by.did(tx, Act::RevokedKey, &format!("{} …{ending}", self.name)).await
+        by.did(
+            tx,
+            AuditAction::RevokedKey,
+            &format!("{} …{ending}", self.name),
+        )
+        .await
     }
 
     /// Returns how many it had.
@@ -121,21 +177,44 @@ impl Agent {
     }
 
     /// A person's agents that have a key to a project, newest first.
-    pub async fn connected_to(conn: &mut Conn, project: ProjectId, owner: PersonId) -> Result<Vec<Agent>> {
-        let select = "SELECT * FROM agents WHERE project_id = $1 AND owner_id = $2 AND id IN (SELECT agent_id FROM agent_keys) ORDER BY id DESC";
-        sql!(select, project, owner).all(conn).await
+    pub async fn connected_to(
+        conn: &mut Conn,
+        project: ProjectId,
+        owner: PersonId,
+    ) -> Result<Vec<Agent>> {
+        const SELECT: &str = "SELECT * FROM agents WHERE project_id = $1 AND owner_id = $2
+            AND id IN (SELECT agent_id FROM agent_keys) ORDER BY id DESC";
+        sql!(SELECT, project, owner).all(conn).await
     }
 
     /// An editor's agent has its person's rights, so its key ends with them.
     pub async fn pass_on(tx: &mut Tx, from: PersonId, to: PersonId) -> Result<()> {
-        sql!("DELETE FROM agent_keys WHERE agent_id IN (SELECT id FROM agents WHERE owner_id = $1 AND project_id IS NOT NULL)", from).run(tx).await?;
-        sql!("UPDATE agents SET owner_id = $2 WHERE owner_id = $1", from, to).run(tx).await.map(drop)
+        sql!(
+            "DELETE FROM agent_keys WHERE agent_id IN (SELECT id FROM agents
+            WHERE owner_id = $1 AND project_id IS NOT NULL)",
+            from
+        )
+        .run(tx)
+        .await?;
+        sql!(
+            "UPDATE agents SET owner_id = $2 WHERE owner_id = $1",
+            from,
+            to
+        )
+        .run(tx)
+        .await
+        .map(drop)
     }
 
     /// As it appears in the audit log when it calls with this key.
     pub fn actor(&self, key: &str, client: &str) -> Actor {
         let client = format!("…{} {client}", ending(key));
-        Actor { person_id: self.owner_id, name: self.name.clone(), entrance: crate::audit::Entrance::Api, client }
+        Actor {
+            person_id: self.owner_id,
+            name: self.name.clone(),
+            entrance: crate::accounting::audit::Entrance::Api,
+            client,
+        }
     }
 }
 

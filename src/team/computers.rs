@@ -1,4 +1,5 @@
-//! Other computers: inviting one, its node's key, and whether it is there. Only hashes of keys and codes are stored.
+//! Other computers: inviting one, its node's key, and whether it is there. Only hashes of keys and
+//! codes are stored.
 
 use std::collections::HashMap;
 
@@ -6,17 +7,19 @@ use anyhow::Result;
 
 use super::Agent;
 use crate::{
-    audit::{Act, Actor, Entrance},
-    clock::{DAY, Moment},
-    computer::Facts,
-    ids::{ComputerId, ProcessId},
-    locale::Msg,
-    secrets,
-    store::{Conn, Json, Tx, Wake},
+    accounting::audit::{Actor, AuditAction, Entrance},
+    computer::ComputerFacts,
+    security::secrets,
+    store::{
+        Conn, Json, Tx, Wake,
+        ids::{ComputerId, ProcessId},
+    },
     text,
+    time::clock::{DAY, Timestamp},
+    wording::locale::Msg,
 };
 
-const MOST: i64 = 1_000;
+const MAX_COMPUTERS: i64 = 1_000;
 /// What people call the hub's own computer.
 pub(super) const HUB_NAMES: &str = "hub|хаб|хабе";
 
@@ -37,8 +40,8 @@ pub struct Computer {
     pub name: String,
     pub presence: Presence,
     /// When its presence last changed.
-    pub since: Moment,
-    pub facts: Json<Facts>,
+    pub since: Timestamp,
+    pub facts: Json<ComputerFacts>,
     /// The process that its node is linked to.
     pub process_id: Option<ProcessId>,
 }
@@ -51,7 +54,9 @@ impl Presence {
 
 impl Computer {
     pub async fn load(conn: &mut Conn, id: ComputerId) -> Result<Computer> {
-        sql!("SELECT * FROM computers WHERE id = $1", id).one(conn).await
+        sql!("SELECT * FROM computers WHERE id = $1", id)
+            .one(conn)
+            .await
     }
 
     pub async fn name_of(conn: &mut Conn, id: ComputerId) -> Result<Msg> {
@@ -62,84 +67,131 @@ impl Computer {
         })
     }
 
-    /// Returns the code with which it joins, once, within a day. One that has joined before keeps its key until then.
+    /// Returns the code with which it joins, once, within a day. One that has joined before keeps
+    /// its key until then.
     pub async fn invite(tx: &mut Tx, by: &Actor, name: &str) -> Result<(Computer, String)> {
         let name = Agent::checked_name(name)?;
-        if text::is(HUB_NAMES, &text::fold(name)) {
+        if text::matches_any(HUB_NAMES, &text::fold(name)) {
             refuse!("agent-name-taken", name = name);
-        } else if sql!("SELECT count(*) FROM computers WHERE presence <> 'revoked'").value::<i64>(tx).await? >= MOST {
-            refuse!("computers-too-many", limit = MOST);
+        } else if sql!("SELECT count(*) FROM computers WHERE presence <> 'revoked'")
+            .value::<i64>(tx)
+            .await?
+            >= MAX_COMPUTERS
+        {
+            refuse!("computers-too-many", limit = MAX_COMPUTERS);
         }
-        let upsert = "INSERT INTO computers (name, folded, presence, since, facts, code_hash, invited_at) VALUES ($1, $2, 'invited', $4, '{}', $3, $4)
-            ON CONFLICT (folded) DO UPDATE SET code_hash = $3, invited_at = $4,
+        const UPSERT: &str = "INSERT INTO computers (name, folded, presence, since, facts, code_hash, invited_at) VALUES ($name, $folded, 'invited', $now, '{}', $code_hash, $now)
+            ON CONFLICT (folded) DO UPDATE SET code_hash = $code_hash, invited_at = $now,
                 presence = CASE WHEN computers.presence = 'revoked' THEN 'invited' ELSE computers.presence END RETURNING *";
         let code = secrets::key();
-        let computer = sql!(upsert, name, text::fold(name), text::digest(&code), tx.now).one(tx).await?;
-        by.did(tx, Act::Invited, name).await.map(|()| (computer, code))
+        let computer = sql!(
+            UPSERT,
+            name = name,
+            folded = text::fold(name),
+            code_hash = text::digest(&code),
+            now = tx.now
+        )
+        .one(tx)
+        .await?;
+        by.did(tx, AuditAction::Invited, name)
+            .await
+            .map(|()| (computer, code))
     }
 
     pub async fn with_key(conn: &mut Conn, key: &str) -> Result<Option<Computer>> {
-        sql!("SELECT * FROM computers WHERE key_hash = $1", text::digest(key)).optional(conn).await
+        sql!(
+            "SELECT * FROM computers WHERE key_hash = $1",
+            text::digest(key)
+        )
+        .optional(conn)
+        .await
     }
 
     /// The node chooses its own key, so an answer that is lost on the way costs nothing.
     pub async fn join(tx: &mut Tx, code: &str, key: &str) -> Result<Option<Computer>> {
-        let update =
-            "UPDATE computers SET key_hash = $2, code_hash = NULL WHERE code_hash = $1 AND invited_at > $3 RETURNING *";
+        const UPDATE: &str = "UPDATE computers SET key_hash = $2, code_hash = NULL
+            WHERE code_hash = $1 AND invited_at > $3 RETURNING *";
         let joined: Option<Computer> =
-            sql!(update, text::digest(code), text::digest(key), tx.now - DAY).optional(tx).await?;
+            sql!(UPDATE, text::digest(code), text::digest(key), tx.now - DAY)
+                .optional(tx)
+                .await?;
         if let Some(Computer { name, .. }) = &joined {
-            let actor = Actor { person_id: None, name: name.clone(), entrance: Entrance::Api, client: "node".into() };
-            actor.did(tx, Act::Joined, name).await?;
+            let actor = Actor {
+                person_id: None,
+                name: name.clone(),
+                entrance: Entrance::Api,
+                client: "node".into(),
+            };
+            actor.did(tx, AuditAction::Joined, name).await?;
         }
         Ok(joined)
     }
 
     /// False if it has been revoked meanwhile.
-    pub async fn arrive(&self, tx: &mut Tx, facts: Facts) -> Result<bool> {
-        let update = "UPDATE computers SET presence = 'online', since = $2, facts = $3, process_id = $4 WHERE id = $1 AND key_hash IS NOT NULL";
-        let is_known = sql!(update, self.id, tx.now, Json(facts.bounded()), tx.process()).run(tx).await? > 0;
+    pub async fn arrive(&self, tx: &mut Tx, facts: ComputerFacts) -> Result<bool> {
+        const UPDATE: &str = "UPDATE computers SET presence = 'online', since = $now,
+            facts = $facts, process_id = $process_id WHERE id = $id AND key_hash IS NOT NULL";
+        let is_known = sql!(
+            UPDATE,
+            id = self.id,
+            now = tx.now,
+            facts = Json(facts.bounded()),
+            process_id = tx.process()
+        )
+        .run(tx)
+        .await?
+            > 0;
         self.wake_tasks(tx).await.map(|()| is_known)
     }
 
     pub async fn leave(tx: &mut Tx, id: ComputerId) -> Result<()> {
-        let update = "UPDATE computers SET presence = 'offline', since = $2, process_id = NULL WHERE id = $1 AND process_id = $3";
-        sql!(update, id, tx.now, tx.process()).run(tx).await.map(drop)
-    }
-
-    /// Its tasks fail, and its agents stay bound to it.
-    pub async fn revoke(&self, tx: &mut Tx, by: &Actor) -> Result<()> {
-        let update = "UPDATE computers SET presence = 'revoked', since = $2, key_hash = NULL, code_hash = NULL, process_id = NULL WHERE id = $1";
-        sql!(update, self.id, tx.now).run(tx).await?;
-        self.wake_tasks(tx).await?;
-        by.did(tx, Act::RevokedKey, &self.name).await
-    }
-
-    /// Each computer that is online, with the process that it is linked to.
-    pub async fn linked(conn: &mut Conn) -> Result<HashMap<ComputerId, ProcessId>> {
-        let select = "SELECT id, process_id FROM computers WHERE process_id IS NOT NULL";
-        Ok(sql!(select).all(conn).await?.into_iter().collect())
-    }
-
-    /// Those whose process is no more have not yet had the time to link to another.
-    pub async fn doubt_orphans(tx: &mut Tx) -> Result<()> {
-        let update = "UPDATE computers SET presence = 'unknown', since = $1, process_id = NULL
-            WHERE presence IN ('online', 'unknown') AND NOT EXISTS (SELECT 1 FROM processes WHERE processes.id = process_id)";
-        sql!(update, tx.now).run(tx).await.map(drop)
-    }
-
-    /// Those that have not come back since then are gone.
-    pub async fn give_up(tx: &mut Tx, since: Moment) -> Result<()> {
-        sql!("UPDATE computers SET presence = 'offline' WHERE presence = 'unknown' AND since <= $1", since)
+        const UPDATE: &str = "UPDATE computers SET presence = 'offline', since = $2,
+            process_id = NULL WHERE id = $1 AND process_id = $3";
+        sql!(UPDATE, id, tx.now, tx.process())
             .run(tx)
             .await
             .map(drop)
     }
 
+    /// Its tasks fail, and its agents stay bound to it.
+    pub async fn revoke(&self, tx: &mut Tx, by: &Actor) -> Result<()> {
+        const UPDATE: &str = "UPDATE computers SET presence = 'revoked', since = $2,
+            key_hash = NULL, code_hash = NULL, process_id = NULL WHERE id = $1";
+        sql!(UPDATE, self.id, tx.now).run(tx).await?;
+        self.wake_tasks(tx).await?;
+        by.did(tx, AuditAction::RevokedKey, &self.name).await
+    }
+
+    /// Each computer that is online, with the process that it is linked to.
+    pub async fn linked(conn: &mut Conn) -> Result<HashMap<ComputerId, ProcessId>> {
+        const SELECT: &str = "SELECT id, process_id FROM computers WHERE process_id IS NOT NULL";
+        Ok(sql!(SELECT).all(conn).await?.into_iter().collect())
+    }
+
+    /// Those whose process is no more have not yet had the time to link to another.
+    pub async fn doubt_orphans(tx: &mut Tx) -> Result<()> {
+        const UPDATE: &str = "UPDATE computers SET presence = 'unknown', since = $1,
+            process_id = NULL
+            WHERE presence IN ('online', 'unknown') AND NOT EXISTS (SELECT 1 FROM processes
+            WHERE processes.id = process_id)";
+        sql!(UPDATE, tx.now).run(tx).await.map(drop)
+    }
+
+    /// Those that have not come back since then are gone.
+    pub async fn give_up(tx: &mut Tx, since: Timestamp) -> Result<()> {
+        sql!(
+            "UPDATE computers SET presence = 'offline' WHERE presence = 'unknown' AND since <= $1",
+            since
+        )
+        .run(tx)
+        .await
+        .map(drop)
+    }
+
     async fn wake_tasks(&self, tx: &mut Tx) -> Result<()> {
         tx.wake(Wake::Timer);
-        let update =
-            "UPDATE runs SET wake_at = $2 WHERE wake_at IS NOT NULL AND waits_for = 'computer' AND computer_id = $1";
-        sql!(update, self.id, tx.now).run(tx).await.map(drop)
+        const UPDATE: &str = "UPDATE runs SET wake_at = $2 WHERE wake_at IS NOT NULL
+            AND waits_for = 'computer' AND computer_id = $1";
+        sql!(UPDATE, self.id, tx.now).run(tx).await.map(drop)
     }
 }

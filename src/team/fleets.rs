@@ -5,9 +5,11 @@ use serde::{Deserialize, Serialize};
 
 use super::Agent;
 use crate::{
-    audit::{Act, Actor},
-    ids::{AgentId, FleetId},
-    store::{Conn, Tx},
+    accounting::audit::{Actor, AuditAction},
+    store::{
+        Conn, Tx,
+        ids::{AgentId, FleetId},
+    },
     text,
 };
 
@@ -23,47 +25,81 @@ impl Fleet {
     }
 
     pub async fn load(conn: &mut Conn, id: FleetId) -> Result<Fleet> {
-        Ok(sql!("SELECT * FROM fleets WHERE id = $1", id).optional(conn).await?.ok_or(msg!("fleet-gone"))?)
+        Ok(sql!("SELECT * FROM fleets WHERE id = $1", id)
+            .optional(conn)
+            .await?
+            .ok_or(msg!("fleet-gone"))?)
     }
 
     pub async fn named(conn: &mut Conn, name: &str) -> Result<Option<Fleet>> {
-        sql!("SELECT * FROM fleets WHERE folded = $1", text::fold(name.trim())).optional(conn).await
+        sql!(
+            "SELECT * FROM fleets WHERE folded = $1",
+            text::fold(name.trim())
+        )
+        .optional(conn)
+        .await
     }
 
     /// With `id`, it is that one's new name.
     pub async fn name(tx: &mut Tx, by: &Actor, id: Option<FleetId>, name: &str) -> Result<Fleet> {
         let name = Agent::checked_name(name)?;
-        if Fleet::named(tx, name).await?.is_some_and(|other| Some(other.id) != id) {
+        if Fleet::named(tx, name)
+            .await?
+            .is_some_and(|other| Some(other.id) != id)
+        {
             refuse!("agent-name-taken", name = name);
         }
-        by.did(tx, Act::ChangedFleet, name).await?;
+        by.did(tx, AuditAction::ChangedFleet, name).await?;
         let write = match id {
             Some(id) => {
-                sql!("UPDATE fleets SET name = $1, folded = $2 WHERE id = $3 RETURNING *", name, text::fold(name), id)
+                sql!(
+                    "UPDATE fleets SET name = $1, folded = $2 WHERE id = $3 RETURNING *",
+                    name,
+                    text::fold(name),
+                    id
+                )
             }
-            None => sql!("INSERT INTO fleets (name, folded) VALUES ($1, $2) RETURNING *", name, text::fold(name)),
+            None => sql!(
+                "INSERT INTO fleets (name, folded) VALUES ($1, $2) RETURNING *",
+                name,
+                text::fold(name)
+            ),
         };
         Ok(write.optional(tx).await?.ok_or(msg!("fleet-gone"))?)
     }
 
     pub async fn members(&self, conn: &mut Conn) -> Result<Vec<AgentId>> {
-        sql!("SELECT agent_id FROM fleet_members WHERE fleet_id = $1", self.id).column(conn).await
+        sql!(
+            "SELECT agent_id FROM fleet_members WHERE fleet_id = $1",
+            self.id
+        )
+        .column(conn)
+        .await
     }
 
     pub async fn admit(&self, tx: &mut Tx, by: &Actor, agent: AgentId, joins: bool) -> Result<()> {
-        let write = match joins {
-            true => {
-                "INSERT INTO fleet_members (fleet_id, agent_id) SELECT id, $2 FROM fleets WHERE id = $1 ON CONFLICT DO NOTHING"
-            }
-            false => "DELETE FROM fleet_members WHERE fleet_id = $1 AND agent_id = $2",
+        const JOIN: &str = "INSERT INTO fleet_members (fleet_id, agent_id) SELECT id, $2
+            FROM fleets WHERE id = $1 ON CONFLICT DO NOTHING";
+        const LEAVE: &str = "DELETE FROM fleet_members WHERE fleet_id = $1 AND agent_id = $2";
+        let write = if joins {
+            sql!(JOIN, self.id, agent)
+        } else {
+            sql!(LEAVE, self.id, agent)
         };
-        sql!(write, self.id, agent).run(tx).await?;
+        write.run(tx).await?;
         let name = Agent::load(tx, agent).await?.name;
-        by.did(tx, Act::ChangedFleet, &format!("{} {}{name}", self.name, if joins { '+' } else { '−' })).await
+        by.did(
+            tx,
+            AuditAction::ChangedFleet,
+            &format!("{} {}{name}", self.name, if joins { '+' } else { '−' }),
+        )
+        .await
     }
 
     pub async fn delete(&self, tx: &mut Tx, by: &Actor) -> Result<()> {
-        sql!("DELETE FROM fleets WHERE id = $1", self.id).run(tx).await?;
-        by.did(tx, Act::Removed, &self.name).await
+        sql!("DELETE FROM fleets WHERE id = $1", self.id)
+            .run(tx)
+            .await?;
+        by.did(tx, AuditAction::Removed, &self.name).await
     }
 }

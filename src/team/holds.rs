@@ -1,41 +1,75 @@
-//! Holds keep work from going on: an agent's, a frozen run's, or in safe mode whatever has not begun.
-//! Each has a cause, and lifting one leaves the others.
+//! Holds keep work from going on: an agent's, a frozen run's, or in safe mode whatever has not
+//! begun. Each has a cause, and lifting one leaves the others.
 
 use anyhow::Result;
 
-use crate::{
+use crate::store::{
+    Conn, Tx, Wake,
     ids::{AgentId, PersonId, RunId},
-    store::{Conn, Tx, Wake},
 };
 
 pub const FREEZE: &str = "freeze";
-/// The cause of a hold that tells an external agent to stop, and not only to pause, begins with this.
+/// The cause of a hold that tells an external agent to stop, and not only to pause, begins with
+/// this.
 pub const STOP: &str = "stop ";
 
 /// With a person, only that person's work is held.
-pub async fn place(tx: &mut Tx, cause: &str, agent: AgentId, person: Option<PersonId>) -> Result<()> {
-    let insert = "INSERT INTO holds (cause, agent_id, person_id) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING";
-    sql!(insert, cause, agent, person).run(tx).await.map(drop)
+pub async fn place(
+    tx: &mut Tx,
+    cause: &str,
+    agent: AgentId,
+    person: Option<PersonId>,
+) -> Result<()> {
+    const INSERT: &str = "INSERT INTO holds (cause, agent_id, person_id) VALUES ($1, $2, $3)
+         ON CONFLICT DO NOTHING";
+    sql!(INSERT, cause, agent, person).run(tx).await.map(drop)
 }
 
 pub async fn stands(conn: &mut Conn, cause: &str) -> Result<bool> {
-    Ok(sql!("SELECT count(*) FROM holds WHERE cause = $1", cause).value::<i64>(conn).await? > 0)
+    Ok(sql!("SELECT count(*) FROM holds WHERE cause = $1", cause)
+        .value::<i64>(conn)
+        .await?
+        > 0)
 }
 
 pub async fn lift(tx: &mut Tx, cause: &str) -> Result<()> {
-    if sql!("DELETE FROM holds WHERE cause = $1", cause).run(tx).await? > 0 { wake_held(tx).await } else { Ok(()) }
+    if sql!("DELETE FROM holds WHERE cause = $1", cause)
+        .run(tx)
+        .await?
+        > 0
+    {
+        wake_held(tx).await
+    } else {
+        Ok(())
+    }
 }
 
 /// Every run that a hold or a cap has stopped looks again, and stops again if it must.
 pub async fn wake_held(tx: &mut Tx) -> Result<()> {
     tx.wake(Wake::Timer);
-    let update = "UPDATE runs SET wake_at = $1 WHERE status IN ('queued', 'running', 'waiting') AND waits_for IN ('hold', 'cap')";
-    sql!(update, tx.now).run(tx).await.map(drop)
+    const UPDATE: &str = "UPDATE runs SET wake_at = $1
+        WHERE status IN ('queued', 'running', 'waiting') AND waits_for IN ('hold', 'cap')";
+    sql!(UPDATE, tx.now).run(tx).await.map(drop)
 }
 
-pub async fn cover(conn: &mut Conn, agent: AgentId, person: PersonId, run: RunId, has_begun: bool) -> Result<bool> {
-    let any = "SELECT EXISTS (SELECT 1 FROM holds WHERE agent_id = $1 AND (person_id IS NULL OR person_id = $2))
-        OR EXISTS (SELECT 1 FROM frozen WHERE run_id = $3)
-        OR NOT $4 AND EXISTS (SELECT 1 FROM incidents WHERE ended_at IS NULL AND safe)";
-    sql!(any, agent, person, run, has_begun).value(conn).await
+pub async fn cover(
+    conn: &mut Conn,
+    agent: AgentId,
+    person: PersonId,
+    run: RunId,
+    has_begun: bool,
+) -> Result<bool> {
+    const ANY: &str = "SELECT EXISTS (SELECT 1 FROM holds WHERE agent_id = $agent_id
+        AND (person_id IS NULL OR person_id = $person_id))
+        OR EXISTS (SELECT 1 FROM frozen WHERE run_id = $run_id)
+        OR NOT $has_begun AND EXISTS (SELECT 1 FROM incidents WHERE ended_at IS NULL AND safe)";
+    sql!(
+        ANY,
+        agent_id = agent,
+        person_id = person,
+        run_id = run,
+        has_begun = has_begun
+    )
+    .value(conn)
+    .await
 }

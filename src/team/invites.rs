@@ -3,14 +3,13 @@
 use anyhow::Result;
 use chrono_tz::Tz;
 
-use super::{Account, Person, Role};
+use super::{Person, Role, TelegramAccount};
 use crate::{
-    audit::{Act, Entrance},
-    clock::DAY,
-    ids::PersonId,
-    secrets,
-    store::{Conn, Tx},
+    accounting::audit::{AuditAction, Entrance},
+    security::secrets,
+    store::{Conn, Tx, ids::PersonId},
     text,
+    time::clock::DAY,
 };
 
 pub const DAYS_VALID: u32 = 7;
@@ -21,7 +20,11 @@ pub fn link(bot: &str, token: &str) -> String {
 
 /// A token for the first owner, unless an owner already has Telegram. It lasts until one does.
 pub async fn for_pairing(tx: &mut Tx) -> Result<Option<String>> {
-    if is_paired(tx).await? { Ok(None) } else { create(tx, Role::Owner, None).await.map(Some) }
+    if is_paired(tx).await? {
+        Ok(None)
+    } else {
+        create(tx, Role::Owner, None).await.map(Some)
+    }
 }
 
 pub async fn invite(tx: &mut Tx, by: &Person, role: Role) -> Result<String> {
@@ -32,26 +35,37 @@ pub async fn invite(tx: &mut Tx, by: &Person, role: Role) -> Result<String> {
 async fn create(tx: &mut Tx, role: Role, by: Option<PersonId>) -> Result<String> {
     let token = secrets::token();
     let insert = sql!(
-        "INSERT INTO invites (token_hash, role, invited_by, created_at) VALUES ($1, $2, $3, $4)",
-        text::digest(&token),
-        role,
-        by,
-        tx.now
+        "INSERT INTO invites (token_hash, role, invited_by, created_at)
+         VALUES ($token_hash, $role, $invited_by, $now)",
+        token_hash = text::digest(&token),
+        role = role,
+        invited_by = by,
+        now = tx.now
     );
     insert.run(tx).await?;
     Ok(token)
 }
 
 /// Spends the token. `None` when it is unknown, used, too old, or from someone since removed.
-pub async fn redeem(tx: &mut Tx, token: &str, account: &Account, zone: Tz) -> Result<Option<Person>> {
+pub async fn redeem(
+    tx: &mut Tx,
+    token: &str,
+    account: &TelegramAccount,
+    zone: Tz,
+) -> Result<Option<Person>> {
     let spend = sql!(
-        "DELETE FROM invites WHERE token_hash = $1 AND (invited_by IS NULL OR created_at > $2) RETURNING role, invited_by",
+        "DELETE FROM invites WHERE token_hash = $1 AND (invited_by IS NULL OR created_at > $2)
+         RETURNING role, invited_by",
         text::digest(token),
         tx.now - DAY * DAYS_VALID
     );
-    let Some((role, by)) = spend.optional::<(Role, Option<PersonId>)>(tx).await? else { return Ok(None) };
+    let Some((role, by)) = spend.optional::<(Role, Option<PersonId>)>(tx).await? else {
+        return Ok(None);
+    };
     let (valid, zone) = match by {
-        Some(by) => Person::load(tx, by).await.map(|by| (!by.removed, by.zone))?,
+        Some(by) => Person::load(tx, by)
+            .await
+            .map(|by| (!by.removed, by.zone))?,
         None => (!is_paired(tx).await?, zone),
     };
     if !valid {
@@ -59,7 +73,10 @@ pub async fn redeem(tx: &mut Tx, token: &str, account: &Account, zone: Tz) -> Re
     }
     let person = Person::admit(tx, account, role, zone).await?;
     let actor = person.actor(Entrance::Telegram, &format!("chat {}", account.id));
-    actor.did(tx, Act::Joined, person.role.as_str()).await.map(|()| Some(person))
+    actor
+        .did(tx, AuditAction::Joined, person.role.as_str())
+        .await
+        .map(|()| Some(person))
 }
 
 async fn is_paired(conn: &mut Conn) -> Result<bool> {

@@ -3,9 +3,9 @@
 mod agents;
 mod computers;
 mod fleets;
-mod habits;
 pub mod holds;
 pub mod invites;
+mod notification_prefs;
 mod person;
 pub mod profile;
 mod quiet;
@@ -16,16 +16,16 @@ mod signals;
 mod skills;
 
 pub use self::{
-    agents::{Agent, Key},
+    agents::{Agent, AgentKey},
     computers::{Computer, Presence},
     fleets::Fleet,
-    habits::{Habits, Lane, Outside, Topic, Volume},
-    person::{Account, Person, Role},
-    profile::{Field, Form, Profile},
-    quiet::Quiet,
-    roster::{MODELS, Member, Team},
-    rules::{Destination, Rule, RuleButton},
+    notification_prefs::{NoticeTopic, NoticeWebhook, NotificationPrefs, TopicRoute, Volume},
+    person::{Person, Role, TelegramAccount},
+    profile::{AgentProfile, ProfileField, ProfileForm},
+    quiet::QuietHours,
+    roster::{MODELS, Team, TeamAgent},
+    rules::{Destination, RoutingRule, RuleButton},
     sessions::Reviewer,
-    signals::Signal,
-    skills::{Shelf, Skill},
+    signals::ReportedState,
+    skills::{Skill, SkillCatalog},
 };

@@ -3,15 +3,14 @@
 use anyhow::Result;
 use chrono_tz::Tz;
 
-use super::{Habits, Quiet};
+use super::{NotificationPrefs, QuietHours};
 use crate::{
-    audit::{Act, Actor, Entrance},
-    card::Page,
-    clock::Moment,
-    ids::PersonId,
-    locale::{Arg, Language},
-    store::{Conn, Json, Parsed, Tx},
-    text, zone,
+    accounting::audit::{Actor, AuditAction, Entrance},
+    display::card::ListPage,
+    store::{Conn, Json, ParsedColumn, Tx, ids::PersonId},
+    text,
+    time::{clock::Timestamp, zone},
+    wording::locale::{Arg, Language},
 };
 
 text_enum! {
@@ -31,15 +30,15 @@ pub struct Person {
     pub language_chosen: bool,
     #[sqlx(try_from = "Parsed")]
     pub zone: Tz,
-    pub quiet: Json<Option<Quiet>>,
-    pub habits: Json<Habits>,
+    pub quiet: Json<Option<QuietHours>>,
+    pub notification_prefs: Json<NotificationPrefs>,
     /// Telegram refused a message to them, and it is held until they write.
     pub unreachable: bool,
     pub removed: bool,
 }
 
 /// A Telegram account as it presents itself.
-pub struct Account {
+pub struct TelegramAccount {
     pub id: i64,
     pub name: String,
     pub language: Option<Language>,
@@ -68,51 +67,97 @@ impl Person {
     }
 
     pub fn actor(&self, entrance: Entrance, client: &str) -> Actor {
-        Actor { person_id: Some(self.id), name: self.name.clone(), entrance, client: client.into() }
+        Actor {
+            person_id: Some(self.id),
+            name: self.name.clone(),
+            entrance,
+            client: client.into(),
+        }
     }
 
     /// The first owner comes first.
     pub async fn owners(conn: &mut Conn) -> Result<Vec<Person>> {
-        sql!("SELECT * FROM people WHERE role = 'owner' AND NOT removed ORDER BY id").all(conn).await
+        sql!("SELECT * FROM people WHERE role = 'owner' AND NOT removed ORDER BY id")
+            .all(conn)
+            .await
     }
 
     /// By the start of their name, if that is only one's.
     pub async fn owner_named(conn: &mut Conn, name: &str) -> Result<Person> {
         let owners = Person::owners(conn).await?;
-        let found: Vec<&Person> =
-            owners.iter().filter(|owner| text::fold(&owner.name).starts_with(&text::fold(name))).collect();
-        let names = owners.iter().map(|owner| owner.name.as_str()).collect::<Vec<_>>().join(", ");
-        let exact = found.iter().find(|owner| found.len() == 1 || text::fold(&owner.name) == text::fold(name));
-        Ok((*exact.ok_or(msg!("team-unknown", what = Arg::Raw("owner".into()), name = name, choices = names))?).clone())
+        let found: Vec<&Person> = owners
+            .iter()
+            .filter(|owner| text::fold(&owner.name).starts_with(&text::fold(name)))
+            .collect();
+        let names = owners
+            .iter()
+            .map(|owner| owner.name.as_str())
+            .collect::<Vec<_>>()
+            .join(", ");
+        let exact = found
+            .iter()
+            .find(|owner| found.len() == 1 || text::fold(&owner.name) == text::fold(name));
+        Ok((*exact.ok_or(msg!(
+            "team-unknown",
+            what = Arg::Raw("owner".into()),
+            name = name,
+            choices = names
+        ))?)
+        .clone())
     }
 
-    pub fn is_quiet_at(&self, at: Moment) -> bool {
-        self.quiet.is_some_and(|quiet| quiet.covers(at.local(self.zone).time()))
+    pub fn is_quiet_at(&self, at: Timestamp) -> bool {
+        self.quiet
+            .is_some_and(|quiet| quiet.covers(at.local(self.zone).time()))
     }
 
     pub async fn load(conn: &mut Conn, id: PersonId) -> Result<Person> {
-        sql!("SELECT * FROM people WHERE id = $1", id).one(conn).await
+        sql!("SELECT * FROM people WHERE id = $1", id)
+            .one(conn)
+            .await
     }
 
     pub async fn with_telegram(conn: &mut Conn, id: i64) -> Result<Option<Person>> {
-        sql!("SELECT * FROM people WHERE telegram_id = $1 AND NOT removed", id).optional(conn).await
+        sql!(
+            "SELECT * FROM people WHERE telegram_id = $1 AND NOT removed",
+            id
+        )
+        .optional(conn)
+        .await
     }
 
     /// Who the command line acts as. Created on demand.
     pub async fn first_owner(tx: &mut Tx, zone: Tz, language: Language) -> Result<Person> {
         match Person::owners(tx).await?.into_iter().next() {
             Some(owner) => Ok(owner),
-            None => Person::create(tx, None, &msg!("first-owner").plain(language), Role::Owner, language, zone).await,
+            None => {
+                Person::create(
+                    tx,
+                    None,
+                    &msg!("first-owner").plain(language),
+                    Role::Owner,
+                    language,
+                    zone,
+                )
+                .await
+            }
         }
     }
 
     /// Lets an account in. An owner who has so far used only the terminal becomes this same person.
-    pub async fn admit(tx: &mut Tx, account: &Account, role: Role, zone: Tz) -> Result<Person> {
+    pub async fn admit(
+        tx: &mut Tx,
+        account: &TelegramAccount,
+        role: Role,
+        zone: Tz,
+    ) -> Result<Person> {
         let known = sql!(
-            "UPDATE people SET telegram_id = $1, removed = FALSE, role = CASE WHEN role = 'owner' AND NOT removed THEN role ELSE $2 END
+            "UPDATE people SET telegram_id = $1, removed = FALSE, role = CASE
+             WHEN role = 'owner' AND NOT removed THEN role ELSE $2 END
              WHERE id = coalesce(
                  (SELECT id FROM people WHERE telegram_id = $1),
-                 (SELECT min(id) FROM people WHERE telegram_id IS NULL AND role = $2 AND NOT removed))
+                 (SELECT min(id) FROM people WHERE telegram_id IS NULL AND role = $2
+                 AND NOT removed))
              RETURNING *",
             account.id,
             role
@@ -120,8 +165,15 @@ impl Person {
         match known.optional(tx).await? {
             Some(person) => Ok(person),
             None => {
-                Person::create(tx, Some(account.id), &account.name, role, account.language.unwrap_or_default(), zone)
-                    .await
+                Person::create(
+                    tx,
+                    Some(account.id),
+                    &account.name,
+                    role,
+                    account.language.unwrap_or_default(),
+                    zone,
+                )
+                .await
             }
         }
     }
@@ -131,9 +183,16 @@ impl Person {
         let present = sql!("SELECT telegram_id FROM people WHERE role = 'owner' AND NOT removed");
         let present: Vec<Option<i64>> = present.column(tx).await?;
         for id in owners.iter().filter(|id| !present.contains(&Some(**id))) {
-            let account = Account { id: *id, name: id.to_string(), language: None };
+            let account = TelegramAccount {
+                id: *id,
+                name: id.to_string(),
+                language: None,
+            };
             let person = Person::admit(tx, &account, Role::Owner, zone).await?;
-            person.actor(Entrance::Hub, "ADJUTANT_OWNERS").did(tx, Act::Joined, person.role.as_str()).await?;
+            person
+                .actor(Entrance::Hub, "ADJUTANT_OWNERS")
+                .did(tx, AuditAction::Joined, person.role.as_str())
+                .await?;
         }
         Ok(())
     }
@@ -147,25 +206,30 @@ impl Person {
         zone: Tz,
     ) -> Result<Person> {
         let insert = sql!(
-            "INSERT INTO people (telegram_id, name, role, language, zone, quiet, created_at, habits, digest_at)
-             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9) RETURNING *",
-            id,
-            name,
-            role,
-            language,
-            zone,
-            Json(Quiet::default()),
-            tx.now,
-            Json(Habits::default()),
-            zone::next_time(&Habits::default().digests, tx.now, zone)
+            "INSERT INTO people (telegram_id, name, role, language, zone, quiet, created_at,
+             notification_prefs, digest_at)
+             VALUES ($telegram_id, $name, $role, $language, $zone, $quiet, $now,
+             $notification_prefs, $digest_at) RETURNING *",
+            telegram_id = id,
+            name = name,
+            role = role,
+            language = language,
+            zone = zone,
+            quiet = Json(QuietHours::default()),
+            now = tx.now,
+            notification_prefs = Json(NotificationPrefs::default()),
+            digest_at = zone::next_time(&NotificationPrefs::default().digests, tx.now, zone)
         );
         insert.one(tx).await
     }
 
     /// Takes over the name and the language that Telegram now reports.
-    pub async fn follow(&mut self, tx: &mut Tx, account: &Account) -> Result<()> {
+    pub async fn follow(&mut self, tx: &mut Tx, account: &TelegramAccount) -> Result<()> {
         let name = text::line(&account.name, 64);
-        let language = account.language.filter(|_| !self.language_chosen).unwrap_or(self.language);
+        let language = account
+            .language
+            .filter(|_| !self.language_chosen)
+            .unwrap_or(self.language);
         if (&name, language) != (&self.name, self.language) {
             (self.name, self.language) = (name, language);
             self.save(tx).await?;
@@ -175,19 +239,20 @@ impl Person {
 
     pub async fn save(&self, tx: &mut Tx) -> Result<()> {
         let update = sql!(
-            "UPDATE people SET name = $2, may_act = $3, language = $4, language_chosen = $5, zone = $6, quiet = $7,
-                 unreachable = $8, removed = $9, habits = $10
-             WHERE id = $1",
-            self.id,
-            self.name,
-            self.may_act,
-            self.language,
-            self.language_chosen,
-            self.zone,
-            self.quiet,
-            self.unreachable,
-            self.removed,
-            self.habits
+            "UPDATE people SET name = $name, may_act = $may_act, language = $language,
+             language_chosen = $language_chosen, zone = $zone, quiet = $quiet,
+             unreachable = $unreachable, removed = $removed,
+             notification_prefs = $notification_prefs WHERE id = $id",
+            id = self.id,
+            name = self.name,
+            may_act = self.may_act,
+            language = self.language,
+            language_chosen = self.language_chosen,
+            zone = self.zone,
+            quiet = self.quiet,
+            unreachable = self.unreachable,
+            removed = self.removed,
+            notification_prefs = self.notification_prefs
         );
         update.run(tx).await.map(drop)
     }
@@ -195,15 +260,25 @@ impl Person {
     /// Someone whom this person, an owner, may manage.
     pub async fn colleague(&self, conn: &mut Conn, id: PersonId) -> Result<Person> {
         self.must_be_owner()?;
-        let found = sql!("SELECT * FROM people WHERE id = $1 AND NOT removed", id).optional(conn).await?;
+        let found = sql!("SELECT * FROM people WHERE id = $1 AND NOT removed", id)
+            .optional(conn)
+            .await?;
         Ok(found.ok_or(msg!("person-gone"))?)
     }
 
-    pub async fn colleagues(&self, conn: &mut Conn, page: i64) -> Result<(Page, Vec<Person>)> {
+    pub async fn colleagues(&self, conn: &mut Conn, page: i64) -> Result<(ListPage, Vec<Person>)> {
         self.must_be_owner()?;
-        let page = Page::of(page, sql!("SELECT count(*) FROM people WHERE NOT removed").value(conn).await?);
-        let rows =
-            sql!("SELECT * FROM people WHERE NOT removed ORDER BY id LIMIT $1 OFFSET $2", Page::SIZE, page.offset());
+        let page = ListPage::of(
+            page,
+            sql!("SELECT count(*) FROM people WHERE NOT removed")
+                .value(conn)
+                .await?,
+        );
+        let rows = sql!(
+            "SELECT * FROM people WHERE NOT removed ORDER BY id LIMIT $1 OFFSET $2",
+            ListPage::SIZE,
+            page.offset()
+        );
         Ok((page, rows.all(conn).await?))
     }
 }

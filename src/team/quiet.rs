@@ -6,19 +6,22 @@ use chrono::NaiveTime;
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Quiet {
+pub struct QuietHours {
     pub from: NaiveTime,
     pub until: NaiveTime,
 }
 
-impl Default for Quiet {
-    fn default() -> Quiet {
+impl Default for QuietHours {
+    fn default() -> QuietHours {
         let hour = |hour| NaiveTime::MIN + chrono::TimeDelta::hours(hour);
-        Quiet { from: hour(23), until: hour(8) }
+        QuietHours {
+            from: hour(23),
+            until: hour(8),
+        }
     }
 }
 
-impl Quiet {
+impl QuietHours {
     pub fn covers(self, time: NaiveTime) -> bool {
         match self.from <= self.until {
             true => self.from <= time && time < self.until,
@@ -27,8 +30,13 @@ impl Quiet {
     }
 }
 
-impl fmt::Display for Quiet {
+impl fmt::Display for QuietHours {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "{}–{}", self.from.format("%H:%M"), self.until.format("%H:%M"))
+        write!(
+            out,
+            "{}–{}",
+            self.from.format("%H:%M"),
+            self.until.format("%H:%M")
+        )
     }
 }

@@ -5,17 +5,19 @@ use serde::{Deserialize, Serialize};
 
 use super::Team;
 use crate::{
-    audit::{Act, Actor},
-    card::Card,
-    ids::{AgentId, ComputerId},
-    locale::{Language, Msg},
-    stems,
-    store::{Json, Tx},
+    accounting::audit::{Actor, AuditAction},
+    display::card::Card,
+    store::{
+        Json, Tx,
+        ids::{AgentId, ComputerId},
+    },
     text,
+    text::stems,
+    wording::locale::{Language, Msg},
 };
 
-const MOST: usize = 50;
-const LONGEST: usize = 100;
+const MAX_RULES: usize = 50;
+const MAX_RULE_CHARS: usize = 100;
 
 /// Whatever is `None` is left open.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -25,13 +27,14 @@ pub struct Destination {
     pub computer: Option<ComputerId>,
     pub engine: Option<String>,
     pub skill: Option<String>,
-    /// Of a trigger: the agent that it was given to, who runs it unless the request or a rule names another.
+    /// Of a trigger: the agent that it was given to, who runs it unless the request or a rule names
+    /// another.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub maker: Option<AgentId>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Rule {
+pub struct RoutingRule {
     pub id: i64,
     /// Words for it, with commas between alternatives.
     pub work: String,
@@ -42,48 +45,95 @@ pub struct Rule {
 #[serde(tag = "rule_button", rename_all = "snake_case")]
 pub enum RuleButton {
     Remove { id: i64 },
-    Restore { rule: Rule },
+    Restore { rule: RoutingRule },
 }
 
-impl Rule {
+impl RoutingRule {
     /// It replaces a rule for the same words. Returns its id and the receipt.
-    pub async fn add(tx: &mut Tx, by: &Actor, work: &str, to: Destination, language: Language) -> Result<(i64, Card)> {
-        let (work, team) = (text::line(work, LONGEST + 1), Team::load(tx).await?);
-        let earlier = team.rules.iter().find(|rule| stems::of(&rule.work) == stems::of(&work));
-        if stems::of(&work).is_empty() || work.chars().count() > LONGEST || to == Destination::default() {
+    pub async fn add(
+        tx: &mut Tx,
+        by: &Actor,
+        work: &str,
+        to: Destination,
+        language: Language,
+    ) -> Result<(i64, Card)> {
+        let work = text::line(work, MAX_RULE_CHARS + 1);
+        let team = Team::load(tx).await?;
+        let earlier = team
+            .rules
+            .iter()
+            .find(|rule| stems::of(&rule.work) == stems::of(&work));
+        if stems::of(&work).is_empty()
+            || work.chars().count() > MAX_RULE_CHARS
+            || to == Destination::default()
+        {
             refuse!("rule-unclear");
-        } else if team.rules.len() >= MOST && earlier.is_none() {
-            refuse!("rules-too-many", limit = MOST);
+        } else if team.rules.len() >= MAX_RULES && earlier.is_none() {
+            refuse!("rules-too-many", limit = MAX_RULES);
         }
-        sql!("DELETE FROM rules WHERE id = $1", earlier.map(|rule| rule.id)).run(tx).await?;
-        let id = sql!("INSERT INTO rules (work, destination) VALUES ($1, $2) RETURNING id", work, Json(&to))
-            .value(tx)
-            .await?;
-        let rule = Rule { id, work, to }.describe(&team);
-        by.did(tx, Act::SetRule, &rule.to_string()).await?;
-        let undo = earlier.map_or(RuleButton::Remove { id }, |rule| RuleButton::Restore { rule: rule.clone() });
+        sql!(
+            "DELETE FROM rules WHERE id = $1",
+            earlier.map(|rule| rule.id)
+        )
+        .run(tx)
+        .await?;
+        let id = sql!(
+            "INSERT INTO rules (work, destination) VALUES ($1, $2) RETURNING id",
+            work,
+            Json(&to)
+        )
+        .value(tx)
+        .await?;
+        let rule = RoutingRule { id, work, to }.describe(&team);
+        by.did(tx, AuditAction::SetRule, &rule.to_string()).await?;
+        let undo = earlier.map_or(RuleButton::Remove { id }, |rule| RuleButton::Restore {
+            rule: rule.clone(),
+        });
         let receipt = language.receipt(msg!("rule-receipt", kept = true, rule = rule));
-        Ok((id, receipt.row([language.button(msg!("button-undo"), undo)])))
+        Ok((
+            id,
+            receipt.row([language.button(msg!("button-undo"), undo)]),
+        ))
     }
 
     pub async fn remove(tx: &mut Tx, by: &Actor, id: i64, language: Language) -> Result<Card> {
         let team = Team::load(tx).await?;
-        let rule = team.rules.iter().find(|rule| rule.id == id).ok_or(msg!("rule-unknown"))?;
+        let rule = team
+            .rules
+            .iter()
+            .find(|rule| rule.id == id)
+            .ok_or(msg!("rule-unknown"))?;
         sql!("DELETE FROM rules WHERE id = $1", id).run(tx).await?;
-        by.did(tx, Act::Removed, &rule.describe(&team).to_string()).await?;
-        let undo = language.button(msg!("button-undo"), RuleButton::Restore { rule: rule.clone() });
-        Ok(language.receipt(msg!("rule-receipt", kept = false, rule = rule.describe(&team))).row([undo]))
+        by.did(tx, AuditAction::Removed, &rule.describe(&team).to_string())
+            .await?;
+        let undo = language.button(
+            msg!("button-undo"),
+            RuleButton::Restore { rule: rule.clone() },
+        );
+        Ok(language
+            .receipt(msg!(
+                "rule-receipt",
+                kept = false,
+                rule = rule.describe(&team)
+            ))
+            .row([undo]))
     }
 
     pub fn describe(&self, team: &Team) -> Msg {
         msg!("rule", work = &self.work, to = team.describe(&self.to))
     }
 
-    /// Whether the stems have all of one of its alternatives. A Russian word may stand behind a prefix.
+    /// Whether the stems have all of one of its alternatives. A Russian word may stand behind a
+    /// prefix.
     pub fn covers(&self, said: &[String]) -> bool {
         let is_said = |stem: &String| {
-            said.iter().any(|word| word == stem || !stem.is_ascii() && stem.chars().count() > 4 && word.contains(stem))
+            said.iter().any(|word| {
+                word == stem || !stem.is_ascii() && stem.chars().count() > 4 && word.contains(stem)
+            })
         };
-        self.work.split([',', ';', '/']).map(stems::of).any(|wanted| !wanted.is_empty() && wanted.iter().all(is_said))
+        self.work
+            .split([',', ';', '/'])
+            .map(stems::of)
+            .any(|wanted| !wanted.is_empty() && wanted.iter().all(is_said))
     }
 }

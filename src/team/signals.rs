@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use super::Agent;
 use crate::{
-    clock::Moment,
     store::{Json, Tx},
+    time::clock::Timestamp,
 };
 
 /// A heartbeat that says nothing new is stored at most this often.
@@ -17,7 +17,7 @@ const FRESH: Duration = Duration::from_secs(5);
 /// What it says that it is doing, until its next report.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Signal {
+pub enum ReportedState {
     Thinking,
     WaitingFor(String),
 }
@@ -25,21 +25,41 @@ pub enum Signal {
 impl Agent {
     /// Records evidence of life, and how often more is promised.
     pub async fn beat(&self, tx: &mut Tx, every: Option<Duration>) -> Result<()> {
-        let update = "UPDATE agents SET seen_at = $2, idle_since = coalesce(idle_since, $2), beat_ms = coalesce($3, beat_ms) WHERE id = $1";
-        sql!(update, self.id, tx.now, every.map(crate::clock::millis)).run(tx).await.map(drop)
+        const UPDATE: &str = "UPDATE agents
+            SET seen_at = $2, idle_since = coalesce(idle_since, $2),
+            beat_ms = coalesce($3, beat_ms) WHERE id = $1";
+        sql!(
+            UPDATE,
+            self.id,
+            tx.now,
+            every.map(crate::time::clock::millis)
+        )
+        .run(tx)
+        .await
+        .map(drop)
     }
 
     /// Records evidence that its work is moving.
-    pub async fn progress(&self, tx: &mut Tx, signal: Option<Signal>) -> Result<()> {
-        let update = "UPDATE agents SET seen_at = $2, idle_since = coalesce(idle_since, $2), progress_at = $2, signal = $3 WHERE id = $1";
-        sql!(update, self.id, tx.now, signal.map(Json)).run(tx).await.map(drop)
+    pub async fn progress(&self, tx: &mut Tx, signal: Option<ReportedState>) -> Result<()> {
+        const UPDATE: &str = "UPDATE agents
+            SET seen_at = $2, idle_since = coalesce(idle_since, $2), progress_at = $2, signal = $3
+            WHERE id = $1";
+        sql!(UPDATE, self.id, tx.now, signal.map(Json))
+            .run(tx)
+            .await
+            .map(drop)
     }
 
-    /// Whether a plain heartbeat would change nothing that a view shows. `listening` is since when the hub has been.
-    pub fn is_fresh(&self, every: Option<Duration>, listening: Moment, now: Moment) -> bool {
-        let promised = self.beat_ms.map(|millis| Duration::from_millis(millis as u64));
-        let is_lately = |seen: Moment| {
-            seen > listening && seen <= now && now.since(seen) < promised.map_or(FRESH, |every| FRESH.min(every / 4))
+    /// Whether a plain heartbeat would change nothing that a view shows. `listening` is since when
+    /// the hub has been.
+    pub fn is_fresh(&self, every: Option<Duration>, listening: Timestamp, now: Timestamp) -> bool {
+        let promised = self
+            .beat_ms
+            .map(|millis| Duration::from_millis(millis as u64));
+        let is_lately = |seen: Timestamp| {
+            seen > listening
+                && seen <= now
+                && now.since(seen) < promised.map_or(FRESH, |every| FRESH.min(every / 4))
         };
         self.signal.is_none()
             && every.is_none_or(|every| Some(every) == promised)

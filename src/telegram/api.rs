@@ -8,42 +8,42 @@ use secrecy::ExposeSecret;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use teloxide::{Bot, payloads::GetMe, requests::Payload};
 
-use super::Identity;
+use super::BotIdentity;
 use crate::{
-    clock::{MINUTE, back_off},
     config::TelegramConfig,
-    locale::Msg,
     text,
+    time::clock::{MINUTE, back_off},
+    wording::locale::Msg,
 };
 
 const TIMEOUT: Duration = Duration::from_secs(20);
 const DOWNLOAD_TRIES: u32 = 6;
-const LONGEST_TRANSFER: Duration = Duration::from_secs(300);
+const MAX_TRANSFER: Duration = Duration::from_secs(300);
 
 #[derive(Clone)]
-pub struct Api {
+pub struct BotApi {
     bot: Bot,
 }
 
 #[derive(Debug, Default, Deserialize, thiserror::Error)]
 #[error("{description}")]
-pub struct Failure {
+pub struct BotApiError {
     /// Zero when Telegram did not answer.
     #[serde(default, rename = "error_code")]
     pub code: u16,
     #[serde(default)]
     pub description: String,
     #[serde(default)]
-    pub parameters: Parameters,
+    pub parameters: ErrorParameters,
 }
 
 #[derive(Debug, Default, Deserialize)]
-pub struct Parameters {
+pub struct ErrorParameters {
     retry_after: Option<u64>,
     pub migrate_to_chat_id: Option<i64>,
 }
 
-impl Failure {
+impl BotApiError {
     pub fn says(&self, words: &str) -> bool {
         self.description.to_lowercase().contains(words)
     }
@@ -54,7 +54,8 @@ impl Failure {
     }
 
     pub fn is_about_a_link(&self) -> bool {
-        self.code == 400 && (self.says("button") && self.says("url") || self.says("button_type_invalid"))
+        self.code == 400
+            && (self.says("button") && self.says("url") || self.says("button_type_invalid"))
     }
 
     /// It has been deleted or closed.
@@ -80,41 +81,73 @@ impl Failure {
     }
 }
 
-impl Api {
-    pub fn new(config: &TelegramConfig) -> Result<Api> {
+impl BotApi {
+    pub fn new(config: &TelegramConfig) -> Result<BotApi> {
         let client = teloxide::net::default_reqwest_settings().build()?;
-        Ok(Api { bot: Bot::with_client(config.token.expose_secret(), client).set_api_url(config.api.clone()) })
+        Ok(BotApi {
+            bot: Bot::with_client(config.token.expose_secret(), client)
+                .set_api_url(config.api.clone()),
+        })
     }
 
     /// Reads only as much of the result as `T` asks for, so a field that is new cannot fail a send.
-    pub async fn call<T: DeserializeOwned, P: Payload + Serialize>(&self, payload: &P) -> Result<T, Failure> {
+    pub async fn call<T: DeserializeOwned, P: Payload + Serialize>(
+        &self,
+        payload: &P,
+    ) -> Result<T, BotApiError> {
         let request = self
             .bot
             .client()
             .post(self.address(P::NAME))
             .json(payload)
             .timeout(TIMEOUT + payload.timeout_hint().unwrap_or_default());
-        let response = request.send().await.map_err(|error| self.unanswered(&error))?;
-        Api::opened(response.status().as_u16(), response.text().await.map_err(|error| self.unanswered(&error))?)
+        let response = request
+            .send()
+            .await
+            .map_err(|error| self.unanswered(&error))?;
+        BotApi::opened(
+            response.status().as_u16(),
+            response
+                .text()
+                .await
+                .map_err(|error| self.unanswered(&error))?,
+        )
     }
 
     pub(super) async fn upload<T: DeserializeOwned>(
         &self,
         method: &str,
         form: reqwest::multipart::Form,
-    ) -> Result<T, Failure> {
-        let request = reqwest::Client::new().post(self.address(method)).multipart(form).timeout(LONGEST_TRANSFER);
-        let response = request.send().await.map_err(|error| self.unanswered(&error))?;
-        Api::opened(response.status().as_u16(), response.text().await.map_err(|error| self.unanswered(&error))?)
+    ) -> Result<T, BotApiError> {
+        let request = reqwest::Client::new()
+            .post(self.address(method))
+            .multipart(form)
+            .timeout(MAX_TRANSFER);
+        let response = request
+            .send()
+            .await
+            .map_err(|error| self.unanswered(&error))?;
+        BotApi::opened(
+            response.status().as_u16(),
+            response
+                .text()
+                .await
+                .map_err(|error| self.unanswered(&error))?,
+        )
     }
 
     pub fn webhook_secret(&self) -> String {
-        crate::signing::webhook_secret(self.bot.token())
+        crate::security::signing::webhook_secret(self.bot.token())
     }
 
     /// A token begins with it.
     pub(super) fn bot_id(&self) -> i64 {
-        self.bot.token().split(':').next().and_then(|id| id.parse().ok()).unwrap_or_default()
+        self.bot
+            .token()
+            .split(':')
+            .next()
+            .and_then(|id| id.parse().ok())
+            .unwrap_or_default()
     }
 
     fn address(&self, method: &str) -> String {
@@ -122,38 +155,48 @@ impl Api {
     }
 
     /// The address holds the token, so only the innermost cause of an error is kept.
-    fn unanswered(&self, error: &(dyn std::error::Error + 'static)) -> Failure {
-        let cause = anyhow::Chain::new(error).last().map(ToString::to_string).unwrap_or_default();
-        Failure { description: cause.replace(self.bot.token(), "[secret]"), ..Failure::default() }
+    fn unanswered(&self, error: &(dyn std::error::Error + 'static)) -> BotApiError {
+        let cause = anyhow::Chain::new(error)
+            .last()
+            .map(ToString::to_string)
+            .unwrap_or_default();
+        BotApiError {
+            description: cause.replace(self.bot.token(), "[secret]"),
+            ..BotApiError::default()
+        }
     }
 
-    fn opened<T: DeserializeOwned>(status: u16, body: String) -> Result<T, Failure> {
+    fn opened<T: DeserializeOwned>(status: u16, body: String) -> Result<T, BotApiError> {
         #[derive(Deserialize)]
         struct Envelope<T> {
             result: T,
         }
         match serde_json::from_str::<Envelope<T>>(&body) {
             Ok(envelope) => Ok(envelope.result),
-            Err(_) => Err(match serde_json::from_str::<Failure>(&body) {
-                Ok(failure) if failure.code != 0 => {
-                    Failure { description: text::line(&failure.description, 300), ..failure }
-                }
-                _ => Failure {
+            Err(_) => Err(match serde_json::from_str::<BotApiError>(&body) {
+                Ok(failure) if failure.code != 0 => BotApiError {
+                    description: text::line(&failure.description, 300),
+                    ..failure
+                },
+                _ => BotApiError {
                     // A proxy in front of the Bot API refuses a large file in its own words.
                     code: if status == 413 { status } else { 0 },
                     description: format!("HTTP {status}, and not the Bot API's answer"),
-                    ..Failure::default()
+                    ..BotApiError::default()
                 },
             }),
         }
     }
 
     /// For a call whose result says nothing.
-    pub async fn tell<P: Payload + Serialize>(&self, payload: &P) -> Result<(), Failure> {
-        self.call::<serde::de::IgnoredAny, P>(payload).await.map(drop)
+    pub async fn tell<P: Payload + Serialize>(&self, payload: &P) -> Result<(), BotApiError> {
+        self.call::<serde::de::IgnoredAny, P>(payload)
+            .await
+            .map(drop)
     }
 
-    /// Tries again after a failure that may pass, for about a quarter of a minute or as long as Telegram asks.
+    /// Tries again after a failure that may pass, for about a quarter of a minute or as long as
+    /// Telegram asks.
     pub async fn download(&self, id: &str) -> Option<Vec<u8>> {
         for failures in 1..=DOWNLOAD_TRIES {
             let failure = match self.download_once(id).await {
@@ -161,7 +204,9 @@ impl Api {
                 Err(failure) => failure,
             };
             tracing::warn!("a file was not downloaded: {failure}");
-            let pause = failure.retry_after().unwrap_or(back_off(failures, MINUTE) / 2);
+            let pause = failure
+                .retry_after()
+                .unwrap_or(back_off(failures, MINUTE) / 2);
             if !failure.may_pass() || failures == DOWNLOAD_TRIES || pause > MINUTE * 2 {
                 break;
             }
@@ -170,35 +215,59 @@ impl Api {
         None
     }
 
-    async fn download_once(&self, id: &str) -> Result<Vec<u8>, Failure> {
-        let file: teloxide::types::File = self.call(&teloxide::payloads::GetFile::new(id.to_owned().into())).await?;
-        let url = format!("{}file/bot{}/{}", self.bot.api_url(), self.bot.token(), file.path);
-        let request = self.bot.client().get(url).timeout(LONGEST_TRANSFER);
-        let response = request.send().await.map_err(|error| self.unanswered(&error))?;
+    async fn download_once(&self, id: &str) -> Result<Vec<u8>, BotApiError> {
+        let file: teloxide::types::File = self
+            .call(&teloxide::payloads::GetFile::new(id.to_owned().into()))
+            .await?;
+        let url = format!(
+            "{}file/bot{}/{}",
+            self.bot.api_url(),
+            self.bot.token(),
+            file.path
+        );
+        let request = self.bot.client().get(url).timeout(MAX_TRANSFER);
+        let response = request
+            .send()
+            .await
+            .map_err(|error| self.unanswered(&error))?;
         let status = response.status();
         if !status.is_success() {
-            return Err(Failure { code: status.as_u16(), description: status.to_string(), ..Failure::default() });
+            return Err(BotApiError {
+                code: status.as_u16(),
+                description: status.to_string(),
+                ..BotApiError::default()
+            });
         }
-        Ok(response.bytes().await.map_err(|error| self.unanswered(&error))?.into())
+        Ok(response
+            .bytes()
+            .await
+            .map_err(|error| self.unanswered(&error))?
+            .into())
     }
 
     /// Returns the topic's id.
-    pub async fn make_topic(&self, chat: i64, name: &str) -> Result<i64, Failure> {
+    pub async fn make_topic(&self, chat: i64, name: &str) -> Result<i64, BotApiError> {
         #[derive(Deserialize)]
-        struct Topic {
+        struct ForumTopic {
             message_thread_id: i64,
         }
-        let payload = teloxide::payloads::CreateForumTopic::new(teloxide::types::ChatId(chat), name);
-        self.call(&payload).await.map(|topic: Topic| topic.message_thread_id)
+        let payload =
+            teloxide::payloads::CreateForumTopic::new(teloxide::types::ChatId(chat), name);
+        self.call(&payload)
+            .await
+            .map(|topic: ForumTopic| topic.message_thread_id)
     }
 
-    pub async fn identity(&self) -> Result<Identity, Failure> {
+    pub async fn identity(&self) -> Result<BotIdentity, BotApiError> {
         #[derive(Deserialize)]
         struct Me {
             id: i64,
             username: String,
         }
         let me: Me = self.call(&GetMe::new()).await?;
-        Ok(Identity { id: me.id, name: me.username })
+        Ok(BotIdentity {
+            id: me.id,
+            name: me.username,
+        })
     }
 }

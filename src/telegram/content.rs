@@ -1,9 +1,10 @@
-//! Rewrites a raw message so that whatever it holds is plain text: a rich message, a place, a poll, a selected quote.
-//! teloxide knows only some of these, and the rest of the hub needs none of them.
+//! Rewrites a raw message so that whatever it holds is plain text: a rich message, a place, a poll,
+//! a selected quote. teloxide knows only some of these, and the rest of the hub needs none of them.
 
 use serde_json::{Value, json};
 
-/// The fields that [`describe`] puts into words. Those that say nothing that can be read get only their label.
+/// The fields that [`describe`] puts into words. Those that say nothing that can be read get only
+/// their label.
 const KINDS: [&str; 14] = [
     "rich_message",
     "venue",
@@ -25,7 +26,9 @@ pub fn flatten(message: &mut Value) {
     adopt_external_reply(message);
     flatten_content(message);
     let selected = take(message, "quote");
-    let Some(replied) = message.get_mut("reply_to_message") else { return };
+    let Some(replied) = message.get_mut("reply_to_message") else {
+        return;
+    };
     flatten_content(replied);
     if let Some(words) = selected["text"].as_str() {
         set_text(replied, words.into());
@@ -52,10 +55,15 @@ fn flatten_content(message: &mut Value) {
             file.entry("mime_type").or_insert(Value::Null);
         }
     }
-    let Some(kind) = KINDS.into_iter().find(|kind| message[*kind].is_object()) else { return };
+    let Some(kind) = KINDS.into_iter().find(|kind| message[*kind].is_object()) else {
+        return;
+    };
     let mut photos = Vec::new();
     let described = describe(kind, &message[kind], &mut photos);
-    let caption = message["caption"].as_str().map(|caption| format!("{caption}\n")).unwrap_or_default();
+    let caption = message["caption"]
+        .as_str()
+        .map(|caption| format!("{caption}\n"))
+        .unwrap_or_default();
     // A venue also has a location, and a GIF a document.
     for field in KINDS.into_iter().chain(["document", "caption"]) {
         take(message, field);
@@ -75,7 +83,9 @@ fn set_text(message: &mut Value, text: String) {
     if !message.is_object() {
         return;
     }
-    let has_file = ["photo", "document", "video", "audio", "voice"].iter().any(|kind| !message[*kind].is_null());
+    let has_file = ["photo", "document", "video", "audio", "voice"]
+        .iter()
+        .any(|kind| !message[*kind].is_null());
     for field in ["text", "entities", "caption", "caption_entities"] {
         take(message, field);
     }
@@ -83,33 +93,57 @@ fn set_text(message: &mut Value, text: String) {
 }
 
 fn take(object: &mut Value, field: &str) -> Value {
-    object.as_object_mut().and_then(|fields| fields.remove(field)).unwrap_or_default()
+    object
+        .as_object_mut()
+        .and_then(|fields| fields.remove(field))
+        .unwrap_or_default()
 }
 
 fn describe(kind: &str, content: &Value, photos: &mut Vec<Value>) -> String {
     let words = |field: &str| content[field].as_str().unwrap_or_default();
     match kind {
         "rich_message" => blocks(&content["blocks"], photos),
-        "venue" => format!("[Place] {}, {} ({})", words("title"), words("address"), coordinates(&content["location"])),
+        "venue" => format!(
+            "[Place] {}, {} ({})",
+            words("title"),
+            words("address"),
+            coordinates(&content["location"])
+        ),
         "location" => format!("[Location] {}", coordinates(content)),
         "contact" => {
             let name = format!("{} {}", words("first_name"), words("last_name"));
-            let card = words("vcard")
-                .lines()
-                .filter(|line| pattern!(r"(?-u)^(\w+\.)?(TEL|EMAIL|ORG|TITLE|ADR|URL|BDAY|NOTE)\b").is_match(line));
-            card.fold(format!("[Contact] {}, {}", name.trim(), words("phone_number")), |text, line| text + "\n" + line)
+            let card = words("vcard").lines().filter(|line| {
+                pattern!(r"(?-u)^(\w+\.)?(TEL|EMAIL|ORG|TITLE|ADR|URL|BDAY|NOTE)\b").is_match(line)
+            });
+            card.fold(
+                format!("[Contact] {}, {}", name.trim(), words("phone_number")),
+                |text, line| text + "\n" + line,
+            )
         }
         "poll" => {
-            let option = |option: &Value| format!("\n- {} ({} votes)", inline(&option["text"]), option["voter_count"]);
+            let option = |option: &Value| {
+                format!(
+                    "\n- {} ({} votes)",
+                    inline(&option["text"]),
+                    option["voter_count"]
+                )
+            };
             let heading = format!("[Poll] {}\n{}", words("question"), words("description"));
-            heading.trim_end().to_owned() + &each(&content["options"]).map(option).collect::<String>()
+            heading.trim_end().to_owned()
+                + &each(&content["options"]).map(option).collect::<String>()
         }
         "checklist" => {
             let task = |task: &Value| {
-                let is_done = task["completion_date"].as_i64().is_some_and(|date| date > 0);
+                let is_done = task["completion_date"]
+                    .as_i64()
+                    .is_some_and(|date| date > 0);
                 format!("\n- {}{}", tick_box(is_done), inline(&task["text"]))
             };
-            format!("[Checklist] {}{}", words("title"), each(&content["tasks"]).map(task).collect::<String>())
+            format!(
+                "[Checklist] {}{}",
+                words("title"),
+                each(&content["tasks"]).map(task).collect::<String>()
+            )
         }
         // A sticker says what its emoji says.
         "sticker" => content["emoji"].as_str().unwrap_or("[Sticker]").into(),
@@ -138,7 +172,10 @@ fn tick_box(is_ticked: bool) -> &'static str {
 
 /// As light Markdown. A block of a kind that is new still gives its text.
 fn blocks(list: &Value, photos: &mut Vec<Value>) -> String {
-    let texts: Vec<String> = each(list).map(|one| block(one, photos)).filter(|text| !text.is_empty()).collect();
+    let texts: Vec<String> = each(list)
+        .map(|one| block(one, photos))
+        .filter(|text| !text.is_empty())
+        .collect();
     texts.join("\n\n")
 }
 
@@ -146,9 +183,15 @@ fn block(block: &Value, photos: &mut Vec<Value>) -> String {
     let text = inline(&block["text"]);
     let body = match block["type"].as_str().unwrap_or_default() {
         "heading" => format!("# {text}"),
-        "pre" => crate::card::verbatim(&text),
-        "list" => each(&block["items"]).map(|item| list_item(item, photos)).collect::<Vec<_>>().join("\n"),
-        "table" => each(&block["cells"]).map(table_row).collect::<Vec<_>>().join("\n"),
+        "pre" => crate::display::card::verbatim(&text),
+        "list" => each(&block["items"])
+            .map(|item| list_item(item, photos))
+            .collect::<Vec<_>>()
+            .join("\n"),
+        "table" => each(&block["cells"])
+            .map(table_row)
+            .collect::<Vec<_>>()
+            .join("\n"),
         "map" => format!("[Location] {}", coordinates(&block["location"])),
         "photo" if photos.is_empty() => {
             photos.push(json!(block["photo"]));
@@ -168,17 +211,37 @@ fn block(block: &Value, photos: &mut Vec<Value>) -> String {
         inline(&block["caption"]),
         inline(&block["credit"]),
     ];
-    parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n")
+    parts
+        .into_iter()
+        .filter(|part| !part.is_empty())
+        .collect::<Vec<_>>()
+        .join("\n")
 }
 
 fn list_item(item: &Value, photos: &mut Vec<Value>) -> String {
-    let label = item["label"].as_str().filter(|label| !label.is_empty()).unwrap_or("-");
-    let tick = if item["has_checkbox"] == true { tick_box(item["is_checked"] == true) } else { "" };
-    format!("{label} {tick}{}", blocks(&item["blocks"], photos).replace('\n', "\n  "))
+    let label = item["label"]
+        .as_str()
+        .filter(|label| !label.is_empty())
+        .unwrap_or("-");
+    let tick = if item["has_checkbox"] == true {
+        tick_box(item["is_checked"] == true)
+    } else {
+        ""
+    };
+    format!(
+        "{label} {tick}{}",
+        blocks(&item["blocks"], photos).replace('\n', "\n  ")
+    )
 }
 
 fn table_row(cells: &Value) -> String {
-    format!("| {} |", each(cells).map(|cell| inline(&cell["text"])).collect::<Vec<_>>().join(" | "))
+    format!(
+        "| {} |",
+        each(cells)
+            .map(|cell| inline(&cell["text"]))
+            .collect::<Vec<_>>()
+            .join(" | ")
+    )
 }
 
 /// Rich text is a string, a list of pieces, or a style around more of it.
@@ -187,8 +250,9 @@ fn inline(text: &Value) -> String {
         Value::String(plain) => plain.clone(),
         Value::Array(pieces) => pieces.iter().map(inline).collect(),
         Value::Object(fields) => {
-            let inner =
-                ["text", "alternative_text", "expression", "button"].into_iter().find_map(|name| fields.get(name));
+            let inner = ["text", "alternative_text", "expression", "button"]
+                .into_iter()
+                .find_map(|name| fields.get(name));
             let words = inner.map(inline).unwrap_or_default();
             match text["url"].as_str().filter(|url| *url != words) {
                 Some(url) => format!("{words} ({url})"),

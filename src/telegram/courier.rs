@@ -15,73 +15,85 @@ use tokio::{
 };
 
 use super::{
-    api::{Api, Failure},
+    api::{BotApi, BotApiError},
     pace::Pace,
-    parts::{self, Shown},
+    parts::{self, SentPart},
     render, undelivered,
 };
 use crate::{
     attention::{
-        Place, outbox,
-        outbox::{Message, State},
+        ChatAddress, outbox,
+        outbox::{MessageState, OutboxMessage},
     },
-    clock::{MINUTE, Moment, SECOND, back_off},
     hub::Hub,
-    store::Priority,
-    store::{Act, Wake},
-    telegram::render::Links,
+    store::{ExternalEffect, Priority, Wake},
+    telegram::render::LinkStyle,
+    time::clock::{MINUTE, SECOND, Timestamp, back_off},
 };
 
 /// Of the whole bot's burst.
 const KEPT_FOR_ANSWERS: u32 = 14;
 /// After this many in a row, `/healthz` says that a chat gets nothing.
 const FAILURES_TO_REPORT: u32 = 6;
-const LONGEST_PAUSE: Duration = Duration::from_secs(30);
+const MAX_PAUSE: Duration = Duration::from_secs(30);
 /// An answer waits no longer than this behind a sign of typing.
-const LONGEST_CUE: Duration = Duration::from_secs(2);
+const MAX_CUE: Duration = Duration::from_secs(2);
 
-pub async fn deliver(hub: Arc<Hub>, api: Api, pace: Duration) -> Result<()> {
-    let bot = Arc::new(BotPace { pace: Mutex::new(Pace::of_bot(pace)), lane: Default::default() });
-    let (mut wakes, mut couriers, mut bells) = (hub.db.listen(), JoinSet::new(), HashMap::<i64, (Arc<Bell>, _)>::new());
+pub async fn deliver(hub: Arc<Hub>, api: BotApi, pace: Duration) -> Result<()> {
+    let bot = Arc::new(BotPace {
+        pace: Mutex::new(Pace::of_bot(pace)),
+        lane: Default::default(),
+    });
+    let (mut wakes, mut couriers, mut notifiers) = (
+        hub.db.listen(),
+        JoinSet::new(),
+        HashMap::<i64, (Arc<Notifier>, _)>::new(),
+    );
     let mut rounds = tokio::time::interval(SECOND);
     rounds.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
     loop {
         let (addresses, is_news) = tokio::select! {
             address = wakes.next(|wake| if let Wake::Outbox(address) = wake { Some(address) } else { None }) => (vec![address], true),
-            // This finds what another process has written. A database that is away is reported by the tick.
+            // This finds what another process has written. A database that is away is reported by
+            // the tick.
             _ = rounds.tick() => (outbox::pending(&mut hub.db.read()).await.unwrap_or_default(), false),
             Some(ended) = couriers.join_next_with_id() => {
                 let ended = ended.map_or_else(|panic| panic.id(), |(id, ())| id);
-                bells.retain(|_, (_, id)| *id != ended);
+                notifiers.retain(|_, (_, id)| *id != ended);
                 continue;
             }
         };
-        for address in addresses.into_iter().filter(|address| *address != Place::TERMINAL.address) {
-            let (bell, _) = bells.entry(address).or_insert_with(|| {
-                let (hub, api, bell, pace) =
-                    (hub.clone(), api.clone(), Arc::<Bell>::default(), Pace::of_chat(pace, address < 0));
+        for address in addresses
+            .into_iter()
+            .filter(|address| *address != ChatAddress::TERMINAL.address)
+        {
+            let (notifier, _) = notifiers.entry(address).or_insert_with(|| {
+                let hub = hub.clone();
+                let api = api.clone();
+                let notifier = Arc::<Notifier>::default();
+                let pace = Pace::of_chat(pace, address < 0);
                 let courier = Courier {
                     hub,
                     api,
                     address,
-                    bell: bell.clone(),
+                    notifier: notifier.clone(),
                     pace,
                     bot: bot.clone(),
                     failures: 0,
-                    cues_resume: Instant::now(),
+                    indicators_resume: Instant::now(),
                 };
-                (bell, couriers.spawn(courier.run()).id())
+                (notifier, couriers.spawn(courier.run()).id())
             });
-            bell.work.notify_one();
+            notifier.work.notify_one();
             if is_news {
-                bell.news.notify_one();
+                notifier.news.notify_one();
             }
         }
     }
 }
 
 #[derive(Default)]
-struct Bell {
+struct Notifier {
     /// Wakes a courier that is idle.
     work: Notify,
     /// Makes one that waits for its turn look again.
@@ -96,36 +108,44 @@ struct BotPace {
 
 struct Courier {
     hub: Arc<Hub>,
-    api: Api,
+    api: BotApi,
     address: i64,
-    bell: Arc<Bell>,
+    notifier: Arc<Notifier>,
     pace: Pace,
     bot: Arc<BotPace>,
     failures: u32,
-    cues_resume: Instant,
+    indicators_resume: Instant,
 }
 
 impl Courier {
     /// Ends when its chat has been quiet for a minute.
     async fn run(mut self) {
-        while timeout(MINUTE, self.bell.work.notified()).await.is_ok() {
+        while timeout(MINUTE, self.notifier.work.notified()).await.is_ok() {
             while let Err(error) = self.empty().await {
                 self.failures += 1;
-                let asked = error.downcast_ref().and_then(Failure::retry_after);
-                let pause = asked.unwrap_or(back_off(self.failures, LONGEST_PAUSE));
-                tracing::warn!(chat = self.address, seconds = pause.as_secs(), "a message waits: {error:#}");
+                let asked = error.downcast_ref().and_then(BotApiError::retry_after);
+                let pause = asked.unwrap_or(back_off(self.failures, MAX_PAUSE));
+                tracing::warn!(
+                    chat = self.address,
+                    seconds = pause.as_secs(),
+                    "a message waits: {error:#}"
+                );
                 if self.failures >= FAILURES_TO_REPORT {
-                    self.hub.health.report("delivery", format!("messages cannot be sent: {error:#}"));
+                    self.hub
+                        .health
+                        .report("delivery", format!("messages cannot be sent: {error:#}"));
                 }
                 // A millisecond more, because the clock rounds down.
-                self.wait_until(self.now() + pause + Duration::from_millis(1)).await;
+                self.wait_until(self.now() + pause + Duration::from_millis(1))
+                    .await;
             }
         }
     }
 
     async fn empty(&mut self) -> Result<()> {
         loop {
-            let message = match Message::next_for(&mut self.hub.db.read(), self.address).await {
+            let message = match OutboxMessage::next_for(&mut self.hub.db.read(), self.address).await
+            {
                 Ok(Some(message)) => message,
                 Ok(None) => break,
                 Err(error) => {
@@ -137,10 +157,12 @@ impl Courier {
             tokio::select! {
                 biased;
                 () = self.give_way(&message) => {}
-                () = self.bell.news.notified() => continue,
+                () = self.notifier.news.notified() => continue,
             }
-            let _unbroken = self.hub.db.unbroken(Act::Message).await;
-            let shown = AssertUnwindSafe(self.show_somehow(&message)).catch_unwind().await;
+            let _shutdown_guard = self.hub.db.shutdown_guard(ExternalEffect::Message).await;
+            let shown = AssertUnwindSafe(self.show_somehow(&message))
+                .catch_unwind()
+                .await;
             if let Err(error) = shown.unwrap_or_else(|_| Err(anyhow!("it panicked"))) {
                 undelivered::settle(&self.hub, &message, error).await?;
             }
@@ -148,25 +170,39 @@ impl Courier {
                 self.hub.health.clear("delivery");
             }
         }
-        self.show_cue().await;
+        self.show_indicator().await;
         Ok(())
     }
 
     /// A wait that Telegram asks for after a draft holds back only drafts.
-    async fn show_cue(&mut self) {
-        let Some(cue) = self.hub.live.take(self.address).filter(|_| Instant::now() >= self.cues_resume) else { return };
-        if let Ok(Err(failure @ Failure { code: 429, .. })) = timeout(LONGEST_CUE, self.api.cue(&cue)).await {
-            self.cues_resume = Instant::now() + failure.retry_after().unwrap_or(SECOND).min(MINUTE * 10);
+    async fn show_indicator(&mut self) {
+        let Some(indicator) = self
+            .hub
+            .live
+            .take(self.address)
+            .filter(|_| Instant::now() >= self.indicators_resume)
+        else {
+            return;
+        };
+        if let Ok(Err(failure @ BotApiError { code: 429, .. })) =
+            timeout(MAX_CUE, self.api.indicator(&indicator)).await
+        {
+            self.indicators_resume =
+                Instant::now() + failure.retry_after().unwrap_or(SECOND).min(MINUTE * 10);
         }
     }
 
     /// A link that Telegram will not have as a button goes in a plainer way.
-    async fn show_somehow(&mut self, message: &Message) -> Result<()> {
+    async fn show_somehow(&mut self, message: &OutboxMessage) -> Result<()> {
         let address = self.hub.address();
-        let mut links = Links::best(&address, message.place);
+        let mut links = LinkStyle::best(&address, message.place);
         loop {
             match (self.show(message, links).await, links.plainer()) {
-                (Err(error), Some(plainer)) if error.downcast_ref().is_some_and(Failure::is_about_a_link) => {
+                (Err(error), Some(plainer))
+                    if error
+                        .downcast_ref()
+                        .is_some_and(BotApiError::is_about_a_link) =>
+                {
                     links = plainer
                 }
                 (done, _) => return done,
@@ -176,18 +212,19 @@ impl Courier {
 
     /// Brings each part on the screen into line with the row. A part that is right is left alone,
     /// so a long message goes on after a failure from where it stopped.
-    async fn show(&mut self, message: &Message, links: Links<'_>) -> Result<()> {
+    async fn show(&mut self, message: &OutboxMessage, links: LinkStyle<'_>) -> Result<()> {
         let wanted = render::parts(&message.card, message.id, Some(links));
         let shown = parts::of(&mut self.hub.db.read(), message).await?;
         let mut unrecorded = None;
         for (index, part) in wanted.iter().enumerate() {
-            let (before, digest) =
-                (shown.get(index), part.digest() + message.card.file.as_ref().map_or("", |blob| blob.key()));
+            let before = shown.get(index);
+            let digest = part.digest() + message.card.file.as_ref().map_or("", |blob| blob.key());
             if before.is_some_and(|before| before.digest == digest) {
                 continue;
             }
             if let Some(earlier) = unrecorded.take() {
-                self.record(message, Some(earlier), State::Pending, None).await;
+                self.record(message, Some(earlier), MessageState::Pending, None)
+                    .await;
             }
             self.take_turn().await;
             if index > 0 && self.is_outdated(message).await? {
@@ -197,31 +234,54 @@ impl Courier {
             let external_id = match message.card.file.as_ref().filter(|_| index == 0) {
                 Some(blob) => {
                     let bytes = tokio::fs::read(blob.path(&self.hub.config.home)).await?;
-                    self.api.put_file(message, part, (blob, bytes), before).await?
+                    self.api
+                        .put_file(message, part, (blob, bytes), before)
+                        .await?
                 }
                 None => self.api.put(message, part, index == 0, before).await?,
             };
-            if let Some(pins) = message.card.pinned.filter(|pins| index == 0 && (!pins || before != Some(external_id)))
+            if let Some(pins) = message
+                .card
+                .pinned
+                .filter(|pins| index == 0 && (!pins || before != Some(external_id)))
             {
                 self.api.pin(message.place, external_id, pins).await;
             }
-            unrecorded = Some((index, Shown { external_id, digest }));
+            unrecorded = Some((
+                index,
+                SentPart {
+                    external_id,
+                    digest,
+                },
+            ));
         }
         for extra in shown.iter().skip(wanted.len()) {
             self.api.delete(message.place, extra.external_id).await?;
         }
-        self.record(message, unrecorded, State::Sent, (shown.len() > wanted.len()).then_some(wanted.len())).await;
+        self.record(
+            message,
+            unrecorded,
+            MessageState::Sent,
+            (shown.len() > wanted.len()).then_some(wanted.len()),
+        )
+        .await;
         Ok(())
     }
 
     /// Whether it has been edited or stopped while its first parts were sent.
-    async fn is_outdated(&self, message: &Message) -> Result<bool> {
-        let stored = Message::find(&mut self.hub.db.read(), message.id).await?;
+    async fn is_outdated(&self, message: &OutboxMessage) -> Result<bool> {
+        let stored = OutboxMessage::find(&mut self.hub.db.read(), message.id).await?;
         Ok(stored.is_none_or(|stored| stored.revision != message.revision))
     }
 
     /// Tries until it succeeds, since giving up would send the message again.
-    async fn record(&self, message: &Message, part: Option<(usize, Shown)>, state: State, forget_from: Option<usize>) {
+    async fn record(
+        &self,
+        message: &OutboxMessage,
+        part: Option<(usize, SentPart)>,
+        state: MessageState,
+        forget_from: Option<usize>,
+    ) {
         let write = async || {
             let mut tx = self.hub.db.begin_as(Priority::Urgent).await?;
             if let Some((index, shown)) = &part {
@@ -234,15 +294,22 @@ impl Courier {
             tx.commit().await
         };
         while let Err(error) = write().await {
-            self.hub.health.report("outbox", format!("a sent message cannot be recorded: {error:#}"));
+            self.hub.health.report(
+                "outbox",
+                format!("a sent message cannot be recorded: {error:#}"),
+            );
             tokio::time::sleep(SECOND).await;
         }
         self.hub.health.clear("outbox");
     }
 
     /// Waits until the message can go without using up what is kept for answers.
-    async fn give_way(&self, message: &Message) {
-        let spare = if message.progress { u32::MAX } else { message.unasked.into() };
+    async fn give_way(&self, message: &OutboxMessage) {
+        let spare = if message.progress {
+            u32::MAX
+        } else {
+            message.unasked.into()
+        };
         self.wait_until(self.pace.ready_at(spare)).await;
         if spare > 0 {
             let _lane = self.bot.lane.lock().await;
@@ -258,11 +325,11 @@ impl Courier {
         self.wait_until(turn).await;
     }
 
-    fn now(&self) -> Moment {
+    fn now(&self) -> Timestamp {
         self.hub.db.clock.steady()
     }
 
-    async fn wait_until(&self, moment: Moment) {
+    async fn wait_until(&self, moment: Timestamp) {
         if moment > self.now() {
             self.hub.db.clock.wait_until(moment).await;
         }

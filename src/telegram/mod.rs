@@ -6,8 +6,8 @@ mod courier;
 mod intake;
 mod message;
 mod pace;
-pub mod parcels;
 mod parts;
+pub mod pending_messages;
 mod poll;
 pub mod render;
 mod send;
@@ -22,14 +22,20 @@ pub use self::{courier::deliver, intake::retry, poll::receive};
 use crate::{hub::Hub, store::facts::Fact};
 
 /// The bot itself.
-pub struct Identity {
+pub struct BotIdentity {
     pub id: i64,
     pub name: String,
 }
 
-impl Identity {
-    async fn stored(hub: &Hub, api: &api::Api) -> Result<Identity> {
-        let name = Fact::BotName.get(&mut hub.db.read()).await?.context("the leader has not reached Telegram yet")?;
-        Ok(Identity { id: api.bot_id(), name })
+impl BotIdentity {
+    async fn stored(hub: &Hub, api: &api::BotApi) -> Result<BotIdentity> {
+        let name = Fact::BotName
+            .get(&mut hub.db.read())
+            .await?
+            .context("the leader has not reached Telegram yet")?;
+        Ok(BotIdentity {
+            id: api.bot_id(),
+            name,
+        })
     }
 }

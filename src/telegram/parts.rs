@@ -3,52 +3,74 @@
 use anyhow::Result;
 
 use crate::{
-    attention::{About, outbox::Message},
+    attention::{MessageSubject, outbox::OutboxMessage},
     store::{Conn, Json, Tx},
 };
 
 #[derive(sqlx::FromRow)]
-pub struct Shown {
+pub struct SentPart {
     pub external_id: i64,
     pub digest: String,
 }
 
 /// In order. Those sent to a group before it got a new id cannot be edited, and do not count.
-pub async fn of(conn: &mut Conn, message: &Message) -> Result<Vec<Shown>> {
+pub async fn of(conn: &mut Conn, message: &OutboxMessage) -> Result<Vec<SentPart>> {
     if !message.shown {
         return Ok(Vec::new());
     }
-    let select = "SELECT external_id, digest FROM message_parts WHERE message_id = $1 AND address = $2 ORDER BY part";
-    sql!(select, message.id, message.place.address).all(conn).await
+    const SELECT: &str = "SELECT external_id, digest FROM message_parts
+        WHERE message_id = $1 AND address = $2 ORDER BY part";
+    sql!(SELECT, message.id, message.place.address)
+        .all(conn)
+        .await
 }
 
-pub async fn record(tx: &mut Tx, message: &Message, part: usize, shown: &Shown) -> Result<()> {
+pub async fn record(
+    tx: &mut Tx,
+    message: &OutboxMessage,
+    part: usize,
+    shown: &SentPart,
+) -> Result<()> {
     let upsert = sql!(
-        "INSERT INTO message_parts (message_id, part, address, external_id, digest) VALUES ($1, $2, $3, $4, $5)
-         ON CONFLICT (message_id, part) DO UPDATE SET address = $3, external_id = $4, digest = $5",
-        message.id,
-        part as i64,
-        message.place.address,
-        shown.external_id,
-        shown.digest
+        "INSERT INTO message_parts (message_id, part, address, external_id, digest)
+         VALUES ($message_id, $part, $address, $external_id, $digest)
+         ON CONFLICT (message_id, part) DO UPDATE
+         SET address = $address, external_id = $external_id, digest = $digest",
+        message_id = message.id,
+        part = part as i64,
+        address = message.place.address,
+        external_id = shown.external_id,
+        digest = shown.digest
     );
     upsert.run(tx).await.map(drop)
 }
 
-pub async fn forget_from(tx: &mut Tx, message: &Message, part: usize) -> Result<()> {
-    sql!("DELETE FROM message_parts WHERE message_id = $1 AND part >= $2", message.id, part as i64)
-        .run(tx)
-        .await
-        .map(drop)
+pub async fn forget_from(tx: &mut Tx, message: &OutboxMessage, part: usize) -> Result<()> {
+    sql!(
+        "DELETE FROM message_parts WHERE message_id = $1 AND part >= $2",
+        message.id,
+        part as i64
+    )
+    .run(tx)
+    .await
+    .map(drop)
 }
 
 /// What the message with this Telegram id is about.
-pub async fn subject(conn: &mut Conn, address: i64, external_id: i64) -> Result<Option<About>> {
+pub async fn subject(
+    conn: &mut Conn,
+    address: i64,
+    external_id: i64,
+) -> Result<Option<MessageSubject>> {
     let select = sql!(
         "SELECT about FROM message_parts JOIN messages ON messages.id = message_id
          WHERE message_parts.address = $1 AND external_id = $2 AND about IS NOT NULL",
         address,
         external_id
     );
-    Ok(select.column::<Json<About>>(conn).await?.pop().map(|about| about.0))
+    Ok(select
+        .column::<Json<MessageSubject>>(conn)
+        .await?
+        .pop()
+        .map(|about| about.0))
 }

@@ -11,33 +11,45 @@ use teloxide::{
 };
 
 use super::{
-    Identity,
-    api::{Api, Failure},
+    BotIdentity,
+    api::{BotApi, BotApiError},
     intake,
 };
 use crate::{
     bot_commands::menu,
-    clock::back_off,
     hub::Hub,
-    locale::{Language, Msg},
     store::facts::Fact,
     team::invites,
+    time::clock::back_off,
+    wording::locale::{Language, Msg},
 };
 
-const LONGEST_PAUSE: Duration = Duration::from_secs(30);
+const MAX_PAUSE: Duration = Duration::from_secs(30);
 const POLL_SECONDS: u32 = 50;
-pub(super) const WANTED: [AllowedUpdate; 3] =
-    [AllowedUpdate::Message, AllowedUpdate::EditedMessage, AllowedUpdate::CallbackQuery];
+pub(super) const WANTED: [AllowedUpdate; 3] = [
+    AllowedUpdate::Message,
+    AllowedUpdate::EditedMessage,
+    AllowedUpdate::CallbackQuery,
+];
 
-/// Introduces the bot, and then polls or keeps its webhook set. A token that is refused at the start is a [`Msg`] error.
-/// `announce` shows the operator a line that must not be logged.
-pub async fn receive(hub: Arc<Hub>, api: Api, announce: impl Fn(Msg)) -> Result<()> {
-    let mut poller = Poller { hub, api, failures: 0, offset: None };
+/// Introduces the bot, and then polls or keeps its webhook set. A token that is refused at the
+/// start is a [`Msg`] error. `announce` shows the operator a line that must not be logged.
+pub async fn receive(hub: Arc<Hub>, api: BotApi, announce: impl Fn(Msg)) -> Result<()> {
+    let mut poller = Poller {
+        hub,
+        api,
+        failures: 0,
+        offset: None,
+    };
     let bot = loop {
         match poller.api.identity().await {
             Ok(bot) => break bot,
             Err(failure) if failure.is_bad_token() => return Err(failure.explain().into()),
-            Err(failure) => poller.pause(failure.explain().to_string(), failure.retry_after()).await,
+            Err(failure) => {
+                poller
+                    .pause(failure.explain().to_string(), failure.retry_after())
+                    .await
+            }
         }
     };
     poller.recovered();
@@ -50,7 +62,13 @@ pub async fn receive(hub: Arc<Hub>, api: Api, announce: impl Fn(Msg)) -> Result<
         None => msg!("serve-bot", name = &bot.name),
     });
     tokio::spawn(set_menu(poller.api.clone()));
-    if poller.hub.config.telegram.as_ref().is_some_and(|telegram| telegram.is_webhook) {
+    if poller
+        .hub
+        .config
+        .telegram
+        .as_ref()
+        .is_some_and(|telegram| telegram.is_webhook)
+    {
         return super::webhook::keep_set(&poller.hub, &poller.api).await;
     }
     loop {
@@ -60,14 +78,15 @@ pub async fn receive(hub: Arc<Hub>, api: Api, announce: impl Fn(Msg)) -> Result<
 
 struct Poller {
     hub: Arc<Hub>,
-    api: Api,
+    api: BotApi,
     failures: u32,
-    /// Sent until it has been confirmed, and no longer: after a quiet week Telegram's ids may start lower.
+    /// Sent until it has been confirmed, and no longer: after a quiet week Telegram's ids may start
+    /// lower.
     offset: Option<i64>,
 }
 
 impl Poller {
-    async fn once(&mut self, bot: &Identity) {
+    async fn once(&mut self, bot: &BotIdentity) {
         let request = GetUpdates {
             offset: self.offset.and_then(|offset| offset.try_into().ok()),
             // After a failure a short poll shows sooner that all is well again.
@@ -79,31 +98,45 @@ impl Poller {
             Ok(updates) => updates,
             Err(failure) => return self.refused(failure).await,
         };
-        let next = updates.iter().filter_map(|update| update["update_id"].as_i64()).max().map(|last| last + 1);
+        let next = updates
+            .iter()
+            .filter_map(|update| update["update_id"].as_i64())
+            .max()
+            .map(|last| last + 1);
         match intake::take(&self.hub, &self.api, bot, updates).await {
             Ok(()) => {
                 self.offset = next;
                 self.recovered();
             }
-            Err(error) => self.pause(format!("updates could not be stored: {error:#}"), None).await,
+            Err(error) => {
+                self.pause(format!("updates could not be stored: {error:#}"), None)
+                    .await
+            }
         }
     }
 
-    async fn refused(&mut self, failure: Failure) {
+    async fn refused(&mut self, failure: BotApiError) {
         // Updates that wait are kept, and arrive with the next poll.
-        if failure.says("webhook is active") && self.failures == 0 && self.api.tell(&DeleteWebhook::new()).await.is_ok()
+        if failure.says("webhook is active")
+            && self.failures == 0
+            && self.api.tell(&DeleteWebhook::new()).await.is_ok()
         {
             self.failures += 1;
             return tracing::warn!("the bot's webhook was removed, so that this hub can poll");
         }
-        self.pause(failure.explain().to_string(), failure.retry_after()).await;
+        self.pause(failure.explain().to_string(), failure.retry_after())
+            .await;
     }
 
     async fn pause(&mut self, problem: String, asked: Option<Duration>) {
         self.failures += 1;
         self.hub.health.report("telegram", problem);
         let clock = &self.hub.db.clock;
-        clock.wait_until(clock.steady() + back_off(self.failures, LONGEST_PAUSE).max(asked.unwrap_or_default())).await;
+        clock
+            .wait_until(
+                clock.steady() + back_off(self.failures, MAX_PAUSE).max(asked.unwrap_or_default()),
+            )
+            .await;
     }
 
     fn recovered(&mut self) {
@@ -112,10 +145,17 @@ impl Poller {
     }
 }
 
-async fn set_menu(api: Api) {
+async fn set_menu(api: BotApi) {
     for (language, code) in [(Language::En, None), (Language::Ru, Some("ru".into()))] {
-        let commands = menu::everyday().map(|(name, about)| BotCommand::new(name, about.plain(language)));
-        if let Err(failure) = api.tell(&SetMyCommands { language_code: code, ..SetMyCommands::new(commands) }).await {
+        let commands =
+            menu::everyday().map(|(name, about)| BotCommand::new(name, about.plain(language)));
+        if let Err(failure) = api
+            .tell(&SetMyCommands {
+                language_code: code,
+                ..SetMyCommands::new(commands)
+            })
+            .await
+        {
             tracing::warn!("the command menu was not set: {failure}");
         }
     }

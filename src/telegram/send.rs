@@ -1,19 +1,23 @@
-//! Single calls that put something on a person's screen, with the refusals that have a plain remedy.
+//! Single calls that put something on a person's screen, with the refusals that have a plain
+//! remedy.
 
 use serde::{Deserialize, Serialize};
 use teloxide::{
     payloads::{DeleteMessage, EditMessageText, SendChatAction, SendMessage},
     requests::Payload,
-    types::{ChatAction, ChatId, LinkPreviewOptions, MessageEntity, MessageId, ReplyParameters, ThreadId, True},
+    types::{
+        ChatAction, ChatId, LinkPreviewOptions, MessageEntity, MessageId, ReplyParameters,
+        ThreadId, True,
+    },
 };
 
 use super::{
-    api::{Api, Failure},
-    render::{self, Part},
+    api::{BotApi, BotApiError},
+    render::{self, MessagePart},
 };
 use crate::{
-    attention::{Cue, Place, outbox::Message},
-    card::Card,
+    attention::{ChatAddress, TypingIndicator, outbox::OutboxMessage},
+    display::card::Card,
 };
 
 const NO_PREVIEW: Option<LinkPreviewOptions> = Some(LinkPreviewOptions {
@@ -25,7 +29,7 @@ const NO_PREVIEW: Option<LinkPreviewOptions> = Some(LinkPreviewOptions {
 });
 
 #[derive(Deserialize)]
-pub(super) struct Sent {
+pub(super) struct SendOutcome {
     pub message_id: i64,
 }
 
@@ -46,34 +50,42 @@ impl Payload for SendMessageDraft {
     const NAME: &'static str = "SendMessageDraft";
 }
 
-fn thread(place: Place) -> Option<ThreadId> {
+fn thread(place: ChatAddress) -> Option<ThreadId> {
     (place.topic != 0).then_some(ThreadId(MessageId(place.topic as i32)))
 }
 
-impl Api {
+impl BotApi {
     /// Makes one part look as it should, by editing `shown` or sending it. Returns its Telegram id.
     pub(super) async fn put(
         &self,
-        message: &Message,
-        part: &Part,
+        message: &OutboxMessage,
+        part: &MessagePart,
         first: bool,
         mut shown: Option<i64>,
-    ) -> Result<i64, Failure> {
-        let (mut part, mut place) = (part.clone(), message.place);
+    ) -> Result<i64, BotApiError> {
+        let mut part = part.clone();
+        let mut place = message.place;
         loop {
             let done = match shown {
                 Some(id) => self.edit(place, id, &part).await.map(|()| id),
                 None => self.send(message, place, &part, first).await,
             };
-            let Err(failure @ Failure { code: 400, .. }) = &done else { return done };
-            let is_gone = failure.says("message to edit not found") || failure.says("message can't be edited");
+            let Err(failure @ BotApiError { code: 400, .. }) = &done else {
+                return done;
+            };
+            let is_gone = failure.says("message to edit not found")
+                || failure.says("message can't be edited");
             match shown {
                 // A person who deleted a task's line does not want it back.
-                Some(id) if failure.says("not modified") || is_gone && message.progress => return Ok(id),
+                Some(id) if failure.says("not modified") || is_gone && message.progress => {
+                    return Ok(id);
+                }
                 Some(_) if is_gone => shown = None,
                 _ if failure.is_about_a_link() => return done,
                 _ if place.topic != 0 && failure.is_about_a_topic() => place.topic = 0,
-                _ if !part.rich.spans.is_empty() && failure.parameters.migrate_to_chat_id.is_none() => {
+                _ if !part.rich.spans.is_empty()
+                    && failure.parameters.migrate_to_chat_id.is_none() =>
+                {
                     part = part.plain()
                 }
                 _ => return done,
@@ -82,7 +94,13 @@ impl Api {
     }
 
     /// Of a long message only the first part replies, and makes a sound.
-    async fn send(&self, message: &Message, place: Place, part: &Part, first: bool) -> Result<i64, Failure> {
+    async fn send(
+        &self,
+        message: &OutboxMessage,
+        place: ChatAddress,
+        part: &MessagePart,
+        first: bool,
+    ) -> Result<i64, BotApiError> {
         let reply = |id| ReplyParameters::new(MessageId(id as i32)).allow_sending_without_reply();
         let payload = SendMessage {
             message_thread_id: thread(place),
@@ -93,10 +111,17 @@ impl Api {
             reply_markup: part.keyboard.clone().map(Into::into),
             ..SendMessage::new(ChatId(place.address), &part.rich.text)
         };
-        self.call(&payload).await.map(|sent: Sent| sent.message_id)
+        self.call(&payload)
+            .await
+            .map(|sent: SendOutcome| sent.message_id)
     }
 
-    async fn edit(&self, place: Place, id: i64, part: &Part) -> Result<(), Failure> {
+    async fn edit(
+        &self,
+        place: ChatAddress,
+        id: i64,
+        part: &MessagePart,
+    ) -> Result<(), BotApiError> {
         let payload = EditMessageText {
             entities: part.entities(),
             link_preview_options: NO_PREVIEW,
@@ -107,42 +132,71 @@ impl Api {
     }
 
     /// A message that could not be pinned has still been shown.
-    pub(super) async fn pin(&self, place: Place, id: i64, pins: bool) {
+    pub(super) async fn pin(&self, place: ChatAddress, id: i64, pins: bool) {
         use teloxide::payloads::{PinChatMessage, UnpinChatMessage};
-        let (chat, id) = (ChatId(place.address), MessageId(id as i32));
+        let chat = ChatId(place.address);
+        let id = MessageId(id as i32);
         let done = match pins {
             true => {
-                self.tell(&PinChatMessage { disable_notification: Some(true), ..PinChatMessage::new(chat, id) }).await
+                self.tell(&PinChatMessage {
+                    disable_notification: Some(true),
+                    ..PinChatMessage::new(chat, id)
+                })
+                .await
             }
-            false => self.tell(&UnpinChatMessage { message_id: Some(id), ..UnpinChatMessage::new(chat) }).await,
+            false => {
+                self.tell(&UnpinChatMessage {
+                    message_id: Some(id),
+                    ..UnpinChatMessage::new(chat)
+                })
+                .await
+            }
         };
         done.unwrap_or_else(|failure| tracing::warn!("a message's pin was not changed: {failure}"));
     }
 
     /// One that cannot be deleted stays.
-    pub(super) async fn delete(&self, place: Place, id: i64) -> Result<(), Failure> {
-        let done = self.tell(&DeleteMessage::new(ChatId(place.address), MessageId(id as i32))).await;
-        done.or_else(|failure| if failure.code == 400 { Ok(()) } else { Err(failure) })
+    pub(super) async fn delete(&self, place: ChatAddress, id: i64) -> Result<(), BotApiError> {
+        let done = self
+            .tell(&DeleteMessage::new(
+                ChatId(place.address),
+                MessageId(id as i32),
+            ))
+            .await;
+        done.or_else(|failure| {
+            if failure.code == 400 {
+                Ok(())
+            } else {
+                Err(failure)
+            }
+        })
     }
 
     /// A server too old for drafts shows typing.
-    pub(super) async fn cue(&self, cue: &Cue) -> Result<(), Failure> {
-        let (chat_id, message_thread_id) = (cue.place.address, thread(cue.place));
-        if !cue.draft.is_empty() {
-            let part = render::parts(&Card::new(&cue.draft), Default::default(), None).swap_remove(0);
+    pub(super) async fn indicator(&self, indicator: &TypingIndicator) -> Result<(), BotApiError> {
+        let chat_id = indicator.place.address;
+        let message_thread_id = thread(indicator.place);
+        if !indicator.draft.is_empty() {
+            let part = render::parts(&Card::new(&indicator.draft), Default::default(), None)
+                .swap_remove(0);
             let draft = SendMessageDraft {
                 chat_id,
                 message_thread_id,
-                draft_id: cue.run.0,
+                draft_id: indicator.run.0,
                 entities: part.entities(),
                 text: part.rich.text,
             };
             match self.tell(&draft).await {
-                Err(Failure { code: 400 | 404, .. }) => {}
+                Err(BotApiError {
+                    code: 400 | 404, ..
+                }) => {}
                 done => return done,
             }
         }
-        self.tell(&SendChatAction { message_thread_id, ..SendChatAction::new(ChatId(chat_id), ChatAction::Typing) })
-            .await
+        self.tell(&SendChatAction {
+            message_thread_id,
+            ..SendChatAction::new(ChatId(chat_id), ChatAction::Typing)
+        })
+        .await
     }
 }

@@ -6,76 +6,129 @@ use serde_json::Value;
 use teloxide::types::{Update, UpdateKind};
 
 use crate::{
-    attention::{Place, Post, failures::Work, outbox},
-    clock::DAY,
-    locale::Msg,
+    attention::{ChatAddress, NewMessage, failures::WorkItem, outbox},
     store::{Conn, Job, Json, Tx},
     team::Person,
+    time::clock::DAY,
+    wording::locale::Msg,
 };
 
 /// False for an update that has been seen.
 pub(super) async fn is_new(tx: &mut Tx, bot: i64, id: i64) -> Result<bool> {
-    let insert =
-        sql!("INSERT INTO updates (bot, id, received_at) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING", bot, id, tx.now);
+    let insert = sql!(
+        "INSERT INTO updates (bot, id, received_at) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING",
+        bot,
+        id,
+        tx.now
+    );
     Ok(insert.run(tx).await? > 0)
 }
 
 /// With no `error`, which is final, it is pending and will be tried again.
-pub(super) async fn keep(tx: &mut Tx, bot: i64, id: i64, payload: &str, error: Option<&str>) -> Result<()> {
-    let upsert =
-        "INSERT INTO updates (bot, id, payload, error, is_pending, received_at) VALUES ($1, $2, $3, $4, $5, $6)
-        ON CONFLICT (bot, id) DO UPDATE SET payload = $3, error = $4, is_pending = $5";
-    sql!(upsert, bot, id, payload, error, error.is_none(), tx.now).run(tx).await.map(drop)
+pub(super) async fn keep(
+    tx: &mut Tx,
+    bot: i64,
+    id: i64,
+    payload: &str,
+    error: Option<&str>,
+) -> Result<()> {
+    const UPSERT: &str = "INSERT INTO updates (bot, id, payload, error, is_pending, received_at)
+        VALUES ($bot, $id, $payload, $error, $is_pending, $now) ON CONFLICT (bot, id) DO UPDATE
+        SET payload = $payload, error = $error, is_pending = $is_pending";
+    sql!(
+        UPSERT,
+        bot = bot,
+        id = id,
+        payload = payload,
+        error = error,
+        is_pending = error.is_none(),
+        now = tx.now
+    )
+    .run(tx)
+    .await
+    .map(drop)
 }
 
-pub(super) fn work(id: i64) -> Work {
-    Work::new(Job::Update(id).kind(), id)
+pub(super) fn work(id: i64) -> WorkItem {
+    WorkItem::new(Job::Update(id).kind(), id)
 }
 
 pub(super) async fn pending(conn: &mut Conn, id: i64) -> Result<Option<Value>> {
-    let select = sql!("SELECT payload FROM updates WHERE id = $1 AND is_pending", id);
-    Ok(select.column::<Json<Value>>(conn).await?.pop().map(|payload| payload.0))
+    let select = sql!(
+        "SELECT payload FROM updates WHERE id = $1 AND is_pending",
+        id
+    );
+    Ok(select
+        .column::<Json<Value>>(conn)
+        .await?
+        .pop()
+        .map(|payload| payload.0))
 }
 
 /// It is no longer pending. Its payload stays only beside an error.
 pub async fn settle(tx: &mut Tx, id: i64, error: Option<&str>) -> Result<()> {
-    let update =
-        "UPDATE updates SET is_pending = FALSE, error = $2, payload = CASE WHEN $2 IS NOT NULL THEN payload END
+    const UPDATE: &str = "UPDATE updates SET is_pending = FALSE, error = $2, payload = CASE
+         WHEN $2 IS NOT NULL THEN payload END
         WHERE id = $1 AND is_pending";
-    sql!(update, id, error).run(tx).await.map(drop)
+    sql!(UPDATE, id, error).run(tx).await.map(drop)
 }
 
 /// Says that the update has been given up.
 pub async fn tell_sender(tx: &mut Tx, id: i64) -> Result<()> {
-    let select = sql!("SELECT payload FROM updates WHERE id = $1 AND payload IS NOT NULL", id);
-    let Some(Json(raw)) = select.column(tx).await?.pop() else { return Ok(()) };
+    let select = sql!(
+        "SELECT payload FROM updates WHERE id = $1 AND payload IS NOT NULL",
+        id
+    );
+    let Some(Json(raw)) = select.column(tx).await?.pop() else {
+        return Ok(());
+    };
     say_to_sender(tx, &raw, msg!("input-failed")).await
 }
 
 pub(super) fn sender(raw: &Value) -> Option<i64> {
-    raw.as_object()?.values().find_map(|body| body["from"]["id"].as_i64())
+    raw.as_object()?
+        .values()
+        .find_map(|body| body["from"]["id"].as_i64())
 }
 
 /// In their private chat, as a reply if the message was sent there.
 pub(super) async fn say_to_sender(tx: &mut Tx, raw: &Value, news: Msg) -> Result<()> {
-    let Some(address) = sender(raw) else { return Ok(()) };
-    let Some(person) = Person::with_telegram(tx, address).await? else { return Ok(()) };
-    let reply_to = raw["message"]["message_id"].as_i64().filter(|_| raw["message"]["chat"]["id"] == address);
-    let post = Post { reply_to, ..person.language.card(news).into() };
-    outbox::post(tx, Some(&person), Place { address, topic: 0 }, post).await.map(drop)
+    let Some(address) = sender(raw) else {
+        return Ok(());
+    };
+    let Some(person) = Person::with_telegram(tx, address).await? else {
+        return Ok(());
+    };
+    let reply_to = raw["message"]["message_id"]
+        .as_i64()
+        .filter(|_| raw["message"]["chat"]["id"] == address);
+    let post = NewMessage {
+        reply_to,
+        ..person.language.card(news).into()
+    };
+    outbox::post(tx, Some(&person), ChatAddress { address, topic: 0 }, post)
+        .await
+        .map(drop)
 }
 
 /// Telegram itself keeps an update for a day.
 pub async fn expire(tx: &mut Tx) -> Result<()> {
-    let old = "DELETE FROM updates WHERE received_at < CASE WHEN payload IS NULL THEN $1 ELSE $2 END";
-    sql!(old, tx.now - DAY * 2, tx.now - DAY * 30).run(tx).await.map(drop)
+    const OLD: &str =
+        "DELETE FROM updates WHERE received_at < CASE WHEN payload IS NULL THEN $1 ELSE $2 END";
+    sql!(OLD, tx.now - DAY * 2, tx.now - DAY * 30)
+        .run(tx)
+        .await
+        .map(drop)
 }
 
 /// `None` when teloxide cannot read it.
 pub(super) fn parse(raw: &Value) -> Option<UpdateKind> {
     let mut known = raw.clone();
     for kind in ["message", "edited_message"] {
-        known.get_mut(kind).into_iter().for_each(super::content::flatten);
+        known
+            .get_mut(kind)
+            .into_iter()
+            .for_each(super::content::flatten);
     }
     drop_entities(&mut known);
     // teloxide misreads valid updates that come as a `Value`.
@@ -83,7 +136,8 @@ pub(super) fn parse(raw: &Value) -> Option<UpdateKind> {
     Some(update.kind).filter(|kind| !matches!(kind, UpdateKind::Error(_)))
 }
 
-/// An entity type that teloxide does not know makes the whole text vanish. Only hidden links are needed.
+/// An entity type that teloxide does not know makes the whole text vanish. Only hidden links are
+/// needed.
 fn drop_entities(value: &mut Value) {
     for (name, field) in value.as_object_mut().into_iter().flatten() {
         match field {

@@ -12,15 +12,15 @@ use teloxide::{
 };
 
 use super::{
-    Identity,
-    api::{Api, Failure},
+    BotIdentity,
+    api::{BotApi, BotApiError},
     intake,
     poll::WANTED,
 };
 use crate::{
-    clock::{MINUTE, SECOND, back_off},
     hub::Hub,
-    locale::Msg,
+    time::clock::{MINUTE, SECOND, back_off},
+    wording::locale::Msg,
 };
 
 pub const PATH: &str = "telegram";
@@ -42,7 +42,7 @@ impl Payload for SetWebhook {
 }
 
 #[derive(Deserialize)]
-struct Info {
+struct WebhookInfo {
     url: String,
     pending_update_count: u64,
     last_error_message: Option<String>,
@@ -50,41 +50,72 @@ struct Info {
     last_error_date: i64,
 }
 
-pub async fn take(hub: &Hub, api: &Api, update: Value) -> Result<()> {
-    intake::take(hub, api, &Identity::stored(hub, api).await?, vec![update]).await
+pub async fn take(hub: &Hub, api: &BotApi, update: Value) -> Result<()> {
+    intake::take(
+        hub,
+        api,
+        &BotIdentity::stored(hub, api).await?,
+        vec![update],
+    )
+    .await
 }
 
-/// Keeps the webhook pointing at the hub, whose address a tunnel may change. It stays set while the hub is down, so
-/// that Telegram keeps the updates.
-pub(super) async fn keep_set(hub: &Hub, api: &Api) -> Result<()> {
-    let (clock, mut failures, mut is_set) = (&hub.db.clock, 0, false);
+/// Keeps the webhook pointing at the hub, whose address a tunnel may change. It stays set while the
+/// hub is down, so that Telegram keeps the updates.
+pub(super) async fn keep_set(hub: &Hub, api: &BotApi) -> Result<()> {
+    let clock = &hub.db.clock;
+    let mut failures = 0;
+    let mut is_set = false;
     loop {
         let url = hub.link(PATH);
-        let outcome = if is_set { check(hub, api, &url).await } else { set(api, &url).await };
-        (is_set, failures) = (is_set || outcome.is_ok(), if outcome.is_ok() { 0 } else { failures + 1 });
+        let outcome = if is_set {
+            check(hub, api, &url).await
+        } else {
+            set(api, &url).await
+        };
+        (is_set, failures) = (
+            is_set || outcome.is_ok(),
+            if outcome.is_ok() { 0 } else { failures + 1 },
+        );
         match outcome {
             Ok(()) => hub.health.clear("telegram"),
             Err(problem) => hub.health.report("telegram", problem.to_string()),
         }
-        let until = clock.steady() + if failures == 0 { CHECK } else { back_off(failures, CHECK) };
+        let until = clock.steady()
+            + if failures == 0 {
+                CHECK
+            } else {
+                back_off(failures, CHECK)
+            };
         while clock.steady() < until && hub.link(PATH) == url {
             tokio::time::sleep(SECOND).await;
         }
     }
 }
 
-async fn set(api: &Api, url: &str) -> Result<(), Msg> {
+async fn set(api: &BotApi, url: &str) -> Result<(), Msg> {
     // With one connection, updates arrive in the order in which they were sent.
-    let payload =
-        SetWebhook { url: url.into(), secret_token: api.webhook_secret(), allowed_updates: WANTED, max_connections: 1 };
+    let payload = SetWebhook {
+        url: url.into(),
+        secret_token: api.webhook_secret(),
+        allowed_updates: WANTED,
+        max_connections: 1,
+    };
     api.tell(&payload).await.map_err(|failure| match failure {
-        Failure { code: 400, description, .. } => msg!("telegram-webhook-failing", url = url, cause = description),
+        BotApiError {
+            code: 400,
+            description,
+            ..
+        } => msg!("telegram-webhook-failing", url = url, cause = description),
         failure => failure.explain(),
     })
 }
 
-async fn check(hub: &Hub, api: &Api, url: &str) -> Result<(), Msg> {
-    let info: Info = api.call(&GetWebhookInfo::new()).await.map_err(|failure| failure.explain())?;
+async fn check(hub: &Hub, api: &BotApi, url: &str) -> Result<(), Msg> {
+    let info: WebhookInfo = api
+        .call(&GetWebhookInfo::new())
+        .await
+        .map_err(|failure| failure.explain())?;
     let is_recent = info.last_error_date * 1_000 >= (hub.db.clock.now() - CHECK * 3).0;
     match info.last_error_message {
         _ if info.url != url => set(api, url).await,

@@ -5,10 +5,9 @@ use serde_json::json;
 
 use super::{Caller, tool::Record};
 use crate::{
-    ids::FileId,
-    run::{Origin, Outcome, files::File},
-    store::{Conn, Tx},
-    work::{Depth, Kind, NewTask, StartedBy, Task},
+    run::{RunOrigin, ToolOutcome, files::RunFile},
+    store::{Conn, Tx, ids::FileId},
+    work::{Depth, NewTask, StartedBy, Task, TaskKind},
 };
 
 /// Start a task that works on the side. From a chat this returns at once; from a task it waits and
@@ -22,7 +21,7 @@ pub struct Delegate {
     #[serde(default)]
     depth: Depth,
     #[serde(default)]
-    kind: Kind,
+    kind: TaskKind,
     /// The hub chooses agent, computer, engine and skill unless you name them.
     agent: Option<String>,
     computer: Option<String>,
@@ -33,26 +32,58 @@ pub struct Delegate {
 }
 
 impl Record for Delegate {
-    async fn record(self, caller: Caller<'_>, tx: &mut Tx) -> Result<Outcome> {
+    async fn record(self, caller: Caller<'_>, tx: &mut Tx) -> Result<ToolOutcome> {
         let by = match (caller.task, &*caller.run.origin) {
             (Some(parent), _) => StartedBy::Task(parent),
-            (None, Origin::Report { task, .. }) if Task::load(tx, *task).await?.second_try => {
+            (None, RunOrigin::Report { task, .. }) if Task::load(tx, *task).await?.second_try => {
                 refuse!("tool-tried-twice")
             }
-            (None, origin) => StartedBy::Agent { second_try: matches!(origin, Origin::Report { .. }) },
+            (None, origin) => StartedBy::Agent {
+                second_try: matches!(origin, RunOrigin::Report { .. }),
+            },
         };
-        let Delegate { goal, title, depth, kind, agent, computer, engine, skill, files } = self;
-        let wish = super::wish::Wish { agent, computer, engine, skill }.resolve(caller, tx).await?;
+        let Delegate {
+            goal,
+            title,
+            depth,
+            kind,
+            agent,
+            computer,
+            engine,
+            skill,
+            files,
+        } = self;
+        let route_args = super::route_args::RouteArgs {
+            agent,
+            computer,
+            engine,
+            skill,
+        }
+        .resolve(caller, tx)
+        .await?;
         let exposure = caller.exposure_passed_with(tx, &goal).await?;
         let files = caller.files(tx, files).await?;
-        let (goal, title, reply_to) = (&goal, title.as_deref(), caller.run.reply_to);
-        let new =
-            NewTask { by, exposure, goal, title, depth, kind, reply_to, wish, files: &files, ..NewTask::default() };
+        let goal = &goal;
+        let title = title.as_deref();
+        let reply_to = caller.run.reply_to;
+        let new = NewTask {
+            by,
+            exposure,
+            goal,
+            title,
+            depth,
+            kind,
+            reply_to,
+            route_args,
+            files: &files,
+            ..NewTask::default()
+        };
         let task = Task::start(tx, caller.chat, new).await?;
         match caller.task {
             Some(parent) => parent.await_subtask(tx, task.id).await,
-            None => Ok(Outcome::Result(
-                json!({ "id": task.id, "status": task.status, "with": task.who().to_string() }).to_string(),
+            None => Ok(ToolOutcome::Result(
+                json!({ "id": task.id, "status": task.status, "with": task.who().to_string() })
+                    .to_string(),
             )),
         }
     }
@@ -60,13 +91,21 @@ impl Record for Delegate {
 
 impl Caller<'_> {
     /// The files of these numbers, or else those that came with this turn.
-    pub(super) async fn files(&self, conn: &mut Conn, numbers: Option<Vec<i64>>) -> Result<Vec<File>> {
+    pub(super) async fn files(
+        &self,
+        conn: &mut Conn,
+        numbers: Option<Vec<i64>>,
+    ) -> Result<Vec<RunFile>> {
         let Some(numbers) = numbers.filter(|numbers| !numbers.is_empty()) else {
-            return File::handed_to(conn, self.run.id).await;
+            return RunFile::handed_to(conn, self.run.id).await;
         };
         let mut files = Vec::new();
         for id in numbers {
-            files.push(File::find(conn, self.chat.id, FileId(id)).await?.ok_or(msg!("file-unknown", id = id))?);
+            files.push(
+                RunFile::find(conn, self.chat.id, FileId(id))
+                    .await?
+                    .ok_or(msg!("file-unknown", id = id))?,
+            );
         }
         Ok(files)
     }

@@ -21,6 +21,10 @@ impl FetchUrl {
 
 impl Perform for FetchUrl {
     async fn perform(self, caller: Caller<'_>) -> Result<String> {
-        caller.hub.fetcher.text(&caller.hub.db, self.address()?).await
+        caller
+            .hub
+            .fetcher
+            .text(&caller.hub.db, self.address()?)
+            .await
     }
 }

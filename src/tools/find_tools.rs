@@ -1,4 +1,5 @@
-//! MCP servers can have more tools than a prompt has room for. Then the model finds those that it needs.
+//! MCP servers can have more tools than a prompt has room for. Then the model finds those that it
+//! needs.
 
 use std::{cmp::Reverse, collections::BTreeMap, sync::Arc};
 
@@ -8,7 +9,7 @@ use serde::Deserialize;
 
 use super::{Caller, tool::Perform};
 use crate::{
-    engine::{Call, ToolSpec},
+    engine::{ToolCall, ToolSpec},
     text,
 };
 
@@ -27,50 +28,88 @@ pub struct FindTools {
 impl Perform for FindTools {
     async fn perform(self, caller: Caller<'_>) -> Result<String> {
         let foreign = caller.foreign_specs();
-        let lines =
-            search(&foreign, &self.query).map(|spec| format!("{}: {}", spec.name, text::line(&spec.description, 150)));
+        let lines = search(&foreign, &self.query)
+            .map(|spec| format!("{}: {}", spec.name, text::line(&spec.description, 150)));
         let found = lines.collect::<Vec<_>>().join("\n");
-        Ok(if found.is_empty() { "No tool matches. Try other words, or a server's name.".into() } else { found })
+        Ok(if found.is_empty() {
+            "No tool matches. Try other words, or a server's name.".into()
+        } else {
+            found
+        })
     }
 }
 
 impl Caller<'_> {
     fn foreign_specs(&self) -> Vec<&Arc<ToolSpec>> {
-        self.offered().map(|offer| offer.spec()).filter(|spec| spec.is_foreign).collect()
+        self.offered()
+            .map(|offer| offer.spec())
+            .filter(|spec| spec.is_foreign)
+            .collect()
     }
 
-    /// All the run's tools if the servers' fit in `room` bytes. Otherwise the hub's own, and those lately found or used.
-    pub(super) fn loaded_specs(&self, room: usize, calls: &[&Call]) -> Vec<Arc<ToolSpec>> {
-        let (foreign, own): (Vec<_>, Vec<_>) =
-            self.offered().map(|offer| offer.spec()).partition(|spec| spec.is_foreign);
-        let all_fit = foreign.len() <= MAX_LOADED && foreign.iter().map(|spec| spec.size).sum::<usize>() <= room;
+    /// All the run's tools if the servers' fit in `room` bytes. Otherwise the hub's own, and those
+    /// lately found or used.
+    pub(super) fn loaded_specs(&self, room: usize, calls: &[&ToolCall]) -> Vec<Arc<ToolSpec>> {
+        let (foreign, own): (Vec<_>, Vec<_>) = self
+            .offered()
+            .map(|offer| offer.spec())
+            .partition(|spec| spec.is_foreign);
+        let all_fit = foreign.len() <= MAX_LOADED
+            && foreign.iter().map(|spec| spec.size).sum::<usize>() <= room;
         if all_fit {
-            return own.into_iter().filter(|spec| spec.name != NAME).chain(foreign).cloned().collect();
+            return own
+                .into_iter()
+                .filter(|spec| spec.name != NAME)
+                .chain(foreign)
+                .cloned()
+                .collect();
         }
         let wanted = wanted(&foreign, room, calls);
-        let own = own.into_iter().map(|spec| if spec.name == NAME { self.naming_servers(spec) } else { spec.clone() });
-        own.chain(foreign.into_iter().filter(|spec| wanted.contains(&spec.name.as_str())).cloned()).collect()
+        let own = own.into_iter().map(|spec| {
+            if spec.name == NAME {
+                self.naming_servers(spec)
+            } else {
+                spec.clone()
+            }
+        });
+        own.chain(
+            foreign
+                .into_iter()
+                .filter(|spec| wanted.contains(&spec.name.as_str()))
+                .cloned(),
+        )
+        .collect()
     }
 
     fn naming_servers(&self, spec: &ToolSpec) -> Arc<ToolSpec> {
         let mut counts = BTreeMap::<&str, usize>::new();
-        for tool in &self.outfit.remote {
+        for tool in &self.context.remote {
             *counts.entry(&tool.server).or_default() += 1;
         }
-        let servers: Vec<String> = counts.iter().map(|(server, count)| format!("{server} ({count} tools)")).collect();
+        let servers: Vec<String> = counts
+            .iter()
+            .map(|(server, count)| format!("{server} ({count} tools)"))
+            .collect();
         let description = format!("{} The servers: {}.", spec.description, servers.join(", "));
         ToolSpec::new(spec.name.clone(), description, spec.schema.clone())
     }
 }
 
 /// The names of the tools that the latest calls have found or used, for as long as they fit.
-fn wanted<'a>(foreign: &[&'a Arc<ToolSpec>], mut room: usize, calls: &[&Call]) -> Vec<&'a str> {
+fn wanted<'a>(foreign: &[&'a Arc<ToolSpec>], mut room: usize, calls: &[&ToolCall]) -> Vec<&'a str> {
     let mut names = Vec::new();
     for call in calls.iter().rev() {
-        let query = call.arguments["query"].as_str().filter(|_| call.name == NAME).unwrap_or_default();
-        let used = foreign.iter().copied().filter(|spec| spec.name == call.name);
+        let query = call.arguments["query"]
+            .as_str()
+            .filter(|_| call.name == NAME)
+            .unwrap_or_default();
+        let used = foreign
+            .iter()
+            .copied()
+            .filter(|spec| spec.name == call.name);
         for spec in search(foreign, query).chain(used) {
-            if spec.size <= room && names.len() < MAX_LOADED && !names.contains(&spec.name.as_str()) {
+            if spec.size <= room && names.len() < MAX_LOADED && !names.contains(&spec.name.as_str())
+            {
                 room -= spec.size;
                 names.push(spec.name.as_str());
             }
@@ -80,17 +119,35 @@ fn wanted<'a>(foreign: &[&'a Arc<ToolSpec>], mut room: usize, calls: &[&Call]) -
 }
 
 /// Best first. A word counts for more in a name than in a description.
-fn search<'a>(foreign: &[&'a Arc<ToolSpec>], query: &str) -> impl Iterator<Item = &'a Arc<ToolSpec>> + use<'a> {
+fn search<'a>(
+    foreign: &[&'a Arc<ToolSpec>],
+    query: &str,
+) -> impl Iterator<Item = &'a Arc<ToolSpec>> + use<'a> {
     let query = text::words(query);
-    let words: Vec<&str> = query.split_whitespace().take(20).map(|word| word.trim_end_matches('s')).collect();
+    let words: Vec<&str> = query
+        .split_whitespace()
+        .take(20)
+        .map(|word| word.trim_end_matches('s'))
+        .collect();
     let hits = |text: &str| {
         let text = text::fold(text);
-        words.iter().filter(|word| !word.is_empty() && text.contains(**word)).count()
+        words
+            .iter()
+            .filter(|word| !word.is_empty() && text.contains(**word))
+            .count()
     };
     let mut scored = Vec::new();
     if !words.is_empty() {
-        scored.extend(foreign.iter().map(|spec| (hits(&spec.name) * 3 + hits(&spec.description), *spec)));
+        scored.extend(
+            foreign
+                .iter()
+                .map(|spec| (hits(&spec.name) * 3 + hits(&spec.description), *spec)),
+        );
     }
     scored.sort_by_key(|(score, spec)| (Reverse(*score), spec.name.len()));
-    scored.into_iter().filter(|(score, _)| *score > 0).take(MAX_FOUND).map(|(_, spec)| spec)
+    scored
+        .into_iter()
+        .filter(|(score, _)| *score > 0)
+        .take(MAX_FOUND)
+        .map(|(_, spec)| spec)
 }

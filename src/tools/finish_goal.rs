@@ -3,7 +3,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Caller, tool::Record};
-use crate::{run::Outcome, store::Tx};
+use crate::{run::ToolOutcome, store::Tx};
 
 /// Report that the goal is reached.
 #[derive(Deserialize, JsonSchema)]
@@ -13,7 +13,7 @@ pub struct FinishGoal {
 }
 
 impl Record for FinishGoal {
-    async fn record(self, _: Caller<'_>, _: &mut Tx) -> Result<Outcome> {
-        Ok(Outcome::Finish(self.summary))
+    async fn record(self, _: Caller<'_>, _: &mut Tx) -> Result<ToolOutcome> {
+        Ok(ToolOutcome::Finish(self.summary))
     }
 }

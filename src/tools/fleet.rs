@@ -4,30 +4,29 @@ use serde::Deserialize;
 
 use super::{Caller, needed, tool::Record, worded};
 use crate::{
-    card::Card,
+    display::{card::Card, rich::RichText},
     fleet::{
         census::Census,
         control,
         incident::Incident,
-        runs::Which,
+        runs::RunFilter,
         shift::Shift,
-        totals::{By, Period},
-        views::{Bill, Deed, Roll, View},
+        totals::{GroupBy, Period},
+        views::{CostQuery, FleetAction, FleetView, RegistryQuery},
     },
-    rich::Rich,
-    run::Outcome,
+    run::ToolOutcome,
     store::Tx,
 };
 
 /// Read how the agents are doing and what they spend, or take an action. The person has the same in /fleet.
 #[derive(Deserialize, JsonSchema)]
-pub struct Fleet {
-    of: Option<Subject>,
-    action: Option<Action>,
+pub struct FleetTool {
+    of: Option<FleetToolSubject>,
+    action: Option<FleetToolAction>,
     #[serde(default)]
     period: Period,
     #[serde(default)]
-    by: By,
+    by: GroupBy,
     /// Agents by name, label or computer; a board column; an incident's reason; for shift, an owner and a note.
     #[serde(default)]
     words: String,
@@ -36,7 +35,7 @@ pub struct Fleet {
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-enum Subject {
+enum FleetToolSubject {
     Overview,
     Agents,
     Fleets,
@@ -50,7 +49,7 @@ enum Subject {
 
 #[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-enum Action {
+enum FleetToolAction {
     Pause,
     Resume,
     Freeze,
@@ -59,62 +58,105 @@ enum Action {
     Shift,
 }
 
-impl Record for Fleet {
-    async fn record(self, caller: Caller<'_>, tx: &mut Tx) -> Result<Outcome> {
+impl Record for FleetTool {
+    async fn record(self, caller: Caller<'_>, tx: &mut Tx) -> Result<ToolOutcome> {
         let person = &caller.chat.person;
         person.must_be_owner()?;
         let card = match self.action {
             Some(action) => Box::pin(action.take(caller, tx, self.words)).await?,
-            None => self.view()?.draw(tx, person, &caller.hub.config.home).await?,
+            None => {
+                self.view()?
+                    .draw(tx, person, &caller.hub.config.home)
+                    .await?
+            }
         };
-        Ok(Outcome::Result(caller.hub.config.secrets.scrub(&Rich::from_markdown(&card.markdown).text)))
+        Ok(ToolOutcome::Result(
+            caller
+                .hub
+                .config
+                .secrets
+                .scrub(&RichText::from_markdown(&card.markdown).text),
+        ))
     }
 }
 
-impl Fleet {
-    fn view(self) -> Result<View> {
+impl FleetTool {
+    fn view(self) -> Result<FleetView> {
         let page = self.page.unwrap_or(1).max(1);
-        let bill = |in_tokens| View::Costs(Bill { in_tokens, period: self.period, by: self.by, skipped: page - 1 });
+        let bill = |in_tokens| {
+            FleetView::Costs(CostQuery {
+                in_tokens,
+                period: self.period,
+                by: self.by,
+                skipped: page - 1,
+            })
+        };
         Ok(match needed(self.of, "of")? {
-            Subject::Overview => View::Overview,
-            Subject::Agents => View::Registry(Roll { words: self.words, skipped: page - 1, ..Roll::default() }),
-            Subject::Fleets => View::Fleets { page },
-            Subject::Board => {
-                let column = serde_json::from_value(self.words.to_lowercase().replace(' ', "_").into());
-                View::Board { column: column.unwrap_or(Which::Queued), page }
+            FleetToolSubject::Overview => FleetView::Overview,
+            FleetToolSubject::Agents => FleetView::Registry(RegistryQuery {
+                words: self.words,
+                skipped: page - 1,
+                ..RegistryQuery::default()
+            }),
+            FleetToolSubject::Fleets => FleetView::Fleets { page },
+            FleetToolSubject::Board => {
+                let column =
+                    serde_json::from_value(self.words.to_lowercase().replace(' ', "_").into());
+                FleetView::Board {
+                    column: column.unwrap_or(RunFilter::Queued),
+                    page,
+                }
             }
-            Subject::Costs => bill(false),
-            Subject::Tokens => bill(true),
-            Subject::Runs => View::Runs { which: Which::All, page },
-            Subject::Errors => View::Runs { which: Which::Failed, page },
-            Subject::Readiness => View::Readiness,
+            FleetToolSubject::Costs => bill(false),
+            FleetToolSubject::Tokens => bill(true),
+            FleetToolSubject::Runs => FleetView::Runs {
+                which: RunFilter::All,
+                page,
+            },
+            FleetToolSubject::Errors => FleetView::Runs {
+                which: RunFilter::Failed,
+                page,
+            },
+            FleetToolSubject::Readiness => FleetView::Readiness,
         })
     }
 }
 
-impl Action {
+impl FleetToolAction {
     /// Returns what the person was shown.
     async fn take(self, caller: Caller<'_>, tx: &mut Tx, words: String) -> Result<Card> {
-        let (chat, by, language) = (caller.chat, caller.asker().actor, caller.chat.language());
+        let chat = caller.chat;
+        let by = caller.asker().actor;
+        let language = caller.chat.language();
         let receipt = match self {
-            Action::Pause | Action::Resume => {
-                let agents: Vec<_> = Census::take(tx).await?.named(&worded(words, "words")?)?.into_keys().collect();
-                control::hold(tx, &by, &agents, self == Action::Pause, language).await?
+            FleetToolAction::Pause | FleetToolAction::Resume => {
+                let agents: Vec<_> = Census::take(tx)
+                    .await?
+                    .named(&worded(words, "words")?)?
+                    .into_keys()
+                    .collect();
+                control::hold(tx, &by, &agents, self == FleetToolAction::Pause, language).await?
             }
-            Action::Freeze | Action::Unfreeze => control::set_frozen(tx, &by, self == Action::Freeze, language).await?,
+            FleetToolAction::Freeze | FleetToolAction::Unfreeze => {
+                control::set_frozen(tx, &by, self == FleetToolAction::Freeze, language).await?
+            }
             // Its pinned message is its receipt.
-            Action::Incident => {
+            FleetToolAction::Incident => {
                 let incident = Incident::declare(tx, chat, &worded(words, "words")?).await?;
                 return Ok(language.card(incident.headline(tx.now)));
             }
-            Action::Shift => {
+            FleetToolAction::Shift => {
                 let words = worded(words, "words")?;
                 let (to, note) = Shift::read(tx, &chat.person, &words).await?;
                 let undo = Shift::current(tx).await?.map(|was| {
                     let typed = format!("shift #{} {}", was.person, was.note);
-                    language.button(msg!("button-undo"), Deed::Command { typed })
+                    language.button(msg!("button-undo"), FleetAction::Command { typed })
                 });
-                let receipt = language.receipt(msg!("shift", name = &to.name, note = crate::text::line(note, 500)));
+                let receipt = language.receipt(msg!(
+                    "shift",
+                    name = &to.name,
+                    note = crate::text::line(note, 500)
+                ));
                 Shift::hand_over(tx, chat, to, note).await?;
                 receipt.row(undo)
             }

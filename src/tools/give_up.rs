@@ -3,7 +3,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Caller, tool::Record};
-use crate::{run::Outcome, store::Tx};
+use crate::{run::ToolOutcome, store::Tx};
 
 /// End the task as failed, after really different ways have been tried.
 #[derive(Deserialize, JsonSchema)]
@@ -13,7 +13,7 @@ pub struct GiveUp {
 }
 
 impl Record for GiveUp {
-    async fn record(self, _: Caller<'_>, _: &mut Tx) -> Result<Outcome> {
-        Ok(Outcome::GiveUp(self.reason))
+    async fn record(self, _: Caller<'_>, _: &mut Tx) -> Result<ToolOutcome> {
+        Ok(ToolOutcome::GiveUp(self.reason))
     }
 }

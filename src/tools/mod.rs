@@ -5,6 +5,7 @@ mod admission;
 mod ask;
 mod catalogue;
 mod channel;
+mod context;
 mod delegate;
 mod fetch_url;
 mod files;
@@ -16,11 +17,11 @@ pub mod knowledge;
 mod manage_task;
 mod memory;
 mod notify;
-mod outfit;
 mod own_words;
 mod permission;
 mod rank;
 mod read_output;
+mod route_args;
 mod run_command;
 mod schedule;
 mod settings;
@@ -32,30 +33,31 @@ mod toolbox;
 mod watch;
 mod web_search;
 mod webhook;
-mod wish;
 
 use anyhow::{Context, Result};
 use serde_json::json;
 
 pub use self::{
     catalogue::names,
-    outfit::Outfit,
+    context::RunContext,
     tool::{Commitment, unknown},
 };
 use crate::{
+    accounting::audit::Actor,
     attention::Chat,
-    audit::Actor,
-    computer::Station,
-    decisions::{Asker, Site},
+    computer::WorkspaceHandle,
+    decisions::{Asker, CommandSite},
     hub::Hub,
-    ids::{AgentId, StepId},
-    run::{Outcome, Run},
-    store::Tx,
+    run::{Run, ToolOutcome},
+    store::{
+        Tx,
+        ids::{AgentId, StepId},
+    },
     triggers::{
         Schedule, Trigger,
-        phrase::{self, Doubt, Guess, Now},
+        phrase::{self, Doubt, Guess, LocalNow},
     },
-    work::{Duty, Task},
+    work::{Task, TaskPurpose},
 };
 
 /// The run that calls, and for whom.
@@ -65,7 +67,7 @@ pub struct Caller<'a> {
     pub chat: &'a Chat,
     pub run: &'a Run,
     pub task: Option<&'a Task>,
-    pub outfit: &'a Outfit,
+    pub context: &'a RunContext,
     /// The last step stored, while a tool is performed.
     pub step: StepId,
 }
@@ -73,8 +75,15 @@ pub struct Caller<'a> {
 impl Caller<'_> {
     pub fn asker(&self) -> Asker {
         let turn = || {
-            let actor = Actor { name: self.outfit.team.member(self.run.agent_id).name.clone(), ..self.chat.actor() };
-            Asker { actor, run: Some((self.run.id, self.run.id)), ..Asker::in_chat(self.run.agent_id, self.chat) }
+            let actor = Actor {
+                name: self.context.team.member(self.run.agent_id).name.clone(),
+                ..self.chat.actor()
+            };
+            Asker {
+                actor,
+                run: Some((self.run.id, self.run.id)),
+                ..Asker::in_chat(self.run.agent_id, self.chat)
+            }
         };
         self.task.map_or_else(turn, |task| task.asker(self.run))
     }
@@ -88,32 +97,45 @@ impl Caller<'_> {
         }
     }
 
-    fn duty(&self) -> Option<Duty> {
-        self.task.map(|task| task.duty)
+    fn purpose(&self) -> Option<TaskPurpose> {
+        self.task.map(|task| task.purpose)
     }
 
-    fn now(&self, tx: &Tx) -> Now {
-        Now { moment: tx.now, zone: self.chat.person.zone }
+    fn now(&self, tx: &Tx) -> LocalNow {
+        LocalNow {
+            moment: tx.now,
+            zone: self.chat.person.zone,
+        }
     }
 
     /// A schedule that the model has written, with the hub's own doubt as the error.
     fn when(&self, tx: &Tx, words: Option<String>) -> Result<Option<(Schedule, Option<Guess>)>> {
-        let when =
-            words.map(|words| phrase::read_when(&words, self.now(tx)).unwrap_or(Err(Doubt::Unclear))).transpose();
+        let when = words
+            .map(|words| phrase::read_when(&words, self.now(tx)).unwrap_or(Err(Doubt::Unclear)))
+            .transpose();
         Ok(when.map_err(|doubt| doubt.question(tx.now, &self.chat.person))?)
     }
 
     /// What the model is told of a trigger that it has made or changed.
-    fn stored(&self, tx: &Tx, trigger: &Trigger) -> Outcome {
-        Outcome::Result(json!({ "id": trigger.id, "stored": trigger.summary(tx.now, &self.chat.person) }).to_string())
+    fn stored(&self, tx: &Tx, trigger: &Trigger) -> ToolOutcome {
+        ToolOutcome::Result(
+            json!({ "id": trigger.id, "stored": trigger.summary(tx.now, &self.chat.person) })
+                .to_string(),
+        )
     }
 
-    fn station(&self) -> Result<&Station> {
-        self.outfit.station.as_ref().context("a workspace's tool was called with none")
+    fn workspace(&self) -> Result<&WorkspaceHandle> {
+        self.context
+            .workspace
+            .as_ref()
+            .context("a workspace's tool was called with none")
     }
 
-    fn site(&self) -> Result<Site> {
-        self.station().map(|station| Site { folder: station.folder.clone(), computer: station.name.clone() })
+    fn site(&self) -> Result<CommandSite> {
+        self.workspace().map(|workspace| CommandSite {
+            folder: workspace.folder.clone(),
+            computer: workspace.name.clone(),
+        })
     }
 
     fn task(&self) -> Result<&Task> {
@@ -123,7 +145,10 @@ impl Caller<'_> {
 
 /// An argument that this action of the tool cannot do without.
 fn needed<T>(argument: Option<T>, name: &str) -> Result<T> {
-    Ok(argument.ok_or_else(|| msg!("tool-arguments", cause = format!("missing field `{name}`")))?)
+    Ok(
+        argument
+            .ok_or_else(|| msg!("tool-arguments", cause = format!("missing field `{name}`")))?,
+    )
 }
 
 /// A text that is blank counts as missing.

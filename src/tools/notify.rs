@@ -3,7 +3,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Caller, tool::Record, worded};
-use crate::{attention::policy::Urgency, run::Outcome, store::Tx, triggers::check};
+use crate::{attention::policy::Urgency, run::ToolOutcome, store::Tx, triggers::check};
 
 /// Tell the person something: now, in the next digest, or silently, for the record only.
 #[derive(Deserialize, JsonSchema)]
@@ -13,9 +13,11 @@ pub struct Notify {
 }
 
 impl Record for Notify {
-    async fn record(self, caller: Caller<'_>, tx: &mut Tx) -> Result<Outcome> {
+    async fn record(self, caller: Caller<'_>, tx: &mut Tx) -> Result<ToolOutcome> {
         let text = worded(self.text, "text")?;
         check::notify(tx, caller.chat, caller.task()?, &text, self.urgency).await?;
-        Ok(Outcome::Result("Noted. Nothing more needs saying about it.".into()))
+        Ok(ToolOutcome::Result(
+            "Noted. Nothing more needs saying about it.".into(),
+        ))
     }
 }

@@ -2,12 +2,13 @@
 
 use std::collections::HashSet;
 
-use crate::{stems, text};
+use crate::{text, text::stems};
 
 const DENYING: &str = "no|not|never|t|dont|stop|не|нет|нельзя|никогда";
 const REMEMBERING: &str = "remember|note|запомни*|запиши*";
 const REMINDING: &str = "remind*|ping|wake|alarm|напомн*|напомин*|разбуд*";
-const SCHEDULING: &str = "every|each|daily|hourly|weekly|schedule|tomorrow|кажд*|еже*|завтра|расписани*";
+const SCHEDULING: &str =
+    "every|each|daily|hourly|weekly|schedule|tomorrow|кажд*|еже*|завтра|расписани*";
 /// A model writes of the person in the third person.
 const THIRD_PERSON: &str = "user person he she his her s пользователь";
 
@@ -20,11 +21,15 @@ pub struct OwnWords {
 impl OwnWords {
     pub fn of(message: &str) -> OwnWords {
         let words = text::words(message);
-        let stems = stems::of(&words).into_iter().chain(stems::of(THIRD_PERSON)).collect();
+        let stems = stems::of(&words)
+            .into_iter()
+            .chain(stems::of(THIRD_PERSON))
+            .collect();
         OwnWords { words, stems }
     }
 
-    /// Whether every word that says something is here in some form, and neither denies what the other does not.
+    /// Whether every word that says something is here in some form, and neither denies what the
+    /// other does not.
     pub fn contain(&self, words: &str) -> bool {
         self.contain_all_but(words, 0)
     }
@@ -52,15 +57,19 @@ impl OwnWords {
 
     fn contain_all_but(&self, words: &str, allowed: usize) -> bool {
         let lacking = self.lacking(words).len();
-        let is_denial_alike = mentions(&self.words, DENYING) == mentions(&text::words(words), DENYING);
+        let is_denial_alike =
+            mentions(&self.words, DENYING) == mentions(&text::words(words), DENYING);
         is_denial_alike && lacking <= allowed && lacking < stems::of(words).len()
     }
 
     fn lacking(&self, words: &str) -> Vec<String> {
-        stems::of(words).into_iter().filter(|stem| !self.stems.contains(stem)).collect()
+        stems::of(words)
+            .into_iter()
+            .filter(|stem| !self.stems.contains(stem))
+            .collect()
     }
 }
 
 fn mentions(words: &str, list: &str) -> bool {
-    words.split(' ').any(|word| text::is(list, word))
+    words.split(' ').any(|word| text::matches_any(list, word))
 }

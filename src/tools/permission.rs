@@ -4,8 +4,8 @@ use serde::Deserialize;
 
 use super::{Caller, tool::Record};
 use crate::{
-    decisions::{Action, Deed, Hints},
-    run::Outcome,
+    decisions::{Action, ActionClass, AgentRiskHints},
+    run::ToolOutcome,
     store::Tx,
     text,
 };
@@ -20,23 +20,35 @@ pub struct Permission {
 
 impl Permission {
     /// An engine is in no sandbox of the hub's, so its commands are the host's.
-    pub fn weigh(self, caller: Caller<'_>) -> Result<(Action, Hints)> {
+    pub fn weigh(self, caller: Caller<'_>) -> Result<(Action, AgentRiskHints)> {
         let engine = caller.task()?.route.coder().unwrap_or_default();
-        let (deed, tool) = match self.tool.as_str() {
-            "run_command" => (Deed::Host, self.tool),
-            _ if self.is_confined => (Deed::Routine, self.tool),
-            tool => (Deed::Remote, format!("{engine}__{}", text::line(tool, 40))),
+        let (class, tool) = match self.tool.as_str() {
+            "run_command" => (ActionClass::Host, self.tool),
+            _ if self.is_confined => (ActionClass::Routine, self.tool),
+            tool => (
+                ActionClass::Remote,
+                format!("{engine}__{}", text::line(tool, 40)),
+            ),
         };
-        let reversible = (deed == Deed::Host && super::run_command::destroys(&self.target)).then_some(false);
+        let reversible = (class == ActionClass::Host && super::run_command::destroys(&self.target))
+            .then_some(false);
         Ok((
-            Action { deed, tool, target: self.target, site: Some(caller.site()?) },
-            Hints { reversible, ..Hints::default() },
+            Action {
+                class,
+                tool,
+                target: self.target,
+                site: Some(caller.site()?),
+            },
+            AgentRiskHints {
+                reversible,
+                ..AgentRiskHints::default()
+            },
         ))
     }
 }
 
 impl Record for Permission {
-    async fn record(self, _: Caller<'_>, _: &mut Tx) -> Result<Outcome> {
-        Ok(Outcome::Result(crate::run::ALLOWED.into()))
+    async fn record(self, _: Caller<'_>, _: &mut Tx) -> Result<ToolOutcome> {
+        Ok(ToolOutcome::Result(crate::run::ALLOWED.into()))
     }
 }

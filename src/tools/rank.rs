@@ -3,7 +3,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Caller, tool::Record};
-use crate::{run::Outcome, store::Tx, triggers::channel};
+use crate::{run::ToolOutcome, store::Tx, triggers::channel};
 
 /// Keep these headlines, and drop the rest.
 #[derive(Deserialize, JsonSchema)]
@@ -13,8 +13,13 @@ pub struct Rank {
 }
 
 impl Record for Rank {
-    async fn record(self, caller: Caller<'_>, tx: &mut Tx) -> Result<Outcome> {
+    async fn record(self, caller: Caller<'_>, tx: &mut Tx) -> Result<ToolOutcome> {
         let kept = channel::rank(tx, caller.task()?.id, &self.numbers).await?;
-        Ok(Outcome::Finish(kept.iter().map(channel::Headline::markdown).collect::<Vec<_>>().join("\n")))
+        Ok(ToolOutcome::Finish(
+            kept.iter()
+                .map(channel::Headline::markdown)
+                .collect::<Vec<_>>()
+                .join("\n"),
+        ))
     }
 }

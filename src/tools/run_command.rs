@@ -4,14 +4,14 @@ use serde::Deserialize;
 
 use super::{Caller, tool::Perform};
 use crate::{
-    decisions::{Action, Deed, Hints},
-    money,
+    accounting::money,
+    decisions::{Action, ActionClass, AgentRiskHints},
 };
 
 const USUAL_SECONDS: u64 = 120;
-const MOST_SECONDS: u64 = 1_800;
+const MAX_SECONDS: u64 = 1_800;
 /// A person has to be able to read it.
-const LONGEST: usize = 10_000;
+const MAX_COMMAND_CHARS: usize = 10_000;
 
 /// Run a shell command in your workspace. It is sandboxed: no network, and no files but the workspace.
 /// `network` and `host` wait for a person's approval, so use them only when you must.
@@ -39,27 +39,42 @@ pub struct RunCommand {
 
 impl RunCommand {
     /// With no sandbox, every command is one on the host.
-    pub fn weigh(&self, caller: Caller<'_>) -> Result<(Action, Hints)> {
+    pub fn weigh(&self, caller: Caller<'_>) -> Result<(Action, AgentRiskHints)> {
         let command = self.command.trim();
-        if !(1..=LONGEST).contains(&command.len()) || command.contains('\0') {
-            refuse!("command-length", limit = LONGEST);
+        if !(1..=MAX_COMMAND_CHARS).contains(&command.len()) || command.contains('\0') {
+            refuse!("command-length", limit = MAX_COMMAND_CHARS);
         }
-        let deed = match self {
-            _ if self.host || !caller.station()?.has_sandbox => Deed::Host,
-            RunCommand { network: true, .. } => Deed::Networked,
-            _ => Deed::Sandboxed,
+        let class = match self {
+            _ if self.host || !caller.workspace()?.has_sandbox => ActionClass::Host,
+            RunCommand { network: true, .. } => ActionClass::Networked,
+            _ => ActionClass::Sandboxed,
         };
-        let is_irreversible = self.irreversible || deed == Deed::Host && destroys(command);
-        let hints = Hints {
-            cost: self.cost.and_then(money::from_dollars).or((deed == Deed::Sandboxed).then_some(0)),
-            reversible: if is_irreversible { Some(false) } else { (deed == Deed::Sandboxed).then_some(true) },
+        let is_irreversible = self.irreversible || class == ActionClass::Host && destroys(command);
+        let hints = AgentRiskHints {
+            cost: self
+                .cost
+                .and_then(money::from_dollars)
+                .or((class == ActionClass::Sandboxed).then_some(0)),
+            reversible: if is_irreversible {
+                Some(false)
+            } else {
+                (class == ActionClass::Sandboxed).then_some(true)
+            },
             blocking: false,
             confidence: self
                 .confidence
                 .filter(|share| (0.0..=1.0).contains(share))
                 .map(|share| (share * 100.0).round() as i64),
         };
-        Ok((Action { deed, tool: "run_command".into(), target: command.into(), site: Some(caller.site()?) }, hints))
+        Ok((
+            Action {
+                class,
+                tool: "run_command".into(),
+                target: command.into(),
+                site: Some(caller.site()?),
+            },
+            hints,
+        ))
     }
 }
 
@@ -72,13 +87,14 @@ pub fn destroys(command: &str) -> bool {
 
 impl Perform for RunCommand {
     async fn perform(self, caller: Caller<'_>) -> Result<String> {
-        let (station, seconds) = (caller.station()?, self.seconds.unwrap_or(USUAL_SECONDS).clamp(1, MOST_SECONDS));
-        let command = crate::computer::protocol::Command {
+        let workspace = caller.workspace()?;
+        let seconds = self.seconds.unwrap_or(USUAL_SECONDS).clamp(1, MAX_SECONDS);
+        let command = crate::computer::protocol::ShellCommand {
             line: self.command.trim().into(),
-            sandboxed: station.has_sandbox && !self.host,
+            sandboxed: workspace.has_sandbox && !self.host,
             network: self.network,
             seconds,
         };
-        station.run(caller.run.ticket(caller.step), command).await
+        workspace.run(caller.run.ticket(caller.step), command).await
     }
 }

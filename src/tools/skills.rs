@@ -8,10 +8,10 @@ use super::{
     Caller,
     tool::{Perform, Record},
 };
-use crate::{run::Outcome, store::Tx, team::Skill};
+use crate::{run::ToolOutcome, store::Tx, team::Skill};
 
-const MOST_FILES: usize = 200;
-const LARGEST_FILE: u64 = 5 << 20;
+const MAX_FILES: usize = 200;
+const MAX_FILE: u64 = 5 << 20;
 
 /// Load a skill's instructions before work that its description fits.
 #[derive(Deserialize, JsonSchema)]
@@ -32,10 +32,13 @@ pub struct SaveSkill {
 
 impl Perform for UseSkill {
     async fn perform(self, caller: Caller<'_>) -> Result<String> {
-        let skill = caller.outfit.shelf.find(&self.name)?;
+        let skill = caller.context.catalog.find(&self.name)?;
         let body = skill.open(&mut caller.hub.db.read()).await?;
         Ok(if caller.unpack(skill).await? {
-            format!("[Its files are in skills/{}/ of your workspace.]\n{body}", skill.name)
+            format!(
+                "[Its files are in skills/{}/ of your workspace.]\n{body}",
+                skill.name
+            )
         } else {
             body
         })
@@ -43,21 +46,39 @@ impl Perform for UseSkill {
 }
 
 impl Caller<'_> {
-    /// Copies a skill's scripts and references into the task's workspace. False when there are none to copy.
+    /// Copies a skill's scripts and references into the task's workspace. False when there are none
+    /// to copy.
     pub async fn unpack(&self, skill: &Skill) -> Result<bool> {
-        let Some((folder, station)) = skill.folder.as_ref().zip(self.outfit.station.as_ref()) else { return Ok(false) };
-        let is_shown =
-            |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.');
-        let is_small = |entry: &walkdir::DirEntry| {
-            entry.metadata().is_ok_and(|facts| facts.is_file() && facts.len() <= LARGEST_FILE)
+        let Some((folder, workspace)) = skill.folder.as_ref().zip(self.context.workspace.as_ref())
+        else {
+            return Ok(false);
         };
-        let found = walkdir::WalkDir::new(folder).into_iter().filter_entry(is_shown).flatten().filter(is_small);
-        let files: Vec<PathBuf> = found.take(MOST_FILES).map(|entry| entry.into_path()).collect();
+        let is_shown = |entry: &walkdir::DirEntry| {
+            entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.')
+        };
+        let is_small = |entry: &walkdir::DirEntry| {
+            entry
+                .metadata()
+                .is_ok_and(|facts| facts.is_file() && facts.len() <= MAX_FILE)
+        };
+        let found = walkdir::WalkDir::new(folder)
+            .into_iter()
+            .filter_entry(is_shown)
+            .flatten()
+            .filter(is_small);
+        let files: Vec<PathBuf> = found
+            .take(MAX_FILES)
+            .map(|entry| entry.into_path())
+            .collect();
         for file in files.iter().filter(|_| files.len() > 1) {
-            let path = format!("skills/{}/{}", skill.name, file.strip_prefix(folder)?.display());
-            station.put(&path, &tokio::fs::read(file).await?).await?;
+            let path = format!(
+                "skills/{}/{}",
+                skill.name,
+                file.strip_prefix(folder)?.display()
+            );
+            workspace.put(&path, &tokio::fs::read(file).await?).await?;
             if tokio::fs::metadata(file).await?.permissions().mode() & 0o111 != 0 {
-                station.make_executable(&path).await?;
+                workspace.make_executable(&path).await?;
             }
         }
         Ok(files.len() > 1)
@@ -65,12 +86,17 @@ impl Caller<'_> {
 }
 
 impl Record for SaveSkill {
-    async fn record(self, caller: Caller<'_>, tx: &mut Tx) -> Result<Outcome> {
+    async fn record(self, caller: Caller<'_>, tx: &mut Tx) -> Result<ToolOutcome> {
         let skill = Skill::learned(&self.name, &self.description, &self.body)?;
-        if caller.outfit.shelf.find(&skill.name).is_ok_and(|other| other.folder.is_some()) {
+        if caller
+            .context
+            .catalog
+            .find(&skill.name)
+            .is_ok_and(|other| other.folder.is_some())
+        {
             refuse!("skill-twice");
         }
         caller.task()?.propose_skill(tx, skill.clone()).await?;
-        Ok(Outcome::Finish(skill.name))
+        Ok(ToolOutcome::Finish(skill.name))
     }
 }

@@ -5,21 +5,20 @@ use serde_json::json;
 
 use super::{Caller, needed, tool::Record};
 use crate::{
-    card::Card,
-    decisions::{Autonomy, Change, Holder, Term},
-    ids::TaskId,
-    review::policies::{self, Changed},
-    run::Outcome,
-    store::Tx,
-    team::{Agent, Field, Rule},
+    decisions::{Autonomy, PolicyChange, PolicyOwner, PolicySetting},
+    display::card::Card,
+    review::policies::{self, PolicyChangeOutcome},
+    run::ToolOutcome,
+    store::{Tx, ids::TaskId},
+    team::{Agent, ProfileField, RoutingRule},
     work::Task,
 };
 
 /// Create or change an agent (give only what changes; "-" empties), talk to one from now on, keep a routing rule
 /// when the person says where a kind of work goes, or turn a finished task into a skill.
 #[derive(Deserialize, JsonSchema)]
-pub struct Team {
-    action: Action,
+pub struct TeamTool {
+    action: TeamAction,
     agent: Option<String>,
     computer: Option<String>,
     engine: Option<String>,
@@ -34,12 +33,12 @@ pub struct Team {
     labels: Option<String>,
     owner: Option<String>,
     rename: Option<String>,
-    autonomy: Option<Level>,
+    autonomy: Option<TeamLevel>,
 }
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-enum Action {
+enum TeamAction {
     SaveAgent,
     RemoveAgent,
     Talk,
@@ -50,89 +49,123 @@ enum Action {
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-enum Level {
+enum TeamLevel {
     Suggest,
     Assist,
     Act,
 }
 
-impl Record for Team {
-    async fn record(self, caller: Caller<'_>, tx: &mut Tx) -> Result<Outcome> {
-        let (chat, by, language) = (caller.chat, caller.asker().actor, caller.chat.language());
-        if !matches!(self.action, Action::Talk | Action::LearnSkill) {
+impl Record for TeamTool {
+    async fn record(self, caller: Caller<'_>, tx: &mut Tx) -> Result<ToolOutcome> {
+        let chat = caller.chat;
+        let by = caller.asker().actor;
+        let language = caller.chat.language();
+        if !matches!(self.action, TeamAction::Talk | TeamAction::LearnSkill) {
             chat.person.must_be_owner()?;
         }
         let (id, receipts) = match self.action {
-            Action::SaveAgent | Action::RemoveAgent => self.change_agent(caller, tx).await?,
-            Action::Talk => {
-                let id = crate::team::Team::load(tx).await?.agent(&needed(self.agent, "agent")?)?;
+            TeamAction::SaveAgent | TeamAction::RemoveAgent => {
+                self.change_agent(caller, tx).await?
+            }
+            TeamAction::Talk => {
+                let id = crate::team::Team::load(tx)
+                    .await?
+                    .agent(&needed(self.agent, "agent")?)?;
                 (id.0, vec![chat.talk_to(tx, id).await?])
             }
-            Action::AddRule => {
-                let wish =
-                    super::wish::Wish { agent: self.agent, computer: self.computer, engine: self.engine, skill: None };
-                let to = wish.resolve(caller, tx).await?;
-                let (id, receipt) = Rule::add(tx, &by, &needed(self.work, "work")?, to, language).await?;
+            TeamAction::AddRule => {
+                let route_args = super::route_args::RouteArgs {
+                    agent: self.agent,
+                    computer: self.computer,
+                    engine: self.engine,
+                    skill: None,
+                };
+                let to = route_args.resolve(caller, tx).await?;
+                let (id, receipt) =
+                    RoutingRule::add(tx, &by, &needed(self.work, "work")?, to, language).await?;
                 (id, vec![receipt])
             }
-            Action::RemoveRule => {
+            TeamAction::RemoveRule => {
                 let id = needed(self.id, "id")?;
-                (id, vec![Rule::remove(tx, &by, id, language).await?])
+                (id, vec![RoutingRule::remove(tx, &by, id, language).await?])
             }
-            Action::LearnSkill => {
-                Task::find(tx, chat.scope(), TaskId(needed(self.id, "id")?)).await?.learn_from(tx, chat).await?;
-                return Ok(Outcome::Result(
+            TeamAction::LearnSkill => {
+                Task::find(tx, chat.scope(), TaskId(needed(self.id, "id")?))
+                    .await?
+                    .learn_from(tx, chat)
+                    .await?;
+                return Ok(ToolOutcome::Result(
                     "A task is writing the skill, which the person will get to approve.".into(),
                 ));
             }
         };
         let mut stored = Vec::new();
         for receipt in receipts {
-            stored.push(crate::rich::Rich::from_markdown(&receipt.markdown).text);
+            stored.push(crate::display::rich::RichText::from_markdown(&receipt.markdown).text);
             chat.send(tx, receipt).await?;
         }
-        Ok(Outcome::Result(json!({ "id": id, "stored": stored.join("\n") }).to_string()))
+        Ok(ToolOutcome::Result(
+            json!({ "id": id, "stored": stored.join("\n") }).to_string(),
+        ))
     }
 }
 
-impl Team {
-    /// Returns its id and the receipts. Autonomy is a term of its policy, and has a receipt of its own.
+impl TeamTool {
+    /// Returns its id and the receipts. Autonomy is a term of its policy, and has a receipt of its
+    /// own.
     async fn change_agent(self, caller: Caller<'_>, tx: &mut Tx) -> Result<(i64, Vec<Card>)> {
         let chat = caller.chat;
         let name = needed(self.agent, "agent")?;
-        let removes = matches!(self.action, Action::RemoveAgent);
+        let removes = matches!(self.action, TeamAction::RemoveAgent);
         let (mut agent, is_new) = match Agent::named(tx, &name).await? {
-            Some(agent) if removes && agent.external => refuse!("agent-remove-by-name", name = agent.name),
+            Some(agent) if removes && agent.external => {
+                refuse!("agent-remove-by-name", name = agent.name)
+            }
             Some(agent) => (agent, false),
             None if removes => refuse!("agent-unknown", name = name),
             None => (Agent::create(tx, &chat.person, &name).await?, true),
         };
-        let before = Agent { retired: is_new, ..agent.clone() }.form();
+        let before = Agent {
+            retired: is_new,
+            ..agent.clone()
+        }
+        .form();
         let fields = [
-            (Field::Name, self.rename),
-            (Field::Emoji, self.emoji),
-            (Field::Role, self.role),
-            (Field::Instructions, self.instructions),
-            (Field::Skills, self.skills),
-            (Field::Labels, self.labels),
-            (Field::Engine, self.engine),
-            (Field::Computer, self.computer),
-            (Field::Owner, self.owner),
+            (ProfileField::Name, self.rename),
+            (ProfileField::Emoji, self.emoji),
+            (ProfileField::Role, self.role),
+            (ProfileField::Instructions, self.instructions),
+            (ProfileField::Skills, self.skills),
+            (ProfileField::Labels, self.labels),
+            (ProfileField::Engine, self.engine),
+            (ProfileField::Computer, self.computer),
+            (ProfileField::Owner, self.owner),
         ];
-        for (field, value) in fields
-            .into_iter()
-            .filter_map(|(field, value)| Some((field, value.filter(|value| !value.trim().is_empty())?)))
-        {
+        for (field, value) in fields.into_iter().filter_map(|(field, value)| {
+            Some((field, value.filter(|value| !value.trim().is_empty())?))
+        }) {
             agent.edit(tx, field, &value).await?;
         }
         agent.retired = removes;
         agent.save(tx, &caller.asker().actor).await?;
         let mut receipts = vec![agent.receipt(tx, before, chat.language()).await?];
         if let Some(level) = self.autonomy {
-            let change =
-                Change::Set(Term::Autonomy([Autonomy::Suggest, Autonomy::Assist, Autonomy::Act][level as usize]));
-            if let Changed::Applied(undo) = policies::change(tx, chat, Holder::Agent(agent.id), change.clone()).await? {
-                receipts.push(policies::receipt(tx, Holder::Agent(agent.id), &change, undo, chat.language()).await?);
+            let change = PolicyChange::Set(PolicySetting::Autonomy(
+                [Autonomy::Suggest, Autonomy::Assist, Autonomy::Act][level as usize],
+            ));
+            if let PolicyChangeOutcome::Applied(undo) =
+                policies::change(tx, chat, PolicyOwner::Agent(agent.id), change.clone()).await?
+            {
+                receipts.push(
+                    policies::receipt(
+                        tx,
+                        PolicyOwner::Agent(agent.id),
+                        &change,
+                        undo,
+                        chat.language(),
+                    )
+                    .await?,
+                );
             }
         }
         Ok((agent.id.0, receipts))

@@ -8,8 +8,8 @@ use croner::{
 };
 use serde::{Deserialize, Serialize};
 
-use crate::{
-    clock::{DAY, Moment},
+use crate::time::{
+    clock::{DAY, Timestamp},
     zone::instant,
 };
 
@@ -19,15 +19,15 @@ pub const LAST_DAY: u32 = 31;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Schedule {
-    Once(Moment),
+    Once(Timestamp),
     /// In elapsed time, which no clock change affects.
     Every {
         minutes: i64,
-        from: Moment,
+        from: Timestamp,
     },
     /// At these local times, which are in order.
     Calendar {
-        days: Days,
+        days: ScheduleDays,
         times: Vec<NaiveTime>,
     },
     Cron(String),
@@ -38,7 +38,7 @@ pub enum Schedule {
 /// A day of the month that a month lacks falls on its last.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Days {
+pub enum ScheduleDays {
     Weekdays(Vec<Weekday>),
     Every {
         days: i64,
@@ -53,54 +53,82 @@ pub enum Days {
     },
 }
 
-impl Days {
+impl ScheduleDays {
     fn include(&self, date: NaiveDate) -> bool {
         let last = u32::from(date.num_days_in_month());
         match self {
-            Days::Weekdays(days) => days.contains(&date.weekday()),
-            Days::Every { days, from } => date >= *from && (date - *from).num_days() % days == 0,
-            Days::OfMonth(days) => days.iter().any(|day| date.day() == last.min(*day)),
-            Days::Nth(5, weekday) => date.weekday() == *weekday && date.day() + 7 > last,
-            Days::Nth(nth, weekday) => date.weekday() == *weekday && date.day().div_ceil(7) == *nth,
-            Days::Yearly { month, day } => date.month() == *month && date.day() == last.min(*day),
+            ScheduleDays::Weekdays(days) => days.contains(&date.weekday()),
+            ScheduleDays::Every { days, from } => {
+                date >= *from && (date - *from).num_days() % days == 0
+            }
+            ScheduleDays::OfMonth(days) => days.iter().any(|day| date.day() == last.min(*day)),
+            ScheduleDays::Nth(5, weekday) => date.weekday() == *weekday && date.day() + 7 > last,
+            ScheduleDays::Nth(nth, weekday) => {
+                date.weekday() == *weekday && date.day().div_ceil(7) == *nth
+            }
+            ScheduleDays::Yearly { month, day } => {
+                date.month() == *month && date.day() == last.min(*day)
+            }
         }
     }
 }
 
 /// Five fields, read as Vixie cron reads them.
 pub fn cron(expression: &str) -> Option<Cron> {
-    let parser = CronParser::builder().seconds(Seconds::Disallowed).fixed_time_rule(FixedTimeRule::NoWildcard);
+    let parser = CronParser::builder()
+        .seconds(Seconds::Disallowed)
+        .fixed_time_rule(FixedTimeRule::NoWildcard);
     parser.build().parse(expression).ok()
 }
 
 impl Schedule {
     /// The first slot strictly after `after`.
-    pub fn next(&self, after: Moment, zone: Tz) -> Option<Moment> {
+    pub fn next(&self, after: Timestamp, zone: Tz) -> Option<Timestamp> {
         match self {
             Schedule::OnCall => None,
             Schedule::Once(at) => Some(*at).filter(|at| *at > after),
             Schedule::Every { minutes, from } => {
                 let step = minutes * 60_000;
-                Some(Moment(from.0 + ((after.0 - from.0).div_euclid(step) + 1).max(1) * step))
+                Some(Timestamp(
+                    from.0 + ((after.0 - from.0).div_euclid(step) + 1).max(1) * step,
+                ))
             }
             Schedule::Calendar { days, times } => {
                 // From the day before, because a jump can push its last time past midnight.
-                let dates = after.local(zone).date_naive().pred_opt()?.iter_days().take(40_000);
-                let slots = |date: NaiveDate| times.iter().map(move |time| instant(date.and_time(*time), zone));
-                dates.filter(|date| days.include(*date)).flat_map(slots).find(|slot| *slot > after)
+                let dates = after
+                    .local(zone)
+                    .date_naive()
+                    .pred_opt()?
+                    .iter_days()
+                    .take(40_000);
+                let slots = |date: NaiveDate| {
+                    times
+                        .iter()
+                        .map(move |time| instant(date.and_time(*time), zone))
+                };
+                dates
+                    .filter(|date| days.include(*date))
+                    .flat_map(slots)
+                    .find(|slot| *slot > after)
             }
             Schedule::Cron(expression) => {
-                let whole_second = Moment(after.0 - after.0.rem_euclid(1_000)).local(zone);
-                cron(expression)?.iter_after(whole_second).take(200).map(Moment::from).find(|slot| *slot > after)
+                let whole_second = Timestamp(after.0 - after.0.rem_euclid(1_000)).local(zone);
+                cron(expression)?
+                    .iter_after(whole_second)
+                    .take(200)
+                    .map(Timestamp::from)
+                    .find(|slot| *slot > after)
             }
         }
     }
 
-    /// The last slot up to `now`, given one that is due. Found by halving, however many were missed.
-    pub fn latest(&self, due: Moment, now: Moment, zone: Tz) -> Moment {
-        let (mut latest, mut beyond) = (due, now);
+    /// The last slot up to `now`, given one that is due. Found by halving, however many were
+    /// missed.
+    pub fn latest(&self, due: Timestamp, now: Timestamp, zone: Tz) -> Timestamp {
+        let mut latest = due;
+        let mut beyond = now;
         while self.next(latest, zone).is_some_and(|slot| slot <= now) {
-            let middle = Moment(latest.0.midpoint(beyond.0));
+            let middle = Timestamp(latest.0.midpoint(beyond.0));
             match self.next(middle, zone).filter(|slot| *slot <= now) {
                 Some(slot) => latest = slot,
                 None => beyond = middle,
@@ -115,23 +143,30 @@ impl Schedule {
     }
 
     /// Whether it ever fires more than three times in a day.
-    pub fn is_frequent(&self, now: Moment) -> bool {
-        let slots: Vec<Moment> =
-            std::iter::successors(self.next(now, Tz::UTC), |slot| self.next(*slot, Tz::UTC)).take(8).collect();
+    pub fn is_frequent(&self, now: Timestamp) -> bool {
+        let slots: Vec<Timestamp> =
+            std::iter::successors(self.next(now, Tz::UTC), |slot| self.next(*slot, Tz::UTC))
+                .take(8)
+                .collect();
         slots.windows(4).any(|four| four[3].since(four[0]) < DAY)
     }
 
-    /// Half as often or, for one with fixed times, without the time of `slot`. `None` when it cannot be.
-    pub fn less_often(&self, slot: Moment, now: Moment, zone: Tz) -> Option<Schedule> {
+    /// Half as often or, for one with fixed times, without the time of `slot`. `None` when it
+    /// cannot be.
+    pub fn less_often(&self, slot: Timestamp, now: Timestamp, zone: Tz) -> Option<Schedule> {
         match self {
-            Schedule::Every { minutes, .. } if *minutes < 30 * 1_440 => {
-                Some(Schedule::Every { minutes: minutes * 2, from: now })
-            }
+            Schedule::Every { minutes, .. } if *minutes < 30 * 1_440 => Some(Schedule::Every {
+                minutes: minutes * 2,
+                from: now,
+            }),
             Schedule::Calendar { days, times } if times.len() > 1 => {
                 let mut times = times.clone();
                 let reached = times.partition_point(|time| *time <= slot.local(zone).time());
                 times.remove(reached.checked_sub(1).unwrap_or(times.len() - 1));
-                Some(Schedule::Calendar { days: days.clone(), times })
+                Some(Schedule::Calendar {
+                    days: days.clone(),
+                    times,
+                })
             }
             _ => None,
         }

@@ -3,34 +3,70 @@
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::{Errand, Form, Kind, Purpose, Schedule, Source, State, Trigger, phrase::Guess};
+use super::{
+    JobPurpose, Schedule, Trigger, TriggerForm, TriggerJob, TriggerKind, TriggerSource,
+    TriggerState, phrase::Guess,
+};
 use crate::{
-    attention::{About, Chat, Post},
-    card::{Button, Card},
-    clock::{LATE, Moment},
+    attention::{Chat, MessageSubject, NewMessage},
     decisions::{Autonomy, Policy},
-    ids::{CallId, TriggerId},
-    locale::{self, Language, Msg},
-    store::{Conn, Tx},
+    display::card::{Button, Card},
+    store::{
+        Conn, Tx,
+        ids::{CallId, TriggerId},
+    },
     team::{Person, Team},
     text,
+    time::clock::{LATE, Timestamp},
+    wording::locale::{self, Language, Msg},
 };
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(tag = "trigger", rename_all = "snake_case")]
 pub enum TriggerButton {
-    Set { id: TriggerId, state: State },
-    Edit { id: TriggerId, form: Box<Form> },
-    Ring { id: TriggerId },
-    Review { id: TriggerId, reviewed: bool },
-    Raise { id: TriggerId, runs: i64 },
-    Done { id: TriggerId },
-    Snooze { id: TriggerId, minutes: u32 },
-    Useful { id: TriggerId },
-    LessOften { id: TriggerId, slot: Moment },
-    Payload { id: TriggerId, call: CallId },
-    Sign { id: TriggerId },
-    AskToRotate { id: TriggerId },
+    Set {
+        id: TriggerId,
+        state: TriggerState,
+    },
+    Edit {
+        id: TriggerId,
+        form: Box<TriggerForm>,
+    },
+    Ring {
+        id: TriggerId,
+    },
+    Review {
+        id: TriggerId,
+        reviewed: bool,
+    },
+    Raise {
+        id: TriggerId,
+        runs: i64,
+    },
+    Done {
+        id: TriggerId,
+    },
+    Snooze {
+        id: TriggerId,
+        minutes: u32,
+    },
+    Useful {
+        id: TriggerId,
+    },
+    LessOften {
+        id: TriggerId,
+        slot: Timestamp,
+    },
+    Payload {
+        id: TriggerId,
+        call: CallId,
+    },
+    Sign {
+        id: TriggerId,
+    },
+    AskToRotate {
+        id: TriggerId,
+    },
 }
 
 impl TriggerButton {
@@ -75,102 +111,167 @@ impl Trigger {
     }
 
     /// What it does, where its text and schedule do not say so.
-    pub fn details(&self, now: Moment, language: Language) -> Vec<Msg> {
+    pub fn details(&self, now: Timestamp, language: Language) -> Vec<Msg> {
         let what = match &*self.source {
-            Source::Page(watch) => Some(watch.describe(language)),
-            Source::Feeds(sources) => Some(msg!("channel-sources", count = sources.len())),
-            Source::None if self.kind == Kind::Webhook => Some(msg!("webhook-does", forwards = self.text.is_empty())),
-            Source::None if self.reviewed => Some(msg!("trigger-reviewed")),
-            Source::None => (self.kind == Kind::Run && self.is_check(now)).then(|| msg!("trigger-is-check")),
+            TriggerSource::Page(watch) => Some(watch.describe(language)),
+            TriggerSource::Feeds(sources) => Some(msg!("channel-sources", count = sources.len())),
+            TriggerSource::None if self.kind == TriggerKind::Webhook => {
+                Some(msg!("webhook-does", forwards = self.text.is_empty()))
+            }
+            TriggerSource::None if self.reviewed => Some(msg!("trigger-reviewed")),
+            TriggerSource::None => (self.kind == TriggerKind::Run && self.is_check(now))
+                .then(|| msg!("trigger-is-check")),
         };
-        let signed = self
-            .signature
-            .as_ref()
-            .map(|signature| msg!("webhook-signed", scheme = msg!("scheme", scheme = signature.scheme)));
+        let signed = self.signature.as_ref().map(|signature| {
+            msg!(
+                "webhook-signed",
+                scheme = msg!("scheme", scheme = signature.scheme)
+            )
+        });
         let is_check = match self.kind {
-            Kind::Run => self.is_check(now),
-            kind => kind == Kind::Webhook && !self.text.is_empty(),
+            TriggerKind::Run => self.is_check(now),
+            kind => kind == TriggerKind::Webhook && !self.text.is_empty(),
         };
         what.into_iter()
             .chain(is_check.then(|| msg!("check-limits")))
             .chain(signed)
-            .chain(self.muffled.then(|| msg!("trigger-muffled")))
+            .chain(self.digest_only.then(|| msg!("trigger-muffled")))
             .collect()
     }
 
-    /// The receipt of a change. `None` when there is a source to be read first: the receipt then follows the reading.
+    /// The receipt of a change. `None` when there is a source to be read first: the receipt then
+    /// follows the reading.
     pub async fn confirm(
         &mut self,
         tx: &mut Tx,
         chat: &Chat,
         guess: Option<Guess>,
         undo: Option<TriggerButton>,
-    ) -> Result<Option<Post>> {
-        let is_read = sql!("SELECT count(*) FROM readings WHERE trigger_id = $1", self.id);
-        if self.state != State::On || *self.source == Source::None || is_read.value::<i64>(tx).await? > 0 {
+    ) -> Result<Option<NewMessage>> {
+        let is_read = sql!(
+            "SELECT count(*) FROM readings WHERE trigger_id = $1",
+            self.id
+        );
+        if self.state != TriggerState::On
+            || *self.source == TriggerSource::None
+            || is_read.value::<i64>(tx).await? > 0
+        {
             let mut receipt = self.receipt(tx.now, &chat.person, guess, undo);
             if let Some(place) = self.whereabouts(tx).await? {
                 receipt.card = receipt.card.line(place.markdown(chat.language()));
             }
-            if self.state == State::On
-                && self.kind == Kind::Run
+            if self.state == TriggerState::On
+                && self.kind == TriggerKind::Run
                 && !self.is_check(tx.now)
-                && Policy::of(tx, Some(self.destination.agent.or(self.destination.maker).unwrap_or(chat.agent_id)))
-                    .await?
-                    .autonomy()
+                && Policy::of(
+                    tx,
+                    Some(
+                        self.destination
+                            .agent
+                            .or(self.destination.maker)
+                            .unwrap_or(chat.agent_id),
+                    ),
+                )
+                .await?
+                .autonomy()
                     < Autonomy::Act
             {
-                receipt.card = receipt.card.line(msg!("trigger-only-proposes").markdown(chat.language()));
+                receipt.card = receipt
+                    .card
+                    .line(msg!("trigger-only-proposes").markdown(chat.language()));
             }
             return Ok(Some(receipt));
         }
-        let errand = Errand { undo, ..Errand::for_person(tx, self.id, Purpose::First, chat).await? };
-        self.send_on(tx, errand).await?;
+        let job = TriggerJob {
+            undo,
+            ..TriggerJob::for_person(tx, self.id, JobPurpose::First, chat).await?
+        };
+        self.send_on(tx, job).await?;
         self.save(tx).await.map(|()| None)
     }
 
-    /// What a reading found, for whoever asked: under the receipt after the first, and under its name after another.
-    pub(super) fn report(&self, now: Moment, person: &Person, errand: &Errand, lines: Vec<Msg>) -> Post {
+    /// What a reading found, for whoever asked: under the receipt after the first, and under its
+    /// name after another.
+    pub(super) fn report(
+        &self,
+        now: Timestamp,
+        person: &Person,
+        job: &TriggerJob,
+        lines: Vec<Msg>,
+    ) -> NewMessage {
         let language = person.language;
-        let post = match errand.purpose {
-            Purpose::First => self.receipt(now, person, None, errand.undo.clone()),
-            _ => Post::about(language.card(msg!("as-is", text = self.name(language))), About::Trigger(self.id)),
+        let post = match job.purpose {
+            JobPurpose::First => self.receipt(now, person, None, job.undo.clone()),
+            _ => NewMessage::about(
+                language.card(msg!("as-is", text = self.name(language))),
+                MessageSubject::Trigger(self.id),
+            ),
         };
-        Post { card: lines.iter().fold(post.card, |card, line| card.line(line.markdown(language))), ..post }
+        NewMessage {
+            card: lines
+                .iter()
+                .fold(post.card, |card, line| card.line(line.markdown(language))),
+            ..post
+        }
     }
 
     /// Its source could not be read, so it is left off.
-    pub(super) async fn not_started(&mut self, tx: &mut Tx, errand: &Errand, reason: Msg) -> Result<()> {
-        self.set_state(tx, State::Off).await?;
+    pub(super) async fn not_started(
+        &mut self,
+        tx: &mut Tx,
+        job: &TriggerJob,
+        reason: Msg,
+    ) -> Result<()> {
+        self.set_state(tx, TriggerState::Off).await?;
         let answer = |person: &Person| {
             let language = person.language;
-            let card = language.card(msg!("trigger-not-started", kind = self.kind, name = &self.text, reason = reason));
-            let back = match errand.undo.clone() {
+            let card = language.card(msg!(
+                "trigger-not-started",
+                kind = self.kind,
+                name = &self.text,
+                reason = reason
+            ));
+            let back = match job.undo.clone() {
                 Some(undo) => language.button(msg!("button-undo"), undo),
-                None => self.switch(language, msg!("button-delete"), State::Deleted),
+                None => self.switch(language, msg!("button-delete"), TriggerState::Deleted),
             };
-            Post::about(
-                card.row([self.switch(language, msg!("button-retry"), State::On), back]),
-                About::Trigger(self.id),
+            NewMessage::about(
+                card.row([
+                    self.switch(language, msg!("button-retry"), TriggerState::On),
+                    back,
+                ]),
+                MessageSubject::Trigger(self.id),
             )
         };
-        errand.answer(tx, answer).await
+        job.answer(tx, answer).await
     }
 
     /// The stored meaning, with the next run as weekday, date and local time.
-    pub fn meaning(&self, now: Moment, person: &Person) -> Msg {
+    pub fn meaning(&self, now: Timestamp, person: &Person) -> Msg {
         let schedule = self.schedule.describe();
-        match self.next_at.map(|slot| locale::moment(slot, now, person.zone)) {
-            _ if self.kind == Kind::Webhook && self.state == State::On => schedule,
-            Some(next) if self.schedule.repeats() => msg!("trigger-repeats", schedule = schedule, next = next),
+        match self
+            .next_at
+            .map(|slot| locale::moment(slot, now, person.zone))
+        {
+            _ if self.kind == TriggerKind::Webhook && self.state == TriggerState::On => schedule,
+            Some(next) if self.schedule.repeats() => {
+                msg!("trigger-repeats", schedule = schedule, next = next)
+            }
             Some(next) => msg!("as-is", text = next),
             None => msg!("trigger-idle", schedule = schedule, state = self.state),
         }
     }
 
     /// Written from the stored row. `undo` puts back what was there before.
-    pub fn receipt(&self, now: Moment, person: &Person, guess: Option<Guess>, undo: Option<TriggerButton>) -> Post {
-        let (language, id) = (person.language, self.id);
+    pub fn receipt(
+        &self,
+        now: Timestamp,
+        person: &Person,
+        guess: Option<Guess>,
+        undo: Option<TriggerButton>,
+    ) -> NewMessage {
+        let language = person.language;
+        let id = self.id;
         let heading = msg!(
             "trigger-receipt",
             kind = self.kind,
@@ -183,83 +284,141 @@ impl Trigger {
         );
         let mut card = language.receipt(heading);
         let mut offers = Vec::new();
-        if self.state == State::On {
-            card = self.details(now, language).iter().fold(card, |card, line| card.line(line.markdown(language)));
+        if self.state == TriggerState::On {
+            card = self
+                .details(now, language)
+                .iter()
+                .fold(card, |card, line| card.line(line.markdown(language)));
         }
-        if let Some(slot) = self.next_at.filter(|_| self.kind != Kind::Webhook) {
+        if let Some(slot) = self.next_at.filter(|_| self.kind != TriggerKind::Webhook) {
             card = card.line(self.meaning(now, person).markdown(language));
             match guess {
-                Some(Guess::Hour) => card = card.line(msg!("trigger-hour-chosen").markdown(language)),
+                Some(Guess::Hour) => {
+                    card = card.line(msg!("trigger-hour-chosen").markdown(language))
+                }
                 Some(Guess::Not(other)) => {
                     let label = msg!("button-i-meant", when = other.label(now, person));
                     offers.push(language.button(
                         label,
-                        TriggerButton::Edit { id, form: Box::new(Form { schedule: other, ..self.form() }) },
+                        TriggerButton::Edit {
+                            id,
+                            form: Box::new(TriggerForm {
+                                schedule: other,
+                                ..self.form()
+                            }),
+                        },
                     ));
                 }
                 None => {}
             }
             if person.is_quiet_at(slot)
-                && (self.kind == Kind::Reminder || self.kind == Kind::Run && !self.is_check(now))
+                && (self.kind == TriggerKind::Reminder
+                    || self.kind == TriggerKind::Run && !self.is_check(now))
             {
                 card = card.line(msg!("trigger-quiet", rings = self.rings).markdown(language));
-                offers.extend((!self.rings).then(|| language.button(msg!("button-ring"), TriggerButton::Ring { id })));
+                offers.extend(
+                    (!self.rings)
+                        .then(|| language.button(msg!("button-ring"), TriggerButton::Ring { id })),
+                );
             }
         }
         let last = match undo {
             Some(undo) => Some(language.button(msg!("button-undo"), undo)),
-            None => (self.state == State::On).then(|| self.switch(language, msg!("button-cancel"), State::Deleted)),
+            None => (self.state == TriggerState::On)
+                .then(|| self.switch(language, msg!("button-cancel"), TriggerState::Deleted)),
         };
-        Post::about(offers.into_iter().fold(card, |card, offer| card.row([offer])).row(last), About::Trigger(id))
+        NewMessage::about(
+            offers
+                .into_iter()
+                .fold(card, |card, offer| card.row([offer]))
+                .row(last),
+            MessageSubject::Trigger(id),
+        )
     }
 
-    pub fn switch(&self, language: Language, label: Msg, state: State) -> Button {
+    pub fn switch(&self, language: Language, label: Msg, state: TriggerState) -> Button {
         language.button(label, TriggerButton::Set { id: self.id, state })
     }
 
     /// The button that puts back this trigger's present form.
     pub fn restorer(&self) -> TriggerButton {
-        TriggerButton::Edit { id: self.id, form: Box::new(self.form()) }
+        TriggerButton::Edit {
+            id: self.id,
+            form: Box::new(self.form()),
+        }
     }
 
     /// The button that returns it to its present state, where that is possible.
     pub fn switch_back(&self) -> Option<TriggerButton> {
-        matches!(self.state, State::On | State::Off).then_some(TriggerButton::Set { id: self.id, state: self.state })
+        matches!(self.state, TriggerState::On | TriggerState::Off).then_some(TriggerButton::Set {
+            id: self.id,
+            state: self.state,
+        })
     }
 
     /// For the model, which has been told the person's time.
-    pub fn summary(&self, now: Moment, person: &Person) -> String {
-        let name = text::line(if self.text.is_empty() { "no text" } else { &self.text }, 200);
+    pub fn summary(&self, now: Timestamp, person: &Person) -> String {
+        let name = text::line(
+            if self.text.is_empty() {
+                "no text"
+            } else {
+                &self.text
+            },
+            200,
+        );
         let details = self.details(now, Language::En);
-        let source = if let Source::Page(watch) = &*self.source { format!(" {}", watch.url) } else { String::new() };
+        let source = if let TriggerSource::Page(watch) = &*self.source {
+            format!(" {}", watch.url)
+        } else {
+            String::new()
+        };
         let details: String = details.iter().map(|detail| format!(". {detail}")).collect();
-        format!("{} {} \"{name}\"{source}: {}{details}", self.kind.as_str(), self.id, self.meaning(now, person))
+        format!(
+            "{} {} \"{name}\"{source}: {}{details}",
+            self.kind.as_str(),
+            self.id,
+            self.meaning(now, person)
+        )
     }
 
-    pub(super) fn reminder(&self, slot: Moment, now: Moment, person: &Person) -> Card {
-        let (language, id) = (person.language, self.id);
+    pub(super) fn reminder(&self, slot: Timestamp, now: Timestamp, person: &Person) -> Card {
+        let language = person.language;
+        let id = self.id;
         let mut card = language.card(msg!("reminder", text = &self.text));
         if let Some(excerpt) = &self.excerpt {
             card = card.paragraph(excerpt.markdown()).line("");
         }
         if now.since(slot) > LATE {
-            card = card.line(msg!("reminder-late", when = locale::moment(slot, now, person.zone)).markdown(language));
+            card = card.line(
+                msg!(
+                    "reminder-late",
+                    when = locale::moment(slot, now, person.zone)
+                )
+                .markdown(language),
+            );
         }
         let snooze = |minutes: u32| {
-            language.button(msg!("button-snooze", minutes = minutes), TriggerButton::Snooze { id, minutes })
+            language.button(
+                msg!("button-snooze", minutes = minutes),
+                TriggerButton::Snooze { id, minutes },
+            )
         };
-        card.row([language.button(msg!("button-done"), TriggerButton::Done { id })]).row([10, 60, 1_440].map(snooze))
+        card.row([language.button(msg!("button-done"), TriggerButton::Done { id })])
+            .row([10, 60, 1_440].map(snooze))
     }
 
     pub(super) fn limit_notice(&self, language: Language) -> Card {
         let runs = self.daily_runs * 2;
-        let raise = language.button(msg!("button-raise", runs = runs), TriggerButton::Raise { id: self.id, runs });
+        let raise = language.button(
+            msg!("button-raise", runs = runs),
+            TriggerButton::Raise { id: self.id, runs },
+        );
         language
             .card(msg!(
                 "trigger-limit",
                 text = self.name(language),
                 runs = self.daily_runs,
-                waits = self.kind == Kind::Webhook
+                waits = self.kind == TriggerKind::Webhook
             ))
             .row([raise])
     }
@@ -267,7 +426,7 @@ impl Trigger {
 
 impl Schedule {
     /// Tells two readings of a phrase apart.
-    pub fn label(&self, now: Moment, person: &Person) -> Msg {
+    pub fn label(&self, now: Timestamp, person: &Person) -> Msg {
         match self {
             Schedule::Once(at) => locale::moment(*at, now, person.zone),
             recurring => recurring.describe(),

@@ -2,45 +2,65 @@
 
 use chrono::Weekday::{self, Fri, Mon, Sat, Sun, Thu, Tue, Wed};
 
-use super::calendar::{Days, LAST_DAY, Schedule};
-use crate::locale::{Msg, day_and_month};
+use super::calendar::{LAST_DAY, Schedule, ScheduleDays};
+use crate::wording::locale::{Msg, day_and_month};
 
 impl Schedule {
     pub fn describe(&self) -> Msg {
         match self {
             Schedule::OnCall => msg!("schedule-on-call"),
             Schedule::Once(_) => msg!("schedule-once"),
-            Schedule::Every { minutes, .. } if minutes % 60 == 0 => msg!("schedule-hours", count = minutes / 60),
+            Schedule::Every { minutes, .. } if minutes % 60 == 0 => {
+                msg!("schedule-hours", count = minutes / 60)
+            }
             Schedule::Every { minutes, .. } => msg!("schedule-minutes", count = *minutes),
             Schedule::Cron(expression) => msg!("schedule-cron", expression = expression),
             Schedule::Calendar { days, times } => {
-                msg!("schedule-calendar", days = days.describe(), times = crate::locale::times(times))
+                msg!(
+                    "schedule-calendar",
+                    days = days.describe(),
+                    times = crate::wording::locale::times(times)
+                )
             }
         }
     }
 }
 
-impl Days {
+impl ScheduleDays {
     fn describe(&self) -> Msg {
         let number = Weekday::number_from_monday;
         match self {
-            Days::Weekdays(days) => match days[..] {
+            ScheduleDays::Weekdays(days) => match days[..] {
                 [_, _, _, _, _, _, _] => msg!("days-every", count = 1u32),
                 [Mon, Tue, Wed, Thu, Fri] => msg!("days-working"),
                 [Sat, Sun] => msg!("days-weekend"),
                 _ => {
-                    let days: Vec<Msg> = days.iter().map(|day| msg!("weekdays", day = number(day))).collect();
+                    let days: Vec<Msg> = days
+                        .iter()
+                        .map(|day| msg!("weekdays", day = number(day)))
+                        .collect();
                     msg!("days-of-week", days = days)
                 }
             },
-            Days::Every { days, .. } if days % 7 == 0 => msg!("days-weeks", count = days / 7),
-            Days::Every { days, .. } => msg!("days-every", count = *days),
-            Days::OfMonth(days) if days[..] == [LAST_DAY] => msg!("days-last"),
-            Days::OfMonth(days) => {
-                msg!("days-of-month", days = days.iter().map(u32::to_string).collect::<Vec<_>>().join(", "))
+            ScheduleDays::Every { days, .. } if days % 7 == 0 => {
+                msg!("days-weeks", count = days / 7)
             }
-            Days::Nth(nth, day) => msg!("days-nth", nth = *nth, day = number(day)),
-            Days::Yearly { month, day } => msg!("days-yearly", date = day_and_month(*day, *month)),
+            ScheduleDays::Every { days, .. } => msg!("days-every", count = *days),
+            ScheduleDays::OfMonth(days) if days[..] == [LAST_DAY] => msg!("days-last"),
+            ScheduleDays::OfMonth(days) => {
+                msg!(
+                    "days-of-month",
+                    days = days
+                        .iter()
+                        .map(u32::to_string)
+                        .collect::<Vec<_>>()
+                        .join(", ")
+                )
+            }
+            ScheduleDays::Nth(nth, day) => msg!("days-nth", nth = *nth, day = number(day)),
+            ScheduleDays::Yearly { month, day } => {
+                msg!("days-yearly", date = day_and_month(*day, *month))
+            }
         }
     }
 }

@@ -1,5 +1,5 @@
-//! The forwarded or quoted words that a reminder is about. They are someone else's, so they are kept apart from its
-//! text, and a model is never given them with it.
+//! The forwarded or quoted words that a reminder is about. They are someone else's, so they are
+//! kept apart from its text, and a model is never given them with it.
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
@@ -15,19 +15,28 @@ const MAX_LENGTH: usize = 3_000;
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Excerpt {
     text: String,
-    /// Telegram's id of the message that the reminder replies to, which has all of it and any picture.
+    /// Telegram's id of the message that the reminder replies to, which has all of it and any
+    /// picture.
     pub message: Option<i64>,
 }
 
 impl Excerpt {
     pub fn new(author: Option<&str>, words: &str, message: Option<i64>) -> Excerpt {
         let words = if words.is_empty() { "📎" } else { words };
-        let text = author.map_or(words.into(), |author| format!("{}: {words}", author.trim_matches('"')));
-        Excerpt { text: text::clip(&text, MAX_LENGTH).into(), message }
+        let text = author.map_or(words.into(), |author| {
+            format!("{}: {words}", author.trim_matches('"'))
+        });
+        Excerpt {
+            text: text::clip(&text, MAX_LENGTH).into(),
+            message,
+        }
     }
 
     pub fn followed_by(self, next: Excerpt) -> Excerpt {
-        Excerpt { text: text::clip(&format!("{}\n\n{}", self.text, next.text), MAX_LENGTH).into(), ..self }
+        Excerpt {
+            text: text::clip(&format!("{}\n\n{}", self.text, next.text), MAX_LENGTH).into(),
+            ..self
+        }
     }
 
     /// On one line.
@@ -48,6 +57,13 @@ impl Trigger {
             None => excerpt,
         };
         self.excerpt = Some(Json(whole));
-        sql!("UPDATE triggers SET excerpt = $2 WHERE id = $1", self.id, self.excerpt).run(tx).await.map(drop)
+        sql!(
+            "UPDATE triggers SET excerpt = $2 WHERE id = $1",
+            self.id,
+            self.excerpt
+        )
+        .run(tx)
+        .await
+        .map(drop)
     }
 }

@@ -1,26 +1,28 @@
-//! What came of each slot of a trigger: it ran, or why not. A slot has one row, which is what makes it run once.
+//! What came of each slot of a trigger: it ran, or why not. A slot has one row, which is what makes
+//! it run once.
 
 use anyhow::Result;
 use chrono_tz::Tz;
 
 use super::Trigger;
 use crate::{
-    card::Page,
-    clock::{DAY, LATE, Moment},
-    ids::{HistoryId, TriggerId},
-    locale,
-    locale::Msg,
-    store::{Conn, Tx},
+    display::card::ListPage,
+    store::{
+        Conn, Tx,
+        ids::{HistoryId, TriggerId},
+    },
     team::Person,
     text,
+    time::clock::{DAY, LATE, Timestamp},
+    wording::{locale, locale::Msg},
 };
 
 text_enum! {
-    pub enum Cause { Slot, Call, Person }
+    pub enum SlotCause { Slot, Call, Person }
 }
 
 text_enum! {
-    pub enum Outcome {
+    pub enum SlotOutcome {
         /// A reminder was sent, or an agent was started. Only these count towards the daily limit.
         Ran,
         Pending,
@@ -34,70 +36,119 @@ text_enum! {
 }
 
 #[derive(sqlx::FromRow)]
-pub struct Entry {
-    pub slot_at: Moment,
-    pub cause: Cause,
-    pub outcome: Outcome,
+pub struct SlotRecord {
+    pub slot_at: Timestamp,
+    pub cause: SlotCause,
+    pub outcome: SlotOutcome,
     /// Plain text, in the language of the trigger's person.
     pub note: Option<String>,
-    pub created_at: Moment,
+    pub created_at: Timestamp,
 }
 
 /// `None` for a slot that already has its row.
 pub async fn add(
     tx: &mut Tx,
     trigger: TriggerId,
-    at: Moment,
-    cause: Cause,
-    outcome: Outcome,
+    at: Timestamp,
+    cause: SlotCause,
+    outcome: SlotOutcome,
 ) -> Result<Option<HistoryId>> {
-    let insert = "INSERT INTO history (trigger_id, slot_at, cause, outcome, created_at) VALUES ($1, $2, $3, $4, $5)
-                  ON CONFLICT DO NOTHING RETURNING id";
-    Ok(sql!(insert, trigger, at, cause, outcome, tx.now).column(tx).await?.pop())
+    const INSERT: &str = "INSERT INTO history (trigger_id, slot_at, cause, outcome, created_at)
+        VALUES ($trigger_id, $slot_at, $cause, $outcome, $now) ON CONFLICT DO NOTHING
+        RETURNING id";
+    Ok(sql!(
+        INSERT,
+        trigger_id = trigger,
+        slot_at = at,
+        cause = cause,
+        outcome = outcome,
+        now = tx.now
+    )
+    .column(tx)
+    .await?
+    .pop())
 }
 
-pub async fn settle(tx: &mut Tx, entry: Option<HistoryId>, outcome: Outcome, note: Option<String>) -> Result<()> {
+pub async fn settle(
+    tx: &mut Tx,
+    entry: Option<HistoryId>,
+    outcome: SlotOutcome,
+    note: Option<String>,
+) -> Result<()> {
     let note = note.map(|note| text::line(&note, 160));
-    sql!("UPDATE history SET outcome = $2, note = $3 WHERE id = $1", entry, outcome, note).run(tx).await.map(drop)
+    sql!(
+        "UPDATE history SET outcome = $2, note = $3 WHERE id = $1",
+        entry,
+        outcome,
+        note
+    )
+    .run(tx)
+    .await
+    .map(drop)
 }
 
 /// When a trigger that has used up its runs for a day may run again.
-pub async fn limited_until(conn: &mut Conn, trigger: &Trigger) -> Result<Option<Moment>> {
-    let oldest =
-        "SELECT slot_at FROM history WHERE trigger_id = $1 AND slot_at > $2 AND outcome = 'ran' AND cause <> 'person'
+pub async fn limited_until(conn: &mut Conn, trigger: &Trigger) -> Result<Option<Timestamp>> {
+    const OLDEST: &str =
+        "SELECT slot_at FROM history WHERE trigger_id = $1 AND slot_at > $2 AND outcome = 'ran'
+         AND cause <> 'person'
                   ORDER BY slot_at DESC LIMIT 1 OFFSET $3";
-    Ok(sql!(oldest, trigger.id, conn.now - DAY, trigger.daily_runs - 1)
-        .column::<Moment>(conn)
-        .await?
-        .pop()
-        .map(|at| at + DAY))
+    Ok(
+        sql!(OLDEST, trigger.id, conn.now - DAY, trigger.daily_runs - 1)
+            .column::<Timestamp>(conn)
+            .await?
+            .pop()
+            .map(|at| at + DAY),
+    )
 }
 
 /// Newest first.
-pub async fn list(conn: &mut Conn, trigger: TriggerId, page: i64) -> Result<(Page, Vec<Entry>)> {
-    let page = Page::of(page, sql!("SELECT count(*) FROM history WHERE trigger_id = $1", trigger).value(conn).await?);
-    let rows = "SELECT * FROM history WHERE trigger_id = $1 ORDER BY slot_at DESC, id DESC LIMIT $2 OFFSET $3";
-    Ok((page, sql!(rows, trigger, Page::SIZE, page.offset()).all(conn).await?))
+pub async fn list(
+    conn: &mut Conn,
+    trigger: TriggerId,
+    page: i64,
+) -> Result<(ListPage, Vec<SlotRecord>)> {
+    let page = ListPage::of(
+        page,
+        sql!(
+            "SELECT count(*) FROM history WHERE trigger_id = $1",
+            trigger
+        )
+        .value(conn)
+        .await?,
+    );
+    const ROWS: &str = "SELECT * FROM history WHERE trigger_id = $1 ORDER BY slot_at DESC, id DESC
+        LIMIT $2 OFFSET $3";
+    Ok((
+        page,
+        sql!(ROWS, trigger, ListPage::SIZE, page.offset())
+            .all(conn)
+            .await?,
+    ))
 }
 
 pub async fn expire(tx: &mut Tx, kept: std::time::Duration) -> Result<()> {
-    sql!("DELETE FROM history WHERE created_at < $1", tx.now - kept).run(tx).await.map(drop)
+    sql!("DELETE FROM history WHERE created_at < $1", tx.now - kept)
+        .run(tx)
+        .await
+        .map(drop)
 }
 
-impl Entry {
-    pub fn describe(&self, now: Moment, zone: Tz) -> Msg {
-        let (when, late) = (
-            locale::moment(self.slot_at, now, zone),
-            self.outcome != Outcome::Missed && self.created_at.since(self.slot_at) > LATE,
-        );
+impl SlotRecord {
+    pub fn describe(&self, now: Timestamp, zone: Tz) -> Msg {
+        let when = locale::moment(self.slot_at, now, zone);
+        let late =
+            self.outcome != SlotOutcome::Missed && self.created_at.since(self.slot_at) > LATE;
         let row = msg!(
             "history-row",
             when = when,
             outcome = self.outcome,
             late = late,
-            by_hand = self.cause == Cause::Person
+            by_hand = self.cause == SlotCause::Person
         );
-        self.note.as_ref().map_or(row.clone(), |note| msg!("history-noted", row = row, note = note))
+        self.note.as_ref().map_or(row.clone(), |note| {
+            msg!("history-noted", row = row, note = note)
+        })
     }
 }
 
@@ -105,7 +156,10 @@ impl Trigger {
     /// It and its latest history, for a model.
     pub async fn account(&self, conn: &mut Conn, person: &Person) -> Result<String> {
         let (_, entries) = list(conn, self.id, 1).await?;
-        let rows: String = entries.iter().map(|entry| format!("\n{}", entry.describe(conn.now, person.zone))).collect();
+        let rows: String = entries
+            .iter()
+            .map(|entry| format!("\n{}", entry.describe(conn.now, person.zone)))
+            .collect();
         Ok(self.summary(conn.now, person) + &rows)
     }
 }

@@ -6,11 +6,11 @@ pub mod channel;
 pub mod check;
 mod describe;
 mod edit;
-mod errand;
 mod excerpt;
 mod feed;
 pub mod fire;
 pub mod history;
+mod job;
 mod notices;
 mod page;
 pub mod phrase;
@@ -22,7 +22,7 @@ pub mod webhook;
 pub use self::{
     calendar::Schedule,
     cards::TriggerButton,
-    errand::{Errand, Purpose},
     excerpt::Excerpt,
-    trigger::{Form, Kind, Source, State, Trigger},
+    job::{JobPurpose, TriggerJob},
+    trigger::{Trigger, TriggerForm, TriggerKind, TriggerSource, TriggerState},
 };

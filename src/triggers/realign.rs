@@ -2,39 +2,60 @@
 
 use anyhow::Result;
 
-use super::{Kind, Schedule, State, Trigger};
+use super::{Schedule, Trigger, TriggerKind, TriggerState};
 use crate::{
-    clock::{DAY, HOUR, Moment},
-    ids::TriggerId,
-    store::{Json, Tx},
+    store::{Json, Tx, ids::TriggerId},
     team::Person,
+    time::clock::{DAY, HOUR, Timestamp},
 };
 
-/// A slot that ran less than a day early has done its job, and stays done. One that ran earlier than that runs again.
+/// A slot that ran less than a day early has done its job, and stays done. One that ran earlier
+/// than that runs again.
 pub async fn all(tx: &mut Tx) -> Result<()> {
     let horizon = tx.now + DAY + HOUR;
-    let void =
-        "DELETE FROM history WHERE slot_at > $1 AND (created_at > $2 OR outcome = 'missed') RETURNING trigger_id";
-    let ran_early: Vec<TriggerId> = sql!(void, tx.now, horizon).column(tx).await?;
-    sql!("UPDATE history SET created_at = $1 WHERE created_at > $1", tx.now).run(tx).await?;
+    const VOID: &str = "DELETE FROM history
+        WHERE slot_at > $1 AND (created_at > $2 OR outcome = 'missed') RETURNING trigger_id";
+    let ran_early: Vec<TriggerId> = sql!(VOID, tx.now, horizon).column(tx).await?;
+    sql!(
+        "UPDATE history SET created_at = $1 WHERE created_at > $1",
+        tx.now
+    )
+    .run(tx)
+    .await?;
 
-    let ahead = "SELECT id, created_at FROM triggers WHERE state = 'on' AND next_at > $1 OR state = 'finished'";
+    const AHEAD: &str = "SELECT id, created_at FROM triggers WHERE state = 'on' AND next_at > $1
+        OR state = 'finished'";
     let ran_early: std::collections::HashSet<TriggerId> = ran_early.into_iter().collect();
-    for (id, created_at) in sql!(ahead, tx.now).all::<(TriggerId, Moment)>(tx).await? {
+    for (id, created_at) in sql!(AHEAD, tx.now)
+        .all::<(TriggerId, Timestamp)>(tx)
+        .await?
+    {
         // A row that cannot be read is the business of its own job.
-        let Ok(mut trigger) = Trigger::load(tx, id).await else { continue };
-        if trigger.state == State::Finished && !ran_early.contains(&id) {
+        let Ok(mut trigger) = Trigger::load(tx, id).await else {
+            continue;
+        };
+        if trigger.state == TriggerState::Finished && !ran_early.contains(&id) {
             continue;
         }
         if created_at > horizon {
             trigger.schedule = Json(made_now(trigger.schedule.0, created_at, tx.now));
-            sql!("UPDATE triggers SET created_at = $2 WHERE id = $1", id, tx.now).run(tx).await?;
+            sql!(
+                "UPDATE triggers SET created_at = $2 WHERE id = $1",
+                id,
+                tx.now
+            )
+            .run(tx)
+            .await?;
         }
         let zone = Person::load(tx, trigger.person_id).await?.zone;
-        let slot = if trigger.kind == Kind::Webhook { Some(tx.now) } else { trigger.schedule.next(tx.now, zone) };
+        let slot = if trigger.kind == TriggerKind::Webhook {
+            Some(tx.now)
+        } else {
+            trigger.schedule.next(tx.now, zone)
+        };
         if let Some(slot) = slot.filter(|slot| trigger.next_at != Some(*slot)) {
             trigger.next_at = Some(slot);
-            trigger.state = State::On;
+            trigger.state = TriggerState::On;
             trigger.save(tx).await?;
         }
     }
@@ -42,10 +63,13 @@ pub async fn all(tx: &mut Tx) -> Result<()> {
 }
 
 /// A schedule that was made under the wrong clock keeps its distance from its making.
-fn made_now(schedule: Schedule, made: Moment, now: Moment) -> Schedule {
+fn made_now(schedule: Schedule, made: Timestamp, now: Timestamp) -> Schedule {
     match schedule {
         Schedule::Once(at) => Schedule::Once(now + at.since(made)),
-        Schedule::Every { minutes, from } => Schedule::Every { minutes, from: now + from.since(made) },
+        Schedule::Every { minutes, from } => Schedule::Every {
+            minutes,
+            from: now + from.since(made),
+        },
         Schedule::OnCall | Schedule::Calendar { .. } | Schedule::Cron(_) => schedule,
     }
 }

@@ -5,61 +5,65 @@ use chrono_tz::Tz;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use super::{Errand, Excerpt, Schedule, watch::Watch};
+use super::{Excerpt, Schedule, TriggerJob, watch::WatchRequest};
 use crate::{
     attention::{Chat, Scope},
-    card::Page,
-    clock::{Moment, SECOND},
-    ids::{ChatId, PersonId, TriggerId},
-    locale,
-    signing::Signature,
-    store::{Conn, Json, Tx, Wake},
+    display::card::ListPage,
+    security::signing::Signature,
+    store::{
+        Conn, Json, Tx, Wake,
+        ids::{ChatId, PersonId, TriggerId},
+    },
     team::{Destination, Person},
+    time::clock::{SECOND, Timestamp},
+    wording::locale,
 };
 
 const DAILY_RUNS: i64 = 24;
-const LONGEST_TEXT: usize = 3_500;
+const MAX_TEXT: usize = 3_500;
 /// For one person.
-const MOST: i64 = 20_000;
+const MAX_TRIGGERS: i64 = 20_000;
 
 text_enum! {
-    pub enum Kind { Reminder, Run, Watch, Webhook, Review, Channel }
+    pub enum TriggerKind { Reminder, Run, Watch, Webhook, Review, Channel }
 }
 
 /// What a trigger reads.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Source {
+pub enum TriggerSource {
     None,
-    Page(Watch),
+    Page(WatchRequest),
     Feeds(Vec<Url>),
 }
 
 /// All that an edit can change.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Form {
+pub struct TriggerForm {
     /// A reminder's text, an agent's instruction, a watch's name or a channel's topic.
     pub text: String,
     pub schedule: Schedule,
-    pub source: Source,
+    pub source: TriggerSource,
     /// Its notices go to the digest.
-    pub muffled: bool,
+    #[serde(rename = "muffled")]
+    pub digest_only: bool,
     /// It was made less frequent from under a notice, and stays a check.
-    pub thinned: bool,
+    #[serde(rename = "thinned")]
+    pub rate_reduced: bool,
     #[serde(default)]
     pub destination: Destination,
     #[serde(default)]
     pub reviewed: bool,
 }
 
-impl Form {
-    pub fn new(text: &str, schedule: Schedule) -> Form {
-        Form {
+impl TriggerForm {
+    pub fn new(text: &str, schedule: Schedule) -> TriggerForm {
+        TriggerForm {
             text: text.into(),
             schedule,
-            source: Source::None,
-            muffled: false,
-            thinned: false,
+            source: TriggerSource::None,
+            digest_only: false,
+            rate_reduced: false,
             destination: Destination::default(),
             reviewed: false,
         }
@@ -67,7 +71,7 @@ impl Form {
 }
 
 text_enum! {
-    pub enum State { On, Off, Finished, Deleted }
+    pub enum TriggerState { On, Off, Finished, Deleted }
 }
 
 #[derive(Clone, Debug, sqlx::FromRow)]
@@ -75,12 +79,12 @@ pub struct Trigger {
     pub id: TriggerId,
     pub person_id: PersonId,
     pub chat_id: ChatId,
-    pub kind: Kind,
+    pub kind: TriggerKind,
     pub text: String,
     pub schedule: Json<Schedule>,
-    pub state: State,
+    pub state: TriggerState,
     /// Its next slot, while it is on. For a webhook, when to look again at the calls that wait.
-    pub next_at: Option<Moment>,
+    pub next_at: Option<Timestamp>,
     /// It makes a sound even in quiet hours.
     pub rings: bool,
     /// The results of its runs wait to be accepted.
@@ -88,10 +92,10 @@ pub struct Trigger {
     /// Where its runs go.
     pub destination: Json<Destination>,
     pub daily_runs: i64,
-    pub source: Json<Source>,
-    pub muffled: bool,
-    pub thinned: bool,
-    pub errand: Option<Json<Errand>>,
+    pub source: Json<TriggerSource>,
+    pub digest_only: bool,
+    pub rate_reduced: bool,
+    pub job: Option<Json<TriggerJob>>,
     /// A webhook's secret, how its calls are signed, and the weight of those that wait.
     pub hook: Option<String>,
     pub signature: Option<Json<Signature>>,
@@ -99,61 +103,100 @@ pub struct Trigger {
     pub excerpt: Option<Json<Excerpt>>,
 }
 
-fn first_slot(schedule: &Schedule, now: Moment, zone: Tz) -> Result<Option<Moment>> {
+fn first_slot(schedule: &Schedule, now: Timestamp, zone: Tz) -> Result<Option<Timestamp>> {
     match (schedule.next(now, zone), schedule) {
-        (None, Schedule::Once(at)) => refuse!("schedule-past", when = locale::moment(*at, now, zone)),
+        (None, Schedule::Once(at)) => {
+            refuse!("schedule-past", when = locale::moment(*at, now, zone))
+        }
         (None, Schedule::Calendar { .. } | Schedule::Cron(_)) => refuse!("doubt-no-such-date"),
         (slot, _) => Ok(slot),
     }
 }
 
-fn checked(kind: Kind, text: &str) -> Result<&str> {
+fn checked(kind: TriggerKind, text: &str) -> Result<&str> {
     match text.trim_matches(|c: char| c.is_whitespace() || c.is_control()) {
-        "" if !matches!(kind, Kind::Webhook | Kind::Review) => refuse!("doubt-no-text"),
-        text if text.chars().count() > LONGEST_TEXT => refuse!("schedule-long", limit = LONGEST_TEXT),
+        "" if !matches!(kind, TriggerKind::Webhook | TriggerKind::Review) => {
+            refuse!("doubt-no-text")
+        }
+        text if text.chars().count() > MAX_TEXT => refuse!("schedule-long", limit = MAX_TEXT),
         text => Ok(text),
     }
 }
 
 impl Trigger {
-    pub async fn create(tx: &mut Tx, chat: &Chat, kind: Kind, form: Form) -> Result<Trigger> {
+    pub async fn create(
+        tx: &mut Tx,
+        chat: &Chat,
+        kind: TriggerKind,
+        form: TriggerForm,
+    ) -> Result<Trigger> {
         let slot = first_slot(&form.schedule, tx.now, chat.person.zone)?;
-        let count =
-            sql!("SELECT count(*) FROM triggers WHERE person_id = $1 AND state IN ('on', 'off')", chat.person.id);
-        if count.value::<i64>(tx).await? >= MOST {
-            refuse!("schedule-too-many", limit = locale::Arg::Amount(MOST));
+        let count = sql!(
+            "SELECT count(*) FROM triggers WHERE person_id = $1 AND state IN ('on', 'off')",
+            chat.person.id
+        );
+        if count.value::<i64>(tx).await? >= MAX_TRIGGERS {
+            refuse!(
+                "schedule-too-many",
+                limit = locale::Arg::Amount(MAX_TRIGGERS)
+            );
         }
         let insert = sql!(
-            "INSERT INTO triggers (person_id, chat_id, kind, text, schedule, source, state, next_at, daily_runs, created_at, destination)
-             VALUES ($1, $2, $3, $4, $5, $6, 'on', $7, $8, $9, $10) RETURNING *",
-            chat.person.id,
-            chat.id,
-            kind,
-            checked(kind, &form.text)?,
-            Json(form.schedule),
-            Json(form.source),
-            slot,
-            DAILY_RUNS,
-            tx.now,
-            Json(Destination { maker: Some(chat.agent_id), ..form.destination })
+            "INSERT INTO triggers (person_id, chat_id, kind, text, schedule, source, state,
+             next_at, daily_runs, created_at, destination)
+             VALUES ($person_id, $chat_id, $kind, $text, $schedule, $source, 'on', $next_at,
+             $daily_runs, $now, $destination) RETURNING *",
+            person_id = chat.person.id,
+            chat_id = chat.id,
+            kind = kind,
+            text = checked(kind, &form.text)?,
+            schedule = Json(form.schedule),
+            source = Json(form.source),
+            next_at = slot,
+            daily_runs = DAILY_RUNS,
+            now = tx.now,
+            destination = Json(Destination {
+                maker: Some(chat.agent_id),
+                ..form.destination
+            })
         );
         tx.wake(Wake::Timer);
         insert.one(tx).await
     }
 
     pub async fn load(conn: &mut Conn, id: TriggerId) -> Result<Trigger> {
-        sql!("SELECT * FROM triggers WHERE id = $1", id).one(conn).await
+        sql!("SELECT * FROM triggers WHERE id = $1", id)
+            .one(conn)
+            .await
     }
 
     /// Someone else's is refused in the same words as one that does not exist.
     pub async fn find(conn: &mut Conn, scope: Scope, id: TriggerId) -> Result<Trigger> {
-        let select =
-            sql!(concat!("SELECT * FROM triggers WHERE ", in_scope!(), " AND id = $3"), scope.person, scope.chat, id);
-        Ok(select.readable(conn).await?.pop().ok_or(msg!("schedule-unknown"))?)
+        let select = sql!(
+            concat!(
+                "SELECT * FROM triggers WHERE ",
+                in_scope!(),
+                " AND id = $id"
+            ),
+            scope_person = scope.person,
+            scope_chat = scope.chat,
+            id = id
+        );
+        Ok(select
+            .readable(conn)
+            .await?
+            .pop()
+            .ok_or(msg!("schedule-unknown"))?)
     }
 
-    /// Soonest first, and then those with no next slot. An owner's list leaves out other people's day reviews.
-    pub async fn list(conn: &mut Conn, chat: &Chat, kind: Option<Kind>, page: i64) -> Result<(Page, Vec<Trigger>)> {
+    /// Soonest first, and then those with no next slot. An owner's list leaves out other people's
+    /// day reviews.
+    pub async fn list(
+        conn: &mut Conn,
+        chat: &Chat,
+        kind: Option<TriggerKind>,
+        page: i64,
+    ) -> Result<(ListPage, Vec<Trigger>)> {
         macro_rules! listed {
             ($columns:literal, $rest:literal) => {
                 concat!(
@@ -162,41 +205,68 @@ impl Trigger {
                     " FROM triggers WHERE ",
                     in_scope!(),
                     " AND state IN ('on', 'off')
-                 AND ($3 IS NULL OR kind = $3) AND (kind <> 'review' OR person_id = $4) ",
+                 AND ($kind IS NULL OR kind = $kind)
+                 AND (kind <> 'review' OR person_id = $reader) ",
                     $rest
                 )
             };
         }
-        let Scope { person, chat: place } = chat.scope();
-        let reader = chat.person.id;
-        let page = Page::of(page, sql!(listed!("count(*)", ""), person, place, kind, reader).value(conn).await?);
-        let rows = listed!("*", "ORDER BY kind = 'review', next_at NULLS LAST, id LIMIT $5 OFFSET $6");
-        Ok((page, sql!(rows, person, place, kind, reader, Page::SIZE, page.offset()).readable(conn).await?))
+        const COUNT: &str = listed!("count(*)", "");
+        const ROWS: &str = listed!(
+            "*",
+            "ORDER BY kind = 'review', next_at NULLS LAST, id LIMIT $limit OFFSET $offset"
+        );
+        let scope = chat.scope();
+        let count = sql!(
+            COUNT,
+            scope_person = scope.person,
+            scope_chat = scope.chat,
+            kind = kind,
+            reader = chat.person.id
+        );
+        let page = ListPage::of(page, count.value(conn).await?);
+        let rows = sql!(
+            ROWS,
+            scope_person = scope.person,
+            scope_chat = scope.chat,
+            kind = kind,
+            reader = chat.person.id,
+            limit = ListPage::SIZE,
+            offset = page.offset()
+        );
+        Ok((page, rows.readable(conn).await?))
     }
 
-    pub async fn next_due(conn: &mut Conn) -> Result<Option<Moment>> {
-        sql!("SELECT min(next_at) FROM triggers WHERE next_at IS NOT NULL").value(conn).await
+    pub async fn next_due(conn: &mut Conn) -> Result<Option<Timestamp>> {
+        sql!("SELECT min(next_at) FROM triggers WHERE next_at IS NOT NULL")
+            .value(conn)
+            .await
     }
 
     pub async fn save(&self, tx: &mut Tx) -> Result<()> {
         let update = sql!(
-            "UPDATE triggers SET text = $2, schedule = $3, state = $4, next_at = $5, rings = $6, daily_runs = $7,
-                source = $8, muffled = $9, errand = $10, hook = $11, signature = $12, backlog = $13, thinned = $14, reviewed = $15, destination = $16
-             WHERE id = $1",
-            self.id,
-            self.text,
-            self.schedule,
-            self.state,
-            self.next_at,
-            self.rings,
-            self.daily_runs,
-            self.source,
-            self.muffled,
-            self.errand,
-            self.hook,
-            self.signature,
-            self.backlog, self.thinned, self.reviewed, self.destination
-);
+            "UPDATE triggers SET text = $text, schedule = $schedule, state = $state,
+             next_at = $next_at, rings = $rings, daily_runs = $daily_runs, source = $source,
+             digest_only = $digest_only, job = $job, hook = $hook, signature = $signature,
+             backlog = $backlog, rate_reduced = $rate_reduced, reviewed = $reviewed,
+             destination = $destination WHERE id = $id",
+            id = self.id,
+            text = self.text,
+            schedule = self.schedule,
+            state = self.state,
+            next_at = self.next_at,
+            rings = self.rings,
+            daily_runs = self.daily_runs,
+            source = self.source,
+            digest_only = self.digest_only,
+            job = self.job,
+            hook = self.hook,
+            signature = self.signature,
+            backlog = self.backlog,
+            rate_reduced = self.rate_reduced,
+            reviewed = self.reviewed,
+            destination = self.destination
+        );
         if self.next_at.is_some_and(|next| next < tx.now + SECOND) {
             tx.wake(Wake::Timer);
         }
@@ -204,13 +274,13 @@ impl Trigger {
     }
 
     /// Turning it on does not make up for the slots that passed while it was off.
-    pub async fn set_state(&mut self, tx: &mut Tx, state: State) -> Result<()> {
+    pub async fn set_state(&mut self, tx: &mut Tx, state: TriggerState) -> Result<()> {
         let person = Person::load(tx, self.person_id).await?;
         self.next_at = match (state, self.next_at) {
-            (State::On, _) if person.removed => refuse!("person-gone"),
-            _ if self.kind == Kind::Webhook => (self.backlog > 0).then_some(tx.now),
-            (State::On, None) => first_slot(&self.schedule, tx.now, person.zone)?,
-            (State::On, slot) => slot,
+            (TriggerState::On, _) if person.removed => refuse!("person-gone"),
+            _ if self.kind == TriggerKind::Webhook => (self.backlog > 0).then_some(tx.now),
+            (TriggerState::On, None) => first_slot(&self.schedule, tx.now, person.zone)?,
+            (TriggerState::On, slot) => slot,
             _ => None,
         };
         self.state = state;
@@ -221,66 +291,89 @@ impl Trigger {
     pub async fn raise_limit(&mut self, tx: &mut Tx, runs: i64) -> Result<()> {
         self.daily_runs = runs;
         match self.kind {
-            Kind::Webhook => self.set_state(tx, self.state).await,
+            TriggerKind::Webhook => self.set_state(tx, self.state).await,
             _ => self.save(tx).await,
         }
     }
 
     /// Of a schedule: whether its runs decide for themselves what to say.
-    pub fn is_check(&self, now: Moment) -> bool {
-        !self.reviewed && (self.thinned || self.schedule.is_frequent(now))
+    pub fn is_check(&self, now: Timestamp) -> bool {
+        !self.reviewed && (self.rate_reduced || self.schedule.is_frequent(now))
     }
 
-    pub fn form(&self) -> Form {
-        Form {
+    pub fn form(&self) -> TriggerForm {
+        TriggerForm {
             text: self.text.clone(),
             schedule: self.schedule.0.clone(),
             source: self.source.0.clone(),
-            muffled: self.muffled,
-            thinned: self.thinned,
+            digest_only: self.digest_only,
+            rate_reduced: self.rate_reduced,
             destination: self.destination.0.clone(),
             reviewed: self.reviewed,
         }
     }
 
     /// A new schedule or source also turns it on, and a new source is read afresh.
-    pub async fn reshape(&mut self, tx: &mut Tx, form: Form) -> Result<()> {
-        let (moves, reads_anew) = (form.schedule != *self.schedule, form.source != *self.source);
-        if moves && matches!(self.kind, Kind::Watch | Kind::Review | Kind::Channel) && !form.schedule.repeats() {
+    pub async fn reshape(&mut self, tx: &mut Tx, form: TriggerForm) -> Result<()> {
+        let moves = form.schedule != *self.schedule;
+        let reads_anew = form.source != *self.source;
+        if moves
+            && matches!(
+                self.kind,
+                TriggerKind::Watch | TriggerKind::Review | TriggerKind::Channel
+            )
+            && !form.schedule.repeats()
+        {
             refuse!("trigger-must-repeat");
-        } else if moves && self.kind == Kind::Webhook {
+        } else if moves && self.kind == TriggerKind::Webhook {
             refuse!("trigger-cannot-run");
         } else if reads_anew {
-            sql!("DELETE FROM readings WHERE trigger_id = $1", self.id).run(tx).await?;
+            sql!("DELETE FROM readings WHERE trigger_id = $1", self.id)
+                .run(tx)
+                .await?;
         }
         self.text = checked(self.kind, &form.text)?.into();
         self.schedule = Json(form.schedule);
         self.source = Json(form.source);
-        self.muffled = form.muffled;
-        self.thinned = form.thinned;
+        self.digest_only = form.digest_only;
+        self.rate_reduced = form.rate_reduced;
         self.destination = Json(form.destination);
         self.reviewed = form.reviewed;
         self.next_at = self.next_at.filter(|_| !moves);
-        if moves || reads_anew { self.set_state(tx, State::On).await } else { self.save(tx).await }
+        if moves || reads_anew {
+            self.set_state(tx, TriggerState::On).await
+        } else {
+            self.save(tx).await
+        }
     }
 
-    /// Keeps a person's recurring schedules at their local times in a new zone. Returns how many of their own making moved.
+    /// Keeps a person's recurring schedules at their local times in a new zone. Returns how many of
+    /// their own making moved.
     pub async fn follow_zone(tx: &mut Tx, person: &Person) -> Result<usize> {
         // A slot that is already due keeps its turn.
-        let select =
-            sql!("SELECT * FROM triggers WHERE person_id = $1 AND state = 'on' AND next_at > $2", person.id, tx.now);
+        let select = sql!(
+            "SELECT * FROM triggers WHERE person_id = $1 AND state = 'on' AND next_at > $2",
+            person.id,
+            tx.now
+        );
         let mut triggers: Vec<Trigger> = select.readable(tx).await?;
         triggers.retain(|trigger| trigger.schedule.follows_zone());
         for trigger in &mut triggers {
             trigger.next_at = first_slot(&trigger.schedule, tx.now, person.zone)?;
             trigger.save(tx).await?;
         }
-        Ok(triggers.iter().filter(|trigger| trigger.kind != Kind::Review).count())
+        Ok(triggers
+            .iter()
+            .filter(|trigger| trigger.kind != TriggerKind::Review)
+            .count())
     }
 
     pub async fn turn_off_all_of(tx: &mut Tx, person: PersonId) -> Result<()> {
-        let update =
-            sql!("UPDATE triggers SET state = 'off', next_at = NULL WHERE person_id = $1 AND state = 'on'", person);
+        let update = sql!(
+            "UPDATE triggers SET state = 'off', next_at = NULL
+             WHERE person_id = $1 AND state = 'on'",
+            person
+        );
         update.run(tx).await.map(drop)
     }
 }

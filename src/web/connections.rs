@@ -1,4 +1,5 @@
-//! Serves HTTP on a bounded number of connections, so that idle ones cannot use up the process's files.
+//! Serves HTTP on a bounded number of connections, so that idle ones cannot use up the process's
+//! files.
 
 use std::{collections::BTreeMap, pin::pin, sync::Arc, time::Duration};
 
@@ -21,7 +22,8 @@ use tokio_util::sync::CancellationToken;
 const MAX_CONNECTIONS: u64 = 4_096;
 /// For a request's headers, counted from the connection's start or the end of its last request.
 const HEADER_TIMEOUT: Duration = Duration::from_secs(20);
-/// How long a connection that has been asked to close may go on with its request. Long polls end within it.
+/// How long a connection that has been asked to close may go on with its request. Long polls end
+/// within it.
 const CLOSING_TIMEOUT: Duration = Duration::from_secs(65);
 const EVICTION_PAUSE: Duration = Duration::from_millis(5);
 
@@ -33,7 +35,7 @@ pub struct Connections {
 }
 
 /// One connection's share, given back when it is dropped.
-struct Place {
+struct ConnectionPermit {
     connections: Arc<Connections>,
     number: u64,
     closing: CancellationToken,
@@ -44,10 +46,14 @@ impl Connections {
     /// A third of the files that the process may open. A request may open more of its own.
     pub fn new() -> Arc<Connections> {
         let limit = (open_file_limit() / 3).clamp(16, MAX_CONNECTIONS);
-        Arc::new(Connections { places: Arc::new(Semaphore::new(limit as usize)), open: Mutex::default() })
+        Arc::new(Connections {
+            places: Arc::new(Semaphore::new(limit as usize)),
+            open: Mutex::default(),
+        })
     }
 
-    /// Never ends. `secure` makes any handshake, and gives `None` for a connection that carries no HTTP.
+    /// Never ends. `secure` makes any handshake, and gives `None` for a connection that carries no
+    /// HTTP.
     pub async fn serve<Io, Secured>(
         self: Arc<Self>,
         mut listener: TcpListener,
@@ -64,7 +70,8 @@ impl Connections {
             while served.try_join_next().is_some() {}
             let place = self.make_room().await?;
             let _ = stream.set_nodelay(true);
-            let (secured, routes) = (secure(stream), routes.clone());
+            let secured = secure(stream);
+            let routes = routes.clone();
             served.spawn(async move {
                 if let Some(Some(io)) = place.closing.run_until_cancelled(secured).await {
                     answer(io, routes, &place.closing).await;
@@ -75,10 +82,14 @@ impl Connections {
     }
 
     /// When all places are taken, the oldest connections are asked to close until one has.
-    async fn make_room(self: &Arc<Self>) -> anyhow::Result<Place> {
+    async fn make_room(self: &Arc<Self>) -> anyhow::Result<ConnectionPermit> {
         let permit = loop {
             if self.places.available_permits() == 0
-                && let Some(oldest) = self.open.lock().values().find(|closing| !closing.is_cancelled())
+                && let Some(oldest) = self
+                    .open
+                    .lock()
+                    .values()
+                    .find(|closing| !closing.is_cancelled())
             {
                 oldest.cancel();
             }
@@ -90,29 +101,48 @@ impl Connections {
         let mut open = self.open.lock();
         let number = open.last_key_value().map_or(0, |(last, _)| last + 1);
         open.insert(number, closing.clone());
-        Ok(Place { connections: self.clone(), number, closing, _permit: permit })
+        Ok(ConnectionPermit {
+            connections: self.clone(),
+            number,
+            closing,
+            _permit: permit,
+        })
     }
 }
 
-impl Drop for Place {
+impl Drop for ConnectionPermit {
     fn drop(&mut self) {
         self.connections.open.lock().remove(&self.number);
     }
 }
 
-async fn answer(io: impl AsyncRead + AsyncWrite + Unpin + Send + 'static, routes: Router, closing: &CancellationToken) {
+async fn answer(
+    io: impl AsyncRead + AsyncWrite + Unpin + Send + 'static,
+    routes: Router,
+    closing: &CancellationToken,
+) {
     let has_asked = Arc::new(std::sync::atomic::AtomicBool::new(false));
     let service = {
-        let (routes, has_asked) = (TowerToHyperService::new(routes), has_asked.clone());
+        let routes = TowerToHyperService::new(routes);
+        let has_asked = has_asked.clone();
         hyper::service::service_fn(move |request: hyper::Request<hyper::body::Incoming>| {
             has_asked.store(true, std::sync::atomic::Ordering::Relaxed);
             hyper::service::Service::call(&routes, request)
         })
     };
     let mut builder = http1::Builder::new();
-    builder.timer(TokioTimer::new()).header_read_timeout(HEADER_TIMEOUT);
-    let mut connection = pin!(builder.serve_connection(TokioIo::new(io), service).with_upgrades());
-    let has_ended = closing.run_until_cancelled(connection.as_mut()).await.is_some();
+    builder
+        .timer(TokioTimer::new())
+        .header_read_timeout(HEADER_TIMEOUT);
+    let mut connection = pin!(
+        builder
+            .serve_connection(TokioIo::new(io), service)
+            .with_upgrades()
+    );
+    let has_ended = closing
+        .run_until_cancelled(connection.as_mut())
+        .await
+        .is_some();
     // One that has yet to finish its first request's headers has nothing to lose.
     if !has_ended && has_asked.load(std::sync::atomic::Ordering::Relaxed) {
         connection.as_mut().graceful_shutdown();
@@ -122,7 +152,10 @@ async fn answer(io: impl AsyncRead + AsyncWrite + Unpin + Send + 'static, routes
 
 #[cfg(unix)]
 fn open_file_limit() -> u64 {
-    let mut limit = libc::rlimit { rlim_cur: 1_024, rlim_max: 0 };
+    let mut limit = libc::rlimit {
+        rlim_cur: 1_024,
+        rlim_max: 0,
+    };
     // SAFETY: the call only writes to the struct that it is given.
     unsafe { libc::getrlimit(libc::RLIMIT_NOFILE, &mut limit) };
     limit.rlim_cur

@@ -16,58 +16,70 @@ use serde_json::{Value, json};
 use super::limits::{self, Limiter, Refusal, TOO_MANY};
 use crate::{
     hub::Hub,
-    store::Act,
+    store::ExternalEffect,
     text,
-    triggers::webhook::{self, Accepted},
+    triggers::webhook::{self, CallReceipt},
 };
 
-const LARGEST_KIB: usize = 1_024;
+const MAX_KIB: usize = 1_024;
 /// Calls a second and in a burst, to one webhook.
 const RATE_OF_ONE: (u32, u32) = (10, 60);
-/// Each forwarded call leaves a notice for good, so this bounds how fast one webhook can fill the disk.
+/// Each forwarded call leaves a notice for good, so this bounds how fast one webhook can fill the
+/// disk.
 const DAILY_CALLS: u32 = 20_000;
-const MOST_AT_ONCE: usize = 512;
+const MAX_AT_ONCE: usize = 512;
 const DELIVERY_IDS: [&str; 3] = ["idempotency-key", "x-github-delivery", "webhook-id"];
 
-struct Door {
+struct HookState {
     hub: Arc<Hub>,
     limiter: Limiter,
     at_once: tokio::sync::Semaphore,
 }
 
-const UNKNOWN: Refusal = Refusal::new(StatusCode::NOT_FOUND, "There is no such webhook. Check the address.");
+const UNKNOWN: Refusal = Refusal::new(
+    StatusCode::NOT_FOUND,
+    "There is no such webhook. Check the address.",
+);
 
 pub fn routes(hub: Arc<Hub>) -> Router {
-    let door = Door {
+    let state = HookState {
         hub,
         limiter: Limiter::new(RATE_OF_ONE).with_daily(DAILY_CALLS),
-        at_once: tokio::sync::Semaphore::new(MOST_AT_ONCE),
+        at_once: tokio::sync::Semaphore::new(MAX_AT_ONCE),
     };
-    Router::new().route("/hooks/{secret}", post(call)).with_state(Arc::new(door))
+    Router::new()
+        .route("/hooks/{secret}", post(call))
+        .with_state(Arc::new(state))
 }
 
 async fn call(
-    State(door): State<Arc<Door>>,
+    State(state): State<Arc<HookState>>,
     Path(secret): Path<String>,
     headers: HeaderMap,
     body: Body,
 ) -> Result<impl IntoResponse, Refusal> {
-    let (hub, header) = (&door.hub, |name: &str| headers.get(name)?.to_str().ok());
+    let hub = &state.hub;
+    let header = |name: &str| headers.get(name)?.to_str().ok();
     let key = u128::from_str_radix(&secret, 16).map_err(|_| UNKNOWN)?;
-    door.limiter.admit(key)?;
-    let (id, signature) = webhook::find(&mut hub.db.read(), &secret).await?.ok_or(UNKNOWN)?;
-    let _place = door.at_once.try_acquire().map_err(|_| TOO_MANY)?;
-    let body = limits::read(body, LARGEST_KIB).await?;
+    state.limiter.admit(key)?;
+    let (id, signature) = webhook::find(&mut hub.db.read(), &secret)
+        .await?
+        .ok_or(UNKNOWN)?;
+    let _place = state.at_once.try_acquire().map_err(|_| TOO_MANY)?;
+    let body = limits::read(body, MAX_KIB).await?;
     if signature.is_some_and(|signature| !signature.holds(header, &body, hub.db.clock.now())) {
         return Err(Refusal::new(
             StatusCode::UNAUTHORIZED,
             "The signature is missing, wrong or too old. Check the signing secret.",
         ));
     }
-    let mut payload = as_text(header("content-type"), &body)
-        .ok_or(Refusal::new(StatusCode::UNSUPPORTED_MEDIA_TYPE, "Send JSON, a form or text."))?;
+    let mut payload = as_text(header("content-type"), &body).ok_or(Refusal::new(
+        StatusCode::UNSUPPORTED_MEDIA_TYPE,
+        "Send JSON, a form or text.",
+    ))?;
     // Stripe has its delivery id in the body, and GitHub the kind of event in a header.
-    let event = header("stripe-signature").and_then(|_| serde_json::from_slice::<Value>(&body).ok());
+    let event =
+        header("stripe-signature").and_then(|_| serde_json::from_slice::<Value>(&body).ok());
     let delivery = DELIVERY_IDS
         .into_iter()
         .find_map(header)
@@ -77,17 +89,24 @@ async fn call(
         payload.insert_str(0, &format!("{}\n", text::line(kind, 60)));
     }
 
-    door.limiter.admit_daily(key)?;
-    let _unbroken = hub.db.unbroken(Act::Message).await;
+    state.limiter.admit_daily(key)?;
+    let _shutdown_guard = hub.db.shutdown_guard(ExternalEffect::Message).await;
     let mut tx = hub.db.begin().await?;
-    let answer =
-        match webhook::accept(&mut tx, id, delivery, &hub.config.secrets.scrub(&payload).replace(&secret, "[secret]"))
-            .await?
-        {
-            Accepted::Stored(call) => json!({ "id": call }),
-            Accepted::Repeat => json!({ "repeat": true }),
-            Accepted::Full => return Err(TOO_MANY),
-        };
+    let answer = match webhook::accept(
+        &mut tx,
+        id,
+        delivery,
+        &hub.config
+            .secrets
+            .scrub(&payload)
+            .replace(&secret, "[secret]"),
+    )
+    .await?
+    {
+        CallReceipt::Stored(call) => json!({ "id": call }),
+        CallReceipt::Repeat => json!({ "repeat": true }),
+        CallReceipt::Full => return Err(TOO_MANY),
+    };
     tx.commit().await?;
     Ok((StatusCode::ACCEPTED, Json(answer)))
 }
@@ -95,9 +114,9 @@ async fn call(
 /// `None` for a body that is not text. Many senders label JSON as a form.
 fn as_text(kind: Option<&str>, body: &[u8]) -> Option<String> {
     let kind: Option<mime::Mime> = kind.and_then(|kind| kind.parse().ok());
-    let charset = kind
-        .as_ref()
-        .and_then(|kind| encoding_rs::Encoding::for_label(kind.get_param(mime::CHARSET)?.as_str().as_bytes()));
+    let charset = kind.as_ref().and_then(|kind| {
+        encoding_rs::Encoding::for_label(kind.get_param(mime::CHARSET)?.as_str().as_bytes())
+    });
     let (text, _, is_malformed) = charset.unwrap_or(encoding_rs::UTF_8).decode(body);
     let is_form = kind.is_some_and(|kind| kind.subtype() == mime::WWW_FORM_URLENCODED)
         && text.contains('=')
@@ -106,7 +125,9 @@ fn as_text(kind: Option<&str>, body: &[u8]) -> Option<String> {
     Some(match serde_json::from_str::<Value>(&text) {
         _ if is_malformed => return None,
         // Laid out for a person to read, unless that would round a long number.
-        Ok(json) if is_dense && text.len() < 2_000 && !pattern!("[0-9]{16}").is_match(&text) => format!("{json:#}"),
+        Ok(json) if is_dense && text.len() < 2_000 && !pattern!("[0-9]{16}").is_match(&text) => {
+            format!("{json:#}")
+        }
         _ if is_form => url::form_urlencoded::parse(text.trim().as_bytes())
             .map(|(name, value)| format!("{name}: {value}"))
             .collect::<Vec<_>>()

@@ -5,6 +5,7 @@ mod connections;
 mod hooks;
 mod limits;
 mod mcp;
+pub mod metrics;
 mod node;
 mod pages;
 mod status;
@@ -17,18 +18,23 @@ use std::{net::SocketAddr, sync::Arc};
 use anyhow::Result;
 use tokio::net::TcpListener;
 
-use crate::{config::Reach, hub::Hub, telegram::api::Api};
+use crate::{config::ReachConfig, hub::Hub, telegram::api::BotApi};
 
 pub async fn listen(address: SocketAddr) -> Result<TcpListener> {
-    let unusable =
-        |error: std::io::Error| msg!("listen-unusable", address = address.to_string(), cause = error.to_string());
+    let unusable = |error: std::io::Error| {
+        msg!(
+            "listen-unusable",
+            address = address.to_string(),
+            cause = error.to_string()
+        )
+    };
     Ok(TcpListener::bind(address).await.map_err(unusable)?)
 }
 
 /// Starts listening, and returns the local address.
 pub async fn open(
     hub: &Arc<Hub>,
-    bot: Option<&Api>,
+    bot: Option<&BotApi>,
     parts: &mut tokio::task::JoinSet<Result<()>>,
 ) -> Result<SocketAddr> {
     let listener = listen(hub.config.listen).await?;
@@ -36,17 +42,37 @@ pub async fn open(
     if hub.address().port() == Some(0) {
         let _ = hub.address.lock().set_port(Some(address.port()));
     }
-    *hub.links.worker.hub.lock() = Some(format!("http://{}/", crate::config::from_here(address)).parse()?);
-    let routes = [status::routes, hooks::routes, api::routes, mcp::routes, node::routes, pages::routes]
-        .into_iter()
-        .fold(telegram::routes(hub.clone(), bot), |routes, more| routes.merge(more(hub.clone())));
+    *hub.links.worker.hub.lock() =
+        Some(format!("http://{}/", crate::config::from_here(address)).parse()?);
+    let routes = [
+        status::routes,
+        hooks::routes,
+        api::routes,
+        mcp::routes,
+        node::routes,
+        pages::routes,
+    ]
+    .into_iter()
+    .fold(telegram::routes(hub.clone(), bot), |routes, more| {
+        routes.merge(more(hub.clone()))
+    });
     let connections = connections::Connections::new();
-    if let Reach::Domain(domain) = hub.config.reach.clone() {
+    if let ReachConfig::Domain(domain) = hub.config.reach.clone() {
         let unusable = |error: std::io::Error| {
-            msg!("reach-no-port", address = domain.listen.to_string(), cause = error.to_string())
+            msg!(
+                "reach-no-port",
+                address = domain.listen.to_string(),
+                cause = error.to_string()
+            )
         };
         let secure = TcpListener::bind(domain.listen).await.map_err(unusable)?;
-        parts.spawn(tls::serve(hub.clone(), domain, secure, routes.clone(), connections.clone()));
+        parts.spawn(tls::serve(
+            hub.clone(),
+            domain,
+            secure,
+            routes.clone(),
+            connections.clone(),
+        ));
     }
     parts.spawn(connections.serve(listener, routes, |stream| std::future::ready(Some(stream))));
     Ok(address)

@@ -18,9 +18,9 @@ use serde_json::json;
 
 use super::limits::{Limiter, Refusal};
 use crate::{
-    computer::protocol::{self, JOIN_HEADER, PING, Report, VERSION, VERSION_HEADER},
+    computer::protocol::{self, JOIN_HEADER, NodeReport, PING, VERSION, VERSION_HEADER},
     hub::Hub,
-    secrets,
+    security::secrets,
     store::Wake,
     team::Computer,
 };
@@ -28,7 +28,9 @@ use crate::{
 const RATE_OF_ONE: (u32, u32) = (2, 20);
 
 pub fn routes(hub: Arc<Hub>) -> Router {
-    Router::new().route("/node", get(admit)).with_state((hub, Arc::new(Limiter::new(RATE_OF_ONE))))
+    Router::new()
+        .route("/node", get(admit))
+        .with_state((hub, Arc::new(Limiter::new(RATE_OF_ONE))))
 }
 
 async fn admit(
@@ -44,11 +46,18 @@ async fn admit(
         );
         return Ok(([(VERSION_HEADER, VERSION.to_string())], refusal).into_response());
     }
-    let unknown =
-        || Refusal::new(StatusCode::UNAUTHORIZED, "The key is wrong or revoked. Get a new command with /computers.");
+    let unknown = || {
+        Refusal::new(
+            StatusCode::UNAUTHORIZED,
+            "The key is wrong or revoked. Get a new command with /computers.",
+        )
+    };
     let key = super::limits::bearer(&headers).ok_or_else(unknown)?;
     limiter.admit(secrets::number_of_key(key).ok_or_else(unknown)?)?;
-    let computer = match (Computer::with_key(&mut hub.db.read(), key).await?, header(JOIN_HEADER)) {
+    let computer = match (
+        Computer::with_key(&mut hub.db.read(), key).await?,
+        header(JOIN_HEADER),
+    ) {
         (None, Some(code)) => {
             let mut tx = hub.db.begin().await?;
             let computer = Computer::join(&mut tx, code, key).await?;
@@ -57,7 +66,10 @@ async fn admit(
         (known, _) => known,
     };
     let computer = computer.ok_or_else(unknown)?;
-    let upgrade = upgrade.read_buffer_size(4_096).write_buffer_size(0).max_message_size(protocol::LARGEST_MESSAGE);
+    let upgrade = upgrade
+        .read_buffer_size(4_096)
+        .write_buffer_size(0)
+        .max_message_size(protocol::MAX_MESSAGE);
     Ok(upgrade.on_upgrade(async move |socket| {
         if let Err(error) = serve(&hub, &computer, socket).await {
             tracing::warn!("the link to {} failed: {error:#}", computer.name);
@@ -68,19 +80,27 @@ async fn admit(
 async fn serve(hub: &Hub, computer: &Computer, socket: WebSocket) -> Result<()> {
     let (mut outgoing, mut incoming) = socket.split();
     let mut report = async || loop {
-        match tokio::time::timeout(PING * 3, incoming.next()).await.ok()??.ok()? {
-            Message::Text(text) => return serde_json::from_str::<Report>(&hub.config.secrets.scrub(&text)).ok(),
+        match tokio::time::timeout(PING * 3, incoming.next())
+            .await
+            .ok()??
+            .ok()?
+        {
+            Message::Text(text) => {
+                return serde_json::from_str::<NodeReport>(&hub.config.secrets.scrub(&text)).ok();
+            }
             Message::Close(_) => return None,
             _ => {}
         }
     };
-    let Some(Report::Hello { facts, going }) = report().await else { return Ok(()) };
+    let Some(NodeReport::Hello { facts, going }) = report().await else {
+        return Ok(());
+    };
     let mut tx = hub.db.begin().await?;
     if !computer.arrive(&mut tx, facts.clone()).await? {
         return Ok(());
     }
     let (link, mut orders) = hub.links.open(computer.id);
-    link.hear(Report::Hello { facts, going });
+    link.hear(NodeReport::Hello { facts, going });
     if tx.commit().await.is_ok() {
         tokio::select! {
             () = async { while let Some(report) = report().await { link.hear(report) } } => {}

@@ -18,41 +18,53 @@ use tokio_rustls::{
 };
 
 use super::connections::Connections;
-use crate::{config::Domain, hub::Hub, text};
+use crate::{config::DomainConfig, hub::Hub, text};
 
-const LONGEST_HANDSHAKE: Duration = Duration::from_secs(10);
+const MAX_HANDSHAKE: Duration = Duration::from_secs(10);
 
 pub async fn serve(
     hub: Arc<Hub>,
-    domain: Domain,
+    domain: DomainConfig,
     listener: TcpListener,
     routes: Router,
     connections: Arc<Connections>,
 ) -> Result<()> {
     let provider = Arc::new(aws_lc_rs::default_provider());
-    let client = ClientConfig::builder_with_provider(provider.clone()).with_safe_default_protocol_versions()?;
+    let client = ClientConfig::builder_with_provider(provider.clone())
+        .with_safe_default_protocol_versions()?;
     let acme = AcmeConfig::new_with_client_config(
         [&domain.name],
         Arc::new(client.with_platform_verifier()?.with_no_client_auth()),
     );
-    let mut acme = acme.directory(&domain.directory).cache(DirCache::new(hub.config.home.join("tls"))).state();
-    let (challenge, ordinary) = (
-        acme.challenge_rustls_config_with_provider(provider.clone()),
-        acme.default_rustls_config_with_provider(provider),
-    );
+    let mut acme = acme
+        .directory(&domain.directory)
+        .cache(DirCache::new(hub.config.home.join("tls")))
+        .state();
+    let challenge = acme.challenge_rustls_config_with_provider(provider.clone());
+    let ordinary = acme.default_rustls_config_with_provider(provider);
 
     let server = connections.serve(listener, routes, |stream| {
         let handshake = handshake(stream, challenge.clone(), ordinary.clone());
-        async { tokio::time::timeout(LONGEST_HANDSHAKE, handshake).await.ok()?.ok()? }
+        async {
+            tokio::time::timeout(MAX_HANDSHAKE, handshake)
+                .await
+                .ok()?
+                .ok()?
+        }
     });
     let renewing = async {
         while let Some(event) = acme.next().await {
             match event {
-                Ok(EventOk::DeployedCachedCert | EventOk::DeployedNewCert) => hub.health.clear("certificate"),
+                Ok(EventOk::DeployedCachedCert | EventOk::DeployedNewCert) => {
+                    hub.health.clear("certificate")
+                }
                 Ok(_) => {}
                 Err(error) => {
-                    let problem =
-                        msg!("reach-no-certificate", name = &domain.name, cause = text::line(&error.to_string(), 400));
+                    let problem = msg!(
+                        "reach-no-certificate",
+                        name = &domain.name,
+                        cause = text::line(&error.to_string(), 400)
+                    );
                     hub.health.report("certificate", problem.to_string());
                 }
             }
@@ -72,7 +84,12 @@ async fn handshake(
 ) -> std::io::Result<Option<TlsStream<TcpStream>>> {
     let start = LazyConfigAcceptor::new(Default::default(), stream).await?;
     match is_tls_alpn_challenge(&start.client_hello()) {
-        true => start.into_stream(challenge).await?.shutdown().await.map(|()| None),
+        true => start
+            .into_stream(challenge)
+            .await?
+            .shutdown()
+            .await
+            .map(|()| None),
         false => start.into_stream(ordinary).await.map(Some),
     }
 }

@@ -1,4 +1,5 @@
-//! Runs the tunnel's program, starts it again when it ends, and takes the hub's address from what it prints.
+//! Runs the tunnel's program, starts it again when it ends, and takes the hub's address from what
+//! it prints.
 
 use std::{net::SocketAddr, sync::Arc, time::Instant};
 
@@ -9,26 +10,36 @@ use url::Url;
 
 use crate::{
     attention::outbox,
-    clock::{MINUTE, back_off},
-    config::{self, Tunnel},
+    config::{self, TunnelConfig},
     hub::Hub,
-    shell::{self, Leashed},
+    shell::{self, SupervisedChild},
     store::facts::Fact,
     text,
+    time::clock::{MINUTE, back_off},
 };
 
-pub async fn supervise(hub: Arc<Hub>, tunnel: Tunnel, local: SocketAddr) -> Result<()> {
+pub async fn supervise(hub: Arc<Hub>, tunnel: TunnelConfig, local: SocketAddr) -> Result<()> {
     let mut failures = 0;
     loop {
         let began = Instant::now();
-        let cause = run(&hub, &tunnel, config::from_here(local)).await.unwrap_or_else(|error| error.to_string());
-        let problem = if matches!(tunnel, Tunnel::Tailscale) && is_denied(&cause) {
+        let cause = run(&hub, &tunnel, config::from_here(local))
+            .await
+            .unwrap_or_else(|error| error.to_string());
+        let problem = if matches!(tunnel, TunnelConfig::Tailscale) && is_denied(&cause) {
             msg!("reach-funnel-denied", user = account_name().await)
         } else {
-            msg!("reach-tunnel-ended", program = tunnel.program(), cause = text::line(&cause, 300))
+            msg!(
+                "reach-tunnel-ended",
+                program = tunnel.program(),
+                cause = text::line(&cause, 300)
+            )
         };
         hub.health.report("tunnel", problem.to_string());
-        failures = if began.elapsed() > MINUTE { 1 } else { failures + 1 };
+        failures = if began.elapsed() > MINUTE {
+            1
+        } else {
+            failures + 1
+        };
         tokio::time::sleep(back_off(failures, MINUTE)).await;
     }
 }
@@ -40,33 +51,51 @@ fn is_denied(line: &str) -> bool {
 
 /// Tailscale's own advice names `$USER`, which is whoever types it, and seldom the hub's account.
 async fn account_name() -> String {
-    let output = shell::minimal("id").arg("-un").output().await.ok().filter(|output| output.status.success());
-    output.map_or("adjutant".into(), |output| String::from_utf8_lossy(&output.stdout).trim().into())
+    let output = shell::minimal("id")
+        .arg("-un")
+        .output()
+        .await
+        .ok()
+        .filter(|output| output.status.success());
+    output.map_or("adjutant".into(), |output| {
+        String::from_utf8_lossy(&output.stdout).trim().into()
+    })
 }
 
 /// Returns the last thing that it printed, or its denial.
-async fn run(hub: &Hub, tunnel: &Tunnel, local: SocketAddr) -> Result<String> {
-    let (origin, program) = (format!("http://{local}"), tunnel.program());
+async fn run(hub: &Hub, tunnel: &TunnelConfig, local: SocketAddr) -> Result<String> {
+    let origin = format!("http://{local}");
+    let program = tunnel.program();
     let (words, token) = match tunnel {
-        Tunnel::Cloudflared(None) => (vec![program, "tunnel", "--no-autoupdate", "--url", &origin], None),
-        Tunnel::Cloudflared(Some(token)) => {
-            (vec![program, "tunnel", "--no-autoupdate", "run"], Some(("TUNNEL_TOKEN", token.expose_secret())))
-        }
-        Tunnel::Tailscale => (vec![program, "funnel", &origin], None),
+        TunnelConfig::Cloudflared(None) => (
+            vec![program, "tunnel", "--no-autoupdate", "--url", &origin],
+            None,
+        ),
+        TunnelConfig::Cloudflared(Some(token)) => (
+            vec![program, "tunnel", "--no-autoupdate", "run"],
+            Some(("TUNNEL_TOKEN", token.expose_secret())),
+        ),
+        TunnelConfig::Tailscale => (vec![program, "funnel", &origin], None),
     };
-    let mut process = Leashed::spawn(&words, &hub.config.home, token.as_slice())?;
-    let (mut lines, mut last) = (BufReader::new(&mut process.output).split(b'\n'), String::new());
+    let mut process = SupervisedChild::spawn(&words, &hub.config.home, token.as_slice())?;
+    let mut lines = BufReader::new(&mut process.output).split(b'\n');
+    let mut last = String::new();
     while let Some(line) = lines.next_segment().await? {
         let line = String::from_utf8_lossy(&line);
         // cloudflared also names its own API, api.trycloudflare.com, when it cannot reach it.
-        let told = pattern!(r"https://([a-z0-9]+(-[a-z0-9]+)+\.trycloudflare\.com|[a-z0-9.-]+\.ts\.net)").find(&line);
+        let told =
+            pattern!(r"https://([a-z0-9]+(-[a-z0-9]+)+\.trycloudflare\.com|[a-z0-9.-]+\.ts\.net)")
+                .find(&line);
         if let Some(address) = told.filter(|_| hub.config.reach.is_told_its_address()) {
             move_to(hub, address.as_str().parse()?).await?;
             hub.health.clear("tunnel");
         } else if line.contains("Registered tunnel connection") {
             hub.health.clear("tunnel");
         } else if line.contains("login.tailscale.com") {
-            hub.health.report("tunnel", msg!("reach-funnel-off", link = line.trim()).to_string());
+            hub.health.report(
+                "tunnel",
+                msg!("reach-funnel-off", link = line.trim()).to_string(),
+            );
         }
         if !line.trim().is_empty() && !is_denied(&last) {
             last = line.into_owned();

@@ -2,12 +2,11 @@
 
 use anyhow::Result;
 
-use super::{Duty, NewTask, News, Task, slots};
+use super::{NewTask, Task, TaskNews, TaskPurpose, slots};
 use crate::{
     attention::Chat,
-    ids::ChatId,
-    run::{Failure, Stop},
-    store::{Conn, Tx},
+    run::{RunFailure, RunStop},
+    store::{Conn, Tx, ids::ChatId},
     team::Person,
 };
 
@@ -16,8 +15,12 @@ pub const TURNS: i64 = 20;
 
 /// The chat's goal, unless it is reached or cleared.
 pub async fn of(conn: &mut Conn, chat: ChatId) -> Result<Option<Task>> {
-    let select = select_tasks!("WHERE ", unfinished!(), " AND runs.kind = 'task' AND chat_id = $1 AND duty = 'goal'");
-    sql!(select, chat).optional(conn).await
+    const SELECT: &str = select_tasks!(
+        "WHERE ",
+        unfinished!(),
+        " AND runs.kind = 'task' AND chat_id = $1 AND purpose = 'goal'"
+    );
+    sql!(SELECT, chat).optional(conn).await
 }
 
 /// Replaces any other.
@@ -25,7 +28,17 @@ pub async fn set(tx: &mut Tx, chat: &Chat, aim: &str, reply_to: Option<i64>) -> 
     if let Some(old) = of(tx, chat.id).await? {
         old.cancel(tx).await?;
     }
-    Task::start(tx, chat, NewTask { goal: aim, duty: Duty::Goal, reply_to, ..NewTask::default() }).await
+    Task::start(
+        tx,
+        chat,
+        NewTask {
+            goal: aim,
+            purpose: TaskPurpose::Goal,
+            reply_to,
+            ..NewTask::default()
+        },
+    )
+    .await
 }
 
 impl Task {
@@ -41,30 +54,48 @@ impl Task {
     }
 
     /// Queues the next turn. After the last one, or a failure, it pauses and has news of that.
-    pub(super) async fn end_turn(&self, tx: &mut Tx, stop: Stop) -> Result<Option<News>> {
+    pub(super) async fn end_turn(&self, tx: &mut Tx, stop: RunStop) -> Result<Option<TaskNews>> {
         let language = Person::load(tx, self.person_id).await?.language;
         let (may_go_on, words) = match stop {
-            Stop::Answered(progress) => (true, progress),
-            Stop::Failed(failure) => (matches!(failure, Failure::OutOfSteps), failure.explain().markdown(language)),
-            Stop::Finished(_) | Stop::Parked => return Ok(None),
+            RunStop::Answered(progress) => (true, progress),
+            RunStop::Failed(failure) => (
+                matches!(failure, RunFailure::OutOfSteps),
+                failure.explain().markdown(language),
+            ),
+            RunStop::Finished(_) | RunStop::Parked => return Ok(None),
         };
         let run = self.run(tx).await?;
         if !may_go_on || self.turn >= self.last_turn {
-            return run.pause(tx).await.map(|()| Some(News::Paused(words)));
+            return run.pause(tx).await.map(|()| Some(TaskNews::Paused(words)));
         }
-        sql!("UPDATE tasks SET turn = turn + 1 WHERE id = $1", self.id).run(tx).await?;
-        let input = format!("[Turn {} of {}. Go on towards the goal.]", self.turn + 1, self.last_turn);
-        run.reopen(tx, input, self.depth.calls()).await.map(|()| None)
+        sql!("UPDATE tasks SET turn = turn + 1 WHERE id = $1", self.id)
+            .run(tx)
+            .await?;
+        let input = format!(
+            "[Turn {} of {}. Go on towards the goal.]",
+            self.turn + 1,
+            self.last_turn
+        );
+        run.reopen(tx, input, self.depth.calls())
+            .await
+            .map(|()| None)
     }
 
     /// It becomes the chat's goal again, with a fresh allowance of turns.
     pub(super) async fn renew_goal(&self, tx: &mut Tx) -> Result<()> {
-        if let Some(other) = of(tx, self.chat_id).await?.filter(|other| other.id != self.id) {
+        if let Some(other) = of(tx, self.chat_id)
+            .await?
+            .filter(|other| other.id != self.id)
+        {
             other.cancel(tx).await?;
         }
-        sql!("UPDATE tasks SET turn = turn + 1, last_turn = turn + $2 WHERE id = $1", self.id, TURNS)
-            .run(tx)
-            .await
-            .map(drop)
+        sql!(
+            "UPDATE tasks SET turn = turn + 1, last_turn = turn + $2 WHERE id = $1",
+            self.id,
+            TURNS
+        )
+        .run(tx)
+        .await
+        .map(drop)
     }
 }

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::Task;
 use crate::{
-    secrets,
+    security::secrets,
     store::{Conn, Tx},
     text,
 };
@@ -13,24 +13,31 @@ impl Task {
     /// Earlier ones go on working, since an engine may outlive the hub that gave it one.
     pub async fn make_key(&self, tx: &mut Tx) -> Result<String> {
         let key = secrets::key();
-        sql!("INSERT INTO task_keys (token_hash, task_id) VALUES ($1, $2)", text::digest(&key), self.id)
-            .run(tx)
-            .await
-            .map(|_| key)
+        sql!(
+            "INSERT INTO task_keys (token_hash, task_id) VALUES ($1, $2)",
+            text::digest(&key),
+            self.id
+        )
+        .run(tx)
+        .await
+        .map(|_| key)
     }
 
     pub async fn with_key(conn: &mut Conn, key: &str) -> Result<Option<Task>> {
-        let select =
-            select_tasks!("WHERE tasks.id = (SELECT task_id FROM task_keys WHERE token_hash = $1) AND ", unfinished!());
-        sql!(select, text::digest(key)).optional(conn).await
+        const SELECT: &str = select_tasks!(
+            "WHERE tasks.id = (SELECT task_id FROM task_keys WHERE token_hash = $1) AND ",
+            unfinished!()
+        );
+        sql!(SELECT, text::digest(key)).optional(conn).await
     }
 
     pub async fn expire_keys(tx: &mut Tx) -> Result<()> {
-        let delete = concat!(
-            "DELETE FROM task_keys WHERE NOT EXISTS (SELECT 1 FROM tasks JOIN runs ON runs.id = run_id WHERE tasks.id = task_id AND ",
+        const DELETE: &str = concat!(
+            "DELETE FROM task_keys WHERE NOT EXISTS (SELECT 1 FROM tasks
+             JOIN runs ON runs.id = run_id WHERE tasks.id = task_id AND ",
             unfinished!(),
             ")"
         );
-        sql!(delete).run(tx).await.map(drop)
+        sql!(DELETE).run(tx).await.map(drop)
     }
 }

@@ -1,27 +1,28 @@
-//! Turning a finished task into a skill: another task reads its steps and writes one, and a person approves it.
+//! Turning a finished task into a skill: another task reads its steps and writes one, and a person
+//! approves it.
 
 use anyhow::Result;
 
-use super::{Depth, Duty, NewTask, Task};
+use super::{Depth, NewTask, Task, TaskPurpose};
 use crate::{
     attention::Chat,
-    decisions::{Asker, Matter, Request, Subject},
-    run::{Exposure, Status},
+    decisions::{Asker, DecisionContent, DecisionSubject, NewDecision},
+    run::{Exposure, RunStatus},
     store::{Conn, Tx},
     team::Skill,
 };
 
 impl Task {
     pub async fn learn_from(&self, tx: &mut Tx, chat: &Chat) -> Result<Task> {
-        if self.status != Status::Done {
+        if self.status != RunStatus::Done {
             refuse!("skill-not-done", id = self.id);
         }
-        let (title, material) =
-            (msg!("skill-lesson", title = &self.title).plain(chat.language()), self.run(tx).await?.retell(tx).await?);
+        let title = msg!("skill-lesson", title = &self.title).plain(chat.language());
+        let material = self.run(tx).await?.retell(tx).await?;
         let new = NewTask {
             goal: &title,
             material: &material,
-            duty: Duty::Skill,
+            purpose: TaskPurpose::Skill,
             depth: Depth::Quick,
             exposure: Exposure::BOTH,
             ..NewTask::default()
@@ -30,15 +31,31 @@ impl Task {
     }
 
     pub async fn has_proposed(&self, conn: &mut Conn) -> Result<bool> {
-        let count = "SELECT count(*) FROM decisions WHERE agent_id = $1 AND sameness = $2";
-        let name = self.news.as_deref().map(|news| news.told().1).unwrap_or_default();
-        Ok(sql!(count, self.agent_id, format!("skill {name}")).value::<i64>(conn).await? > 0)
+        const COUNT: &str = "SELECT count(*) FROM decisions WHERE agent_id = $1 AND sameness = $2";
+        let name = self
+            .news
+            .as_deref()
+            .map(|news| news.told().1)
+            .unwrap_or_default();
+        Ok(sql!(COUNT, self.agent_id, format!("skill {name}"))
+            .value::<i64>(conn)
+            .await?
+            > 0)
     }
 
     /// The entry outlives this task, so it names no run.
     pub async fn propose_skill(&self, tx: &mut Tx, skill: Skill) -> Result<()> {
-        let asker = Asker { run: None, ..self.asker(&self.run(tx).await?) };
+        let asker = Asker {
+            run: None,
+            ..self.asker(&self.run(tx).await?)
+        };
         let sameness = format!("skill {}", skill.name);
-        Request::new(Matter::new(Subject::Skill(skill)), sameness).raise(tx, &asker).await.map(drop)
+        NewDecision::new(
+            DecisionContent::new(DecisionSubject::Skill(skill)),
+            sameness,
+        )
+        .raise(tx, &asker)
+        .await
+        .map(drop)
     }
 }

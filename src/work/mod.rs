@@ -5,7 +5,6 @@ mod task;
 pub mod goal;
 mod keys;
 mod lesson;
-mod line;
 pub mod list;
 mod progress;
 pub mod reported;
@@ -13,11 +12,12 @@ pub mod route;
 pub mod slots;
 mod start;
 mod steer;
+mod task_line;
 mod waiting;
 
 pub use self::{
-    line::TaskButton,
     start::{NewTask, StartedBy},
-    steer::Told,
-    task::{Activity, Depth, Duty, Kind, News, Section, Starter, Task},
+    steer::SteerOutcome,
+    task::{Activity, Depth, DigestSection, Starter, Task, TaskKind, TaskNews, TaskPurpose},
+    task_line::TaskButton,
 };

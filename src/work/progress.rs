@@ -2,37 +2,50 @@
 
 use anyhow::Result;
 
-use super::{Activity, Duty, News, Task, slots};
+use super::{Activity, Task, TaskNews, TaskPurpose, slots};
 use crate::{
-    ids::TaskId,
-    run::{Outcome, Stop, Wait},
-    store::{Conn, Job, Json, Tx},
+    run::{RunStop, RunWait, ToolOutcome},
+    store::{Conn, Job, Json, Tx, ids::TaskId},
 };
 
 impl Task {
     pub async fn set_activity(&self, tx: &mut Tx, activity: Option<Activity>) -> Result<()> {
-        sql!("UPDATE tasks SET activity = $2 WHERE id = $1", self.id, activity.map(Json)).run(tx).await?;
+        sql!(
+            "UPDATE tasks SET activity = $2 WHERE id = $1",
+            self.id,
+            activity.map(Json)
+        )
+        .run(tx)
+        .await?;
         self.refresh_line(tx).await
     }
 
-    pub async fn ask(&self, tx: &mut Tx, question: String) -> Result<Outcome> {
-        self.report(tx, News::Question(question)).await?;
-        Ok(Outcome::Wait(Wait::Answer))
+    pub async fn ask(&self, tx: &mut Tx, question: String) -> Result<ToolOutcome> {
+        self.report(tx, TaskNews::Question(question)).await?;
+        Ok(ToolOutcome::Wait(RunWait::Answer))
     }
 
     /// Parks this task until the subtask has a result or a question.
-    pub async fn await_subtask(&self, tx: &mut Tx, subtask: TaskId) -> Result<Outcome> {
-        sql!("UPDATE tasks SET awaits_id = $2 WHERE id = $1", self.id, subtask).run(tx).await?;
-        Ok(Outcome::Wait(Wait::Subtask))
+    pub async fn await_subtask(&self, tx: &mut Tx, subtask: TaskId) -> Result<ToolOutcome> {
+        sql!(
+            "UPDATE tasks SET awaits_id = $2 WHERE id = $1",
+            self.id,
+            subtask
+        )
+        .run(tx)
+        .await?;
+        Ok(ToolOutcome::Wait(RunWait::Subtask))
     }
 
     /// Its run has ended or parked, which frees its slot.
-    pub async fn stopped(&self, tx: &mut Tx, stop: Stop) -> Result<()> {
+    pub async fn stopped(&self, tx: &mut Tx, stop: RunStop) -> Result<()> {
         let news = match stop {
-            Stop::Answered(_) | Stop::Failed(_) if self.duty == Duty::Goal => self.end_turn(tx, stop).await?,
-            Stop::Answered(text) | Stop::Finished(text) => Some(News::Result(text)),
-            Stop::Failed(failure) => Some(News::Failure(failure)),
-            Stop::Parked => None,
+            RunStop::Answered(_) | RunStop::Failed(_) if self.purpose == TaskPurpose::Goal => {
+                self.end_turn(tx, stop).await?
+            }
+            RunStop::Answered(text) | RunStop::Finished(text) => Some(TaskNews::Result(text)),
+            RunStop::Failed(failure) => Some(TaskNews::Failure(failure)),
+            RunStop::Parked => None,
         };
         if let Some(news) = news {
             self.cancel_subtasks(tx).await?;
@@ -43,35 +56,66 @@ impl Task {
     }
 
     /// A waiting parent gets the news at once. Otherwise a job takes it to the chat.
-    async fn report(&self, tx: &mut Tx, news: News) -> Result<()> {
+    async fn report(&self, tx: &mut Tx, news: TaskNews) -> Result<()> {
         let id = self.id;
         let for_parent = match &news {
-            News::Result(text) | News::Paused(text) => format!("Subtask {id} finished:\n{text}"),
-            News::Failure(failure) => format!("Subtask {id} failed: {}", failure.explain()),
-            News::Question(text) => format!("Subtask {id} asks: {text}\nAnswer with manage_task (action \"tell\")."),
+            TaskNews::Result(text) | TaskNews::Paused(text) => {
+                format!("Subtask {id} finished:\n{text}")
+            }
+            TaskNews::Failure(failure) => format!("Subtask {id} failed: {}", failure.explain()),
+            TaskNews::Question(text) => {
+                format!("Subtask {id} asks: {text}\nAnswer with manage_task (action \"tell\").")
+            }
         };
         let for_chat = !self.resume_parent(tx, for_parent).await?;
-        sql!("UPDATE tasks SET news = $2, unreported = $3 WHERE id = $1", id, Json(news), for_chat).run(tx).await?;
-        if for_chat { tx.enqueue(Job::Report(id)).await } else { Ok(()) }
+        sql!(
+            "UPDATE tasks SET news = $2, unreported = $3 WHERE id = $1",
+            id,
+            Json(news),
+            for_chat
+        )
+        .run(tx)
+        .await?;
+        if for_chat {
+            tx.enqueue(Job::Report(id)).await
+        } else {
+            Ok(())
+        }
     }
 
     /// False when no parent is waiting for this task.
     pub(super) async fn resume_parent(&self, tx: &mut Tx, result: String) -> Result<bool> {
-        let waiting = select_tasks!("WHERE tasks.id = $1 AND awaits_id = $2 AND waits_for = 'subtask'");
-        let Some(parent) = sql!(waiting, self.parent_id, self.id).optional::<Task>(tx).await? else { return Ok(false) };
+        const WAITING: &str =
+            select_tasks!("WHERE tasks.id = $1 AND awaits_id = $2 AND waits_for = 'subtask'");
+        let Some(parent) = sql!(WAITING, self.parent_id, self.id)
+            .optional::<Task>(tx)
+            .await?
+        else {
+            return Ok(false);
+        };
         parent.run(tx).await?.resume(tx, result).await?;
         parent.refresh_line(tx).await?;
         Ok(true)
     }
 
     /// The news that the chat has yet to hear. It is given out once.
-    pub async fn take_news(&self, tx: &mut Tx) -> Result<Option<News>> {
-        sql!("UPDATE tasks SET unreported = FALSE WHERE id = $1", self.id).run(tx).await?;
-        let is_current = |news: &&News| !matches!(news, News::Question(_)) || self.is_asking();
-        Ok(self.news.as_deref().filter(|_| self.unreported).filter(is_current).cloned())
+    pub async fn take_news(&self, tx: &mut Tx) -> Result<Option<TaskNews>> {
+        sql!("UPDATE tasks SET unreported = FALSE WHERE id = $1", self.id)
+            .run(tx)
+            .await?;
+        let is_current =
+            |news: &&TaskNews| !matches!(news, TaskNews::Question(_)) || self.is_asking();
+        Ok(self
+            .news
+            .as_deref()
+            .filter(|_| self.unreported)
+            .filter(is_current)
+            .cloned())
     }
 
     pub async fn unreported(conn: &mut Conn) -> Result<Vec<TaskId>> {
-        sql!("SELECT id FROM tasks WHERE unreported").column(conn).await
+        sql!("SELECT id FROM tasks WHERE unreported")
+            .column(conn)
+            .await
     }
 }

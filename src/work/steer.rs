@@ -2,68 +2,94 @@
 
 use anyhow::Result;
 
-use super::{Duty, Task, slots};
+use super::{Task, TaskPurpose, slots};
 use crate::{
-    attention::{About, Post},
-    audit::Actor,
-    card::Card,
+    accounting::audit::Actor,
+    attention::{MessageSubject, NewMessage},
     decisions::Decision,
-    locale::Language,
-    run::{ANSWER, Status, Wait, files::File, mail},
+    display::card::Card,
+    run::{ANSWER, RunStatus, RunWait, files::RunFile, mail},
     store::Tx,
     team::Person,
     text,
+    wording::locale::Language,
 };
 
 text_enum! {
-    pub enum Told { Answered, Passed, Reopened }
+    pub enum SteerOutcome { Answered, Passed, Reopened }
 }
 
 impl Task {
-    /// Answers its question if it has one. Otherwise it gets the detail at its next step, finished or not.
-    pub async fn tell(&self, tx: &mut Tx, by: &Actor, text: &str) -> Result<Told> {
+    /// Answers its question if it has one. Otherwise it gets the detail at its next step, finished
+    /// or not.
+    pub async fn tell(&self, tx: &mut Tx, by: &Actor, text: &str) -> Result<SteerOutcome> {
         let detail = format!("A new detail: {text}");
         if self.status.is_finished() || self.is_paused() {
-            return self.reopen(tx, detail).await.map(|()| Told::Reopened);
+            return self
+                .reopen(tx, detail)
+                .await
+                .map(|()| SteerOutcome::Reopened);
         }
         let run = self.run(tx).await?;
-        if matches!(self.waits_for, Some(Wait::Decision | Wait::Overdue)) {
+        if matches!(self.waits_for, Some(RunWait::Decision | RunWait::Overdue)) {
             Decision::withdraw_all_of(tx, run.id).await?;
             run.resume(tx, "This call was not made, since a new detail came before its approval. Make it again if it is still right.".into()).await?;
             mail::send(tx, &run, &detail).await?;
-            return self.requeued(tx).await.map(|()| Told::Passed);
+            return self.requeued(tx).await.map(|()| SteerOutcome::Passed);
         } else if !self.is_asking() {
-            return mail::send(tx, &run, &detail).await.map(|()| Told::Passed);
+            return mail::send(tx, &run, &detail)
+                .await
+                .map(|()| SteerOutcome::Passed);
         }
         for mut question in Decision::open_for(tx, run.id).await? {
             question.take_answer(tx, by, text).await?;
         }
         run.resume(tx, format!("{ANSWER}{text}")).await?;
-        self.requeued(tx).await.map(|()| Told::Answered)
+        self.requeued(tx).await.map(|()| SteerOutcome::Answered)
     }
 
-    pub async fn tell_with(&self, tx: &mut Tx, by: &Actor, text: &str, files: &[File]) -> Result<Told> {
+    pub async fn tell_with(
+        &self,
+        tx: &mut Tx,
+        by: &Actor,
+        text: &str,
+        files: &[RunFile],
+    ) -> Result<SteerOutcome> {
         for file in files {
             file.hand_to(tx, self.run_id).await?;
         }
-        self.tell(tx, by, &format!("{text}{}", File::in_workspace(files))).await
+        self.tell(tx, by, &format!("{text}{}", RunFile::in_workspace(files)))
+            .await
     }
 
-    pub fn told_receipt(&self, told: Told, text: &str, language: Language) -> Post {
-        let card = language.receipt(msg!("task-told", told = told, id = self.id, text = text::line(text, 200)));
-        let cancel = language.button(msg!("button-cancel-task"), super::TaskButton::Cancel { task: self.id });
-        Post::about(card.row([cancel]), About::Task(self.id))
+    pub fn told_receipt(&self, told: SteerOutcome, text: &str, language: Language) -> NewMessage {
+        let card = language.receipt(msg!(
+            "task-told",
+            told = told,
+            id = self.id,
+            text = text::line(text, 200)
+        ));
+        let cancel = language.button(
+            msg!("button-cancel-task"),
+            super::TaskButton::Cancel { task: self.id },
+        );
+        NewMessage::about(card.row([cancel]), MessageSubject::Task(self.id))
     }
 
     pub fn cancelled_receipt(&self, language: Language) -> Card {
-        let undo = language.button(msg!("button-undo"), super::TaskButton::Retry { task: self.id });
-        language.receipt(msg!("task-cancelled", id = self.id, title = &self.title)).row([undo])
+        let undo = language.button(
+            msg!("button-undo"),
+            super::TaskButton::Retry { task: self.id },
+        );
+        language
+            .receipt(msg!("task-cancelled", id = self.id, title = &self.title))
+            .row([undo])
     }
 
     /// It keeps its steps, so nothing that it finished is done again unless the model chooses to.
     pub async fn retry(&self, tx: &mut Tx) -> Result<()> {
         let input = match self.status {
-            Status::Done => "The person asks you to do this again and give a fresh result.",
+            RunStatus::Done => "The person asks you to do this again and give a fresh result.",
             status if status.is_finished() || self.is_paused() => {
                 "The person asks you to go on. If something failed, try another way."
             }
@@ -76,10 +102,13 @@ impl Task {
         if Person::load(tx, self.person_id).await?.removed {
             refuse!("person-gone");
         }
-        if self.duty == Duty::Goal {
+        if self.purpose == TaskPurpose::Goal {
             self.renew_goal(tx).await?;
         }
-        self.run(tx).await?.reopen(tx, input, self.depth.calls()).await?;
+        self.run(tx)
+            .await?
+            .reopen(tx, input, self.depth.calls())
+            .await?;
         self.requeued(tx).await
     }
 
@@ -96,7 +125,10 @@ impl Task {
         }
         self.cancel_alone(tx).await?;
         self.cancel_subtasks(tx).await?;
-        let result = format!("Subtask {} was cancelled by the person. Do not start it again.", self.id);
+        let result = format!(
+            "Subtask {} was cancelled by the person. Do not start it again.",
+            self.id
+        );
         self.resume_parent(tx, result).await?;
         slots::fill(tx).await
     }
@@ -112,8 +144,12 @@ impl Task {
     pub(super) async fn cancel_subtasks(&self, tx: &mut Tx) -> Result<()> {
         let mut parents = vec![self.id];
         while let Some(parent) = parents.pop() {
-            for subtask in
-                sql!(select_tasks!("WHERE parent_id = $1 AND ", unfinished!()), parent).all::<Task>(tx).await?
+            for subtask in sql!(
+                select_tasks!("WHERE parent_id = $1 AND ", unfinished!()),
+                parent
+            )
+            .all::<Task>(tx)
+            .await?
             {
                 subtask.cancel_alone(tx).await?;
                 parents.push(subtask.id);

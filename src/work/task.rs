@@ -6,13 +6,17 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     attention::Scope,
-    clock::Moment,
     engine::Effort,
-    ids::{AgentId, ChatId, ComputerId, MessageId, PersonId, ProjectId, RunId, TaskId, TriggerId},
-    locale::Msg,
-    run::{Failure, Run, Status, Wait},
-    store::{Conn, Json},
-    team::Profile,
+    run::{Run, RunFailure, RunStatus, RunWait},
+    store::{
+        Conn, Json,
+        ids::{
+            AgentId, ChatId, ComputerId, MessageId, PersonId, ProjectId, RunId, TaskId, TriggerId,
+        },
+    },
+    team::AgentProfile,
+    time::clock::Timestamp,
+    wording::locale::Msg,
 };
 
 text_enum! {
@@ -22,7 +26,7 @@ text_enum! {
 
 text_enum! {
     #[derive(Default, JsonSchema)]
-    pub enum Kind { Code, Analysis, Text, Search, #[default] Errand }
+    pub enum TaskKind { Code, Analysis, Text, Search, #[default] Errand }
 }
 
 text_enum! {
@@ -31,13 +35,14 @@ text_enum! {
 
 text_enum! {
     #[derive(Default)]
-    pub enum Section { #[default] Work, Channels, Schedules, Digests }
+    pub enum DigestSection { #[default] Work, Channels, Schedules, Digests }
 }
 
 text_enum! {
-    /// What a task is for, which decides its instructions, its tools and what becomes of its result.
+    /// What a task is for, which decides its instructions, its tools and what becomes of its
+    /// result.
     #[derive(Default)]
-    pub enum Duty {
+    pub enum TaskPurpose {
         #[default]
         Work,
         Goal,
@@ -61,9 +66,9 @@ pub struct Activity {
 /// The last thing that a task had for whoever started it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum News {
+pub enum TaskNews {
     Result(String),
-    Failure(Failure),
+    Failure(RunFailure),
     Question(String),
     /// A goal has stopped short, with this to say for itself.
     Paused(String),
@@ -77,63 +82,66 @@ pub struct Task {
     pub chat_id: ChatId,
     pub agent_id: AgentId,
     pub agent: String,
-    pub profile: Json<Profile>,
+    pub profile: Json<AgentProfile>,
     pub computer_id: ComputerId,
     /// Its computer's name, unless that is the hub.
     pub computer: Option<String>,
-    pub route: Json<super::route::Route>,
+    pub route: Json<super::route::TaskRoute>,
     pub parent_id: Option<TaskId>,
     pub root_id: Option<TaskId>,
     pub trigger_id: Option<TriggerId>,
     /// Its chat's project when it began.
     pub project_id: Option<ProjectId>,
     /// The slot of the schedule that started it.
-    pub slot_at: Option<Moment>,
+    pub slot_at: Option<Timestamp>,
     /// How many tasks stand above it.
     pub level: i64,
     pub starter: Starter,
-    pub section: Section,
-    pub duty: Duty,
+    pub section: DigestSection,
+    pub purpose: TaskPurpose,
     /// Of a goal: the turn that it is on, and the one after which it pauses.
     pub turn: i64,
     pub last_turn: i64,
     pub title: String,
     pub goal: String,
     pub depth: Depth,
-    pub kind: Kind,
+    pub kind: TaskKind,
     pub background: bool,
     /// The agent has already had its one further try at this request.
     pub second_try: bool,
     pub line_id: Option<MessageId>,
     pub activity: Option<Json<Activity>>,
-    pub news: Option<Json<News>>,
+    pub news: Option<Json<TaskNews>>,
     pub unreported: bool,
     /// Of a check: whether it has called `notify`.
     pub has_notified: bool,
     /// When its run last made a step.
-    pub touched_at: Moment,
-    pub status: Status,
-    pub waits_for: Option<Wait>,
+    pub touched_at: Timestamp,
+    pub status: RunStatus,
+    pub waits_for: Option<RunWait>,
     pub reply_to: Option<i64>,
-    pub created_at: Moment,
+    pub created_at: Timestamp,
 }
 
 macro_rules! select_tasks {
     ($($rest:expr),*) => {
-        concat!("SELECT tasks.*, chat_id, status, waits_for, reply_to, touched_at, agent_id, computer_id,
-            (SELECT name FROM agents WHERE agents.id = agent_id) AS agent, (SELECT profile FROM agents WHERE agents.id = agent_id) AS profile,
-            (SELECT name FROM computers WHERE computers.id = computer_id) AS computer FROM tasks JOIN runs ON runs.id = run_id ", $($rest),*)
+        concat!("SELECT tasks.*, chat_id, status, waits_for, reply_to, touched_at, agent_id,
+            computer_id,
+            (SELECT name FROM agents WHERE agents.id = agent_id) AS agent, (SELECT profile
+            FROM agents WHERE agents.id = agent_id) AS profile,
+            (SELECT name FROM computers WHERE computers.id = computer_id) AS computer FROM tasks
+            JOIN runs ON runs.id = run_id ", $($rest),*)
     };
 }
 
-impl News {
+impl TaskNews {
     /// What kind of news it is, and its text, for a model.
     pub fn told(&self) -> (&'static str, String) {
         match self {
-            News::Result(text) => ("result", text.clone()),
-            News::Paused(text) => ("progress", text.clone()),
-            News::Question(text) => ("question", text.clone()),
-            News::Failure(failure) => ("failure", failure.explain().to_string()),
+            TaskNews::Result(text) => ("result", text.clone()),
+            TaskNews::Paused(text) => ("progress", text.clone()),
+            TaskNews::Question(text) => ("question", text.clone()),
+            TaskNews::Failure(failure) => ("failure", failure.explain().to_string()),
         }
     }
 }
@@ -151,23 +159,35 @@ impl Depth {
 
 impl Task {
     pub async fn load(conn: &mut Conn, id: TaskId) -> Result<Task> {
-        sql!(select_tasks!("WHERE tasks.id = $1"), id).one(conn).await
+        sql!(select_tasks!("WHERE tasks.id = $1"), id)
+            .one(conn)
+            .await
     }
 
-    pub async fn has_ended_before(conn: &mut Conn, id: TaskId, moment: Moment) -> Result<bool> {
-        let select =
-            "SELECT EXISTS (SELECT 1 FROM tasks JOIN runs ON runs.id = run_id WHERE tasks.id = $1 AND ended_at < $2)";
-        sql!(select, id, moment).value(conn).await
+    pub async fn has_ended_before(conn: &mut Conn, id: TaskId, moment: Timestamp) -> Result<bool> {
+        const SELECT: &str = "SELECT EXISTS (SELECT 1 FROM tasks JOIN runs ON runs.id = run_id
+            WHERE tasks.id = $1 AND ended_at < $2)";
+        sql!(SELECT, id, moment).value(conn).await
     }
 
     pub async fn of_run(conn: &mut Conn, run: RunId) -> Result<Task> {
-        sql!(select_tasks!("WHERE run_id = $1"), run).one(conn).await
+        sql!(select_tasks!("WHERE run_id = $1"), run)
+            .one(conn)
+            .await
     }
 
     /// Someone else's task is refused in the same words as one that does not exist.
     pub async fn find(conn: &mut Conn, scope: Scope, id: TaskId) -> Result<Task> {
-        let select = sql!(select_tasks!("WHERE ", in_scope!(), " AND tasks.id = $3"), scope.person, scope.chat, id);
-        Ok(select.optional(conn).await?.ok_or(msg!("task-unknown", id = id))?)
+        let select = sql!(
+            select_tasks!("WHERE ", in_scope!(), " AND tasks.id = $id"),
+            scope_person = scope.person,
+            scope_chat = scope.chat,
+            id = id
+        );
+        Ok(select
+            .optional(conn)
+            .await?
+            .ok_or(msg!("task-unknown", id = id))?)
     }
 
     pub async fn run(&self, conn: &mut Conn) -> Result<Run> {
@@ -176,8 +196,10 @@ impl Task {
 
     /// Its agent, and its computer and engine where they are not the hub's own.
     pub fn who(&self) -> Msg {
-        let place =
-            [self.computer.as_deref(), self.route.coder()].into_iter().flatten().map(|name| format!(" · {name}"));
+        let place = [self.computer.as_deref(), self.route.coder()]
+            .into_iter()
+            .flatten()
+            .map(|name| format!(" · {name}"));
         msg!(
             "task-who",
             agent = crate::team::profile::label(&self.agent, &self.profile),
@@ -186,20 +208,20 @@ impl Task {
     }
 
     pub fn is_asking(&self) -> bool {
-        self.waits_for == Some(Wait::Answer)
+        self.waits_for == Some(RunWait::Answer)
     }
 
     pub fn is_paused(&self) -> bool {
-        self.waits_for == Some(Wait::Paused)
+        self.waits_for == Some(RunWait::Paused)
     }
 
     /// Its result, failure or question, unless it has moved on since.
-    pub fn current_news(&self) -> Option<&News> {
+    pub fn current_news(&self) -> Option<&TaskNews> {
         self.news.as_deref().filter(|news| match news {
-            News::Result(_) => self.status == Status::Done,
-            News::Failure(_) => self.status == Status::Failed,
-            News::Question(_) => self.is_asking(),
-            News::Paused(_) => self.is_paused(),
+            TaskNews::Result(_) => self.status == RunStatus::Done,
+            TaskNews::Failure(_) => self.status == RunStatus::Failed,
+            TaskNews::Question(_) => self.is_asking(),
+            TaskNews::Paused(_) => self.is_paused(),
         })
     }
 
@@ -210,13 +232,24 @@ impl Task {
 
     /// All that a model may need to know of it.
     pub fn account(&self) -> String {
-        let news = self.current_news().map(News::told).map(|(kind, text)| format!("\nIts {kind}: {text}"));
-        format!("{}\nIts goal: {}{}", self.summary(), self.goal, news.unwrap_or_default())
+        let news = self
+            .current_news()
+            .map(TaskNews::told)
+            .map(|(kind, text)| format!("\nIts {kind}: {text}"));
+        format!(
+            "{}\nIts goal: {}{}",
+            self.summary(),
+            self.goal,
+            news.unwrap_or_default()
+        )
     }
 
     /// Code and analysis get more thought than their depth alone would give them.
     pub fn effort(&self) -> Option<Effort> {
-        match (self.depth, matches!(self.kind, Kind::Code | Kind::Analysis)) {
+        match (
+            self.depth,
+            matches!(self.kind, TaskKind::Code | TaskKind::Analysis),
+        ) {
             (Depth::Quick, false) => Some(Effort::Low),
             (Depth::Balanced, false) => None,
             (Depth::Quick, true) => Some(Effort::Medium),

@@ -23,7 +23,9 @@ impl TestHub {
             .stderr(Stdio::null())
             .spawn()
             .expect("chromedriver");
-        until("the driver listens", || std::net::TcpStream::connect(&address).is_ok());
+        until("the driver listens", || {
+            std::net::TcpStream::connect(&address).is_ok()
+        });
         let mut flags = vec![
             "--headless",
             "--disable-gpu",
@@ -37,8 +39,15 @@ impl TestHub {
             "--disable-dev-shm-usage",
         ];
         // Chromium does not start as root with its own sandbox.
-        flags.extend((Command::new("id").arg("-u").output().unwrap().stdout == b"0\n").then_some("--no-sandbox"));
-        let mut chromium = Chromium { hub: self, driver, session: format!("http://{address}/session") };
+        flags.extend(
+            (Command::new("id").arg("-u").output().unwrap().stdout == b"0\n")
+                .then_some("--no-sandbox"),
+        );
+        let mut chromium = Chromium {
+            hub: self,
+            driver,
+            session: format!("http://{address}/session"),
+        };
         let wanted = json!({ "goog:chromeOptions": { "args": flags }, "goog:loggingPrefs": { "browser": "SEVERE" } });
         let session = chromium.tell("", json!({ "capabilities": { "alwaysMatch": wanted } }));
         chromium.session += &format!("/{}", session["sessionId"].as_str().unwrap());
@@ -65,9 +74,21 @@ impl TestHub {
 impl Chromium<'_> {
     fn attempt(&self, path: &str, body: Value) -> Result<Value, Value> {
         RUNTIME.block_on(async {
-            let response = CLIENT.post(format!("{}{path}", self.session)).json(&body).send().await.unwrap();
-            let (is_fine, mut answer): (_, Value) = (response.status().is_success(), response.json().await.unwrap());
-            if is_fine { Ok(answer["value"].take()) } else { Err(answer) }
+            let response = CLIENT
+                .post(format!("{}{path}", self.session))
+                .json(&body)
+                .send()
+                .await
+                .unwrap();
+            let (is_fine, mut answer): (_, Value) = (
+                response.status().is_success(),
+                response.json().await.unwrap(),
+            );
+            if is_fine {
+                Ok(answer["value"].take())
+            } else {
+                Err(answer)
+            }
         })
     }
 
@@ -79,17 +100,22 @@ impl Chromium<'_> {
     /// Null while a page is loading.
     pub fn finds(&self, expression: &str) -> Value {
         let script = format!("return document.readyState === 'complete' ? ({expression}) : null");
-        self.attempt("/execute/sync", json!({ "script": script, "args": [] })).unwrap_or_default()
+        self.attempt("/execute/sync", json!({ "script": script, "args": [] }))
+            .unwrap_or_default()
     }
 
     #[track_caller]
     pub fn until(&self, condition: &str) {
-        until(condition, || self.finds(&format!("Boolean({condition})")) == true);
+        until(condition, || {
+            self.finds(&format!("Boolean({condition})")) == true
+        });
     }
 
     #[track_caller]
     pub fn waits_for(&self, selector: &str) {
-        self.until(&format!("document.querySelector({selector:?})?.checkVisibility()"));
+        self.until(&format!(
+            "document.querySelector({selector:?})?.checkVisibility()"
+        ));
     }
 
     #[track_caller]
@@ -112,7 +138,9 @@ impl Chromium<'_> {
     /// The middle of an element, on the screen.
     pub fn place_of(&self, selector: &str) -> Value {
         let middle = "(({ x, y, width, height }) => ({ x: Math.round(x + width / 2), y: Math.round(y + height / 2) }))";
-        self.finds(&format!("{middle}(document.querySelector({selector:?}).getBoundingClientRect())"))
+        self.finds(&format!(
+            "{middle}(document.querySelector({selector:?}).getBoundingClientRect())"
+        ))
     }
 
     /// On whatever is there.
@@ -122,12 +150,17 @@ impl Chromium<'_> {
             { "type": "pointerDown", "button": 0 },
             { "type": "pointerUp", "button": 0 },
         ]);
-        self.tell("/actions", json!({ "actions": [{ "type": "pointer", "id": "finger", "actions": strokes }] }));
+        self.tell(
+            "/actions",
+            json!({ "actions": [{ "type": "pointer", "id": "finger", "actions": strokes }] }),
+        );
     }
 
     pub fn scrolls_to(&self, selector: &str) {
         self.waits_for(selector);
-        self.finds(&format!("document.querySelector({selector:?}).scrollIntoView({{ block: 'center' }})"));
+        self.finds(&format!(
+            "document.querySelector({selector:?}).scrollIntoView({{ block: 'center' }})"
+        ));
     }
 
     /// Nothing makes the page, or a panel on it, wider than a phone. Then it is photographed.
@@ -145,24 +178,54 @@ impl Chromium<'_> {
     #[track_caller]
     pub fn clicks(&self, selector: &str) {
         found(selector, || {
-            let element = self.attempt("/element", json!({ "using": "css selector", "value": selector })).ok()?;
-            self.attempt(&format!("/element/{}/click", element.as_object()?.values().next()?.as_str()?), json!({})).ok()
+            let element = self
+                .attempt(
+                    "/element",
+                    json!({ "using": "css selector", "value": selector }),
+                )
+                .ok()?;
+            self.attempt(
+                &format!(
+                    "/element/{}/click",
+                    element.as_object()?.values().next()?.as_str()?
+                ),
+                json!({}),
+            )
+            .ok()
         });
     }
 
     /// `\n` is Enter, `\x1b` is Escape, and `^` holds Ctrl for the next key.
     pub fn types(&self, keys: &str) {
-        let (mut strokes, mut held) = (Vec::new(), Vec::new());
-        for key in keys.replace('\n', "\u{e006}").replace('\x1b', "\u{e00c}").replace('^', "\u{e009}").chars() {
-            for key in key.is_ascii_uppercase().then_some('\u{e008}').into_iter().chain([key]) {
+        let mut strokes = Vec::new();
+        let mut held = Vec::new();
+        for key in keys
+            .replace('\n', "\u{e006}")
+            .replace('\x1b', "\u{e00c}")
+            .replace('^', "\u{e009}")
+            .chars()
+        {
+            for key in key
+                .is_ascii_uppercase()
+                .then_some('\u{e008}')
+                .into_iter()
+                .chain([key])
+            {
                 strokes.push(json!({ "type": "keyDown", "value": key }));
                 held.push(key);
             }
             if key != '\u{e009}' {
-                strokes.extend(held.drain(..).rev().map(|key| json!({ "type": "keyUp", "value": key })));
+                strokes.extend(
+                    held.drain(..)
+                        .rev()
+                        .map(|key| json!({ "type": "keyUp", "value": key })),
+                );
             }
         }
-        self.tell("/actions", json!({ "actions": [{ "type": "key", "id": "keyboard", "actions": strokes }] }));
+        self.tell(
+            "/actions",
+            json!({ "actions": [{ "type": "key", "id": "keyboard", "actions": strokes }] }),
+        );
     }
 
     /// Opens another window or tab, and goes to it. Returns its handle.
@@ -178,7 +241,10 @@ impl Chromium<'_> {
     }
 
     pub fn devtools(&self, command: &str, parameters: Value) {
-        self.tell("/goog/cdp/execute", json!({ "cmd": command, "params": parameters }));
+        self.tell(
+            "/goog/cdp/execute",
+            json!({ "cmd": command, "params": parameters }),
+        );
     }
 
     pub fn looks(&self, width: u32, scheme: &str) {
@@ -193,12 +259,17 @@ impl Chromium<'_> {
 
     /// Into `target/tmp/screenshots`.
     pub fn photograph(&self, name: &str) {
-        let picture = self.tell("/goog/cdp/execute", json!({ "cmd": "Page.captureScreenshot", "params": {} }));
+        let picture = self.tell(
+            "/goog/cdp/execute",
+            json!({ "cmd": "Page.captureScreenshot", "params": {} }),
+        );
         let folder = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join("screenshots");
         std::fs::create_dir_all(&folder).unwrap();
         std::fs::write(
             folder.join(format!("{name}.png")),
-            BASE64_STANDARD.decode(picture["data"].as_str().unwrap()).unwrap(),
+            BASE64_STANDARD
+                .decode(picture["data"].as_str().unwrap())
+                .unwrap(),
         )
         .unwrap();
     }
@@ -207,12 +278,18 @@ impl Chromium<'_> {
 impl Drop for Chromium<'_> {
     /// A script's error, or anything that the security policy blocked, fails the test.
     fn drop(&mut self) {
-        let log = self.attempt("/se/log", json!({ "type": "browser" })).unwrap_or_default();
+        let log = self
+            .attempt("/se/log", json!({ "type": "browser" }))
+            .unwrap_or_default();
         let _ = RUNTIME.block_on(async { CLIENT.delete(&self.session).send().await });
         self.driver.kill().unwrap();
         self.driver.wait().unwrap();
-        let faults: Vec<&Value> =
-            log.as_array().into_iter().flatten().filter(|line| line["source"] != "network").collect();
+        let faults: Vec<&Value> = log
+            .as_array()
+            .into_iter()
+            .flatten()
+            .filter(|line| line["source"] != "network")
+            .collect();
         assert!(faults.is_empty() || std::thread::panicking(), "{faults:?}");
     }
 }

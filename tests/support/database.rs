@@ -12,7 +12,10 @@ pub struct Postgres {
 impl Postgres {
     pub fn if_wanted() -> Option<Postgres> {
         let server = std::env::var("TEST_POSTGRES_URL").ok()?;
-        let database = Postgres { server, name: format!("test_{}", adjutant::secrets::token()) };
+        let database = Postgres {
+            server,
+            name: format!("test_{}", adjutant::testing::security::secrets::token()),
+        };
         database.run(format!("CREATE DATABASE {}", database.name));
         Some(database)
     }
@@ -26,7 +29,10 @@ impl Postgres {
     fn run(&self, statement: String) {
         RUNTIME.block_on(async {
             let mut server = PgConnection::connect(&self.server).await.unwrap();
-            sqlx::raw_sql(AssertSqlSafe(statement)).execute(&mut server).await.unwrap();
+            sqlx::raw_sql(AssertSqlSafe(statement))
+                .execute(&mut server)
+                .await
+                .unwrap();
         });
     }
 }

@@ -1,12 +1,15 @@
-//! A code editor's agent, connected over MCP, and ways of filling and reading the knowledge base from outside.
+//! A code editor's agent, connected over MCP, and ways of filling and reading the knowledge base
+//! from outside.
 
-use adjutant::sql;
+use adjutant::testing::sql;
 use serde_json::{Value, json};
 
 use super::{Client, TestHub, World, web::Answer};
 
-const MCP_HEADERS: [(&str, &str); 2] =
-    [("accept", "application/json, text/event-stream"), ("content-type", "application/json")];
+const MCP_HEADERS: [(&str, &str); 2] = [
+    ("accept", "application/json, text/event-stream"),
+    ("content-type", "application/json"),
+];
 
 pub struct Editor<'a> {
     client: Client<'a>,
@@ -39,12 +42,15 @@ impl World {
     }
 
     pub fn mcp_key(&self, project: &str, role: &str) -> String {
-        self.run(&format!("key create --project {project} --role {role}"), "").1.trim().into()
+        self.run(&format!("key create --project {project} --role {role}"), "")
+            .1
+            .trim()
+            .into()
     }
 
     /// Every item that is not in the bin, by its id.
     pub fn base(&self) -> Vec<(i64, Value)> {
-        let rows = self.rows::<(i64, adjutant::store::Json<Value>)>(sql!(
+        let rows = self.rows::<(i64, adjutant::testing::store::Json<Value>)>(sql!(
             "SELECT id, doc FROM items WHERE NOT deleted ORDER BY id"
         ));
         rows.into_iter().map(|(id, doc)| (id, doc.0)).collect()
@@ -52,12 +58,18 @@ impl World {
 
     #[track_caller]
     pub fn item(&self, title: &str) -> (i64, Value) {
-        self.base().into_iter().find(|(_, doc)| doc["title"] == title).unwrap_or_else(|| panic!("no item {title:?}"))
+        self.base()
+            .into_iter()
+            .find(|(_, doc)| doc["title"] == title)
+            .unwrap_or_else(|| panic!("no item {title:?}"))
     }
 
     #[track_caller]
     pub fn content(&self, title: &str) -> String {
-        self.item(title).1["content"].as_str().unwrap_or_default().into()
+        self.item(title).1["content"]
+            .as_str()
+            .unwrap_or_default()
+            .into()
     }
 }
 
@@ -68,27 +80,49 @@ impl TestHub {
     }
 
     pub fn connects(&self, project: &str, key: &str) -> Editor<'_> {
-        let client = self.stranger().sending("authorization", &format!("Bearer {key}"));
-        let client = MCP_HEADERS.iter().fold(client, |client, (name, value)| client.sending(name, value));
-        let mut editor = Editor { client, path: format!("/mcp/{project}") };
+        let client = self
+            .stranger()
+            .sending("authorization", &format!("Bearer {key}"));
+        let client = MCP_HEADERS
+            .iter()
+            .fold(client, |client, (name, value)| client.sending(name, value));
+        let mut editor = Editor {
+            client,
+            path: format!("/mcp/{project}"),
+        };
         let hello = json!({ "protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": { "name": "quill", "version": "1" } });
-        editor.client =
-            editor.client.sending("mcp-session-id", editor.sends("initialize", hello).header("mcp-session-id"));
+        editor.client = editor.client.sending(
+            "mcp-session-id",
+            editor.sends("initialize", hello).header("mcp-session-id"),
+        );
         editor
     }
 }
 
 impl Editor<'_> {
     pub fn sends(&self, method: &str, params: Value) -> Answer {
-        self.client.posts(&self.path, json!({ "jsonrpc": "2.0", "id": 1, "method": method, "params": params }))
+        self.client.posts(
+            &self.path,
+            json!({ "jsonrpc": "2.0", "id": 1, "method": method, "params": params }),
+        )
     }
 
     pub fn tries(&self, tool: &str, arguments: Value) -> Result<String, String> {
-        let answer = self.sends("tools/call", json!({ "name": tool, "arguments": arguments }));
+        let answer = self.sends(
+            "tools/call",
+            json!({ "name": tool, "arguments": arguments }),
+        );
         assert_eq!(answer.status, 200, "{}", answer.body);
         let result = &answer.json()["result"];
-        let text = result["content"][0]["text"].as_str().unwrap_or_else(|| panic!("{}", answer.body)).into();
-        if result["isError"] == true { Err(text) } else { Ok(text) }
+        let text = result["content"][0]["text"]
+            .as_str()
+            .unwrap_or_else(|| panic!("{}", answer.body))
+            .into();
+        if result["isError"] == true {
+            Err(text)
+        } else {
+            Ok(text)
+        }
     }
 
     #[track_caller]
@@ -99,7 +133,9 @@ impl Editor<'_> {
     /// Returns the item's id.
     #[track_caller]
     pub fn proposes(&self, tool: &str, arguments: Value) -> i64 {
-        serde_json::from_str::<Value>(&self.calls(tool, arguments)).unwrap()["id"].as_i64().unwrap()
+        serde_json::from_str::<Value>(&self.calls(tool, arguments)).unwrap()["id"]
+            .as_i64()
+            .unwrap()
     }
 
     #[track_caller]
@@ -118,15 +154,21 @@ impl Client<'_> {
     pub fn takes(&self, card: &Answer, chosen: &[i64]) -> Answer {
         let form = card.form("accept");
         let ticks: String = chosen.iter().map(|id| format!("&take={id}")).collect();
-        self.posts(&form.action, serde_urlencoded::to_string(&form.fields).unwrap() + &ticks)
+        self.posts(
+            &form.action,
+            serde_urlencoded::to_string(&form.fields).unwrap() + &ticks,
+        )
     }
 
     /// With every change that is ticked when the page opens.
     #[track_caller]
     pub fn accepts(&self, proposal: i64) {
         let card = self.card(proposal);
-        let ticked: Vec<i64> =
-            card.attributes("[name=take][checked]", "value").iter().map(|id| id.parse().unwrap()).collect();
+        let ticked: Vec<i64> = card
+            .attributes("[name=take][checked]", "value")
+            .iter()
+            .map(|id| id.parse().unwrap())
+            .collect();
         let answer = self.takes(&card, &ticked);
         assert_eq!(answer.status, 303, "{}", answer.text("main"));
     }

@@ -2,30 +2,40 @@
 
 use std::path::PathBuf;
 
-use adjutant::store::Sql;
+use adjutant::testing::store::Sql;
 
 use super::World;
 
 fn statement(text: String) -> Sql {
-    Sql { text: text.into(), params: Vec::new() }
+    Sql {
+        text: text.into(),
+        params: Vec::new(),
+    }
 }
 
 impl World {
-    /// Makes every `INSERT` or `UPDATE` of the table's rows that meet the condition fail, until it is mended.
+    /// Makes every `INSERT` or `UPDATE` of the table's rows that meet the condition fail, until it
+    /// is mended.
     pub fn breaks(&self, table: &str, event: &str, condition: &str) {
-        let trigger =
-            format!("CREATE TRIGGER broken_{table} BEFORE {event} ON {table} FOR EACH ROW WHEN ({condition})");
+        let trigger = format!(
+            "CREATE TRIGGER broken_{table} BEFORE {event} ON {table} FOR EACH ROW WHEN ({condition})"
+        );
         if !self.is_on_postgres() {
-            return self.write(statement(format!("{trigger} BEGIN SELECT RAISE(ABORT, 'broken'); END")));
+            return self.write(statement(format!(
+                "{trigger} BEGIN SELECT RAISE(ABORT, 'broken'); END"
+            )));
         }
-        let function =
-            "CREATE OR REPLACE FUNCTION broken() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RAISE ''broken''; END'";
+        let function = "CREATE OR REPLACE FUNCTION broken() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RAISE ''broken''; END'";
         self.write(statement(function.into()));
         self.write(statement(format!("{trigger} EXECUTE FUNCTION broken()")));
     }
 
     pub fn mends(&self, table: &str) {
-        let place = if self.is_on_postgres() { format!("ON {table}") } else { String::new() };
+        let place = if self.is_on_postgres() {
+            format!("ON {table}")
+        } else {
+            String::new()
+        };
         self.write(statement(format!("DROP TRIGGER broken_{table} {place}")));
     }
 

@@ -42,29 +42,38 @@ pub use self::{
     world::{KEY, OWNER, World},
 };
 
-pub static RUNTIME: LazyLock<Runtime> =
-    LazyLock::new(|| tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build().unwrap());
+pub static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| {
+    tokio::runtime::Builder::new_multi_thread()
+        .worker_threads(2)
+        .enable_all()
+        .build()
+        .unwrap()
+});
 
 /// Serves on a free port of loopback, and returns the address.
 pub fn serve(router: axum::Router) -> String {
     use axum::serve::ListenerExt;
-    let listener = RUNTIME.block_on(tokio::net::TcpListener::bind("127.0.0.1:0")).unwrap();
+    let listener = RUNTIME
+        .block_on(tokio::net::TcpListener::bind("127.0.0.1:0"))
+        .unwrap();
     let url = format!("http://{}", listener.local_addr().unwrap());
     let listener = listener.tap_io(|stream| stream.set_nodelay(true).unwrap());
     RUNTIME.spawn(async { axum::serve(listener, router).await });
     url
 }
 
-/// A port of loopback on which nothing listens. It lies below those that the system hands out, so no other test's
-/// server can come to take it.
+/// A port of loopback on which nothing listens. It lies below those that the system hands out, so
+/// no other test's server can come to take it.
 pub fn free_address() -> String {
-    static NEXT: LazyLock<AtomicU16> = LazyLock::new(|| AtomicU16::new(rand::random_range(12_000..30_000)));
+    static NEXT: LazyLock<AtomicU16> =
+        LazyLock::new(|| AtomicU16::new(rand::random_range(12_000..30_000)));
     let mut ports = std::iter::repeat_with(|| NEXT.fetch_add(1, Relaxed));
     let free = ports.find_map(|port| std::net::TcpListener::bind(("127.0.0.1", port)).ok());
     free.unwrap().local_addr().unwrap().to_string()
 }
 
-static CLIENT: LazyLock<reqwest::Client> = LazyLock::new(|| reqwest::Client::builder().no_proxy().build().unwrap());
+static CLIENT: LazyLock<reqwest::Client> =
+    LazyLock::new(|| reqwest::Client::builder().no_proxy().build().unwrap());
 
 pub fn get(url: &str) -> (u16, String) {
     RUNTIME.block_on(async {
@@ -75,15 +84,24 @@ pub fn get(url: &str) -> (u16, String) {
 
 /// The status, or zero when nothing answered.
 pub async fn post(url: &str, headers: &[(&str, &str)], body: Vec<u8>) -> u16 {
-    let request = headers.iter().fold(CLIENT.post(url), |request, (name, value)| request.header(*name, *value));
-    let Ok(response) = request.body(body).send().await else { return 0 };
+    let request = headers
+        .iter()
+        .fold(CLIENT.post(url), |request, (name, value)| {
+            request.header(*name, *value)
+        });
+    let Ok(response) = request.body(body).send().await else {
+        return 0;
+    };
     let status = response.status().as_u16();
     response.bytes().await.map_or(0, |_| status)
 }
 
 /// The path of the webhook that a message shows.
 pub fn hook_in(text: &str) -> String {
-    format!("/hooks/{}", &text.split_once("/hooks/").expect("an address").1[..32])
+    format!(
+        "/hooks/{}",
+        &text.split_once("/hooks/").expect("an address").1[..32]
+    )
 }
 
 #[track_caller]
@@ -122,10 +140,18 @@ pub fn seeded(cases: u32) -> Config {
 
 #[track_caller]
 pub fn has(text: impl AsRef<str>, part: &str) {
-    assert!(text.as_ref().contains(part), "{part:?} is not in:\n{}", text.as_ref());
+    assert!(
+        text.as_ref().contains(part),
+        "{part:?} is not in:\n{}",
+        text.as_ref()
+    );
 }
 
 #[track_caller]
 pub fn lacks(text: impl AsRef<str>, part: &str) {
-    assert!(!text.as_ref().contains(part), "{part:?} is in:\n{}", text.as_ref());
+    assert!(
+        !text.as_ref().contains(part),
+        "{part:?} is in:\n{}",
+        text.as_ref()
+    );
 }

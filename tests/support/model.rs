@@ -60,20 +60,30 @@ pub struct Reply {
 }
 
 fn delta(delta: Value) -> String {
-    format!("data: {}\n\n", json!({ "choices": [{ "index": 0, "delta": delta }] }))
+    format!(
+        "data: {}\n\n",
+        json!({ "choices": [{ "index": 0, "delta": delta }] })
+    )
 }
 
 fn finished(first: Value, reason: &str) -> Reply {
     let stop = json!({ "choices": [{ "index": 0, "delta": {}, "finish_reason": reason }] });
-    let usage =
-        json!({ "prompt_tokens": 1000, "completion_tokens": 100, "prompt_tokens_details": { "cached_tokens": 400 } });
-    let end = format!("data: {stop}\n\ndata: {}\n\ndata: [DONE]\n\n", json!({ "choices": [], "usage": usage }));
-    Reply { chunks: vec![(None, delta(first)), (None, end)], ..Reply::raw("") }
+    let usage = json!({ "prompt_tokens": 1000, "completion_tokens": 100, "prompt_tokens_details": { "cached_tokens": 400 } });
+    let end = format!(
+        "data: {stop}\n\ndata: {}\n\ndata: [DONE]\n\n",
+        json!({ "choices": [], "usage": usage })
+    );
+    Reply {
+        chunks: vec![(None, delta(first)), (None, end)],
+        ..Reply::raw("")
+    }
 }
 
 fn call(index: usize, name: &str, arguments: Value) -> Value {
-    let arguments = arguments.as_str().map_or(arguments.to_string(), String::from);
-    let id = format!("call_{}", adjutant::secrets::token());
+    let arguments = arguments
+        .as_str()
+        .map_or(arguments.to_string(), String::from);
+    let id = format!("call_{}", adjutant::testing::security::secrets::token());
     json!({ "tool_calls": [{ "index": index, "id": id, "type": "function", "function": { "name": name, "arguments": arguments } }] })
 }
 
@@ -86,16 +96,32 @@ pub fn calls(name: &str, arguments: Value) -> Reply {
     finished(call(0, name, arguments), "tool_calls")
 }
 
-/// Deals with each of the messages that a turn holds: by the call that `call_for` gives, or else with "re-" and its words.
-pub fn answers_each(asked: &Asked, call_for: impl Fn(&str) -> Option<(&'static str, Value)>) -> Reply {
+/// Deals with each of the messages that a turn holds: by the call that `call_for` gives, or else
+/// with "re-" and its words.
+pub fn answers_each(
+    asked: &Asked,
+    call_for: impl Fn(&str) -> Option<(&'static str, Value)>,
+) -> Reply {
     let turn = asked.contents(|role| role == "user").pop().unwrap();
-    let messages = turn.split("\n\n[").map(|message| message.lines().last().unwrap());
-    let (called, answered): (Vec<&str>, Vec<&str>) = messages.partition(|words| call_for(words).is_some());
+    let messages = turn
+        .split("\n\n[")
+        .map(|message| message.lines().last().unwrap());
+    let (called, answered): (Vec<&str>, Vec<&str>) =
+        messages.partition(|words| call_for(words).is_some());
     if called.is_empty() || asked.follows_tool() {
         let answers: Vec<String> = answered.iter().map(|words| format!("re-{words}")).collect();
-        return says(if answers.is_empty() { "On it.".into() } else { answers.join("\n") });
+        return says(if answers.is_empty() {
+            "On it.".into()
+        } else {
+            answers.join("\n")
+        });
     }
-    called.into_iter().filter_map(call_for).fold(says(""), |reply, (tool, arguments)| reply.and_calls(tool, arguments))
+    called
+        .into_iter()
+        .filter_map(call_for)
+        .fold(says(""), |reply, (tool, arguments)| {
+            reply.and_calls(tool, arguments)
+        })
 }
 
 pub fn notifies(text: &str, urgency: &str) -> Reply {
@@ -103,17 +129,25 @@ pub fn notifies(text: &str, urgency: &str) -> Reply {
 }
 
 pub fn fails(status: u16, message: &str) -> Reply {
-    Reply { status, ..Reply::raw(json!({ "error": { "message": message } })) }
+    Reply {
+        status,
+        ..Reply::raw(json!({ "error": { "message": message } }))
+    }
 }
 
 impl Reply {
     pub fn raw(stream: impl ToString) -> Reply {
-        Reply { status: 200, headers: Vec::new(), chunks: vec![(None, stream.to_string())] }
+        Reply {
+            status: 200,
+            headers: Vec::new(),
+            chunks: vec![(None, stream.to_string())],
+        }
     }
 
     pub fn and_calls(mut self, name: &str, arguments: Value) -> Reply {
         let index = self.chunks.len() - 1;
-        self.chunks.insert(index, (None, delta(call(index, name, arguments))));
+        self.chunks
+            .insert(index, (None, delta(call(index, name, arguments))));
         self
     }
 
@@ -124,7 +158,10 @@ impl Reply {
 
     /// Goes on with more text once the gate is open.
     pub fn then(mut self, gate: &Gate, text: &str) -> Reply {
-        self.chunks.insert(self.chunks.len() - 1, (Some(gate.clone()), delta(json!({ "content": text }))));
+        self.chunks.insert(
+            self.chunks.len() - 1,
+            (Some(gate.clone()), delta(json!({ "content": text }))),
+        );
         self
     }
 
@@ -141,14 +178,18 @@ impl Reply {
     /// With this as its `finish_reason`.
     pub fn ending(mut self, reason: &str) -> Reply {
         let (_, end) = self.chunks.last_mut().unwrap();
-        *end =
-            end.replace("\"stop\"", &json!(reason).to_string()).replace("\"tool_calls\"", &json!(reason).to_string());
+        *end = end
+            .replace("\"stop\"", &json!(reason).to_string())
+            .replace("\"tool_calls\"", &json!(reason).to_string());
         self
     }
 
     pub fn having_read(mut self, tokens: usize) -> Reply {
         let (_, end) = self.chunks.last_mut().unwrap();
-        *end = end.replace("\"prompt_tokens\":1000", &format!("\"prompt_tokens\":{tokens}"));
+        *end = end.replace(
+            "\"prompt_tokens\":1000",
+            &format!("\"prompt_tokens\":{tokens}"),
+        );
         self
     }
 
@@ -191,7 +232,10 @@ impl Asked {
 
     /// A task's goal, or a chat's first message.
     pub fn goal(&self) -> &str {
-        self.contents(|role| role == "user")[0].lines().last().unwrap()
+        self.contents(|role| role == "user")[0]
+            .lines()
+            .last()
+            .unwrap()
     }
 
     pub fn results(&self) -> Vec<&str> {
@@ -199,7 +243,9 @@ impl Asked {
     }
 
     pub fn follows_tool(&self) -> bool {
-        self.messages().last().is_some_and(|message| message["role"] == "tool")
+        self.messages()
+            .last()
+            .is_some_and(|message| message["role"] == "tool")
     }
 
     pub fn tools(&self) -> Vec<&str> {
@@ -229,7 +275,13 @@ impl Asked {
             match open.iter().position(|id| *id == &message["tool_call_id"]) {
                 Some(at) => drop(open.remove(at)),
                 None if message["role"] == "tool" || !open.is_empty() => return false,
-                None => open.extend(message["tool_calls"].as_array().into_iter().flatten().map(|call| &call["id"])),
+                None => open.extend(
+                    message["tool_calls"]
+                        .as_array()
+                        .into_iter()
+                        .flatten()
+                        .map(|call| &call["id"]),
+                ),
             }
         }
         open.is_empty()
@@ -244,7 +296,10 @@ impl Default for Model {
             .route("/mistake", axum::routing::post(note_mistake))
             .fallback(answer)
             .layer(axum::extract::DefaultBodyLimit::disable());
-        Model { url: super::serve(router.with_state(shared.clone())), shared }
+        Model {
+            url: super::serve(router.with_state(shared.clone())),
+            shared,
+        }
     }
 }
 
@@ -274,7 +329,12 @@ impl Model {
 
     #[track_caller]
     pub fn last(&self) -> Asked {
-        self.shared.lock().asked.last().expect("a call to the model").clone()
+        self.shared
+            .lock()
+            .asked
+            .last()
+            .expect("a call to the model")
+            .clone()
     }
 
     /// How many calls wait at a closed gate, with the hub still on the line.
@@ -303,21 +363,42 @@ async fn note_mistake(State(shared): State<Arc<Mutex<Script>>>, mistake: String)
     shared.lock().mistakes.push(mistake);
 }
 
-async fn answer(State(shared): State<Arc<Mutex<Script>>>, uri: Uri, headers: HeaderMap, body: Bytes) -> Response {
-    let asked = Asked { path: uri.to_string(), headers, body: serde_json::from_slice(&body).unwrap() };
+async fn answer(
+    State(shared): State<Arc<Mutex<Script>>>,
+    uri: Uri,
+    headers: HeaderMap,
+    body: Bytes,
+) -> Response {
+    let asked = Asked {
+        path: uri.to_string(),
+        headers,
+        body: serde_json::from_slice(&body).unwrap(),
+    };
     let reply = {
         let script = &mut *shared.lock();
         script.asked.push(asked.clone());
         if asked.is_paired() {
-            script.queued.pop_front().or_else(|| Some(script.rule.as_mut()?(&asked))).unwrap_or(says("ok"))
+            script
+                .queued
+                .pop_front()
+                .or_else(|| Some(script.rule.as_mut()?(&asked)))
+                .unwrap_or(says("ok"))
         } else {
-            script.mistakes.push(format!("unpaired tool calls: {}", asked.body["messages"]));
-            fails(400, "An assistant message with 'tool_calls' must be followed by tool messages")
+            script
+                .mistakes
+                .push(format!("unpaired tool calls: {}", asked.body["messages"]));
+            fails(
+                400,
+                "An assistant message with 'tool_calls' must be followed by tool messages",
+            )
         }
     };
     let chunks = stream::iter(reply.chunks).then(move |(gate, chunk)| {
         let gate = gate.map(Arc::new);
-        shared.lock().waiting.extend(gate.iter().map(Arc::downgrade));
+        shared
+            .lock()
+            .waiting
+            .extend(gate.iter().map(Arc::downgrade));
         async move {
             if let Some(gate) = gate {
                 gate.0.cancelled().await;
@@ -325,8 +406,19 @@ async fn answer(State(shared): State<Arc<Mutex<Script>>>, uri: Uri, headers: Hea
             Ok::<_, Infallible>(chunk)
         }
     });
-    let kind = if reply.status == 200 { "text/event-stream" } else { "application/json" };
-    let response = Response::builder().status(reply.status).header("content-type", kind);
-    let response = reply.headers.into_iter().fold(response, |response, (name, value)| response.header(name, value));
+    let kind = if reply.status == 200 {
+        "text/event-stream"
+    } else {
+        "application/json"
+    };
+    let response = Response::builder()
+        .status(reply.status)
+        .header("content-type", kind);
+    let response = reply
+        .headers
+        .into_iter()
+        .fold(response, |response, (name, value)| {
+            response.header(name, value)
+        });
     response.body(Body::from_stream(chunks)).unwrap()
 }

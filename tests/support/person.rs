@@ -14,7 +14,12 @@ pub struct Person<'a> {
 
 impl<'a> Person<'a> {
     pub fn new(hub: &'a TestHub, id: i64, name: &str) -> Person<'a> {
-        Person { hub, from: telegram::user(id, name), chat: id, topic: None }
+        Person {
+            hub,
+            from: telegram::user(id, name),
+            chat: id,
+            topic: None,
+        }
     }
 
     pub fn speaking(mut self, language: &str) -> Person<'a> {
@@ -23,7 +28,11 @@ impl<'a> Person<'a> {
     }
 
     pub fn in_group(&self, chat: i64, topic: Option<i64>) -> Person<'a> {
-        Person { chat, topic, ..self.clone() }
+        Person {
+            chat,
+            topic,
+            ..self.clone()
+        }
     }
 
     /// Has this owner invite someone, who opens the link.
@@ -39,7 +48,10 @@ impl<'a> Person<'a> {
         self.says("/people");
         self.presses(button);
         let member = Person::new(self.hub, id, name);
-        member.says(&format!("/start {}", self.last().text.split("?start=").nth(1).unwrap()));
+        member.says(&format!(
+            "/start {}",
+            self.last().text.split("?start=").nth(1).unwrap()
+        ));
         member
     }
 
@@ -67,7 +79,9 @@ impl<'a> Person<'a> {
 
     #[track_caller]
     pub fn changes(&self, message: i64, fields: Value) {
-        self.hub.telegram.edit(message, &self.from, self.chat, fields);
+        self.hub
+            .telegram
+            .edit(message, &self.from, self.chat, fields);
         self.hub.settle();
     }
 
@@ -102,8 +116,12 @@ impl<'a> Person<'a> {
 
     /// Puts it in Telegram, for a message to refer to.
     pub fn file(&self, name: &str, bytes: &[u8]) -> Value {
-        let id = adjutant::secrets::token();
-        self.hub.telegram.state().files.insert(id.clone(), bytes.into());
+        let id = adjutant::testing::security::secrets::token();
+        self.hub
+            .telegram
+            .state()
+            .files
+            .insert(id.clone(), bytes.into());
         json!({ "file_id": id, "file_unique_id": "u", "file_name": name, "file_size": bytes.len() })
     }
 
@@ -121,22 +139,36 @@ impl<'a> Person<'a> {
     /// Presses a button, and does not wait for what follows.
     #[track_caller]
     pub fn taps(&self, shown: &Shown, label: &str) -> Option<String> {
-        self.hub.telegram.press(&self.from, self.chat, shown, shown.button(label).expect("that button"))
+        self.hub.telegram.press(
+            &self.from,
+            self.chat,
+            shown,
+            shown.button(label).expect("that button"),
+        )
     }
 
     /// The card of the first trigger in a list, and then these of its buttons.
     #[track_caller]
     pub fn manages(&self, list: &str, buttons: &[&str]) -> String {
         self.says(list);
-        ["1"].iter().chain(buttons).for_each(|button| assert_eq!(self.presses(button), None));
+        ["1"]
+            .iter()
+            .chain(buttons)
+            .for_each(|button| assert_eq!(self.presses(button), None));
         self.last().text
     }
 
     /// The newest button with this label. Returns the alert, if Telegram was told to show one.
     #[track_caller]
     pub fn presses(&self, label: &str) -> Option<String> {
-        let shown = self.heard().into_iter().rfind(|shown| shown.button(label).is_some());
-        self.presses_on(&shown.unwrap_or_else(|| panic!("no button {label:?}")), label)
+        let shown = self
+            .heard()
+            .into_iter()
+            .rfind(|shown| shown.button(label).is_some());
+        self.presses_on(
+            &shown.unwrap_or_else(|| panic!("no button {label:?}")),
+            label,
+        )
     }
 
     #[track_caller]
@@ -159,11 +191,18 @@ impl<'a> Person<'a> {
     /// Waits for the newest message with these words.
     #[track_caller]
     pub fn sees(&self, words: &str) -> Shown {
-        found(words, || self.heard().into_iter().rfind(|shown| shown.text.contains(words)))
+        found(words, || {
+            self.heard()
+                .into_iter()
+                .rfind(|shown| shown.text.contains(words))
+        })
     }
 
     pub fn times_seen(&self, words: &str) -> usize {
-        self.heard().iter().filter(|shown| shown.text.contains(words)).count()
+        self.heard()
+            .iter()
+            .filter(|shown| shown.text.contains(words))
+            .count()
     }
 
     pub fn chat(&self) -> String {

@@ -27,7 +27,10 @@ struct Pages {
 impl Default for Site {
     fn default() -> Site {
         let shared = Arc::<Mutex<Pages>>::default();
-        Site { url: super::serve(Router::new().fallback(answer).with_state(shared.clone())), shared }
+        Site {
+            url: super::serve(Router::new().fallback(answer).with_state(shared.clone())),
+            shared,
+        }
     }
 }
 
@@ -38,7 +41,10 @@ impl Site {
         path: &str,
         mut page: impl FnMut(&HeaderMap) -> R + Send + 'static,
     ) -> String {
-        self.shared.lock().pages.insert(path.into(), Box::new(move |headers| page(headers).into_response()));
+        self.shared.lock().pages.insert(
+            path.into(),
+            Box::new(move |headers| page(headers).into_response()),
+        );
         format!("{}{path}", self.url)
     }
 
@@ -57,9 +63,17 @@ impl Site {
     }
 }
 
-async fn answer(State(shared): State<Arc<Mutex<Pages>>>, uri: Uri, headers: HeaderMap, body: String) -> Response {
+async fn answer(
+    State(shared): State<Arc<Mutex<Pages>>>,
+    uri: Uri,
+    headers: HeaderMap,
+    body: String,
+) -> Response {
     let mut site = shared.lock();
-    site.posts.extend((!body.is_empty()).then(|| (headers.clone(), body)));
+    site.posts
+        .extend((!body.is_empty()).then(|| (headers.clone(), body)));
     site.visits.push(uri.to_string());
-    site.pages.get_mut(uri.path()).map_or(StatusCode::NOT_FOUND.into_response(), |page| page(&headers))
+    site.pages
+        .get_mut(uri.path())
+        .map_or(StatusCode::NOT_FOUND.into_response(), |page| page(&headers))
 }

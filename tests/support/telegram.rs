@@ -87,12 +87,17 @@ impl Shown {
     }
 
     pub fn keys(&self) -> impl Iterator<Item = &Value> {
-        let rows = self.fields["reply_markup"]["inline_keyboard"].as_array().into_iter().flatten();
+        let rows = self.fields["reply_markup"]["inline_keyboard"]
+            .as_array()
+            .into_iter()
+            .flatten();
         rows.flat_map(|row| row.as_array().unwrap())
     }
 
     pub fn buttons(&self) -> Vec<&str> {
-        self.keys().map(|key| key["text"].as_str().unwrap()).collect()
+        self.keys()
+            .map(|key| key["text"].as_str().unwrap())
+            .collect()
     }
 
     pub fn button(&self, label: &str) -> Option<&str> {
@@ -108,16 +113,26 @@ impl Shown {
     pub fn styles(&self) -> Vec<(String, String)> {
         let units: Vec<u16> = self.text.encode_utf16().collect();
         let style = |entity: &Value| {
-            let [offset, length] = ["offset", "length"].map(|name| entity[name].as_u64().unwrap() as usize);
-            (entity["type"].as_str().unwrap().into(), String::from_utf16(&units[offset..offset + length]).unwrap())
+            let [offset, length] =
+                ["offset", "length"].map(|name| entity[name].as_u64().unwrap() as usize);
+            (
+                entity["type"].as_str().unwrap().into(),
+                String::from_utf16(&units[offset..offset + length]).unwrap(),
+            )
         };
-        self.fields["entities"].as_array().into_iter().flatten().map(style).collect()
+        self.fields["entities"]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .map(style)
+            .collect()
     }
 
     pub fn as_message(&self) -> Value {
         let mut message = json!({ "message_id": self.id, "date": 1, "chat": chat(self.chat), "from": user(BOT, "Bot"), "text": self.text });
         if let Some(topic) = self.fields.get("message_thread_id") {
-            (message["message_thread_id"], message["is_topic_message"]) = (topic.clone(), true.into());
+            (message["message_thread_id"], message["is_topic_message"]) =
+                (topic.clone(), true.into());
         }
         message
     }
@@ -127,7 +142,15 @@ impl State {
     pub(super) fn add(&mut self, chat: i64, by_bot: bool, fields: Value) -> &Shown {
         self.last_id += 1;
         let text = fields["text"].as_str().unwrap_or("(no text)").into();
-        self.messages.push(Shown { id: self.last_id, chat, by_bot, text, fields, edits: 0, at: Instant::now() });
+        self.messages.push(Shown {
+            id: self.last_id,
+            chat,
+            by_bot,
+            text,
+            fields,
+            edits: 0,
+            at: Instant::now(),
+        });
         self.messages.last().unwrap()
     }
 }
@@ -135,7 +158,10 @@ impl State {
 impl Default for Telegram {
     fn default() -> Telegram {
         let shared = Arc::<Shared>::default();
-        Telegram { url: super::serve(bot_api::router(shared.clone())), shared }
+        Telegram {
+            url: super::serve(bot_api::router(shared.clone())),
+            shared,
+        }
     }
 }
 
@@ -158,7 +184,11 @@ impl Telegram {
     pub fn update(&self, mut update: Value) -> Value {
         let mut state = self.state();
         state.last_id += 1;
-        update.as_object_mut().unwrap().entry("update_id").or_insert(state.last_id.into());
+        update
+            .as_object_mut()
+            .unwrap()
+            .entry("update_id")
+            .or_insert(state.last_id.into());
         state.updates.push(update.clone());
         self.shared.news.notify_waiters();
         update
@@ -192,25 +222,47 @@ impl Telegram {
     }
 
     pub fn press(&self, from: &Value, place: i64, shown: &Shown, data: &str) -> Option<String> {
-        let (id, message) = (adjutant::secrets::token(), Shown { chat: place, ..shown.clone() }.as_message());
+        let id = adjutant::testing::security::secrets::token();
+        let message = Shown {
+            chat: place,
+            ..shown.clone()
+        }
+        .as_message();
         let query = json!({ "id": id, "from": from, "chat_instance": "1", "data": data, "message": message });
         self.update(json!({ "callback_query": query }));
         found("the press is answered", || self.state().alerts.remove(&id))
     }
 
     pub fn heard(&self, chat: i64) -> Vec<Shown> {
-        self.state().messages.iter().filter(|shown| shown.by_bot && shown.chat == chat).cloned().collect()
+        self.state()
+            .messages
+            .iter()
+            .filter(|shown| shown.by_bot && shown.chat == chat)
+            .cloned()
+            .collect()
     }
 
     /// How long after `since` a message with these words reached the chat.
     #[track_caller]
     pub fn arrival(&self, chat: i64, words: &str, since: Instant) -> Duration {
-        let is_it = |shown: &&Shown| shown.by_bot && shown.chat == chat && shown.text.contains(words);
-        found(words, || self.state().messages.iter().rfind(is_it).map(|shown| shown.at - since))
+        let is_it =
+            |shown: &&Shown| shown.by_bot && shown.chat == chat && shown.text.contains(words);
+        found(words, || {
+            self.state()
+                .messages
+                .iter()
+                .rfind(is_it)
+                .map(|shown| shown.at - since)
+        })
     }
 
     pub fn calls(&self, method: &str) -> Vec<Value> {
-        self.state().calls.iter().filter(|(name, _)| name == method).map(|(_, fields)| fields.clone()).collect()
+        self.state()
+            .calls
+            .iter()
+            .filter(|(name, _)| name == method)
+            .map(|(_, fields)| fields.clone())
+            .collect()
     }
 
     pub fn transcript(&self, chat: Option<i64>) -> String {
@@ -220,7 +272,9 @@ impl Telegram {
             (true, buttons) => format!("{}\n[{}]", shown.text, buttons.join("] [")),
         };
         let messages = self.state().messages.clone();
-        let messages = messages.iter().filter(|shown| chat.is_none_or(|chat| shown.chat == chat));
+        let messages = messages
+            .iter()
+            .filter(|shown| chat.is_none_or(|chat| shown.chat == chat));
         messages.map(written).collect::<Vec<_>>().join("\n---\n")
     }
 }

@@ -10,7 +10,11 @@ use super::{Person, RUNTIME, Serving, TestHub, World};
 use crate::support::LazyLock;
 
 static PLAIN: LazyLock<reqwest::Client> = LazyLock::new(|| {
-    reqwest::Client::builder().no_proxy().redirect(reqwest::redirect::Policy::none()).build().unwrap()
+    reqwest::Client::builder()
+        .no_proxy()
+        .redirect(reqwest::redirect::Policy::none())
+        .build()
+        .unwrap()
 });
 
 pub struct Answer {
@@ -25,7 +29,13 @@ impl Answer {
         let page = Document::from(self.body.as_str());
         page.select(selector)
             .iter()
-            .map(|found| found.text().split_whitespace().collect::<Vec<_>>().join(" "))
+            .map(|found| {
+                found
+                    .text()
+                    .split_whitespace()
+                    .collect::<Vec<_>>()
+                    .join(" ")
+            })
             .collect()
     }
 
@@ -35,7 +45,10 @@ impl Answer {
 
     /// The text of these elements with its spacing.
     pub fn raw(&self, selector: &str) -> String {
-        Document::from(self.body.as_str()).select(selector).text().to_string()
+        Document::from(self.body.as_str())
+            .select(selector)
+            .text()
+            .to_string()
     }
 
     pub fn attributes(&self, selector: &str, name: &str) -> Vec<String> {
@@ -50,13 +63,27 @@ impl Answer {
     #[track_caller]
     pub fn form(&self, part: &str) -> Form {
         let page = Document::from(self.body.as_str());
-        let form = page.select(&format!("form[method=post][action*='{part}']")).first();
-        let action =
-            form.attr("action").unwrap_or_else(|| panic!("no form for {part} in: {}", self.text("main"))).to_string();
+        let form = page
+            .select(&format!("form[method=post][action*='{part}']"))
+            .first();
+        let action = form
+            .attr("action")
+            .unwrap_or_else(|| panic!("no form for {part} in: {}", self.text("main")))
+            .to_string();
         let field = |input: dom_query::Selection| {
-            (input.attr("name").unwrap().to_string(), input.attr_or("value", "").to_string())
+            (
+                input.attr("name").unwrap().to_string(),
+                input.attr_or("value", "").to_string(),
+            )
         };
-        Form { action, fields: form.select("input[type=hidden]").iter().map(field).collect() }
+        Form {
+            action,
+            fields: form
+                .select("input[type=hidden]")
+                .iter()
+                .map(field)
+                .collect(),
+        }
     }
 
     pub fn json(&self) -> Value {
@@ -64,7 +91,9 @@ impl Answer {
     }
 
     pub fn header(&self, name: &str) -> &str {
-        self.headers.get(name).map_or("", |value| value.to_str().unwrap())
+        self.headers
+            .get(name)
+            .map_or("", |value| value.to_str().unwrap())
     }
 }
 
@@ -91,11 +120,20 @@ pub fn request(url: &str, headers: &[(String, String)], body: Option<String>) ->
     try_request(url, headers, body).unwrap()
 }
 
-pub fn try_request(url: &str, headers: &[(String, String)], body: Option<String>) -> reqwest::Result<Answer> {
+pub fn try_request(
+    url: &str,
+    headers: &[(String, String)],
+    body: Option<String>,
+) -> reqwest::Result<Answer> {
     let request = body.map_or(PLAIN.get(url), |body| PLAIN.post(url).body(body));
     RUNTIME.block_on(async {
-        let response =
-            headers.iter().fold(request, |request, (name, value)| request.header(name, value)).send().await?;
+        let response = headers
+            .iter()
+            .fold(request, |request, (name, value)| {
+                request.header(name, value)
+            })
+            .send()
+            .await?;
         Ok(Answer {
             status: response.status().as_u16(),
             headers: response.headers().clone(),
@@ -129,12 +167,18 @@ impl Host for Serving {
 
 impl Serving {
     pub fn stranger(&self) -> Client<'_> {
-        Client { hub: self, headers: Vec::new() }
+        Client {
+            hub: self,
+            headers: Vec::new(),
+        }
     }
 
     /// The first owner's.
     pub fn browser(&self, world: &World) -> Client<'_> {
-        self.stranger().enters(&Form { action: login_in(&world.run("login", "").1), fields: BTreeMap::new() })
+        self.stranger().enters(&Form {
+            action: login_in(&world.run("login", "").1),
+            fields: BTreeMap::new(),
+        })
     }
 }
 
@@ -146,12 +190,18 @@ pub struct Client<'a> {
 
 /// The path of the sign-in link in a text.
 pub fn login_in(text: &str) -> String {
-    format!("/login/{}", &text.split_once("/login/").expect("a link").1[..32])
+    format!(
+        "/login/{}",
+        &text.split_once("/login/").expect("a link").1[..32]
+    )
 }
 
 impl TestHub {
     pub fn stranger(&self) -> Client<'_> {
-        Client { hub: self, headers: Vec::new() }
+        Client {
+            hub: self,
+            headers: Vec::new(),
+        }
     }
 
     /// The owner's.
@@ -161,21 +211,34 @@ impl TestHub {
 
     pub fn browser_of(&self, person: &Person) -> Client<'_> {
         person.says("/login");
-        self.stranger().enters(&Form { action: login_in(&person.sees("/login/").text), fields: BTreeMap::new() })
+        self.stranger().enters(&Form {
+            action: login_in(&person.sees("/login/").text),
+            fields: BTreeMap::new(),
+        })
     }
 
     /// Has the owner make a key for it.
     pub fn agent(&self, name: &str) -> Client<'_> {
         self.owner().says(&format!("/agents {name}"));
         self.owner().presses("Make a key");
-        let key = self.owner().last().text.split_whitespace().find(|word| word.starts_with("adj_")).unwrap().to_owned();
+        let key = self
+            .owner()
+            .last()
+            .text
+            .split_whitespace()
+            .find(|word| word.starts_with("adj_"))
+            .unwrap()
+            .to_owned();
         self.stranger().sending("x-api-key", &key)
     }
 }
 
 impl<'a> Client<'a> {
     pub fn sending(&self, name: &str, value: &str) -> Client<'a> {
-        Client { hub: self.hub, headers: [&self.headers[..], &[(name.into(), value.into())]].concat() }
+        Client {
+            hub: self.hub,
+            headers: [&self.headers[..], &[(name.into(), value.into())]].concat(),
+        }
     }
 
     /// Its key or its cookie.
@@ -187,7 +250,10 @@ impl<'a> Client<'a> {
     pub fn enters(&self, form: &Form) -> Client<'a> {
         let answer = self.submits(form);
         assert_eq!(answer.status, 303, "{}", answer.text("main"));
-        self.sending("cookie", answer.header("set-cookie").split(';').next().unwrap())
+        self.sending(
+            "cookie",
+            answer.header("set-cookie").split(';').next().unwrap(),
+        )
     }
 
     pub fn opens(&self, path: &str) -> Answer {
@@ -216,12 +282,19 @@ impl<'a> Client<'a> {
 
     #[track_caller]
     pub fn submits(&self, form: &Form) -> Answer {
-        self.posts(&form.action, serde_urlencoded::to_string(&form.fields).unwrap())
+        self.posts(
+            &form.action,
+            serde_urlencoded::to_string(&form.fields).unwrap(),
+        )
     }
 
     /// The ids in the queue, in order.
     pub fn queue(&self) -> Vec<i64> {
-        self.opens("/decisions").attributes(".row", "data-id").iter().map(|id| id.parse().unwrap()).collect()
+        self.opens("/decisions")
+            .attributes(".row", "data-id")
+            .iter()
+            .map(|id| id.parse().unwrap())
+            .collect()
     }
 
     #[track_caller]
@@ -236,8 +309,13 @@ impl<'a> Client<'a> {
     /// Sends a card's form with these fields typed in, and expects it to be taken.
     #[track_caller]
     pub fn does(&self, id: i64, act: &str, typed: &[(&str, &str)]) {
-        let answer =
-            self.submits(&typed.iter().fold(self.card(id).form(act), |form, (name, value)| form.with(name, value)));
+        let answer = self.submits(
+            &typed
+                .iter()
+                .fold(self.card(id).form(act), |form, (name, value)| {
+                    form.with(name, value)
+                }),
+        );
         assert_eq!(answer.status, 303, "{}", answer.text("main"));
     }
 
@@ -255,7 +333,10 @@ impl<'a> Client<'a> {
     #[track_caller]
     pub fn asks(&self, title: &str, more: Value) -> Value {
         let mut entry = json!({ "type": "review", "title": title });
-        entry.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
+        entry
+            .as_object_mut()
+            .unwrap()
+            .extend(more.as_object().unwrap().clone());
         let answer = self.posts("/api/agent/inbox", entry);
         assert_eq!(answer.status, 200, "{}", answer.body);
         answer.json()

@@ -5,11 +5,11 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use adjutant::{
-    clock::Clock,
+use adjutant::testing::{
     config::{Config, Vars},
     sql,
     store::{Db, Row, Sql},
+    time::clock::Clock,
 };
 use parking_lot::Mutex;
 use serde_json::{Value, json};
@@ -31,14 +31,23 @@ pub struct World {
 
 impl Default for World {
     fn default() -> World {
-        let (telegram, model, site) = (Telegram::default(), Model::default(), Site::default());
-        let (folder, postgres) = (TempDir::new().unwrap(), Postgres::if_wanted());
+        let telegram = Telegram::default();
+        let model = Model::default();
+        let site = Site::default();
+        let folder = TempDir::new().unwrap();
+        let postgres = Postgres::if_wanted();
         let vars = [
             ("TELEGRAM_BOT_TOKEN", TOKEN.into()),
             ("TELEGRAM_API_URL", telegram.url.clone()),
             ("ADJUTANT_OWNERS", OWNER.to_string()),
-            ("ADJUTANT_HOME", folder.path().join("home").display().to_string()),
-            ("DATABASE_URL", postgres.as_ref().map(Postgres::url).unwrap_or_default()),
+            (
+                "ADJUTANT_HOME",
+                folder.path().join("home").display().to_string(),
+            ),
+            (
+                "DATABASE_URL",
+                postgres.as_ref().map(Postgres::url).unwrap_or_default(),
+            ),
             ("ADJUTANT_LISTEN", "127.0.0.1:0".into()),
             ("ADJUTANT_MODEL", "scripted".into()),
             ("ADJUTANT_MODEL_URL", format!("{}/v1", model.url)),
@@ -47,10 +56,24 @@ impl Default for World {
             ("ADJUTANT_EMBEDDINGS", "off".into()),
             ("ADJUTANT_SANDBOX", "off".into()),
             ("ADJUTANT_ENGINES", "off".into()),
-            ("DOCKER_HOST", format!("unix://{}/docker.sock", folder.path().display())),
+            (
+                "DOCKER_HOST",
+                format!("unix://{}/docker.sock", folder.path().display()),
+            ),
         ];
-        let vars = Mutex::new(vars.into_iter().map(|(name, value)| (name.into(), value)).collect());
-        World { telegram, model, site, folder, vars, _postgres: postgres }
+        let vars = Mutex::new(
+            vars.into_iter()
+                .map(|(name, value)| (name.into(), value))
+                .collect(),
+        );
+        World {
+            telegram,
+            model,
+            site,
+            folder,
+            vars,
+            _postgres: postgres,
+        }
     }
 }
 
@@ -70,7 +93,8 @@ impl World {
     }
 
     pub fn without_model(self) -> World {
-        self.with("ADJUTANT_MODEL", "").with("ADJUTANT_MODEL_URL", "")
+        self.with("ADJUTANT_MODEL", "")
+            .with("ADJUTANT_MODEL_URL", "")
     }
 
     /// For a hub inside the test, which is in Berlin unless `TZ` is set.
@@ -78,13 +102,18 @@ impl World {
         let mut vars = Vars::default();
         vars.extend(self.vars.lock().clone());
         vars.extend([("TZ".to_owned(), "Europe/Berlin".to_owned())]);
-        Config { program: env!("CARGO_BIN_EXE_adjutant").into(), ..Config::from_vars(&vars).unwrap() }
+        Config {
+            program: env!("CARGO_BIN_EXE_adjutant").into(),
+            ..Config::from_vars(&vars).unwrap()
+        }
     }
 
     /// Reads the database from outside the hub.
     pub fn rows<T: Row>(&self, query: Sql) -> Vec<T> {
         RUNTIME.block_on(async {
-            let db = Db::open(&self.config().database, Clock::System).await.unwrap();
+            let db = Db::open(&self.config().database, Clock::System)
+                .await
+                .unwrap();
             query.all(&mut db.read()).await.unwrap()
         })
     }
@@ -92,7 +121,12 @@ impl World {
     /// Writes to it, as another process would.
     pub fn write(&self, statement: Sql) {
         RUNTIME.block_on(async {
-            let mut tx = Db::open(&self.config().database, Clock::System).await.unwrap().begin().await.unwrap();
+            let mut tx = Db::open(&self.config().database, Clock::System)
+                .await
+                .unwrap()
+                .begin()
+                .await
+                .unwrap();
             statement.run(&mut tx).await.unwrap();
             tx.commit().await.unwrap();
         });
@@ -100,8 +134,11 @@ impl World {
 
     /// Sets the hub's terms, as an owner's approvals would have.
     pub fn write_policy(&self, terms: Value) {
-        adjutant::config::make_home(&self.config().home).unwrap();
-        self.write(sql!("INSERT INTO policies (scope, terms) VALUES (0, $1)", terms.to_string()));
+        adjutant::testing::config::make_home(&self.config().home).unwrap();
+        self.write(sql!(
+            "INSERT INTO policies (scope, terms) VALUES (0, $1)",
+            terms.to_string()
+        ));
     }
 
     pub fn count(&self, query: Sql) -> i64 {
@@ -112,15 +149,25 @@ impl World {
 impl Drop for World {
     fn drop(&mut self) {
         if !std::thread::panicking() {
-            assert_eq!(self.telegram.state().mistakes, [""; 0], "Telegram would have refused these");
-            assert_eq!(self.model.mistakes(), [""; 0], "a provider would have refused these");
-            records().into_iter().for_each(|folder| self.record(&folder));
+            assert_eq!(
+                self.telegram.state().mistakes,
+                [""; 0],
+                "Telegram would have refused these"
+            );
+            assert_eq!(
+                self.model.mistakes(),
+                [""; 0],
+                "a provider would have refused these"
+            );
+            records()
+                .into_iter()
+                .for_each(|folder| self.record(&folder));
         }
     }
 }
 
-/// The folder in which each test leaves what passed between its hub and the stand-ins, to be checked against the
-/// makers' own types.
+/// The folder in which each test leaves what passed between its hub and the stand-ins, to be
+/// checked against the makers' own types.
 pub(super) fn records() -> Option<PathBuf> {
     std::env::var_os("TEST_RECORDS").map(PathBuf::from)
 }
@@ -129,10 +176,30 @@ impl World {
     fn record(&self, folder: &Path) {
         let state = self.telegram.state();
         let calls = state.calls.iter().map(|call| json!(["call", call]));
-        let messages = state.written.iter().map(|message| json!(["message", message]));
-        let asked = self.model.asked().into_iter().filter(|asked| asked.path.ends_with("/chat/completions"));
-        let records: Value = calls.chain(messages).chain(asked.map(|asked| json!(["request", asked.body]))).collect();
-        let test = std::thread::current().name().unwrap_or_default().replace("::", ".");
-        std::fs::write(folder.join(format!("{test}.{}", adjutant::secrets::token())), records.to_string()).unwrap();
+        let messages = state
+            .written
+            .iter()
+            .map(|message| json!(["message", message]));
+        let asked = self
+            .model
+            .asked()
+            .into_iter()
+            .filter(|asked| asked.path.ends_with("/chat/completions"));
+        let records: Value = calls
+            .chain(messages)
+            .chain(asked.map(|asked| json!(["request", asked.body])))
+            .collect();
+        let test = std::thread::current()
+            .name()
+            .unwrap_or_default()
+            .replace("::", ".");
+        std::fs::write(
+            folder.join(format!(
+                "{test}.{}",
+                adjutant::testing::security::secrets::token()
+            )),
+            records.to_string(),
+        )
+        .unwrap();
     }
 }

@@ -1,5 +1,6 @@
-//! `adjutant score`: how often the model's first move is the right one. Each request is a real turn of a throwaway
-//! hub, so the model sees exactly what it sees in a chat. Its calls are marked, and never made.
+//! `adjutant score`: how often the model's first move is the right one. Each request is a real turn
+//! of a throwaway hub, so the model sees exactly what it sees in a chat. Its calls are marked, and
+//! never made.
 
 mod cases;
 
@@ -12,18 +13,21 @@ use tokio::sync::{mpsc, watch};
 
 use super::say;
 use crate::{
-    attention::{Chat, Place},
-    chat::turn::{self, Said},
-    clock::{Clock, SECOND, back_off},
-    config::{Config, Embeddings},
-    engine::{Answer, Engine, Fault, FaultKind, OnText, Profile, Reply, Request},
+    attention::{Chat, ChatAddress},
+    chat::turn::{self, UserMessage},
+    config::{Config, EmbeddingsConfig},
+    engine::{
+        Engine, ModelAnswer, ModelError, ModelErrorKind, ModelProfile, ModelReply, ModelRequest,
+        OnText,
+    },
     hub::Hub,
-    locale::Language,
     service::Service,
-    store::{Location, Seat},
+    store::{DbLocation, ProcessLock},
     team::Person,
     text,
-    triggers::phrase::Now,
+    time::clock::{Clock, SECOND, back_off},
+    triggers::phrase::LocalNow,
+    wording::locale::Language,
 };
 
 /// When the requests are made.
@@ -31,63 +35,111 @@ const TIME: &str = "2027-05-12T14:00:00+02:00";
 const TRIES: u32 = 4;
 
 /// Passes the model's reply to the marker, and gives the hub one that ends the turn.
-struct Tap {
+struct RecordingEngine {
     model: Arc<dyn Engine>,
-    replies: mpsc::UnboundedSender<Result<Reply, Fault>>,
+    replies: mpsc::UnboundedSender<Result<ModelReply, ModelError>>,
 }
 
 #[async_trait]
-impl Engine for Tap {
-    async fn profile(&self) -> Profile {
+impl Engine for RecordingEngine {
+    async fn profile(&self) -> ModelProfile {
         self.model.profile().await
     }
 
-    async fn answer(&self, request: &Request, on_text: OnText<'_>) -> Result<Answer, Fault> {
+    async fn answer(
+        &self,
+        request: &ModelRequest,
+        on_text: OnText<'_>,
+    ) -> Result<ModelAnswer, ModelError> {
         let mut answer = self.model.answer(request, on_text).await;
         for failures in 1..TRIES {
-            let Some(fault) = answer.as_ref().err().filter(|fault| fault.passes()) else { break };
-            tokio::time::sleep(fault.retry_after.unwrap_or(back_off(failures, SECOND * 30)).min(SECOND * 60)).await;
+            let Some(fault) = answer.as_ref().err().filter(|fault| fault.passes()) else {
+                break;
+            };
+            tokio::time::sleep(
+                fault
+                    .retry_after
+                    .unwrap_or(back_off(failures, SECOND * 30))
+                    .min(SECOND * 60),
+            )
+            .await;
             answer = self.model.answer(request, on_text).await;
         }
         let _ = self.replies.send(answer.and_then(|answer| answer.reply));
-        Ok(Answer { reply: Ok(Reply { text: "…".into(), ..Reply::default() }), tokens: Some(Default::default()) })
+        Ok(ModelAnswer {
+            reply: Ok(ModelReply {
+                text: "…".into(),
+                ..ModelReply::default()
+            }),
+            tokens: Some(Default::default()),
+        })
     }
 }
 
 pub async fn run(config: Config) -> Result<()> {
-    let now = Now { moment: chrono::DateTime::parse_from_rfc3339(TIME)?.into(), zone: chrono_tz::Europe::Berlin };
-    let (folder, (sender, mut replies)) = (tempfile::tempdir()?, mpsc::unbounded_channel());
+    let now = LocalNow {
+        moment: chrono::DateTime::parse_from_rfc3339(TIME)?.into(),
+        zone: chrono_tz::Europe::Berlin,
+    };
+    let folder = tempfile::tempdir()?;
+    let (sender, mut replies) = mpsc::unbounded_channel();
     let config = Config {
         home: folder.path().into(),
-        database: Location::Sqlite(folder.path().join("score.db")),
-        embeddings: Embeddings::Off,
+        database: DbLocation::Sqlite(folder.path().join("score.db")),
+        embeddings: EmbeddingsConfig::Off,
         owners: Vec::new(),
         engines: Vec::new(),
         search: None,
         ..config
     };
-    let mut hub = Hub::open(config, Clock::Manual(Arc::new(watch::Sender::new(now.moment)))).await?;
-    let engines = Arc::get_mut(&mut hub).and_then(|hub| hub.engines.as_mut()).ok_or(msg!("failure-no-model"))?;
+    let mut hub = Hub::open(
+        config,
+        Clock::Manual(Arc::new(watch::Sender::new(now.moment))),
+    )
+    .await?;
+    let engines = Arc::get_mut(&mut hub)
+        .and_then(|hub| hub.engines.as_mut())
+        .ok_or(msg!("failure-no-model"))?;
     let model = engines.main.profile().await.name;
-    engines.main = Arc::new(Tap { model: engines.main.clone(), replies: sender });
-    let seat = Seat::take(&hub.config.database).await?.context("the folder is new")?;
-    let _service = Service::seated(hub.clone(), seat).await?;
+    engines.main = Arc::new(RecordingEngine {
+        model: engines.main.clone(),
+        replies: sender,
+    });
+    let lock = ProcessLock::take(&hub.config.database)
+        .await?
+        .context("the folder is new")?;
+    let _service = Service::seated(hub.clone(), lock).await?;
 
     let mut marks = Vec::new();
     for case in cases::all()? {
         let mut tx = hub.db.begin().await?;
         let owner = Person::first_owner(&mut tx, now.zone, Language::En).await?;
-        let mut chat = Chat::open(&mut tx, owner, Place::TERMINAL).await?;
+        let mut chat = Chat::open(&mut tx, owner, ChatAddress::TERMINAL).await?;
         chat.thread_id = None;
-        let said = Said { text: case.request.into(), quoted: case.quoted.map(Into::into), ..Said::default() };
+        let said = UserMessage {
+            text: case.request.into(),
+            quoted: case.quoted.map(Into::into),
+            ..UserMessage::default()
+        };
         turn::begin(&mut tx, &mut chat, &said).await?;
         tx.commit().await?;
 
         let (is_right, reply) = match replies.recv().await.context("the hub holds the tap")? {
             Ok(reply) => (case.is_met_by(&reply, now), reply),
             // Some servers refuse a call of the model's own that they cannot read.
-            Err(fault) if matches!(fault.kind, FaultKind::Refused | FaultKind::Blocked) && !marks.is_empty() => {
-                (false, Reply { text: fault.detail, ..Reply::default() })
+            Err(fault)
+                if matches!(
+                    fault.kind,
+                    ModelErrorKind::Refused | ModelErrorKind::Blocked
+                ) && !marks.is_empty() =>
+            {
+                (
+                    false,
+                    ModelReply {
+                        text: fault.detail,
+                        ..ModelReply::default()
+                    },
+                )
             }
             Err(fault) => return Err(fault.explain().into()),
         };
@@ -95,14 +147,25 @@ pub async fn run(config: Config) -> Result<()> {
             let got = reply
                 .calls
                 .first()
-                .map_or(format!("- {}", json!(reply.text)), |call| format!("{} {}", call.name, call.arguments));
-            say(msg!("score-miss", request = case.request, expected = case.label, got = text::line(&got, 200)));
+                .map_or(format!("- {}", json!(reply.text)), |call| {
+                    format!("{} {}", call.name, call.arguments)
+                });
+            say(msg!(
+                "score-miss",
+                request = case.request,
+                expected = case.label,
+                got = text::line(&got, 200)
+            ));
         }
         marks.push((case.language(), is_right));
     }
     let share = |language: Language| {
         let own = marks.iter().filter(|(of, _)| *of == language);
-        format!("{}/{}", own.clone().filter(|(_, is_right)| *is_right).count(), own.count())
+        format!(
+            "{}/{}",
+            own.clone().filter(|(_, is_right)| *is_right).count(),
+            own.count()
+        )
     };
     let right = marks.iter().filter(|(_, is_right)| *is_right).count();
     say(msg!(

@@ -1,4 +1,5 @@
-//! `adjutant setup`: asks for a token, a model and a way in from a phone, tries each, and saves them in the data folder.
+//! `adjutant setup`: asks for a token, a model and a way in from a phone, tries each, and saves
+//! them in the data folder.
 
 mod model;
 
@@ -8,17 +9,17 @@ use anyhow::Result;
 
 use super::{checks, explain, local, say, screen};
 use crate::{
-    clock::Clock,
     config::{self, Config, Vars},
-    locale::Msg,
     store::Db,
     team::invites,
-    telegram::api::Api,
+    telegram::api::BotApi,
     text,
+    time::clock::Clock,
+    wording::locale::Msg,
 };
 
 /// A variable and its new value. An empty value takes the variable out.
-pub type Answers = Vec<(&'static str, String)>;
+pub type SetupAnswers = Vec<(&'static str, String)>;
 
 pub async fn run() -> Result<()> {
     let home = Vars::load()?.home()?;
@@ -35,15 +36,22 @@ pub async fn run() -> Result<()> {
     say(msg!("setup-saved", path = path.display().to_string()));
 
     let now = Vars::load()?;
-    for (name, _) in answers.iter().filter(|(name, value)| now.get(name).unwrap_or_default() != value) {
+    for (name, _) in answers
+        .iter()
+        .filter(|(name, value)| now.get(name).unwrap_or_default() != value)
+    {
         say(msg!("setup-overridden", name = *name));
     }
     Ok(())
 }
 
-fn ask_token() -> Result<Answers> {
+fn ask_token() -> Result<SetupAnswers> {
     let token = ask(msg!("setup-token"), true)?;
-    Ok(if token.is_empty() { Vec::new() } else { vec![("TELEGRAM_BOT_TOKEN", token)] })
+    Ok(if token.is_empty() {
+        Vec::new()
+    } else {
+        vec![("TELEGRAM_BOT_TOKEN", token)]
+    })
 }
 
 /// Says how to start the hub, and gives the link that pairs its first owner.
@@ -54,14 +62,25 @@ pub async fn say_what_follows() -> Result<()> {
         say(msg!("setup-next-chat", program = program));
         return Ok(());
     };
-    let bot = Api::new(telegram)?.identity().await.map_err(|failure| failure.explain())?;
+    let bot = BotApi::new(telegram)?
+        .identity()
+        .await
+        .map_err(|failure| failure.explain())?;
     config::make_home(&config.home)?;
     let db = Db::open(&config.database, Clock::System).await?;
     let mut tx = db.begin().await?;
-    let token = if config.owners.is_empty() { invites::for_pairing(&mut tx).await? } else { None };
+    let token = if config.owners.is_empty() {
+        invites::for_pairing(&mut tx).await?
+    } else {
+        None
+    };
     tx.commit().await?;
     say(match token {
-        Some(token) => msg!("setup-next-pair", program = program, link = invites::link(&bot.name, &token)),
+        Some(token) => msg!(
+            "setup-next-pair",
+            program = program,
+            link = invites::link(&bot.name, &token)
+        ),
         None => msg!("setup-next-serve", program = program, name = bot.name),
     });
     Ok(())
@@ -69,11 +88,13 @@ pub async fn say_what_follows() -> Result<()> {
 
 /// As it was started, since it may not be on the `PATH`.
 fn program_name() -> String {
-    std::env::args_os().next().map_or("adjutant".into(), |name| name.display().to_string())
+    std::env::args_os()
+        .next()
+        .map_or("adjutant".into(), |name| name.display().to_string())
 }
 
 /// Asks again after a failed try. Answering with nothing skips the step.
-async fn until_it_works(questions: fn() -> Result<Answers>) -> Result<Answers> {
+async fn until_it_works(questions: fn() -> Result<SetupAnswers>) -> Result<SetupAnswers> {
     loop {
         let answers = questions()?;
         if answers.is_empty() || report(try_out(&answers).await) {
@@ -92,7 +113,7 @@ fn report(outcome: Result<Msg>) -> bool {
     has_passed
 }
 
-async fn try_out(answers: &Answers) -> Result<Msg> {
+async fn try_out(answers: &SetupAnswers) -> Result<Msg> {
     let config = trial_config(answers).map_err(|error| match answers[..] {
         [("TELEGRAM_BOT_TOKEN", _)] => msg!("setup-not-a-token").into(),
         _ => error,
@@ -101,16 +122,22 @@ async fn try_out(answers: &Answers) -> Result<Msg> {
         Some(telegram) => checks::telegram(telegram).await,
         None => {
             let prepared = super::reach::prepared(&config).await?;
-            Ok(if prepared.key == "reach-only-here" { msg!("setup-only-here") } else { prepared })
+            Ok(if prepared.key == "reach-only-here" {
+                msg!("setup-only-here")
+            } else {
+                prepared
+            })
         }
     }
 }
 
-/// Only these answers are tried, so that another setting that is wrong cannot get in the way of mending it.
-fn trial_config(answers: &Answers) -> Result<Config> {
+/// Only these answers are tried, so that another setting that is wrong cannot get in the way of
+/// mending it.
+fn trial_config(answers: &SetupAnswers) -> Result<Config> {
     let present = Vars::load()?;
     let is_kept = |name: &str| {
-        name.ends_with("_API_KEY") || ["TELEGRAM_API_URL", "ADJUTANT_HOME", "ADJUTANT_TLS_LISTEN"].contains(&name)
+        name.ends_with("_API_KEY")
+            || ["TELEGRAM_API_URL", "ADJUTANT_HOME", "ADJUTANT_TLS_LISTEN"].contains(&name)
     };
     let mut vars = Vars::default();
     vars.extend(answers.iter().map(|(name, value)| (*name, value)));

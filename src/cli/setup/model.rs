@@ -1,14 +1,15 @@
-//! Choosing a model in `setup`: where it runs, its key, one of the models that the key has, and proof that it works.
+//! Choosing a model in `setup`: where it runs, its key, one of the models that the key has, and
+//! proof that it works.
 
 use anyhow::{Context, Result};
 
-use super::{Answers, ask, confirm, report, trial_config};
+use super::{SetupAnswers, ask, confirm, report, trial_config};
 use crate::{
     cli::{model_checks::ModelChecks, say, screen},
     config::{Config, ModelConfig, Provider, Vars},
-    engine::{Client, Fault, FaultKind, Listing, Profile},
-    locale::{Arg, Msg},
+    engine::{ApiClient, ListedModel, ModelError, ModelErrorKind, ModelProfile},
     text,
+    wording::locale::{Arg, Msg},
 };
 
 /// In the order of the question.
@@ -16,16 +17,18 @@ const OFFERED: [&str; 5] = ["anthropic", "openai", "gemini", "openrouter", "olla
 const MAX_SHOWN: usize = 20;
 
 /// A provider or an address, with its key.
-struct Source {
+struct ModelSource {
     provider: Option<&'static Provider>,
     url: String,
     key: String,
 }
 
 /// Empty when the step is skipped.
-pub async fn choose() -> Result<Answers> {
+pub async fn choose() -> Result<SetupAnswers> {
     loop {
-        let Some(source) = ask_source()? else { return Ok(Vec::new()) };
+        let Some(source) = ask_source()? else {
+            return Ok(Vec::new());
+        };
         let listings = match source.list().await {
             Ok(listings) => listings,
             Err(error) => {
@@ -41,7 +44,7 @@ pub async fn choose() -> Result<Answers> {
     }
 }
 
-fn ask_source() -> Result<Option<Source>> {
+fn ask_source() -> Result<Option<ModelSource>> {
     loop {
         let mut typed = ask(msg!("setup-provider"), false)?;
         let number = number_in(&typed);
@@ -53,13 +56,20 @@ fn ask_source() -> Result<Option<Source>> {
         }
         let offered = number.and_then(|number| OFFERED.get(number.checked_sub(1)?));
         let provider = Provider::named(offered.copied().unwrap_or(&typed));
-        let Some(url) = provider.map(|_| String::new()).or_else(|| address_in(&typed)) else {
+        let Some(url) = provider
+            .map(|_| String::new())
+            .or_else(|| address_in(&typed))
+        else {
             say(msg!("setup-provider-unknown"));
             continue;
         };
         let needs_no_key = provider.is_some_and(|provider| provider.key_names.is_empty());
-        let key = if needs_no_key { String::new() } else { ask(msg!("setup-key"), true)? };
-        return Ok(Some(Source { provider, url, key }));
+        let key = if needs_no_key {
+            String::new()
+        } else {
+            ask(msg!("setup-key"), true)?
+        };
+        return Ok(Some(ModelSource { provider, url, key }));
     }
 }
 
@@ -73,14 +83,21 @@ fn address_in(typed: &str) -> Option<String> {
         return Some(typed.into());
     }
     let host = typed.split('/').next()?;
-    let has_port = host.rsplit_once(':').is_some_and(|(_, port)| port.parse::<u16>().is_ok());
-    let has_domain = host.rsplit_once('.').is_some_and(|(_, end)| end.chars().all(|c| c.is_ascii_alphabetic()));
-    (has_port || has_domain).then(|| format!("{}://{typed}", if has_port { "http" } else { "https" }))
+    let has_port = host
+        .rsplit_once(':')
+        .is_some_and(|(_, port)| port.parse::<u16>().is_ok());
+    let has_domain = host
+        .rsplit_once('.')
+        .is_some_and(|(_, end)| end.chars().all(|c| c.is_ascii_alphabetic()));
+    (has_port || has_domain)
+        .then(|| format!("{}://{typed}", if has_port { "http" } else { "https" }))
 }
 
-impl Source {
-    fn answers(&self, model: &str) -> Answers {
-        let name = self.provider.map_or(model.into(), |provider| format!("{}::{model}", provider.name));
+impl ModelSource {
+    fn answers(&self, model: &str) -> SetupAnswers {
+        let name = self.provider.map_or(model.into(), |provider| {
+            format!("{}::{model}", provider.name)
+        });
         vec![
             ("ADJUTANT_MODEL", name),
             ("ADJUTANT_MODEL_URL", self.url.clone()),
@@ -90,17 +107,29 @@ impl Source {
 
     fn config(&self, model: &str) -> Result<(ModelConfig, Config)> {
         let config = trial_config(&self.answers(model))?;
-        Ok((config.models.as_ref().context("a model was named")?.main.clone(), config))
+        Ok((
+            config
+                .models
+                .as_ref()
+                .context("a model was named")?
+                .main
+                .clone(),
+            config,
+        ))
     }
 
     /// Empty for a server that keeps no list.
-    async fn list(&self) -> Result<Vec<Listing>> {
+    async fn list(&self) -> Result<Vec<ListedModel>> {
         let (model, config) = self.config("any")?;
-        let mut listings = match Client::new(&model, &config.secrets).list().await {
+        let mut listings = match ApiClient::new(&model, &config.secrets).list().await {
             Ok(listings) => listings,
-            Err(fault) if fault.kind == FaultKind::BadKey => refuse!("setup-bad-key"),
-            Err(fault) if fault.kind == FaultKind::Unreachable => {
-                refuse!("setup-unreachable", address = model.url.origin().ascii_serialization(), cause = fault.detail)
+            Err(fault) if fault.kind == ModelErrorKind::BadKey => refuse!("setup-bad-key"),
+            Err(fault) if fault.kind == ModelErrorKind::Unreachable => {
+                refuse!(
+                    "setup-unreachable",
+                    address = model.url.origin().ascii_serialization(),
+                    cause = fault.detail
+                )
             }
             Err(_) => Vec::new(),
         };
@@ -109,38 +138,53 @@ impl Source {
     }
 
     /// Its name, with its price where that is known.
-    fn label(&self, listing: &Listing) -> Result<String> {
-        let profile = Profile::of(&self.config(&listing.name)?.0, Some(listing));
+    fn label(&self, listing: &ListedModel) -> Result<String> {
+        let profile = ModelProfile::of(&self.config(&listing.name)?.0, Some(listing));
         let name = text::unhidden(&listing.name);
         let dollars = |amount: f64| (amount * 1_000.0).round() / 1_000.0;
         Ok(match profile.price.filter(|price| price.output > 0.0) {
-            Some(price) => format!("{name}  ${} / ${}", dollars(price.input), dollars(price.output)),
+            Some(price) => format!(
+                "{name}  ${} / ${}",
+                dollars(price.input),
+                dollars(price.output)
+            ),
             None => name,
         })
     }
 }
 
 /// A model by its number or name. Any other words narrow the list. `None` goes back.
-fn pick(source: &Source, listings: &[Listing]) -> Result<Option<String>> {
-    let mut shown: Vec<&Listing> = listings.iter().collect();
+fn pick(source: &ModelSource, listings: &[ListedModel]) -> Result<Option<String>> {
+    let mut shown: Vec<&ListedModel> = listings.iter().collect();
     loop {
         for (at, listing) in shown.iter().take(MAX_SHOWN).enumerate() {
             screen::print(&format!("{:>3}. {}", at + 1, source.label(listing)?));
         }
         let more = shown.len().saturating_sub(MAX_SHOWN);
-        let question = if shown.is_empty() { msg!("setup-model-unlisted") } else { msg!("setup-model", more = more) };
+        let question = if shown.is_empty() {
+            msg!("setup-model-unlisted")
+        } else {
+            msg!("setup-model", more = more)
+        };
         let typed = ask(question, false)?;
         if typed.is_empty() {
             return Ok(None);
         }
-        let numbered = number_in(&typed).and_then(|number| shown.get(number.checked_sub(1)?)).copied();
-        let named = listings.iter().find(|listing| listing.name.eq_ignore_ascii_case(&typed));
+        let numbered = number_in(&typed)
+            .and_then(|number| shown.get(number.checked_sub(1)?))
+            .copied();
+        let named = listings
+            .iter()
+            .find(|listing| listing.name.eq_ignore_ascii_case(&typed));
         if let Some(listing) = numbered.or(named) {
             return Ok(Some(listing.name.clone()));
         }
         let words = text::fold(&typed);
-        let has_words =
-            |listing: &&Listing| words.split_whitespace().all(|word| text::fold(&listing.name).contains(word));
+        let has_words = |listing: &&ListedModel| {
+            words
+                .split_whitespace()
+                .all(|word| text::fold(&listing.name).contains(word))
+        };
         shown = listings.iter().filter(has_words).collect();
         // An alias, or a deployment of one's own, works without being listed.
         if shown.is_empty() {
@@ -150,10 +194,15 @@ fn pick(source: &Source, listings: &[Listing]) -> Result<Option<String>> {
 }
 
 /// `None` when another model has to be chosen.
-async fn prove(source: &Source, name: &str) -> Result<Option<Answers>> {
+async fn prove(source: &ModelSource, name: &str) -> Result<Option<SetupAnswers>> {
     let (model, config) = source.config(name)?;
     let checks = ModelChecks::new(&model, &config.secrets);
-    if !report(checks.answers().await.map_err(|fault| in_setups_words(&fault, name).into())) {
+    if !report(
+        checks
+            .answers()
+            .await
+            .map_err(|fault| in_setups_words(&fault, name).into()),
+    ) {
         return Ok(None);
     }
     if !report(checks.calls_tools().await) && !confirm(msg!("setup-keep"))? {
@@ -162,13 +211,21 @@ async fn prove(source: &Source, name: &str) -> Result<Option<Answers>> {
     let mut answers = source.answers(name);
     // Another model's size and price do not hold for this one.
     let present = Vars::load()?;
-    if present.get("ADJUTANT_MODEL").is_some_and(|old| old.rsplit("::").next() != Some(name)) {
-        answers.extend([("ADJUTANT_MODEL_CONTEXT", String::new()), ("ADJUTANT_MODEL_PRICE", String::new())]);
+    if present
+        .get("ADJUTANT_MODEL")
+        .is_some_and(|old| old.rsplit("::").next() != Some(name))
+    {
+        answers.extend([
+            ("ADJUTANT_MODEL_CONTEXT", String::new()),
+            ("ADJUTANT_MODEL_PRICE", String::new()),
+        ]);
     }
     let context = checks.holds_context().await;
-    let is_smaller = context
-        .as_ref()
-        .is_err_and(|error| error.downcast_ref::<Msg>().is_some_and(|why| why.key == "check-context-small"));
+    let is_smaller = context.as_ref().is_err_and(|error| {
+        error
+            .downcast_ref::<Msg>()
+            .is_some_and(|why| why.key == "check-context-small")
+    });
     if is_smaller && let Ok(Some(size)) = checks.smaller_context().await {
         report(Ok(msg!("check-context", size = Arg::Amount(size as i64))));
         answers.retain(|(name, _)| *name != "ADJUTANT_MODEL_CONTEXT");
@@ -180,10 +237,10 @@ async fn prove(source: &Source, name: &str) -> Result<Option<Answers>> {
 }
 
 /// The usual advice is to run `setup`, or to change a setting and restart.
-fn in_setups_words(fault: &Fault, name: &str) -> Msg {
+fn in_setups_words(fault: &ModelError, name: &str) -> Msg {
     match fault.kind {
-        FaultKind::NoSuchModel => msg!("setup-no-such-model", name = name),
-        FaultKind::BadKey => msg!("setup-bad-key"),
+        ModelErrorKind::NoSuchModel => msg!("setup-no-such-model", name = name),
+        ModelErrorKind::BadKey => msg!("setup-bad-key"),
         _ => fault.explain(),
     }
 }

@@ -2,11 +2,11 @@
 
 use serde_json::{Value, json};
 
-use super::{Outgoing, Wire, with_calls};
+use super::{OutgoingRequest, WireFormat, with_calls};
 use crate::engine::{
-    Call,
-    history::Item,
-    incoming::{Ending, Incoming, PartialCall, append, count, string},
+    ToolCall,
+    history::HistoryItem,
+    incoming::{PartialCall, PartialReply, StopReason, append, count, string},
 };
 
 /// The API has no default, and every Claude can write this much.
@@ -14,16 +14,19 @@ const USUAL_OUTPUT: usize = 8_192;
 
 pub struct Anthropic;
 
-impl Wire for Anthropic {
+impl WireFormat for Anthropic {
     fn path(&self, _: &str) -> String {
         "messages".into()
     }
 
-    fn body(&self, outgoing: &Outgoing) -> Value {
+    fn body(&self, outgoing: &OutgoingRequest) -> Value {
         let mut messages: Vec<Value> = outgoing.items.iter().map(message).collect();
         // Only what comes before a mark is cached.
         let mark = json!({ "type": "ephemeral" });
-        if let Some(block) = messages.last_mut().and_then(|last| last["content"].as_array_mut()?.last_mut()) {
+        if let Some(block) = messages
+            .last_mut()
+            .and_then(|last| last["content"].as_array_mut()?.last_mut())
+        {
             block["cache_control"] = mark.clone();
         }
         let mut body = json!({
@@ -43,20 +46,25 @@ impl Wire for Anthropic {
             body["thinking"] = json!({ "type": "adaptive" });
             body["output_config"] = json!({ "effort": effort.to_string() });
         }
-        if let Some(budget) = outgoing.thinking_budget().filter(|_| turn_began_with_thinking(outgoing.items)) {
+        if let Some(budget) = outgoing
+            .thinking_budget()
+            .filter(|_| turn_began_with_thinking(outgoing.items))
+        {
             body["thinking"] = json!({ "type": "enabled", "budget_tokens": budget });
         }
         body
     }
 
-    fn read(&self, event: &Value, incoming: &mut Incoming) {
+    fn read(&self, event: &Value, incoming: &mut PartialReply) {
         match string(&event["type"]) {
             "message_start" => read_usage(&event["message"]["usage"], incoming),
             "content_block_start" => begin_block(&event["content_block"], incoming),
             "content_block_delta" => extend_block(&event["delta"], incoming),
             "message_delta" => {
                 read_usage(&event["usage"], incoming);
-                incoming.ending = event["delta"]["stop_reason"].as_str().map(|reason| ending(reason, &event["delta"]));
+                incoming.ending = event["delta"]["stop_reason"]
+                    .as_str()
+                    .map(|reason| ending(reason, &event["delta"]));
             }
             _ => {}
         }
@@ -68,30 +76,52 @@ impl Wire for Anthropic {
             "thinking" => !string(&block["signature"]).is_empty(),
             kind => kind == "redacted_thinking" || kind == "tool_use",
         });
-        let has_thinking = blocks.iter().any(|block| string(&block["type"]).ends_with("thinking"));
+        let has_thinking = blocks
+            .iter()
+            .any(|block| string(&block["type"]).ends_with("thinking"));
         has_thinking.then(|| blocks.into())
     }
 }
 
-fn message(item: &Item) -> Value {
+fn message(item: &HistoryItem) -> Value {
     let (role, content): (_, Vec<Value>) = match item {
-        Item::User { text, pictures } => {
+        HistoryItem::User { text, pictures } => {
             let images = pictures.iter().map(|picture| {
-                let source = json!({ "type": "base64", "media_type": picture.kind, "data": picture.base64 });
+                let source =
+                    json!({ "type": "base64", "media_type": picture.kind, "data": picture.base64 });
                 json!({ "type": "image", "source": source })
             });
             ("user", images.chain([text_block(text)]).collect())
         }
-        Item::Assistant { calls, echo: Some(echo), .. } => {
-            ("assistant", with_calls(echo, calls, |block| block["type"] == "tool_use", |_, call| tool_use(call)))
-        }
-        Item::Assistant { text, calls, echo: None } => {
+        HistoryItem::Assistant {
+            calls,
+            echo: Some(echo),
+            ..
+        } => (
+            "assistant",
+            with_calls(
+                echo,
+                calls,
+                |block| block["type"] == "tool_use",
+                |_, call| tool_use(call),
+            ),
+        ),
+        HistoryItem::Assistant {
+            text,
+            calls,
+            echo: None,
+        } => {
             let words = (!text.trim().is_empty()).then(|| text_block(text));
-            ("assistant", words.into_iter().chain(calls.iter().map(tool_use)).collect())
+            (
+                "assistant",
+                words
+                    .into_iter()
+                    .chain(calls.iter().map(tool_use))
+                    .collect(),
+            )
         }
-        Item::Results(results) => {
-            let result =
-                |(call, text): &(Call, &str)| json!({ "type": "tool_result", "tool_use_id": call.id, "content": text });
+        HistoryItem::Results(results) => {
+            let result = |(call, text): &(ToolCall, &str)| json!({ "type": "tool_result", "tool_use_id": call.id, "content": text });
             ("user", results.iter().map(result).collect())
         }
     };
@@ -102,20 +132,31 @@ fn text_block(text: &str) -> Value {
     json!({ "type": "text", "text": text })
 }
 
-fn tool_use(call: &Call) -> Value {
+fn tool_use(call: &ToolCall) -> Value {
     json!({ "type": "tool_use", "id": call.id, "name": call.name, "input": call.arguments })
 }
 
 /// Thinking on a budget cannot be switched on in the middle of a turn that began without it.
-fn turn_began_with_thinking(items: &[Item]) -> bool {
-    let turn = items.rsplit(|item| matches!(item, Item::User { .. })).next().unwrap_or_default();
-    !matches!(turn.first(), Some(Item::Assistant { echo: None, .. }))
+fn turn_began_with_thinking(items: &[HistoryItem]) -> bool {
+    let turn = items
+        .rsplit(|item| matches!(item, HistoryItem::User { .. }))
+        .next()
+        .unwrap_or_default();
+    !matches!(
+        turn.first(),
+        Some(HistoryItem::Assistant { echo: None, .. })
+    )
 }
 
-fn begin_block(block: &Value, incoming: &mut Incoming) {
+fn begin_block(block: &Value, incoming: &mut PartialReply) {
     if block["type"] == "tool_use" {
-        let (id, name) = (string(&block["id"]).into(), string(&block["name"]).into());
-        incoming.calls.push(PartialCall { id, name, ..PartialCall::default() });
+        let id = string(&block["id"]).into();
+        let name = string(&block["name"]).into();
+        incoming.calls.push(PartialCall {
+            id,
+            name,
+            ..PartialCall::default()
+        });
         incoming.parts.push(json!({ "type": "tool_use" }));
     } else if block["type"] == "text" {
         incoming.text.push_str(string(&block["text"]));
@@ -126,8 +167,10 @@ fn begin_block(block: &Value, incoming: &mut Incoming) {
     }
 }
 
-fn extend_block(delta: &Value, incoming: &mut Incoming) {
-    let Some(block) = incoming.parts.last_mut() else { return };
+fn extend_block(delta: &Value, incoming: &mut PartialReply) {
+    let Some(block) = incoming.parts.last_mut() else {
+        return;
+    };
     match string(&delta["type"]) {
         "text_delta" => {
             incoming.text.push_str(string(&delta["text"]));
@@ -148,26 +191,38 @@ fn extend_block(delta: &Value, incoming: &mut Incoming) {
 }
 
 /// Each report repeats or replaces the figures of the one before.
-fn read_usage(usage: &Value, incoming: &mut Incoming) {
+fn read_usage(usage: &Value, incoming: &mut PartialReply) {
     if !usage.is_object() {
         return;
     }
     let tokens = incoming.tokens.get_or_insert_default();
     tokens.input = tokens.input.max(count(&usage["input_tokens"]));
     tokens.output = tokens.output.max(count(&usage["output_tokens"]));
-    tokens.cache_read = tokens.cache_read.max(count(&usage["cache_read_input_tokens"]));
-    tokens.cache_write = tokens.cache_write.max(count(&usage["cache_creation_input_tokens"]));
-    tokens.reasoning = tokens.reasoning.max(count(&usage["output_tokens_details"]["thinking_tokens"]));
+    tokens.cache_read = tokens
+        .cache_read
+        .max(count(&usage["cache_read_input_tokens"]));
+    tokens.cache_write = tokens
+        .cache_write
+        .max(count(&usage["cache_creation_input_tokens"]));
+    tokens.reasoning = tokens
+        .reasoning
+        .max(count(&usage["output_tokens_details"]["thinking_tokens"]));
 }
 
-fn ending(reason: &str, delta: &Value) -> Ending {
+fn ending(reason: &str, delta: &Value) -> StopReason {
     match reason {
-        "end_turn" | "tool_use" | "stop_sequence" => Ending::Complete,
-        "max_tokens" | "model_context_window_exceeded" | "pause_turn" => Ending::Cut,
+        "end_turn" | "tool_use" | "stop_sequence" => StopReason::Complete,
+        "max_tokens" | "model_context_window_exceeded" | "pause_turn" => StopReason::Cut,
         "refusal" => {
             let details = &delta["stop_details"];
-            Ending::Blocked(details["explanation"].as_str().or(details["category"].as_str()).unwrap_or(reason).into())
+            StopReason::Blocked(
+                details["explanation"]
+                    .as_str()
+                    .or(details["category"].as_str())
+                    .unwrap_or(reason)
+                    .into(),
+            )
         }
-        other => Ending::Broken(other.into()),
+        other => StopReason::Broken(other.into()),
     }
 }

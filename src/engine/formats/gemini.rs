@@ -3,11 +3,11 @@
 use base64::prelude::*;
 use serde_json::{Value, json};
 
-use super::{Outgoing, Wire, with_calls};
+use super::{OutgoingRequest, WireFormat, with_calls};
 use crate::engine::{
-    Call, Tokens, ToolSpec,
-    history::Item,
-    incoming::{Ending, Incoming, append, array, count, string},
+    Tokens, ToolCall, ToolSpec,
+    history::HistoryItem,
+    incoming::{PartialReply, StopReason, append, array, count, string},
 };
 
 /// What Google says to sign a call with when none of its models made it.
@@ -15,12 +15,15 @@ const FOREIGN_SIGNATURE: &str = "skip_thought_signature_validator";
 
 pub struct Gemini;
 
-impl Wire for Gemini {
+impl WireFormat for Gemini {
     fn path(&self, model: &str) -> String {
-        format!("models/{}:streamGenerateContent?alt=sse", model.trim_start_matches("models/"))
+        format!(
+            "models/{}:streamGenerateContent?alt=sse",
+            model.trim_start_matches("models/")
+        )
     }
 
-    fn body(&self, outgoing: &Outgoing) -> Value {
+    fn body(&self, outgoing: &OutgoingRequest) -> Value {
         let mut contents = Vec::new();
         for item in outgoing.items {
             contents.push(content(item, contents.last()));
@@ -28,11 +31,16 @@ impl Wire for Gemini {
         let mut body = json!({ "systemInstruction": { "parts": [{ "text": outgoing.system }] } });
         body["contents"] = contents.into();
         if !outgoing.tools.is_empty() {
-            let declarations: Vec<Value> = outgoing.tools.iter().map(|tool| declaration(tool)).collect();
+            let declarations: Vec<Value> = outgoing
+                .tools
+                .iter()
+                .map(|tool| declaration(tool))
+                .collect();
             body["tools"] = json!([{ "functionDeclarations": declarations }]);
         }
         if let Some(effort) = outgoing.effort_level() {
-            body["generationConfig"]["thinkingConfig"]["thinkingLevel"] = effort.to_string().to_uppercase().into();
+            body["generationConfig"]["thinkingConfig"]["thinkingLevel"] =
+                effort.to_string().to_uppercase().into();
         }
         if let Some(budget) = outgoing.thinking_budget() {
             body["generationConfig"]["thinkingConfig"]["thinkingBudget"] = budget.into();
@@ -40,7 +48,7 @@ impl Wire for Gemini {
         body
     }
 
-    fn read(&self, event: &Value, incoming: &mut Incoming) {
+    fn read(&self, event: &Value, incoming: &mut PartialReply) {
         let candidate = &event["candidates"][0];
         for part in array(&candidate["content"]["parts"]) {
             read_part(part, incoming);
@@ -49,7 +57,7 @@ impl Wire for Gemini {
             incoming.ending = Some(ending(reason));
         }
         if let Some(reason) = event["promptFeedback"]["blockReason"].as_str() {
-            incoming.ending = Some(Ending::Blocked(reason.into()));
+            incoming.ending = Some(StopReason::Blocked(reason.into()));
         }
         let usage = &event["usageMetadata"];
         if usage["promptTokenCount"].is_number() {
@@ -74,42 +82,57 @@ fn declaration(tool: &ToolSpec) -> Value {
     json!({ "name": tool.name, "description": tool.description, "parametersJsonSchema": tool.schema })
 }
 
-fn content(item: &Item, previous: Option<&Value>) -> Value {
+fn content(item: &HistoryItem, previous: Option<&Value>) -> Value {
     let (role, parts): (_, Vec<Value>) = match item {
-        Item::User { text, pictures } => {
+        HistoryItem::User { text, pictures } => {
             let images = pictures.iter();
             let images =
                 images.map(|picture| json!({ "inlineData": { "mimeType": picture.kind, "data": picture.base64 } }));
             ("user", images.chain([json!({ "text": text })]).collect())
         }
-        Item::Assistant { text, calls, echo } => ("model", model_parts(text, calls, *echo)),
-        Item::Results(results) => {
+        HistoryItem::Assistant { text, calls, echo } => ("model", model_parts(text, calls, *echo)),
+        HistoryItem::Results(results) => {
             // A result has an id only if its call has one.
             let asked = previous.map_or(&[][..], |content| array(&content["parts"]));
-            let has_ids = asked.iter().any(|part| part["functionCall"]["id"].is_string());
-            ("user", results.iter().map(|(call, text)| function_response(call, text, has_ids)).collect())
+            let has_ids = asked
+                .iter()
+                .any(|part| part["functionCall"]["id"].is_string());
+            (
+                "user",
+                results
+                    .iter()
+                    .map(|(call, text)| function_response(call, text, has_ids))
+                    .collect(),
+            )
         }
     };
     json!({ "role": role, "parts": parts })
 }
 
 /// Each signature goes back on the part that it came on, and the first call always has one.
-fn model_parts(text: &str, calls: &[Call], echo: Option<&Value>) -> Vec<Value> {
+fn model_parts(text: &str, calls: &[ToolCall], echo: Option<&Value>) -> Vec<Value> {
     let mut parts = match echo {
         Some(echo) => with_calls(echo, calls, is_call, function_call),
         None => {
             let words = (!text.is_empty()).then(|| json!({ "text": text }));
             let place = json!({ "functionCall": { "id": "" } });
-            words.into_iter().chain(calls.iter().map(|call| function_call(&place, call))).collect()
+            words
+                .into_iter()
+                .chain(calls.iter().map(|call| function_call(&place, call)))
+                .collect()
         }
     };
-    if let Some(first) = parts.iter_mut().find(|part| is_call(part)).filter(|part| !is_signed(part)) {
+    if let Some(first) = parts
+        .iter_mut()
+        .find(|part| is_call(part))
+        .filter(|part| !is_signed(part))
+    {
         first["thoughtSignature"] = BASE64_STANDARD.encode(FOREIGN_SIGNATURE).into();
     }
     parts
 }
 
-fn function_call(place: &Value, call: &Call) -> Value {
+fn function_call(place: &Value, call: &ToolCall) -> Value {
     let mut part = place.clone();
     part["functionCall"] = json!({ "name": call.name, "args": call.arguments });
     if place["functionCall"]["id"].is_string() {
@@ -118,7 +141,7 @@ fn function_call(place: &Value, call: &Call) -> Value {
     part
 }
 
-fn function_response(call: &Call, text: &str, has_id: bool) -> Value {
+fn function_response(call: &ToolCall, text: &str, has_id: bool) -> Value {
     let mut response = json!({ "name": call.name, "response": { "output": text } });
     if has_id {
         response["id"] = call.id.as_str().into();
@@ -134,7 +157,7 @@ fn is_signed(part: &Value) -> bool {
     part["thoughtSignature"].is_string()
 }
 
-fn read_part(part: &Value, incoming: &mut Incoming) {
+fn read_part(part: &Value, incoming: &mut PartialReply) {
     let text = string(&part["text"]);
     incoming.thinking_bytes += string(&part["thoughtSignature"]).len();
     if is_call(part) {
@@ -153,20 +176,26 @@ fn read_part(part: &Value, incoming: &mut Incoming) {
     if is_signed(part) {
         incoming.parts.push(part.clone());
     } else if !is_thought && !text.is_empty() {
-        match incoming.parts.last_mut().filter(|last| !is_signed(last) && !is_call(last)) {
+        match incoming
+            .parts
+            .last_mut()
+            .filter(|last| !is_signed(last) && !is_call(last))
+        {
             Some(last) => append(&mut last["text"], text),
             None => incoming.parts.push(json!({ "text": text })),
         }
     }
 }
 
-fn ending(reason: &str) -> Ending {
-    let is_botched = reason.starts_with("MALFORMED") || reason.contains("TOOL_CALL") || reason.ends_with("UNSPECIFIED");
+fn ending(reason: &str) -> StopReason {
+    let is_botched = reason.starts_with("MALFORMED")
+        || reason.contains("TOOL_CALL")
+        || reason.ends_with("UNSPECIFIED");
     match reason {
-        "STOP" => Ending::Complete,
-        "MAX_TOKENS" | "CONTINUATION" => Ending::Cut,
-        "OTHER" | "MISSING_THOUGHT_SIGNATURE" => Ending::Broken(reason.into()),
-        _ if is_botched => Ending::Broken(reason.into()),
-        _ => Ending::Blocked(reason.into()),
+        "STOP" => StopReason::Complete,
+        "MAX_TOKENS" | "CONTINUATION" => StopReason::Cut,
+        "OTHER" | "MISSING_THOUGHT_SIGNATURE" => StopReason::Broken(reason.into()),
+        _ if is_botched => StopReason::Broken(reason.into()),
+        _ => StopReason::Blocked(reason.into()),
     }
 }

@@ -1,4 +1,5 @@
-//! The wire formats, one file each. They do no input or output: a request becomes JSON, and events become a reply.
+//! The wire formats, one file each. They do no input or output: a request becomes JSON, and events
+//! become a reply.
 
 mod anthropic;
 mod completions;
@@ -8,30 +9,33 @@ mod responses;
 
 use serde_json::{Value, json};
 
-use super::{Call, Effort, Picture, Profile, Reasoning, ToolSpec, history::Item, incoming::Incoming};
-use crate::config::{Format, ModelConfig};
+use super::{
+    Effort, ModelProfile, Picture, Reasoning, ToolCall, ToolSpec, history::HistoryItem,
+    incoming::PartialReply,
+};
+use crate::config::{ApiFormat, ModelConfig};
 
 /// Lets OpenAI send the hub's requests to machines that have their prefix cached.
 const CACHE_KEY: &str = "adjutant";
 
 /// All that goes into one request.
-pub(super) struct Outgoing<'a> {
+pub(super) struct OutgoingRequest<'a> {
     pub model: &'a ModelConfig,
-    pub profile: &'a Profile,
+    pub profile: &'a ModelProfile,
     pub system: &'a str,
-    pub items: &'a [Item<'a>],
+    pub items: &'a [HistoryItem<'a>],
     pub tools: &'a [&'a ToolSpec],
     pub effort: Option<Effort>,
 }
 
-pub(super) trait Wire: Sync {
+pub(super) trait WireFormat: Sync {
     /// Below the API's root.
     fn path(&self, model: &str) -> String;
 
-    fn body(&self, outgoing: &Outgoing) -> Value;
+    fn body(&self, outgoing: &OutgoingRequest) -> Value;
 
     /// Takes in one event of the stream.
-    fn read(&self, event: &Value, incoming: &mut Incoming);
+    fn read(&self, event: &Value, incoming: &mut PartialReply);
 
     /// What of a whole reply has to be sent back with it, if anything.
     fn echo(&self, parts: Vec<Value>) -> Option<Value>;
@@ -41,25 +45,30 @@ pub(super) trait Wire: Sync {
     }
 }
 
-pub(super) fn of(format: Format) -> &'static dyn Wire {
+pub(super) fn of(format: ApiFormat) -> &'static dyn WireFormat {
     match format {
-        Format::Anthropic => &anthropic::Anthropic,
-        Format::Completions => &completions::Completions,
-        Format::Responses => &responses::Responses,
-        Format::Gemini => &gemini::Gemini,
-        Format::Ollama => &ollama::Ollama,
+        ApiFormat::Anthropic => &anthropic::Anthropic,
+        ApiFormat::Completions => &completions::Completions,
+        ApiFormat::Responses => &responses::Responses,
+        ApiFormat::Gemini => &gemini::Gemini,
+        ApiFormat::Ollama => &ollama::Ollama,
     }
 }
 
-impl Outgoing<'_> {
+impl OutgoingRequest<'_> {
     /// The effort, for a model that takes it as a word.
     fn effort_level(&self) -> Option<Effort> {
-        self.effort.filter(|_| self.profile.reasoning == Reasoning::Effort)
+        self.effort
+            .filter(|_| self.profile.reasoning == Reasoning::Effort)
     }
 
-    /// The tokens to think with, for a model that takes a number. Half of the output is kept for the answer.
+    /// The tokens to think with, for a model that takes a number. Half of the output is kept for
+    /// the answer.
     fn thinking_budget(&self) -> Option<usize> {
-        let wanted = match self.effort.filter(|_| self.profile.reasoning == Reasoning::Budget)? {
+        let wanted = match self
+            .effort
+            .filter(|_| self.profile.reasoning == Reasoning::Budget)?
+        {
             Effort::Low => 1_024,
             Effort::Medium => 4_096,
             Effort::High => 16_000,
@@ -69,7 +78,10 @@ impl Outgoing<'_> {
 }
 
 fn is_plain_id(id: &str) -> bool {
-    (1..=40).contains(&id.len()) && id.chars().all(|c| c.is_ascii_alphanumeric() || "_-".contains(c))
+    (1..=40).contains(&id.len())
+        && id
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || "_-".contains(c))
 }
 
 fn data_url(picture: &Picture) -> String {
@@ -87,9 +99,9 @@ fn function_tool(tool: &ToolSpec) -> Value {
 /// An echo holds only the places of the calls. This puts each call in its place.
 fn with_calls(
     echo: &Value,
-    calls: &[Call],
+    calls: &[ToolCall],
     is_place: impl Fn(&Value) -> bool,
-    fill: impl Fn(&Value, &Call) -> Value,
+    fill: impl Fn(&Value, &ToolCall) -> Value,
 ) -> Vec<Value> {
     let mut calls = calls.iter();
     let mut parts = Vec::new();

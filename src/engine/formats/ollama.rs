@@ -1,22 +1,23 @@
-//! Ollama's own API. Unlike its compatible one, it lets a request set the context size and forbid a silent cut.
+//! Ollama's own API. Unlike its compatible one, it lets a request set the context size and forbid a
+//! silent cut.
 
 use serde_json::{Value, json};
 
-use super::{Outgoing, Wire, function_tool};
+use super::{OutgoingRequest, WireFormat, function_tool};
 use crate::engine::{
-    Call, Tokens,
-    history::Item,
-    incoming::{Ending, Incoming, append, array, count, string},
+    Tokens, ToolCall,
+    history::HistoryItem,
+    incoming::{PartialReply, StopReason, append, array, count, string},
 };
 
 pub struct Ollama;
 
-impl Wire for Ollama {
+impl WireFormat for Ollama {
     fn path(&self, _: &str) -> String {
         "api/chat".into()
     }
 
-    fn body(&self, outgoing: &Outgoing) -> Value {
+    fn body(&self, outgoing: &OutgoingRequest) -> Value {
         let system = json!({ "role": "system", "content": outgoing.system });
         let mut body = json!({
             "model": outgoing.model.name,
@@ -24,17 +25,24 @@ impl Wire for Ollama {
             "truncate": false,
             "options": { "num_ctx": outgoing.profile.usable_context() },
         });
-        body["messages"] = [system].into_iter().chain(outgoing.items.iter().flat_map(messages)).collect();
+        body["messages"] = [system]
+            .into_iter()
+            .chain(outgoing.items.iter().flat_map(messages))
+            .collect();
         if let Some(output) = outgoing.profile.output {
             body["options"]["num_predict"] = output.into();
         }
         if !outgoing.tools.is_empty() {
-            body["tools"] = outgoing.tools.iter().map(|tool| function_tool(tool)).collect();
+            body["tools"] = outgoing
+                .tools
+                .iter()
+                .map(|tool| function_tool(tool))
+                .collect();
         }
         body
     }
 
-    fn read(&self, event: &Value, incoming: &mut Incoming) {
+    fn read(&self, event: &Value, incoming: &mut PartialReply) {
         let message = &event["message"];
         incoming.text.push_str(string(&message["content"]));
         let thinking = string(&message["thinking"]);
@@ -44,12 +52,25 @@ impl Wire for Ollama {
             append(&mut incoming.parts[0], thinking);
         }
         for call in array(&message["tool_calls"]) {
-            incoming.add_call(&call["id"], &call["function"]["name"], &call["function"]["arguments"]);
+            incoming.add_call(
+                &call["id"],
+                &call["function"]["name"],
+                &call["function"]["arguments"],
+            );
         }
         if event["done"] == true {
-            incoming.ending = Some(if event["done_reason"] == "length" { Ending::Cut } else { Ending::Complete });
-            let (input, output) = (count(&event["prompt_eval_count"]), count(&event["eval_count"]));
-            incoming.tokens = Some(Tokens { input, output, ..Tokens::default() });
+            incoming.ending = Some(if event["done_reason"] == "length" {
+                StopReason::Cut
+            } else {
+                StopReason::Complete
+            });
+            let input = count(&event["prompt_eval_count"]);
+            let output = count(&event["eval_count"]);
+            incoming.tokens = Some(Tokens {
+                input,
+                output,
+                ..Tokens::default()
+            });
         }
     }
 
@@ -58,16 +79,19 @@ impl Wire for Ollama {
     }
 }
 
-fn messages(item: &Item) -> Vec<Value> {
+fn messages(item: &HistoryItem) -> Vec<Value> {
     match item {
-        Item::User { text, pictures } => {
+        HistoryItem::User { text, pictures } => {
             let mut message = json!({ "role": "user", "content": text });
             if !pictures.is_empty() {
-                message["images"] = pictures.iter().map(|picture| picture.base64.as_str()).collect();
+                message["images"] = pictures
+                    .iter()
+                    .map(|picture| picture.base64.as_str())
+                    .collect();
             }
             vec![message]
         }
-        Item::Assistant { text, calls, echo } => {
+        HistoryItem::Assistant { text, calls, echo } => {
             let mut message = json!({ "role": "assistant", "content": text });
             if let Some(thinking) = echo {
                 message["thinking"] = (*thinking).clone();
@@ -77,14 +101,13 @@ fn messages(item: &Item) -> Vec<Value> {
             }
             vec![message]
         }
-        Item::Results(results) => {
-            let result =
-                |(call, text): &(Call, &str)| json!({ "role": "tool", "tool_name": call.name, "content": text });
+        HistoryItem::Results(results) => {
+            let result = |(call, text): &(ToolCall, &str)| json!({ "role": "tool", "tool_name": call.name, "content": text });
             results.iter().map(result).collect()
         }
     }
 }
 
-fn tool_call(call: &Call) -> Value {
+fn tool_call(call: &ToolCall) -> Value {
     json!({ "function": { "name": call.name, "arguments": call.arguments } })
 }

@@ -2,24 +2,24 @@
 
 use serde_json::{Value, json};
 
-use super::{CACHE_KEY, Outgoing, Wire, data_url, with_calls};
+use super::{CACHE_KEY, OutgoingRequest, WireFormat, data_url, with_calls};
 use crate::{
     config::predates_reasoning,
     engine::{
-        Call, Tokens, ToolSpec,
-        history::Item,
-        incoming::{Ending, Incoming, PartialCall, array, count, string},
+        Tokens, ToolCall, ToolSpec,
+        history::HistoryItem,
+        incoming::{PartialCall, PartialReply, StopReason, array, count, string},
     },
 };
 
 pub struct Responses;
 
-impl Wire for Responses {
+impl WireFormat for Responses {
     fn path(&self, _: &str) -> String {
         "responses".into()
     }
 
-    fn body(&self, outgoing: &Outgoing) -> Value {
+    fn body(&self, outgoing: &OutgoingRequest) -> Value {
         let mut body = json!({
             "model": outgoing.model.name,
             "instructions": outgoing.system,
@@ -34,21 +34,25 @@ impl Wire for Responses {
         if !predates_reasoning(&outgoing.model.name) {
             body["include"] = json!(["reasoning.encrypted_content"]);
         }
-        // No summary is asked for: it is never shown, and only a verified organisation may have one.
+        // No summary is asked for: it is never shown, and only a verified organisation may have
+        // one.
         if let Some(effort) = outgoing.effort_level() {
             body["reasoning"] = json!({ "effort": effort.to_string() });
         }
         body
     }
 
-    fn read(&self, event: &Value, incoming: &mut Incoming) {
+    fn read(&self, event: &Value, incoming: &mut PartialReply) {
         let delta = string(&event["delta"]);
         let index = event["output_index"].as_u64();
         match string(&event["type"]) {
             "response.output_text.delta" => incoming.text.push_str(delta),
             "response.refusal.delta" => incoming.refusal.push_str(delta),
             "response.output_item.added" => match string(&event["item"]["type"]) {
-                "function_call" => incoming.calls.push(PartialCall { index, ..PartialCall::default() }),
+                "function_call" => incoming.calls.push(PartialCall {
+                    index,
+                    ..PartialCall::default()
+                }),
                 "message" if !incoming.text.is_empty() => incoming.text.push_str("\n\n"),
                 _ => {}
             },
@@ -64,7 +68,9 @@ impl Wire for Responses {
     }
 
     fn echo(&self, items: Vec<Value>) -> Option<Value> {
-        let is_needed = items.iter().any(|item| item["type"] == "reasoning" || item["phase"].is_string());
+        let is_needed = items
+            .iter()
+            .any(|item| item["type"] == "reasoning" || item["phase"].is_string());
         is_needed.then(|| items.into())
     }
 }
@@ -80,9 +86,9 @@ fn function(tool: &ToolSpec) -> Value {
     })
 }
 
-fn input_items(item: &Item) -> Vec<Value> {
+fn input_items(item: &HistoryItem) -> Vec<Value> {
     match item {
-        Item::User { text, pictures } => {
+        HistoryItem::User { text, pictures } => {
             let images = pictures.iter();
             let images = images
                 .map(|picture| json!({ "type": "input_image", "image_url": data_url(picture), "detail": "auto" }));
@@ -90,33 +96,38 @@ fn input_items(item: &Item) -> Vec<Value> {
                 [json!({ "type": "input_text", "text": text })].into_iter().chain(images).collect();
             vec![json!({ "role": "user", "content": content })]
         }
-        Item::Assistant { calls, echo: Some(echo), .. } => {
+        HistoryItem::Assistant { calls, echo: Some(echo), .. } => {
             with_calls(echo, calls, |item| item["type"] == "function_call", |_, call| function_call(call))
         }
-        Item::Assistant { text, calls, echo: None } => {
+        HistoryItem::Assistant { text, calls, echo: None } => {
             let words = (!text.is_empty()).then(|| json!({ "role": "assistant", "content": text }));
             words.into_iter().chain(calls.iter().map(function_call)).collect()
         }
-        Item::Results(results) => results
+        HistoryItem::Results(results) => results
             .iter()
             .map(|(call, text)| json!({ "type": "function_call_output", "call_id": call.id, "output": text }))
             .collect(),
     }
 }
 
-fn function_call(call: &Call) -> Value {
+fn function_call(call: &ToolCall) -> Value {
     json!({ "type": "function_call", "call_id": call.id, "name": call.name, "arguments": call.arguments.to_string() })
 }
 
-fn finish_item(item: &Value, index: Option<u64>, incoming: &mut Incoming) {
+fn finish_item(item: &Value, index: Option<u64>, incoming: &mut PartialReply) {
     match string(&item["type"]) {
         "function_call" => {
-            incoming.calls.retain(|call| call.index.is_none() || call.index != index);
+            incoming
+                .calls
+                .retain(|call| call.index.is_none() || call.index != index);
             incoming.add_call(&item["call_id"], &item["name"], &item["arguments"]);
             incoming.parts.push(json!({ "type": "function_call" }));
         }
         "message" => {
-            let text: String = array(&item["content"]).iter().map(|part| string(&part["text"])).collect();
+            let text: String = array(&item["content"])
+                .iter()
+                .map(|part| string(&part["text"]))
+                .collect();
             let mut message = json!({ "role": "assistant", "content": text });
             if item["phase"].is_string() {
                 message["phase"] = item["phase"].clone();
@@ -136,12 +147,12 @@ fn finish_item(item: &Value, index: Option<u64>, incoming: &mut Incoming) {
     }
 }
 
-fn finish(response: &Value, incoming: &mut Incoming) {
+fn finish(response: &Value, incoming: &mut PartialReply) {
     let reason = response["incomplete_details"]["reason"].as_str();
     incoming.ending = Some(match reason {
-        Some("content_filter") => Ending::Blocked("content_filter".into()),
-        None if response["status"] != "incomplete" => Ending::Complete,
-        _ => Ending::Cut,
+        Some("content_filter") => StopReason::Blocked("content_filter".into()),
+        None if response["status"] != "incomplete" => StopReason::Complete,
+        _ => StopReason::Cut,
     });
     let usage = &response["usage"];
     let cache_read = count(&usage["input_tokens_details"]["cached_tokens"]);

@@ -4,28 +4,32 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use strum::IntoEnumIterator;
 
-use super::{Reader, View, costs::amount, reader::Row};
+use super::{FleetView, ViewContext, context::ListRow, costs::amount};
 use crate::{
-    blobs::Blob,
-    card::{Card, Page},
-    clock::{HOUR, Moment},
+    accounting::{
+        ledger::{self, LedgerSums},
+        money,
+    },
+    display::{
+        card::{Card, ListPage},
+        plot::{self, Bars},
+    },
     fleet::{
         census::Census,
-        totals::{self, Period, Since, Whose},
+        totals::{self, AgentFilter, Period, SinceSlot},
     },
-    ids::ComputerId,
-    ledger::{self, Sums},
-    locale::{Arg, Msg},
-    money,
-    plot::{self, Bars},
+    store::{blobs::Blob, ids::ComputerId},
     team::{Agent, Computer, Fleet, Team},
+    time::clock::{HOUR, Timestamp},
+    wording::locale::{Arg, Msg},
 };
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Chart {
     pub measure: Measure,
     pub period: Period,
-    pub whose: Whose,
+    #[serde(rename = "whose")]
+    pub agents: AgentFilter,
 }
 
 text_enum! {
@@ -38,7 +42,7 @@ impl Measure {
         msg!("measure", measure = self)
     }
 
-    fn of(self, sums: &Sums) -> f64 {
+    fn of(self, sums: &LedgerSums) -> f64 {
         match self {
             Measure::Runs => (sums.done + sums.failed) as f64,
             Measure::Errors => sums.failed as f64,
@@ -48,23 +52,30 @@ impl Measure {
     }
 }
 
-impl Reader<'_> {
+impl ViewContext<'_> {
     pub(super) async fn chart(&mut self, chart: Chart) -> Result<Card> {
-        let Chart { measure, period, whose } = chart;
+        let Chart {
+            measure,
+            period,
+            agents,
+        } = chart;
         let language = self.person.language;
         let zone = self.person.zone;
-        let (today, now) = (totals::today(self.conn).await?, self.conn.now);
+        let today = totals::today(self.conn).await?;
+        let now = self.conn.now;
         let (since, last) = match period {
             Period::Hours | Period::Today => (Period::Hours.since(today, now), ledger::hour(now)),
             Period::Week => (period.since(today, now), ledger::day(today)),
-            Period::Month => (Since::days(today, 30), ledger::day(today)),
+            Period::Month => (SinceSlot::days(today, 30), ledger::day(today)),
         };
-        let (slots, subject) = (since.by_slot(self.conn, whose).await?, self.subject(whose).await?);
-        let total: Sums = slots.values().copied().sum();
+        let slots = since.by_slot(self.conn, agents).await?;
+        let subject = self.subject(agents).await?;
+        let total: LedgerSums = slots.values().copied().sum();
         let (has_data, shown) = match measure {
-            Measure::Runs | Measure::Errors => {
-                (total.done + total.failed > 0, msg!("as-is", text = Arg::Amount(measure.of(&total) as i64)))
-            }
+            Measure::Runs | Measure::Errors => (
+                total.done + total.failed > 0,
+                msg!("as-is", text = Arg::Amount(measure.of(&total) as i64)),
+            ),
             Measure::Spend => (total.calls > total.unpriced, amount(total, false)),
             Measure::Tokens => (total.tokens > 0, amount(total, true)),
         };
@@ -79,39 +90,62 @@ impl Reader<'_> {
         ));
         if has_data {
             let label = |slot: i64| match since.hourly {
-                true => (Moment(0) + HOUR * slot as u32).local(zone).format("%H:%M").to_string(),
+                true => (Timestamp(0) + HOUR * slot as u32)
+                    .local(zone)
+                    .format("%H:%M")
+                    .to_string(),
                 false => ledger::date(slot).format("%d.%m").to_string(),
             };
             let bars = Bars {
                 title: msg!("named", name = measure.label(), value = shown).plain(language),
-                subtitle: format!("{} · {}", subject.plain(language), span(period).plain(language)),
+                subtitle: format!(
+                    "{} · {}",
+                    subject.plain(language),
+                    span(period).plain(language)
+                ),
                 values: (since.slot..=last)
-                    .map(|slot| (label(slot), slots.get(&slot).map_or(0.0, |sums| measure.of(sums))))
+                    .map(|slot| {
+                        (
+                            label(slot),
+                            slots.get(&slot).map_or(0.0, |sums| measure.of(sums)),
+                        )
+                    })
                     .collect(),
                 unit: if measure == Measure::Spend { "$" } else { "" },
                 is_warm: measure == Measure::Errors,
             };
             let home = self.home.to_owned();
-            card.file =
-                Some(tokio::task::spawn_blocking(move || Blob::keep(&home, "chart.png", &plot::png(&bars)?)).await??);
+            card.file = Some(
+                tokio::task::spawn_blocking(move || {
+                    Blob::keep(&home, "chart.png", &plot::png(&bars)?)
+                })
+                .await??,
+            );
         }
-        card =
-            card.row(self.choices(Measure::iter(), measure, |measure| {
-                (measure.label(), View::Chart(Chart { measure, ..chart }))
-            }));
-        card = card.row(self.choices([Period::Hours, Period::Week, Period::Month], period, |period| {
-            (span(period), View::Chart(Chart { period, ..chart }))
+        card = card.row(self.choices(Measure::iter(), measure, |measure| {
+            (
+                measure.label(),
+                FleetView::Chart(Chart { measure, ..chart }),
+            )
         }));
-        card = card.row([self.button(msg!("button-subject"), View::Subjects { chart, page: 1 })]);
-        self.with_saved(card, View::Chart(chart)).await
+        card = card.row(self.choices(
+            [Period::Hours, Period::Week, Period::Month],
+            period,
+            |period| (span(period), FleetView::Chart(Chart { period, ..chart })),
+        ));
+        card = card.row([self.button(
+            msg!("button-subject"),
+            FleetView::Subjects { chart, page: 1 },
+        )]);
+        self.with_saved(card, FleetView::Chart(chart)).await
     }
 
-    async fn subject(&mut self, whose: Whose) -> Result<Msg> {
-        Ok(match whose {
-            Whose::All => msg!("chart-everyone"),
-            Whose::Fleet(id) => msg!("as-is", text = Fleet::load(self.conn, id).await?.name),
-            Whose::Computer(id) => Computer::name_of(self.conn, id).await?,
-            Whose::Agent(id) => msg!("as-is", text = Agent::load(self.conn, id).await?.name),
+    async fn subject(&mut self, agents: AgentFilter) -> Result<Msg> {
+        Ok(match agents {
+            AgentFilter::All => msg!("chart-everyone"),
+            AgentFilter::Fleet(id) => msg!("as-is", text = Fleet::load(self.conn, id).await?.name),
+            AgentFilter::Computer(id) => Computer::name_of(self.conn, id).await?,
+            AgentFilter::Agent(id) => msg!("as-is", text = Agent::load(self.conn, id).await?.name),
         })
     }
 
@@ -119,23 +153,36 @@ impl Reader<'_> {
         let fleets = Fleet::all(self.conn).await?;
         let team = Team::load(self.conn).await?;
         let census = Census::take(self.conn).await?;
-        let computers =
-            [ComputerId::HUB].into_iter().chain(team.computers.iter().map(|computer| computer.id)).map(Whose::Computer);
-        let all = [Whose::All].into_iter().chain(fleets.iter().map(|fleet| Whose::Fleet(fleet.id))).chain(computers);
-        let all: Vec<Whose> = all.chain(census.deployed().map(|agent| Whose::Agent(agent.id))).collect();
-        let (page, mut rows) = (Page::of(page, all.len() as i64), Vec::new());
-        for whose in page.slice(&all).iter().copied() {
-            let icon = match whose {
-                Whose::All | Whose::Fleet(_) => "👥",
-                Whose::Computer(_) => "🖥",
-                Whose::Agent(_) => "🤖",
+        let computers = [ComputerId::HUB]
+            .into_iter()
+            .chain(team.computers.iter().map(|computer| computer.id))
+            .map(AgentFilter::Computer);
+        let all = [AgentFilter::All]
+            .into_iter()
+            .chain(fleets.iter().map(|fleet| AgentFilter::Fleet(fleet.id)))
+            .chain(computers);
+        let all: Vec<AgentFilter> = all
+            .chain(census.deployed().map(|agent| AgentFilter::Agent(agent.id)))
+            .collect();
+        let page = ListPage::of(page, all.len() as i64);
+        let mut rows = Vec::new();
+        for agents in page.slice(&all).iter().copied() {
+            let icon = match agents {
+                AgentFilter::All | AgentFilter::Fleet(_) => "👥",
+                AgentFilter::Computer(_) => "🖥",
+                AgentFilter::Agent(_) => "🤖",
             };
-            let name = self.subject(whose).await?;
-            rows.push(Row::new(format!("{icon} {}", self.text(name)), View::Chart(Chart { whose, ..chart })));
+            let name = self.subject(agents).await?;
+            rows.push(ListRow::new(
+                format!("{icon} {}", self.text(name)),
+                FleetView::Chart(Chart { agents, ..chart }),
+            ));
         }
-        Ok(self.listed(self.card(msg!("chart-subjects", total = page.total)), page, rows, |page| View::Subjects {
-            chart,
+        Ok(self.listed(
+            self.card(msg!("chart-subjects", total = page.total)),
             page,
-        }))
+            rows,
+            |page| FleetView::Subjects { chart, page },
+        ))
     }
 }

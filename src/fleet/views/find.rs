@@ -3,15 +3,17 @@
 use anyhow::Result;
 use serde_json::json;
 
-use super::{Control, Deed, Reader, View, entry_line, name_of, reader::Row};
+use super::{
+    FleetAction, FleetControl, FleetView, ViewContext, context::ListRow, entry_line, name_of,
+};
 use crate::{
     attention::Scope,
-    card::{Card, Page},
     decisions::list,
+    display::card::{Card, ListPage},
     fleet::census::Census,
-    locale::{Language, Msg},
     text,
-    work::{Section, TaskButton, list::Query},
+    wording::locale::{Language, Msg},
+    work::{DigestSection, TaskButton, list::TaskQuery},
 };
 
 const COMMANDS: [&str; 30] = [
@@ -46,31 +48,51 @@ const COMMANDS: [&str; 30] = [
     "new",
     "help",
 ];
-const CONTROLS: [Control; 6] =
-    [Control::Pause, Control::Resume, Control::Stop, Control::Restart, Control::Escalate, Control::Quarantine];
+const CONTROLS: [FleetControl; 6] = [
+    FleetControl::Pause,
+    FleetControl::Resume,
+    FleetControl::Stop,
+    FleetControl::Restart,
+    FleetControl::Escalate,
+    FleetControl::Quarantine,
+];
 
 fn is_called(label: Msg, words: &str) -> bool {
-    [Language::En, Language::Ru].iter().any(|language| text::fold(&label.plain(*language)).contains(&text::fold(words)))
+    [Language::En, Language::Ru]
+        .iter()
+        .any(|language| text::fold(&label.plain(*language)).contains(&text::fold(words)))
 }
 
-impl Reader<'_> {
+impl ViewContext<'_> {
     pub(super) async fn find(&mut self, words: String, page: i64) -> Result<Card> {
         let census = Census::take(self.conn).await?;
         let mut rows = Vec::new();
         let language = self.person.language;
-        let commands = COMMANDS.map(|name| (name, json!(Deed::Command { typed: name.into() })));
-        for (name, action) in View::all().map(|(name, view)| (name, json!(view))).into_iter().chain(commands) {
+        let commands =
+            COMMANDS.map(|name| (name, json!(FleetAction::Command { typed: name.into() })));
+        for (name, action) in FleetView::all()
+            .map(|(name, view)| (name, json!(view)))
+            .into_iter()
+            .chain(commands)
+        {
             rows.extend(
-                (name.contains(text::fold(&words).trim_start_matches('/')) || is_called(name_of(name), &words))
-                    .then(|| Row::new(format!("▶️ {} · /{name}", self.text(name_of(name))), action)),
+                (name.contains(text::fold(&words).trim_start_matches('/'))
+                    || is_called(name_of(name), &words))
+                .then(|| {
+                    ListRow::new(format!("▶️ {} · /{name}", self.text(name_of(name))), action)
+                }),
             );
         }
         // "pause crawler" is an action.
         let (verb, rest) = text::first_word(&words);
         let control = CONTROLS.into_iter().find(|control| {
-            !rest.is_empty() && verb.chars().count() > 3 && is_called(msg!("button-control", control = *control), verb)
+            !rest.is_empty()
+                && verb.chars().count() > 3
+                && is_called(msg!("button-control", control = *control), verb)
         });
-        for agent in census.deployed().filter(|agent| agent.is_found_by(if control.is_some() { rest } else { &words }))
+        for agent in census
+            .deployed()
+            .filter(|agent| agent.is_found_by(if control.is_some() { rest } else { &words }))
         {
             rows.push(match control {
                 Some(control) => {
@@ -79,38 +101,81 @@ impl Reader<'_> {
                         name = msg!("button-control", control = control),
                         value = agent.label()
                     ));
-                    Row::new(format!("▶️ {text}"), Deed::Control { agent: agent.id, control, is_confirmed: false })
+                    ListRow::new(
+                        format!("▶️ {text}"),
+                        FleetAction::Control {
+                            agent: agent.id,
+                            control,
+                            is_confirmed: false,
+                        },
+                    )
                 }
-                None => Row::new(format!("🤖 {}", self.text(agent.headline())), View::Agent { agent: agent.id }),
+                None => ListRow::new(
+                    format!("🤖 {}", self.text(agent.headline())),
+                    FleetView::Agent { agent: agent.id },
+                ),
             });
         }
         let mut unshown = 0;
-        for view in [list::View::Waiting, list::View::Snoozed, list::View::Hidden] {
+        for view in [
+            list::QueueView::Waiting,
+            list::QueueView::Snoozed,
+            list::QueueView::Hidden,
+        ] {
             let (all, found) = view.page(self.conn, self.person, &words, 1).await?;
             unshown += all.total - found.len() as i64;
             rows.extend(found.iter().filter(|entry| entry.is_open()).map(|entry| {
-                Row::new(
+                ListRow::new(
                     format!("🔐 {}", entry_line(entry, language)),
-                    Deed::Command { typed: format!("start question_{}", entry.id) },
+                    FleetAction::Command {
+                        typed: format!("start question_{}", entry.id),
+                    },
                 )
             }));
         }
-        for section in [Section::Work, Section::Schedules, Section::Channels] {
-            let query = Query { section, search: words.clone(), ..Query::default() };
-            let (all, found) = query.run(self.conn, Scope { person: None, chat: None }).await?;
+        for section in [
+            DigestSection::Work,
+            DigestSection::Schedules,
+            DigestSection::Channels,
+        ] {
+            let query = TaskQuery {
+                section,
+                search: words.clone(),
+                ..TaskQuery::default()
+            };
+            let (all, found) = query
+                .run(
+                    self.conn,
+                    Scope {
+                        person: None,
+                        chat: None,
+                    },
+                )
+                .await?;
             unshown += all.total - found.len() as i64;
             rows.extend(found.iter().map(|task| {
-                Row::new(
-                    format!("📋 {}", self.text(msg!("task-row", id = task.id, title = &task.title))),
+                ListRow::new(
+                    format!(
+                        "📋 {}",
+                        self.text(msg!("task-row", id = task.id, title = &task.title))
+                    ),
                     TaskButton::Open { task: task.id },
                 )
             }));
         }
-        let page = Page::of(page, rows.len() as i64);
+        let page = ListPage::of(page, rows.len() as i64);
 
         let heading = self.card(msg!("found", total = page.total + unshown, words = &words));
-        let card =
-            self.listed(heading, page, page.slice(&rows).to_vec(), |page| View::Find { words: words.clone(), page });
-        Ok(if unshown > 0 { card.line(self.text(msg!("found-more", count = unshown))) } else { card })
+        let card = self.listed(heading, page, page.slice(&rows).to_vec(), |page| {
+            FleetView::Find {
+                words: words.clone(),
+                page,
+            }
+        });
+        Ok(if unshown > 0 {
+            card.line(self.text(msg!("found-more", count = unshown)))
+        } else {
+            card
+        })
     }
 }

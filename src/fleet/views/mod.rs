@@ -1,14 +1,14 @@
-//! The fleet as cards: the answer in the first line, exceptions before totals, and buttons that lead to other views.
-//! A person and the assistant read the very same ones.
+//! The fleet as cards: the answer in the first line, exceptions before totals, and buttons that
+//! lead to other views. A person and the assistant read the very same ones.
 
+mod action;
 mod agent;
 mod chart;
+mod context;
 mod costs;
-mod deed;
 mod find;
 mod fleets;
 mod overview;
-mod reader;
 mod readiness;
 mod registry;
 mod runs;
@@ -19,33 +19,35 @@ use std::path::Path;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use self::reader::Reader;
+use self::context::ViewContext;
 pub use self::{
+    action::{FleetAction, FleetControl},
     chart::{Chart, Measure},
-    costs::Bill,
-    deed::{Control, Deed},
-    registry::{Filter, Grouping, Roll},
+    costs::CostQuery,
+    registry::{Grouping, RegistryFilter, RegistryQuery},
 };
 use super::{
     incident::Incident,
-    runs::{RunRef, Which},
+    runs::{RunFilter, RunRef},
 };
 use crate::{
-    card::Card,
     decisions::Decision,
-    ids::{AgentId, ComputerId, FleetId},
-    locale::{Arg, Language, Msg},
-    store::Conn,
+    display::card::Card,
+    store::{
+        Conn,
+        ids::{AgentId, ComputerId, FleetId},
+    },
     team::Person,
     text,
+    wording::locale::{Arg, Language, Msg},
 };
 
 /// As a button's action, it shows that view.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "view", rename_all = "snake_case")]
-pub enum View {
+pub enum FleetView {
     Overview,
-    Registry(Roll),
+    Registry(RegistryQuery),
     Agent {
         agent: AgentId,
     },
@@ -59,19 +61,20 @@ pub enum View {
         page: i64,
     },
     Board {
-        column: Which,
+        column: RunFilter,
         page: i64,
     },
     Runs {
-        which: Which,
+        #[serde(rename = "which")]
+        run_filter: RunFilter,
         page: i64,
     },
     Replay {
         run: RunRef,
-        back: Box<View>,
+        back: Box<FleetView>,
         page: i64,
     },
-    Costs(Bill),
+    Costs(CostQuery),
     Readiness,
     Chart(Chart),
     /// Whom a chart can be of.
@@ -85,43 +88,69 @@ pub enum View {
     },
 }
 
-impl View {
-    pub fn trouble() -> View {
-        View::Registry(Roll { filter: Filter::Trouble, ..Roll::default() })
+impl FleetView {
+    pub fn trouble() -> FleetView {
+        FleetView::Registry(RegistryQuery {
+            filter: RegistryFilter::Trouble,
+            ..RegistryQuery::default()
+        })
     }
 
     pub async fn draw(self, conn: &mut Conn, person: &Person, home: &Path) -> Result<Card> {
         person.must_be_owner()?;
-        let mut reader = Reader { incident: Incident::open(conn).await?, conn, person, home };
+        let mut ctx = ViewContext {
+            incident: Incident::open(conn).await?,
+            conn,
+            person,
+            home,
+        };
         match self {
-            View::Overview => Box::pin(reader.overview()).await,
-            View::Registry(roll) => Box::pin(reader.registry(roll)).await,
-            View::Agent { agent } => Box::pin(reader.agent(agent)).await,
-            View::Fleets { page } => Box::pin(reader.fleets(page)).await,
-            View::Fleet { fleet, open, page } => Box::pin(reader.fleet(fleet, open, page)).await,
-            View::Board { column, page } => Box::pin(reader.board(column, page)).await,
-            View::Runs { which, page } => Box::pin(reader.runs(which, page)).await,
-            View::Replay { run, back, page } => Box::pin(reader.replay(run, back, page)).await,
-            View::Costs(bill) => Box::pin(reader.costs(bill)).await,
-            View::Readiness => Box::pin(reader.readiness()).await,
-            View::Chart(chart) => Box::pin(reader.chart(chart)).await,
-            View::Subjects { chart, page } => Box::pin(reader.subjects(chart, page)).await,
-            View::Find { words, page } => Box::pin(reader.find(words, page)).await,
+            FleetView::Overview => Box::pin(ctx.overview()).await,
+            FleetView::Registry(query) => Box::pin(ctx.registry(query)).await,
+            FleetView::Agent { agent } => Box::pin(ctx.agent(agent)).await,
+            FleetView::Fleets { page } => Box::pin(ctx.fleets(page)).await,
+            FleetView::Fleet { fleet, open, page } => Box::pin(ctx.fleet(fleet, open, page)).await,
+            FleetView::Board { column, page } => Box::pin(ctx.board(column, page)).await,
+            FleetView::Runs { run_filter, page } => Box::pin(ctx.runs(run_filter, page)).await,
+            FleetView::Replay { run, back, page } => Box::pin(ctx.replay(run, back, page)).await,
+            FleetView::Costs(query) => Box::pin(ctx.costs(query)).await,
+            FleetView::Readiness => Box::pin(ctx.readiness()).await,
+            FleetView::Chart(chart) => Box::pin(ctx.chart(chart)).await,
+            FleetView::Subjects { chart, page } => Box::pin(ctx.subjects(chart, page)).await,
+            FleetView::Find { words, page } => Box::pin(ctx.find(words, page)).await,
         }
     }
 
     /// The views that have a command, by its name.
-    pub fn all() -> [(&'static str, View); 9] {
+    pub fn all() -> [(&'static str, FleetView); 9] {
         [
-            ("fleet", View::Overview),
-            ("registry", View::Registry(Roll::default())),
-            ("board", View::Board { column: Which::Queued, page: 1 }),
-            ("runs", View::Runs { which: Which::All, page: 1 }),
-            ("costs", View::Costs(Bill::default())),
-            ("tokens", View::Costs(Bill { in_tokens: true, ..Bill::default() })),
-            ("readiness", View::Readiness),
-            ("analytics", View::Chart(Chart::default())),
-            ("fleets", View::Fleets { page: 1 }),
+            ("fleet", FleetView::Overview),
+            ("registry", FleetView::Registry(RegistryQuery::default())),
+            (
+                "board",
+                FleetView::Board {
+                    column: RunFilter::Queued,
+                    page: 1,
+                },
+            ),
+            (
+                "runs",
+                FleetView::Runs {
+                    run_filter: RunFilter::All,
+                    page: 1,
+                },
+            ),
+            ("costs", FleetView::Costs(CostQuery::default())),
+            (
+                "tokens",
+                FleetView::Costs(CostQuery {
+                    in_tokens: true,
+                    ..CostQuery::default()
+                }),
+            ),
+            ("readiness", FleetView::Readiness),
+            ("analytics", FleetView::Chart(Chart::default())),
+            ("fleets", FleetView::Fleets { page: 1 }),
         ]
     }
 }
@@ -131,7 +160,12 @@ fn name_of(view: &str) -> Msg {
 }
 
 pub(super) fn entry_line(entry: &Decision, language: Language) -> String {
-    let heading = text::line(&entry.matter.heading().plain(language), 60);
-    msg!("entry-line", tier = entry.tier.as_str().to_uppercase(), name = &entry.agent, heading = heading)
-        .markdown(language)
+    let heading = text::line(&entry.content.heading().plain(language), 60);
+    msg!(
+        "entry-line",
+        tier = entry.tier.as_str().to_uppercase(),
+        name = &entry.agent,
+        heading = heading
+    )
+    .markdown(language)
 }

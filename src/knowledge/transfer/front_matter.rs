@@ -6,19 +6,19 @@ use serde_json::json;
 use yaml_serde::{Mapping, Value as Yaml};
 
 use crate::{
-    ids::ItemId,
-    knowledge::{Doc, Kind, Stage},
+    knowledge::{ItemContent, ItemKind, Stage},
+    store::ids::ItemId,
 };
 
 /// What an export writes under the key `adjutant`.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Own {
+pub struct ExportMetadata {
     /// The project's mark, and the item's id and version there.
     pub project: String,
     pub id: ItemId,
     pub version: i64,
-    pub kind: Kind,
+    pub kind: ItemKind,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub status: Option<Stage>,
     #[serde(skip_serializing_if = "String::is_empty")]
@@ -29,54 +29,80 @@ pub struct Own {
 }
 
 #[derive(Default)]
-pub struct Front {
+pub struct FrontMatter {
     pub title: Option<String>,
     pub tags: Vec<String>,
     pub aliases: Vec<String>,
-    pub own: Option<Own>,
+    pub own: Option<ExportMetadata>,
     pub extra: String,
     /// It could not be read, and has been left in the text.
     pub is_broken: bool,
 }
 
 fn scalar(value: &Yaml) -> Option<String> {
-    value.as_str().map(String::from).or_else(|| value.is_number().then(|| json!(value).to_string()))
+    value
+        .as_str()
+        .map(String::from)
+        .or_else(|| value.is_number().then(|| json!(value).to_string()))
 }
 
 fn list(value: Option<&Yaml>) -> Vec<String> {
     match value {
         Some(Yaml::Sequence(items)) => items.iter().filter_map(scalar).collect(),
         Some(Yaml::String(items)) => items
-            .split(if items.contains([',', ';']) { &[',', ';'][..] } else { &[' '] })
+            .split(if items.contains([',', ';']) {
+                &[',', ';'][..]
+            } else {
+                &[' ']
+            })
             .map(|item| item.trim().into())
             .collect(),
         _ => Vec::new(),
     }
 }
 
-impl Front {
+impl FrontMatter {
     /// The front matter, and the text after it.
-    pub fn split(text: &str) -> (Front, &str) {
-        let Some(found) = pattern!(r"\A\s*---[ \t]*\n((?s:.*?)\n)??(?:---|\.\.\.)[ \t]*(?:\n|\z)").captures(text)
+    pub fn split(text: &str) -> (FrontMatter, &str) {
+        let Some(found) =
+            pattern!(r"\A\s*---[ \t]*\n((?s:.*?)\n)??(?:---|\.\.\.)[ \t]*(?:\n|\z)").captures(text)
         else {
-            return (Front::default(), text);
+            return (FrontMatter::default(), text);
         };
         let yaml = found.get(1).map_or("", |yaml| yaml.as_str());
-        let Ok(mut fields) = yaml_serde::from_str::<Option<Mapping>>(yaml).map(Option::unwrap_or_default) else {
-            return (Front { is_broken: true, ..Front::default() }, text);
+        let Ok(mut fields) =
+            yaml_serde::from_str::<Option<Mapping>>(yaml).map(Option::unwrap_or_default)
+        else {
+            return (
+                FrontMatter {
+                    is_broken: true,
+                    ..FrontMatter::default()
+                },
+                text,
+            );
         };
         let key = |fields: &Mapping, name: &str| {
-            fields.keys().find(|key| key.as_str().is_some_and(|key| key.eq_ignore_ascii_case(name))).cloned()
+            fields
+                .keys()
+                .find(|key| {
+                    key.as_str()
+                        .is_some_and(|key| key.eq_ignore_ascii_case(name))
+                })
+                .cloned()
         };
         let aliases = list(key(&fields, "aliases").and_then(|key| fields.get(key)));
         let mut take = |name: &str| key(&fields, name).and_then(|key| fields.shift_remove(key));
         let title = take("title").as_ref().and_then(scalar);
         let tags = list(take("tags").as_ref());
         let own = take("adjutant");
-        let extra = if fields.is_empty() { String::new() } else { yaml_serde::to_string(&fields).unwrap_or_default() };
+        let extra = if fields.is_empty() {
+            String::new()
+        } else {
+            yaml_serde::to_string(&fields).unwrap_or_default()
+        };
         let own = own.and_then(|own| yaml_serde::from_value(own).ok());
         (
-            Front {
+            FrontMatter {
                 title: title.filter(|title| !title.trim().is_empty()),
                 tags,
                 aliases,
@@ -88,11 +114,16 @@ impl Front {
         )
     }
 
-    pub fn write(doc: &Doc, own: &Own) -> Result<String> {
+    pub fn write(doc: &ItemContent, own: &ExportMetadata) -> Result<String> {
         let mut fields = Mapping::new();
         fields.insert("title".into(), doc.title.clone().into());
         fields.extend((!doc.tags.is_empty()).then(|| ("tags".into(), doc.tags.clone().into())));
         let own = Mapping::from_iter([("adjutant".into(), yaml_serde::to_value(own)?)]);
-        Ok(format!("---\n{}{}{}---\n\n", yaml_serde::to_string(&fields)?, doc.extra, yaml_serde::to_string(&own)?))
+        Ok(format!(
+            "---\n{}{}{}---\n\n",
+            yaml_serde::to_string(&fields)?,
+            doc.extra,
+            yaml_serde::to_string(&own)?
+        ))
     }
 }

@@ -6,8 +6,8 @@ use unicode_normalization::UnicodeNormalization;
 use url::Url;
 
 use crate::{
-    ids::ItemId,
-    knowledge::{files, links::Link},
+    knowledge::{files, links::ItemLink},
+    store::ids::ItemId,
     text,
 };
 
@@ -25,29 +25,53 @@ pub fn name(path: &str) -> &str {
 }
 
 pub fn is_text(path: &str) -> bool {
-    matches!(files::extension(path).as_str(), "md" | "markdown" | "mdx" | "txt" | "csv")
+    matches!(
+        files::extension(path).as_str(),
+        "md" | "markdown" | "mdx" | "txt" | "csv"
+    )
 }
 
 /// A page's path without its extension, which is also the folder of the pages under it.
 pub fn stem(path: &str) -> &str {
-    if is_text(path) { path.rsplit_once('.').map_or(path, |(stem, _)| stem) } else { path }
+    if is_text(path) {
+        path.rsplit_once('.').map_or(path, |(stem, _)| stem)
+    } else {
+        path
+    }
 }
 
 /// Without the id that Notion adds.
 pub fn bare(name: &str) -> &str {
-    pattern!(r" [0-9a-f]{32}(_all)?$").find(name).map_or(name, |id| &name[..id.start()])
+    pattern!(r" [0-9a-f]{32}(_all)?$")
+        .find(name)
+        .map_or(name, |id| &name[..id.start()])
 }
 
 /// The way from one file's folder to another file, as a link writes it.
 pub fn relative(from: &str, to: &str) -> String {
     let (from, to): (Vec<&str>, Vec<&str>) = (from.split('/').collect(), to.split('/').collect());
-    let shared = from[..from.len() - 1].iter().zip(&to[..to.len() - 1]).take_while(|(one, other)| one == other).count();
+    let shared = from[..from.len() - 1]
+        .iter()
+        .zip(&to[..to.len() - 1])
+        .take_while(|(one, other)| one == other)
+        .count();
     let way = "../".repeat(from.len() - 1 - shared) + &to[shared..].join("/");
-    way.chars().map(|c| if " ()<>#%?[]&\"".contains(c) { format!("%{:02X}", c as u32) } else { c.into() }).collect()
+    way.chars()
+        .map(|c| {
+            if " ()<>#%?[]&\"".contains(c) {
+                format!("%{:02X}", c as u32)
+            } else {
+                c.into()
+            }
+        })
+        .collect()
 }
 
 fn joined(folder: &str, way: &str) -> Option<String> {
-    let mut parts: Vec<&str> = folder.split('/').filter(|part| !part.is_empty() && !way.starts_with('/')).collect();
+    let mut parts: Vec<&str> = folder
+        .split('/')
+        .filter(|part| !part.is_empty() && !way.starts_with('/'))
+        .collect();
     for part in way.split('/') {
         match part {
             "" | "." => {}
@@ -60,16 +84,19 @@ fn joined(folder: &str, way: &str) -> Option<String> {
 
 /// What each way of naming a file leads to. The first file to claim a name keeps it.
 #[derive(Default)]
-pub struct Names {
+pub struct PathIndex {
     by_path: HashMap<String, ItemId>,
     by_name: HashMap<String, ItemId>,
 }
 
-impl Names {
+impl PathIndex {
     pub fn add(&mut self, id: ItemId, path: &str, names: &[&str]) {
         for path in [path, stem(path)] {
             self.by_path.entry(text::fold(path)).or_insert(id);
-            let endings = path.match_indices('/').map(|(at, _)| &path[at + 1..]).chain([path]);
+            let endings = path
+                .match_indices('/')
+                .map(|(at, _)| &path[at + 1..])
+                .chain([path]);
             for name in endings.chain(names.iter().copied()) {
                 self.by_name.entry(text::fold(name)).or_insert(id);
             }
@@ -80,9 +107,12 @@ impl Names {
         self.by_path.get(&text::fold(path)).copied()
     }
 
-    /// The `kb:` address of a link that stands in the file `from`. `None` for one that leads out of the import.
-    pub fn resolve(&self, from: &str, link: Link) -> Option<String> {
-        let (way, anchor) = link.address.split_at(link.address.find('#').unwrap_or(link.address.len()));
+    /// The `kb:` address of a link that stands in the file `from`. `None` for one that leads out of
+    /// the import.
+    pub fn resolve(&self, from: &str, link: ItemLink) -> Option<String> {
+        let (way, anchor) = link
+            .address
+            .split_at(link.address.find('#').unwrap_or(link.address.len()));
         if way.is_empty() || !link.is_wiki && Url::parse(way).is_ok() {
             return None;
         }
@@ -93,7 +123,15 @@ impl Names {
         });
         let by_path = |folder: &str| self.at(&joined(folder, &way)?);
         let by_name = || self.by_name.get(&text::fold(&way)).copied();
-        let id = by_path(folder(from)).or_else(|| by_path("")).or_else(by_name)?;
-        Some(format!("kb:{id}{}", anchor.replace(' ', "%20").replace('(', "%28").replace(')', "%29")))
+        let id = by_path(folder(from))
+            .or_else(|| by_path(""))
+            .or_else(by_name)?;
+        Some(format!(
+            "kb:{id}{}",
+            anchor
+                .replace(' ', "%20")
+                .replace('(', "%28")
+                .replace(')', "%29")
+        ))
     }
 }

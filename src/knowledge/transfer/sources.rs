@@ -1,21 +1,21 @@
-//! Which item each file of an import stands for: one that it became before, one that it was exported from, or a new one.
+//! Which item each file of an import stands for: one that it became before, one that it was
+//! exported from, or a new one.
 
 use std::collections::{HashMap, HashSet};
 
 use anyhow::Result;
 
-use super::{entry::Entry, export, paths};
+use super::{entry::ImportEntry, export, paths};
 use crate::{
-    ids::ItemId,
-    knowledge::{Access, Item, Kind, outline},
-    store::{Db, Tx},
+    knowledge::{Item, ItemKind, ProjectAccess, outline},
+    store::{Db, Tx, ids::ItemId},
 };
 
 /// Ids reserved in one transaction.
 const BATCH: usize = 500;
 
-pub struct Target {
-    pub entry: Entry,
+pub struct ImportTarget {
+    pub entry: ImportEntry,
     pub id: ItemId,
     /// The version of the item that the file started from.
     pub base: i64,
@@ -25,7 +25,7 @@ pub struct Target {
 }
 
 #[derive(sqlx::FromRow)]
-struct Source {
+struct ImportSource {
     path: String,
     item_id: ItemId,
     version: i64,
@@ -35,7 +35,7 @@ struct Source {
 }
 
 /// Notion's id outlasts renames and moves, so it stands for the path.
-fn notion_id(entry: &Entry) -> Option<&str> {
+fn notion_id(entry: &ImportEntry) -> Option<&str> {
     let name = paths::name(&entry.path);
     Some(&name[paths::bare(paths::stem(name)).len()..]).filter(|id| id.starts_with(' '))
 }
@@ -43,42 +43,71 @@ fn notion_id(entry: &Entry) -> Option<&str> {
 /// Every entry gets its id before any is written, so that links can be rewritten in one pass.
 pub async fn aim(
     db: &Db,
-    access: &Access,
+    access: &ProjectAccess,
     origin: &str,
     is_one_file: bool,
-    entries: Vec<Entry>,
-) -> Result<Vec<Target>> {
-    let (conn, mut known) = (&mut db.read(), HashMap::<String, Vec<Source>>::new());
-    for source in sql!("SELECT * FROM sources WHERE project_id = $1 ORDER BY item_id", access.project.id)
-        .all::<Source>(conn)
-        .await?
+    entries: Vec<ImportEntry>,
+) -> Result<Vec<ImportTarget>> {
+    let (conn, mut known) = (&mut db.read(), HashMap::<String, Vec<ImportSource>>::new());
+    for source in sql!(
+        "SELECT * FROM sources WHERE project_id = $1 ORDER BY item_id",
+        access.project.id
+    )
+    .all::<ImportSource>(conn)
+    .await?
     {
         known.entry(source.path.clone()).or_default().push(source);
     }
-    let files: HashMap<String, ItemId> =
-        outline::all(conn, access, Kind::File).await?.iter().map(|file| (export::file_path(file), file.id)).collect();
-    let (mut taken, mut targets) = (HashSet::new(), Vec::new());
+    let files: HashMap<String, ItemId> = outline::all(conn, access, ItemKind::File)
+        .await?
+        .iter()
+        .map(|file| (export::file_path(file), file.id))
+        .collect();
+    let mut taken = HashSet::new();
+    let mut targets = Vec::new();
     for entry in entries {
-        let earlier = known.get(notion_id(&entry).unwrap_or(&entry.path)).map_or(&[][..], Vec::as_slice);
+        let earlier = known
+            .get(notion_id(&entry).unwrap_or(&entry.path))
+            .map_or(&[][..], Vec::as_slice);
         let from_here = earlier.iter().rfind(|source| source.origin == origin);
-        // From elsewhere, a path alone says little: many folders have a README, and many images one name.
-        let is_same = |source: &&Source| {
-            notion_id(&entry).is_some() || source.title == entry.title && !(is_one_file && entry.kind == Kind::File)
+        // From elsewhere, a path alone says little: many folders have a README, and many images one
+        // name.
+        let is_same = |source: &&ImportSource| {
+            notion_id(&entry).is_some()
+                || source.title == entry.title && !(is_one_file && entry.kind == ItemKind::File)
         };
-        let exported = entry.own.as_ref().filter(|own| own.project == access.project.mark);
+        let exported = entry
+            .own
+            .as_ref()
+            .filter(|own| own.project == access.project.mark);
         let found = match (exported, from_here) {
-            (Some(own), Some(source)) if own.id == source.item_id => Some((own.id, own.version.max(source.version))),
-            (Some(own), _) if Item::find(conn, access, own.id).await?.is_some() => Some((own.id, own.version)),
+            (Some(own), Some(source)) if own.id == source.item_id => {
+                Some((own.id, own.version.max(source.version)))
+            }
+            (Some(own), _) if Item::find(conn, access, own.id).await?.is_some() => {
+                Some((own.id, own.version))
+            }
             _ => from_here
                 .or(earlier.iter().rfind(is_same))
                 .map(|source| (source.item_id, source.version))
                 .or(files.get(&entry.path).map(|id| (*id, 1))),
         };
         // A copy of an exported file is a new item.
-        let (id, base) = found.filter(|(id, _)| taken.insert(*id)).unwrap_or_default();
-        targets.push(Target { is_exported: exported.is_some(), entry, id, base, origin: origin.into() });
+        let (id, base) = found
+            .filter(|(id, _)| taken.insert(*id))
+            .unwrap_or_default();
+        targets.push(ImportTarget {
+            is_exported: exported.is_some(),
+            entry,
+            id,
+            base,
+            origin: origin.into(),
+        });
     }
-    let mut new: Vec<&mut Target> = targets.iter_mut().filter(|target| target.id.0 == 0).collect();
+    let mut new: Vec<&mut ImportTarget> = targets
+        .iter_mut()
+        .filter(|target| target.id.0 == 0)
+        .collect();
     for batch in new.chunks_mut(BATCH) {
         let mut tx = db.begin().await?;
         let first = Item::reserve_ids(&mut tx, batch.len() as i64).await?;
@@ -91,13 +120,26 @@ pub async fn aim(
     Ok(targets)
 }
 
-impl Target {
+impl ImportTarget {
     /// Notes that the file is now the same as this version.
-    pub async fn record(&self, tx: &mut Tx, access: &Access, version: i64) -> Result<()> {
-        let upsert =
-            "INSERT INTO sources (project_id, path, item_id, version, origin, title) VALUES ($1, $2, $3, $4, $5, $6)
-            ON CONFLICT (project_id, path, item_id) DO UPDATE SET version = $4, origin = $5, title = $6";
+    pub async fn record(&self, tx: &mut Tx, access: &ProjectAccess, version: i64) -> Result<()> {
+        const UPSERT: &str =
+            "INSERT INTO sources (project_id, path, item_id, version, origin, title)
+             VALUES ($project_id, $path, $item_id, $version, $origin, $title)
+             ON CONFLICT (project_id, path, item_id) DO UPDATE
+             SET version = $version, origin = $origin, title = $title";
         let path = notion_id(&self.entry).unwrap_or(&self.entry.path);
-        sql!(upsert, access.project.id, path, self.id, version, self.origin, self.entry.title).run(tx).await.map(drop)
+        sql!(
+            UPSERT,
+            project_id = access.project.id,
+            path = path,
+            item_id = self.id,
+            version = version,
+            origin = self.origin,
+            title = self.entry.title
+        )
+        .run(tx)
+        .await
+        .map(drop)
     }
 }

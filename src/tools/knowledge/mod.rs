@@ -1,6 +1,6 @@
 //! The knowledge tools. A chat's agent, a task's and an editor's over MCP all get these very ones.
 
-mod desk;
+mod context;
 mod document;
 mod proposing;
 mod reading;
@@ -13,29 +13,29 @@ use schemars::JsonSchema;
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::Value;
 
-pub use self::desk::{Desk, conversation_of_task};
+pub use self::context::{KnowledgeContext, conversation_of_task};
 use super::tool::{arguments, spec};
 use crate::{
-    engine::{Call, ToolSpec},
-    ids::ItemId,
-    knowledge::{Draft, Edit},
-    store::Conn,
+    engine::{ToolCall, ToolSpec},
+    knowledge::{Draft, ItemEdit},
+    store::{Conn, ids::ItemId},
     text,
 };
 
 pub struct KnowledgeTool {
     pub spec: Arc<ToolSpec>,
-    work: Work,
+    work: KnowledgeCall,
 }
 
-type Reader = for<'a> fn(&'a Desk<'a>, &'a Call) -> BoxFuture<'a, Result<Reading>>;
+type ArgsParser =
+    for<'a> fn(&'a KnowledgeContext<'a>, &'a ToolCall) -> BoxFuture<'a, Result<ReadResult>>;
 
-enum Work {
-    Read(Reader),
-    Propose(fn(&Call) -> Result<Edit>),
+enum KnowledgeCall {
+    Read(ArgsParser),
+    Propose(fn(&ToolCall) -> Result<ItemEdit>),
 }
 
-pub struct Reading {
+pub struct ReadResult {
     text: String,
     /// The version of an item that the agent has now read.
     read: Option<(ItemId, i64)>,
@@ -43,26 +43,43 @@ pub struct Reading {
     is_outside: bool,
 }
 
-trait Read: DeserializeOwned + JsonSchema + Send {
-    fn read(self, desk: &Desk, draft: Draft, conn: &mut Conn) -> impl Future<Output = Result<Reading>> + Send;
+trait ReadTool: DeserializeOwned + JsonSchema + Send {
+    fn read(
+        self,
+        context: &KnowledgeContext,
+        draft: Draft,
+        conn: &mut Conn,
+    ) -> impl Future<Output = Result<ReadResult>> + Send;
 }
 
-trait Propose: DeserializeOwned + JsonSchema {
-    fn edit(self) -> Result<Edit>;
+trait ProposeTool: DeserializeOwned + JsonSchema {
+    fn edit(self) -> Result<ItemEdit>;
 }
 
 pub static TOOLS: LazyLock<[KnowledgeTool; 19]> = LazyLock::new(|| {
-    fn reads<T: Read>(name: &str) -> KnowledgeTool {
-        let work = Work::Read(|desk, call| {
+    fn reads<T: ReadTool>(name: &str) -> KnowledgeTool {
+        let work = KnowledgeCall::Read(|context, call| {
             Box::pin(async move {
-                let conn = &mut desk.hub.db.read();
-                arguments::<T>(call)?.read(desk, Draft::open(conn, &desk.access, &desk.author).await?, conn).await
+                let conn = &mut context.hub.db.read();
+                arguments::<T>(call)?
+                    .read(
+                        context,
+                        Draft::open(conn, &context.access, &context.author).await?,
+                        conn,
+                    )
+                    .await
             })
         });
-        KnowledgeTool { spec: spec::<T>(name), work }
+        KnowledgeTool {
+            spec: spec::<T>(name),
+            work,
+        }
     }
-    fn proposes<T: Propose>(name: &str) -> KnowledgeTool {
-        KnowledgeTool { spec: spec::<T>(name), work: Work::Propose(|call| arguments::<T>(call)?.edit()) }
+    fn proposes<T: ProposeTool>(name: &str) -> KnowledgeTool {
+        KnowledgeTool {
+            spec: spec::<T>(name),
+            work: KnowledgeCall::Propose(|call| arguments::<T>(call)?.edit()),
+        }
     }
     use self::{document::*, proposing::*, reading::*};
     [
@@ -90,30 +107,40 @@ pub static TOOLS: LazyLock<[KnowledgeTool; 19]> = LazyLock::new(|| {
 
 /// A reader's agent is not even offered the tools that propose.
 pub fn offered(may_edit: bool) -> impl Iterator<Item = &'static KnowledgeTool> {
-    TOOLS.iter().filter(move |tool| may_edit || tool.is_read_only())
+    TOOLS
+        .iter()
+        .filter(move |tool| may_edit || tool.is_read_only())
 }
 
 /// What a call is about, for the audit log and the task's line.
-pub fn subject(call: &Call) -> String {
+pub fn subject(call: &ToolCall) -> String {
     let named = ["id", "query", "title"]
         .into_iter()
         .filter_map(|name| call.arguments.get(name))
         .filter(|value| !value.is_null());
     named
-        .map(|value| value.as_str().map_or(format!("#{value}"), |text| text::line(text, 200)))
+        .map(|value| {
+            value
+                .as_str()
+                .map_or(format!("#{value}"), |text| text::line(text, 200))
+        })
         .collect::<Vec<_>>()
         .join(" ")
 }
 
 impl KnowledgeTool {
     pub fn is_read_only(&self) -> bool {
-        matches!(self.work, Work::Read(_))
+        matches!(self.work, KnowledgeCall::Read(_))
     }
 }
 
-impl From<String> for Reading {
-    fn from(text: String) -> Reading {
-        Reading { text, read: None, is_outside: false }
+impl From<String> for ReadResult {
+    fn from(text: String) -> ReadResult {
+        ReadResult {
+            text,
+            read: None,
+            is_outside: false,
+        }
     }
 }
 
@@ -121,17 +148,18 @@ impl From<String> for Reading {
 #[derive(Clone, Copy, Deserialize, JsonSchema)]
 #[serde(try_from = "Value")]
 #[schemars(with = "i64", description = "")]
-struct Id(ItemId);
+struct ItemIdArg(ItemId);
 
-impl TryFrom<Value> for Id {
+impl TryFrom<Value> for ItemIdArg {
     type Error = &'static str;
 
-    fn try_from(value: Value) -> Result<Id, Self::Error> {
+    fn try_from(value: Value) -> Result<ItemIdArg, Self::Error> {
         let written = value.as_str().map_or(value.to_string(), String::from);
-        let found = pattern!(r"^(?:#|kb:|https?://\S*/pages/)?([0-9]+)(?:#\S*)?$").captures(written.trim());
+        let found =
+            pattern!(r"^(?:#|kb:|https?://\S*/pages/)?([0-9]+)(?:#\S*)?$").captures(written.trim());
         found
             .and_then(|found| found[1].parse().ok())
-            .map(|id| Id(ItemId(id)))
+            .map(|id| ItemIdArg(ItemId(id)))
             .ok_or("expected an id such as 12, which `find` gives for a name")
     }
 }

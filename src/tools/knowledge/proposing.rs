@@ -1,15 +1,16 @@
 //! The nine tools that propose. None of them applies anything.
 //!
-//! A misnamed argument is refused, since leaving one out means something. The schemas do not spend bytes on saying so.
+//! A misnamed argument is refused, since leaving one out means something. The schemas do not spend
+//! bytes on saying so.
 
 use anyhow::Result;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Id, Propose};
+use super::{ItemIdArg, ProposeTool};
 use crate::{
-    ids::ItemId,
-    knowledge::{Doc, Edit, Fields, Kind, Stage, Text},
+    knowledge::{ItemContent, ItemEdit, ItemFields, ItemKind, Stage, TextEdit},
+    store::ids::ItemId,
 };
 
 /// Propose a page. Its id works at once: link to any item as [words](kb:ID). All your changes form one proposal, which a person accepts.
@@ -20,7 +21,7 @@ pub struct CreatePage {
     title: String,
     /// Markdown.
     content: String,
-    parent: Option<Id>,
+    parent: Option<ItemIdArg>,
     #[serde(default)]
     tags: Vec<String>,
 }
@@ -30,7 +31,7 @@ pub struct CreatePage {
 #[serde(deny_unknown_fields)]
 #[schemars(!deny_unknown_fields)]
 pub struct UpdatePage {
-    id: Id,
+    id: ItemIdArg,
     content: Option<String>,
     old: Option<String>,
     new: Option<String>,
@@ -42,7 +43,7 @@ pub struct UpdatePage {
 #[serde(deny_unknown_fields)]
 #[schemars(!deny_unknown_fields)]
 pub struct RenamePage {
-    id: Id,
+    id: ItemIdArg,
     title: String,
 }
 
@@ -51,8 +52,8 @@ pub struct RenamePage {
 #[serde(deny_unknown_fields)]
 #[schemars(!deny_unknown_fields)]
 pub struct MovePage {
-    id: Id,
-    parent: Option<Id>,
+    id: ItemIdArg,
+    parent: Option<ItemIdArg>,
 }
 
 /// Propose deleting a page that has none under it.
@@ -60,7 +61,7 @@ pub struct MovePage {
 #[serde(deny_unknown_fields)]
 #[schemars(!deny_unknown_fields)]
 pub struct DeletePage {
-    id: Id,
+    id: ItemIdArg,
 }
 
 /// Propose a project task: an item in the team's tracker, not work for you and not a reminder.
@@ -72,7 +73,7 @@ pub struct CreateTask {
     #[serde(default)]
     content: String,
     /// The page that it is raised from.
-    page: Option<Id>,
+    page: Option<ItemIdArg>,
 }
 
 /// Propose changes to a project task.
@@ -80,12 +81,12 @@ pub struct CreateTask {
 #[serde(deny_unknown_fields)]
 #[schemars(!deny_unknown_fields)]
 pub struct UpdateTask {
-    id: Id,
+    id: ItemIdArg,
     title: Option<String>,
     content: Option<String>,
     old: Option<String>,
     new: Option<String>,
-    page: Option<Id>,
+    page: Option<ItemIdArg>,
 }
 
 /// Propose a project task's status.
@@ -93,7 +94,7 @@ pub struct UpdateTask {
 #[serde(deny_unknown_fields)]
 #[schemars(!deny_unknown_fields)]
 pub struct SetTaskStatus {
-    id: Id,
+    id: ItemIdArg,
     status: Stage,
 }
 
@@ -102,98 +103,144 @@ pub struct SetTaskStatus {
 #[serde(deny_unknown_fields)]
 #[schemars(!deny_unknown_fields)]
 pub struct DeleteTask {
-    id: Id,
+    id: ItemIdArg,
 }
 
 /// Models also write 0 for the top.
-fn place(parent: Option<Id>) -> Option<ItemId> {
+fn place(parent: Option<ItemIdArg>) -> Option<ItemId> {
     parent.map(|parent| parent.0).filter(|parent| parent.0 > 0)
 }
 
 const EITHER_TEXT: &str = "give either `content`, or `old` and `new`";
 
 /// Models also write an empty string for an argument that they leave out.
-fn text(content: Option<String>, old: Option<String>, new: Option<String>) -> Result<Option<Text>> {
+fn text(
+    content: Option<String>,
+    old: Option<String>,
+    new: Option<String>,
+) -> Result<Option<TextEdit>> {
     match (content, old.filter(|old| !old.is_empty()), new) {
-        (Some(content), None, _) => Ok(Some(Text::Whole(content))),
+        (Some(content), None, _) => Ok(Some(TextEdit::Whole(content))),
         (content, Some(old), Some(new)) if content.as_deref().is_none_or(str::is_empty) => {
-            Ok(Some(Text::Replace { old, new }))
+            Ok(Some(TextEdit::Replace { old, new }))
         }
         (None, None, new) if new.as_deref().is_none_or(str::is_empty) => Ok(None),
         _ => refuse!("tool-arguments", cause = EITHER_TEXT),
     }
 }
 
-impl Propose for CreatePage {
-    fn edit(self) -> Result<Edit> {
-        Ok(Edit::Create(Doc {
+impl ProposeTool for CreatePage {
+    fn edit(self) -> Result<ItemEdit> {
+        Ok(ItemEdit::Create(ItemContent {
             title: self.title,
             content: self.content,
             parent: place(self.parent),
             tags: self.tags,
-            ..Doc::default()
+            ..ItemContent::default()
         }))
     }
 }
 
-impl Propose for UpdatePage {
-    fn edit(self) -> Result<Edit> {
+impl ProposeTool for UpdatePage {
+    fn edit(self) -> Result<ItemEdit> {
         let text = text(self.content, self.old, self.new)?;
         if text.is_none() && self.tags.is_none() {
             refuse!("tool-arguments", cause = EITHER_TEXT);
         }
-        Ok(Edit::Update(Kind::Page, self.id.0, Fields { text, tags: self.tags, ..Fields::default() }))
+        Ok(ItemEdit::Update(
+            ItemKind::Page,
+            self.id.0,
+            ItemFields {
+                text,
+                tags: self.tags,
+                ..ItemFields::default()
+            },
+        ))
     }
 }
 
-impl Propose for RenamePage {
-    fn edit(self) -> Result<Edit> {
-        Ok(Edit::Update(Kind::Page, self.id.0, Fields { title: Some(self.title), ..Fields::default() }))
+impl ProposeTool for RenamePage {
+    fn edit(self) -> Result<ItemEdit> {
+        Ok(ItemEdit::Update(
+            ItemKind::Page,
+            self.id.0,
+            ItemFields {
+                title: Some(self.title),
+                ..ItemFields::default()
+            },
+        ))
     }
 }
 
-impl Propose for MovePage {
-    fn edit(self) -> Result<Edit> {
-        Ok(Edit::Update(Kind::Page, self.id.0, Fields { parent: Some(place(self.parent)), ..Fields::default() }))
+impl ProposeTool for MovePage {
+    fn edit(self) -> Result<ItemEdit> {
+        Ok(ItemEdit::Update(
+            ItemKind::Page,
+            self.id.0,
+            ItemFields {
+                parent: Some(place(self.parent)),
+                ..ItemFields::default()
+            },
+        ))
     }
 }
 
-impl Propose for DeletePage {
-    fn edit(self) -> Result<Edit> {
-        Ok(Edit::Delete(Kind::Page, self.id.0))
+impl ProposeTool for DeletePage {
+    fn edit(self) -> Result<ItemEdit> {
+        Ok(ItemEdit::Delete(ItemKind::Page, self.id.0))
     }
 }
 
-impl Propose for CreateTask {
-    fn edit(self) -> Result<Edit> {
-        let CreateTask { title, content, page } = self;
-        Ok(Edit::Create(Doc {
-            kind: Kind::Task,
+impl ProposeTool for CreateTask {
+    fn edit(self) -> Result<ItemEdit> {
+        let CreateTask {
+            title,
+            content,
+            page,
+        } = self;
+        Ok(ItemEdit::Create(ItemContent {
+            kind: ItemKind::Task,
             title,
             content,
             parent: place(page),
             status: Some(Stage::Todo),
-            ..Doc::default()
+            ..ItemContent::default()
         }))
     }
 }
 
-impl Propose for UpdateTask {
-    fn edit(self) -> Result<Edit> {
+impl ProposeTool for UpdateTask {
+    fn edit(self) -> Result<ItemEdit> {
         let text = text(self.content, self.old, self.new)?;
         let parent = self.page.map(|page| place(Some(page)));
-        Ok(Edit::Update(Kind::Task, self.id.0, Fields { title: self.title, text, parent, ..Fields::default() }))
+        Ok(ItemEdit::Update(
+            ItemKind::Task,
+            self.id.0,
+            ItemFields {
+                title: self.title,
+                text,
+                parent,
+                ..ItemFields::default()
+            },
+        ))
     }
 }
 
-impl Propose for SetTaskStatus {
-    fn edit(self) -> Result<Edit> {
-        Ok(Edit::Update(Kind::Task, self.id.0, Fields { status: Some(self.status), ..Fields::default() }))
+impl ProposeTool for SetTaskStatus {
+    fn edit(self) -> Result<ItemEdit> {
+        Ok(ItemEdit::Update(
+            ItemKind::Task,
+            self.id.0,
+            ItemFields {
+                status: Some(self.status),
+                ..ItemFields::default()
+            },
+        ))
     }
 }
 
-impl Propose for DeleteTask {
-    fn edit(self) -> Result<Edit> {
-        Ok(Edit::Delete(Kind::Task, self.id.0))
+impl ProposeTool for DeleteTask {
+    fn edit(self) -> Result<ItemEdit> {
+        Ok(ItemEdit::Delete(ItemKind::Task, self.id.0))
     }
 }

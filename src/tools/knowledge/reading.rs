@@ -6,19 +6,18 @@ use anyhow::Result;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Desk, Id, Read, Reading};
+use super::{ItemIdArg, KnowledgeContext, ReadResult, ReadTool};
 use crate::{
-    ids::ItemId,
     knowledge::{
-        Draft, Kind, Stage, connected,
-        outline::{self, Heading},
+        Draft, ItemKind, Stage, connected,
+        outline::{self, OutlineEntry},
         search,
     },
-    store::Conn,
+    store::{Conn, ids::ItemId},
 };
 
 /// Rows of a list.
-const MOST_ROWS: usize = 300;
+const MAX_ROWS: usize = 300;
 
 /// Search the project's knowledge base by meaning and keywords, in English or Russian.
 #[derive(Deserialize, JsonSchema)]
@@ -35,7 +34,7 @@ pub struct Find {
 /// The tree of pages with their ids, or the branch under one.
 #[derive(Deserialize, JsonSchema)]
 pub struct ListPages {
-    id: Option<Id>,
+    id: Option<ItemIdArg>,
 }
 
 /// The connected Google and Miro documents.
@@ -52,37 +51,67 @@ pub struct ListTasks {
     status: Option<Stage>,
 }
 
-pub fn line(draft: &Draft, heading: &Heading) -> String {
-    let status = heading.status.map(|status| format!(" [{}]", status.as_str())).unwrap_or_default();
+pub fn line(draft: &Draft, heading: &OutlineEntry) -> String {
+    let status = heading
+        .status
+        .map(|status| format!(" [{}]", status.as_str()))
+        .unwrap_or_default();
     format!(
         "#{} {}{status}{}",
         heading.id,
         heading.title,
-        if draft.is_pending(heading.id) { " (proposed)" } else { "" }
+        if draft.is_pending(heading.id) {
+            " (proposed)"
+        } else {
+            ""
+        }
     )
 }
 
-fn listed(mut rows: Vec<String>) -> Reading {
-    let more = rows.split_off(rows.len().min(MOST_ROWS)).len();
+fn listed(mut rows: Vec<String>) -> ReadResult {
+    let more = rows.split_off(rows.len().min(MAX_ROWS)).len();
     rows.extend((more > 0).then(|| format!("…and {more} more. Narrow it down, or use `find`.")));
-    if rows.is_empty() { "There are none.".into() } else { rows.join("\n") }.into()
+    if rows.is_empty() {
+        "There are none.".into()
+    } else {
+        rows.join("\n")
+    }
+    .into()
 }
 
-impl Read for SearchKnowledge {
-    async fn read(self, desk: &Desk<'_>, _: Draft<'_>, _: &mut Conn) -> Result<Reading> {
-        let found = search::run(&desk.hub.db, &desk.hub.meanings, &desk.access, &self.query).await?;
-        let hit = |hit: &search::Hit| {
-            let section = if hit.section.is_empty() { String::new() } else { format!(" › {}", hit.section) };
+impl ReadTool for SearchKnowledge {
+    async fn read(
+        self,
+        context: &KnowledgeContext<'_>,
+        _: Draft<'_>,
+        _: &mut Conn,
+    ) -> Result<ReadResult> {
+        let found = search::run(
+            &context.hub.db,
+            &context.hub.vector_index,
+            &context.access,
+            &self.query,
+        )
+        .await?;
+        let hit = |hit: &search::SearchHit| {
+            let section = if hit.section.is_empty() {
+                String::new()
+            } else {
+                format!(" › {}", hit.section)
+            };
             format!(
                 "#{} {}{section} ({}, {})\n{}",
                 hit.id,
                 hit.title,
                 hit.kind.as_str(),
-                desk.hub.link(&hit.id.page()),
+                context.hub.link(&hit.id.page()),
                 hit.text
             )
         };
-        let nothing = found.hits.is_empty().then(|| "Nothing was found.".to_owned());
+        let nothing = found
+            .hits
+            .is_empty()
+            .then(|| "Nothing was found.".to_owned());
         let parts: Vec<String> = found
             .caveat
             .map(|caveat| format!("[{caveat}]"))
@@ -90,13 +119,25 @@ impl Read for SearchKnowledge {
             .chain(found.hits.iter().map(hit))
             .chain(nothing)
             .collect();
-        Ok(Reading { is_outside: found.hits.iter().any(|hit| hit.kind == Kind::Document), ..parts.join("\n\n").into() })
+        Ok(ReadResult {
+            is_outside: found.hits.iter().any(|hit| hit.kind == ItemKind::Document),
+            ..parts.join("\n\n").into()
+        })
     }
 }
 
-impl Read for Find {
-    async fn read(self, _: &Desk<'_>, draft: Draft<'_>, conn: &mut Conn) -> Result<Reading> {
-        let all = [draft.all(conn, Kind::Page).await?, draft.all(conn, Kind::Task).await?].concat();
+impl ReadTool for Find {
+    async fn read(
+        self,
+        _: &KnowledgeContext<'_>,
+        draft: Draft<'_>,
+        conn: &mut Conn,
+    ) -> Result<ReadResult> {
+        let all = [
+            draft.all(conn, ItemKind::Page).await?,
+            draft.all(conn, ItemKind::Task).await?,
+        ]
+        .concat();
         Ok(listed(
             outline::most_like(&self.query, all, 10)
                 .iter()
@@ -106,27 +147,38 @@ impl Read for Find {
     }
 }
 
-impl Read for ListPages {
-    /// A tree that is too large is shown to the depth that fits, with what lies under each page counted.
-    async fn read(self, _: &Desk<'_>, draft: Draft<'_>, conn: &mut Conn) -> Result<Reading> {
+impl ReadTool for ListPages {
+    /// A tree that is too large is shown to the depth that fits, with what lies under each page
+    /// counted.
+    async fn read(
+        self,
+        _: &KnowledgeContext<'_>,
+        draft: Draft<'_>,
+        conn: &mut Conn,
+    ) -> Result<ReadResult> {
         let top = self.id.map(|id| id.0).filter(|id| id.0 > 0);
         if let Some(id) = top {
             draft.get(conn, id).await?;
         }
-        let mut under: HashMap<Option<ItemId>, Vec<Heading>> = HashMap::new();
+        let mut under: HashMap<Option<ItemId>, Vec<OutlineEntry>> = HashMap::new();
         draft
-            .all(conn, Kind::Page)
+            .all(conn, ItemKind::Page)
             .await?
             .into_iter()
             .for_each(|page| under.entry(page.parent).or_default().push(page));
         let children = |id: Option<ItemId>| under.get(&id).map_or(&[][..], Vec::as_slice);
-        let mut level: Vec<&Heading> = children(top).iter().collect();
-        let (mut depth, mut rows) = (0, 0);
-        while !level.is_empty() && rows + level.len() <= MOST_ROWS {
+        let mut level: Vec<&OutlineEntry> = children(top).iter().collect();
+        let mut depth = 0;
+        let mut rows = 0;
+        while !level.is_empty() && rows + level.len() <= MAX_ROWS {
             (depth, rows) = (depth + 1, rows + level.len());
-            level = level.iter().flat_map(|page| children(Some(page.id))).collect();
+            level = level
+                .iter()
+                .flat_map(|page| children(Some(page.id)))
+                .collect();
         }
-        let mut next: Vec<(&Heading, usize)> = children(top).iter().rev().map(|page| (page, 1)).collect();
+        let mut next: Vec<(&OutlineEntry, usize)> =
+            children(top).iter().rev().map(|page| (page, 1)).collect();
         let mut rows = Vec::new();
         while let Some((page, level)) = next.pop() {
             let below = children(Some(page.id));
@@ -135,34 +187,56 @@ impl Read for ListPages {
             } else {
                 String::new()
             };
-            rows.push(format!("{}{}{hidden}", "  ".repeat(level - 1), line(&draft, page)));
-            next.extend(below.iter().rev().filter(|_| level < depth).map(|page| (page, level + 1)));
+            rows.push(format!(
+                "{}{}{hidden}",
+                "  ".repeat(level - 1),
+                line(&draft, page)
+            ));
+            next.extend(
+                below
+                    .iter()
+                    .rev()
+                    .filter(|_| level < depth)
+                    .map(|page| (page, level + 1)),
+            );
         }
         Ok(listed(rows))
     }
 }
 
-impl Read for ListDocuments {
-    async fn read(self, _: &Desk<'_>, draft: Draft<'_>, conn: &mut Conn) -> Result<Reading> {
+impl ReadTool for ListDocuments {
+    async fn read(
+        self,
+        _: &KnowledgeContext<'_>,
+        draft: Draft<'_>,
+        conn: &mut Conn,
+    ) -> Result<ReadResult> {
         let mut rows = Vec::new();
-        for document in draft.all(conn, Kind::Document).await? {
-            let trouble = connected::trouble(conn, document.id).await?;
+        for document in draft.all(conn, ItemKind::Document).await? {
+            let last_error = connected::last_error(conn, document.id).await?;
             rows.push(format!(
                 "{} {}{}",
                 line(&draft, &document),
                 document.note,
-                trouble.map(|why| format!(" [out of date: {why}]")).unwrap_or_default()
+                last_error
+                    .map(|why| format!(" [out of date: {why}]"))
+                    .unwrap_or_default()
             ));
         }
         Ok(listed(rows))
     }
 }
 
-impl Read for ListTemplates {
-    async fn read(self, _: &Desk<'_>, draft: Draft<'_>, conn: &mut Conn) -> Result<Reading> {
+impl ReadTool for ListTemplates {
+    async fn read(
+        self,
+        _: &KnowledgeContext<'_>,
+        draft: Draft<'_>,
+        conn: &mut Conn,
+    ) -> Result<ReadResult> {
         Ok(listed(
             draft
-                .all(conn, Kind::Template)
+                .all(conn, ItemKind::Template)
                 .await?
                 .iter()
                 .map(|template| format!("{}: {}", line(&draft, template), template.note))
@@ -171,13 +245,23 @@ impl Read for ListTemplates {
     }
 }
 
-impl Read for ListTasks {
-    async fn read(self, _: &Desk<'_>, draft: Draft<'_>, conn: &mut Conn) -> Result<Reading> {
-        let mut tasks = draft.all(conn, Kind::Task).await?;
+impl ReadTool for ListTasks {
+    async fn read(
+        self,
+        _: &KnowledgeContext<'_>,
+        draft: Draft<'_>,
+        conn: &mut Conn,
+    ) -> Result<ReadResult> {
+        let mut tasks = draft.all(conn, ItemKind::Task).await?;
         tasks.retain(|task| self.status.is_none() || task.status == self.status);
         tasks.sort_by_key(|task| {
-            (matches!(task.status, Some(Stage::Done | Stage::Cancelled)), std::cmp::Reverse(task.id))
+            (
+                matches!(task.status, Some(Stage::Done | Stage::Cancelled)),
+                std::cmp::Reverse(task.id),
+            )
         });
-        Ok(listed(tasks.iter().map(|task| line(&draft, task)).collect()))
+        Ok(listed(
+            tasks.iter().map(|task| line(&draft, task)).collect(),
+        ))
     }
 }

@@ -7,35 +7,56 @@ use winnow::{
 };
 
 use super::{
-    parts::{Day, Next, Part, Parts},
+    parts::{Day, DayPart, Next, PhraseParts},
     times,
-    words::{self, AND, Input, Parsed, Unit, digits, maybe, number, read, word},
+    words::{self, AND, ParseResult, TimeUnit, TokenInput, digits, maybe, number, read, word},
 };
 use crate::triggers::calendar::LAST_DAY;
 
 const ENDING: &str = "st|nd|rd|th|го|ого|е|ое";
 
-pub fn day(input: &mut Input) -> Parsed<Parts> {
-    let of = |day| Parts { day: Some(day), ..Parts::default() };
-    let today = |part| Parts { part: Some(part), ..of(Day::Ahead(0)) };
+pub fn day(input: &mut TokenInput) -> ParseResult<PhraseParts> {
+    let of = |day| PhraseParts {
+        day: Some(day),
+        ..PhraseParts::default()
+    };
+    let today = |part| PhraseParts {
+        part: Some(part),
+        ..of(Day::Ahead(0))
+    };
     let parts = alt((
         span,
-        word("tonight").value(today(Part::Night)),
+        word("tonight").value(today(DayPart::Night)),
         preceded(word("this"), read(times::part_name)).map(today),
         near.map(Day::Ahead).map(of),
         date.map(of),
         weekday,
-        (maybe("на"), word("next|следующей|след"), word("week|неделе"))
-            .value(Parts { next: Some(Next::Week), ..Parts::default() }),
+        (
+            maybe("на"),
+            word("next|следующей|след"),
+            word("week|неделе"),
+        )
+            .value(PhraseParts {
+                next: Some(Next::Week),
+                ..PhraseParts::default()
+            }),
         days_of_month.map(Day::OfMonth).map(of),
     ))
     .parse_next(input)?;
-    let part =
-        opt(preceded(peek(word("morning|afternoon|evening|night")), read(times::part_name))).parse_next(input)?;
-    parts.merge(Parts { part, ..Parts::default() }).ok_or(EmptyError)
+    let part = opt(preceded(
+        peek(word("morning|afternoon|evening|night")),
+        read(times::part_name),
+    ))
+    .parse_next(input)?;
+    parts
+        .merge(PhraseParts {
+            part,
+            ..PhraseParts::default()
+        })
+        .ok_or(EmptyError)
 }
 
-fn near(input: &mut Input) -> Parsed<i64> {
+fn near(input: &mut TokenInput) -> ParseResult<i64> {
     alt((
         word("today|сегодня").value(0),
         word("tomorrow|tomorow|tommorow|tommorrow|tmrw|tmr|завтра|завтро").value(1),
@@ -47,40 +68,50 @@ fn near(input: &mut Input) -> Parsed<i64> {
     .parse_next(input)
 }
 
-fn weekday(input: &mut Input) -> Parsed<Parts> {
+fn weekday(input: &mut TokenInput) -> ParseResult<PhraseParts> {
     let next = alt((
         word("next").value(Some(Next::Weekday)),
         word("след|следующ*").value(Some(Next::Week)),
         (maybe("this|the"), word("coming")).value(None),
         word("this|эту|этот|это|ближайш*").value(None),
     ));
-    let (_, next, weekday) = (maybe("on|в|во"), opt(next), read(words::weekday)).parse_next(input)?;
-    Ok(Parts { weekday: Some(weekday), next: next.flatten(), ..Parts::default() })
+    let (_, next, weekday) =
+        (maybe("on|в|во"), opt(next), read(words::weekday)).parse_next(input)?;
+    Ok(PhraseParts {
+        weekday: Some(weekday),
+        next: next.flatten(),
+        ..PhraseParts::default()
+    })
 }
 
-fn day_number(input: &mut Input) -> Parsed<u32> {
-    let written = terminated(read(digits).verify(|day| (1..=31).contains(day)), maybe(ENDING));
+fn day_number(input: &mut TokenInput) -> ParseResult<u32> {
+    let written = terminated(
+        read(digits).verify(|day| (1..=31).contains(day)),
+        maybe(ENDING),
+    );
     alt((written, read(words::ordinal))).parse_next(input)
 }
 
 fn year(word: &str) -> Option<i32> {
-    digits(word).filter(|year| (2_000..2_200).contains(year)).map(|year| year as i32)
+    digits(word)
+        .filter(|year| (2_000..2_200).contains(year))
+        .map(|year| year as i32)
 }
 
-fn date(input: &mut Input) -> Parsed<Day> {
+fn date(input: &mut TokenInput) -> ParseResult<Day> {
     let said = (maybe("on"), maybe("the")).parse_next(input)?.0;
     let named = alt((
         (day_number, maybe("of"), read(words::month)).map(|(day, _, month)| (day, month)),
         (read(words::month), maybe("the"), day_number).map(|(month, _, day)| (day, month)),
     ));
-    let named = (named, opt(terminated(read(year), maybe("года|г")))).map(|((day, month), year)| Day::Date {
-        day,
-        month,
-        year,
-    });
+    let named = (named, opt(terminated(read(year), maybe("года|г"))))
+        .map(|((day, month), year)| Day::Date { day, month, year });
     alt((
         named,
-        terminated(read(|word| numeric(word).filter(|_| said || times::clock(word).is_none())), maybe("t")),
+        terminated(
+            read(|word| numeric(word).filter(|_| said || times::clock(word).is_none())),
+            maybe("t"),
+        ),
         // With no "at" before it, `10.05` is a date. So is `1.05` when a time follows.
         terminated(
             read(|word| numeric(word).filter(|_| word.len() == 5 && word.contains('.'))),
@@ -97,11 +128,19 @@ fn numeric(word: &str) -> Option<Day> {
     let fields: Vec<&str> = word.split(separator).collect();
     let (first, second, year) = match fields[..] {
         [first, month, day] if first.len() == 4 => {
-            return Some(Day::Date { day: digits(day)?, month: digits(month)?, year: Some(year(first)?) });
+            return Some(Day::Date {
+                day: digits(day)?,
+                month: digits(month)?,
+                year: Some(year(first)?),
+            });
         }
-        [first, second, short] if short.len() == 2 => (first, second, Some(2_000 + digits(short)? as i32)),
+        [first, second, short] if short.len() == 2 => {
+            (first, second, Some(2_000 + digits(short)? as i32))
+        }
         [first, second, long] => (first, second, Some(year(long)?)),
-        [first, second] if separator == '/' || separator == '.' && second.len() == 2 => (first, second, None),
+        [first, second] if separator == '/' || separator == '.' && second.len() == 2 => {
+            (first, second, None)
+        }
         _ => return None,
     };
     match (digits(first)?, digits(second)?) {
@@ -110,37 +149,57 @@ fn numeric(word: &str) -> Option<Day> {
             Some(Day::Slashed(first, second, year))
         }
         (day, month @ ..=12) => Some(Day::Date { day, month, year }),
-        (month @ ..=12, day) if separator != '.' || year.is_some() => Some(Day::Date { day, month, year }),
+        (month @ ..=12, day) if separator != '.' || year.is_some() => {
+            Some(Day::Date { day, month, year })
+        }
         _ => None,
     }
 }
 
 /// "on the 1st and 15th", «5-го числа».
-pub fn days_of_month(input: &mut Input) -> Parsed<Vec<u32>> {
-    let one = || alt((preceded(maybe("the"), day_number), (maybe("the"), word("last"), maybe("day")).value(LAST_DAY)));
-    let ((_, first, more, named), taken): ((_, _, Vec<u32>, _), _) =
-        (maybe("on"), one(), repeat(0..=10, preceded(word(AND), one())), maybe("числа|число"))
-            .with_taken()
-            .parse_next(input)?;
+pub fn days_of_month(input: &mut TokenInput) -> ParseResult<Vec<u32>> {
+    let one = || {
+        alt((
+            preceded(maybe("the"), day_number),
+            (maybe("the"), word("last"), maybe("day")).value(LAST_DAY),
+        ))
+    };
+    let ((_, first, more, named), taken): ((_, _, Vec<u32>, _), _) = (
+        maybe("on"),
+        one(),
+        repeat(0..=10, preceded(word(AND), one())),
+        maybe("числа|число"),
+    )
+        .with_taken()
+        .parse_next(input)?;
     // "The 2nd floor" and «5-е издание» are not days.
-    let has = |list| taken.iter().any(|token| words::is(list, &token.text));
+    let has = |list| {
+        taken
+            .iter()
+            .any(|token| words::matches_any(list, &token.text))
+    };
     let is_day = named
         || has("го|ого")
         || has("st|nd|rd|th|first") && (has("on") || peek(word("of|at")).parse_next(input).is_ok());
-    is_day.then(|| [first].into_iter().chain(more).collect()).ok_or(EmptyError)
+    is_day
+        .then(|| [first].into_iter().chain(more).collect())
+        .ok_or(EmptyError)
 }
 
 /// An amount and its unit, in tenths: "2 hours", "an hour and a half", «полтора часа», «час».
-pub fn amount(input: &mut Input) -> Parsed<(i64, Unit)> {
-    let hour = Unit::Seconds(3_600);
+pub fn amount(input: &mut TokenInput) -> ParseResult<(i64, TimeUnit)> {
+    let hour = TimeUnit::Seconds(3_600);
     let decimal = |word: &str| {
         word.split_once('.')
             .filter(|(_, tenths)| tenths.len() == 1)
             .and_then(|(whole, tenths)| Some(digits(whole)? * 10 + digits(tenths)?))
     };
     let half = || {
-        opt(alt(((word("and"), word("a"), word("half")).void(), (word("с"), word("половиной")).void())))
-            .map(|half| half.map_or(0, |()| 5))
+        opt(alt((
+            (word("and"), word("a"), word("half")).void(),
+            (word("с"), word("половиной")).void(),
+        )))
+        .map(|half| half.map_or(0, |()| 5))
     };
     let tenths = alt((
         read(decimal),
@@ -153,43 +212,71 @@ pub fn amount(input: &mut Input) -> Parsed<(i64, Unit)> {
         (maybe("a"), word("half"), maybe("an"), word("hour")).value((5, hour)),
         word("полчаса|полчасика").value((5, hour)),
         (word("пол"), word("часа")).value((5, hour)),
-        (maybe("a"), word("quarter|четверть"), maybe("of"), maybe("an"), word("hour|часа"))
-            .value((150, Unit::Seconds(60))),
-        word("полгода").value((60, Unit::Months(1))),
-        (tenths, read(words::unit), half()).map(|(tenths, unit, half)| (i64::from(tenths + half), unit)),
-        (not(word("s|m|h|d|w|м|ч")), read(words::unit), half()).map(|((), unit, half)| (10 + i64::from(half), unit)),
+        (
+            maybe("a"),
+            word("quarter|четверть"),
+            maybe("of"),
+            maybe("an"),
+            word("hour|часа"),
+        )
+            .value((150, TimeUnit::Seconds(60))),
+        word("полгода").value((60, TimeUnit::Months(1))),
+        (tenths, read(words::unit), half())
+            .map(|(tenths, unit, half)| (i64::from(tenths + half), unit)),
+        (not(word("s|m|h|d|w|м|ч")), read(words::unit), half())
+            .map(|((), unit, half)| (10 + i64::from(half), unit)),
     ))
     .parse_next(input)
 }
 
 /// "in 1 hour 30 minutes", «через три дня», "a week from now".
-fn span(input: &mut Input) -> Parsed<Parts> {
-    let amounts = |input: &mut Input| -> Parsed<Vec<(i64, Unit)>> {
+fn span(input: &mut TokenInput) -> ParseResult<PhraseParts> {
+    let amounts = |input: &mut TokenInput| -> ParseResult<Vec<(i64, TimeUnit)>> {
         let counted = preceded((maybe(AND), peek(number)), amount);
         let (first, more): (_, Vec<_>) = (amount, repeat(0..=2, counted)).parse_next(input)?;
         Ok([first].into_iter().chain(more).collect())
     };
     let from_now = (word("from"), word("now"));
-    let amounts = alt((preceded(word("in|через|спустя"), amounts), terminated(amounts, from_now))).parse_next(input)?;
+    let amounts = alt((
+        preceded(word("in|через|спустя"), amounts),
+        terminated(amounts, from_now),
+    ))
+    .parse_next(input)?;
     opt((word("from"), word("now"))).parse_next(input)?;
 
-    let (mut seconds, mut months, mut whole_days) = (0, 0, true);
+    let mut seconds = 0;
+    let mut months = 0;
+    let mut whole_days = true;
     for (tenths, unit) in amounts {
         match unit {
-            Unit::Seconds(each) => (seconds, whole_days) = (seconds + tenths * each / 10, false),
-            Unit::Days(2..) if tenths % 10 != 0 => return Err(EmptyError),
-            Unit::Days(each) => {
-                (seconds, whole_days) = (seconds + tenths * each * 8_640, whole_days && tenths % 10 == 0)
+            TimeUnit::Seconds(each) => {
+                (seconds, whole_days) = (seconds + tenths * each / 10, false)
             }
-            Unit::Months(each) if tenths * i64::from(each) % 10 == 0 => {
+            TimeUnit::Days(2..) if tenths % 10 != 0 => return Err(EmptyError),
+            TimeUnit::Days(each) => {
+                (seconds, whole_days) = (
+                    seconds + tenths * each * 8_640,
+                    whole_days && tenths % 10 == 0,
+                )
+            }
+            TimeUnit::Months(each) if tenths * i64::from(each) % 10 == 0 => {
                 months += (tenths * i64::from(each) / 10) as u32
             }
-            Unit::Months(_) => return Err(EmptyError),
+            TimeUnit::Months(_) => return Err(EmptyError),
         }
     }
     match (whole_days, months) {
-        (true, _) => Ok(Parts { day: Some(Day::In { days: seconds / 86_400, months }), ..Parts::default() }),
-        (false, 0) => Ok(Parts { seconds: Some(seconds), ..Parts::default() }),
+        (true, _) => Ok(PhraseParts {
+            day: Some(Day::In {
+                days: seconds / 86_400,
+                months,
+            }),
+            ..PhraseParts::default()
+        }),
+        (false, 0) => Ok(PhraseParts {
+            seconds: Some(seconds),
+            ..PhraseParts::default()
+        }),
         (false, _) => Err(EmptyError),
     }
 }

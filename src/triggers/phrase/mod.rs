@@ -15,22 +15,22 @@ mod words;
 
 use chrono::{Datelike, NaiveDate};
 
-pub use self::second::asks_twice;
 pub use self::{
     pointing::{has_pointer, only_points, read_pointing},
-    request::{Asked, read, read_hours, read_times, read_when},
-    resolve::Now,
+    request::{RequestSource, read, read_hours, read_times, read_when},
+    resolve::LocalNow,
+    second::asks_twice,
 };
-use super::{Kind, Schedule};
+use super::{Schedule, TriggerKind};
 use crate::{
-    clock::Moment,
-    locale::{self, Msg},
     team::Person,
+    time::clock::Timestamp,
+    wording::locale::{self, Msg},
 };
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Request {
-    pub kind: Kind,
+pub struct TimedRequest {
+    pub kind: TriggerKind,
     pub text: String,
     pub when: Result<(Schedule, Option<Guess>), Doubt>,
 }
@@ -61,12 +61,16 @@ pub enum Doubt {
 }
 
 impl Doubt {
-    pub fn question(&self, now: Moment, person: &Person) -> Msg {
+    pub fn question(&self, now: Timestamp, person: &Person) -> Msg {
         match self {
             Doubt::NoTime => msg!("doubt-no-time"),
             Doubt::NoText => msg!("doubt-no-text"),
             Doubt::Either(one, other) => {
-                msg!("doubt-either", one = one.label(now, person), other = other.label(now, person))
+                msg!(
+                    "doubt-either",
+                    one = one.label(now, person),
+                    other = other.label(now, person)
+                )
             }
             Doubt::NoSuchDate => msg!("doubt-no-such-date"),
             Doubt::WrongWeekday(date) => msg!(

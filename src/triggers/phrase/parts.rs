@@ -2,10 +2,10 @@
 
 use chrono::Weekday;
 
-use crate::triggers::calendar::Days;
+use crate::triggers::calendar::ScheduleDays;
 
 #[derive(Clone, Debug, Default)]
-pub struct Parts {
+pub struct PhraseParts {
     /// "In 20 minutes".
     pub seconds: Option<i64>,
     pub day: Option<Day>,
@@ -13,7 +13,7 @@ pub struct Parts {
     /// "Next Friday", "next week".
     pub next: Option<Next>,
     pub times: Option<Vec<Time>>,
-    pub part: Option<Part>,
+    pub part: Option<DayPart>,
     pub every: Option<Every>,
 }
 
@@ -47,11 +47,11 @@ pub enum Next {
 pub struct Time {
     pub hour: u32,
     pub minute: u32,
-    pub form: Form,
+    pub form: TimeForm,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Form {
+pub enum TimeForm {
     /// `21:30`, `09:00`, `5pm`.
     Sure,
     /// `5:30`.
@@ -63,7 +63,7 @@ pub enum Form {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Part {
+pub enum DayPart {
     Morning,
     Afternoon,
     Evening,
@@ -75,41 +75,45 @@ pub enum Every {
     Seconds(i64),
     Days(i64),
     Months(u32),
-    On(Days),
+    On(ScheduleDays),
 }
 
 impl Time {
-    pub fn within(self, part: Option<Part>) -> Time {
-        let (Some(part), Form::Clock | Form::Spoken | Form::Sure, 1..=12) = (part, self.form, self.hour) else {
+    pub fn within(self, part: Option<DayPart>) -> Time {
+        let (Some(part), TimeForm::Clock | TimeForm::Spoken | TimeForm::Sure, 1..=12) =
+            (part, self.form, self.hour)
+        else {
             return self;
         };
         let (hour, form) = match (part, self.hour) {
-            (Part::Evening | Part::Night, 12) => (0, Form::Midnight),
-            (Part::Afternoon, 1..=7) | (Part::Evening, 4..) | (Part::Night, 6..) => (self.hour + 12, Form::Sure),
-            _ => (self.hour, Form::Sure),
+            (DayPart::Evening | DayPart::Night, 12) => (0, TimeForm::Midnight),
+            (DayPart::Afternoon, 1..=7) | (DayPart::Evening, 4..) | (DayPart::Night, 6..) => {
+                (self.hour + 12, TimeForm::Sure)
+            }
+            _ => (self.hour, TimeForm::Sure),
         };
         Time { hour, form, ..self }
     }
 }
 
-impl Part {
+impl DayPart {
     pub fn usual_hour(self) -> u32 {
         match self {
-            Part::Morning => 9,
-            Part::Afternoon => 14,
-            Part::Evening => 19,
-            Part::Night => 22,
+            DayPart::Morning => 9,
+            DayPart::Afternoon => 14,
+            DayPart::Evening => 19,
+            DayPart::Night => 22,
         }
     }
 }
 
-impl Parts {
+impl PhraseParts {
     /// `None` when both say the same kind of thing.
-    pub fn merge(self, other: Parts) -> Option<Parts> {
+    pub fn merge(self, other: PhraseParts) -> Option<PhraseParts> {
         fn one<T>(first: Option<T>, second: Option<T>) -> Option<Option<T>> {
             (first.is_none() || second.is_none()).then(|| first.or(second))
         }
-        let merged = Parts {
+        let merged = PhraseParts {
             seconds: one(self.seconds, other.seconds)?,
             day: one(self.day, other.day)?,
             weekday: one(self.weekday, other.weekday)?,
@@ -118,7 +122,11 @@ impl Parts {
             part: one(self.part, other.part)?,
             every: one(self.every, other.every)?,
         };
-        let more_than_a_span = Parts { seconds: None, ..merged.clone() }.is_said();
+        let more_than_a_span = PhraseParts {
+            seconds: None,
+            ..merged.clone()
+        }
+        .is_said();
         (merged.seconds.is_none() || !more_than_a_span).then_some(merged)
     }
 
@@ -131,7 +139,9 @@ impl Parts {
     }
 
     pub fn has_time(&self) -> bool {
-        self.seconds.is_some() || self.times.is_some() || matches!(self.every, Some(Every::Seconds(_)))
+        self.seconds.is_some()
+            || self.times.is_some()
+            || matches!(self.every, Some(Every::Seconds(_)))
     }
 
     pub fn is_said(&self) -> bool {

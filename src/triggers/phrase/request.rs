@@ -1,4 +1,5 @@
-//! Tells a request's time from its text. The time stands before the text, after it, or on both sides.
+//! Tells a request's time from its text. The time stands before the text, after it, or on both
+//! sides.
 
 use std::collections::BTreeSet;
 
@@ -9,88 +10,116 @@ use winnow::{
 };
 
 use super::{
-    Doubt, Now, Request, days, leftovers,
-    parts::{Day, Parts},
+    Doubt, LocalNow, TimedRequest, days, leftovers,
+    parts::{Day, PhraseParts},
     repeats,
-    resolve::{Resolved, resolve},
+    resolve::{ResolvedSchedule, resolve},
     second, times,
     tokens::{Token, tokens},
-    words::{self, Input, POLITE, Parsed, is, maybe, word},
+    words::{self, POLITE, ParseResult, TokenInput, matches_any, maybe, word},
 };
-use crate::triggers::{Kind, Schedule, calendar};
+use crate::triggers::{Schedule, TriggerKind, calendar};
 
-const REMIND: &str = "remind|напомни|напомните|напоминай|напоминайте|напомнить|напоминать|напомнишь";
+const REMIND: &str =
+    "remind|напомни|напомните|напоминай|напоминайте|напомнить|напоминать|напомнишь";
 
 /// How the words came.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Asked {
+pub enum RequestSource {
     /// As ordinary chat, where most messages are not requests of this kind at all.
     InChat,
     /// After a command, which implies this kind unless the words say "remind me".
-    As(Kind),
+    As(TriggerKind),
 }
 
 /// `None` only for a chat message that is plainly something else.
-pub fn read(source: &str, asked: Asked, now: Now) -> Option<Request> {
+pub fn read(source: &str, asked: RequestSource, now: LocalNow) -> Option<TimedRequest> {
     let all = tokens(source);
     let mut rest = &all[..];
     let politely = courtesy(&mut rest);
-    let before = run(&mut rest, Parts::default());
-    let reminds = lead_in.parse_peek(rest).map(|(after, ())| rest = after).is_ok();
-    if asked == Asked::InChat && !reminds && before.every.is_none() {
+    let before = run(&mut rest, PhraseParts::default());
+    let reminds = lead_in
+        .parse_peek(rest)
+        .map(|(after, ())| rest = after)
+        .is_ok();
+    if asked == RequestSource::InChat && !reminds && before.every.is_none() {
         return None;
     }
     let kind = match asked {
-        _ if reminds => Kind::Reminder,
-        Asked::As(kind) => kind,
-        Asked::InChat if rest.first().is_some_and(|verb| is(words::IMPERATIVE, &verb.text)) => Kind::Run,
-        Asked::InChat => return None,
+        _ if reminds => TriggerKind::Reminder,
+        RequestSource::As(kind) => kind,
+        RequestSource::InChat
+            if rest
+                .first()
+                .is_some_and(|verb| matches_any(words::IMPERATIVE, &verb.text)) =>
+        {
+            TriggerKind::Run
+        }
+        RequestSource::InChat => return None,
     };
 
-    let from = if reminds { all[all.len() - rest.len() - 1].end } else { 0 };
-    if let Some((schedule, text)) = cron(&source[from..]).filter(|_| !reminds || !before.is_said()) {
+    let from = if reminds {
+        all[all.len() - rest.len() - 1].end
+    } else {
+        0
+    };
+    if let Some((schedule, text)) = cron(&source[from..]).filter(|_| !reminds || !before.is_said())
+    {
         let inner = tokens(text);
-        let (inner, kind) =
-            lead_in.parse_peek(&inner).map_or((&inner[..], kind), |(after, ())| (after, Kind::Reminder));
+        let (inner, kind) = lead_in
+            .parse_peek(&inner)
+            .map_or((&inner[..], kind), |(after, ())| {
+                (after, TriggerKind::Reminder)
+            });
         let text = text_of(text, inner);
-        return Some(Request {
+        return Some(TimedRequest {
             kind,
-            when: if text.is_empty() { Err(Doubt::NoText) } else { Ok((schedule, None)) },
+            when: if text.is_empty() {
+                Err(Doubt::NoText)
+            } else {
+                Ok((schedule, None))
+            },
             text,
         });
     }
 
-    let said = |words| reminds && all[..all.len() - rest.len()].iter().any(|token| is(words, &token.text));
+    let said = |words| {
+        reminds
+            && all[..all.len() - rest.len()]
+                .iter()
+                .any(|token| matches_any(words, &token.text))
+    };
     let opening = leftovers::Opening {
         wants_joining: said("remind|reminder"),
         wants_repeating: said("напомина*") && !said("напоминание"),
     };
     let leading = run(&mut rest, before);
     while let [start @ .., last] = rest
-        && is("please|pls|plz|thanks|пожалуйста|спасибо", &last.text)
+        && matches_any("please|pls|plz|thanks|пожалуйста|спасибо", &last.text)
     {
         rest = start;
     }
     let (body, parts) = divide(source, leading, rest);
     let text = text_of(source, body);
-    let is_question = source.trim_end().ends_with('?') && !politely && asked == Asked::InChat;
+    let is_question =
+        source.trim_end().ends_with('?') && !politely && asked == RequestSource::InChat;
     let when = match parts {
         _ if is_question || is_not_one(source, body, asked, kind) => Err(Doubt::NotOne),
         Ok(_) if text.is_empty() => Err(Doubt::NoText),
         parts => parts.and_then(|parts| leftovers::checked(source, &parts, body, opening, now)),
     };
-    Some(Request { kind, text, when })
+    Some(TimedRequest { kind, text, when })
 }
 
 /// Words that are all about time, such as the answer to "When?".
-pub fn read_when(source: &str, now: Now) -> Option<Resolved> {
+pub fn read_when(source: &str, now: LocalNow) -> Option<ResolvedSchedule> {
     if let Some((schedule, "")) = cron(source) {
         return Some(Ok((schedule, None)));
     }
     let all = tokens(source);
     let mut rest = &all[..];
     let _ = (maybe("ok|okay|no|make|давай|нет|лучше"), maybe("it")).parse_next(&mut rest);
-    let parts = run(&mut rest, Parts::default());
+    let parts = run(&mut rest, PhraseParts::default());
     let _ = (maybe(POLITE), maybe("thanks|спасибо")).parse_next(&mut rest);
     (rest.is_empty() && parts.is_said()).then(|| resolve(&parts, now))
 }
@@ -98,53 +127,102 @@ pub fn read_when(source: &str, now: Now) -> Option<Resolved> {
 /// `22:00-07:00`, "10pm to 7am", «с 23 до 8».
 pub fn read_hours(source: &str) -> Option<(NaiveTime, NaiveTime)> {
     let spaced = tokens(&source.replace(['-', '–', '—'], " to "));
-    let ends = (maybe("from|с|со"), times::time, word("to|until|till|до|по"), times::time);
+    let ends = (
+        maybe("from|с|со"),
+        times::time,
+        word("to|until|till|до|по"),
+        times::time,
+    );
     let (_, from, (), until) = { ends }.parse(&spaced).ok()?;
-    NaiveTime::from_hms_opt(from.hour, from.minute, 0).zip(NaiveTime::from_hms_opt(until.hour, until.minute, 0))
+    NaiveTime::from_hms_opt(from.hour, from.minute, 0).zip(NaiveTime::from_hms_opt(
+        until.hour,
+        until.minute,
+        0,
+    ))
 }
 
 /// "9:00, 19:00", "at 8am and 6pm", «в 9 и 18». They come back in order.
 pub fn read_times(source: &str) -> Option<Vec<NaiveTime>> {
-    let (all, one) = (tokens(source), (maybe(words::AND), maybe("at|в"), times::time));
+    let all = tokens(source);
+    let one = (maybe(words::AND), maybe("at|в"), times::time);
     let times: Vec<_> = winnow::combinator::repeat(1.., one).parse(&all[..]).ok()?;
-    let times = times.iter().map(|(_, _, time)| NaiveTime::from_hms_opt(time.hour, time.minute, 0));
-    Some(times.collect::<Option<BTreeSet<_>>>()?.into_iter().collect())
+    let times = times
+        .iter()
+        .map(|(_, _, time)| NaiveTime::from_hms_opt(time.hour, time.minute, 0));
+    Some(
+        times
+            .collect::<Option<BTreeSet<_>>>()?
+            .into_iter()
+            .collect(),
+    )
 }
 
 /// True when it was put as a question: "could you…".
-fn courtesy(input: &mut Input) -> bool {
-    let question = alt(((word("can|could|would|will"), word("you")).void(), (maybe("ты"), word("можешь")).void()));
-    (maybe("hey|hi|привет"), maybe(POLITE), opt(question), maybe(POLITE))
+fn courtesy(input: &mut TokenInput) -> bool {
+    let question = alt((
+        (word("can|could|would|will"), word("you")).void(),
+        (maybe("ты"), word("можешь")).void(),
+    ));
+    (
+        maybe("hey|hi|привет"),
+        maybe(POLITE),
+        opt(question),
+        maybe(POLITE),
+    )
         .parse_next(input)
         .is_ok_and(|said| said.2.is_some())
 }
 
-fn lead_in(input: &mut Input) -> Parsed<()> {
+fn lead_in(input: &mut TokenInput) -> ParseResult<()> {
     let set = (
         maybe("set|add|create|поставь|создай|добавь|установи"),
         maybe("a|me|мне"),
         word("reminder|напоминание"),
         maybe("for|на"),
     );
-    let remind = (word("remind"), alt((word("me|us"), peek(word("to")), peek(piece).void())));
-    let russian = (peek(word("напом*")), word(REMIND), maybe(POLITE), maybe("мне|нам"));
-    (maybe(POLITE), alt((remind.void(), russian.void(), set.void())), maybe(POLITE)).void().parse_next(input)
+    let remind = (
+        word("remind"),
+        alt((word("me|us"), peek(word("to")), peek(piece).void())),
+    );
+    let russian = (
+        peek(word("напом*")),
+        word(REMIND),
+        maybe(POLITE),
+        maybe("мне|нам"),
+    );
+    (
+        maybe(POLITE),
+        alt((remind.void(), russian.void(), set.void())),
+        maybe(POLITE),
+    )
+        .void()
+        .parse_next(input)
 }
 
-pub(super) fn piece(input: &mut Input) -> Parsed<Parts> {
+pub(super) fn piece(input: &mut TokenInput) -> ParseResult<PhraseParts> {
     let parts = alt((
         repeats::repeating,
         days::day,
-        times::part.map(|part| Parts { part: Some(part), ..Parts::default() }),
-        times::times.map(|times| Parts { times: Some(times), ..Parts::default() }),
+        times::part.map(|part| PhraseParts {
+            part: Some(part),
+            ..PhraseParts::default()
+        }),
+        times::times.map(|times| PhraseParts {
+            times: Some(times),
+            ..PhraseParts::default()
+        }),
     ));
     { parts }.parse_next(input)
 }
 
 /// Adds pieces to `parts` for as long as they fit together, and never stops inside a word.
-fn run(input: &mut Input, mut parts: Parts) -> Parts {
-    let (mut ahead, mut gathered) = (*input, parts.clone());
-    while let Some(merged) = piece(&mut ahead).ok().and_then(|piece| gathered.clone().merge(piece)) {
+fn run(input: &mut TokenInput, mut parts: PhraseParts) -> PhraseParts {
+    let mut ahead = *input;
+    let mut gathered = parts.clone();
+    while let Some(merged) = piece(&mut ahead)
+        .ok()
+        .and_then(|piece| gathered.clone().merge(piece))
+    {
         gathered = merged;
         if ahead.first().is_none_or(|next| !next.glued) {
             (*input, parts) = (ahead, gathered.clone());
@@ -154,60 +232,87 @@ fn run(input: &mut Input, mut parts: Parts) -> Parts {
 }
 
 /// Takes a time off the end of the text, where it adds to the one before the text.
-fn divide<'a>(source: &str, leading: Parts, rest: Input<'a>) -> (Input<'a>, Result<Parts, Doubt>) {
+fn divide<'a>(
+    source: &str,
+    leading: PhraseParts,
+    rest: TokenInput<'a>,
+) -> (TokenInput<'a>, Result<PhraseParts, Doubt>) {
     let trailing_from = |start: usize| {
         let mut tail = &rest[start..];
-        let parts = run(&mut tail, Parts::default());
+        let parts = run(&mut tail, PhraseParts::default());
         // A number that merely ends the text is not an hour, nor "the sun" a Sunday.
         let is_one_short_word = rest.len() - start == 1 && rest[start].text.chars().count() <= 3;
         (tail.is_empty() && !rest[start].glued && !is_one_short_word).then_some((start, parts))
     };
-    let Some((start, trailing)) = (rest.len().saturating_sub(40).max(1)..rest.len()).find_map(trailing_from) else {
+    let Some((start, trailing)) =
+        (rest.len().saturating_sub(40).max(1)..rest.len()).find_map(trailing_from)
+    else {
         return (rest, Ok(leading));
     };
     let (body, tail) = rest.split_at(start);
     let stray = || Err(Doubt::Stray(span(source, tail).into()));
-    let clash = leading.has_date() && trailing.has_date() || leading.has_time() && trailing.has_time();
-    let is_bound = is(words::BINDING, &body[start - 1].text) && !body[start - 1].pause;
-    let describes = is(if leading.is_said() { words::DESCRIBING } else { "that|что" }, &body[0].text);
+    let clash =
+        leading.has_date() && trailing.has_date() || leading.has_time() && trailing.has_time();
+    let is_bound = matches_any(words::BINDING, &body[start - 1].text) && !body[start - 1].pause;
+    let describes = matches_any(
+        if leading.is_said() {
+            words::DESCRIBING
+        } else {
+            "that|что"
+        },
+        &body[0].text,
+    );
     // "Room 12 tomorrow" is not noon, and "pay 12.30" is not a time when the day is already known.
-    let is_marked =
-        tail.iter().any(|token| is("am|pm|at|в|утра|вечера", &token.text) || words::month(&token.text).is_some());
-    let is_a_figure = tail[0].text.starts_with(char::is_numeric) && trailing.seconds.is_none() && !is_marked;
+    let is_marked = tail.iter().any(|token| {
+        matches_any("am|pm|at|в|утра|вечера", &token.text) || words::month(&token.text).is_some()
+    });
+    let is_a_figure =
+        tail[0].text.starts_with(char::is_numeric) && trailing.seconds.is_none() && !is_marked;
     // "The meeting on Friday", "Black Friday" and "the oven at 21" may all be the text's own.
     let is_far_day = trailing.has_date()
         && trailing.every.is_none()
         && !matches!(trailing.day, Some(Day::Ahead(_)))
         && trailing.seconds.is_none();
-    let is_a_name = is_far_day && (leading.has_time() || tail.len() == 1 && trailing.weekday.is_some());
-    let is_a_level = tail.last().is_some_and(|last| words::digits(&last.text).is_some())
-        && body.iter().any(|token| is("set|keep|bake|sell|bid|установить|выставить", &token.text));
+    let is_a_name =
+        is_far_day && (leading.has_time() || tail.len() == 1 && trailing.weekday.is_some());
+    let is_a_level = tail
+        .last()
+        .is_some_and(|last| words::digits(&last.text).is_some())
+        && body
+            .iter()
+            .any(|token| matches_any("set|keep|bake|sell|bid|установить|выставить", &token.text));
     let recurs_unexpectedly = trailing.every.is_some() && leading.every.is_none();
     match leading.clone().merge(trailing) {
         _ if is_bound || is_a_figure && leading.has_time() => (rest, Ok(leading)),
-        Some(merged) if !clash && !describes && !is_a_figure && !is_a_name && !is_a_level => (body, Ok(merged)),
+        Some(merged) if !clash && !describes && !is_a_figure && !is_a_name && !is_a_level => {
+            (body, Ok(merged))
+        }
         Some(_) if !clash => (rest, stray()),
         _ if recurs_unexpectedly => (rest, stray()),
         _ => (rest, Ok(leading)),
     }
 }
 
-fn is_not_one(source: &str, body: Input, asked: Asked, kind: Kind) -> bool {
-    let asks = body.first().is_some_and(|first| is(words::QUESTION, &first.text));
-    let again = body
-        .windows(2)
-        .any(|pair| pair[0].text == "remind" && pair[1].text == "me" || is("напомни|напоминай", &pair[0].text));
+fn is_not_one(source: &str, body: TokenInput, asked: RequestSource, kind: TriggerKind) -> bool {
+    let asks = body
+        .first()
+        .is_some_and(|first| matches_any(words::QUESTION, &first.text));
+    let again = body.windows(2).any(|pair| {
+        pair[0].text == "remind" && pair[1].text == "me"
+            || matches_any("напомни|напоминай", &pair[0].text)
+    });
     // An agent's instruction may well have several parts.
     again
-        || kind == Kind::Reminder && second::has_second_request(source, body)
-        || asks && asked == Asked::InChat && kind == Kind::Reminder
+        || kind == TriggerKind::Reminder && second::has_second_request(source, body)
+        || asks && asked == RequestSource::InChat && kind == TriggerKind::Reminder
 }
 
 /// Five cron fields or a nickname such as `@daily`, and the text after them.
 fn cron(source: &str) -> Option<(Schedule, &str)> {
     let source = source.trim_start_matches([' ', ',', ':']);
     let count = if source.starts_with('@') { 1 } else { 5 };
-    let (mut fields, mut rest) = (Vec::new(), source);
+    let mut fields = Vec::new();
+    let mut rest = source;
     for _ in 0..count {
         let (field, after) = crate::text::first_word(rest);
         fields.push(field.trim_matches(['"', '\'', '`']));
@@ -219,12 +324,20 @@ fn cron(source: &str) -> Option<(Schedule, &str)> {
 }
 
 pub(super) fn span<'a>(source: &'a str, tokens: &[Token]) -> &'a str {
-    tokens.first().zip(tokens.last()).map_or("", |(first, last)| &source[first.start..last.end])
+    tokens
+        .first()
+        .zip(tokens.last())
+        .map_or("", |(first, last)| &source[first.start..last.end])
 }
 
 /// The text as it was typed, without the words that only join it to the request.
-fn text_of(source: &str, mut body: Input) -> String {
-    let joining = alt(((word("о"), word("том"), word("что|чтобы")).void(), word("to|that|about|что|чтобы|чтоб")));
+fn text_of(source: &str, mut body: TokenInput) -> String {
+    let joining = alt((
+        (word("о"), word("том"), word("что|чтобы")).void(),
+        word("to|that|about|что|чтобы|чтоб"),
+    ));
     let _ = opt(joining).parse_next(&mut body);
-    span(source, body).trim_end_matches([',', '.', ';', '?', ' ']).into()
+    span(source, body)
+        .trim_end_matches([',', '.', ';', '?', ' '])
+        .into()
 }

@@ -1,14 +1,16 @@
-//! Finds a second request after a reminder's text. A needless find costs a model call; a missed one swallows the request.
+//! Finds a second request after a reminder's text. A needless find costs a model call; a missed one
+//! swallows the request.
 
 use super::{
     tokens::{Token, tokens},
-    words::{self, Input, POLITE, is},
+    words::{self, POLITE, TokenInput, matches_any},
 };
 
 /// These begin something new wherever they stand.
 const TURNING: &str = "also|btw|plus|meanwhile|кстати|заодно|также|еще";
 const JOINING: &str = "and|oh|then|now|ok|и|а|да|потом|сейчас";
-const ASKING: &str = "hows|whos|wheres|whens|is|are|do|does|did|can|could|would|will|что|чем|зачем|куда|можешь";
+const ASKING: &str =
+    "hows|whos|wheres|whens|is|are|do|does|did|can|could|would|will|что|чем|зачем|куда|можешь";
 const ENGLISH_ORDERS: &str = "make|watch|help|add|set";
 /// These are more often said to an assistant than planned for oneself.
 const SERVICES: &str = "search|translate|calculate|convert|explain|list|draft|remember|compare|summarize|summarise|find|\
@@ -29,37 +31,58 @@ pub fn asks_twice(message: &str) -> bool {
     has_second_request(message, &tokens(message))
 }
 
-pub fn has_second_request(source: &str, body: Input) -> bool {
-    let has_sentences = body.iter().rev().skip(1).any(|token| ends_sentence(source, token));
-    has_sentences && source.trim_end().ends_with('?') || (1..body.len()).any(|at| begins_request(source, body, at))
+pub fn has_second_request(source: &str, body: TokenInput) -> bool {
+    let has_sentences = body
+        .iter()
+        .rev()
+        .skip(1)
+        .any(|token| ends_sentence(source, token));
+    has_sentences && source.trim_end().ends_with('?')
+        || (1..body.len()).any(|at| begins_request(source, body, at))
 }
 
-fn begins_request(source: &str, body: Input, at: usize) -> bool {
+fn begins_request(source: &str, body: TokenInput, at: usize) -> bool {
     let word = body[at].text.as_str();
-    let opening = body[..at].iter().rev().take(4).take_while(|token| is_opening(token)).count();
+    let opening = body[..at]
+        .iter()
+        .rev()
+        .take(4)
+        .take_while(|token| is_opening(token))
+        .count();
     let lead = &body[at - opening..at];
     let before = body[..at - opening].last();
-    let is_turned = lead.iter().any(|token| is(TURNING, &token.text));
+    let is_turned = lead.iter().any(|token| matches_any(TURNING, &token.text));
     let is_new_sentence = before.is_some_and(|token| ends_sentence(source, token));
-    let is_joined = lead.iter().any(|token| is("and|и|а", &token.text));
-    let is_order = [words::IMPERATIVE, ENGLISH_ORDERS, SERVICES].iter().any(|list| is(list, word));
-    let is_question = is(words::QUESTION, word) || is(ASKING, word);
+    let is_joined = lead.iter().any(|token| matches_any("and|и|а", &token.text));
+    let is_order = [words::IMPERATIVE, ENGLISH_ORDERS, SERVICES]
+        .iter()
+        .any(|list| matches_any(list, word));
+    let is_question = matches_any(words::QUESTION, word) || matches_any(ASKING, word);
     // In «что гости пришли» the word is no order, and nothing sets it off.
-    let is_set_off = is_turned || is_new_sentence || is_joined || before.is_some_and(|token| token.pause);
+    let is_set_off =
+        is_turned || is_new_sentence || is_joined || before.is_some_and(|token| token.pause);
     let next = body.get(at + 1).map_or("", |next| next.text.as_str());
-    let is_service = is(SERVICES, word) && !is("my|our|him|her|them|it|to|out|back", next);
-    let is_own_question = is(PLAIN_QUESTION, word) && !body[..at].iter().any(|token| is(INQUIRING, &token.text));
+    let is_service =
+        matches_any(SERVICES, word) && !matches_any("my|our|him|her|them|it|to|out|back", next);
+    let is_own_question = matches_any(PLAIN_QUESTION, word)
+        && !body[..at]
+            .iter()
+            .any(|token| matches_any(INQUIRING, &token.text));
     before.is_some()
-        && ((is(RUSSIAN_ORDERS, word) || is_service || is_own_question) && is_set_off
+        && ((matches_any(RUSSIAN_ORDERS, word) || is_service || is_own_question) && is_set_off
             || (is_turned || is_new_sentence) && (is_order || is_question)
-            || is_joined && (is("whats|hows", word) || next == "me"))
+            || is_joined && (matches_any("whats|hows", word) || next == "me"))
 }
 
 fn is_opening(token: &Token) -> bool {
-    [TURNING, JOINING, POLITE].iter().any(|list| is(list, &token.text))
+    [TURNING, JOINING, POLITE]
+        .iter()
+        .any(|list| matches_any(list, &token.text))
 }
 
 fn ends_sentence(source: &str, token: &Token) -> bool {
     source[..token.end].ends_with(['.', '!', '?', ';'])
-        || source[token.end..].trim_start_matches([' ', '\r']).starts_with('\n')
+        || source[token.end..]
+            .trim_start_matches([' ', '\r'])
+            .starts_with('\n')
 }

@@ -8,61 +8,93 @@ use winnow::{
 };
 
 use super::{
-    parts::{Form, Part, Time},
+    parts::{DayPart, Time, TimeForm},
     tokens::Token,
-    words::{self, AND, Input, Parsed, digits, is, maybe, number, read, spelled, word},
+    words::{
+        self, AND, ParseResult, TokenInput, digits, matches_any, maybe, number, read, spelled, word,
+    },
 };
 
 const AT: &str = "at|around|в|во|около";
 
 /// "at 9 and 18:30", "7pm", «в половине восьмого».
-pub fn times(input: &mut Input) -> Parsed<Vec<Time>> {
-    let first = alt((preceded(word(AT), time), preceded(peek(word("без")), time), unmistakable)).parse_next(input)?;
+pub fn times(input: &mut TokenInput) -> ParseResult<Vec<Time>> {
+    let first = alt((
+        preceded(word(AT), time),
+        preceded(peek(word("без")), time),
+        unmistakable,
+    ))
+    .parse_next(input)?;
     let further = alt((preceded((word(AND), maybe(AT)), time), unmistakable));
     let more: Vec<Time> = repeat(0..=23, further).parse_next(input)?;
     Ok([first].into_iter().chain(more).collect())
 }
 
 /// A time that needs no "at". A lone number is one only where no text can be following it.
-fn unmistakable(input: &mut Input) -> Parsed<Time> {
+fn unmistakable(input: &mut TokenInput) -> ParseResult<Time> {
     let (time, taken) = time.with_taken().parse_next(input)?;
     let is_lone_number = matches!(taken, [only] if digits(&only.text).is_some());
-    let is_clock = |token: &Token| token.text.contains([':', '.']) || is("am|pm|oclock|noon|утра|вечера", &token.text);
-    let ends_clause = taken.last().is_some_and(|last| last.pause) || peek(word("to|and|и")).parse_next(input).is_ok();
-    (taken.iter().any(is_clock) || is_lone_number && ends_clause).then_some(time).ok_or(EmptyError)
+    let is_clock = |token: &Token| {
+        token.text.contains([':', '.']) || matches_any("am|pm|oclock|noon|утра|вечера", &token.text)
+    };
+    let ends_clause = taken.last().is_some_and(|last| last.pause)
+        || peek(word("to|and|и")).parse_next(input).is_ok();
+    (taken.iter().any(is_clock) || is_lone_number && ends_clause)
+        .then_some(time)
+        .ok_or(EmptyError)
 }
 
-pub fn time(input: &mut Input) -> Parsed<Time> {
+pub fn time(input: &mut TokenInput) -> ParseResult<Time> {
     let time = alt((named, fraction, written)).parse_next(input)?;
     let twelve_hour = (1..=12).contains(&time.hour);
     match opt(alt((word("am").value(0), word("pm").value(12)))).parse_next(input)? {
-        Some(shift) if twelve_hour => Ok(Time { hour: time.hour % 12 + shift, form: Form::Sure, ..time }),
+        Some(shift) if twelve_hour => Ok(Time {
+            hour: time.hour % 12 + shift,
+            form: TimeForm::Sure,
+            ..time
+        }),
         Some(shift) if shift == time.hour / 12 * 12 => Ok(time),
         Some(_) => Err(EmptyError),
         None => Ok(time.within(opt(read(genitive_part)).parse_next(input)?)),
     }
 }
 
-fn genitive_part(word: &str) -> Option<Part> {
-    let parts = [("утра", Part::Morning), ("дня", Part::Afternoon), ("вечера", Part::Evening), ("ночи", Part::Night)];
-    parts.iter().find(|(name, _)| *name == word).map(|(_, part)| *part)
+fn genitive_part(word: &str) -> Option<DayPart> {
+    let parts = [
+        ("утра", DayPart::Morning),
+        ("дня", DayPart::Afternoon),
+        ("вечера", DayPart::Evening),
+        ("ночи", DayPart::Night),
+    ];
+    parts
+        .iter()
+        .find(|(name, _)| *name == word)
+        .map(|(_, part)| *part)
 }
 
-fn named(input: &mut Input) -> Parsed<Time> {
-    let time = |hour, form| Time { hour, minute: 0, form };
+fn named(input: &mut TokenInput) -> ParseResult<Time> {
+    let time = |hour, form| Time {
+        hour,
+        minute: 0,
+        form,
+    };
     alt((
-        (maybe("12"), word("noon|midday|полдень")).value(time(12, Form::Sure)),
-        (maybe("12"), word("midnight|полночь")).value(time(0, Form::Midnight)),
-        word("час").value(time(1, Form::Spoken)),
+        (maybe("12"), word("noon|midday|полдень")).value(time(12, TimeForm::Sure)),
+        (maybe("12"), word("midnight|полночь")).value(time(0, TimeForm::Midnight)),
+        word("час").value(time(1, TimeForm::Spoken)),
     ))
     .parse_next(input)
 }
 
 /// "half past seven", "quarter to 8", «полвосьмого», «без четверти восемь».
-fn fraction(input: &mut Input) -> Parsed<Time> {
+fn fraction(input: &mut TokenInput) -> ParseResult<Time> {
     let quarter = || (maybe("a"), word("quarter"));
     let glued = |word: &str| words::ordinal(word.strip_prefix("пол")?.trim_start_matches('-'));
-    let minutes_left = alt((word("пяти").value(5), word("десяти").value(10), word("двадцати").value(20)));
+    let minutes_left = alt((
+        word("пяти").value(5),
+        word("десяти").value(10),
+        word("двадцати").value(20),
+    ));
     let (hour, minute) = alt((
         preceded((word("half"), word("past")), number).map(|hour| (hour, 30)),
         preceded((quarter(), word("past")), number).map(|hour| (hour, 15)),
@@ -76,61 +108,107 @@ fn fraction(input: &mut Input) -> Parsed<Time> {
     ))
     .verify(|(hour, minute)| (1..24).contains(hour) && *minute < 60)
     .parse_next(input)?;
-    Ok(Time { hour: (hour - 1) % 12 + 1, minute, form: Form::Spoken })
+    Ok(Time {
+        hour: (hour - 1) % 12 + 1,
+        minute,
+        form: TimeForm::Spoken,
+    })
 }
 
-fn written(input: &mut Input) -> Parsed<Time> {
-    let in_words = (spelled, opt(spelled.verify(|minute| (10..60).contains(minute))));
-    let in_words = in_words.map(|(hour, minute)| Time { hour, minute: minute.unwrap_or(0), form: Form::Spoken });
-    let mut time = alt((read(clock), in_words)).verify(|time| time.hour < 24).parse_next(input)?;
+fn written(input: &mut TokenInput) -> ParseResult<Time> {
+    let in_words = (
+        spelled,
+        opt(spelled.verify(|minute| (10..60).contains(minute))),
+    );
+    let in_words = in_words.map(|(hour, minute)| Time {
+        hour,
+        minute: minute.unwrap_or(0),
+        form: TimeForm::Spoken,
+    });
+    let mut time = alt((read(clock), in_words))
+        .verify(|time| time.hour < 24)
+        .parse_next(input)?;
     if maybe("oclock|час|часа|часов|ч").parse_next(input)? {
-        let minutes = terminated(number.verify(|minute| *minute < 60), word("минут|минуты|минуту|мин"));
+        let minutes = terminated(
+            number.verify(|minute| *minute < 60),
+            word("минут|минуты|минуту|мин"),
+        );
         time.minute = opt(minutes).parse_next(input)?.unwrap_or(time.minute);
     }
     opt(word("00")).parse_next(input)?;
     // "At 5 May" is a date, «в 5 минут» a span, and "at 12th" no time at all.
     let other_unit = |word: &str| words::unit(word).filter(|_| word != "дня" && word != "second");
-    let stray = any
-        .verify(|token: &Token| token.glued && !is("am|pm|утра|вечера", &token.text) && clock(&token.text).is_none());
-    let other = alt((read(words::month).void(), read(other_unit).void(), word("числа|раз|раза"), stray.void()));
+    let stray = any.verify(|token: &Token| {
+        token.glued
+            && !matches_any("am|pm|утра|вечера", &token.text)
+            && clock(&token.text).is_none()
+    });
+    let other = alt((
+        read(words::month).void(),
+        read(other_unit).void(),
+        word("числа|раз|раза"),
+        stray.void(),
+    ));
     alt((eof.void(), not(other))).parse_next(input)?;
     Ok(time)
 }
 
 /// `9`, `09`, `9:30`, `9.30`, `9-30`, `09:30:00`.
 pub fn clock(word: &str) -> Option<Time> {
-    let word = if word.matches(':').count() == 2 { word.strip_suffix(":00")? } else { word };
-    let (hour, minute) = word.split_once([':', '.', '-']).map_or((word, None), |(hour, minute)| (hour, Some(minute)));
-    let minutes = minute.map_or(Some(0), |minute| digits(minute).filter(|value| minute.len() == 2 && *value < 60))?;
+    let word = if word.matches(':').count() == 2 {
+        word.strip_suffix(":00")?
+    } else {
+        word
+    };
+    let (hour, minute) = word
+        .split_once([':', '.', '-'])
+        .map_or((word, None), |(hour, minute)| (hour, Some(minute)));
+    let minutes = minute.map_or(Some(0), |minute| {
+        digits(minute).filter(|value| minute.len() == 2 && *value < 60)
+    })?;
     // `9-10` is more likely a range.
     if word.contains('-') && (minutes % 5 != 0 || (1..24).contains(&minutes) && minutes != 15) {
         return None;
     }
     let (hours, form) = match digits(hour).filter(|_| hour.len() <= 2)? {
-        24 if minutes == 0 => (0, Form::Midnight),
+        24 if minutes == 0 => (0, TimeForm::Midnight),
         24.. => return None,
-        hours if hours > 12 || hour.starts_with('0') => (hours, Form::Sure),
-        hours => (hours, if minute.is_some() { Form::Clock } else { Form::Spoken }),
+        hours if hours > 12 || hour.starts_with('0') => (hours, TimeForm::Sure),
+        hours => (
+            hours,
+            if minute.is_some() {
+                TimeForm::Clock
+            } else {
+                TimeForm::Spoken
+            },
+        ),
     };
-    Some(Time { hour: hours, minute: minutes, form })
+    Some(Time {
+        hour: hours,
+        minute: minutes,
+        form,
+    })
 }
 
-pub fn part_name(word: &str) -> Option<Part> {
+pub fn part_name(word: &str) -> Option<DayPart> {
     let parts = [
-        ("morning|mornings|утро|утром|утрам", Part::Morning),
-        ("afternoon|afternoons|днем", Part::Afternoon),
-        ("evening|evenings|вечер|вечером|вечерам", Part::Evening),
-        ("night|nights|ночь|ночью|ночам", Part::Night),
+        ("morning|mornings|утро|утром|утрам", DayPart::Morning),
+        ("afternoon|afternoons|днем", DayPart::Afternoon),
+        ("evening|evenings|вечер|вечером|вечерам", DayPart::Evening),
+        ("night|nights|ночь|ночью|ночам", DayPart::Night),
     ];
-    parts.iter().find(|(list, _)| is(list, word)).map(|(_, part)| *part)
+    parts
+        .iter()
+        .find(|(list, _)| matches_any(list, word))
+        .map(|(_, part)| *part)
 }
 
 /// "in the evening", «утром».
-pub fn part(input: &mut Input) -> Parsed<Part> {
+pub fn part(input: &mut TokenInput) -> ParseResult<DayPart> {
     alt((
         preceded((word("in"), word("the")), read(part_name)),
-        (word("at"), word("night")).value(Part::Night),
-        (word("с"), word("утра")).value(Part::Morning),
+        (word("at"), word("night")).value(DayPart::Night),
+        (word("с"), word("утра")).value(DayPart::Morning),
         preceded(peek(word("утром|днем|вечером|ночью")), read(part_name)),
     ))
     .parse_next(input)

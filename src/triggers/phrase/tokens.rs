@@ -2,7 +2,9 @@
 
 use crate::text;
 
-const MARKS: &[char] = &[',', '.', ';', ':', '!', '?', '-', '–', '—', '"', '«', '»', '(', ')', '\u{feff}'];
+const MARKS: &[char] = &[
+    ',', '.', ';', ':', '!', '?', '-', '–', '—', '"', '«', '»', '(', ')', '\u{feff}',
+];
 
 #[derive(Clone, Debug)]
 pub struct Token {
@@ -23,31 +25,57 @@ pub fn tokens(source: &str) -> Vec<Token> {
         let word = spaced.trim_end();
         let core = text::fold(word.trim_matches(MARKS)).replace(['\'', '’'], "");
         for (index, text) in pieces(&core).into_iter().enumerate() {
-            tokens.push(Token { text, start, end: start + word.len(), glued: index > 0, pause: false });
+            tokens.push(Token {
+                text,
+                start,
+                end: start + word.len(),
+                glued: index > 0,
+                pause: false,
+            });
         }
         if let Some(last) = tokens.last_mut() {
             last.pause |= word.ends_with(MARKS) || spaced.ends_with('\n');
         }
         start += spaced.len();
     }
-    tokens.last_mut().into_iter().for_each(|last| last.pause = true);
+    tokens
+        .last_mut()
+        .into_iter()
+        .for_each(|last| last.pause = true);
     tokens
 }
 
 /// `9.30pm` is a number and a word, `1h30m` two of each, and `$5` or `b2b` just a word.
 fn pieces(word: &str) -> Vec<String> {
-    let plain = word.chars().all(|c| c.is_alphanumeric() || ":./-,".contains(c));
-    if let Some(rest) = word.strip_prefix('@').filter(|rest| rest.chars().next().is_none_or(|c| c.is_ascii_digit())) {
+    let plain = word
+        .chars()
+        .all(|c| c.is_alphanumeric() || ":./-,".contains(c));
+    if let Some(rest) = word
+        .strip_prefix('@')
+        .filter(|rest| rest.chars().next().is_none_or(|c| c.is_ascii_digit()))
+    {
         return ["at".into()].into_iter().chain(pieces(rest)).collect();
     }
     if !plain || !word.starts_with(|c: char| c.is_ascii_digit()) {
-        let word = if matches!(word, "a.m" | "p.m") { word.replace('.', "") } else { word.into() };
-        return Some(word).filter(|word| !word.is_empty()).into_iter().collect();
+        let word = if matches!(word, "a.m" | "p.m") {
+            word.replace('.', "")
+        } else {
+            word.into()
+        };
+        return Some(word)
+            .filter(|word| !word.is_empty())
+            .into_iter()
+            .collect();
     }
     let chars: Vec<char> = word.chars().collect();
-    let runs = chars.chunk_by(|a, b| a.is_alphabetic() == b.is_alphabetic()).map(String::from_iter);
+    let runs = chars
+        .chunk_by(|a, b| a.is_alphabetic() == b.is_alphabetic())
+        .map(String::from_iter);
     let mut pieces: Vec<String> = Vec::new();
-    for run in runs.map(|run| run.trim_matches(MARKS).to_owned()).filter(|run| !run.is_empty()) {
+    for run in runs
+        .map(|run| run.trim_matches(MARKS).to_owned())
+        .filter(|run| !run.is_empty())
+    {
         match (pieces.last_mut(), run.split_once(',')) {
             (Some(last), _) if run == "m" && matches!(last.as_str(), "a" | "p") => last.push('m'),
             // `1,5` is a fraction, and `8:30,20:00` a list.

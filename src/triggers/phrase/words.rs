@@ -10,31 +10,36 @@ use winnow::{
 };
 
 use super::tokens::Token;
-pub use crate::text::is;
+pub use crate::text::matches_any;
 
-pub type Input<'a> = &'a [Token];
-pub type Parsed<T> = Result<T, EmptyError>;
+pub type TokenInput<'a> = &'a [Token];
+pub type ParseResult<T> = Result<T, EmptyError>;
 
-pub fn word<'a>(list: &'static str) -> impl Parser<Input<'a>, (), EmptyError> {
-    any.verify(move |token: &Token| is(list, &token.text)).void()
+pub fn word<'a>(list: &'static str) -> impl Parser<TokenInput<'a>, (), EmptyError> {
+    any.verify(move |token: &Token| matches_any(list, &token.text))
+        .void()
 }
 
-pub fn maybe<'a>(list: &'static str) -> impl Parser<Input<'a>, bool, EmptyError> {
+pub fn maybe<'a>(list: &'static str) -> impl Parser<TokenInput<'a>, bool, EmptyError> {
     opt(word(list)).map(|found| found.is_some())
 }
 
 /// The next word, as `read` understands it.
-pub fn read<'a, T>(read: impl Fn(&str) -> Option<T>) -> impl Parser<Input<'a>, T, EmptyError> {
+pub fn read<'a, T>(read: impl Fn(&str) -> Option<T>) -> impl Parser<TokenInput<'a>, T, EmptyError> {
     any.verify_map(move |token: Token| read(&token.text))
 }
 
 /// The place of a word among `lists`, from one.
 fn place(lists: &[&str], word: &str) -> Option<u32> {
-    lists.iter().position(|list| is(list, word)).map(|index| index as u32 + 1)
+    lists
+        .iter()
+        .position(|list| matches_any(list, word))
+        .map(|index| index as u32 + 1)
 }
 
 pub fn digits(word: &str) -> Option<u32> {
-    (word.len() <= 5 && word.bytes().all(|byte| byte.is_ascii_digit())).then(|| word.parse().ok())?
+    (word.len() <= 5 && word.bytes().all(|byte| byte.is_ascii_digit()))
+        .then(|| word.parse().ok())?
 }
 
 const UNITS: [&str; 19] = [
@@ -69,18 +74,21 @@ const TENS: [&str; 8] = [
     "ninety|девяносто",
 ];
 
-pub fn spelled(input: &mut Input) -> Parsed<u32> {
+pub fn spelled(input: &mut TokenInput) -> ParseResult<u32> {
     let tens = |word: &str| place(&TENS, word).map(|place| place * 10 + 10);
     let digit = |word: &str| place(&UNITS[..9], word);
     alt((
-        read(|word| word.split_once('-').and_then(|(first, second)| Some(tens(first)? + digit(second)?))),
+        read(|word| {
+            word.split_once('-')
+                .and_then(|(first, second)| Some(tens(first)? + digit(second)?))
+        }),
         (read(tens), opt(read(digit))).map(|(tens, digit)| tens + digit.unwrap_or(0)),
         read(|word| place(&UNITS, word)),
     ))
     .parse_next(input)
 }
 
-pub fn number(input: &mut Input) -> Parsed<u32> {
+pub fn number(input: &mut TokenInput) -> ParseResult<u32> {
     alt((read(digits), spelled)).parse_next(input)
 }
 
@@ -153,28 +161,51 @@ pub fn weekdays(word: &str) -> Option<Weekday> {
 
 /// «с понедельника».
 pub fn weekday_genitive(word: &str) -> Option<Weekday> {
-    nth_weekday(["понедельника", "вторника", "среды", "четверга", "пятницы", "субботы", "воскресенья"], word)
+    nth_weekday(
+        [
+            "понедельника",
+            "вторника",
+            "среды",
+            "четверга",
+            "пятницы",
+            "субботы",
+            "воскресенья",
+        ],
+        word,
+    )
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Unit {
+pub enum TimeUnit {
     Seconds(i64),
     Days(i64),
     Months(u32),
 }
 
-pub fn unit(word: &str) -> Option<Unit> {
-    const LISTS: [(&str, Unit); 8] = [
-        ("second|seconds|sec|secs|s|секунд|секунду|секунды|сек", Unit::Seconds(1)),
-        ("minute|minutes|min|mins|m|минут|минуту|минуты|минутку|мин|м", Unit::Seconds(60)),
-        ("hour|hours|hr|hrs|h|час|часа|часов|часик|ч", Unit::Seconds(3_600)),
-        ("day|days|d|день|дня|дней|сутки|суток|дн", Unit::Days(1)),
-        ("week|weeks|w|неделю|недели|недель|нед", Unit::Days(7)),
-        ("fortnight", Unit::Days(14)),
-        ("month|months|месяц|месяца|месяцев|мес", Unit::Months(1)),
-        ("year|years|год|года|лет", Unit::Months(12)),
+pub fn unit(word: &str) -> Option<TimeUnit> {
+    const LISTS: [(&str, TimeUnit); 8] = [
+        (
+            "second|seconds|sec|secs|s|секунд|секунду|секунды|сек",
+            TimeUnit::Seconds(1),
+        ),
+        (
+            "minute|minutes|min|mins|m|минут|минуту|минуты|минутку|мин|м",
+            TimeUnit::Seconds(60),
+        ),
+        (
+            "hour|hours|hr|hrs|h|час|часа|часов|часик|ч",
+            TimeUnit::Seconds(3_600),
+        ),
+        ("day|days|d|день|дня|дней|сутки|суток|дн", TimeUnit::Days(1)),
+        ("week|weeks|w|неделю|недели|недель|нед", TimeUnit::Days(7)),
+        ("fortnight", TimeUnit::Days(14)),
+        ("month|months|месяц|месяца|месяцев|мес", TimeUnit::Months(1)),
+        ("year|years|год|года|лет", TimeUnit::Months(12)),
     ];
-    LISTS.iter().find(|(list, _)| is(list, word)).map(|(_, unit)| *unit)
+    LISTS
+        .iter()
+        .find(|(list, _)| matches_any(list, word))
+        .map(|(_, unit)| *unit)
 }
 
 pub const AND: &str = "and|&|и";
@@ -188,8 +219,7 @@ pub const QUALIFYING: &str = "or|and|but|except|excluding|until|till|from|betwee
     или|либо|и|кроме|до|после|начиная|между|если|раньше|позже|мск|дважды";
 /// Anywhere in a recurring request, these may limit it.
 pub const LIMITING: &str = "except|excluding|until|till|starting|кроме|начиная";
-pub const QUESTION: &str =
-    "what|whats|who|how|where|when|why|which|whether|как|где|когда|кто|сколько|почему|како*|какая|какие";
+pub const QUESTION: &str = "what|whats|who|how|where|when|why|which|whether|как|где|когда|кто|сколько|почему|како*|какая|какие";
 /// What follows describes something, and may have a time of its own.
 pub const DESCRIBING: &str = "about|that|of|о|об|про|что";
 pub const IMPERATIVE: &str = "send|tell|give|show|check|summarize|summarise|find|report|fetch|write|get|look|\

@@ -33,14 +33,20 @@ pub enum Condition {
 impl Condition {
     pub fn is_of_price(&self) -> bool {
         use Condition::*;
-        matches!(self, Below(_) | Above(_) | AtMost(_) | AtLeast(_) | PriceChange | PriceDrop)
+        matches!(
+            self,
+            Below(_) | Above(_) | AtMost(_) | AtLeast(_) | PriceChange | PriceDrop
+        )
     }
 
     /// The same condition with another limit, when the words are only a number.
     pub(super) fn with_limit(&self, typed: &str) -> Option<Condition> {
-        let (mut moved, new) = (self.clone(), money::alone(typed)?);
-        let (Condition::Below(limit) | Condition::Above(limit) | Condition::AtMost(limit) | Condition::AtLeast(limit)) =
-            &mut moved
+        let mut moved = self.clone();
+        let new = money::alone(typed)?;
+        let (Condition::Below(limit)
+        | Condition::Above(limit)
+        | Condition::AtMost(limit)
+        | Condition::AtLeast(limit)) = &mut moved
         else {
             return None;
         };
@@ -52,13 +58,20 @@ impl Condition {
     pub(super) fn read(typed: &str) -> Condition {
         let words = text::fold(typed);
         let quoted = pattern!(r#"(?:["“«]|(?:^| )')([^"”»]+)(?:["”»]|'(?: |$))"#).captures(typed);
-        let outside = quoted.as_ref().map_or(words.clone(), |found| text::fold(&typed.replacen(&found[0], " ", 1)));
+        let outside = quoted.as_ref().map_or(words.clone(), |found| {
+            text::fold(&typed.replacen(&found[0], " ", 1))
+        });
         let is_only = |text: &str, more: &str| {
-            let mut words =
-                text.split([' ', ',', '.', '!', ':', '?', '\'', '’']).filter(|word| !word.is_empty() && *word != "s");
-            words.all(|word| text::is(FILLER, word) || text::is(more, word))
+            let mut words = text
+                .split([' ', ',', '.', '!', ':', '?', '\'', '’'])
+                .filter(|word| !word.is_empty() && *word != "s");
+            words.all(|word| text::matches_any(FILLER, word) || text::matches_any(more, word))
         };
-        let has = |list: &str| outside.split([' ', ',', '.', '!', ':']).any(|word| text::is(list, word));
+        let has = |list: &str| {
+            outside
+                .split([' ', ',', '.', '!', ':'])
+                .any(|word| text::matches_any(list, word))
+        };
         type Limit = fn(Price) -> Condition;
         let limits: [(&regex::Regex, Limit); 4] = [
             (
@@ -80,7 +93,9 @@ impl Condition {
                 Condition::Below,
             ),
             (
-                pattern!(r"^(.*?)(?:above|over|more than|higher than|exceeds|>|выше|больше|дороже)(?: чем)?(.+)$"),
+                pattern!(
+                    r"^(.*?)(?:above|over|more than|higher than|exceeds|>|выше|больше|дороже)(?: чем)?(.+)$"
+                ),
                 Condition::Above,
             ),
         ];
@@ -104,12 +119,17 @@ impl Condition {
             r"(?i)^(?:text|текст) (.+) \S+$|^(?:appears|disappears|contains|появится|исчезнет|пропадет)[: ] ?(?:текст |слово )?(.+)$"
         );
         let stock = has("stock|available|restock*|наличии|наличие|продаже")
-            && is_only(&words, "stock|available|restock*|наличии|наличие|продаже|появ*");
+            && is_only(
+                &words,
+                "stock|available|restock*|наличии|наличие|продаже|появ*",
+            );
         let text = match &quoted {
-            Some(found) => is_only(&outside, &format!("{APPEARS}|{GOES}|{TEXT}")).then(|| found[1].to_owned()),
-            None => {
-                named.captures(typed.trim()).and_then(|found| Some(found.get(1).or(found.get(2))?.as_str().to_owned()))
+            Some(found) => {
+                is_only(&outside, &format!("{APPEARS}|{GOES}|{TEXT}")).then(|| found[1].to_owned())
             }
+            None => named
+                .captures(typed.trim())
+                .and_then(|found| Some(found.get(1).or(found.get(2))?.as_str().to_owned())),
         };
         match text {
             _ if stock => Condition::InStock,
@@ -133,7 +153,9 @@ impl Condition {
             {
                 Condition::PriceChange
             }
-            _ if is_only(&words, CHANGE) && !has("drops|falls|rises|back|упадет|опустится|вырастет|поднимется") => {
+            _ if is_only(&words, CHANGE)
+                && !has("drops|falls|rises|back|упадет|опустится|вырастет|поднимется") =>
+            {
                 Condition::Change
             }
             _ => Condition::Judged(typed.trim().into()),

@@ -6,25 +6,31 @@ use serde_json::{Value, json};
 
 use crate::{text, triggers::page};
 
-const MOST_LINES: usize = 5_000;
-const LONGEST_LINE: usize = 2_000;
+const MAX_LINES: usize = 5_000;
+const MAX_LINE: usize = 2_000;
 /// Fields of JSON that differ in every answer.
-const FLEETING: &str =
-    "token|csrf|csrftoken|nonce|requestid|traceid|sessionid|timestamp|ts|now|servertime|generated*|took|elapsed*";
+const FLEETING: &str = "token|csrf|csrftoken|nonce|requestid|traceid|sessionid|timestamp|ts|now|servertime|generated*|took|elapsed*";
 
-/// `exact` is for a part that the person chose, where a hash or a time may be the very thing watched.
+/// `exact` is for a part that the person chose, where a hash or a time may be the very thing
+/// watched.
 pub fn of_lines(lines: impl IntoIterator<Item = String>, exact: bool) -> Vec<String> {
-    let lines = lines.into_iter().map(|line| line.split_whitespace().collect::<Vec<_>>().join(" "));
+    let lines = lines
+        .into_iter()
+        .map(|line| line.split_whitespace().collect::<Vec<_>>().join(" "));
     let lines = lines
         .map(|line| if exact { line } else { steady(&line) })
         .filter(|line| line.contains(char::is_alphanumeric) || exact && !line.is_empty());
-    let shortened = |line: String| match line.len() > LONGEST_LINE {
-        true => format!("{}… #{}", text::head(&line, LONGEST_LINE), &text::digest(&line)[..8]),
+    let shortened = |line: String| match line.len() > MAX_LINE {
+        true => format!(
+            "{}… #{}",
+            text::head(&line, MAX_LINE),
+            &text::digest(&line)[..8]
+        ),
         false => line,
     };
     let mut lines: Vec<String> = lines.map(shortened).collect();
-    if lines.len() > MOST_LINES {
-        let mut rest = lines.split_off(MOST_LINES);
+    if lines.len() > MAX_LINES {
+        let mut rest = lines.split_off(MAX_LINES);
         rest.sort();
         lines.push(format!("… #{}", &text::digest(&rest.join("\n"))[..8]));
     }
@@ -46,7 +52,13 @@ fn steady(line: &str) -> String {
             && word.bytes().any(|byte| byte.is_ascii_alphabetic())
     };
     pattern!("[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|[A-Za-z0-9+=]{16,}")
-        .replace_all(&line, |word: &regex::Captures| if is_token(&word[0]) { "…".into() } else { word[0].to_owned() })
+        .replace_all(&line, |word: &regex::Captures| {
+            if is_token(&word[0]) {
+                "…".into()
+            } else {
+                word[0].to_owned()
+            }
+        })
         .into_owned()
 }
 
@@ -56,9 +68,9 @@ pub fn of_json(value: &Value, exact: bool) -> Vec<String> {
         let mut parts: Vec<String> = match value {
             Value::String(text) => return text.clone(),
             Value::Array(items) => items.iter().map(|item| written(item, exact)).collect(),
-            Value::Object(_) => {
-                fields(value, exact).map(|(name, value)| format!("{name}: {}", written(value, exact))).collect()
-            }
+            Value::Object(_) => fields(value, exact)
+                .map(|(name, value)| format!("{name}: {}", written(value, exact)))
+                .collect(),
             other => return other.to_string(),
         };
         parts.sort();
@@ -69,13 +81,25 @@ pub fn of_json(value: &Value, exact: bool) -> Vec<String> {
             .as_object()
             .into_iter()
             .flatten()
-            .filter(move |(name, _)| exact || !text::is(FLEETING, &name.to_lowercase().replace(['_', '-'], "")))
+            .filter(move |(name, _)| {
+                exact || !text::matches_any(FLEETING, &name.to_lowercase().replace(['_', '-'], ""))
+            })
     }
     fn walk(value: &Value, path: &str, exact: bool, lines: &mut Vec<String>) {
-        let line = |value| format!("{path}: {}", written(value, exact)).trim_start_matches(['.', ':', ' ']).to_owned();
+        let line = |value| {
+            format!("{path}: {}", written(value, exact))
+                .trim_start_matches(['.', ':', ' '])
+                .to_owned()
+        };
         match value {
-            Value::Object(_) => fields(value, exact)
-                .for_each(|(name, value)| walk(value, &format!("{path}.{}", text::head(name, 60)), exact, lines)),
+            Value::Object(_) => fields(value, exact).for_each(|(name, value)| {
+                walk(
+                    value,
+                    &format!("{path}.{}", text::head(name, 60)),
+                    exact,
+                    lines,
+                )
+            }),
             Value::Array(items) => lines.extend(items.iter().map(line)),
             _ => lines.push(line(value)),
         }
@@ -88,32 +112,49 @@ pub fn of_json(value: &Value, exact: bool) -> Vec<String> {
 /// The lines of `these` that `those` lack, or have fewer of.
 pub fn only_in<'a>(these: &'a [String], those: &[String]) -> Vec<&'a str> {
     let mut spare = HashMap::<&str, i64>::new();
-    those.iter().for_each(|line| *spare.entry(line).or_default() += 1);
-    let is_extra =
-        |line: &&str| spare.get_mut(line as &str).is_none_or(|count| std::mem::replace(count, *count - 1) <= 0);
+    those
+        .iter()
+        .for_each(|line| *spare.entry(line).or_default() += 1);
+    let is_extra = |line: &&str| {
+        spare
+            .get_mut(line as &str)
+            .is_none_or(|count| std::mem::replace(count, *count - 1) <= 0)
+    };
     these.iter().map(String::as_str).filter(is_extra).collect()
 }
 
 /// Whether a line has these words, as whole words. A Russian one may have another ending.
 pub fn mentions(line: &str, wanted: &str) -> bool {
-    let plain = |text: &str| text::fold(text).split_whitespace().collect::<Vec<_>>().join(" ");
+    let plain = |text: &str| {
+        text::fold(text)
+            .split_whitespace()
+            .collect::<Vec<_>>()
+            .join(" ")
+    };
     let wanted = plain(wanted);
-    [plain(line), plain(&line.replace(page::SEAM, ""))].iter().any(|line| {
-        line.match_indices(&wanted).any(|(at, _)| {
-            let runs_in = line[..at].ends_with(char::is_alphanumeric) && wanted.starts_with(char::is_alphanumeric);
-            let runs_on = [wanted.chars().next_back(), line[at + wanted.len()..].chars().next()]
+    [plain(line), plain(&line.replace(page::SEAM, ""))]
+        .iter()
+        .any(|line| {
+            line.match_indices(&wanted).any(|(at, _)| {
+                let runs_in = line[..at].ends_with(char::is_alphanumeric)
+                    && wanted.starts_with(char::is_alphanumeric);
+                let runs_on = [
+                    wanted.chars().next_back(),
+                    line[at + wanted.len()..].chars().next(),
+                ]
                 .iter()
                 .all(|c| c.is_some_and(|c| c.is_ascii_alphanumeric()));
-            !runs_in && !runs_on
+                !runs_in && !runs_on
+            })
         })
-    })
 }
 
 /// JSON that only says that the request failed.
 pub fn is_error(json: &Value) -> bool {
     let says = |name| {
-        json.get(name)
-            .is_some_and(|error: &Value| ![json!(null), json!(false), json!(0), json!(""), json!([])].contains(error))
+        json.get(name).is_some_and(|error: &Value| {
+            ![json!(null), json!(false), json!(0), json!(""), json!([])].contains(error)
+        })
     };
     json.as_object().is_some_and(|fields| fields.len() <= 4) && (says("error") || says("errors"))
 }

@@ -15,23 +15,34 @@ use anyhow::Result;
 
 pub use self::{
     condition::Condition,
-    poll::{Look, look, pass_on_unjudged, settle},
-    reading::Reading,
-    request::{Part, Watch},
+    poll::{PollResult, look, pass_on_unjudged, settle},
+    reading::WatchReading,
+    request::{PageSelector, WatchRequest},
 };
-use super::{Form, Kind, Schedule, Source, Trigger};
+use super::{Schedule, Trigger, TriggerForm, TriggerKind, TriggerSource};
 use crate::{attention::Chat, store::Tx};
 
 const USUAL_MINUTES: i64 = 60;
 
 /// Its receipt follows when the page has been read.
-pub async fn create(tx: &mut Tx, chat: &Chat, watch: Watch, schedule: Option<Schedule>) -> Result<Trigger> {
-    let schedule = schedule.unwrap_or(Schedule::Every { minutes: USUAL_MINUTES, from: tx.now });
+pub async fn create(
+    tx: &mut Tx,
+    chat: &Chat,
+    watch: WatchRequest,
+    schedule: Option<Schedule>,
+) -> Result<Trigger> {
+    let schedule = schedule.unwrap_or(Schedule::Every {
+        minutes: USUAL_MINUTES,
+        from: tx.now,
+    });
     if !schedule.repeats() {
         refuse!("trigger-must-repeat");
     }
-    let form = Form { source: Source::Page(watch.clone()), ..Form::new(&watch.place(), schedule) };
-    let mut trigger = Trigger::create(tx, chat, Kind::Watch, form).await?;
+    let form = TriggerForm {
+        source: TriggerSource::Page(watch.clone()),
+        ..TriggerForm::new(&watch.place(), schedule)
+    };
+    let mut trigger = Trigger::create(tx, chat, TriggerKind::Watch, form).await?;
     trigger.confirm(tx, chat, None, None).await?;
     Ok(trigger)
 }

@@ -4,7 +4,11 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{locale, locale::Language, text, triggers::page::SEAM};
+use crate::{
+    text,
+    triggers::page::SEAM,
+    wording::{locale, locale::Language},
+};
 
 /// Each currency's sign, and the ways in which it is written.
 const CURRENCIES: [(&str, &str); 15] = [
@@ -35,8 +39,13 @@ pub struct Price {
 
 impl Price {
     pub fn new(amount: f64, currency: &str) -> Price {
-        let known = CURRENCIES.iter().find(|(_, names)| names.split('|').any(|name| name == currency.to_lowercase()));
-        Price { amount, currency: known.map_or(text::line(currency, 8), |(sign, _)| sign.to_string()) }
+        let known = CURRENCIES
+            .iter()
+            .find(|(_, names)| names.split('|').any(|name| name == currency.to_lowercase()));
+        Price {
+            amount,
+            currency: known.map_or(text::line(currency, 8), |(sign, _)| sign.to_string()),
+        }
     }
 
     pub fn show(&self, language: Language) -> String {
@@ -45,38 +54,62 @@ impl Price {
         let mut number = locale::grouped(whole.parse().unwrap_or(i64::MAX), language);
         if !fraction.is_empty() {
             let width = if self.currency.is_empty() { 1 } else { 2 };
-            number += &format!("{}{fraction:0<width$}", if language == Language::Ru { ',' } else { '.' });
+            number += &format!(
+                "{}{fraction:0<width$}",
+                if language == Language::Ru { ',' } else { '.' }
+            );
         }
         let minus = if self.amount < 0.0 { "−" } else { "" };
         match self.currency.as_str() {
             "" => format!("{minus}{number}"),
-            sign @ ("$" | "£" | "€" | "¥" | "₹") if language == Language::En => format!("{minus}{sign}{number}"),
+            sign @ ("$" | "£" | "€" | "¥" | "₹") if language == Language::En => {
+                format!("{minus}{sign}{number}")
+            }
             sign => format!("{minus}{number}\u{a0}{sign}"),
         }
     }
 }
 
 /// A longer run of digits is a code, not an amount.
-const LARGEST: f64 = 1e18;
+const MAX_PRICE: f64 = 1e18;
 
-/// The last separator marks thousands if exactly three digits follow it, and otherwise the fraction.
+/// The last separator marks thousands if exactly three digits follow it, and otherwise the
+/// fraction.
 fn number(written: &str) -> Option<f64> {
-    let digits = |text: &str| text.chars().filter(char::is_ascii_digit).collect::<String>();
+    let digits = |text: &str| {
+        text.chars()
+            .filter(char::is_ascii_digit)
+            .collect::<String>()
+    };
     let number = match written.rsplit_once(['.', ',']) {
-        Some((whole, part)) if part.len() != 3 || whole == "0" || whole.len() > 3 && digits(whole) == whole => {
+        Some((whole, part))
+            if part.len() != 3 || whole == "0" || whole.len() > 3 && digits(whole) == whole =>
+        {
             format!("{}.{part}", digits(whole)).parse().ok()
         }
         _ => digits(written).parse().ok(),
     };
-    number.filter(|number| *number < LARGEST)
+    number.filter(|number| *number < MAX_PRICE)
 }
 
 /// A line in the form that [`find`] reads and gives positions in.
 pub fn prepared(line: &str) -> String {
-    let line: String =
-        line.to_lowercase().chars().map(|c| if c.is_whitespace() && c != SEAM { ' ' } else { c }).collect();
+    let line: String = line
+        .to_lowercase()
+        .chars()
+        .map(|c| {
+            if c.is_whitespace() && c != SEAM {
+                ' '
+            } else {
+                c
+            }
+        })
+        .collect();
     let line = pattern!(r"([0-9])\t?€\t?\.?([0-9]{2})(?-u:\b)").replace_all(&line, "$1,$2€");
-    pattern!(r"([0-9])\t?([.,])\t?([0-9])").replace_all(&line, "$1$2$3").replace(".–", "").replace(",-", "")
+    pattern!(r"([0-9])\t?([.,])\t?([0-9])")
+        .replace_all(&line, "$1$2$3")
+        .replace(".–", "")
+        .replace(",-", "")
 }
 
 /// Every number in a prepared line, with the currency written before or after it, if any.
@@ -85,16 +118,22 @@ pub fn find(line: &str) -> Vec<(Range<usize>, Price)> {
     let is_word = |name: &str, neighbour: Option<char>| {
         !name.starts_with(char::is_alphabetic) || !neighbour.is_some_and(char::is_alphabetic)
     };
-    let (mut found, mut taken) = (Vec::new(), 0);
+    let mut found = Vec::new();
+    let mut taken = 0;
     for written in pattern!(NUMBER).find_iter(line) {
-        let before = line[taken.min(written.start())..written.start()].trim_end_matches([' ', '.', SEAM]);
+        let before =
+            line[taken.min(written.start())..written.start()].trim_end_matches([' ', '.', SEAM]);
         let after = line[written.end()..].trim_start_matches([' ', SEAM]);
-        let prefix =
-            names().find(|name| before.strip_suffix(name).is_some_and(|rest| is_word(name, rest.chars().next_back())));
+        let prefix = names().find(|name| {
+            before
+                .strip_suffix(name)
+                .is_some_and(|rest| is_word(name, rest.chars().next_back()))
+        });
         let suffix = names().find(|name| {
             // In `2 $5` the sign is the next number's.
             after.strip_prefix(name).is_some_and(|rest| {
-                is_word(name, rest.chars().next()) && !rest.starts_with(|c: char| c.is_ascii_digit())
+                is_word(name, rest.chars().next())
+                    && !rest.starts_with(|c: char| c.is_ascii_digit())
             })
         });
         let range = match (prefix, suffix) {
@@ -103,36 +142,59 @@ pub fn find(line: &str) -> Vec<(Range<usize>, Price)> {
             (None, None) => written.range(),
         };
         taken = range.end;
-        found.extend(
-            number(written.as_str()).map(|amount| (range, Price::new(amount, prefix.or(suffix).unwrap_or_default()))),
-        );
+        found.extend(number(written.as_str()).map(|amount| {
+            (
+                range,
+                Price::new(amount, prefix.or(suffix).unwrap_or_default()),
+            )
+        }));
     }
     found
 }
 
 /// The amounts in a line that have a currency.
 pub fn with_currency(line: &str) -> impl Iterator<Item = Price> + use<> {
-    find(&prepared(line)).into_iter().map(|(_, price)| price).filter(|price| !price.currency.is_empty())
+    find(&prepared(line))
+        .into_iter()
+        .map(|(_, price)| price)
+        .filter(|price| !price.currency.is_empty())
 }
 
 /// The first number in a line, with its sign.
 pub fn first(line: &str) -> Option<Price> {
     let line = prepared(line);
     let (range, price) = find(&line).into_iter().next()?;
-    let before = line[..range.start].trim_end_matches(SEAM).strip_suffix(['-', '−', '–']);
+    let before = line[..range.start]
+        .trim_end_matches(SEAM)
+        .strip_suffix(['-', '−', '–']);
     let is_negative = before.is_some_and(|before| !before.ends_with(char::is_alphanumeric));
-    Some(Price { amount: if is_negative { -price.amount } else { price.amount }, ..price })
+    Some(Price {
+        amount: if is_negative {
+            -price.amount
+        } else {
+            price.amount
+        },
+        ..price
+    })
 }
 
 /// Text that is one amount and nothing else, as a person types a limit. It may be negative.
 pub fn alone(text: &str) -> Option<Price> {
     let text = prepared(text.trim());
-    let (sign, text) = text.strip_prefix(['-', '−']).map_or((1.0, &*text), |rest| (-1.0, rest));
-    let (range, price) = find(text).into_iter().next().filter(|(range, _)| range.start == 0)?;
+    let (sign, text) = text
+        .strip_prefix(['-', '−'])
+        .map_or((1.0, &*text), |rest| (-1.0, rest));
+    let (range, price) = find(text)
+        .into_iter()
+        .next()
+        .filter(|(range, _)| range.start == 0)?;
     let factor = match text[range.end..].trim().trim_end_matches('.') {
         "" => 1.0,
         "k" | "к" | "тыс" | "тысяч" => 1_000.0,
         _ => return None,
     };
-    Some(Price { amount: price.amount * sign * factor, ..price })
+    Some(Price {
+        amount: price.amount * sign * factor,
+        ..price
+    })
 }

@@ -6,69 +6,93 @@ use url::Url;
 
 use super::Condition;
 use crate::{
-    locale::{Language, Msg},
     text,
-    triggers::{Schedule, edit, phrase::Now},
+    triggers::{Schedule, edit, phrase::LocalNow},
+    wording::locale::{Language, Msg},
 };
 
-const LONGEST: usize = 1_000;
-const LEAD_IN: &str =
-    "watch|monitor|track|tell me when|tell me if|let me know|notify me|alert me|следи|отслеживай|сообщи|дай знать";
+const MAX_REQUEST_CHARS: usize = 1_000;
+const LEAD_IN: &str = "watch|monitor|track|tell me when|tell me if|let me know|notify me|alert me|следи|отслеживай|сообщи|дай знать";
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Watch {
+pub struct WatchRequest {
     pub url: Url,
-    pub part: Option<Part>,
+    pub part: Option<PageSelector>,
     pub condition: Condition,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Part {
+pub enum PageSelector {
     Selector(String),
     JsonPath(String),
 }
 
-impl Watch {
+impl WatchRequest {
     /// An address, then in any order a selector or path, a condition and a schedule. What the words
     /// leave out is taken from `old`.
-    pub fn read(words: &str, old: Option<&Watch>, now: Now) -> Result<(Watch, Option<Schedule>)> {
-        if words.chars().count() > LONGEST {
-            refuse!("schedule-long", limit = LONGEST);
+    pub fn read(
+        words: &str,
+        old: Option<&WatchRequest>,
+        now: LocalNow,
+    ) -> Result<(WatchRequest, Option<Schedule>)> {
+        if words.chars().count() > MAX_REQUEST_CHARS {
+            refuse!("schedule-long", limit = MAX_REQUEST_CHARS);
         }
         let mut words: Vec<&str> = words.split_whitespace().collect();
         // Without its scheme, an address could as well be a selector: `div.price`.
         let at = words
             .iter()
             .position(|word| word.contains("://"))
-            .or_else(|| words.iter().position(|word| old.is_none() && edit::address(word).is_some()));
+            .or_else(|| {
+                words
+                    .iter()
+                    .position(|word| old.is_none() && edit::address(word).is_some())
+            });
         let url = match at {
             Some(at) => edit::address(words.remove(at)).ok_or(msg!("fetch-bad-address"))?,
             None => old.ok_or(msg!("watch-help"))?.url.clone(),
         };
         let (schedule, rest) = edit::take_schedule(&words.join(" "), now);
-        let (part, rest) = Part::take(&rest)?;
+        let (part, rest) = PageSelector::take(&rest)?;
         let condition = match old {
             Some(old) if rest.trim().is_empty() => old.condition.clone(),
             Some(old) if let Some(moved) = old.condition.with_limit(&rest) => moved,
             _ => Condition::read(&rest),
         };
-        let part = part.or(old.filter(|old| old.url == url).and_then(|old| old.part.clone()));
-        Ok((Watch { url, part, condition }, schedule))
+        let part = part.or(old
+            .filter(|old| old.url == url)
+            .and_then(|old| old.part.clone()));
+        Ok((
+            WatchRequest {
+                url,
+                part,
+                condition,
+            },
+            schedule,
+        ))
     }
 
     /// A chat message that is plainly a request for a watch, with a condition that needs no model.
-    pub fn in_chat(words: &str, now: Now) -> Option<(Watch, Option<Schedule>)> {
+    pub fn in_chat(words: &str, now: LocalNow) -> Option<(WatchRequest, Option<Schedule>)> {
         let opening = text::fold(text::head(words, 40));
-        let asks = LEAD_IN.split('|').any(|lead| opening.starts_with(lead)) && words.matches("://").count() == 1;
-        asks.then(|| Watch::read(words, None, now).ok())?
+        let asks = LEAD_IN.split('|').any(|lead| opening.starts_with(lead))
+            && words.matches("://").count() == 1;
+        asks.then(|| WatchRequest::read(words, None, now).ok())?
             .filter(|(watch, _)| !matches!(watch.condition, Condition::Judged(_)))
     }
 
     /// The address, as a name.
     pub fn place(&self) -> String {
-        let host = self.url.host_str().unwrap_or_default().trim_start_matches("www.");
-        text::line(&format!("{host}{}", self.url.path().trim_end_matches('/')), 80)
+        let host = self
+            .url
+            .host_str()
+            .unwrap_or_default()
+            .trim_start_matches("www.");
+        text::line(
+            &format!("{host}{}", self.url.path().trim_end_matches('/')),
+            80,
+        )
     }
 
     pub fn describe(&self, language: Language) -> Msg {
@@ -87,15 +111,18 @@ impl Watch {
             Condition::Judged(words) => msg!("watch-judged", words = words),
         };
         match &self.part {
-            Some(Part::Selector(part) | Part::JsonPath(part)) => msg!("watch-part", condition = condition, part = part),
+            Some(PageSelector::Selector(part) | PageSelector::JsonPath(part)) => {
+                msg!("watch-part", condition = condition, part = part)
+            }
             None => condition,
         }
     }
 }
 
-impl Part {
-    /// `$.a.b`, `.price`, `#total`, `div.price`, or any selector after `css:`, in quotes if it has spaces.
-    fn take(words: &str) -> Result<(Option<Part>, String)> {
+impl PageSelector {
+    /// `$.a.b`, `.price`, `#total`, `div.price`, or any selector after `css:`, in quotes if it has
+    /// spaces.
+    fn take(words: &str) -> Result<(Option<PageSelector>, String)> {
         let marked = pattern!(
             r#"(?i)(?:^| )(?:css|selector|селектор|jsonpath|json)[: ] ?(?:`([^`]+)`|["“«]([^"”»]+)["”»]|([^ ]+))"#
         );
@@ -105,10 +132,19 @@ impl Part {
         let Some(found) = marked.captures(words).or_else(|| bare.captures(words)) else {
             return Ok((None, words.into()));
         };
-        let source = found.iter().skip(1).flatten().next().map_or("", |part| part.as_str());
+        let source = found
+            .iter()
+            .skip(1)
+            .flatten()
+            .next()
+            .map_or("", |part| part.as_str());
         let part = match source.starts_with('$') {
-            true if serde_json_path::JsonPath::parse(source).is_ok() => Part::JsonPath(source.into()),
-            false if dom_query::Matcher::new(source).is_ok() => Part::Selector(source.into()),
+            true if serde_json_path::JsonPath::parse(source).is_ok() => {
+                PageSelector::JsonPath(source.into())
+            }
+            false if dom_query::Matcher::new(source).is_ok() => {
+                PageSelector::Selector(source.into())
+            }
             _ => refuse!("watch-bad-selector", part = source),
         };
         Ok((Some(part), words.replacen(&found[0], "", 1)))

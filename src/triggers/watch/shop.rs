@@ -16,16 +16,26 @@ const AFTER: &str = "off|mo|month|monthly|mth|monat|kg|shipping|delivery|cashbac
 pub fn price(page: &Document) -> Option<Price> {
     remove_neighbours(page);
     page::remove(page, |node| {
-        node.has_name("header") || page::is_named(node, "cart|basket") && !page::is_named(node, "add|to|form")
+        node.has_name("header")
+            || page::is_named(node, "cart|basket") && !page::is_named(node, "add|to|form")
     });
     remove_other_amounts(page);
     around_heading(page).find_map(|node| {
-        let named = node.descendants_it().filter(|inner| inner.is_element() && page::is_named(inner, "price*"));
+        let named = node
+            .descendants_it()
+            .filter(|inner| inner.is_element() && page::is_named(inner, "price*"));
         let mut candidates = named.take(50).collect::<Vec<_>>();
         // A sale price stands after the regular one.
+        candidates.sort_by_key(|inner| {
+            !page::is_named(
+                inner,
+                "sale|special|discounted|promo|current|now|new|final|actual",
+            )
+        });
         candidates
-            .sort_by_key(|inner| !page::is_named(inner, "sale|special|discounted|promo|current|now|new|final|actual"));
-        candidates.iter().chain([&node]).find_map(|inner| current(inner))
+            .iter()
+            .chain([&node])
+            .find_map(|inner| current(inner))
     })
 }
 
@@ -33,9 +43,13 @@ pub fn price(page: &Document) -> Option<Price> {
 pub fn price_in(page: &Document, part: &[NodeRef]) -> Option<Price> {
     remove_other_amounts(page);
     // A node that has been taken out counts only if it is all that was chosen.
-    let (kept, taken): (Vec<&NodeRef>, Vec<_>) =
-        part.iter().partition(|node| node.ancestors_it(None).any(|above| above.is_document()));
-    let lines: Vec<String> = if kept.is_empty() { taken } else { kept }.into_iter().flat_map(page::lines).collect();
+    let (kept, taken): (Vec<&NodeRef>, Vec<_>) = part
+        .iter()
+        .partition(|node| node.ancestors_it(None).any(|above| above.is_document()));
+    let lines: Vec<String> = if kept.is_empty() { taken } else { kept }
+        .into_iter()
+        .flat_map(page::lines)
+        .collect();
     let alone = lines.first().and_then(|line| money::alone(line));
     alone
         .or_else(|| lines.iter().flat_map(|line| amounts(line)).next())
@@ -49,11 +63,17 @@ fn remove_neighbours(page: &Document) {
         return;
     }
     page::remove_sections(page, |heading, words, section| {
-        let stands_apart =
-            heading.parent().is_some_and(|parent| !parent.children_it(false).any(|child| child.has_name("h1")));
-        let has_link =
-            || section.iter().any(|node| node.has_name("a") || node.descendants_it().any(|inner| inner.has_name("a")));
-        let is_own = words.split_whitespace().any(|word| text::is("price*|buy|offer*|цена|стоимость|купить", word))
+        let stands_apart = heading
+            .parent()
+            .is_some_and(|parent| !parent.children_it(false).any(|child| child.has_name("h1")));
+        let has_link = || {
+            section.iter().any(|node| {
+                node.has_name("a") || node.descendants_it().any(|inner| inner.has_name("a"))
+            })
+        };
+        let is_own = words
+            .split_whitespace()
+            .any(|word| text::matches_any("price*|buy|offer*|цена|стоимость|купить", word))
             || !amounts(words).is_empty();
         !is_own
             && (stands_apart
@@ -71,22 +91,42 @@ fn remove_neighbours(page: &Document) {
 
 fn remove_other_amounts(page: &Document) {
     let is_struck = |node: &NodeRef| {
-        ["del", "s", "strike"].iter().any(|name| node.has_name(name))
-            || node.attr("style").or(node.class()).is_some_and(|style| style.contains("line-through"))
+        ["del", "s", "strike"]
+            .iter()
+            .any(|name| node.has_name(name))
+            || node
+                .attr("style")
+                .or(node.class())
+                .is_some_and(|style| style.contains("line-through"))
     };
     // A wrapper may be named after one of the amounts in it.
-    let holds_one = |node: &NodeRef| page::lines(node).iter().flat_map(|line| money::with_currency(line)).count() <= 1;
-    page::remove(page, |node| is_struck(node) || page::is_named(node, NOT_CURRENT) && holds_one(node));
+    let holds_one = |node: &NodeRef| {
+        page::lines(node)
+            .iter()
+            .flat_map(|line| money::with_currency(line))
+            .count()
+            <= 1
+    };
+    page::remove(page, |node| {
+        is_struck(node) || page::is_named(node, NOT_CURRENT) && holds_one(node)
+    });
     mark_cents(page);
 }
 
 /// Cents that are only set smaller get a separator.
 fn mark_cents(page: &Document) {
     let is_cents = |node: &NodeRef| {
-        (node.has_name("sup") || node.has_name("small") || page::is_named(node, "cents|fraction|decimals|kop*"))
+        (node.has_name("sup")
+            || node.has_name("small")
+            || page::is_named(node, "cents|fraction|decimals|kop*"))
             && pattern!("^[0-9]{2}$").is_match(node.text().trim())
     };
-    for node in page.root().descendants_it().filter(|node| node.is_element() && is_cents(node)).collect::<Vec<_>>() {
+    for node in page
+        .root()
+        .descendants_it()
+        .filter(|node| node.is_element() && is_cents(node))
+        .collect::<Vec<_>>()
+    {
         let before = std::iter::successors(node.prev_sibling(), NodeRef::prev_sibling)
             .map(|node| node.text())
             .find(|text| !text.trim().is_empty());
@@ -98,19 +138,36 @@ fn mark_cents(page: &Document) {
 
 /// The heading's parent, then that one's, and so on out to the whole page.
 fn around_heading(page: &Document) -> impl Iterator<Item = NodeRef<'_>> {
-    page.select_single("h1").nodes().first().map_or(vec![page.root()], |heading| heading.ancestors(None)).into_iter()
+    page.select_single("h1")
+        .nodes()
+        .first()
+        .map_or(vec![page.root()], |heading| heading.ancestors(None))
+        .into_iter()
 }
 
 fn current(node: &NodeRef) -> Option<Price> {
-    let all = |node: &NodeRef| page::lines(node).iter().flat_map(|line| amounts(line)).collect::<Vec<_>>();
+    let all = |node: &NodeRef| {
+        page::lines(node)
+            .iter()
+            .flat_map(|line| amounts(line))
+            .collect::<Vec<_>>()
+    };
     // The words beside an inline element belong to its line.
-    let in_context = node.parent().filter(|parent| parent.normalized_char_count() < 200).map(|parent| all(&parent));
-    all(node).into_iter().find(|price| in_context.as_ref().is_none_or(|all| all.contains(price)))
+    let in_context = node
+        .parent()
+        .filter(|parent| parent.normalized_char_count() < 200)
+        .map(|parent| all(&parent));
+    all(node)
+        .into_iter()
+        .find(|price| in_context.as_ref().is_none_or(|all| all.contains(price)))
 }
 
 fn amounts(line: &str) -> Vec<Price> {
     let line = money::prepared(line);
-    let found: Vec<_> = money::find(&line).into_iter().filter(|(_, price)| !price.currency.is_empty()).collect();
+    let found: Vec<_> = money::find(&line)
+        .into_iter()
+        .filter(|(_, price)| !price.currency.is_empty())
+        .collect();
     let words = |text: &str| {
         text.split(|c: char| !c.is_alphabetic() && c != '×')
             .filter(|word| !word.is_empty())
@@ -120,20 +177,31 @@ fn amounts(line: &str) -> Vec<Price> {
     let is_current = |at: usize| {
         let start = at.checked_sub(1).map_or(0, |before| found[before].0.end);
         let end = found.get(at + 1).map_or(line.len(), |next| next.0.start);
-        let before = line[start..found[at].0.start].rsplit(['.', ',', ';', '|', '·', '(']).next().unwrap_or_default();
+        let before = line[start..found[at].0.start]
+            .rsplit(['.', ',', ';', '|', '·', '('])
+            .next()
+            .unwrap_or_default();
         let after = line[found[at].0.end..end]
             .trim_start_matches('.')
             .split(['.', ',', ';', '|', '·', '(', '+'])
             .next()
             .unwrap_or_default();
-        let after = if at + 1 < found.len() && !after.trim_start().starts_with('/') && words(after).len() == 1 {
+        let after = if at + 1 < found.len()
+            && !after.trim_start().starts_with('/')
+            && words(after).len() == 1
+        {
             ""
         } else {
             after
         };
-        let is_offered = |text: &str| words(text).iter().any(|word| text::is("free|бесплатн*|incl*", word));
+        let is_offered = |text: &str| {
+            words(text)
+                .iter()
+                .any(|word| text::matches_any("free|бесплатн*|incl*", word))
+        };
         let is_by_measure =
-            pattern!(r"(за|per) [0-9 ]*(л|мл|кг|г|kg|g|l|litre|liter|lb|oz)[^a-zа-я]*$").is_match(before);
+            pattern!(r"(за|per) [0-9 ]*(л|мл|кг|г|kg|g|l|litre|liter|lb|oz)[^a-zа-я]*$")
+                .is_match(before);
         !before.trim_end().ends_with(['−', '+'])
             && !before.ends_with('-')
             && !is_by_measure
@@ -141,11 +209,18 @@ fn amounts(line: &str) -> Vec<Price> {
                 .iter()
                 .rev()
                 .take(4)
-                .take_while(|word| !text::is("now|only|теперь|сейчас", word))
-                .any(|word| text::is(BEFORE, word))
-            && (is_offered(after) || !words(after).iter().take(2).any(|word| text::is(AFTER, word)))
+                .take_while(|word| !text::matches_any("now|only|теперь|сейчас", word))
+                .any(|word| text::matches_any(BEFORE, word))
+            && (is_offered(after)
+                || !words(after)
+                    .iter()
+                    .take(2)
+                    .any(|word| text::matches_any(AFTER, word)))
     };
-    (0..found.len()).filter(|at| is_current(*at) && found[*at].1.amount > 0.0).map(|at| found[at].1.clone()).collect()
+    (0..found.len())
+        .filter(|at| is_current(*at) && found[*at].1.amount > 0.0)
+        .map(|at| found[at].1.clone())
+        .collect()
 }
 
 pub fn in_stock(page: &Document) -> Option<bool> {
@@ -169,9 +244,16 @@ pub fn says_stock(text: &str) -> Option<bool> {
         r"^((only )?[0-9]+ (left )?|back |есть )?(in stock|в наличии)|^(add to (cart|basket|bag)|buy now|(добавить )?в корзину|купить( сейчас)?$)"
     );
     let text = text::fold(text);
-    let phrases =
-        text.split(['\n', page::SEAM, '.', '!']).map(|phrase| opening.replace(phrase.trim(), "").into_owned());
+    let phrases = text
+        .split(['\n', page::SEAM, '.', '!'])
+        .map(|phrase| opening.replace(phrase.trim(), "").into_owned());
     phrases
-        .filter_map(|phrase| if out.is_match(&phrase) { Some(false) } else { there.is_match(&phrase).then_some(true) })
+        .filter_map(|phrase| {
+            if out.is_match(&phrase) {
+                Some(false)
+            } else {
+                there.is_match(&phrase).then_some(true)
+            }
+        })
         .min()
 }

@@ -7,12 +7,18 @@ use schemars::{Schema, generate::SchemaSettings};
 use serde_json::{Value, json};
 
 use super::{
-    Door,
-    inbox::{Entries, Entry, LONGEST_WAIT, NewEntry},
+    ApiState,
+    inbox::{Entries, Entry, MAX_WAIT, NewEntry},
     reports::{Heartbeat, NewRun, NewStep, Orders, StoredRun, StoredStep},
 };
 
-fn operation(id: &str, summary: &str, parameters: &[&Value], takes: Option<Schema>, gives: Schema) -> Value {
+fn operation(
+    id: &str,
+    summary: &str,
+    parameters: &[&Value],
+    takes: Option<Schema>,
+    gives: Schema,
+) -> Value {
     let json = |schema: Value| json!({ "application/json": { "schema": schema } });
     let refusal = json(json!({ "$ref": "#/components/schemas/Refusal" }));
     let mut operation = json!({
@@ -31,14 +37,14 @@ fn operation(id: &str, summary: &str, parameters: &[&Value], takes: Option<Schem
     operation
 }
 
-pub(super) async fn describe(State(door): State<Arc<Door>>) -> Json<Value> {
+pub(super) async fn describe(State(state): State<Arc<ApiState>>) -> Json<Value> {
     let mut types = SchemaSettings::draft2020_12()
         .with(|settings| settings.definitions_path = "/components/schemas".into())
         .into_generator();
     let in_path = |kind: &str| json!({ "name": "id", "in": "path", "required": true, "schema": { "type": kind } });
     let wait = json!({
         "name": "wait", "in": "query", "schema": { "type": "integer", "minimum": 0 },
-        "description": format!("Seconds to wait for the outcome, of which at most {LONGEST_WAIT} are waited."),
+        "description": format!("Seconds to wait for the outcome, of which at most {MAX_WAIT} are waited."),
     });
     let entry = types.subschema_for::<Entry>();
     let paths = json!({
@@ -57,7 +63,8 @@ pub(super) async fn describe(State(door): State<Arc<Door>>) -> Json<Value> {
             "post": operation("reportStep", "Report a step of a run", &[&in_path("string")], Some(types.subschema_for::<NewStep>()), types.subschema_for::<StoredStep>()),
         },
     });
-    let (mut schemas, text) = (types.take_definitions(true), json!({ "type": "string" }));
+    let mut schemas = types.take_definitions(true);
+    let text = json!({ "type": "string" });
     schemas.insert(
         "Refusal".into(),
         json!({ "type": "object", "required": ["error"], "properties": { "error": text, "field": text } }),
@@ -65,7 +72,7 @@ pub(super) async fn describe(State(door): State<Arc<Door>>) -> Json<Value> {
     Json(json!({
         "openapi": "3.1.0",
         "info": { "title": "Adjutant Agent API", "version": env!("CARGO_PKG_VERSION") },
-        "servers": [{ "url": door.hub.link("").trim_end_matches('/') }],
+        "servers": [{ "url": state.hub.link("").trim_end_matches('/') }],
         "security": [{ "key": [] }],
         "paths": paths,
         "components": { "schemas": schemas, "securitySchemes": { "key": { "type": "apiKey", "in": "header", "name": "X-API-Key" } } },

@@ -10,37 +10,39 @@ use axum::{
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Answer, Door, Id, Keyed, Refusal, Sent, dollars, sized, wrong};
+use super::{
+    ApiResult, ApiState, AuthenticatedAgent, ExternalId, JsonBody, Refusal, dollars, sized, wrong,
+};
 use crate::{
-    clock::{DAY, MINUTE, Moment},
-    decisions::{Policy, Rule, Stance},
-    team::Signal,
-    work::reported::{self, Command, Progress, ReportedStep},
+    decisions::{Policy, PolicyRule, Stance},
+    team::ReportedState,
+    time::clock::{DAY, MINUTE, Timestamp},
+    work::reported::{self, ReportedProgress, ReportedStep, RunOrder},
 };
 
-const LONGEST_TEXT: usize = 300;
-const LONGEST_INTERVAL: f64 = 604_800.0;
-const MOST_TOKENS: i64 = 10_000_000_000;
-const LARGEST_COST: f64 = 1_000_000.0;
+const MAX_TEXT: usize = 300;
+const MAX_INTERVAL: f64 = 604_800.0;
+const MAX_TOKENS: i64 = 10_000_000_000;
+const MAX_COST: f64 = 1_000_000.0;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub(super) struct Heartbeat {
     /// Seconds until the next one.
-    #[schemars(range(min = 1, max = LONGEST_INTERVAL))]
+    #[schemars(range(min = 1, max = MAX_INTERVAL))]
     interval: Option<f64>,
     /// It is reasoning, or in a long step. Unlike a plain heartbeat, this shows that its run is not stuck.
     #[serde(default)]
     thinking: bool,
     /// What it is waiting for, such as a provider, a system or a tool.
-    #[schemars(length(max = LONGEST_TEXT))]
+    #[schemars(length(max = MAX_TEXT))]
     waiting_for: Option<String>,
 }
 
 #[derive(Serialize, JsonSchema)]
 pub(super) struct Orders {
     /// `pause` holds its work until it is `run` again, and `stop` ends its runs.
-    command: Command,
+    command: RunOrder,
     /// What its policy forbids. The hub cannot enforce this.
     forbidden: Vec<String>,
     /// Its owners' standing instructions.
@@ -51,43 +53,43 @@ pub(super) struct Orders {
 #[serde(deny_unknown_fields)]
 pub(super) struct NewRun {
     /// A repeat updates the run.
-    id: Id,
-    #[schemars(length(max = LONGEST_TEXT))]
+    id: ExternalId,
+    #[schemars(length(max = MAX_TEXT))]
     title: Option<String>,
-    status: Progress,
+    status: ReportedProgress,
 }
 
 #[derive(Serialize, JsonSchema)]
 pub(super) struct StoredRun {
     id: String,
-    status: Progress,
-    command: Command,
+    status: ReportedProgress,
+    command: RunOrder,
 }
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub(super) struct NewStep {
     /// A repeat counts once.
-    id: Id,
-    #[schemars(length(max = LONGEST_TEXT))]
+    id: ExternalId,
+    #[schemars(length(max = MAX_TEXT))]
     title: Option<String>,
-    #[schemars(length(max = LONGEST_TEXT))]
+    #[schemars(length(max = MAX_TEXT))]
     model: Option<String>,
-    #[schemars(range(min = 0, max = MOST_TOKENS))]
+    #[schemars(range(min = 0, max = MAX_TOKENS))]
     input_tokens: Option<i64>,
-    #[schemars(range(min = 0, max = MOST_TOKENS))]
+    #[schemars(range(min = 0, max = MAX_TOKENS))]
     output_tokens: Option<i64>,
     /// US dollars, which count against the agent's caps.
-    #[schemars(range(min = 0, max = LARGEST_COST))]
+    #[schemars(range(min = 0, max = MAX_COST))]
     cost: Option<f64>,
     /// Tokens read from a cache and written to one, which `inputTokens` leaves out.
-    #[schemars(range(min = 0, max = MOST_TOKENS))]
+    #[schemars(range(min = 0, max = MAX_TOKENS))]
     cached_tokens: Option<i64>,
     /// How long it took. By default, the time since the step before it.
-    #[schemars(range(min = 0, max = LONGEST_INTERVAL))]
+    #[schemars(range(min = 0, max = MAX_INTERVAL))]
     seconds: Option<f64>,
     /// Why it failed.
-    #[schemars(length(max = LONGEST_TEXT))]
+    #[schemars(length(max = MAX_TEXT))]
     error: Option<String>,
     /// When it ended, if it is reported late: within the last week.
     #[schemars(with = "Option<String>", extend("format" = "date-time"))]
@@ -97,11 +99,14 @@ pub(super) struct NewStep {
 #[derive(Serialize, JsonSchema)]
 pub(super) struct StoredStep {
     repeat: bool,
-    command: Command,
+    command: RunOrder,
 }
 
 fn short(field: &str, text: Option<String>) -> Result<Option<String>, Refusal> {
-    Ok(text.map(|text| sized(field, &text, 0..=LONGEST_TEXT)).transpose()?.filter(|text| !text.is_empty()))
+    Ok(text
+        .map(|text| sized(field, &text, 0..=MAX_TEXT))
+        .transpose()?
+        .filter(|text| !text.is_empty()))
 }
 
 fn within<T: PartialOrd + std::fmt::Display>(
@@ -118,72 +123,116 @@ fn within<T: PartialOrd + std::fmt::Display>(
     }
 }
 
-pub(super) async fn heartbeat(State(door): State<Arc<Door>>, by: Keyed, Sent(beat): Sent<Heartbeat>) -> Answer<Orders> {
-    let interval = within("interval", beat.interval, 1.0, LONGEST_INTERVAL)?.map(Duration::from_secs_f64);
-    let signal =
-        short("waitingFor", beat.waiting_for)?.map(Signal::WaitingFor).or(beat.thinking.then_some(Signal::Thinking));
-    let (conn, listening) = (&mut door.hub.db.read(), door.hub.vigil.lock().listening);
+pub(super) async fn heartbeat(
+    State(state): State<Arc<ApiState>>,
+    by: AuthenticatedAgent,
+    JsonBody(beat): JsonBody<Heartbeat>,
+) -> ApiResult<Orders> {
+    let interval =
+        within("interval", beat.interval, 1.0, MAX_INTERVAL)?.map(Duration::from_secs_f64);
+    let signal = short("waitingFor", beat.waiting_for)?
+        .map(ReportedState::WaitingFor)
+        .or(beat.thinking.then_some(ReportedState::Thinking));
+    let conn = &mut state.hub.db.read();
+    let listening = state.hub.monitor.lock().listening;
     let policy = Policy::of(conn, Some(by.agent.id)).await?;
-    let command =
-        if signal.is_none() && by.agent.is_fresh(interval, listening, conn.now) && !reported::is_capped(&policy) {
-            reported::held(conn, by.agent.id).await?
-        } else {
-            let mut tx = door.hub.db.begin().await?;
-            by.agent.beat(&mut tx, interval).await?;
-            if signal.is_some() || by.agent.signal.is_some() {
-                by.agent.progress(&mut tx, signal).await?;
-            }
-            let command = Box::pin(reported::command(&mut tx, &by.asker, &policy)).await?;
-            tx.commit().await.map(|()| command)?
-        };
-    let forbidden = policy.rules().filter(|rule| rule.stance == Stance::Forbid).map(Rule::what).collect();
-    Ok(Json(Orders { command, forbidden, notes: policy.notes().into_iter().map(String::from).collect() }))
+    let command = if signal.is_none()
+        && by.agent.is_fresh(interval, listening, conn.now)
+        && !reported::is_capped(&policy)
+    {
+        reported::held(conn, by.agent.id).await?
+    } else {
+        let mut tx = state.hub.db.begin().await?;
+        by.agent.beat(&mut tx, interval).await?;
+        if signal.is_some() || by.agent.signal.is_some() {
+            by.agent.progress(&mut tx, signal).await?;
+        }
+        let command = Box::pin(reported::command(&mut tx, &by.asker, &policy)).await?;
+        tx.commit().await.map(|()| command)?
+    };
+    let forbidden = policy
+        .rules()
+        .filter(|rule| rule.stance == Stance::Forbid)
+        .map(PolicyRule::what)
+        .collect();
+    Ok(Json(Orders {
+        command,
+        forbidden,
+        notes: policy.notes().into_iter().map(String::from).collect(),
+    }))
 }
 
-pub(super) async fn run(State(door): State<Arc<Door>>, by: Keyed, Sent(run): Sent<NewRun>) -> Answer<StoredRun> {
-    let (id, title) = (run.id.checked("id")?, short("title", run.title)?);
-    let mut tx = door.hub.db.begin().await?;
-    let (status, is_news) = reported::run(&mut tx, &by.agent, &id, title.as_deref(), run.status).await?;
+pub(super) async fn run(
+    State(state): State<Arc<ApiState>>,
+    by: AuthenticatedAgent,
+    JsonBody(run): JsonBody<NewRun>,
+) -> ApiResult<StoredRun> {
+    let id = run.id.checked("id")?;
+    let title = short("title", run.title)?;
+    let mut tx = state.hub.db.begin().await?;
+    let (status, is_news) =
+        reported::run(&mut tx, &by.agent, &id, title.as_deref(), run.status).await?;
     note_report(&mut tx, &by, is_news).await?;
     let command = reported::held(&mut tx, by.agent.id).await?;
     tx.commit().await?;
-    Ok(Json(StoredRun { id, status, command }))
+    Ok(Json(StoredRun {
+        id,
+        status,
+        command,
+    }))
 }
 
 /// A repeat shows life, and no progress.
-async fn note_report(tx: &mut crate::store::Tx, by: &Keyed, is_news: bool) -> anyhow::Result<()> {
-    if is_news { by.agent.progress(tx, None).await } else { by.agent.beat(tx, None).await }
+async fn note_report(
+    tx: &mut crate::store::Tx,
+    by: &AuthenticatedAgent,
+    is_news: bool,
+) -> anyhow::Result<()> {
+    if is_news {
+        by.agent.progress(tx, None).await
+    } else {
+        by.agent.beat(tx, None).await
+    }
 }
 
 pub(super) async fn step(
-    State(door): State<Arc<Door>>,
-    by: Keyed,
+    State(state): State<Arc<ApiState>>,
+    by: AuthenticatedAgent,
     Path(run): Path<String>,
-    Sent(step): Sent<NewStep>,
-) -> Answer<StoredStep> {
-    let (now, at) = (door.hub.db.clock.now(), step.at.map(Moment::from));
+    JsonBody(step): JsonBody<NewStep>,
+) -> ApiResult<StoredStep> {
+    let now = state.hub.db.clock.now();
+    let at = step.at.map(Timestamp::from);
     if at.is_some_and(|at| at < now - DAY * 7 || at > now + MINUTE * 5) {
         return Err(wrong("at", "it has to be within the last week"));
     }
     let step = ReportedStep {
         at: at.map(|at| at.min(now)),
-        cached_tokens: within("cachedTokens", step.cached_tokens, 0, MOST_TOKENS)?,
-        duration: within("seconds", step.seconds, 0.0, LONGEST_INTERVAL)?.map(Duration::from_secs_f64),
+        cached_tokens: within("cachedTokens", step.cached_tokens, 0, MAX_TOKENS)?,
+        duration: within("seconds", step.seconds, 0.0, MAX_INTERVAL)?.map(Duration::from_secs_f64),
         error: short("error", step.error)?,
         name: step.id.checked("id")?,
         title: short("title", step.title)?,
         model: short("model", step.model)?,
-        input_tokens: within("inputTokens", step.input_tokens, 0, MOST_TOKENS)?,
-        output_tokens: within("outputTokens", step.output_tokens, 0, MOST_TOKENS)?,
-        cost: dollars("cost", within("cost", step.cost, 0.0, LARGEST_COST)?)?,
+        input_tokens: within("inputTokens", step.input_tokens, 0, MAX_TOKENS)?,
+        output_tokens: within("outputTokens", step.output_tokens, 0, MAX_TOKENS)?,
+        cost: dollars("cost", within("cost", step.cost, 0.0, MAX_COST)?)?,
     };
-    let policy = Policy::of(&mut door.hub.db.read(), Some(by.agent.id)).await?;
-    let mut tx = door.hub.db.begin().await?;
-    let unknown =
-        Refusal::of_field(StatusCode::NOT_FOUND, "run", "there is no such run. Post it to /api/agent/runs first.");
-    let is_new = Box::pin(reported::step(&mut tx, &by.asker, &run, step)).await?.ok_or(unknown)?;
+    let policy = Policy::of(&mut state.hub.db.read(), Some(by.agent.id)).await?;
+    let mut tx = state.hub.db.begin().await?;
+    let unknown = Refusal::of_field(
+        StatusCode::NOT_FOUND,
+        "run",
+        "there is no such run. Post it to /api/agent/runs first.",
+    );
+    let is_new = Box::pin(reported::step(&mut tx, &by.asker, &run, step))
+        .await?
+        .ok_or(unknown)?;
     note_report(&mut tx, &by, is_new).await?;
     let command = Box::pin(reported::command(&mut tx, &by.asker, &policy)).await?;
     tx.commit().await?;
-    Ok(Json(StoredStep { repeat: !is_new, command }))
+    Ok(Json(StoredStep {
+        repeat: !is_new,
+        command,
+    }))
 }

@@ -7,23 +7,23 @@ use rmcp::{ErrorData, RoleServer, ServerHandler, model::*, service::RequestConte
 use serde_json::{Value, json};
 
 use crate::{
-    clock::MINUTE,
     decisions::{Action, Asker, Policy, gate},
-    engine::Call,
+    engine::ToolCall,
     hub::Hub,
-    knowledge::{self, Access, Author, Item, outline},
-    locale::Msg,
+    knowledge::{self, DraftAuthor, Item, ProjectAccess, outline},
     text,
+    time::clock::MINUTE,
     tools::{
         self,
-        knowledge::{Desk, KnowledgeTool},
+        knowledge::{KnowledgeContext, KnowledgeTool},
     },
+    wording::locale::Msg,
 };
 
 #[derive(Clone)]
-pub struct Server {
+pub struct KnowledgeServer {
     pub hub: Arc<Hub>,
-    pub access: Access,
+    pub access: ProjectAccess,
     pub asker: Asker,
     pub policy: Policy,
     pub session: String,
@@ -40,43 +40,65 @@ fn prompt_name(title: &str) -> String {
     text::words(title).replace(' ', "_")
 }
 
-impl Server {
+impl KnowledgeServer {
     fn offered(&self) -> impl Iterator<Item = &'static KnowledgeTool> {
-        tools::knowledge::offered(self.access.may_edit()).filter(|tool| !self.policy.withholds(&tool.spec.name))
+        tools::knowledge::offered(self.access.may_edit())
+            .filter(|tool| !self.policy.withholds(&tool.spec.name))
     }
 
     /// `client` is what a request with no session says of itself.
-    fn author(&self, client: Option<Implementation>) -> Author {
+    fn author(&self, client: Option<Implementation>) -> DraftAuthor {
         let mut asker = self.asker.clone();
-        if let Some(client) = client.filter(|client| self.session.is_empty() && client.name != "rmcp") {
-            asker.actor.client = format!("{} {}", text::first_word(&asker.actor.client).0, client.name);
+        if let Some(client) =
+            client.filter(|client| self.session.is_empty() && client.name != "rmcp")
+        {
+            asker.actor.client = format!(
+                "{} {}",
+                text::first_word(&asker.actor.client).0,
+                client.name
+            );
         }
         match &self.conversation {
-            Some(conversation) => Author::own(asker, conversation.clone()),
+            Some(conversation) => DraftAuthor::own(asker, conversation.clone()),
             None => {
                 let reader = format!("agent {}", asker.agent);
-                Author { asker, conversation: format!("{reader} {}", self.session), reader, patience: MINUTE }
+                DraftAuthor {
+                    asker,
+                    conversation: format!("{reader} {}", self.session),
+                    reader,
+                    patience: MINUTE,
+                }
             }
         }
     }
 
     /// Every call is logged, whether it is refused, fails or works.
-    async fn call(&self, call: &Call, author: Author) -> Result<String> {
-        let desk = Desk { hub: &self.hub, access: self.access.clone(), author };
+    async fn call(&self, call: &ToolCall, author: DraftAuthor) -> Result<String> {
+        let context = KnowledgeContext {
+            hub: &self.hub,
+            access: self.access.clone(),
+            author,
+        };
         let action = Action::routine(call, tools::knowledge::subject(call));
         let admitted = match self.offered().find(|tool| tool.spec.name == call.name) {
             Some(tool) => gate::forbids(&self.policy, &action).map_or(Ok(tool), Err),
             None => Err(tools::unknown(call, self.offered().map(|tool| &tool.spec))),
         };
         let prepared = match &admitted {
-            Ok(tool) => desk.prepare(tool, call).await,
+            Ok(tool) => context.prepare(tool, call).await,
             Err(refusal) => Err(refusal.clone().into()),
         };
 
         let mut tx = self.hub.db.begin().await?;
-        gate::log(&mut tx, &desk.author.asker, &action, admitted.as_ref().err()).await?;
+        gate::log(
+            &mut tx,
+            &context.author.asker,
+            &action,
+            admitted.as_ref().err(),
+        )
+        .await?;
         let savepoint = tx.savepoint("tool").await?;
-        let result = async { desk.finish(&mut tx, prepared?).await }.await;
+        let result = async { context.finish(&mut tx, prepared?).await }.await;
         if result.is_err() {
             tx.rollback_to(savepoint).await?;
         }
@@ -84,15 +106,20 @@ impl Server {
     }
 }
 
-impl ServerHandler for Server {
+impl ServerHandler for KnowledgeServer {
     fn get_info(&self) -> ServerConfig {
-        let instructions = crate::prompts::render(
+        let instructions = crate::wording::prompts::render(
             "mcp",
             json!({ "project": self.access.project.name, "may_edit": self.access.may_edit(), "notes": self.policy.notes() }),
         );
-        ServerConfig::new(ServerCapabilities::builder().enable_tools().enable_prompts().build())
-            .with_server_info(Implementation::new("adjutant", env!("CARGO_PKG_VERSION")))
-            .with_instructions(instructions.unwrap_or_default())
+        ServerConfig::new(
+            ServerCapabilities::builder()
+                .enable_tools()
+                .enable_prompts()
+                .build(),
+        )
+        .with_server_info(Implementation::new("adjutant", env!("CARGO_PKG_VERSION")))
+        .with_instructions(instructions.unwrap_or_default())
     }
 
     async fn list_tools(
@@ -101,7 +128,8 @@ impl ServerHandler for Server {
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
         let listed = |tool: &KnowledgeTool| {
-            // A proposal destroys nothing by itself, and only `get_document` reaches beyond the hub.
+            // A proposal destroys nothing by itself, and only `get_document` reaches beyond the
+            // hub.
             let marks = ToolAnnotations::new()
                 .read_only(tool.is_read_only())
                 .destructive(false)
@@ -113,7 +141,9 @@ impl ServerHandler for Server {
             )
             .with_annotations(marks)
         };
-        Ok(ListToolsResult::with_all_items(self.offered().map(listed).collect()))
+        Ok(ListToolsResult::with_all_items(
+            self.offered().map(listed).collect(),
+        ))
     }
 
     async fn call_tool(
@@ -121,18 +151,27 @@ impl ServerHandler for Server {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let arguments =
-            self.hub.config.secrets.scrub(&Value::Object(request.arguments.unwrap_or_default()).to_string());
-        let call = Call {
+        let arguments = self
+            .hub
+            .config
+            .secrets
+            .scrub(&Value::Object(request.arguments.unwrap_or_default()).to_string());
+        let call = ToolCall {
             id: String::new(),
             name: text::line(&request.name, 128),
             arguments: serde_json::from_str(&arguments).unwrap_or_default(),
         };
-        Ok(match Box::pin(self.call(&call, self.author(context.client_info()))).await {
-            Ok(text) => CallToolResult::success(vec![ContentBlock::text(self.hub.config.secrets.scrub(&text))]),
-            Err(error) => CallToolResult::error(vec![ContentBlock::text(Msg::of_error(error).to_string())]),
-        }
-        .into())
+        Ok(
+            match Box::pin(self.call(&call, self.author(context.client_info()))).await {
+                Ok(text) => CallToolResult::success(vec![ContentBlock::text(
+                    self.hub.config.secrets.scrub(&text),
+                )]),
+                Err(error) => CallToolResult::error(vec![ContentBlock::text(
+                    Msg::of_error(error).to_string(),
+                )]),
+            }
+            .into(),
+        )
     }
 
     async fn list_prompts(
@@ -140,12 +179,23 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListPromptsResult, ErrorData> {
-        let templates =
-            outline::all(&mut self.hub.db.read(), &self.access, knowledge::Kind::Template).await.map_err(internal)?;
-        let prompt = |template: outline::Heading| {
-            Prompt::new(prompt_name(&template.title), Some(template.note), Some(vec![PromptArgument::new("about")]))
+        let templates = outline::all(
+            &mut self.hub.db.read(),
+            &self.access,
+            knowledge::ItemKind::Template,
+        )
+        .await
+        .map_err(internal)?;
+        let prompt = |template: outline::OutlineEntry| {
+            Prompt::new(
+                prompt_name(&template.title),
+                Some(template.note),
+                Some(vec![PromptArgument::new("about")]),
+            )
         };
-        Ok(ListPromptsResult::with_all_items(templates.into_iter().map(prompt).collect()))
+        Ok(ListPromptsResult::with_all_items(
+            templates.into_iter().map(prompt).collect(),
+        ))
     }
 
     async fn get_prompt(
@@ -154,12 +204,24 @@ impl ServerHandler for Server {
         _: RequestContext<RoleServer>,
     ) -> Result<GetPromptResponse, ErrorData> {
         let conn = &mut self.hub.db.read();
-        let templates = outline::all(conn, &self.access, knowledge::Kind::Template).await.map_err(internal)?;
-        let found = templates.iter().find(|template| prompt_name(&template.title) == request.name);
-        let id = found.ok_or_else(|| ErrorData::invalid_params("There is no such template.", None))?.id;
-        let template = Item::live(conn, &self.access, id).await.map_err(internal)?.doc.0;
-        let about = request.arguments.and_then(|mut arguments| arguments.remove("about"));
-        let text = crate::prompts::render(
+        let templates = outline::all(conn, &self.access, knowledge::ItemKind::Template)
+            .await
+            .map_err(internal)?;
+        let found = templates
+            .iter()
+            .find(|template| prompt_name(&template.title) == request.name);
+        let id = found
+            .ok_or_else(|| ErrorData::invalid_params("There is no such template.", None))?
+            .id;
+        let template = Item::live(conn, &self.access, id)
+            .await
+            .map_err(internal)?
+            .doc
+            .0;
+        let about = request
+            .arguments
+            .and_then(|mut arguments| arguments.remove("about"));
+        let text = crate::wording::prompts::render(
             "template",
             json!({ "title": template.title, "content": template.content, "about": about }),
         )

@@ -1,4 +1,5 @@
-//! A decision's card: who asks, what exactly, why, the risk and the cost, the time left and the last steps.
+//! A decision's card: who asks, what exactly, why, the risk and the cost, the time left and the
+//! last steps.
 
 use std::collections::BTreeSet;
 
@@ -12,24 +13,26 @@ use serde_json::{Value, json};
 
 use super::{
     changes,
-    guard::Signed,
-    live::Marks,
+    guard::SignedIn,
+    live::HeaderCounts,
     markdown, steps, verbatim,
-    view::{self, Shown},
+    view::{self, RenderedPage},
 };
 use crate::{
-    clock::Moment,
-    decisions::{Decision, Deed, Kind, Status, Subject, Tier, list},
-    ids::{DecisionId, ItemId},
-    locale::{self, Arg, Msg},
-    money,
-    store::Conn,
+    accounting::money,
+    decisions::{ActionClass, Decision, DecisionKind, DecisionStatus, DecisionSubject, Tier, list},
+    store::{
+        Conn,
+        ids::{DecisionId, ItemId},
+    },
     team::Person,
+    time::clock::Timestamp,
+    wording::locale::{self, Arg, Msg},
 };
 
 /// Why a form was refused, and what had been typed and ticked in it.
 #[derive(Default)]
-pub struct Refused {
+pub struct RefusedForm {
     pub problem: Option<Msg>,
     pub reason: String,
     pub is_confirming: bool,
@@ -42,32 +45,49 @@ pub struct Arrival {
     saved: Option<ItemId>,
 }
 
-pub async fn show(signed: Signed, Path(id): Path<String>, query: Result<Query<Arrival>, QueryRejection>) -> Shown {
+pub async fn show(
+    signed: SignedIn,
+    Path(id): Path<String>,
+    query: Result<Query<Arrival>, QueryRejection>,
+) -> RenderedPage {
     let saved = query.ok().and_then(|query| query.saved);
-    let page = async |conn: &mut Conn, _: &Marks| {
-        let mut page = read(conn, &signed, &id, Refused::default()).await?;
+    let page = async |conn: &mut Conn, _: &HeaderCounts| {
+        let mut page = read(conn, &signed, &id, RefusedForm::default()).await?;
         page["saved"] = json!(saved);
         Ok(page)
     };
     signed.show("card.html", StatusCode::OK, page).await
 }
 
-pub async fn render(signed: &Signed, id: &str, status: StatusCode, refused: Refused) -> Shown {
-    signed.show("card.html", status, async |conn: &mut Conn, _: &Marks| read(conn, signed, id, refused).await).await
+pub async fn render(
+    signed: &SignedIn,
+    id: &str,
+    status: StatusCode,
+    refused: RefusedForm,
+) -> RenderedPage {
+    signed
+        .show(
+            "card.html",
+            status,
+            async |conn: &mut Conn, _: &HeaderCounts| read(conn, signed, id, refused).await,
+        )
+        .await
 }
 
-pub async fn find(conn: &mut Conn, signed: &Signed, id: &str) -> Result<Decision> {
+pub async fn find(conn: &mut Conn, signed: &SignedIn, id: &str) -> Result<Decision> {
     let id = DecisionId(id.parse().unwrap_or(0));
-    Ok(Decision::find_to_read(conn, signed.person(), id).await?.ok_or(msg!("decision-unknown"))?)
+    Ok(Decision::find_to_read(conn, signed.person(), id)
+        .await?
+        .ok_or(msg!("decision-unknown"))?)
 }
 
-pub async fn find_to_decide(conn: &mut Conn, signed: &Signed, id: &str) -> Result<Decision> {
+pub async fn find_to_decide(conn: &mut Conn, signed: &SignedIn, id: &str) -> Result<Decision> {
     let entry = find(conn, signed, id).await?;
     must_be_theirs(signed, &entry)?;
     Ok(entry)
 }
 
-pub fn must_be_theirs(signed: &Signed, entry: &Decision) -> Result<()> {
+pub fn must_be_theirs(signed: &SignedIn, entry: &Decision) -> Result<()> {
     if !entry.may_be_decided_by(signed.person()) {
         refuse!("decision-passed-on");
     }
@@ -76,19 +96,36 @@ pub fn must_be_theirs(signed: &Signed, entry: &Decision) -> Result<()> {
 
 /// Names what a card shows. A proposal's `fingerprint` also covers the pages that it touches.
 pub fn edition(entry: &Decision, fingerprint: &str) -> String {
-    if fingerprint.is_empty() { entry.revision.to_string() } else { format!("{}-{fingerprint}", entry.revision) }
+    if fingerprint.is_empty() {
+        entry.revision.to_string()
+    } else {
+        format!("{}-{fingerprint}", entry.revision)
+    }
 }
 
-/// A card that is not the edition which the person has seen offers no approval, only a link that acknowledges it.
-async fn read(conn: &mut Conn, signed: &Signed, id: &str, refused: Refused) -> Result<Value> {
+/// A card that is not the edition which the person has seen offers no approval, only a link that
+/// acknowledges it.
+async fn read(conn: &mut Conn, signed: &SignedIn, id: &str, refused: RefusedForm) -> Result<Value> {
     let entry = find(conn, signed, id).await?;
-    let proposal = match entry.matter.is_proposal() {
+    let proposal = match entry.content.is_proposal() {
         true => Some(changes::of(conn, signed, &entry).await?),
         false => None,
     };
-    let edition = edition(&entry, proposal.as_ref().map_or("", |proposal| &proposal.fingerprint));
-    let seen = signed.trail.seen.as_ref().filter(|_| entry.is_open()).unwrap_or(&edition);
-    let is_reverted = proposal.as_ref().is_some_and(|proposal| proposal.is_reverted);
+    let edition = edition(
+        &entry,
+        proposal
+            .as_ref()
+            .map_or("", |proposal| &proposal.fingerprint),
+    );
+    let seen = signed
+        .trail
+        .seen
+        .as_ref()
+        .filter(|_| entry.is_open())
+        .unwrap_or(&edition);
+    let is_reverted = proposal
+        .as_ref()
+        .is_some_and(|proposal| proposal.is_reverted);
     Ok(json!({
         "id": entry.id,
         "path": entry.page(),
@@ -112,25 +149,44 @@ async fn read(conn: &mut Conn, signed: &Signed, id: &str, refused: Refused) -> R
 }
 
 /// All that was sent.
-fn request(signed: &Signed, entry: &Decision) -> Value {
-    let matter = &entry.matter;
+fn request(signed: &SignedIn, entry: &Decision) -> Value {
+    let content = &entry.content;
     let say = |message| signed.say(message);
-    let has_risk = entry.kind == Kind::Review && !matches!(matter.subject, Subject::Cap(_) | Subject::Proposal { .. });
-    let site = matter.action().and_then(|action| action.site.as_ref());
-    let key = matter.action().filter(|_| entry.is_external()).map(|action| verbatim::reveal(&action.tool));
-    let formatted = || markdown::preview(&signed.hub, ItemId::default(), &matter.body, &BTreeSet::new());
-    // The hub writes a call's reason itself, with the agent's words escaped, so formatting gives back just those.
-    let is_reason = matches!(matter.subject, Subject::Call { .. });
-    let body = if is_reason { formatted().trim_end().into() } else { verbatim::html(&matter.body) };
+    let has_risk = entry.kind == DecisionKind::Review
+        && !matches!(
+            content.subject,
+            DecisionSubject::Cap(_) | DecisionSubject::Proposal { .. }
+        );
+    let site = content.action().and_then(|action| action.site.as_ref());
+    let key = content
+        .action()
+        .filter(|_| entry.is_external())
+        .map(|action| verbatim::reveal(&action.tool));
+    let formatted = || {
+        markdown::preview(
+            &signed.hub,
+            ItemId::default(),
+            &content.body,
+            &BTreeSet::new(),
+        )
+    };
+    // The hub writes a call's reason itself, with the agent's words escaped, so formatting gives
+    // back just those.
+    let is_reason = matches!(content.subject, DecisionSubject::Call { .. });
+    let body = if is_reason {
+        formatted().trim_end().into()
+    } else {
+        verbatim::html(&content.body)
+    };
     json!({
         "agent": entry.agent,
         "within": within(entry).map(say),
-        "heading": say(matter.heading()),
-        "exact": matter.exact().map(|exact| verbatim::numbered(&exact)),
-        "effect": matter.effect().filter(|_| !matter.is_proposal()).or(matter.on_behalf()).map(say),
-        "caution": matter.caution().map(say),
+        "heading": say(content.heading()),
+        "exact": content.exact().map(|exact| verbatim::numbered(&exact)),
+        "effect": content.effect().filter(|_| !content.is_proposal()).or(content.on_behalf()).map(say),
+        "caution": content.caution().map(say),
         "body": body,
-        "formatted": verbatim::has_table(&matter.body).then(formatted),
+        "formatted": verbatim::has_table(&content.body).then(formatted),
         "is_reason": is_reason,
         "risk": has_risk.then(|| say(risk(entry))),
         "cost": cost(entry),
@@ -141,7 +197,7 @@ fn request(signed: &Signed, entry: &Decision) -> Value {
 }
 
 /// Where it stands, and what came of it.
-async fn standing(conn: &mut Conn, signed: &Signed, entry: &Decision) -> Result<Value> {
+async fn standing(conn: &mut Conn, signed: &SignedIn, entry: &Decision) -> Result<Value> {
     let is_late = entry.overdue && entry.is_open();
     let is_paused = entry.holds_agent(conn).await? || is_late && entry.tier == Tier::T3;
     let assignee = Person::load(conn, entry.person_id).await?;
@@ -164,17 +220,25 @@ async fn standing(conn: &mut Conn, signed: &Signed, entry: &Decision) -> Result<
 }
 
 /// What this person can do about it.
-async fn forms(conn: &mut Conn, signed: &Signed, entry: &Decision) -> Result<Value> {
+async fn forms(conn: &mut Conn, signed: &SignedIn, entry: &Decision) -> Result<Value> {
     let person = signed.person();
     let is_theirs = entry.may_be_decided_by(person);
-    let can_answer = is_theirs && entry.is_open() && entry.kind == Kind::Question;
-    let chat = if can_answer { view::bot_link(conn, &format!("question_{}", entry.id)).await? } else { None };
-    let name_prompt = entry.matter.hints.is_irreversible().then(|| msg!("web-type-name", name = &entry.agent));
+    let can_answer = is_theirs && entry.is_open() && entry.kind == DecisionKind::Question;
+    let chat = if can_answer {
+        view::bot_link(conn, &format!("question_{}", entry.id)).await?
+    } else {
+        None
+    };
+    let name_prompt = entry
+        .content
+        .hints
+        .is_irreversible()
+        .then(|| msg!("web-type-name", name = &entry.agent));
     let colleagues = entry.colleagues(conn, person).await?;
     Ok(json!({
-        "can_decide": is_theirs && entry.is_open() && entry.kind == Kind::Review,
-        "can_hide": is_theirs && matches!(entry.status, Status::Pending | Status::Delivered),
-        "can_restore": is_theirs && (entry.status == Status::Hidden || entry.snoozed_until.is_some()),
+        "can_decide": is_theirs && entry.is_open() && entry.kind == DecisionKind::Review,
+        "can_hide": is_theirs && matches!(entry.status, DecisionStatus::Pending | DecisionStatus::Delivered),
+        "can_restore": is_theirs && (entry.status == DecisionStatus::Hidden || entry.snoozed_until.is_some()),
         "can_escalate": !entry.escalated,
         "undo": entry.undoable_by(person).filter(|_| !is_theirs),
         "chat": chat,
@@ -188,7 +252,14 @@ async fn forms(conn: &mut Conn, signed: &Signed, entry: &Decision) -> Result<Val
 
 /// How many of a proposal's changes were accepted.
 pub fn taken(entry: &Decision) -> Option<Msg> {
-    let Subject::Proposal { count, taken: Some(taken), .. } = entry.matter.subject else { return None };
+    let DecisionSubject::Proposal {
+        count,
+        taken: Some(taken),
+        ..
+    } = entry.content.subject
+    else {
+        return None;
+    };
     Some(msg!("decision-taken", taken = taken, count = count))
 }
 
@@ -205,38 +276,59 @@ pub fn state(entry: &Decision) -> String {
 }
 
 /// An icon and a word: the outcome of what has one, and otherwise the kind or the tier.
-pub fn badge(signed: &Signed, entry: &Decision) -> Value {
+pub fn badge(signed: &SignedIn, entry: &Decision) -> Value {
     let (icon, word) = match entry.kind {
-        _ if entry.decided_at.is_some() => (entry.status.as_str(), msg!("web-status", status = entry.status)),
-        Kind::Question if entry.tier == Tier::T3 => ("t3", msg!("web-kind", kind = entry.kind)),
-        Kind::Question | Kind::Message => (entry.kind.as_str(), msg!("web-kind", kind = entry.kind)),
-        Kind::Review if entry.matter.is_proposal() => ("changed", msg!("web-proposal")),
-        Kind::Review => (entry.tier.as_str(), msg!("decision-tier", tier = entry.tier)),
+        _ if entry.decided_at.is_some() => (
+            entry.status.as_str(),
+            msg!("web-status", status = entry.status),
+        ),
+        DecisionKind::Question if entry.tier == Tier::T3 => {
+            ("t3", msg!("web-kind", kind = entry.kind))
+        }
+        DecisionKind::Question | DecisionKind::Message => {
+            (entry.kind.as_str(), msg!("web-kind", kind = entry.kind))
+        }
+        DecisionKind::Review if entry.content.is_proposal() => ("changed", msg!("web-proposal")),
+        DecisionKind::Review => (
+            entry.tier.as_str(),
+            msg!("decision-tier", tier = entry.tier),
+        ),
     };
     json!({ "icon": icon, "word": signed.say(word) })
 }
 
 pub fn cost(entry: &Decision) -> Option<String> {
-    entry.matter.hints.cost.map(money::round_dollars)
+    entry.content.hints.cost.map(money::round_dollars)
 }
 
-pub fn time(signed: &Signed, entry: &Decision, now: Moment) -> String {
-    let (what, span) =
-        match (entry.decided_at, entry.snoozed_until, entry.deadline.filter(|_| entry.status == Status::Pending)) {
-            (None, Some(until), _) => ("returns", until.since(now)),
-            (None, None, Some(deadline)) if deadline > now => ("left", deadline.since(now)),
-            (None, None, Some(deadline)) => ("overdue", now.since(deadline)),
-            (at, ..) => ("ago", now.since(at.unwrap_or(entry.created_at))),
-        };
-    signed.say(msg!("web-time", what = Arg::Raw(what.into()), span = locale::span(span)))
+pub fn time(signed: &SignedIn, entry: &Decision, now: Timestamp) -> String {
+    let (what, span) = match (
+        entry.decided_at,
+        entry.snoozed_until,
+        entry
+            .deadline
+            .filter(|_| entry.status == DecisionStatus::Pending),
+    ) {
+        (None, Some(until), _) => ("returns", until.since(now)),
+        (None, None, Some(deadline)) if deadline > now => ("left", deadline.since(now)),
+        (None, None, Some(deadline)) => ("overdue", now.since(deadline)),
+        (at, ..) => ("ago", now.since(at.unwrap_or(entry.created_at))),
+    };
+    signed.say(msg!(
+        "web-time",
+        what = Arg::Raw(what.into()),
+        span = locale::span(span)
+    ))
 }
 
 /// The task or the run that asks.
 fn within(entry: &Decision) -> Option<Msg> {
-    match (&entry.matter.subject, entry.task_id) {
-        (Subject::External { run, .. }, _) => run.as_ref().map(|run| msg!("web-in-run", run = run)),
-        (Subject::Call { .. } | Subject::Question, Some(task)) => {
-            Some(msg!("web-in-task", id = task, title = &entry.matter.title))
+    match (&entry.content.subject, entry.task_id) {
+        (DecisionSubject::External { run, .. }, _) => {
+            run.as_ref().map(|run| msg!("web-in-run", run = run))
+        }
+        (DecisionSubject::Call { .. } | DecisionSubject::Question, Some(task)) => {
+            Some(msg!("web-in-task", id = task, title = &entry.content.title))
         }
         (_, Some(task)) => Some(msg!("web-task", id = task)),
         _ => None,
@@ -244,23 +336,48 @@ fn within(entry: &Decision) -> Option<Msg> {
 }
 
 fn risk(entry: &Decision) -> Msg {
-    let hints = &entry.matter.hints;
-    let undo = match (&entry.matter.subject, hints.reversible) {
-        (Subject::Policy { .. } | Subject::Work | Subject::Skill(_) | Subject::Members { .. }, _) | (_, Some(true)) => {
+    let hints = &entry.content.hints;
+    let undo = match (&entry.content.subject, hints.reversible) {
+        (
+            DecisionSubject::Policy { .. }
+            | DecisionSubject::Work
+            | DecisionSubject::Skill(_)
+            | DecisionSubject::Members { .. },
+            _,
+        )
+        | (_, Some(true)) => "yes",
+        (DecisionSubject::Call { action, .. }, None) if action.class == ActionClass::Change => {
             "yes"
         }
-        (Subject::Call { action, .. }, None) if action.deed == Deed::Change => "yes",
         (_, Some(false)) => "no",
         (_, None) => "unknown",
     };
-    let sure = hints.confidence.map(|share| msg!("web-sure", share = share));
-    let marks =
-        [Some(msg!("web-undo", undo = Arg::Raw(undo.into()))), hints.blocking.then(|| msg!("web-blocking")), sure];
-    msg!("as-is", text = marks.into_iter().flatten().collect::<Vec<_>>())
+    let sure = hints
+        .confidence
+        .map(|share| msg!("web-sure", share = share));
+    let marks = [
+        Some(msg!("web-undo", undo = Arg::Raw(undo.into()))),
+        hints.blocking.then(|| msg!("web-blocking")),
+        sure,
+    ];
+    msg!(
+        "as-is",
+        text = marks.into_iter().flatten().collect::<Vec<_>>()
+    )
 }
 
 /// The offer to allow its program for the rest of the task.
 fn grant(entry: &Decision) -> Option<Msg> {
-    let Subject::Call { action, is_grantable: true, .. } = &entry.matter.subject else { return None };
-    action.program().filter(|_| action.deed != Deed::Networked).map(|program| msg!("web-grant", program = program))
+    let DecisionSubject::Call {
+        action,
+        is_grantable: true,
+        ..
+    } = &entry.content.subject
+    else {
+        return None;
+    };
+    action
+        .program()
+        .filter(|_| action.class != ActionClass::Networked)
+        .map(|program| msg!("web-grant", program = program))
 }

@@ -14,9 +14,17 @@ const PATIENCE: Duration = Duration::from_millis(200);
 
 /// Runs of text, each `same`, `removed`, `added`, or a `gap` where unchanged lines are left out.
 pub fn runs(before: &str, after: &str) -> Vec<Value> {
-    let [before, after] = [before, after].map(|text| if text.is_empty() { String::new() } else { format!("{text}\n") });
+    let [before, after] = [before, after].map(|text| {
+        if text.is_empty() {
+            String::new()
+        } else {
+            format!("{text}\n")
+        }
+    });
     let deadline = Instant::now() + PATIENCE;
-    let lines = TextDiff::configure().deadline(deadline).diff_lines(&before, &after);
+    let lines = TextDiff::configure()
+        .deadline(deadline)
+        .diff_lines(&before, &after);
     let [old, new] = [&before, &after].map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
     let mut runs: Vec<(&str, String)> = Vec::new();
     let mut add = |kind, text: &str| match runs.last_mut() {
@@ -30,7 +38,11 @@ pub fn runs(before: &str, after: &str) -> Vec<Value> {
         for step in group {
             let [old, new] = [(&old, step.old_range()), (&new, step.new_range())]
                 .map(|(lines, range)| lines.get(range).unwrap_or_default().concat());
-            for word in TextDiff::configure().deadline(deadline).diff_unicode_words(&old, &new).iter_all_changes() {
+            for word in TextDiff::configure()
+                .deadline(deadline)
+                .diff_unicode_words(&old, &new)
+                .iter_all_changes()
+            {
                 add(
                     match word.tag() {
                         ChangeTag::Equal => "same",
@@ -47,7 +59,11 @@ pub fn runs(before: &str, after: &str) -> Vec<Value> {
     for (kind, text) in joined(runs) {
         // A line break that is all of a change would otherwise show as nothing.
         let is_blank_change = matches!(kind, "added" | "removed") && text.trim().is_empty();
-        let text = if is_blank_change { text.replace('\n', "↵\n") } else { text };
+        let text = if is_blank_change {
+            text.replace('\n', "↵\n")
+        } else {
+            text
+        };
         let replaces = (previous, kind) == ("removed", "added");
         shown.push(json!({ "kind": kind, "text": verbatim::reveal(&text), "replaces": replaces }));
         previous = kind;
@@ -55,15 +71,20 @@ pub fn runs(before: &str, after: &str) -> Vec<Value> {
     shown
 }
 
-/// Changed words with only a space between them read better as one phrase struck out and one written in.
+/// Changed words with only a space between them read better as one phrase struck out and one
+/// written in.
 fn joined(runs: Vec<(&str, String)>) -> Vec<(&str, String)> {
-    let (mut out, mut removed, mut added) = (Vec::new(), String::new(), String::new());
+    let mut out = Vec::new();
+    let mut removed = String::new();
+    let mut added = String::new();
     for (kind, text) in runs.into_iter().chain([("same", String::new())]) {
         match kind {
             "removed" => removed += &text,
             "added" => added += &text,
             _ if text == " " && !removed.is_empty() && !added.is_empty() => {
-                [&mut removed, &mut added].into_iter().for_each(|run| run.push(' '))
+                [&mut removed, &mut added]
+                    .into_iter()
+                    .for_each(|run| run.push(' '))
             }
             _ => out.extend([
                 ("removed", std::mem::take(&mut removed)),

@@ -1,4 +1,5 @@
-//! The editor of a proposed change. Its form carries the text that it opened with, so a save overwrites nothing.
+//! The editor of a proposed change. Its form carries the text that it opened with, so a save
+//! overwrites nothing.
 
 use anyhow::Result;
 use axum::{
@@ -11,21 +12,23 @@ use serde_json::json;
 
 use super::{
     card,
-    guard::Signed,
-    live::Marks,
+    guard::SignedIn,
+    live::HeaderCounts,
     trail::Trail,
-    view::{self, Shown},
+    view::{self, RenderedPage},
 };
 use crate::{
-    ids::{DecisionId, ItemId},
-    knowledge::{Reworded, Wording, accept::Plan},
-    locale::Msg,
+    knowledge::{EditorContent, RewordOutcome, accept::AcceptPlan},
     review,
-    store::Conn,
+    store::{
+        Conn,
+        ids::{DecisionId, ItemId},
+    },
+    wording::locale::Msg,
 };
 
 #[derive(Deserialize)]
-struct Form {
+struct EditorForm {
     start_title: String,
     start_content: String,
     title: String,
@@ -34,88 +37,140 @@ struct Form {
 
 /// The change that the address names.
 #[derive(Clone, Copy)]
-struct Target {
+struct EditorTarget {
     proposal: DecisionId,
     item: ItemId,
 }
 
 /// What the editor shows.
-struct Editing {
-    start: Wording,
-    text: Wording,
+struct EditorView {
+    start: EditorContent,
+    text: EditorContent,
     problem: Option<Msg>,
 }
 
-enum Outcome {
+enum EditorOutcome {
     /// With the trail that leads back to the card.
     Saved(Trail),
-    Unsaved(Editing),
+    Unsaved(EditorView),
 }
 
-impl Target {
-    fn of((proposal, item): &(String, String)) -> Target {
-        Target { proposal: DecisionId(proposal.parse().unwrap_or(0)), item: ItemId(item.parse().unwrap_or(0)) }
+impl EditorTarget {
+    fn of((proposal, item): &(String, String)) -> EditorTarget {
+        EditorTarget {
+            proposal: DecisionId(proposal.parse().unwrap_or(0)),
+            item: ItemId(item.parse().unwrap_or(0)),
+        }
     }
 }
 
-pub async fn show(signed: Signed, Path(ids): Path<(String, String)>) -> Shown {
-    let target = Target::of(&ids);
+pub async fn show(signed: SignedIn, Path(ids): Path<(String, String)>) -> RenderedPage {
+    let target = EditorTarget::of(&ids);
     let opened = async {
         let conn = &mut signed.hub.db.read();
         let entry = card::find_to_decide(conn, &signed, &ids.0).await?;
         entry.must_be_open_review()?;
-        let plan = Plan::of(conn, signed.person(), entry.id).await?;
+        let plan = AcceptPlan::of(conn, signed.person(), entry.id).await?;
         plan.access.must_edit()?;
-        plan.step(target.item).ok_or(msg!("kb-cannot-edit"))?.wording(signed.person().language)
+        plan.step(target.item)
+            .ok_or(msg!("kb-cannot-edit"))?
+            .wording(signed.person().language)
     };
     match Box::pin(opened).await {
-        Ok(text) => render(&signed, target, Editing { start: text.clone(), text, problem: None }).await,
+        Ok(text) => {
+            render(
+                &signed,
+                target,
+                EditorView {
+                    start: text.clone(),
+                    text,
+                    problem: None,
+                },
+            )
+            .await
+        }
         Err(error) => signed.visitor().failed(error),
     }
 }
 
 /// Whatever keeps the text from being saved, the editor comes back with it.
-pub async fn save(signed: Signed, Path(ids): Path<(String, String)>, request: Request) -> Result<Redirect, Shown> {
-    let form: Form = signed.form(request).await?;
-    let target = Target::of(&ids);
+pub async fn save(
+    signed: SignedIn,
+    Path(ids): Path<(String, String)>,
+    request: Request,
+) -> Result<Redirect, RenderedPage> {
+    let form: EditorForm = signed.form(request).await?;
+    let target = EditorTarget::of(&ids);
     let scrub = |text: &str| signed.hub.config.secrets.scrub(text);
-    let start = Wording { title: form.start_title, content: form.start_content };
-    let typed = Wording { title: scrub(&form.title), content: scrub(&form.content) };
+    let start = EditorContent {
+        title: form.start_title,
+        content: form.start_content,
+    };
+    let typed = EditorContent {
+        title: scrub(&form.title),
+        content: scrub(&form.content),
+    };
 
     let editing = match Box::pin(reword(&signed, target, &start, &typed)).await {
-        Ok(Outcome::Saved(trail)) => {
+        Ok(EditorOutcome::Saved(trail)) => {
             let query = trail.query(&[("saved", &target.item.to_string())]);
-            let card = format!("proposals/{}{query}#change-{}", target.proposal, target.item);
+            let card = format!(
+                "proposals/{}{query}#change-{}",
+                target.proposal, target.item
+            );
             return Ok(view::redirect(&signed.hub, &card));
         }
-        Ok(Outcome::Unsaved(editing)) => editing,
-        Err(error) => Editing { start, text: typed, problem: Some(Msg::of_error(error)) },
+        Ok(EditorOutcome::Unsaved(editing)) => editing,
+        Err(error) => EditorView {
+            start,
+            text: typed,
+            problem: Some(Msg::of_error(error)),
+        },
     };
     Err(render(&signed, target, editing).await)
 }
 
-async fn reword(signed: &Signed, target: Target, start: &Wording, typed: &Wording) -> Result<Outcome> {
+async fn reword(
+    signed: &SignedIn,
+    target: EditorTarget,
+    start: &EditorContent,
+    typed: &EditorContent,
+) -> Result<EditorOutcome> {
     let mut tx = signed.hub.db.begin().await?;
     let mut entry = card::find_to_decide(&mut tx, signed, &target.proposal.to_string()).await?;
     let plan = review::proposals::open_plan(&mut tx, &signed.reviewer, &entry).await?;
     let was_current = signed.trail.seen == Some(card::edition(&entry, &plan.fingerprint()));
-    if let Reworded::Clashes { start, merged, problem } =
-        plan.reword(&mut tx, &mut entry, target.item, start, typed).await?
+    if let RewordOutcome::Clashes {
+        start,
+        merged,
+        problem,
+    } = plan
+        .reword(&mut tx, &mut entry, target.item, start, typed)
+        .await?
     {
-        return Ok(Outcome::Unsaved(Editing { start, text: merged, problem: Some(problem) }));
+        return Ok(EditorOutcome::Unsaved(EditorView {
+            start,
+            text: merged,
+            problem: Some(problem),
+        }));
     }
-    // A reviewer's own edit is no revision for them to acknowledge. Whatever else has come meanwhile is.
+    // A reviewer's own edit is no revision for them to acknowledge. Whatever else has come
+    // meanwhile is.
     let mut trail = signed.trail.clone();
     if was_current {
-        let plan = Plan::of(&mut tx, signed.person(), entry.id).await?;
+        let plan = AcceptPlan::of(&mut tx, signed.person(), entry.id).await?;
         trail.seen = Some(card::edition(&entry, &plan.fingerprint()));
     }
     tx.commit().await?;
-    Ok(Outcome::Saved(trail))
+    Ok(EditorOutcome::Saved(trail))
 }
 
-async fn render(signed: &Signed, target: Target, editing: Editing) -> Shown {
-    let status = if editing.problem.is_some() { StatusCode::CONFLICT } else { StatusCode::OK };
+async fn render(signed: &SignedIn, target: EditorTarget, editing: EditorView) -> RenderedPage {
+    let status = if editing.problem.is_some() {
+        StatusCode::CONFLICT
+    } else {
+        StatusCode::OK
+    };
     let page = json!({
         "id": target.proposal,
         "item": target.item,
@@ -125,5 +180,11 @@ async fn render(signed: &Signed, target: Target, editing: Editing) -> Shown {
         "text": editing.text,
         "problem": editing.problem.map(|problem| signed.say(problem)),
     });
-    signed.show("edit.html", status, async |_: &mut Conn, _: &Marks| Ok(page)).await
+    signed
+        .show(
+            "edit.html",
+            status,
+            async |_: &mut Conn, _: &HeaderCounts| Ok(page),
+        )
+        .await
 }

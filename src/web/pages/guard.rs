@@ -12,18 +12,19 @@ use axum_extra::extract::CookieJar;
 use serde::{Deserialize, de::DeserializeOwned};
 use subtle::ConstantTimeEq;
 
-use super::{sign_in, trail::Trail, view::Shown};
+use super::{sign_in, trail::Trail, view::RenderedPage};
 use crate::{
     hub::Hub,
-    locale::Language,
     team::{Person, Reviewer},
     text,
     web::limits,
+    wording::locale::Language,
 };
 
 pub const COOKIE: &str = "adjutant_session";
-/// A whole page as it was opened and as it was edited, each with both sides of a clash and every byte escaped.
-const LARGEST_FORM_KIB: usize = 4_096;
+/// A whole page as it was opened and as it was edited, each with both sides of a clash and every
+/// byte escaped.
+const MAX_FORM_KIB: usize = 4_096;
 /// For a form that anyone can send.
 pub const MAX_SIGN_IN_KIB: usize = 64;
 const HEADERS: [(&str, &str); 6] = [
@@ -46,7 +47,7 @@ pub struct Visitor {
 }
 
 /// Someone with a session.
-pub struct Signed {
+pub struct SignedIn {
     pub hub: Arc<Hub>,
     pub reviewer: Reviewer,
     pub token: String,
@@ -58,23 +59,33 @@ pub async fn protect(State(hub): State<Arc<Hub>>, request: Request, next: Next) 
     let is_safe = matches!(*request.method(), Method::GET | Method::HEAD);
     let mut response = match is_safe || is_same_origin(&hub, request.headers()) {
         true => next.run(request).await,
-        false => {
-            Visitor::of(&hub, request.headers()).trouble(StatusCode::FORBIDDEN, msg!("web-foreign")).into_response()
-        }
+        false => Visitor::of(&hub, request.headers())
+            .error_page(StatusCode::FORBIDDEN, msg!("web-foreign"))
+            .into_response(),
     };
     for (name, value) in HEADERS {
-        response.headers_mut().entry(name).or_insert(HeaderValue::from_static(value));
+        response
+            .headers_mut()
+            .entry(name)
+            .or_insert(HeaderValue::from_static(value));
     }
     response
 }
 
 fn is_same_origin(hub: &Hub, headers: &HeaderMap) -> bool {
-    let header = |name: &str| headers.get(name).map(|value| value.to_str().unwrap_or_default());
+    let header = |name: &str| {
+        headers
+            .get(name)
+            .map(|value| value.to_str().unwrap_or_default())
+    };
     let is_ours = |origin: &str| {
         origin == hub.address().origin().ascii_serialization()
-            || origin.split_once("://").is_some_and(|(_, host)| Some(host) == header("host"))
+            || origin
+                .split_once("://")
+                .is_some_and(|(_, host)| Some(host) == header("host"))
     };
-    header("sec-fetch-site").is_none_or(|site| site == "same-origin") && header("origin").is_none_or(is_ours)
+    header("sec-fetch-site").is_none_or(|site| site == "same-origin")
+        && header("origin").is_none_or(is_ours)
 }
 
 /// The fields of a form. `None` when they cannot be read.
@@ -85,40 +96,64 @@ pub async fn fields(request: Request, max_kib: usize) -> Option<axum::body::Byte
 impl Visitor {
     fn of(hub: &Arc<Hub>, headers: &HeaderMap) -> Visitor {
         let language = Language::of_tag(
-            headers.get(header::ACCEPT_LANGUAGE).and_then(|tags| tags.to_str().ok()).unwrap_or_default(),
+            headers
+                .get(header::ACCEPT_LANGUAGE)
+                .and_then(|tags| tags.to_str().ok())
+                .unwrap_or_default(),
         );
-        Visitor { hub: hub.clone(), language, headers: headers.clone() }
+        Visitor {
+            hub: hub.clone(),
+            language,
+            headers: headers.clone(),
+        }
     }
 
     /// The session's token that the browser presents, which may be of no session.
     pub fn token(&self) -> String {
-        CookieJar::from_headers(&self.headers).get(COOKIE).map(|cookie| cookie.value().to_owned()).unwrap_or_default()
+        CookieJar::from_headers(&self.headers)
+            .get(COOKIE)
+            .map(|cookie| cookie.value().to_owned())
+            .unwrap_or_default()
     }
 }
 
 impl FromRequestParts<Arc<Hub>> for Visitor {
     type Rejection = std::convert::Infallible;
 
-    async fn from_request_parts(parts: &mut Parts, hub: &Arc<Hub>) -> Result<Visitor, Self::Rejection> {
+    async fn from_request_parts(
+        parts: &mut Parts,
+        hub: &Arc<Hub>,
+    ) -> Result<Visitor, Self::Rejection> {
         Ok(Visitor::of(hub, &parts.headers))
     }
 }
 
-impl FromRequestParts<Arc<Hub>> for Signed {
-    type Rejection = Shown;
+impl FromRequestParts<Arc<Hub>> for SignedIn {
+    type Rejection = RenderedPage;
 
     /// With no session the same address shows how to sign in, and leads back here afterwards.
-    async fn from_request_parts(parts: &mut Parts, hub: &Arc<Hub>) -> Result<Signed, Shown> {
+    async fn from_request_parts(
+        parts: &mut Parts,
+        hub: &Arc<Hub>,
+    ) -> Result<SignedIn, RenderedPage> {
         let visitor = Visitor::of(hub, &parts.headers);
         let token = visitor.token();
-        match Reviewer::with_token(&mut hub.db.read(), &token).await.map_err(|error| visitor.failed(error))? {
-            Some(reviewer) => Ok(Signed { hub: hub.clone(), reviewer, token, trail: Trail::of(parts.uri.query()) }),
+        match Reviewer::with_token(&mut hub.db.read(), &token)
+            .await
+            .map_err(|error| visitor.failed(error))?
+        {
+            Some(reviewer) => Ok(SignedIn {
+                hub: hub.clone(),
+                reviewer,
+                token,
+                trail: Trail::of(parts.uri.query()),
+            }),
             None => Err(sign_in::invite(&visitor, parts.uri.path(), None).await),
         }
     }
 }
 
-impl Signed {
+impl SignedIn {
     pub fn person(&self) -> &Person {
         self.reviewer.person()
     }
@@ -129,21 +164,25 @@ impl Signed {
     }
 
     /// A form that one of this session's own pages has sent.
-    pub async fn form<T: DeserializeOwned>(&self, request: Request) -> Result<T, Shown> {
+    pub async fn form<T: DeserializeOwned>(&self, request: Request) -> Result<T, RenderedPage> {
         #[derive(Deserialize)]
-        struct Proof {
+        struct CsrfProof {
             csrf: String,
         }
-        let fields = fields(request, LARGEST_FORM_KIB).await.unwrap_or_default();
+        let fields = fields(request, MAX_FORM_KIB).await.unwrap_or_default();
         let proof = serde_urlencoded::from_bytes(&fields)
             .ok()
-            .filter(|proof: &Proof| proof.csrf.as_bytes().ct_eq(self.csrf().as_bytes()).into());
-        let refuse = |status| self.visitor().trouble(status, msg!("web-stale-form"));
+            .filter(|proof: &CsrfProof| proof.csrf.as_bytes().ct_eq(self.csrf().as_bytes()).into());
+        let refuse = |status| self.visitor().error_page(status, msg!("web-stale-form"));
         proof.ok_or_else(|| refuse(StatusCode::FORBIDDEN))?;
         serde_urlencoded::from_bytes(&fields).map_err(|_| refuse(StatusCode::BAD_REQUEST))
     }
 
     pub fn visitor(&self) -> Visitor {
-        Visitor { hub: self.hub.clone(), language: self.person().language, headers: HeaderMap::new() }
+        Visitor {
+            hub: self.hub.clone(),
+            language: self.person().language,
+            headers: HeaderMap::new(),
+        }
     }
 }

@@ -11,19 +11,21 @@ use serde_json::{Value, json};
 
 use super::{
     diff,
-    guard::Signed,
-    live::Marks,
+    guard::SignedIn,
+    live::HeaderCounts,
     markdown, versions,
-    view::{self, Shown},
+    view::{self, RenderedPage},
 };
 use crate::{
-    card::Page,
-    ids::{ItemId, ProjectId},
+    display::card::ListPage,
     knowledge::{
-        Access, Item, Kind, files, history,
-        outline::{self, Heading},
+        Item, ItemKind, ProjectAccess, files, history,
+        outline::{self, OutlineEntry},
     },
-    store::Conn,
+    store::{
+        Conn,
+        ids::{ItemId, ProjectId},
+    },
 };
 
 /// How many neighbours of each kind a page lists.
@@ -31,7 +33,7 @@ const LISTED: usize = 100;
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub struct Asked {
+pub struct ItemQuery {
     version: Option<i64>,
     /// The page of each list: versions, and the three kinds of neighbour.
     page: i64,
@@ -49,43 +51,57 @@ struct RestoreForm {
     compared: i64,
 }
 
-async fn find(conn: &mut Conn, signed: &Signed, id: &str) -> Result<(Access, Item)> {
+async fn find(conn: &mut Conn, signed: &SignedIn, id: &str) -> Result<(ProjectAccess, Item)> {
     let id = ItemId(id.parse().unwrap_or(0));
-    let access = Access::to_item(conn, signed.person(), id).await?;
-    let item = Item::find(conn, &access, id).await?.ok_or(msg!("project-closed"))?;
+    let access = ProjectAccess::to_item(conn, signed.person(), id).await?;
+    let item = Item::find(conn, &access, id)
+        .await?
+        .ok_or(msg!("project-closed"))?;
     Ok((access, item))
 }
 
-fn links(signed: &Signed, headings: &[Heading]) -> Vec<Value> {
-    let link = |heading: &Heading| json!({ "id": heading.id, "title": heading.title, "stage": heading.status.map(|stage| signed.say(msg!("kb-stage", stage = stage))) });
+fn links(signed: &SignedIn, headings: &[OutlineEntry]) -> Vec<Value> {
+    let link = |heading: &OutlineEntry| json!({ "id": heading.id, "title": heading.title, "stage": heading.status.map(|stage| signed.say(msg!("kb-stage", stage = stage))) });
     headings.iter().map(link).collect()
 }
 
 /// One page of a kind of neighbour, whose number is the parameter `name`.
-fn neighbours(signed: &Signed, all: &[Heading], name: &str, number: i64) -> Value {
+fn neighbours(signed: &SignedIn, all: &[OutlineEntry], name: &str, number: i64) -> Value {
     let pages = all.len().div_ceil(LISTED) as i64;
-    let page = Page::of(number, pages * Page::SIZE);
-    let listed = all.chunks(LISTED).nth(page.number as usize - 1).unwrap_or_default();
+    let page = ListPage::of(number, pages * ListPage::SIZE);
+    let listed = all
+        .chunks(LISTED)
+        .nth(page.number as usize - 1)
+        .unwrap_or_default();
     json!({ "total": all.len(), "links": links(signed, listed), "pager": view::pager(page, name, &[]) })
 }
 
-pub async fn show(signed: Signed, Path(id): Path<String>, query: Result<Query<Asked>, QueryRejection>) -> Shown {
+pub async fn show(
+    signed: SignedIn,
+    Path(id): Path<String>,
+    query: Result<Query<ItemQuery>, QueryRejection>,
+) -> RenderedPage {
     let asked = query.map(|query| query.0).unwrap_or_default();
-    let page = async |conn: &mut Conn, _: &Marks| {
+    let page = async |conn: &mut Conn, _: &HeaderCounts| {
         let (access, item) = find(conn, &signed, &id).await?;
         let id = item.id;
         let version = asked.version.unwrap_or(item.version).clamp(1, item.version);
-        let doc = Item::as_of(conn, id, version).await?.unwrap_or(item.doc.0.clone());
+        let doc = Item::as_of(conn, id, version)
+            .await?
+            .unwrap_or(item.doc.0.clone());
         let previous = Item::as_of(conn, id, version - 1).await?;
-        let previous = previous.filter(|previous| asked.version.is_some() && previous.content != doc.content);
+        let previous =
+            previous.filter(|previous| asked.version.is_some() && previous.content != doc.content);
         let restoring = match version < item.version || item.doc.deleted {
             true => Some(versions::restoring(conn, &signed, &access, &item, version).await?),
             false => None,
         };
-        let (tasks, children): (Vec<_>, Vec<_>) =
-            outline::under(conn, &access, id).await?.into_iter().partition(|child| child.kind == Kind::Task);
+        let (tasks, children): (Vec<_>, Vec<_>) = outline::under(conn, &access, id)
+            .await?
+            .into_iter()
+            .partition(|child| child.kind == ItemKind::Task);
         let linking = outline::linking_to(conn, &access, id).await?;
-        let history = Page::of(asked.page, item.version);
+        let history = ListPage::of(asked.page, item.version);
 
         Ok(json!({
             "id": id,
@@ -94,10 +110,10 @@ pub async fn show(signed: Signed, Path(id): Path<String>, query: Result<Query<As
             "title": doc.title,
             "kind": signed.say(doc.describe()),
             "tags": doc.tags.join(", "),
-            "note": (doc.kind == Kind::Template).then_some(&doc.note),
-            "source": crate::documents::Address::of(&doc.note).filter(|_| doc.kind == Kind::Document).map(|address| address.link()),
-            "is_file": doc.kind == Kind::File,
-            "is_image": doc.kind == Kind::File && files::image_type(&doc.title).is_some(),
+            "note": (doc.kind == ItemKind::Template).then_some(&doc.note),
+            "source": crate::documents::DocumentAddress::of(&doc.note).filter(|_| doc.kind == ItemKind::Document).map(|address| address.link()),
+            "is_file": doc.kind == ItemKind::File,
+            "is_image": doc.kind == ItemKind::File && files::image_type(&doc.title).is_some(),
             "html": markdown::page(&signed.hub, id, doc.body()),
             "diff": previous.map(|previous| diff::runs(&previous.content, &doc.content)),
             "version": version,
@@ -115,24 +131,52 @@ pub async fn show(signed: Signed, Path(id): Path<String>, query: Result<Query<As
     signed.show("item.html", StatusCode::OK, page).await
 }
 
-pub async fn restore(signed: Signed, Path(id): Path<String>, request: Request) -> Result<Redirect, Shown> {
+pub async fn restore(
+    signed: SignedIn,
+    Path(id): Path<String>,
+    request: Request,
+) -> Result<Redirect, RenderedPage> {
     let RestoreForm { version, compared } = signed.form(request).await?;
     let restored = async {
         let mut tx = signed.hub.db.begin().await?;
         let (access, item) = find(&mut tx, &signed, &id).await?;
-        let is_done = history::roll_back(&mut tx, &access, &signed.reviewer.actor(), &item, version, compared).await?;
+        let is_done = history::roll_back(
+            &mut tx,
+            &access,
+            &signed.reviewer.actor(),
+            &item,
+            version,
+            compared,
+        )
+        .await?;
         tx.commit().await?;
         let page = item.id.page();
-        anyhow::Ok(if is_done { page } else { format!("{page}?version={version}&changed=true") })
+        anyhow::Ok(if is_done {
+            page
+        } else {
+            format!("{page}?version={version}&changed=true")
+        })
     };
-    let page = Box::pin(restored).await.map_err(|error| signed.visitor().refused(error))?;
+    let page = Box::pin(restored)
+        .await
+        .map_err(|error| signed.visitor().refused(error))?;
     Ok(view::redirect(&signed.hub, &page))
 }
 
-pub async fn bin(signed: Signed, Path(project): Path<String>, query: Result<Query<Asked>, QueryRejection>) -> Shown {
-    let page = async |conn: &mut Conn, _: &Marks| {
-        let access = Access::of(conn, signed.person(), ProjectId(project.parse().unwrap_or(0))).await?;
-        let (page, headings) = outline::bin(conn, &access, query.map_or(1, |asked| asked.page)).await?;
+pub async fn bin(
+    signed: SignedIn,
+    Path(project): Path<String>,
+    query: Result<Query<ItemQuery>, QueryRejection>,
+) -> RenderedPage {
+    let page = async |conn: &mut Conn, _: &HeaderCounts| {
+        let access = ProjectAccess::of(
+            conn,
+            signed.person(),
+            ProjectId(project.parse().unwrap_or(0)),
+        )
+        .await?;
+        let (page, headings) =
+            outline::bin(conn, &access, query.map_or(1, |asked| asked.page)).await?;
         Ok(
             json!({ "project": access.project.name, "total": page.total, "items": links(&signed, &headings), "pager": view::pager(page, "page", &[]) }),
         )
@@ -141,20 +185,31 @@ pub async fn bin(signed: Signed, Path(project): Path<String>, query: Result<Quer
 }
 
 /// Only an image of a kind that holds no script is shown. Anything else is downloaded.
-pub async fn file(signed: Signed, Path(id): Path<String>) -> Result<Response, Shown> {
+pub async fn file(signed: SignedIn, Path(id): Path<String>) -> Result<Response, RenderedPage> {
     let read = async {
         let (_, item) = find(&mut signed.hub.db.read(), &signed, &id).await?;
-        if item.doc.kind != Kind::File {
+        if item.doc.kind != ItemKind::File {
             refuse!("web-no-page");
         }
-        anyhow::Ok((tokio::fs::read(files::path(&signed.hub.config.home, &item.doc)).await?, item.doc.0.title))
+        anyhow::Ok((
+            tokio::fs::read(files::path(&signed.hub.config.home, &item.doc)).await?,
+            item.doc.0.title,
+        ))
     };
     let (bytes, name) = read.await.map_err(|error| signed.visitor().failed(error))?;
-    let (kind, how) =
-        files::image_type(&name).map_or(("application/octet-stream", "attachment"), |kind| (kind, "inline"));
+    let (kind, how) = files::image_type(&name)
+        .map_or(("application/octet-stream", "attachment"), |kind| {
+            (kind, "inline")
+        });
     let name = percent_encoding::utf8_percent_encode(&name, percent_encoding::NON_ALPHANUMERIC);
     Ok((
-        [(header::CONTENT_TYPE, kind.into()), (header::CONTENT_DISPOSITION, format!("{how}; filename*=UTF-8''{name}"))],
+        [
+            (header::CONTENT_TYPE, kind.into()),
+            (
+                header::CONTENT_DISPOSITION,
+                format!("{how}; filename*=UTF-8''{name}"),
+            ),
+        ],
         bytes,
     )
         .into_response())

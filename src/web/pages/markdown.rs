@@ -1,5 +1,5 @@
-//! Markdown as HTML. Markup in it stays text, only the project's own images are loaded, and a link leads to the web, to
-//! mail, to an item or to a section.
+//! Markdown as HTML. Markup in it stays text, only the project's own images are loaded, and a link
+//! leads to the web, to mail, to an item or to a section.
 
 use std::{
     collections::{BTreeSet, HashMap},
@@ -10,7 +10,7 @@ use pulldown_cmark::{Alignment, CowStr, Event, LinkType, Options, Parser, Tag, T
 use url::Url;
 
 use super::{verbatim, view};
-use crate::{hub::Hub, ids::ItemId, knowledge::links, text};
+use crate::{hub::Hub, knowledge::links, store::ids::ItemId, text};
 
 const OPTIONS: Options = Options::ENABLE_TABLES
     .union(Options::ENABLE_STRIKETHROUGH)
@@ -45,14 +45,14 @@ struct Renderer<'a> {
     link_ends: Vec<Option<Event<'a>>>,
     /// How many headings have had each anchor.
     anchors: HashMap<String, usize>,
-    table: Table,
+    table: TablePosition,
     /// How much of the source has been accounted for.
     done: usize,
 }
 
 /// Where the renderer is in a table.
 #[derive(Default)]
-struct Table {
+struct TablePosition {
     alignments: Vec<Alignment>,
     is_head: bool,
     column: usize,
@@ -60,7 +60,12 @@ struct Table {
 }
 
 impl<'a> Renderer<'a> {
-    fn new(hub: &Hub, id: ItemId, source: &'a str, proposed: Option<&'a BTreeSet<ItemId>>) -> Renderer<'a> {
+    fn new(
+        hub: &Hub,
+        id: ItemId,
+        source: &'a str,
+        proposed: Option<&'a BTreeSet<ItemId>>,
+    ) -> Renderer<'a> {
         Renderer {
             root: view::path(hub, ""),
             id,
@@ -69,7 +74,7 @@ impl<'a> Renderer<'a> {
             events: Vec::new(),
             link_ends: Vec::new(),
             anchors: HashMap::new(),
-            table: Table::default(),
+            table: TablePosition::default(),
             done: 0,
         }
     }
@@ -82,12 +87,18 @@ impl<'a> Renderer<'a> {
         self.show_definitions_before(self.source.len());
         let mut html = String::new();
         pulldown_cmark::html::push_html(&mut html, self.events.into_iter());
-        if self.proposed.is_some() { verbatim::reveal(&html) } else { html }
+        if self.proposed.is_some() {
+            verbatim::reveal(&html)
+        } else {
+            html
+        }
     }
 
     fn add(&mut self, event: Event<'a>, range: Range<usize>) {
         match event {
-            Event::Html(tag) | Event::InlineHtml(tag) if pattern!(r"(?i)^<br ?/?>\s*$").is_match(&tag) => {
+            Event::Html(tag) | Event::InlineHtml(tag)
+                if pattern!(r"(?i)^<br ?/?>\s*$").is_match(&tag) =>
+            {
                 self.events.push(Event::HardBreak)
             }
             Event::Html(text) | Event::InlineHtml(text) => self.events.push(Event::Text(text)),
@@ -95,27 +106,53 @@ impl<'a> Renderer<'a> {
             Event::End(TagEnd::HtmlBlock) => self.markup("</p>"),
             Event::SoftBreak => self.events.push(Event::HardBreak),
 
-            Event::Start(Tag::Image { dest_url, title, id, link_type })
-                if let Some((file, _)) = links::target(&dest_url) =>
-            {
+            Event::Start(Tag::Image {
+                dest_url,
+                title,
+                id,
+                link_type,
+            }) if let Some((file, _)) = links::target(&dest_url) => {
                 let dest_url = format!("{}files/{file}", self.root).into();
-                self.events.push(Event::Start(Tag::Image { dest_url, title, id, link_type }));
+                self.events.push(Event::Start(Tag::Image {
+                    dest_url,
+                    title,
+                    id,
+                    link_type,
+                }));
                 self.link_ends.push(Some(Event::End(TagEnd::Image)));
             }
-            Event::Start(Tag::Link { link_type: LinkType::Email, dest_url, .. }) => {
-                self.open_link(&format!("mailto:{dest_url}"))
+            Event::Start(Tag::Link {
+                link_type: LinkType::Email,
+                dest_url,
+                ..
+            }) => self.open_link(&format!("mailto:{dest_url}")),
+            Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }) => {
+                self.open_link(&dest_url)
             }
-            Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }) => self.open_link(&dest_url),
-            Event::End(TagEnd::Link | TagEnd::Image) => self.events.extend(self.link_ends.pop().flatten()),
+            Event::End(TagEnd::Link | TagEnd::Image) => {
+                self.events.extend(self.link_ends.pop().flatten())
+            }
 
-            Event::Start(Tag::Heading { level, classes, attrs, .. }) => {
+            Event::Start(Tag::Heading {
+                level,
+                classes,
+                attrs,
+                ..
+            }) => {
                 let id = Some(self.heading_anchor(range).into());
-                self.events.push(Event::Start(Tag::Heading { level, id, classes, attrs }));
+                self.events.push(Event::Start(Tag::Heading {
+                    level,
+                    id,
+                    classes,
+                    attrs,
+                }));
             }
-            Event::FootnoteReference(name) => self.events.push(Event::FootnoteReference(self.note_anchor(&name))),
-            Event::Start(Tag::FootnoteDefinition(name)) => {
-                self.events.push(Event::Start(Tag::FootnoteDefinition(self.note_anchor(&name))))
-            }
+            Event::FootnoteReference(name) => self
+                .events
+                .push(Event::FootnoteReference(self.note_anchor(&name))),
+            Event::Start(Tag::FootnoteDefinition(name)) => self.events.push(Event::Start(
+                Tag::FootnoteDefinition(self.note_anchor(&name)),
+            )),
 
             Event::Start(Tag::Table(alignments)) => {
                 self.table.alignments = alignments;
@@ -143,20 +180,35 @@ impl<'a> Renderer<'a> {
     /// A link that leads nowhere allowed keeps its words, and under review its address too.
     fn open_link(&mut self, address: &str) {
         let Some(destination) = self.destination(address) else {
-            self.link_ends.push(self.proposed.map(|_| Event::Text(format!(" ({address})").into())));
+            self.link_ends.push(
+                self.proposed
+                    .map(|_| Event::Text(format!(" ({address})").into())),
+            );
             return;
         };
         let title = address.to_owned().into();
-        let link = Tag::Link { link_type: LinkType::Inline, dest_url: destination.into(), title, id: "".into() };
+        let link = Tag::Link {
+            link_type: LinkType::Inline,
+            dest_url: destination.into(),
+            title,
+            id: "".into(),
+        };
         self.events.push(Event::Start(link));
         self.link_ends.push(Some(Event::End(TagEnd::Link)));
     }
 
     fn destination(&self, address: &str) -> Option<String> {
         match links::target(address) {
-            Some((item, _)) if self.proposed.is_some_and(|ids| ids.contains(&item)) => Some(format!("#change-{item}")),
+            Some((item, _)) if self.proposed.is_some_and(|ids| ids.contains(&item)) => {
+                Some(format!("#change-{item}"))
+            }
             Some((item, "")) => Some(format!("{}{}", self.root, item.page())),
-            Some((item, section)) => Some(format!("{}{}#{}", self.root, item.page(), anchor(item, section))),
+            Some((item, section)) => Some(format!(
+                "{}{}#{}",
+                self.root,
+                item.page(),
+                anchor(item, section)
+            )),
             None if address.starts_with('#') => Some(format!("#{}", anchor(self.id, address))),
             None => leads_out(address).then(|| address.to_owned()),
         }
@@ -167,13 +219,22 @@ impl<'a> Renderer<'a> {
         let words = pattern!(r"\]\([^)]*\)").replace_all(&self.source[range], "");
         let plain = anchor(self.id, &words);
         let earlier = self.anchors.entry(plain.clone()).or_default();
-        let numbered = if *earlier == 0 { plain } else { format!("{plain}{earlier}") };
+        let numbered = if *earlier == 0 {
+            plain
+        } else {
+            format!("{plain}{earlier}")
+        };
         *earlier += 1;
         numbered
     }
 
     fn note_anchor(&self, name: &str) -> CowStr<'a> {
-        format!("item{}-note-{}", self.id, &text::digest(&name.to_lowercase())[..8]).into()
+        format!(
+            "item{}-note-{}",
+            self.id,
+            &text::digest(&name.to_lowercase())[..8]
+        )
+        .into()
     }
 
     /// Alignment is a class, since the content security policy allows no `style` attribute.
@@ -194,16 +255,20 @@ impl<'a> Renderer<'a> {
             let rest = self.source.get(end..self.table.row_end).unwrap_or_default();
             let surplus = rest.trim_matches(|c: char| c == '|' || c.is_whitespace());
             if !surplus.is_empty() {
-                self.events.push(Event::Text(format!(" | {surplus}").into()));
+                self.events
+                    .push(Event::Text(format!(" | {surplus}").into()));
             }
         }
         self.markup(if self.table.is_head { "</th>" } else { "</td>" });
     }
 
-    /// The parser gives no event for a link's definition, so those are what lies between its events.
+    /// The parser gives no event for a link's definition, so those are what lies between its
+    /// events.
     fn account_for(&mut self, event: &Event, range: &Range<usize>) {
         let (start, end) = match event {
-            Event::Start(Tag::List(_) | Tag::Item | Tag::BlockQuote(_)) => (range.start, range.start),
+            Event::Start(Tag::List(_) | Tag::Item | Tag::BlockQuote(_)) => {
+                (range.start, range.start)
+            }
             Event::Start(Tag::FootnoteDefinition(_)) => {
                 let label = self.source[range.clone()].find("]:").map_or(0, |at| at + 2);
                 (range.start, range.start + label)
@@ -217,17 +282,25 @@ impl<'a> Renderer<'a> {
 
     fn show_definitions_before(&mut self, end: usize) {
         let between = self.source.get(self.done..end).unwrap_or_default();
-        if let Some(start) = between.find('[').filter(|_| self.proposed.is_some() && between.contains("]:")) {
+        if let Some(start) = between
+            .find('[')
+            .filter(|_| self.proposed.is_some() && between.contains("]:"))
+        {
             self.markup("<p class=\"raw faint\">");
-            self.events.push(Event::Text(between[start..].trim_end().into()));
+            self.events
+                .push(Event::Text(between[start..].trim_end().into()));
             self.markup("</p>");
         }
     }
 }
 
-/// The id of a section. Only letters and digits count, since editors spell the rest of an anchor differently.
+/// The id of a section. Only letters and digits count, since editors spell the rest of an anchor
+/// differently.
 fn anchor(item: ItemId, section: &str) -> String {
     let section = percent_encoding::percent_decode_str(section).decode_utf8_lossy();
-    let letters: String = text::fold(&section).chars().filter(|c| c.is_alphanumeric()).collect();
+    let letters: String = text::fold(&section)
+        .chars()
+        .filter(|c| c.is_alphanumeric())
+        .collect();
     format!("item{item}-{letters}")
 }

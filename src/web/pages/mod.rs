@@ -1,6 +1,6 @@
 //! The web view, which exists only to decide. It is rendered here, and works without scripts.
 
-mod acts;
+mod actions;
 mod card;
 mod changes;
 mod comparison;
@@ -35,16 +35,25 @@ use crate::hub::Hub;
 
 pub fn routes(hub: Arc<Hub>) -> Router {
     Router::new()
-        .route("/", get(async |State(hub): State<Arc<Hub>>| view::redirect(&hub, "decisions")))
+        .route(
+            "/",
+            get(async |State(hub): State<Arc<Hub>>| view::redirect(&hub, "decisions")),
+        )
         .route("/decisions", get(queue::show))
         .route("/decisions/{id}", get(card::show))
-        .route("/decisions/{id}/{act}", post(acts::act))
+        .route("/decisions/{id}/{act}", post(actions::act))
         .route("/proposals/{id}", get(card::show))
         .route("/proposals/{id}/accept", post(proposal::accept))
         .route("/proposals/{id}/ticks", post(proposal::tick))
-        .route("/proposals/{id}/revert", get(revert::show).post(revert::revert))
-        .route("/proposals/{id}/changes/{item}", get(editor::show).post(editor::save))
-        .route("/proposals/{id}/{act}", post(acts::act))
+        .route(
+            "/proposals/{id}/revert",
+            get(revert::show).post(revert::revert),
+        )
+        .route(
+            "/proposals/{id}/changes/{item}",
+            get(editor::show).post(editor::save),
+        )
+        .route("/proposals/{id}/{act}", post(actions::act))
         .route("/pages/{id}", get(item::show))
         .route("/pages/{id}/restore", post(item::restore))
         .route("/projects/{id}/bin", get(item::bin))
@@ -56,7 +65,9 @@ pub fn routes(hub: Arc<Hub>) -> Router {
         .route("/telegram-login", post(sign_in::from_telegram))
         .route("/logout", post(sign_in::sign_out))
         .route("/assets/{name}", get(view::asset))
-        .fallback(async |visitor: guard::Visitor| visitor.trouble(StatusCode::NOT_FOUND, msg!("web-no-page")))
+        .fallback(async |visitor: guard::Visitor| {
+            visitor.error_page(StatusCode::NOT_FOUND, msg!("web-no-page"))
+        })
         .layer(middleware::from_fn_with_state(hub.clone(), guard::protect))
         .with_state(hub)
 }

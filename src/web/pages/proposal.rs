@@ -9,25 +9,28 @@ use axum::{
 use serde::Deserialize;
 
 use super::{
-    acts,
-    card::{self, Refused},
-    guard::Signed,
-    view::{self, Shown},
+    actions,
+    card::{self, RefusedForm},
+    guard::SignedIn,
+    view::{self, RenderedPage},
 };
 use crate::{
-    clock::Moment,
-    ids::ItemId,
-    review::{self, Seen},
+    review::{self, SeenCard},
+    store::ids::ItemId,
+    time::clock::Timestamp,
 };
 
 /// A form whose fields can repeat.
 #[derive(Deserialize)]
 #[serde(transparent)]
-struct Fields(Vec<(String, String)>);
+struct FormFields(Vec<(String, String)>);
 
-impl Fields {
+impl FormFields {
     fn all(&self, name: &str) -> impl Iterator<Item = &str> {
-        self.0.iter().filter(move |(field, _)| field == name).map(|(_, value)| value.as_str())
+        self.0
+            .iter()
+            .filter(move |(field, _)| field == name)
+            .map(|(_, value)| value.as_str())
     }
 
     fn text(&self, name: &str) -> &str {
@@ -43,21 +46,34 @@ impl Fields {
         ids
     }
 
-    fn seen(&self) -> Seen {
-        Seen {
+    fn seen(&self) -> SeenCard {
+        SeenCard {
             revision: self.text("revision").parse().unwrap_or(0),
-            at: Moment(self.text("shown").parse().unwrap_or(0)),
+            at: Timestamp(self.text("shown").parse().unwrap_or(0)),
         }
     }
 }
 
-pub async fn accept(signed: Signed, Path(id): Path<String>, request: Request) -> Result<Redirect, Shown> {
-    let form: Fields = signed.form(request).await?;
+pub async fn accept(
+    signed: SignedIn,
+    Path(id): Path<String>,
+    request: Request,
+) -> Result<Redirect, RenderedPage> {
+    let form: FormFields = signed.form(request).await?;
     let accepted = async {
         let mut tx = signed.hub.db.begin().await?;
         let mut entry = card::find_to_decide(&mut tx, &signed, &id).await?;
-        let (fingerprint, chosen) = (form.text("fingerprint"), form.ids("take"));
-        review::proposals::accept(&mut tx, &signed.reviewer, &mut entry, form.seen(), fingerprint, &chosen).await?;
+        let fingerprint = form.text("fingerprint");
+        let chosen = form.ids("take");
+        review::proposals::accept(
+            &mut tx,
+            &signed.reviewer,
+            &mut entry,
+            form.seen(),
+            fingerprint,
+            &chosen,
+        )
+        .await?;
         tx.commit().await?;
         anyhow::Ok(signed.trail.list(&[("done", &entry.id.to_string())]))
     };
@@ -68,12 +84,17 @@ pub async fn accept(signed: Signed, Path(id): Path<String>, request: Request) ->
     {
         outcome = Err(error);
     }
-    acts::conclude(&signed, &id, outcome, Refused::default()).await
+    actions::conclude(&signed, &id, outcome, RefusedForm::default()).await
 }
 
-/// Stores the ticks. Edit is a button of the same form, so that with no scripts they are stored on the way to it.
-pub async fn tick(signed: Signed, Path(id): Path<String>, request: Request) -> Result<Response, Shown> {
-    let form: Fields = signed.form(request).await?;
+/// Stores the ticks. Edit is a button of the same form, so that with no scripts they are stored on
+/// the way to it.
+pub async fn tick(
+    signed: SignedIn,
+    Path(id): Path<String>,
+    request: Request,
+) -> Result<Response, RenderedPage> {
+    let form: FormFields = signed.form(request).await?;
     let saved = Box::pin(save_ticks(&signed, &id, &form)).await;
     let Some(item) = form.ids("edit").pop() else {
         saved.map_err(|error| signed.visitor().refused(error))?;
@@ -82,16 +103,17 @@ pub async fn tick(signed: Signed, Path(id): Path<String>, request: Request) -> R
     let editor = saved.map(|page| format!("{page}/changes/{item}{}", signed.trail.query(&[])));
     match editor {
         Ok(editor) => Ok(view::redirect(&signed.hub, &editor).into_response()),
-        Err(error) => Err(acts::refusal(&signed, &id, error, Refused::default()).await),
+        Err(error) => Err(actions::refusal(&signed, &id, error, RefusedForm::default()).await),
     }
 }
 
 /// Returns the path of the card.
-async fn save_ticks(signed: &Signed, id: &str, form: &Fields) -> Result<String> {
+async fn save_ticks(signed: &SignedIn, id: &str, form: &FormFields) -> Result<String> {
     let mut tx = signed.hub.db.begin().await?;
     let entry = card::find_to_decide(&mut tx, signed, id).await?;
     let plan = review::proposals::open_plan(&mut tx, &signed.reviewer, &entry).await?;
-    plan.save_ticks(&mut tx, &form.ids("offered"), &form.ids("take")).await?;
+    plan.save_ticks(&mut tx, &form.ids("offered"), &form.ids("take"))
+        .await?;
     tx.commit().await?;
     Ok(entry.page())
 }

@@ -10,44 +10,53 @@ use serde_json::{Value, json};
 
 use super::{
     card,
-    guard::Signed,
-    live::Marks,
+    guard::SignedIn,
+    live::HeaderCounts,
     trail::Trail,
     verbatim,
-    view::{self, Shown},
+    view::{self, RenderedPage},
 };
 use crate::{
-    clock::Moment,
-    decisions::{Decision, Kind, Rule, Undo, budget::Budget},
-    ids::DecisionId,
-    locale,
-    store::{Conn, Json},
+    decisions::{Decision, DecisionKind, PolicyRule, Undo, quota::DecisionQuota},
+    store::{Conn, Json, ids::DecisionId},
     text,
+    time::clock::Timestamp,
+    wording::locale,
 };
 
 /// The entry that has just been dealt with, and how that can be undone.
 #[derive(Deserialize)]
-pub struct Done {
+pub struct HandledEntry {
     done: DecisionId,
     undo: Option<Undo>,
 }
 
-pub async fn show(signed: Signed, done: Result<Query<Done>, QueryRejection>) -> Shown {
-    let page = async |conn: &mut Conn, marks: &Marks| {
+pub async fn show(
+    signed: SignedIn,
+    done: Result<Query<HandledEntry>, QueryRejection>,
+) -> RenderedPage {
+    let page = async |conn: &mut Conn, marks: &HeaderCounts| {
         let mut page = list(conn, &signed, &signed.trail).await?;
         page["toast"] = match done {
             Ok(Query(done)) => toast(conn, &signed, done).await?,
             Err(_) => Value::Null,
         };
-        page["budget"] = budget(&signed, Budget::of(conn, signed.person()).await?, marks.counts.old);
+        page["budget"] = budget(
+            &signed,
+            DecisionQuota::of(conn, signed.person()).await?,
+            marks.counts.old,
+        );
         Ok(page)
     };
     signed.show("queue.html", StatusCode::OK, page).await
 }
 
 /// One page of a list. Its rows' links carry the way back to it.
-pub async fn list(conn: &mut Conn, signed: &Signed, trail: &Trail) -> Result<Value> {
-    let (page, entries) = trail.view.page(conn, signed.person(), &trail.q, trail.page).await?;
+pub async fn list(conn: &mut Conn, signed: &SignedIn, trail: &Trail) -> Result<Value> {
+    let (page, entries) = trail
+        .view
+        .page(conn, signed.person(), &trail.q, trail.page)
+        .await?;
     Ok(json!({
         "view": trail.view,
         "q": trail.q,
@@ -58,14 +67,20 @@ pub async fn list(conn: &mut Conn, signed: &Signed, trail: &Trail) -> Result<Val
     }))
 }
 
-async fn toast(conn: &mut Conn, signed: &Signed, Done { done, undo }: Done) -> Result<Value> {
-    let Some(entry) = Decision::find_to_read(conn, signed.person(), done).await? else { return Ok(Value::Null) };
+async fn toast(
+    conn: &mut Conn,
+    signed: &SignedIn,
+    HandledEntry { done, undo }: HandledEntry,
+) -> Result<Value> {
+    let Some(entry) = Decision::find_to_read(conn, signed.person(), done).await? else {
+        return Ok(Value::Null);
+    };
     let undo = undo.filter(|undo| entry.undoable_by(signed.person()) == Some(*undo));
     let (what, subject) = match (undo, card::taken(&entry)) {
-        (Some(undo), _) => (msg!("web-done", what = undo), entry.matter.heading()),
-        (None, Some(taken)) => (taken, msg!("as-is", text = &entry.matter.title)),
-        (None, None) if entry.decided_at.is_some() => (entry.verdict(), entry.matter.heading()),
-        (None, None) => (msg!("web-restored"), entry.matter.heading()),
+        (Some(undo), _) => (msg!("web-done", what = undo), entry.content.heading()),
+        (None, Some(taken)) => (taken, msg!("as-is", text = &entry.content.title)),
+        (None, None) if entry.decided_at.is_some() => (entry.verdict(), entry.content.heading()),
+        (None, None) => (msg!("web-restored"), entry.content.heading()),
     };
     Ok(json!({
         "id": entry.id,
@@ -76,19 +91,21 @@ async fn toast(conn: &mut Conn, signed: &Signed, Done { done, undo }: Done) -> R
     }))
 }
 
-fn row(signed: &Signed, entry: &Decision, now: Moment) -> Value {
-    let matter = &entry.matter;
-    let is_message = entry.kind == Kind::Message;
-    let gist = matter.exact().or(matter.effect().map(|effect| signed.say(effect)));
+fn row(signed: &SignedIn, entry: &Decision, now: Timestamp) -> Value {
+    let content = &entry.content;
+    let is_message = entry.kind == DecisionKind::Message;
+    let gist = content
+        .exact()
+        .or(content.effect().map(|effect| signed.say(effect)));
     json!({
         "id": entry.id,
         "path": entry.page(),
         "state": card::state(entry),
         "badge": card::badge(signed, entry),
-        "heading": signed.say(matter.heading()),
+        "heading": signed.say(content.heading()),
         "gist": gist.map(|gist| text::line(&gist, 160)),
-        "is_exact": matter.exact().is_some(),
-        "message": is_message.then(|| verbatim::reveal(&text::line(&matter.body, 400))),
+        "is_exact": content.exact().is_some(),
+        "message": is_message.then(|| verbatim::reveal(&text::line(&content.body, 400))),
         "is_message": is_message,
         "agent": entry.agent,
         "cost": card::cost(entry),
@@ -99,8 +116,8 @@ fn row(signed: &Signed, entry: &Decision, now: Moment) -> Value {
     })
 }
 
-fn budget(signed: &Signed, budget: Budget, old: i64) -> Value {
-    let remedy = |(agent, rule, count): (String, Json<Rule>, i64)| json!({ "command": format!("/policies {agent} allow {}", rule.what()), "saves": signed.say(msg!("web-saves", count = count)) });
+fn budget(signed: &SignedIn, budget: DecisionQuota, old: i64) -> Value {
+    let remedy = |(agent, rule, count): (String, Json<PolicyRule>, i64)| json!({ "command": format!("/policies {agent} allow {}", rule.what()), "saves": signed.say(msg!("web-saves", count = count)) });
     json!({
         "today": budget.today,
         "ceiling": budget.ceiling,

@@ -5,11 +5,10 @@ use serde::Serialize;
 
 use super::verbatim;
 use crate::{
-    decisions::{Decision, Subject},
-    engine::Call,
-    ids::StepId,
+    decisions::{Decision, DecisionSubject},
+    engine::ToolCall,
     run::{Run, Step},
-    store::Conn,
+    store::{Conn, ids::StepId},
     text,
     work::reported,
 };
@@ -21,7 +20,7 @@ const MAX_WHOLE: usize = 20_000;
 
 /// One step. An external agent's has only its title.
 #[derive(Default, Serialize)]
-pub struct Row {
+pub struct StepRow {
     call: String,
     gist: String,
     /// As HTML.
@@ -29,31 +28,52 @@ pub struct Row {
     result: String,
 }
 
-pub async fn last(conn: &mut Conn, entry: &Decision) -> Result<Vec<Row>> {
-    let run = match (&entry.matter.subject, entry.run_id) {
-        (Subject::External { run: Some(run), .. }, _) => {
+pub async fn last(conn: &mut Conn, entry: &Decision) -> Result<Vec<StepRow>> {
+    let run = match (&entry.content.subject, entry.run_id) {
+        (DecisionSubject::External { run: Some(run), .. }, _) => {
             let titles = reported::last_steps(conn, entry.agent_id, run, STEPS as i64).await?;
-            return Ok(titles.iter().map(|title| Row { call: verbatim::reveal(title), ..Row::default() }).collect());
+            return Ok(titles
+                .iter()
+                .map(|title| StepRow {
+                    call: verbatim::reveal(title),
+                    ..StepRow::default()
+                })
+                .collect());
         }
         (_, Some(run)) => Run::load(conn, run).await?,
         _ => return Ok(Vec::new()),
     };
-    let last = if let Subject::Call { after, .. } = entry.matter.subject { after } else { StepId(i64::MAX) };
-    let steps: Vec<Step> =
-        run.steps(conn).await?.into_iter().filter(|step| step.id <= last).map(|step| step.body.0).collect();
-    let finished: Vec<(&Call, &str)> =
-        Step::all_calls(&steps).filter_map(|(call, result)| Some((call, result?))).collect();
+    let last = if let DecisionSubject::Call { after, .. } = entry.content.subject {
+        after
+    } else {
+        StepId(i64::MAX)
+    };
+    let steps: Vec<Step> = run
+        .steps(conn)
+        .await?
+        .into_iter()
+        .filter(|step| step.id <= last)
+        .map(|step| step.body.0)
+        .collect();
+    let finished: Vec<(&ToolCall, &str)> = Step::all_calls(&steps)
+        .filter_map(|(call, result)| Some((call, result?)))
+        .collect();
     let recent = &finished[finished.len().saturating_sub(STEPS)..];
-    Ok(recent.iter().map(|(call, result)| row(call, result)).collect())
+    Ok(recent
+        .iter()
+        .map(|(call, result)| row(call, result))
+        .collect())
 }
 
-fn row(call: &Call, result: &str) -> Row {
+fn row(call: &ToolCall, result: &str) -> StepRow {
     let mut arguments = Vec::new();
     for (name, value) in call.arguments.as_object().into_iter().flatten() {
-        let value = value.as_str().map_or_else(|| value.to_string(), String::from);
+        let value = value
+            .as_str()
+            .map_or_else(|| value.to_string(), String::from);
         arguments.push(format!("{name}: {value}"));
     }
-    Row {
+    StepRow {
         call: verbatim::reveal(&call.summary()),
         gist: verbatim::reveal(&text::line(result, MAX_GIST)),
         arguments: verbatim::numbered(&text::clip(&arguments.join("\n"), MAX_WHOLE)),

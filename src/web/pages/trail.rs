@@ -1,38 +1,47 @@
-//! What a page's address carries from one page to the next: the list that the person came from, and what they have read.
+//! What a page's address carries from one page to the next: the list that the person came from, and
+//! what they have read.
 
 use serde::Deserialize;
 use url::form_urlencoded::Serializer;
 
-use crate::{decisions::list::View, text};
+use crate::{decisions::list::QueueView, text};
 
 const MAX_FILTER: usize = 100;
 
 #[derive(Clone, Default, Deserialize)]
 #[serde(default)]
 pub struct Trail {
-    pub view: View,
+    pub view: QueueView,
     /// The list's filter.
     pub q: String,
     pub page: i64,
-    /// The edition of the card that the person has acknowledged. With none, they have only just opened it.
+    /// The edition of the card that the person has acknowledged. With none, they have only just
+    /// opened it.
     pub seen: Option<String>,
 }
 
 impl Trail {
     /// A query that cannot be read is as none.
     pub fn of(query: Option<&str>) -> Trail {
-        let trail: Trail = serde_urlencoded::from_str(query.unwrap_or_default()).unwrap_or_default();
-        Trail { q: text::line(&trail.q, MAX_FILTER), ..trail }
+        let trail: Trail =
+            serde_urlencoded::from_str(query.unwrap_or_default()).unwrap_or_default();
+        Trail {
+            q: text::line(&trail.q, MAX_FILTER),
+            ..trail
+        }
     }
 
     pub fn having_seen(&self, edition: Option<&str>) -> Trail {
-        Trail { seen: edition.map(String::from), ..self.clone() }
+        Trail {
+            seen: edition.map(String::from),
+            ..self.clone()
+        }
     }
 
     /// The query that carries it on, with its `?`, or nothing.
     pub fn query(&self, more: &[(&str, &str)]) -> String {
         let mut query = Serializer::new(String::new());
-        if self.view != View::Waiting {
+        if self.view != QueueView::Waiting {
             query.append_pair("view", self.view.as_str());
         }
         if !self.q.is_empty() {
@@ -45,12 +54,20 @@ impl Trail {
             query.append_pair("seen", seen);
         }
         let query = query.extend_pairs(more).finish();
-        if query.is_empty() { query } else { format!("?{query}") }
+        if query.is_empty() {
+            query
+        } else {
+            format!("?{query}")
+        }
     }
 
     /// The path of the list, as the person left it.
     pub fn list(&self, more: &[(&str, &str)]) -> String {
-        let path = if self.view == View::Decided { "log" } else { "decisions" };
+        let path = if self.view == QueueView::Decided {
+            "log"
+        } else {
+            "decisions"
+        };
         format!("{path}{}", self.having_seen(None).query(more))
     }
 }

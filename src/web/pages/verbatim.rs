@@ -1,11 +1,13 @@
-//! Text as it was sent, for whoever approves it. Markdown adds emphasis here, and takes no character away.
+//! Text as it was sent, for whoever approves it. Markdown adds emphasis here, and takes no
+//! character away.
 
 use pulldown_cmark::{Event, Options, Parser, Tag};
 
 use super::markdown;
 use crate::text;
 
-/// Spells out what cannot be seen, or reorders what is. The joiners and selectors that make up an emoji stay.
+/// Spells out what cannot be seen, or reorders what is. The joiners and selectors that make up an
+/// emoji stay.
 pub fn reveal(text: &str) -> String {
     let text = text.replace("\r\n", "\n");
     let emoji = pattern!(
@@ -43,7 +45,10 @@ pub fn html(source: &str) -> String {
             Event::Start(Tag::CodeBlock(_)) => {
                 html += &escape(text_up_to(range.start));
                 let line_end = range.end + usize::from(source[range.end..].starts_with('\n'));
-                html += &format!("<span class=\"lines\">{}</span>", numbered(text_up_to(line_end)));
+                html += &format!(
+                    "<span class=\"lines\">{}</span>",
+                    numbered(text_up_to(line_end))
+                );
                 closings.push("");
             }
             Event::Start(tag) => {
@@ -68,14 +73,20 @@ pub fn html(source: &str) -> String {
 
 /// A table is hard to read as it was sent, so it is offered formatted as well.
 pub fn has_table(source: &str) -> bool {
-    Parser::new_ext(source, Options::ENABLE_TABLES).any(|event| matches!(event, Event::Start(Tag::Table(_))))
+    Parser::new_ext(source, Options::ENABLE_TABLES)
+        .any(|event| matches!(event, Event::Start(Tag::Table(_))))
 }
 
 fn style(tag: &Tag, is_in_link: bool) -> (String, &'static str) {
     match tag {
         Tag::Strong | Tag::Heading { .. } => ("<strong>".into(), "</strong>"),
-        Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. } if !is_in_link && markdown::leads_out(dest_url) => {
-            (format!("<a href=\"{}\">", escape(dest_url).replace('"', "&quot;")), "</a>")
+        Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }
+            if !is_in_link && markdown::leads_out(dest_url) =>
+        {
+            (
+                format!("<a href=\"{}\">", escape(dest_url).replace('"', "&quot;")),
+                "</a>",
+            )
         }
         _ => (String::new(), ""),
     }

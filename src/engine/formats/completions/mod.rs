@@ -1,17 +1,18 @@
-//! OpenAI's Chat Completions, as OpenAI, OpenRouter, DeepSeek, Groq, Mistral and compatible servers speak it.
+//! OpenAI's Chat Completions, as OpenAI, OpenRouter, DeepSeek, Groq, Mistral and compatible servers
+//! speak it.
 //!
-//! Servers disagree on where reasoning goes, and some refuse a field that they do not know. So it is sent back
-//! only in the field that it came in.
+//! Servers disagree on where reasoning goes, and some refuse a field that they do not know. So it
+//! is sent back only in the field that it came in.
 
 mod reply;
 mod request;
 
 use serde_json::Value;
 
-use super::{Outgoing, Wire, is_plain_id};
+use super::{OutgoingRequest, WireFormat, is_plain_id};
 use crate::{
     config::{Dialect, ModelConfig},
-    engine::{history::PORTABLE_ID_LENGTH, incoming::Incoming},
+    engine::{history::PORTABLE_ID_LENGTH, incoming::PartialReply},
 };
 
 /// In an echo: the `extra_content` of each call, by the call's place.
@@ -21,16 +22,16 @@ const THINKING_CHUNK: &str = "thinking_chunk";
 
 pub struct Completions;
 
-impl Wire for Completions {
+impl WireFormat for Completions {
     fn path(&self, _: &str) -> String {
         "chat/completions".into()
     }
 
-    fn body(&self, outgoing: &Outgoing) -> Value {
+    fn body(&self, outgoing: &OutgoingRequest) -> Value {
         request::body(outgoing)
     }
 
-    fn read(&self, event: &Value, incoming: &mut Incoming) {
+    fn read(&self, event: &Value, incoming: &mut PartialReply) {
         reply::read(event, incoming);
     }
 
@@ -46,7 +47,9 @@ impl Wire for Completions {
 
     fn accepts_id(&self, model: &ModelConfig, id: &str) -> bool {
         match model.dialect {
-            Dialect::Mistral => id.len() == PORTABLE_ID_LENGTH && id.chars().all(|c| c.is_ascii_alphanumeric()),
+            Dialect::Mistral => {
+                id.len() == PORTABLE_ID_LENGTH && id.chars().all(|c| c.is_ascii_alphanumeric())
+            }
             Dialect::OpenAi | Dialect::OpenRouter => is_plain_id(id),
             // Kimi's models rely on getting back their own form, such as `functions.status:0`.
             Dialect::Common | Dialect::DeepSeek | Dialect::Groq => true,

@@ -5,10 +5,10 @@ use serde_json::{Value, json};
 use super::{CALL_EXTRAS, THINKING_CHUNK};
 use crate::engine::{
     Tokens,
-    incoming::{Ending, Incoming, PartialCall, append, array, count, string},
+    incoming::{PartialCall, PartialReply, StopReason, append, array, count, string},
 };
 
-pub fn read(event: &Value, incoming: &mut Incoming) {
+pub fn read(event: &Value, incoming: &mut PartialReply) {
     let choice = &event["choices"][0];
     // A server that ignores `stream` sends the whole message at once.
     let delta = choice.get("delta").unwrap_or(&choice["message"]);
@@ -23,22 +23,28 @@ pub fn read(event: &Value, incoming: &mut Incoming) {
     for piece in array(&delta["tool_calls"]) {
         add_to_call(piece, incoming);
     }
-    if let Some(reason) = choice["finish_reason"].as_str().filter(|reason| !reason.is_empty()) {
+    if let Some(reason) = choice["finish_reason"]
+        .as_str()
+        .filter(|reason| !reason.is_empty())
+    {
         incoming.ending = Some(ending(reason));
     }
     let usage = [&event["usage"], &event["x_groq"]["usage"], &choice["usage"]];
-    if let Some(usage) = usage.into_iter().find(|usage| usage["prompt_tokens"].is_number()) {
+    if let Some(usage) = usage
+        .into_iter()
+        .find(|usage| usage["prompt_tokens"].is_number())
+    {
         incoming.tokens = Some(tokens(usage));
     }
 }
 
 /// The fields that go back with this reply.
-fn echo(incoming: &mut Incoming) -> &mut Value {
+fn echo(incoming: &mut PartialReply) -> &mut Value {
     incoming.parts.resize(1, json!({}));
     &mut incoming.parts[0]
 }
 
-fn read_content(content: &Value, incoming: &mut Incoming) {
+fn read_content(content: &Value, incoming: &mut PartialReply) {
     incoming.text.push_str(string(content));
     for chunk in array(content) {
         incoming.text.push_str(string(&chunk["text"]));
@@ -48,7 +54,7 @@ fn read_content(content: &Value, incoming: &mut Incoming) {
     }
 }
 
-fn add_thinking(field: &str, text: &str, incoming: &mut Incoming) {
+fn add_thinking(field: &str, text: &str, incoming: &mut PartialReply) {
     if !text.is_empty() {
         incoming.thinking_bytes += text.len();
         append(&mut echo(incoming)[field], text);
@@ -56,14 +62,25 @@ fn add_thinking(field: &str, text: &str, incoming: &mut Incoming) {
 }
 
 /// Joins the pieces of one of OpenRouter's `reasoning_details`.
-fn add_detail(piece: &Value, incoming: &mut Incoming) {
-    let Some(fields) = piece.as_object() else { return };
-    incoming.thinking_bytes += fields.values().map(|value| string(value).len()).max().unwrap_or(0);
+fn add_detail(piece: &Value, incoming: &mut PartialReply) {
+    let Some(fields) = piece.as_object() else {
+        return;
+    };
+    incoming.thinking_bytes += fields
+        .values()
+        .map(|value| string(value).len())
+        .max()
+        .unwrap_or(0);
     let details = &mut echo(incoming)["reasoning_details"];
-    let Some(details) = details.as_array_mut() else { return *details = json!([piece]) };
-    let goes_on =
-        |last: &&mut Value| last["type"] == piece["type"] && last["index"] == piece["index"] && piece["data"].is_null();
-    let Some(last) = details.last_mut().filter(goes_on) else { return details.push(piece.clone()) };
+    let Some(details) = details.as_array_mut() else {
+        return *details = json!([piece]);
+    };
+    let goes_on = |last: &&mut Value| {
+        last["type"] == piece["type"] && last["index"] == piece["index"] && piece["data"].is_null()
+    };
+    let Some(last) = details.last_mut().filter(goes_on) else {
+        return details.push(piece.clone());
+    };
     for (name, value) in fields.iter().filter(|(_, value)| !value.is_null()) {
         match name.as_str() {
             "text" | "summary" => append(&mut last[name], string(value)),
@@ -73,17 +90,25 @@ fn add_detail(piece: &Value, incoming: &mut Incoming) {
     }
 }
 
-/// Some servers give every call the same index, or none. A new id with a name then begins a new call.
-fn add_to_call(piece: &Value, incoming: &mut Incoming) {
+/// Some servers give every call the same index, or none. A new id with a name then begins a new
+/// call.
+fn add_to_call(piece: &Value, incoming: &mut PartialReply) {
     let index = piece["index"].as_u64();
     let id = string(&piece["id"]);
     let function = &piece["function"];
     let name = string(&function["name"]);
-    let is_another = |call: &PartialCall| !name.is_empty() && !id.is_empty() && !call.id.is_empty() && call.id != id;
+    let is_another = |call: &PartialCall| {
+        !name.is_empty() && !id.is_empty() && !call.id.is_empty() && call.id != id
+    };
     let known = incoming.calls.iter().rposition(|call| call.index == index);
-    let at = known.filter(|at| !is_another(&incoming.calls[*at])).unwrap_or(incoming.calls.len());
+    let at = known
+        .filter(|at| !is_another(&incoming.calls[*at]))
+        .unwrap_or(incoming.calls.len());
     if at == incoming.calls.len() {
-        incoming.calls.push(PartialCall { index, ..PartialCall::default() });
+        incoming.calls.push(PartialCall {
+            index,
+            ..PartialCall::default()
+        });
     }
     let call = &mut incoming.calls[at];
     if call.id.is_empty() {
@@ -101,12 +126,14 @@ fn add_to_call(piece: &Value, incoming: &mut Incoming) {
     }
 }
 
-fn ending(reason: &str) -> Ending {
+fn ending(reason: &str) -> StopReason {
     match reason {
-        "length" | "model_length" | "max_tokens" => Ending::Cut,
-        "content_filter" | "sensitive" => Ending::Blocked(reason.into()),
-        "error" | "abort" | "network_error" | "insufficient_system_resource" => Ending::Broken(reason.into()),
-        _ => Ending::Complete,
+        "length" | "model_length" | "max_tokens" => StopReason::Cut,
+        "content_filter" | "sensitive" => StopReason::Blocked(reason.into()),
+        "error" | "abort" | "network_error" | "insufficient_system_resource" => {
+            StopReason::Broken(reason.into())
+        }
+        _ => StopReason::Complete,
     }
 }
 

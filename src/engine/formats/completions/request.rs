@@ -6,25 +6,34 @@ use super::{CALL_EXTRAS, THINKING_CHUNK};
 use crate::{
     config::Dialect,
     engine::{
-        Call, Picture,
-        formats::{CACHE_KEY, Outgoing, data_url, function_tool},
-        history::Item,
+        Picture, ToolCall,
+        formats::{CACHE_KEY, OutgoingRequest, data_url, function_tool},
+        history::HistoryItem,
     },
 };
 
-pub fn body(outgoing: &Outgoing) -> Value {
+pub fn body(outgoing: &OutgoingRequest) -> Value {
     let dialect = outgoing.model.dialect;
     let mut body = json!({ "model": outgoing.model.name, "stream": true });
     body["messages"] = messages(outgoing).into();
     if !outgoing.tools.is_empty() {
-        body["tools"] = outgoing.tools.iter().map(|tool| function_tool(tool)).collect();
+        body["tools"] = outgoing
+            .tools
+            .iter()
+            .map(|tool| function_tool(tool))
+            .collect();
     }
     // Groq and Mistral report usage unasked, and have no such option.
     if !matches!(dialect, Dialect::Groq | Dialect::Mistral) {
         body["stream_options"] = json!({ "include_usage": true });
     }
-    // A small model may never stop, and OpenRouter wants credit for the longest answer that is allowed.
-    if let Some(output) = outgoing.profile.output.filter(|_| matches!(dialect, Dialect::Common | Dialect::OpenRouter)) {
+    // A small model may never stop, and OpenRouter wants credit for the longest answer that is
+    // allowed.
+    if let Some(output) = outgoing
+        .profile
+        .output
+        .filter(|_| matches!(dialect, Dialect::Common | Dialect::OpenRouter))
+    {
         body["max_tokens"] = output.into();
     }
     if dialect == Dialect::OpenAi && outgoing.model.is_hosted {
@@ -32,18 +41,20 @@ pub fn body(outgoing: &Outgoing) -> Value {
     }
     match (dialect, outgoing.effort_level()) {
         (Dialect::OpenAi, Some(effort)) => body["reasoning_effort"] = effort.to_string().into(),
-        (Dialect::OpenRouter, Some(effort)) => body["reasoning"] = json!({ "effort": effort.to_string() }),
+        (Dialect::OpenRouter, Some(effort)) => {
+            body["reasoning"] = json!({ "effort": effort.to_string() })
+        }
         _ => {}
     }
     body
 }
 
-fn messages(outgoing: &Outgoing) -> Vec<Value> {
+fn messages(outgoing: &OutgoingRequest) -> Vec<Value> {
     let dialect = outgoing.model.dialect;
     let mut messages = vec![json!({ "role": "system", "content": outgoing.system })];
     for item in outgoing.items {
         match item {
-            Item::User { text, pictures } => {
+            HistoryItem::User { text, pictures } => {
                 // Mistral refuses a user's message straight after a tool's.
                 let follows_tool = messages.last().is_some_and(|last| last["role"] == "tool");
                 if follows_tool && dialect == Dialect::Mistral {
@@ -51,8 +62,10 @@ fn messages(outgoing: &Outgoing) -> Vec<Value> {
                 }
                 messages.push(user(text, pictures));
             }
-            Item::Assistant { text, calls, echo } => messages.push(assistant(text, calls, *echo, dialect)),
-            Item::Results(results) => {
+            HistoryItem::Assistant { text, calls, echo } => {
+                messages.push(assistant(text, calls, *echo, dialect))
+            }
+            HistoryItem::Results(results) => {
                 let results = results.iter();
                 messages.extend(
                     results.map(|(call, text)| json!({ "role": "tool", "tool_call_id": call.id, "content": text })),
@@ -72,13 +85,14 @@ fn user(text: &str, pictures: &[&Picture]) -> Value {
     if pictures.is_empty() {
         return json!({ "role": "user", "content": text });
     }
-    let images =
-        pictures.iter().map(|picture| json!({ "type": "image_url", "image_url": { "url": data_url(picture) } }));
+    let images = pictures
+        .iter()
+        .map(|picture| json!({ "type": "image_url", "image_url": { "url": data_url(picture) } }));
     let content: Vec<Value> = [text_part(text)].into_iter().chain(images).collect();
     json!({ "role": "user", "content": content })
 }
 
-fn assistant(text: &str, calls: &[Call], echo: Option<&Value>, dialect: Dialect) -> Value {
+fn assistant(text: &str, calls: &[ToolCall], echo: Option<&Value>, dialect: Dialect) -> Value {
     let echo = echo.unwrap_or(&Value::Null);
     let mut message = json!({ "role": "assistant", "content": text });
     if text.is_empty() && dialect == Dialect::OpenRouter {
@@ -90,8 +104,12 @@ fn assistant(text: &str, calls: &[Call], echo: Option<&Value>, dialect: Dialect)
         }
     }
     if let Some(thinking) = echo.get(THINKING_CHUNK) {
-        let thinking = json!({ "type": "thinking", "thinking": [{ "type": "text", "text": thinking }] });
-        message["content"] = [thinking].into_iter().chain((!text.is_empty()).then(|| text_part(text))).collect();
+        let thinking =
+            json!({ "type": "thinking", "thinking": [{ "type": "text", "text": thinking }] });
+        message["content"] = [thinking]
+            .into_iter()
+            .chain((!text.is_empty()).then(|| text_part(text)))
+            .collect();
     }
     // DeepSeek and Kimi want it on every reply, also on one that they did not write.
     if dialect == Dialect::DeepSeek && message.get("reasoning_content").is_none() {
@@ -99,12 +117,14 @@ fn assistant(text: &str, calls: &[Call], echo: Option<&Value>, dialect: Dialect)
     }
     if !calls.is_empty() {
         let calls = calls.iter().enumerate();
-        message["tool_calls"] = calls.map(|(at, call)| tool_call(call, &echo[CALL_EXTRAS][at.to_string()])).collect();
+        message["tool_calls"] = calls
+            .map(|(at, call)| tool_call(call, &echo[CALL_EXTRAS][at.to_string()]))
+            .collect();
     }
     message
 }
 
-fn tool_call(call: &Call, extra: &Value) -> Value {
+fn tool_call(call: &ToolCall, extra: &Value) -> Value {
     let function = json!({ "name": call.name, "arguments": call.arguments.to_string() });
     let mut tool_call = json!({ "id": call.id, "type": "function", "function": function });
     if !extra.is_null() {

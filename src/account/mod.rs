@@ -1,0 +1,4 @@
+//! What belongs to one person's account and reaches into every area.
+
+pub mod preferences;
+pub mod remove_person;

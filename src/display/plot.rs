@@ -1,0 +1,111 @@
+//! A bar chart as a PNG, with letters large enough for a phone.
+
+use anyhow::{Result, anyhow};
+use plotters::{prelude::*, style::register_font};
+
+use crate::text;
+
+const SIZE: (u32, u32) = (960, 640);
+const FONT: &str = "sans-serif";
+const INK: RGBColor = RGBColor(33, 37, 46);
+const FAINT: RGBColor = RGBColor(105, 112, 125);
+const GRID: RGBColor = RGBColor(226, 229, 234);
+const MAX_LABELS: usize = 7;
+
+pub struct Bars {
+    pub title: String,
+    pub subtitle: String,
+    /// Each with its label.
+    pub values: Vec<(String, f64)>,
+    /// It stands before a number.
+    pub unit: &'static str,
+    pub is_warm: bool,
+}
+
+fn short(value: f64) -> String {
+    let (scale, letter) = [(1e9, "B"), (1e6, "M"), (1e3, "k")]
+        .into_iter()
+        .find(|(scale, _)| value >= *scale)
+        .unwrap_or((1.0, ""));
+    format!("{}{letter}", (value / scale * 1e4).round() / 1e4)
+}
+
+pub fn png(bars: &Bars) -> Result<Vec<u8>> {
+    register_font(FONT, FontStyle::Normal, dejavu::sans::regular())
+        .map_err(|_| anyhow!("the font is not valid"))?;
+    let mut pixels = vec![255; (SIZE.0 * SIZE.1 * 3) as usize];
+    let mut file = Vec::new();
+    draw(bars, &mut pixels)?;
+    let mut encoder = png::Encoder::new(&mut file, SIZE.0, SIZE.1);
+    encoder.set_color(png::ColorType::Rgb);
+    encoder.set_compression(png::Compression::Fast);
+    encoder.write_header()?.write_image_data(&pixels)?;
+    Ok(file)
+}
+
+fn draw(bars: &Bars, pixels: &mut [u8]) -> Result<()> {
+    let area = BitMapBackend::with_buffer(pixels, SIZE).into_drawing_area();
+    area.draw_text(&bars.title, &(FONT, 50).into_font().color(&INK), (32, 24))?;
+    area.draw_text(
+        &text::clip(&bars.subtitle, 50),
+        &(FONT, 34).into_font().color(&FAINT),
+        (32, 84),
+    )?;
+    let count = bars.values.len();
+    let highest = bars
+        .values
+        .iter()
+        .map(|(_, value)| *value)
+        .fold(0.0, f64::max);
+    // A count has no fractions on its axis.
+    let top = highest.max(if bars.unit.is_empty() { 4.0 } else { 0.04 }) * 1.08;
+    let mut chart = ChartBuilder::on(&area)
+        .margin(28)
+        .margin_top(150)
+        .margin_right(44)
+        .x_label_area_size(52)
+        .y_label_area_size(120)
+        .build_cartesian_2d(0.0..count as f64, 0.0..top)?;
+    let labels = (FONT, 32).into_font().color(&FAINT);
+    chart
+        .configure_mesh()
+        .disable_x_mesh()
+        .disable_x_axis()
+        .y_labels(5)
+        .max_light_lines(0)
+        .bold_line_style(GRID)
+        .axis_style(TRANSPARENT)
+        .label_style(labels.clone())
+        .y_label_formatter(&|value| format!("{}{}", bars.unit, short(*value)))
+        .draw()?;
+    let colour = if bars.is_warm {
+        RGBColor(208, 128, 96)
+    } else {
+        RGBColor(92, 134, 196)
+    };
+    let bar = |(at, (_, value)): (usize, &(String, f64))| {
+        Rectangle::new(
+            [(at as f64 + 0.14, 0.0), (at as f64 + 0.86, *value)],
+            colour.filled(),
+        )
+    };
+    chart.draw_series(
+        bars.values
+            .iter()
+            .enumerate()
+            .filter(|(_, (_, value))| *value > 0.0)
+            .map(bar),
+    )?;
+    for (at, (label, _)) in bars
+        .values
+        .iter()
+        .enumerate()
+        .rev()
+        .step_by(count.div_ceil(MAX_LABELS).max(1))
+    {
+        let (x, y) = chart.backend_coord(&(at as f64 + 0.5, 0.0));
+        let (width, _) = area.estimate_text_size(label, &labels)?;
+        area.draw_text(label, &labels, (x - width as i32 / 2, y + 14))?;
+    }
+    Ok(area.present()?)
+}

@@ -1,0 +1,194 @@
+//! Search by meaning: the fragments' vectors. They, like the model, are in memory only while they
+//! are in use.
+
+use std::{collections::HashMap, time::Duration};
+
+use anyhow::{Context, Result};
+use base64::prelude::*;
+use parking_lot::Mutex;
+
+use crate::{
+    accounting::ledger::{self, LedgerKey},
+    config::Config,
+    embed::{Embedder, Vector},
+    store::{
+        Conn, Db, Tx,
+        facts::Fact,
+        ids::{AgentId, ComputerId, ProjectId},
+    },
+    time::clock::{MINUTE, Timestamp},
+};
+
+const KEPT_FOR: Duration = MINUTE.saturating_mul(2);
+/// Fragments embedded for one commit.
+const BATCH: i64 = 16;
+/// Vectors read from the database at a time.
+const SLICE: i64 = 2_000;
+
+pub struct VectorIndex {
+    pub embedder: Option<Embedder>,
+    held: tokio::sync::Mutex<HashMap<ProjectId, LoadedVectors>>,
+    used_at: Mutex<Option<Timestamp>>,
+}
+
+/// Vectors are only ever added, so what is held catches up by reading on from `last`.
+#[derive(Default)]
+struct LoadedVectors {
+    last: i64,
+    /// Each is a fragment, its vector's length, and the vector.
+    vectors: Vec<(i64, f32, Vec<i8>)>,
+}
+
+pub async fn is_behind(conn: &mut Conn) -> Result<bool> {
+    Ok(!sql!("SELECT id FROM fragments WHERE NOT embedded LIMIT 1")
+        .column::<i64>(conn)
+        .await?
+        .is_empty())
+}
+
+pub(super) async fn unembedded(conn: &mut Conn, project: ProjectId) -> Result<i64> {
+    sql!(
+        "SELECT count(*) FROM fragments WHERE NOT embedded AND project_id = $1",
+        project
+    )
+    .value(conn)
+    .await
+}
+
+impl VectorIndex {
+    pub fn new(config: &Config) -> VectorIndex {
+        VectorIndex {
+            embedder: Embedder::from_config(config),
+            held: Default::default(),
+            used_at: Mutex::default(),
+        }
+    }
+
+    /// Has everything embedded again after the model has been changed.
+    pub async fn adopt(&self, tx: &mut Tx) -> Result<()> {
+        let Some(Embedder { name, .. }) = &self.embedder else {
+            return Ok(());
+        };
+        if Fact::EmbeddedWith.get::<String>(tx).await?.as_ref() != Some(name) {
+            sql!("DELETE FROM vectors").run(tx).await?;
+            sql!("UPDATE fragments SET embedded = FALSE WHERE embedded")
+                .run(tx)
+                .await?;
+        }
+        Fact::EmbeddedWith.set(tx, name).await
+    }
+
+    async fn embed(&self, db: &Db, texts: Vec<String>) -> Result<Vec<Vector>> {
+        *self.used_at.lock() = Some(db.clock.now());
+        let embedder = self.embedder.as_ref().context("embeddings are off")?;
+        let (vectors, used) = embedder.embed(texts).await?;
+        if let Some(sums) = used {
+            let account = LedgerKey {
+                agent: AgentId::ASSISTANT,
+                computer: ComputerId::HUB,
+                kind: "embedding",
+                model: &embedder.name,
+            };
+            let mut tx = db.begin().await?;
+            ledger::add(&mut tx, db.clock.now(), account, sums).await?;
+            tx.commit().await?;
+        }
+        Ok(vectors)
+    }
+
+    /// Embeds the newest fragments that have no vector. False when there was none.
+    pub async fn catch_up(&self, db: &Db) -> Result<bool> {
+        const SELECT: &str = "SELECT fragments.id, title, section, text FROM fragments
+            JOIN items ON items.id = item_id
+            WHERE fragments.id IN (SELECT id FROM fragments WHERE NOT embedded
+            ORDER BY project_id DESC, id DESC LIMIT $1)";
+        let rows: Vec<(i64, String, String, String)> =
+            sql!(SELECT, BATCH).all(&mut db.read()).await?;
+        if rows.is_empty() {
+            return Ok(false);
+        }
+        let whole = |(_, title, section, text): &(i64, String, String, String)| {
+            [title.as_str(), section, text]
+                .into_iter()
+                .filter(|part| !part.is_empty())
+                .collect::<Vec<_>>()
+                .join(". ")
+        };
+        let vectors = self.embed(db, rows.iter().map(whole).collect()).await?;
+        let mut tx = db.begin().await?;
+        for ((id, ..), vector) in rows.iter().zip(vectors) {
+            const INSERT: &str = "INSERT INTO vectors (project_id, fragment_id, vector)
+                SELECT project_id, id, $2 FROM fragments WHERE id = $1 AND NOT embedded";
+            sql!(
+                INSERT,
+                *id,
+                BASE64_STANDARD.encode(vector.0.iter().map(|byte| *byte as u8).collect::<Vec<_>>())
+            )
+            .run(&mut tx)
+            .await?;
+            sql!("UPDATE fragments SET embedded = TRUE WHERE id = $1", *id)
+                .run(&mut tx)
+                .await?;
+        }
+        tx.commit().await.map(|()| true)
+    }
+
+    /// The nearest fragments first, each with its cosine. Some may have been deleted since.
+    pub(super) async fn nearest(
+        &self,
+        db: &Db,
+        project: ProjectId,
+        query: &str,
+        limit: usize,
+    ) -> Result<Vec<(i64, f32)>> {
+        let Vector(wanted) = self
+            .embed(db, vec![query.into()])
+            .await?
+            .pop()
+            .context("a text has a vector")?;
+        let mut all = self.held.lock().await;
+        let held = all.entry(project).or_default();
+        const SELECT: &str = "SELECT max(id), string_agg(fragment_id || ' ' || vector, ' ')
+            FROM (SELECT * FROM vectors WHERE project_id = $1 AND id > $2 ORDER BY id
+            LIMIT $3) AS slice";
+        while let (Some(last), Some(rows)) = sql!(SELECT, project, held.last, SLICE)
+            .one::<(Option<i64>, Option<String>)>(&mut db.read())
+            .await?
+        {
+            let mut fields = rows.split(' ');
+            while let Some((id, vector)) = fields.next().zip(fields.next()) {
+                let vector: Vec<i8> = BASE64_STANDARD
+                    .decode(vector)?
+                    .into_iter()
+                    .map(|byte| byte as i8)
+                    .collect();
+                held.vectors
+                    .push((id.parse()?, Vector::length(&vector), vector));
+            }
+            held.last = last;
+        }
+        let length = Vector::length(&wanted);
+        let mut near: Vec<(i64, f32)> = held
+            .vectors
+            .iter()
+            .map(|(id, own, vector)| (*id, Vector::dot(&wanted, vector) as f32 / own / length))
+            .collect();
+        near.sort_unstable_by(|one, other| other.1.total_cmp(&one.1));
+        near.truncate(limit);
+        Ok(near)
+    }
+
+    /// Lets go of the model and the vectors once they have not been used for a while.
+    pub async fn rest(&self, now: Timestamp) {
+        if self
+            .used_at
+            .lock()
+            .take_if(|at| now.since(*at) >= KEPT_FOR || now < *at)
+            .is_some()
+            && let Some(embedder) = &self.embedder
+        {
+            self.held.lock().await.clear();
+            embedder.unload().await;
+        }
+    }
+}

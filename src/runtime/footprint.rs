@@ -1,0 +1,22 @@
+//! Keeps the hub small. glibc's allocator keeps what was freed, in a pool for each thread, unless
+//! it is told otherwise.
+
+/// Called before there is a second thread. The hub's other threads mostly wait, so they can share a
+/// pool. What a turn has freed is kept for the next, until [`trim`].
+pub fn share() {
+    // SAFETY: they take no pointer, and only set limits.
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    unsafe {
+        libc::mallopt(libc::M_ARENA_MAX, 1);
+        libc::mallopt(libc::M_TRIM_THRESHOLD, 2 << 20)
+    };
+}
+
+/// Gives what is free back to the system.
+pub fn trim() {
+    // SAFETY: it takes no pointer, and releases only what is free.
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    unsafe {
+        libc::malloc_trim(0)
+    };
+}

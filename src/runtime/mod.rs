@@ -1,0 +1,4 @@
+//! The process's own health and memory.
+
+pub mod footprint;
+pub mod health;

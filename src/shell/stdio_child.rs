@@ -1,0 +1,54 @@
+//! A program that is talked to over its standard input and output. It and all that it has started
+//! end when it is let go of, and when this process dies, however that happens.
+
+use std::{collections::BTreeMap, path::Path, process::Stdio};
+
+use tokio::process::Child;
+
+/// What has left the group is found, on Linux, by a mark in its environment.
+const WATCHER: &str = r#"read -r _; kill -s KILL -- "-$1"
+kill -s KILL $(grep -lsaF "LEASH_MARK=$2" /proc/[0-9]*/environ | cut -d/ -f3)"#;
+
+pub struct StdioChild {
+    pub child: Child,
+    /// It acts when its standard input closes.
+    _watcher: Child,
+}
+
+impl StdioChild {
+    pub fn spawn(
+        program: &str,
+        arguments: &[String],
+        variables: &BTreeMap<String, String>,
+        folder: &Path,
+    ) -> std::io::Result<StdioChild> {
+        let mark = crate::security::secrets::token();
+        let mut command = super::environment::proxied(program);
+        let mut watcher = super::minimal("/bin/sh");
+        #[cfg(unix)]
+        for command in [&mut command, &mut watcher] {
+            command.process_group(0);
+        }
+        command
+            .args(arguments)
+            .envs(variables)
+            .env("LEASH_MARK", &mark)
+            .current_dir(folder)
+            .kill_on_drop(true);
+        let child = command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()?;
+        let group = child.id().ok_or(std::io::ErrorKind::NotFound)?.to_string();
+        watcher
+            .args(["-c", WATCHER, "sh", &group, &mark])
+            .stdin(Stdio::piped())
+            .stdout(Stdio::null())
+            .stderr(Stdio::null());
+        Ok(StdioChild {
+            child,
+            _watcher: watcher.spawn()?,
+        })
+    }
+}

@@ -1,0 +1,4 @@
+//! Clocks, timestamps and time zones.
+
+pub mod clock;
+pub mod zone;

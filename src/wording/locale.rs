@@ -1,0 +1,262 @@
+//! Everything a person reads is a [`Msg`]: a key in `locales/` and its arguments.
+
+use std::{collections::BTreeMap, fmt, sync::LazyLock, time::Duration};
+
+use chrono::Datelike;
+use chrono_tz::Tz;
+use fluent_bundle::{FluentArgs, FluentResource, FluentValue, concurrent::FluentBundle};
+
+use crate::{text, time::clock::Timestamp};
+
+named_enum! {
+    #[derive(Default)]
+    pub enum Language { #[default] En, Ru }
+}
+
+macro_rules! wording {
+    ($language:literal) => { wording!($language: "hub", "decisions", "fleet", "knowledge", "operating", "team", "web") };
+    ($language:literal: $($file:literal),*) => { concat!($(include_str!(concat!("../../locales/", $language, "/", $file, ".ftl"))),*) };
+}
+
+impl Language {
+    /// From a Telegram language code or a POSIX locale.
+    pub fn of_tag(tag: &str) -> Language {
+        if tag.to_lowercase().starts_with("ru") {
+            Language::Ru
+        } else {
+            Language::En
+        }
+    }
+
+    /// From a name that a person types.
+    pub fn named(name: &str) -> Option<Language> {
+        match text::fold(name.trim()).as_str() {
+            "en" | "eng" | "english" | "англ" | "английский" => Some(Language::En),
+            "ru" | "rus" | "russian" | "ру" | "рус" | "русский" => Some(Language::Ru),
+            _ => None,
+        }
+    }
+
+    /// As a model is told it.
+    pub fn name(self) -> &'static str {
+        if self == Language::Ru {
+            "Russian"
+        } else {
+            "English"
+        }
+    }
+
+    /// The language of the terminal that started this process.
+    pub fn of_terminal() -> Language {
+        let set = |name| std::env::var(name).ok().filter(|tag| !tag.is_empty());
+        Language::of_tag(
+            &["LC_ALL", "LC_MESSAGES", "LANG"]
+                .into_iter()
+                .find_map(set)
+                .unwrap_or_default(),
+        )
+    }
+
+    /// The fixed words of the web view, which its templates pick by name.
+    pub fn web_words(self) -> BTreeMap<&'static str, std::borrow::Cow<'static, str>> {
+        let bundle = self.bundle();
+        let mut errors = Vec::new();
+        let words = bundle
+            .get_message("web")
+            .into_iter()
+            .flat_map(|message| message.attributes().collect::<Vec<_>>());
+        words
+            .map(|word| {
+                (
+                    word.id(),
+                    bundle.format_pattern(word.value(), None, &mut errors),
+                )
+            })
+            .collect()
+    }
+
+    fn bundle(self) -> &'static FluentBundle<FluentResource> {
+        static EN: LazyLock<FluentBundle<FluentResource>> =
+            LazyLock::new(|| bundle(Language::En, wording!("en")));
+        static RU: LazyLock<FluentBundle<FluentResource>> =
+            LazyLock::new(|| bundle(Language::Ru, wording!("ru")));
+        match self {
+            Language::En => &EN,
+            Language::Ru => &RU,
+        }
+    }
+}
+
+fn bundle(language: Language, source: &str) -> FluentBundle<FluentResource> {
+    let mut bundle =
+        FluentBundle::new_concurrent(vec![language.as_str().parse().expect("a language tag")]);
+    bundle.set_use_isolating(false);
+    let resource = FluentResource::try_new(source.into())
+        .map_err(|(_, errors)| errors)
+        .expect("valid Fluent");
+    bundle.add_resource(resource).expect("unique keys");
+    bundle
+}
+
+#[derive(Clone, Debug)]
+pub enum Arg {
+    /// Stays text: it is escaped when the message becomes Markdown.
+    Text(String),
+    /// Goes in as it is: Markdown, or the name of a variant to select.
+    Raw(String),
+    Number(i64),
+    /// A large number, with its thousands set apart.
+    Amount(i64),
+    /// Messages joined by commas.
+    List(Vec<Msg>),
+}
+
+macro_rules! args_from {
+    ($($source:ty => $make:expr),* $(,)?) => {$(
+        impl From<$source> for Arg {
+            fn from(value: $source) -> Arg {
+                $make(value)
+            }
+        }
+    )*};
+}
+
+args_from! {
+    String => Arg::Text,
+    &str => |text: &str| Arg::Text(text.into()),
+    &String => |text: &String| Arg::Text(text.clone()),
+    i64 => Arg::Number,
+    u32 => |number: u32| Arg::Number(number.into()),
+    usize => |number| Arg::Number(number as i64),
+    bool => |yes| Arg::Raw(if yes { "yes" } else { "no" }.into()),
+    Msg => |msg| Arg::List(vec![msg]),
+    Vec<Msg> => Arg::List,
+}
+
+#[derive(Clone, Debug)]
+pub struct Msg {
+    pub key: &'static str,
+    pub args: Vec<(&'static str, Arg)>,
+}
+
+impl Msg {
+    pub fn markdown(&self, language: Language) -> String {
+        self.format(language, text::escape)
+    }
+
+    /// For button labels, the command line and the model.
+    pub fn plain(&self, language: Language) -> String {
+        self.format(language, str::to_owned)
+    }
+
+    fn format(&self, language: Language, escape: fn(&str) -> String) -> String {
+        let mut args = FluentArgs::new();
+        for (name, arg) in &self.args {
+            let value: FluentValue = match arg {
+                Arg::Text(text) => escape(text).into(),
+                Arg::Raw(raw) => raw.as_str().into(),
+                Arg::Number(number) => number.into(),
+                Arg::Amount(number) => grouped(*number, language).into(),
+                Arg::List(items) => items
+                    .iter()
+                    .map(|item| item.format(language, escape))
+                    .collect::<Vec<_>>()
+                    .join(", ")
+                    .into(),
+            };
+            args.set(*name, value);
+        }
+        let bundle = language.bundle();
+        let pattern = bundle
+            .get_message(self.key)
+            .and_then(|message| message.value());
+        let mut errors = Vec::new();
+        let text = pattern.map(|pattern| {
+            bundle
+                .format_pattern(pattern, Some(&args), &mut errors)
+                .into_owned()
+        });
+        debug_assert!(
+            text.is_some() && errors.is_empty(),
+            "{} in {language:?}: {errors:?}",
+            self.key
+        );
+        text.unwrap_or_else(|| self.key.into())
+    }
+
+    /// Words for either kind of error. One that is the hub's own is logged.
+    pub fn of_error(error: anyhow::Error) -> Msg {
+        error.downcast().unwrap_or_else(|error| {
+            tracing::error!("{error:#}");
+            msg!("input-failed")
+        })
+    }
+}
+
+impl fmt::Display for Msg {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(&self.plain(Language::En))
+    }
+}
+
+impl std::error::Error for Msg {}
+
+pub fn grouped(number: i64, language: Language) -> String {
+    let digits = number.to_string();
+    let groups: Vec<_> = digits
+        .as_bytes()
+        .rchunks(3)
+        .rev()
+        .map(String::from_utf8_lossy)
+        .collect();
+    groups.join(if language == Language::Ru {
+        "\u{a0}"
+    } else {
+        ","
+    })
+}
+
+/// "16 May".
+pub fn day_and_month(day: u32, month: u32) -> Msg {
+    msg!("day-and-month", day = day, month = month)
+}
+
+/// "Sunday, 16 May, 09:00", with the year when it is not that of `now`.
+pub fn moment(at: Timestamp, now: Timestamp, zone: Tz) -> Msg {
+    let local = at.local(zone);
+    msg!(
+        "moment",
+        weekday = msg!("weekday", day = local.weekday().number_from_monday()),
+        date = day_and_month(local.day(), local.month()),
+        year = if local.year() == now.local(zone).year() {
+            String::new()
+        } else {
+            format!(" {}", local.year())
+        },
+        time = local.format("%H:%M").to_string(),
+    )
+}
+
+/// "09:00, 19:00".
+pub fn times(times: &[chrono::NaiveTime]) -> String {
+    times
+        .iter()
+        .map(|time| time.format("%H:%M").to_string())
+        .collect::<Vec<_>>()
+        .join(", ")
+}
+
+/// "45 s", "12 min", "3 h", "2 d", rounded to the largest unit.
+pub fn span(span: Duration) -> Msg {
+    let (unit, length) = match span.as_secs() {
+        0..60 => ("second", 1),
+        60..5_400 => ("minute", 60),
+        5_400..172_800 => ("hour", 3_600),
+        _ => ("day", 86_400),
+    };
+    msg!(
+        "span",
+        count = ((span.as_secs() + length / 2) / length) as i64,
+        unit = Arg::Raw(unit.into())
+    )
+}

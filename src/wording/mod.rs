@@ -1,0 +1,4 @@
+//! Everything that the hub says: messages for people, and prompts for models.
+
+pub mod locale;
+pub mod prompts;

@@ -1,0 +1,4 @@
+//! Notices and digests.
+
+pub mod digests;
+pub mod notices;

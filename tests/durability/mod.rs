@@ -1,0 +1,8 @@
+//! Crashes, failures and several processes.
+
+pub mod isolation;
+pub mod kills;
+pub mod processes;
+pub mod simulation;
+pub mod soak;
+pub mod store;

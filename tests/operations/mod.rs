@@ -1,0 +1,9 @@
+//! Installing and running a hub.
+
+pub mod backups;
+pub mod command_line;
+pub mod doctor;
+pub mod first_hour;
+pub mod operating;
+pub mod reach;
+pub mod setup;

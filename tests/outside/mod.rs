@@ -1,0 +1,5 @@
+//! Reading the web, and MCP servers.
+
+pub mod addresses;
+pub mod fetching;
+pub mod mcp;
