@@ -24,7 +24,7 @@ pub async fn list(ctx: &mut CommandContext<'_>, page: i64) -> Result<()> {
         let detail = text::line(&text::unhidden(&record.detail), 160);
         card = card.paragraph(ctx.text(msg!(
             "audit-row",
-            deed = record.deed(),
+            deed = record.action(),
             detail = detail,
             when = when,
             source = record.source()

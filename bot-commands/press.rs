@@ -114,7 +114,7 @@ pub async fn press(ctx: &mut CommandContext<'_>, id: MessageId, key: &str) -> Re
         ButtonAction::Decisions(press) => decisions::press(ctx, press).await,
         ButtonAction::Login(press) => login::press(ctx, press).await,
         ButtonAction::Policies(press) => policies::press(ctx, press).await,
-        ButtonAction::Term(press) => policies::press_term(ctx, press).await,
+        ButtonAction::Term(press) => policies::press_setting(ctx, press).await,
         ButtonAction::Earned(press) => policies::revoke(ctx, press).await,
         ButtonAction::Agents(press) => agents::press(ctx, press).await,
         ButtonAction::Audit(press) => audit::list(ctx, press.audit).await,

@@ -61,47 +61,65 @@ fn items(text: &str) -> Vec<&str> {
     items
 }
 
-#[test]
-fn a_module_above_the_foundation_is_used_only_by_those_after_it() {
-    let library = include_str!("../src/lib.rs");
-    let above: Vec<&str> = library
-        .split_once("// Product.")
-        .unwrap()
-        .1
-        .split("pub mod ")
+/// The top-level module that a file belongs to.
+fn module_of(path: &Path) -> String {
+    let inside = path.strip_prefix("src").unwrap_or(path);
+    let first = inside.iter().next().unwrap().to_str().unwrap();
+    name_at(first).replace('-', "_")
+}
+
+/// The first name of each path that the source begins with this prefix.
+fn used_after<'a>(source: &'a str, prefix: &str) -> Vec<&'a str> {
+    let paths = source
+        .split(prefix)
         .skip(1)
+        .flat_map(|after| match after.strip_prefix('{') {
+            Some(group) => items(group),
+            None => vec![after],
+        });
+    paths.map(name_at).filter(|name| !name.is_empty()).collect()
+}
+
+#[test]
+fn a_module_is_used_only_by_those_after_it() {
+    let layers: Vec<&str> = include_str!("../src/lib.rs")
+        .lines()
+        .filter_map(|line| line.strip_prefix("mod "))
         .map(name_at)
         .collect();
-    let rank = |module: &str| {
-        above
-            .iter()
-            .position(|name| *name == module.replace('-', "_"))
-    };
-    assert!(rank("team") < rank("cli"));
+    let rank = |module: &str| layers.iter().position(|name| *name == module);
+    assert!(rank("text").is_some() && rank("text") < rank("cli"));
+
+    let mut upward = Vec::new();
     for (path, source) in product() {
-        let module = path
-            .strip_prefix("src")
-            .unwrap_or(&path)
-            .iter()
-            .next()
-            .unwrap()
-            .to_str()
-            .unwrap();
-        for after in source.split("crate::").skip(1) {
-            for used in after
-                .strip_prefix('{')
-                .map_or(vec![after], items)
-                .into_iter()
-                .map(name_at)
-            {
-                assert!(
-                    rank(used) <= rank(name_at(module)),
-                    "{} uses {used}",
-                    path.display()
-                );
+        let module = module_of(&path);
+        // The roots list every module, and a macro names a module where it is expanded.
+        if ["lib", "main", "testing", "macros"].contains(&module.as_str()) {
+            continue;
+        }
+        for used in used_after(&source, "crate::") {
+            if rank(used).is_none() || rank(used) > rank(&module) {
+                upward.push(format!("{} uses {used}", path.display()));
             }
         }
     }
+    assert_eq!(upward, [""; 0]);
+}
+
+#[test]
+fn a_type_name_that_leaves_its_file_has_one_meaning() {
+    let declaration =
+        regex::Regex::new(r"(?m)^ *pub(?:\(\w+\))? (?:struct|enum|trait) (\w+)").unwrap();
+    let mut files_by_name = BTreeMap::<String, Vec<PathBuf>>::new();
+    for (path, source) in product() {
+        for found in declaration.captures_iter(&source) {
+            let files = files_by_name.entry(found[1].to_owned()).or_default();
+            files.push(path.clone());
+        }
+    }
+    assert!(files_by_name.contains_key("Hub"));
+    files_by_name.retain(|_, files| files.len() > 1);
+    assert_eq!(files_by_name, BTreeMap::new());
 }
 
 /// Each message's key, and the arguments that it or a message inside it uses.

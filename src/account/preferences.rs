@@ -280,7 +280,7 @@ impl Preference {
                 refuse!("topic-critical", topic = topic)
             }
             Preference::Lane(topic, lane) => {
-                drop(person.notification_prefs.0.lanes.insert(topic, lane))
+                person.notification_prefs.0.lanes.insert(topic, lane);
             }
         }
         person.save(tx).await?;

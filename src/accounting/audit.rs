@@ -96,7 +96,7 @@ pub async fn page(
 }
 
 impl AuditRecord {
-    pub fn deed(&self) -> Msg {
+    pub fn action(&self) -> Msg {
         msg!("audit-deed", name = &self.actor.name, act = self.act)
     }
 

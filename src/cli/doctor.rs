@@ -183,7 +183,7 @@ async fn services(report: &mut DoctorReport, hub: &Hub, vars: &Vars) {
     }
     match &hub.vector_index.embedder {
         Some(embedder) if embedder.is_ready() => {
-            drop(report.check(checks::embeddings(embedder).await))
+            report.check(checks::embeddings(embedder).await);
         }
         Some(_) => report.note(msg!("check-embeddings-later")),
         None => {}

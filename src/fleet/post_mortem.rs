@@ -116,7 +116,7 @@ pub(super) async fn propose(tx: &mut Tx, chat: &Chat, incident: &Incident) -> Re
     let author = DraftAuthor {
         asker,
         conversation: conversation.clone(),
-        ctx: conversation.clone(),
+        reader: conversation.clone(),
         patience: MINUTE,
     };
     let doc = ItemContent {

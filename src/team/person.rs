@@ -28,7 +28,7 @@ pub struct Person {
     pub language: Language,
     /// Until it is chosen, the language follows the person's Telegram.
     pub language_chosen: bool,
-    #[sqlx(try_from = "Parsed")]
+    #[sqlx(try_from = "ParsedColumn")]
     pub zone: Tz,
     pub quiet: Json<Option<QuietHours>>,
     pub notification_prefs: Json<NotificationPrefs>,

@@ -110,11 +110,11 @@ impl FleetTool {
             FleetToolSubject::Costs => bill(false),
             FleetToolSubject::Tokens => bill(true),
             FleetToolSubject::Runs => FleetView::Runs {
-                which: RunFilter::All,
+                run_filter: RunFilter::All,
                 page,
             },
             FleetToolSubject::Errors => FleetView::Runs {
-                which: RunFilter::Failed,
+                run_filter: RunFilter::Failed,
                 page,
             },
             FleetToolSubject::Readiness => FleetView::Readiness,

@@ -112,7 +112,7 @@ fn the_gate_follows_autonomy_and_rules() {
             Allow(AllowReason::Cheap),
         ),
         (&["allow *"], Leak, "", false, Ask(Tier::T2)),
-        (&["allow *"], PolicyChange, "", false, Ask(Tier::T2)),
+        (&["allow *"], Change, "", false, Ask(Tier::T2)),
         (&["confidence 80%"], Sandboxed, "ls", false, Ask(Tier::T1)),
     ];
     for (terms, class, target, is_unattended, verdict) in cases {

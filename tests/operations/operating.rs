@@ -237,12 +237,16 @@ fn a_stop_that_runs_out_of_patience_lets_nothing_else_begin() {
         .block_on(Db::open(&hub.config().database, Clock::System))
         .unwrap();
     RUNTIME.block_on(async {
-        let endless = db.unbroken(ExternalEffect::Tool).await;
+        let endless = db.shutdown_guard(ExternalEffect::Tool).await;
         assert!(!db.drain(ExternalEffect::Tool, Duration::ZERO).await);
         drop(endless);
-        assert!(db.unbroken(ExternalEffect::Tool).now_or_never().is_none());
         assert!(
-            db.unbroken(ExternalEffect::Message)
+            db.shutdown_guard(ExternalEffect::Tool)
+                .now_or_never()
+                .is_none()
+        );
+        assert!(
+            db.shutdown_guard(ExternalEffect::Message)
                 .now_or_never()
                 .is_some()
         );

@@ -208,7 +208,7 @@ impl TestHub {
         let (running, due): (i64, i64) = counts.one(&mut tx).await?;
         let held = self.model.held();
         let driven = service.hub.active.all().len();
-        let at_rest = service.hub.vigil.lock().next_round > tx.now
+        let at_rest = service.hub.monitor.lock().next_round > tx.now
             && due == 0
             && running as usize == held
             && driven == held

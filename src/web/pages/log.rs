@@ -29,9 +29,9 @@ pub async fn audit(signed: SignedIn) -> RenderedPage {
     let page = async |conn: &mut Conn, _: &HeaderCounts| {
         let (page, records) =
             audit::page(conn, signed.person().sees_only(), signed.trail.page).await?;
-        let row = |record: &audit::Record| {
+        let row = |record: &audit::AuditRecord| {
             let when = locale::moment(record.created_at, conn.now, signed.person().zone);
-            json!({ "deed": signed.say(record.class()), "detail": text::unhidden(&record.detail), "source": signed.say(record.source()), "when": signed.say(when) })
+            json!({ "deed": signed.say(record.action()), "detail": text::unhidden(&record.detail), "source": signed.say(record.source()), "when": signed.say(when) })
         };
         Ok(
             json!({ "is_audit": true, "total": page.total, "rows": records.iter().map(row).collect::<Vec<_>>(), "pager": view::pager(page, "page", &[]) }),
