@@ -8,7 +8,7 @@ use crate::{
         inputs::InputEffect,
         turn::{self, UserMessage},
     },
-    display::card::{Button, Card},
+    display::card::{Button, ButtonFamily, Card},
     hub::Hub,
     run::files::RunFile,
     store::{Tx, facts::Fact},
@@ -17,14 +17,16 @@ use crate::{
     wording::locale::{self, Language, Msg},
 };
 
+/// What every command and button works with: the hub, the input's transaction and its chat.
 pub struct CommandContext<'a> {
     pub hub: &'a Hub,
     pub tx: &'a mut Tx,
     pub chat: Chat,
     /// Telegram's id of the person's message.
     pub message: Option<i64>,
+    /// The message whose button was pressed, which [`show`](Self::show) replaces.
     pub pressed: Option<outbox::OutboxMessage>,
-    /// Those that came with the message.
+    /// The files that came with the message.
     pub files: Vec<RunFile>,
     /// When the message was sent, by Telegram's clock.
     pub sent_at: Timestamp,
@@ -32,6 +34,8 @@ pub struct CommandContext<'a> {
     pub is_reply: bool,
     /// What the message has brought about, for an edit of it to correct.
     pub cause: Option<InputEffect>,
+    /// A command, without its slash, that a button stands for. It runs when the press is handled.
+    pub next_command: Option<String>,
 }
 
 impl<'a> CommandContext<'a> {
@@ -48,13 +52,13 @@ impl<'a> CommandContext<'a> {
             is_edit: false,
             is_reply: false,
             cause: None,
+            next_command: None,
         }
     }
 
-    pub async fn begin_turn(&mut self, said: &UserMessage) -> Result<()> {
-        self.cause = Some(InputEffect::Turn(
-            turn::begin(self.tx, &mut self.chat, said).await?,
-        ));
+    pub async fn begin_turn(&mut self, message: &UserMessage) -> Result<()> {
+        let run = turn::begin(self.tx, &mut self.chat, message).await?;
+        self.cause = Some(InputEffect::Turn(run));
         Ok(())
     }
 
@@ -90,21 +94,21 @@ impl<'a> CommandContext<'a> {
         message.markdown(self.language())
     }
 
-    /// In the person's zone.
+    /// A moment in words, in the person's zone.
     pub fn moment(&self, at: Timestamp) -> Msg {
         locale::moment(at, self.tx.now, self.chat.person.zone)
     }
 
-    pub fn button(&self, label: Msg, action: impl serde::Serialize) -> Button {
+    pub fn button(&self, label: Msg, action: impl ButtonFamily) -> Button {
         self.language().button(label, action)
     }
 
-    pub fn back(&self, action: impl serde::Serialize) -> Button {
+    pub fn back(&self, action: impl ButtonFamily) -> Button {
         self.button(msg!("button-back"), action)
     }
 
-    pub async fn send(&mut self, post: impl Into<NewMessage>) -> Result<()> {
-        self.chat.send(self.tx, post).await.map(drop)
+    pub async fn send(&mut self, new: impl Into<NewMessage>) -> Result<()> {
+        self.chat.send(self.tx, new).await.map(drop)
     }
 
     pub async fn say(&mut self, message: Msg) -> Result<()> {
@@ -112,16 +116,13 @@ impl<'a> CommandContext<'a> {
     }
 
     /// Replaces the message whose button was pressed, or else sends a new one.
-    pub async fn show(&mut self, post: impl Into<NewMessage>) -> Result<()> {
-        let post = post.into();
+    pub async fn show(&mut self, new: impl Into<NewMessage>) -> Result<()> {
+        let new = new.into();
         // Telegram cannot take a picture out of a message.
-        match self
-            .pressed
-            .as_ref()
-            .filter(|message| message.card.file.is_none() || post.card.file.is_some())
-        {
-            Some(message) => outbox::edit(self.tx, message.id, post).await,
-            None => self.send(post).await,
+        let pressed = self.pressed.as_ref();
+        match pressed.filter(|old| old.card.file.is_none() || new.card.file.is_some()) {
+            Some(message) => outbox::edit(self.tx, message.id, new).await,
+            None => self.send(new).await,
         }
     }
 
@@ -129,14 +130,11 @@ impl<'a> CommandContext<'a> {
     pub async fn confirm(
         &mut self,
         question: Msg,
-        (label, act): (Msg, impl serde::Serialize),
-        back: impl serde::Serialize,
+        (label, action): (Msg, impl ButtonFamily),
+        back: impl ButtonFamily,
     ) -> Result<()> {
-        self.show(
-            self.card(question)
-                .row([self.button(label, act), self.back(back)]),
-        )
-        .await
+        let choices = [self.button(label, action), self.back(back)];
+        self.show(self.card(question).row(choices)).await
     }
 
     /// Takes the buttons off the pressed message, so that it cannot be acted on twice.
@@ -144,23 +142,23 @@ impl<'a> CommandContext<'a> {
         let Some(message) = self.pressed.take() else {
             return Ok(());
         };
-        let card = outcome
-            .into_iter()
-            .fold(Card::new(&message.card.markdown), |card, line| {
-                card.line(self.text(line))
-            });
-        outbox::edit(
-            self.tx,
-            message.id,
-            NewMessage {
-                about: message.about.map(|about| about.0),
-                ..card.into()
-            },
-        )
-        .await
+        let mut card = Card::new(&message.card.markdown);
+        if let Some(outcome) = outcome {
+            card = card.line(self.text(outcome));
+        }
+        let closed = NewMessage {
+            about: message.about.map(|about| about.0),
+            ..card.into()
+        };
+        outbox::edit(self.tx, message.id, closed).await
     }
 
-    /// The message has made this trigger.
+    /// Lets the assistant know of something that was done without it.
+    pub async fn note(&mut self, note: &str) -> Result<()> {
+        self.chat.note(self.tx, note).await
+    }
+
+    /// Records that the message has made this trigger, and lets the assistant know.
     pub async fn note_made(&mut self, trigger: &Trigger) -> Result<()> {
         self.cause = Some(InputEffect::Trigger(trigger.id));
         self.note_set(trigger).await
@@ -169,8 +167,6 @@ impl<'a> CommandContext<'a> {
     /// Lets the assistant know of a trigger that was made without it.
     pub async fn note_set(&mut self, trigger: &Trigger) -> Result<()> {
         let summary = trigger.summary(self.tx.now, &self.chat.person);
-        self.chat
-            .note(self.tx, &format!("The hub set: {summary}"))
-            .await
+        self.note(&format!("The hub set: {summary}")).await
     }
 }

@@ -1,57 +1,24 @@
 //! Deleting what cannot be brought back, which takes its name typed.
 
 use anyhow::Result;
-use serde::{Deserialize, Serialize};
 
+pub use super::pending_prompt::DeleteTarget;
 use super::{
-    CommandContext, agents, fleet,
+    CommandContext,
     pending_prompt::{self, PendingPrompt},
-    skills,
 };
-use crate::{
-    store::ids::{AgentId, FleetId},
-    text,
-    wording::locale::Msg,
-};
+use crate::{display::card::ButtonFamily, wording::locale::Msg};
 
-#[derive(Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum DeleteTarget {
-    Skill,
-    Fleet(FleetId),
-    Agent(AgentId),
-}
-
+/// Asks the question, and expects the name as its answer.
 pub async fn ask(
     ctx: &mut CommandContext<'_>,
     what: DeleteTarget,
     name: &str,
     question: Msg,
-    back: impl Serialize,
+    back: impl ButtonFamily,
 ) -> Result<()> {
     ctx.chat.person.must_be_owner()?;
     pending_prompt::expect(ctx, PendingPrompt::NameToDelete(what, name.into())).await?;
-    ctx.show(
-        ctx.card(question)
-            .line(ctx.text(msg!("type-the-name")))
-            .row([ctx.back(back)]),
-    )
-    .await
-}
-
-pub async fn answer(
-    ctx: &mut CommandContext<'_>,
-    what: DeleteTarget,
-    name: &str,
-    typed: &str,
-) -> Result<()> {
-    ctx.chat.person.must_be_owner()?;
-    match what {
-        _ if text::fold(typed) != text::fold(name) => {
-            ctx.say(msg!("not-the-name", name = name)).await
-        }
-        DeleteTarget::Skill => skills::forget(ctx, name).await,
-        DeleteTarget::Fleet(id) => fleet::groups::delete(ctx, id).await,
-        DeleteTarget::Agent(id) => agents::remove(ctx, id).await,
-    }
+    let card = ctx.card(question).line(ctx.text(msg!("type-the-name")));
+    ctx.show(card.row([ctx.back(back)])).await
 }

@@ -3,17 +3,20 @@
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::{CommandContext, people, remind, settings, task, tasks, trigger_card, webhook};
+use super::CommandContext;
 use crate::{
     account::preferences::PreferenceName,
+    fleet::views::FleetView,
     security::signing::Scheme,
-    store::ids::{AgentId, PersonId, ProjectId, TriggerId},
+    store::ids::{AgentId, FleetId, PersonId, ProjectId, TriggerId},
+    team::ProfileField,
     time::clock::{HOUR, Timestamp},
     triggers::{Schedule, TriggerKind},
     wording::locale::Msg,
     work::list::TaskQuery,
 };
 
+/// The question that a chat's next message answers, with what its answer will need.
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum PendingPrompt {
@@ -38,13 +41,66 @@ pub enum PendingPrompt {
     Zone,
     Setting(PreferenceName),
     NameToRemove(PersonId),
-    NameToDelete(super::deletion::DeleteTarget, String),
+    NameToDelete(DeleteTarget, String),
     TriggerEdit(TriggerId),
     SigningSecret(TriggerId, Scheme),
-    Knowledge(ProjectId, super::kb::KbPrompt),
-    AgentField(AgentId, crate::team::ProfileField),
+    Knowledge(ProjectId, KbPrompt),
+    AgentField(AgentId, ProfileField),
     ComputerName,
-    Fleet(super::fleet::FleetPrompt),
+    Fleet(FleetPrompt),
+}
+
+impl PendingPrompt {
+    /// What the hub says when the answer is "cancel". With `None`, that is an answer like any
+    /// other.
+    pub fn when_cancelled(&self) -> Option<Msg> {
+        use PendingPrompt::*;
+        match self {
+            TaskGoal | TaskTitle { .. } => Some(msg!("form-dropped")),
+            TriggerEdit(_) | SigningSecret(..) | Knowledge(..) | AgentField(..) | ComputerName
+            | Fleet(_) => Some(msg!("nothing-changed")),
+            TaskSearch(_)
+            | When { .. }
+            | Reminder
+            | Doubted { .. }
+            | Zone
+            | Setting(_)
+            | NameToRemove(_)
+            | NameToDelete(..) => None,
+        }
+    }
+}
+
+/// What is deleted once its name has been typed.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum DeleteTarget {
+    Skill,
+    Fleet(FleetId),
+    Agent(AgentId),
+}
+
+text_enum! {
+    /// What `/kb` has asked for.
+    pub enum KbPrompt { Search, Project, Template, Document }
+}
+
+/// What one of the fleet's commands or buttons has asked for.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum FleetPrompt {
+    /// The words to search for.
+    Find,
+    /// The name under which to save this view.
+    ViewName(FleetView),
+    /// The name of this fleet, or of a new one.
+    FleetName(Option<FleetId>),
+    /// The agents that join this fleet or, with `false`, leave it.
+    Members(FleetId, bool),
+    /// The reason for an incident.
+    Reason,
+    /// The word that confirms stopping every agent.
+    StopAll,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -81,85 +137,4 @@ pub async fn take(ctx: &mut CommandContext<'_>) -> Result<Option<PendingPrompt>>
         ctx.chat.set_pending_prompt(ctx.tx, None).await?;
     }
     Ok(pending_prompt)
-}
-
-/// False when the text is no answer.
-pub async fn answer(
-    ctx: &mut CommandContext<'_>,
-    pending_prompt: Option<PendingPrompt>,
-    text: &str,
-) -> Result<bool> {
-    match pending_prompt {
-        None | Some(PendingPrompt::Doubted { .. }) => return Ok(false),
-        Some(PendingPrompt::When {
-            kind,
-            text: what,
-            choices,
-        }) => {
-            return remind::answer(ctx, kind, what, choices, text).await;
-        }
-        Some(PendingPrompt::Reminder) => {
-            return remind::unaided(ctx, text, TriggerKind::Reminder, false).await;
-        }
-        Some(PendingPrompt::Zone) => return super::start::answer(ctx, text).await,
-        Some(PendingPrompt::Setting(name)) => match name.parse(text) {
-            Ok(setting) => settings::set(ctx, setting).await?,
-            Err(_) if text.split_whitespace().count() > 4 => return Ok(false),
-            Err(unreadable) => return Err(unreadable),
-        },
-        Some(PendingPrompt::TaskGoal | PendingPrompt::TaskTitle { .. })
-            if super::reply::means_cancel(text) =>
-        {
-            ctx.say(msg!("form-dropped")).await?
-        }
-        Some(PendingPrompt::TaskGoal) => task::ask_title(ctx, text.into()).await?,
-        Some(PendingPrompt::TaskTitle { goal, request }) => {
-            task::ask_how(
-                ctx,
-                task::TaskDraft {
-                    goal,
-                    title: Some(text.into()),
-                    request,
-                    agent: None,
-                },
-            )
-            .await?
-        }
-        Some(PendingPrompt::TaskSearch(query)) => {
-            tasks::list(
-                ctx,
-                TaskQuery {
-                    search: text.into(),
-                    page: 1,
-                    ..query
-                },
-            )
-            .await?
-        }
-        Some(
-            PendingPrompt::TriggerEdit(_)
-            | PendingPrompt::SigningSecret(..)
-            | PendingPrompt::Knowledge(..)
-            | PendingPrompt::AgentField(..)
-            | PendingPrompt::ComputerName
-            | PendingPrompt::Fleet(_),
-        ) if super::reply::means_cancel(text) => ctx.say(msg!("nothing-changed")).await?,
-        Some(PendingPrompt::TriggerEdit(trigger)) => trigger_card::edit(ctx, trigger, text).await?,
-        Some(PendingPrompt::SigningSecret(trigger, scheme)) => {
-            webhook::sign(ctx, trigger, scheme, text).await?
-        }
-        Some(PendingPrompt::Knowledge(project, question)) => {
-            super::kb::answer(ctx, project, question, text).await?
-        }
-        Some(PendingPrompt::AgentField(agent, field)) => {
-            super::agents::edit(ctx, agent, field, text).await?
-        }
-        Some(PendingPrompt::ComputerName) => super::computers::command(ctx, text).await?,
-        Some(PendingPrompt::Fleet(question)) => super::fleet::answer(ctx, question, text).await?,
-        Some(PendingPrompt::NameToDelete(what, name)) => {
-            super::deletion::answer(ctx, what, &name, text).await?
-        }
-        Some(PendingPrompt::NameToRemove(person)) => people::remove(ctx, person, text).await?,
-    }
-    Ok(true)
 }

@@ -12,12 +12,14 @@ use crate::{
     attention::{Chat, ChatAddress, TypingIndicator},
     chat::turn,
     display::card,
+    engine,
     hub::Hub,
     store::{Lease, ids::ChatId},
     text,
     time::clock::Timestamp,
 };
 
+/// An answer that is ready within this time has no preview.
 const FAST: Duration = Duration::from_millis(250);
 const REDRAW: Duration = Duration::from_millis(900);
 /// Telegram shows typing for five seconds.
@@ -27,6 +29,7 @@ const SLOW: Duration = Duration::from_secs(45);
 /// The growing text stays within one message.
 const MAX_PREVIEW_CHARS: usize = 3_500;
 
+/// The answer so far. It is shown until it is ended or dropped.
 pub struct AnswerPreview {
     text: Arc<Mutex<String>>,
     over: CancellationToken,
@@ -39,7 +42,7 @@ impl AnswerPreview {
         lease: Lease,
         halt: &CancellationToken,
     ) -> AnswerPreview {
-        let writing = AnswerPreview {
+        let preview = AnswerPreview {
             text: Arc::default(),
             over: halt.child_token(),
         };
@@ -48,8 +51,8 @@ impl AnswerPreview {
                 hub.clone(),
                 chat.clone(),
                 lease,
-                writing.text.clone(),
-                writing.over.clone(),
+                preview.text.clone(),
+                preview.over.clone(),
             );
             tokio::spawn(async {
                 showing
@@ -62,18 +65,18 @@ impl AnswerPreview {
             hub.clone(),
             chat.id,
             until,
-            writing.text.clone(),
-            writing.over.clone(),
+            preview.text.clone(),
+            preview.over.clone(),
         );
         tokio::spawn(async {
             telling
                 .await
                 .inspect_err(|error| tracing::warn!("a delay was not told of: {error:#}"))
         });
-        writing
+        preview
     }
 
-    /// `None` starts the text again.
+    /// Adds a piece of the answer. `None` starts the text again.
     pub fn push(&self, piece: Option<&str>) {
         match piece {
             Some(piece) => self.text.lock().push_str(piece),
@@ -101,7 +104,7 @@ async fn tell_if_slow(
 ) -> Result<()> {
     over.run_until_cancelled(hub.db.clock.wait_until(until))
         .await;
-    if over.is_cancelled() || !crate::engine::spoken(&text.lock()).is_empty() {
+    if over.is_cancelled() || !engine::without_thinking(&text.lock()).is_empty() {
         return Ok(());
     }
     let mut tx = hub.db.begin().await?;
@@ -123,21 +126,18 @@ async fn keep_showing(
 ) -> Result<()> {
     let mut pause = FAST;
     let mut shown = None::<(String, Instant)>;
-    while over
-        .run_until_cancelled(sleep(std::mem::replace(&mut pause, REDRAW)))
-        .await
-        .is_some()
-    {
+    loop {
+        over.run_until_cancelled(sleep(pause)).await;
+        if over.is_cancelled() {
+            return Ok(());
+        }
+        pause = REDRAW;
         // The first sign is always typing, so an answer that is nearly ready arrives whole.
-        let draft = shown
-            .as_ref()
-            .map(|_| {
-                card::from_model(&text::clip(
-                    crate::engine::spoken(&text.lock()),
-                    MAX_PREVIEW_CHARS,
-                ))
-            })
-            .unwrap_or_default();
+        let draft = if shown.is_some() {
+            draft_of(&text.lock())
+        } else {
+            String::new()
+        };
         let draft = hub.config.secrets.scrub(&draft);
         if shown
             .as_ref()
@@ -148,19 +148,23 @@ async fn keep_showing(
         shown = Some((draft.clone(), Instant::now()));
         if chat.place.is_group() && !draft.is_empty() {
             let mut tx = hub.db.begin().await?;
-            turn::grow(&mut tx, &chat, lease, draft).await?;
+            turn::show_draft(&mut tx, &chat, lease, draft).await?;
             tx.commit().await?;
         } else {
-            hub.live.show(
-                &hub.db,
-                TypingIndicator {
-                    place: chat.place,
-                    run: lease.run,
-                    draft,
-                    over: over.clone(),
-                },
-            );
+            let indicator = TypingIndicator {
+                place: chat.place,
+                run: lease.run,
+                draft,
+                over: over.clone(),
+            };
+            hub.typing.show(&hub.db, indicator);
         }
     }
-    Ok(())
+}
+
+fn draft_of(written: &str) -> String {
+    card::from_model(&text::clip(
+        engine::without_thinking(written),
+        MAX_PREVIEW_CHARS,
+    ))
 }

@@ -8,7 +8,7 @@ use anyhow::Result;
 use crate::{
     attention::plan_digest,
     hub::Hub,
-    store::{Tx, Wake, facts::Fact},
+    store::{Sql, Tx, Wake, facts::Fact},
     team::Person,
     time::clock::{self, Timestamp},
     triggers::realign,
@@ -41,15 +41,17 @@ const PASTS: [(&str, &str); 3] = [
     ("digests", "created_at"),
 ];
 
+/// What is remembered between two checks of the clock.
 #[derive(Default)]
 pub struct ClockWatch {
     /// The time at the last look, by the wall clock and by the steady one.
     last: Option<(Timestamp, Timestamp)>,
+    /// The time that was last stored as the latest seen.
     marked: Timestamp,
 }
 
 impl ClockWatch {
-    pub async fn look(&mut self, hub: &Hub) -> Result<()> {
+    pub async fn check(&mut self, hub: &Hub) -> Result<()> {
         let clock = &hub.db.clock;
         let expected = match self.last {
             Some((wall, steady)) => wall + clock.steady().since(steady),
@@ -58,19 +60,20 @@ impl ClockWatch {
                 .await?
                 .unwrap_or_default(),
         };
-        let seen = (clock.now(), clock.steady());
-        let step = expected.since(seen.0);
-        if step >= MIN_STEP || seen.0.since(self.marked) >= MARK_EVERY {
+        let now = clock.now();
+        let steady = clock.steady();
+        let step = expected.since(now);
+        if step >= MIN_STEP || now.since(self.marked) >= MARK_EVERY {
             let mut tx = hub.db.begin().await?;
             if step >= MIN_STEP {
                 tracing::warn!(seconds = step.as_secs(), "the clock has been set back");
                 set_back(&mut tx, step).await?;
             }
-            Fact::LatestTime.set(&mut tx, seen.0).await?;
+            Fact::LatestTime.set(&mut tx, now).await?;
             tx.commit().await?;
-            self.marked = seen.0;
+            self.marked = now;
         }
-        self.last = Some(seen);
+        self.last = Some((now, steady));
         Ok(())
     }
 }
@@ -79,14 +82,14 @@ async fn set_back(tx: &mut Tx, step: Duration) -> Result<()> {
     let step = clock::millis(step);
     for (table, column) in WAITS {
         let update = format!(
-            "UPDATE {table} SET {column} = CASE WHEN {column} - $2 > $1 THEN {column} - $2 ELSE $1 END WHERE {column} > $1"
+            "UPDATE {table} SET {column} = CASE WHEN {column} - $2 > $1 THEN {column} - $2
+             ELSE $1 END WHERE {column} > $1"
         );
-        crate::store::Sql {
+        let update = Sql {
             text: update.into(),
             params: params![tx.now, step],
-        }
-        .run(tx)
-        .await?;
+        };
+        update.run(tx).await?;
     }
     sql!(
         "UPDATE decisions SET deadline = deadline - $2 WHERE deadline > $1",
@@ -97,18 +100,15 @@ async fn set_back(tx: &mut Tx, step: Duration) -> Result<()> {
     .await?;
     for (table, column) in PASTS {
         let update = format!("UPDATE {table} SET {column} = $1 WHERE {column} > $1");
-        crate::store::Sql {
+        let update = Sql {
             text: update.into(),
             params: params![tx.now],
-        }
-        .run(tx)
-        .await?;
+        };
+        update.run(tx).await?;
     }
     realign::all(tx).await?;
-    for id in sql!("SELECT id FROM people WHERE NOT removed")
-        .column(tx)
-        .await?
-    {
+    const PEOPLE: &str = "SELECT id FROM people WHERE NOT removed";
+    for id in sql!(PEOPLE).column(tx).await? {
         let person = Person::load(tx, id).await?;
         plan_digest(tx, &person).await?;
     }

@@ -16,20 +16,21 @@ use crate::{
 /// offline one whose link has closed. A node that arrives opens its link inside a transaction, so
 /// the second look is made in one.
 pub async fn reconcile(hub: &Hub) -> Result<()> {
-    if out_of_line(hub, &mut hub.db.read()).await?.is_empty() {
+    if mismatched_links(hub, &mut hub.db.read()).await?.is_empty() {
         return Ok(());
     }
     let mut tx = hub.db.begin().await?;
-    for computer in out_of_line(hub, &mut tx).await? {
+    for computer in mismatched_links(hub, &mut tx).await? {
         match hub.links.get(computer) {
             Ok(link) => hub.links.close(computer, &link),
-            Err(_) => Computer::leave(&mut tx, computer).await?,
+            Err(_) => Computer::mark_offline(&mut tx, computer).await?,
         }
     }
     tx.commit().await
 }
 
-async fn out_of_line(hub: &Hub, conn: &mut Conn) -> Result<Vec<ComputerId>> {
+/// The computers that the rows and this process disagree about being linked to it.
+async fn mismatched_links(hub: &Hub, conn: &mut Conn) -> Result<Vec<ComputerId>> {
     let linked = Computer::linked(conn).await?.into_iter();
     let counted: HashSet<_> = linked
         .filter(|(_, process)| *process == hub.db.process)
@@ -41,24 +42,24 @@ async fn out_of_line(hub: &Hub, conn: &mut Conn) -> Result<Vec<ComputerId>> {
         .collect())
 }
 
+/// Ends the jobs on computers whose runs no longer want them.
 pub async fn release(hub: &Hub) -> Result<()> {
     let conn = &mut hub.db.read();
     // The jobs are listed first, so that one that begins meanwhile is left alone.
-    let jobs: Vec<_> = hub
-        .links
-        .all()
-        .into_iter()
-        .flat_map(|link| {
-            link.tickets()
-                .into_iter()
-                .map(move |ticket| (link.clone(), ticket))
-        })
-        .collect();
-    if !jobs.is_empty() {
-        let wanted = Run::with_computers(conn).await?;
-        jobs.into_iter()
-            .filter(|(_, ticket)| !wanted.contains(&ticket.run))
-            .for_each(|(link, ticket)| link.drop_job(ticket));
+    let mut jobs = Vec::new();
+    for link in hub.links.all() {
+        for ticket in link.tickets() {
+            jobs.push((link.clone(), ticket));
+        }
+    }
+    if jobs.is_empty() {
+        return Ok(());
+    }
+    let wanted = Run::with_computers(conn).await?;
+    for (link, ticket) in jobs {
+        if !wanted.contains(&ticket.run) {
+            link.drop_job(ticket);
+        }
     }
     Ok(())
 }

@@ -7,6 +7,7 @@ use std::{
 };
 
 use anyhow::Result;
+use futures::future::join_all;
 
 use crate::{
     computer::protocol::ContainerOperation,
@@ -21,10 +22,10 @@ use crate::{
 };
 
 /// A computer that takes longer to list its containers gives no evidence this round.
-const MAX_LOOK: Duration = Duration::from_secs(5);
+const LIST_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// The queue of the process that answers for a computer, unless that is this one.
-fn elsewhere(
+fn other_queue(
     hub: &Hub,
     linked: &HashMap<ComputerId, ProcessId>,
     computer: ComputerId,
@@ -35,33 +36,20 @@ fn elsewhere(
     }
 }
 
-pub async fn look(hub: &Hub) -> Result<()> {
-    let mut container = AgentContainer::all(&mut hub.db.read()).await?;
-    if container.is_empty() {
+/// Stores what has changed in the containers of the computers that this process answers for.
+pub async fn refresh_states(hub: &Hub) -> Result<()> {
+    let mut agents = AgentContainer::all(&mut hub.db.read()).await?;
+    if agents.is_empty() {
         return Ok(());
     }
     let linked = Computer::linked(&mut hub.db.read()).await?;
-    container.retain(|agent| elsewhere(hub, &linked, agent.computer()).is_none());
-    let list = async |id: ComputerId| {
-        let listed = tokio::time::timeout(
-            MAX_LOOK,
-            hub.links.get(id).ok()?.container(ContainerOperation::List),
-        )
-        .await;
-        Some((
-            id,
-            serde_json::from_str::<ContainerStates>(&listed.ok()?.ok()?.ok()?).ok()?,
-        ))
-    };
-    let computers: BTreeSet<ComputerId> = container.iter().map(AgentContainer::computer).collect();
-    let lists: HashMap<_, _> = futures::future::join_all(computers.into_iter().map(list))
-        .await
-        .into_iter()
-        .flatten()
-        .collect();
-    let changed: Vec<AgentContainer> = container
+    agents.retain(|agent| other_queue(hub, &linked, agent.computer()).is_none());
+    let computers: BTreeSet<ComputerId> = agents.iter().map(AgentContainer::computer).collect();
+    let listings = join_all(computers.into_iter().map(|computer| list(hub, computer))).await;
+    let listings: HashMap<_, _> = listings.into_iter().flatten().collect();
+    let changed: Vec<AgentContainer> = agents
         .iter()
-        .filter_map(|agent| agent.after(lists.get(&agent.computer())))
+        .filter_map(|agent| agent.changed_by(listings.get(&agent.computer())))
         .collect();
     if changed.is_empty() {
         return Ok(());
@@ -73,7 +61,17 @@ pub async fn look(hub: &Hub) -> Result<()> {
     tx.commit().await
 }
 
-/// One by one. A restart that a crash cut off is not made again.
+/// A computer's containers. `None` when it is away, slow, or cannot list them.
+async fn list(hub: &Hub, computer: ComputerId) -> Option<(ComputerId, ContainerStates)> {
+    let link = hub.links.get(computer).ok()?;
+    let listing = link.container(ContainerOperation::List);
+    let Ok(Ok(Ok(json))) = tokio::time::timeout(LIST_TIMEOUT, listing).await else {
+        return None;
+    };
+    Some((computer, serde_json::from_str(&json).ok()?))
+}
+
+/// Carries the orders out one by one. A restart that a crash cut off is not made again.
 pub async fn carry_out_orders(hub: &Hub) -> Result<()> {
     let _alone = hub.container_orders.lock().await;
     loop {
@@ -83,7 +81,8 @@ pub async fn carry_out_orders(hub: &Hub) -> Result<()> {
         };
         let agent = Agent::load(&mut tx, order.agent_id).await?;
         let computer = agent.profile.computer.unwrap_or(ComputerId::HUB);
-        if let Some(queue) = elsewhere(hub, &Computer::linked(&mut tx).await?, computer) {
+        let linked = Computer::linked(&mut tx).await?;
+        if let Some(queue) = other_queue(hub, &linked, computer) {
             tx.enqueue_on(queue, Job::Containers).await?;
             return tx.commit().await;
         }
@@ -91,24 +90,35 @@ pub async fn carry_out_orders(hub: &Hub) -> Result<()> {
         tx.commit().await?;
 
         let name = agent.profile.container.clone().unwrap_or_default();
-        let (act, done) = match order.restarts {
-            true => (
-                ContainerOperation::Restart(name),
-                ContainerOutcome::Restarted,
-            ),
-            false => (ContainerOperation::Stop(name), ContainerOutcome::Stopped),
-        };
-        let (outcome, cause) = match hub.links.get(computer) {
-            _ if order.begun && order.restarts => (ContainerOutcome::Unknown, String::new()),
-            Err(_) => (ContainerOutcome::Away, String::new()),
-            Ok(link) => match link.container(act).await {
-                Ok(Ok(_)) => (done, String::new()),
-                Ok(Err(cause)) => (ContainerOutcome::Failed, text::line(&cause, 200)),
-                Err(_) => (ContainerOutcome::Unknown, String::new()),
-            },
-        };
+        let (outcome, cause) = carry_out(hub, &order, computer, name).await;
         let mut tx = hub.db.begin().await?;
         order.settle(&mut tx, &agent, outcome, cause).await?;
         tx.commit().await?;
+    }
+}
+
+/// Returns what came of the order and, for a failure, its cause.
+async fn carry_out(
+    hub: &Hub,
+    order: &ContainerOrder,
+    computer: ComputerId,
+    container: String,
+) -> (ContainerOutcome, String) {
+    if order.begun && order.restarts {
+        return (ContainerOutcome::Unknown, String::new());
+    }
+    let Ok(link) = hub.links.get(computer) else {
+        return (ContainerOutcome::Away, String::new());
+    };
+    let operation = if order.restarts {
+        ContainerOperation::Restart(container)
+    } else {
+        ContainerOperation::Stop(container)
+    };
+    match link.container(operation).await {
+        Ok(Ok(_)) if order.restarts => (ContainerOutcome::Restarted, String::new()),
+        Ok(Ok(_)) => (ContainerOutcome::Stopped, String::new()),
+        Ok(Err(cause)) => (ContainerOutcome::Failed, text::line(&cause, 200)),
+        Err(_) => (ContainerOutcome::Unknown, String::new()),
     }
 }

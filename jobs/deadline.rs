@@ -1,4 +1,4 @@
-//! Acts on an entry of the queue whose snooze, deadline or life has ended.
+//! Acts on a decision whose snooze, deadline or life has ended.
 
 use anyhow::Result;
 
@@ -13,12 +13,10 @@ pub async fn run(hub: &Hub, id: DecisionId) -> Result<()> {
     );
     if due.value::<i64>(&mut tx).await? > 0 {
         let mut decision = Decision::load(&mut tx, id).await?;
-        let pauses_task = decision.lapse(&mut tx).await?;
-        if let Some(task) = decision.task_id.filter(|_| pauses_task) {
-            Task::load(&mut tx, task)
-                .await?
-                .mark_overdue(&mut tx)
-                .await?;
+        let pauses_task = decision.on_timer(&mut tx).await?;
+        if pauses_task && let Some(task) = decision.task_id {
+            let task = Task::load(&mut tx, task).await?;
+            task.mark_overdue(&mut tx).await?;
         }
     }
     tx.commit().await

@@ -31,25 +31,23 @@ pub async fn run(hub: Arc<Hub>) -> Result<()> {
                 Err(error) => {
                     failures += 1;
                     retry_at = hub.db.clock.steady() + back_off(failures + 6, HOUR);
-                    let cause = error.downcast().unwrap_or_else(|error| {
-                        msg!(
-                            "as-is",
-                            text = text::line(&error.root_cause().to_string(), 200)
-                        )
-                    });
-                    tracing::warn!("search by meaning waits: {cause}");
-                    let _ = tell(
-                        &hub,
-                        "embedding failed",
-                        NoticeTopic::Failure,
-                        msg!("embed-failed", cause = cause),
-                    )
-                    .await;
+                    tell_of_failure(&hub, error).await;
                 }
             }
         }
-        hub.vector_index.rest(hub.db.clock.now()).await;
+        hub.vector_index.unload_if_idle(hub.db.clock.now()).await;
     }
+}
+
+/// Logs the failure, and tells the first owner if that can be done.
+async fn tell_of_failure(hub: &Hub, error: anyhow::Error) {
+    let cause = error.downcast().unwrap_or_else(|error| {
+        let cause = error.root_cause().to_string();
+        msg!("as-is", text = text::line(&cause, 200))
+    });
+    tracing::warn!("search by meaning waits: {cause}");
+    let news = msg!("embed-failed", cause = cause);
+    let _ = tell(hub, "embedding failed", NoticeTopic::Failure, news).await;
 }
 
 async fn catch_up(hub: &Hub, embedder: &Embedder) -> Result<()> {
@@ -57,64 +55,56 @@ async fn catch_up(hub: &Hub, embedder: &Embedder) -> Result<()> {
         return Ok(());
     }
     if !embedder.is_ready() {
-        let progress = watch::Sender::new(0);
-        let showing = async {
-            loop {
-                let share = *progress.borrow() as i64 / 5 * 5;
-                tell(
-                    hub,
-                    "downloading",
-                    NoticeTopic::Result,
-                    msg!("embed-downloading", share = share),
-                )
-                .await?;
-                tokio::time::sleep(SECOND * 3).await;
-            }
-        };
-        tokio::select! { biased; failure = showing => failure, done = embedder.prepare(&progress) => done }?;
-        tell(
-            hub,
-            "downloading",
-            NoticeTopic::Result,
-            msg!("embed-downloading", share = 100i64),
-        )
-        .await?;
+        download_model(hub, embedder).await?;
     }
-    while hub.vector_index.catch_up(&hub.db).await? {}
+    let mut has_more = true;
+    while has_more {
+        has_more = hub.vector_index.catch_up(&hub.db).await?;
+    }
     Ok(())
 }
 
-/// The first owner has one message about it, which is edited. A new one is sent only if there is
-/// none, once a day at most.
+async fn download_model(hub: &Hub, embedder: &Embedder) -> Result<()> {
+    let show = |share: i64| {
+        let news = msg!("embed-downloading", share = share);
+        tell(hub, "downloading", NoticeTopic::Result, news)
+    };
+    let progress = watch::Sender::new(0);
+    let showing = async {
+        loop {
+            let share = *progress.borrow() as i64 / 5 * 5;
+            show(share).await?;
+            tokio::time::sleep(SECOND * 3).await;
+        }
+    };
+    tokio::select! {
+        biased;
+        failure = showing => failure,
+        done = embedder.prepare(&progress) => done,
+    }?;
+    show(100).await
+}
+
+/// The first owner has one message about embeddings, which is edited. A new one is sent only if
+/// there is none, and for each subject once a day at most.
 async fn tell(hub: &Hub, subject: &str, topic: NoticeTopic, news: Msg) -> Result<()> {
+    let about = MessageSubject::Embeddings;
     let mut tx = hub.db.begin().await?;
-    match (
-        outbox::all_about(&mut tx, MessageSubject::Embeddings)
-            .await?
-            .pop(),
-        Person::owners(&mut tx).await?.into_iter().next(),
-    ) {
-        (Some((message, language)), _) => {
-            outbox::show_progress(
-                &mut tx,
-                message,
-                NewMessage::about(language.card(news), MessageSubject::Embeddings),
-            )
-            .await?
-        }
-        (None, Some(owner)) if once::first_time(&mut tx, subject, DAY).await? => {
+    let earlier = outbox::all_about(&mut tx, about).await?.pop();
+    if let Some((id, language)) = earlier {
+        let message = NewMessage::about(language.card(news), about);
+        outbox::show_progress(&mut tx, id, message).await?;
+    } else if let Some(owner) = Person::owners(&mut tx).await?.into_iter().next() {
+        let is_first_today = once::first_time(&mut tx, subject, DAY).await?;
+        if is_first_today {
             let chat = Chat::home(&mut tx, owner).await?;
-            Notice {
+            let message = NewMessage::about(chat.language().card(news), about);
+            let notice = Notice {
                 is_conversation: true,
-                ..Notice::new(
-                    topic,
-                    NewMessage::about(chat.language().card(news), MessageSubject::Embeddings),
-                )
-            }
-            .raise(&mut tx, &chat)
-            .await?;
+                ..Notice::new(topic, message)
+            };
+            notice.raise(&mut tx, &chat).await?;
         }
-        _ => {}
     }
     tx.commit().await
 }

@@ -6,63 +6,62 @@ use std::time::Duration;
 use anyhow::Result;
 
 use crate::{
+    accounting::ledger,
     attention::{failures, once, outbox},
     chat::{inputs::HandledInput, memory::Memory},
+    decisions,
     fetch::Fetcher,
     hub::Hub,
     run::{files::RunFile, forget},
-    store::ids::TaskId,
+    store::{blobs, ids::TaskId},
+    team::sessions,
     telegram,
     triggers::{history, webhook},
     work::{Task, reported},
 };
 
-/// Of old steps in one hour, so that turning the setting on does not hold up the scheduler for
-/// long.
+/// The most batches of old steps that go in one hour, so that turning the setting on does not hold
+/// up the scheduler for long.
 const MAX_BATCHES: usize = 25;
 
 pub async fn run(hub: &Hub) -> Result<()> {
     let home = hub.config.home.clone();
     let worker = hub.links.worker.clone();
     let keep = hub.config.keep;
-    let mut needed = RunFile::pending_prompt(&mut hub.db.read()).await?;
+    let mut needed = RunFile::awaiting_placement(&mut hub.db.read()).await?;
     needed.extend(outbox::unsent_files(&mut hub.db.read()).await?);
     tokio::task::spawn_blocking(move || {
-        crate::store::blobs::expire(&home, keep.messages, &needed);
+        blobs::expire(&home, keep.messages, &needed);
         worker.expire()
     })
     .await?;
     let mut tx = hub.db.begin().await?;
     Task::expire_keys(&mut tx).await?;
-    crate::accounting::ledger::expire(&mut tx).await?;
+    ledger::expire(&mut tx).await?;
     telegram::updates::expire(&mut tx).await?;
     outbox::expire(&mut tx, keep.messages).await?;
-    HandledInput::expire(
-        &mut tx,
-        keep.steps
-            .map_or(keep.messages, |steps| steps.min(keep.messages)),
-    )
-    .await?;
+    let inputs_kept = keep.steps.unwrap_or(keep.messages).min(keep.messages);
+    HandledInput::expire(&mut tx, inputs_kept).await?;
     failures::expire(&mut tx).await?;
     once::expire(&mut tx).await?;
-    crate::team::sessions::expire(&mut tx).await?;
-    crate::decisions::list::expire(&mut tx).await?;
+    sessions::expire(&mut tx).await?;
+    decisions::list::expire(&mut tx).await?;
     Memory::expire(&mut tx).await?;
     history::expire(&mut tx, keep.history).await?;
     webhook::expire(&mut tx, keep.payloads).await?;
     Fetcher::expire(&mut tx).await?;
     tx.commit().await?;
     if let Some(kept) = keep.steps {
-        steps(hub, kept).await?;
+        delete_steps(hub, kept).await?;
     }
     if let Some(kept) = keep.workspaces {
-        workspaces(hub, kept).await?;
+        delete_workspaces(hub, kept).await?;
     }
     Ok(())
 }
 
-/// They are looked for outside the line of writers.
-async fn steps(hub: &Hub, kept: Duration) -> Result<()> {
+/// Old steps are looked for outside the line of writers.
+async fn delete_steps(hub: &Hub, kept: Duration) -> Result<()> {
     let conn = &mut hub.db.read();
     let before = hub.db.clock.now() - kept;
     for _ in 0..MAX_BATCHES {
@@ -84,17 +83,13 @@ async fn steps(hub: &Hub, kept: Duration) -> Result<()> {
 }
 
 /// What cannot be removed is tried again next time.
-async fn workspaces(hub: &Hub, kept: Duration) -> Result<()> {
+async fn delete_workspaces(hub: &Hub, kept: Duration) -> Result<()> {
     let Ok(mut folders) = tokio::fs::read_dir(hub.links.worker.workspaces()).await else {
         return Ok(());
     };
     while let Some(folder) = folders.next_entry().await? {
-        let Some(task) = folder
-            .file_name()
-            .to_str()
-            .and_then(|name| name.parse().ok())
-            .map(TaskId)
-        else {
+        let name = folder.file_name();
+        let Some(task) = name.to_str().and_then(|name| name.parse().ok()).map(TaskId) else {
             continue;
         };
         if Task::has_ended_before(&mut hub.db.read(), task, hub.db.clock.now() - kept).await? {

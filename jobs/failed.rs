@@ -12,19 +12,25 @@ use crate::{
     decisions::Decision,
     hub::Hub,
     run::{Run, RunFailure, RunKind, RunStatus, RunStop},
-    store::{Conn, Job, Lease, Sql, Tx, ids::ChatId},
+    store::{
+        Conn, Job, Lease, Sql, Tx,
+        ids::{ChatId, DecisionId, TriggerId},
+    },
     team::{NoticeTopic, Person},
     telegram::{self, pending_messages::PendingMessage},
+    text,
     time::clock::HOUR,
     triggers::Trigger,
     wording::locale::Arg,
     work::{Task, slots},
 };
 
+/// The job, as the table of failures knows it.
 pub fn work_of(job: Job) -> WorkItem {
     WorkItem::new(job.kind(), job.row())
 }
 
+/// Records a failure. After the last try the job is set aside, and a person is told.
 pub async fn settle(hub: &Hub, job: Job, cause: &str) -> Result<()> {
     let mut tx = hub.db.begin().await?;
     if let Job::Turn(lease) | Job::Task(lease) = job {
@@ -33,72 +39,113 @@ pub async fn settle(hub: &Hub, job: Job, cause: &str) -> Result<()> {
     }
     // The tick finds a timer's row again by itself.
     let again = (!job.is_timer()).then_some(job);
-    if work_of(job).failed(&mut tx, cause, again).await? == FailureOutcome::SetAside {
-        drop_input(&mut tx, job, cause).await?;
-        let is_removed = remove_unreadable(&mut tx, job, cause).await?;
-        // The same fault may well keep the person from being told.
-        let savepoint = tx.savepoint("telling").await?;
-        if let Err(error) = tell(&mut tx, job, is_removed).await {
-            tx.rollback_to(savepoint).await?;
-            tracing::error!(?job, "a job's failure could not be told of: {error:#}");
-        }
+    let outcome = work_of(job).failed(&mut tx, cause, again).await?;
+    if outcome == FailureOutcome::SetAside {
+        set_aside(&mut tx, job, cause).await?;
     }
     tx.commit().await
 }
 
-/// A person's message is not kept waiting: they send it again.
-async fn drop_input(tx: &mut Tx, job: Job, cause: &str) -> Result<()> {
-    match job {
-        Job::Update(id) => telegram::updates::settle(tx, id, Some(cause)).await?,
-        Job::PendingMessages(chat) => {
-            PendingMessage::drop_first(tx, chat).await?;
-            turn_queue::start_next(tx, chat).await?;
-        }
-        _ => return Ok(()),
-    }
-    work_of(job).dropped(tx, cause).await
+/// What a job works on, as far as its last failure is concerned.
+#[derive(Clone, Copy)]
+enum FailedRow {
+    /// A person's input is not kept waiting: it is dropped, and they send it again.
+    Update(i64),
+    PendingMessages(ChatId),
+    /// A trigger or a decision is removed if it cannot be read, since nobody could cancel it.
+    Trigger(TriggerId),
+    Decision(DecisionId),
+    /// Any other row stays as it is.
+    Kept,
 }
 
-/// No later try would read such a row, and nobody could cancel it. False when the row is not the
-/// fault.
-async fn remove_unreadable(tx: &mut Tx, job: Job, cause: &str) -> Result<bool> {
-    let (read, removal) = match job {
-        Job::Fire(id) | Job::Trigger(id) => (
-            Trigger::load(tx, id).await.map(drop),
-            sql!(
-                "UPDATE triggers SET state = 'deleted', next_at = NULL, job = NULL WHERE id = $1",
-                id
-            ),
-        ),
-        Job::Deadline(id) => (
-            Decision::load(tx, id).await.map(drop),
-            sql!(
-                "UPDATE decisions SET status = 'withdrawn', wake_at = NULL WHERE id = $1",
-                id
-            ),
-        ),
-        _ => return Ok(false),
-    };
-    if !read
+impl FailedRow {
+    fn of(job: Job) -> FailedRow {
+        match job {
+            Job::Update(id) => FailedRow::Update(id),
+            Job::PendingMessages(chat) => FailedRow::PendingMessages(chat),
+            Job::Fire(id) | Job::Trigger(id) => FailedRow::Trigger(id),
+            Job::Deadline(id) => FailedRow::Decision(id),
+            Job::Turn(_)
+            | Job::Task(_)
+            | Job::Report(_)
+            | Job::Post(_)
+            | Job::Knowledge(_)
+            | Job::Refresh(_)
+            | Job::Topic(..)
+            | Job::Containers
+            | Job::Notice(_)
+            | Job::Digest(_)
+            | Job::PlainDigest(_)
+            | Job::Proposal(_)
+            | Job::Resume(_) => FailedRow::Kept,
+        }
+    }
+
+    /// Removes the row if no later try should find it. Returns whether it has.
+    async fn give_up(self, tx: &mut Tx, cause: &str) -> Result<bool> {
+        const DELETE_TRIGGER: &str =
+            "UPDATE triggers SET state = 'deleted', next_at = NULL, job = NULL WHERE id = $1";
+        const WITHDRAW_DECISION: &str =
+            "UPDATE decisions SET status = 'withdrawn', wake_at = NULL WHERE id = $1";
+        match self {
+            FailedRow::Update(id) => telegram::updates::settle(tx, id, Some(cause)).await?,
+            FailedRow::PendingMessages(chat) => {
+                PendingMessage::drop_first(tx, chat).await?;
+                turn_queue::start_next(tx, chat).await?;
+            }
+            FailedRow::Trigger(id) => {
+                if !is_undecodable(Trigger::load(tx, id).await) {
+                    return Ok(false);
+                }
+                sql!(DELETE_TRIGGER, id).run(tx).await?;
+            }
+            FailedRow::Decision(id) => {
+                if !is_undecodable(Decision::load(tx, id).await) {
+                    return Ok(false);
+                }
+                sql!(WITHDRAW_DECISION, id).run(tx).await?;
+            }
+            FailedRow::Kept => return Ok(false),
+        }
+        Ok(true)
+    }
+}
+
+fn is_undecodable<T>(loaded: Result<T>) -> bool {
+    loaded
         .is_err_and(|error| matches!(error.downcast_ref(), Some(sqlx::Error::ColumnDecode { .. })))
-    {
-        return Ok(false);
-    }
-    removal.run(tx).await?;
-    work_of(job).dropped(tx, cause).await.map(|()| true)
 }
 
-async fn tell(tx: &mut Tx, job: Job, is_removed: bool) -> Result<()> {
-    match job {
-        Job::Update(id) => return telegram::updates::tell_sender(tx, id).await,
-        Job::PendingMessages(chat) => {
-            return Chat::load(tx, chat)
-                .await?
-                .say(tx, msg!("input-failed"))
-                .await;
-        }
-        _ => {}
+async fn set_aside(tx: &mut Tx, job: Job, cause: &str) -> Result<()> {
+    let row = FailedRow::of(job);
+    let is_removed = row.give_up(tx, cause).await?;
+    if is_removed {
+        work_of(job).dropped(tx, cause).await?;
     }
+    // The same fault may well keep the person from being told.
+    let savepoint = tx.savepoint("telling").await?;
+    let told = match row {
+        FailedRow::Update(id) => telegram::updates::tell_sender(tx, id).await,
+        FailedRow::PendingMessages(chat) => tell_of_lost_input(tx, chat).await,
+        FailedRow::Trigger(_) | FailedRow::Decision(_) | FailedRow::Kept => {
+            tell_of_job(tx, job, is_removed).await
+        }
+    };
+    if let Err(error) = told {
+        tx.rollback_to(savepoint).await?;
+        tracing::error!(?job, "a job's failure could not be told of: {error:#}");
+    }
+    Ok(())
+}
+
+async fn tell_of_lost_input(tx: &mut Tx, chat: ChatId) -> Result<()> {
+    let chat = Chat::load(tx, chat).await?;
+    chat.say(tx, msg!("input-failed")).await
+}
+
+/// Tells the person whose work it is, or else the first owner.
+async fn tell_of_job(tx: &mut Tx, job: Job, is_removed: bool) -> Result<()> {
     let (chat, name) = match subject(tx, job).await? {
         Some((chat, name)) => (Chat::load(tx, chat).await?, name),
         None => {
@@ -108,20 +155,18 @@ async fn tell(tx: &mut Tx, job: Job, is_removed: bool) -> Result<()> {
             (Chat::home(tx, owner).await?, String::new())
         }
     };
-    let name = crate::text::line(&name, 80);
+    let name = text::line(&name, 80);
     let kind = Arg::Raw(job.kind().into());
-    let news = match is_removed {
-        true => msg!("job-unreadable", job = kind, id = job.row(), name = name),
-        false => msg!("job-set-aside", job = kind, id = job.row(), name = name),
+    let news = if is_removed {
+        msg!("job-unreadable", job = kind, id = job.row(), name = name)
+    } else {
+        msg!("job-set-aside", job = kind, id = job.row(), name = name)
     };
-    let notice = Notice::new(NoticeTopic::Result, chat.language().card(news));
-    Notice {
+    let notice = Notice {
         is_conversation: true,
-        ..notice
-    }
-    .raise(tx, &chat)
-    .await
-    .map(drop)
+        ..Notice::new(NoticeTopic::Result, chat.language().card(news))
+    };
+    notice.raise(tx, &chat).await.map(drop)
 }
 
 /// The chat that the job's row belongs to, and the row's name. It is read without the row's own
@@ -179,7 +224,8 @@ async fn settle_run(tx: &mut Tx, lease: Lease, cause: &str) -> Result<()> {
         forgiven_after: HOUR,
         ..WorkItem::new("step", step.0)
     };
-    if let FailureOutcome::RetryAt(until) = work.failed(tx, cause, None).await? {
+    let outcome = work.failed(tx, cause, None).await?;
+    if let FailureOutcome::RetryAt(until) = outcome {
         Run::park_failed(tx, lease.run, until).await?;
     } else {
         work.dropped(tx, cause).await?;
@@ -203,7 +249,7 @@ async fn settle_run(tx: &mut Tx, lease: Lease, cause: &str) -> Result<()> {
 
 async fn end_run(tx: &mut Tx, lease: Lease) -> Result<()> {
     let run = Run::load(tx, lease.run).await?;
-    run.set(tx, RunStatus::Failed).await?;
+    run.set_status(tx, RunStatus::Failed).await?;
     let stop = RunStop::Failed(RunFailure::Broken);
     match run.kind {
         RunKind::Task => Task::of_run(tx, run.id).await?.stopped(tx, stop).await,

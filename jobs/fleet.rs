@@ -15,16 +15,16 @@ use crate::{
 const ASLEEP: Duration = Duration::from_secs(3);
 
 pub async fn run(hub: Arc<Hub>) -> Result<()> {
-    let mut reckon_at = hub.db.clock.steady() + spike::EVERY;
+    let mut spend_check_at = hub.db.clock.steady() + spike::EVERY;
     loop {
         let due = hub.monitor.lock().next_round;
-        let is_late = hub.db.clock.sleep_at_most(due, monitor::EVERY).await > ASLEEP;
+        let lateness = hub.db.clock.sleep_at_most(due, monitor::EVERY).await;
         let began = hub.db.clock.now();
-        let reckons = hub.db.clock.steady() >= reckon_at;
-        if reckons {
-            reckon_at = hub.db.clock.steady() + spike::EVERY;
+        let checks_spend = hub.db.clock.steady() >= spend_check_at;
+        if checks_spend {
+            spend_check_at = hub.db.clock.steady() + spike::EVERY;
         }
-        match round(&hub, is_late, reckons).await {
+        match round(&hub, lateness > ASLEEP, checks_spend).await {
             Ok(()) => hub.health.clear("fleet"),
             Err(error) => hub.health.report("fleet", format!("{error:#}")),
         }
@@ -32,29 +32,29 @@ pub async fn run(hub: Arc<Hub>) -> Result<()> {
     }
 }
 
-async fn round(hub: &Hub, has_slept: bool, reckons: bool) -> Result<()> {
+async fn round(hub: &Hub, has_slept: bool, checks_spend: bool) -> Result<()> {
     if !hub.leads() {
-        return containers::look(hub).await;
+        return containers::refresh_states(hub).await;
     }
     if has_slept {
         let mut tx = hub.db.begin().await?;
         begin_listening(hub, &mut tx).await?;
         tx.commit().await?;
     }
-    containers::look(hub).await?;
-    if reckons {
-        spike::look(&hub.db).await?;
+    containers::refresh_states(hub).await?;
+    if checks_spend {
+        spike::check(&hub.db).await?;
     }
     monitor::round(&hub.db).await
 }
 
-/// What was known before this moment is evidence of nothing now.
+/// Marks the moment from which the hub hears every call. What was known before proves nothing now.
 pub async fn begin_listening(hub: &Hub, tx: &mut Tx) -> Result<()> {
     *hub.monitor.lock() = monitor::FleetMonitor {
         listening: tx.now,
         next_round: tx.now + monitor::EVERY,
     };
-    AgentContainer::doubt_all(tx).await?;
+    AgentContainer::forget_states(tx).await?;
     let now = tx.now;
     Fact::Listening.set(tx, now).await
 }

@@ -22,9 +22,9 @@ use crate::{
     wording::locale::Msg,
 };
 
-/// One that has been begun this often is what brings the hub down.
+/// A job that has been begun this often is what brings the hub down.
 const MAX_TRIES: i64 = 3;
-/// Of the files that an import has something to say about.
+/// The most notes about single files in an import's receipt.
 const MAX_NOTES: usize = 20;
 
 pub async fn run(hub: &Hub, id: KnowledgeJobId) -> Result<()> {
@@ -42,7 +42,7 @@ pub async fn run(hub: &Hub, id: KnowledgeJobId) -> Result<()> {
     let done = match (access, &*knowledge_job.work) {
         _ if knowledge_job.tries > MAX_TRIES => Err(msg!("failure-crashing").into()),
         (Err(error), _) => Err(error),
-        (Ok(access), KnowledgeWork::Search(query)) => found(hub, &access, query).await,
+        (Ok(access), KnowledgeWork::Search(query)) => search_results(hub, &access, query).await,
         (Ok(access), KnowledgeWork::Connect(link)) => connect(hub, &access, &chat, link).await,
         (Ok(access), KnowledgeWork::Save(upload)) => {
             save(hub, &access, &chat, &knowledge_job, upload).await
@@ -54,7 +54,7 @@ pub async fn run(hub: &Hub, id: KnowledgeJobId) -> Result<()> {
     tx.commit().await
 }
 
-async fn found(hub: &Hub, access: &ProjectAccess, query: &str) -> Result<Card> {
+async fn search_results(hub: &Hub, access: &ProjectAccess, query: &str) -> Result<Card> {
     let found = search::run(&hub.db, &hub.vector_index, access, query).await?;
     let language = access.person.language;
     let mut card = language.card(msg!(
@@ -62,42 +62,35 @@ async fn found(hub: &Hub, access: &ProjectAccess, query: &str) -> Result<Card> {
         project = &access.project.name,
         total = found.hits.len()
     ));
+    let mut buttons = Vec::new();
     for (number, hit) in (1i64..).zip(&found.hits) {
-        let title = [hit.title.as_str(), &hit.section]
-            .into_iter()
-            .filter(|part| !part.is_empty())
-            .collect::<Vec<_>>()
-            .join(" › ");
-        card = card.paragraph(
-            msg!(
-                "kb-hit",
-                number = number,
-                title = title,
-                text = text::line(&hit.text, 160)
-            )
-            .markdown(language),
+        let parts = [hit.title.as_str(), &hit.section];
+        let parts: Vec<&str> = parts.into_iter().filter(|part| !part.is_empty()).collect();
+        let line = msg!(
+            "kb-hit",
+            number = number,
+            title = parts.join(" › "),
+            text = text::line(&hit.text, 160)
         );
+        card = card.paragraph(line.markdown(language));
+        buttons.push(Button::new(
+            number.to_string(),
+            ReadButton { read_item: hit.id },
+        ));
     }
-    card = found.caveat.into_iter().fold(card, |card, caveat| {
-        card.paragraph(caveat.markdown(language))
-    });
-    Ok(
-        card.grid((1..).zip(&found.hits).map(|(number, hit): (i64, _)| {
-            Button::new(number.to_string(), ReadButton { read_item: hit.id })
-        })),
-    )
+    if let Some(caveat) = found.caveat {
+        card = card.paragraph(caveat.markdown(language));
+    }
+    Ok(card.grid(buttons))
 }
 
 async fn connect(hub: &Hub, access: &ProjectAccess, chat: &Chat, link: &str) -> Result<Card> {
-    let address = DocumentAddress::of(link).context("a chore's link was checked")?;
+    let address = DocumentAddress::of(link).context("the job's link was checked")?;
     let language = access.person.language;
-    let doc = connected::doc(
-        &hub.config,
-        &address,
-        address
-            .read(&hub.config.documents, access.person.is_owner())
-            .await?,
-    )?;
+    let fetched = address
+        .read(&hub.config.documents, access.person.is_owner())
+        .await?;
+    let doc = connected::doc(&hub.config, &address, fetched)?;
     let receipt = language.receipt(msg!(
         "kb-connected",
         title = &doc.title,
@@ -108,9 +101,8 @@ async fn connect(hub: &Hub, access: &ProjectAccess, chat: &Chat, link: &str) -> 
         .log(&mut tx, &chat.actor(), AuditAction::Added, &doc)
         .await?;
     let id = connected::connect(&mut tx, access, &address, doc).await?;
-    tx.commit()
-        .await
-        .map(|()| receipt.row([language.button(msg!("button-open"), ReadButton { read_item: id })]))
+    tx.commit().await?;
+    Ok(receipt.row([language.button(msg!("button-open"), ReadButton { read_item: id })]))
 }
 
 async fn save(
@@ -121,23 +113,14 @@ async fn save(
     upload: &Upload,
 ) -> Result<Card> {
     let language = chat.language();
-    let api = BotApi::new(
-        hub.config
-            .telegram
-            .as_ref()
-            .ok_or(msg!("file-not-downloaded"))?,
-    )?;
+    let telegram = hub.config.telegram.as_ref();
+    let api = BotApi::new(telegram.ok_or(msg!("file-not-downloaded"))?)?;
     let folder = tempfile::tempdir_in(&hub.config.home)?;
     let file = folder
         .path()
         .join(sanitize_filename::sanitize(&upload.name));
-    tokio::fs::write(
-        &file,
-        api.download(&upload.id)
-            .await
-            .ok_or(msg!("file-not-downloaded"))?,
-    )
-    .await?;
+    let bytes = api.download(&upload.id).await;
+    tokio::fs::write(&file, bytes.ok_or(msg!("file-not-downloaded"))?).await?;
 
     let progress = watch::Sender::new((0, 0));
     let actor = chat.actor();
@@ -146,36 +129,26 @@ async fn save(
             tokio::time::sleep(SECOND * 2).await;
             let (done, total) = *progress.borrow();
             let message = knowledge_job.message_id.unwrap_or_default();
+            let card = language.card(msg!("import-progress", done = done, total = total));
             let mut tx = hub.db.begin().await?;
-            outbox::show_progress(
-                &mut tx,
-                message,
-                language
-                    .card(msg!("import-progress", done = done, total = total))
-                    .into(),
-            )
-            .await?;
+            outbox::show_progress(&mut tx, message, card.into()).await?;
             tx.commit().await?;
         }
     };
+    let importing = transfer::import(&hub.db, &hub.config, access, &actor, &file, &progress);
     let report = tokio::select! {
-        report = transfer::import(&hub.db, &hub.config, access, &actor, &file, &progress) => report,
+        report = importing => report,
         failure = showing => failure,
     }?;
 
-    let card = report.notes().take(MAX_NOTES).fold(
-        language.receipt(report.summary(&access.project.name)),
-        |card, note| card.line(note.markdown(language)),
-    );
+    let mut card = language.receipt(report.summary(&access.project.name));
+    for note in report.notes().take(MAX_NOTES) {
+        card = card.line(note.markdown(language));
+    }
     let more = report.notes().count().saturating_sub(MAX_NOTES);
-    let card = if more > 0 {
-        card.line(msg!("and-more", count = more).markdown(language))
-    } else {
-        card
-    };
-    Ok(card.row(
-        report
-            .first
-            .map(|id| language.button(msg!("button-open"), ReadButton { read_item: id })),
-    ))
+    if more > 0 {
+        card = card.line(msg!("and-more", count = more).markdown(language));
+    }
+    let open = |id| language.button(msg!("button-open"), ReadButton { read_item: id });
+    Ok(card.row(report.first.map(open)))
 }

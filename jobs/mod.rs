@@ -9,6 +9,7 @@ mod digest;
 pub mod embed;
 mod expire;
 mod failed;
+mod fallback;
 mod fire;
 pub mod fleet;
 mod knowledge;
@@ -17,6 +18,7 @@ mod peers;
 mod pending_message;
 mod post;
 mod proposal;
+mod refresh;
 mod report;
 mod resume;
 pub mod sweep;
@@ -26,6 +28,7 @@ mod timers;
 mod topic;
 mod trigger;
 mod turn;
+mod upload;
 
 use std::{panic::AssertUnwindSafe, sync::Arc};
 
@@ -34,24 +37,20 @@ use futures::{FutureExt, StreamExt, stream};
 
 use crate::{
     attention::Chat,
-    engine::ModelError,
     hub::Hub,
-    run::{Run, RunFailure, RunKind},
-    store::{self, Job, Lease, Queue, Tx, Wake, queue},
+    run::{Run, RunKind},
+    store::{self, Job, Lease, Queue, Wake, queue},
 };
 
 /// How many jobs of a batch wait to write at once. They share commits, and outnumber the tasks that
 /// they start.
 const AT_ONCE: usize = 30;
 
+/// Does the jobs of one queue, for as long as the process runs.
 pub async fn work(hub: Arc<Hub>, queue: Queue) -> Result<()> {
     let db = hub.db.clone();
-    queue::work(
-        db,
-        queue,
-        queue::JobHandler(Box::new(move |jobs| Box::pin(run_batch(hub.clone(), jobs)))),
-    )
-    .await
+    let handler = queue::JobHandler(Box::new(move |jobs| Box::pin(run_batch(hub.clone(), jobs))));
+    queue::work(db, queue, handler).await
 }
 
 async fn run_batch(hub: Arc<Hub>, jobs: Vec<Job>) {
@@ -74,8 +73,8 @@ async fn run_batch(hub: Arc<Hub>, jobs: Vec<Job>) {
     }
 }
 
-/// False when it neither succeeded nor could have its failure recorded. Its row is then found
-/// again.
+/// Runs a job. False when it neither succeeded nor could have its failure recorded: its row is then
+/// found again.
 async fn attempt(hub: &Arc<Hub>, job: Job) -> bool {
     let outcome = AssertUnwindSafe(run(hub, job)).catch_unwind().await;
     let Err(error) = outcome.unwrap_or_else(|_| Err(anyhow!("it panicked"))) else {
@@ -107,15 +106,7 @@ async fn run(hub: &Arc<Hub>, job: Job) -> Result<()> {
         Job::PendingMessages(chat) => Box::pin(pending_message::run(hub, chat)).await,
         Job::Topic(chat, agent) => Box::pin(topic::run(hub, chat, agent)).await,
         Job::Containers => Box::pin(containers::carry_out_orders(hub)).await,
-        Job::Refresh(item) => {
-            let _reader = hub.readers.acquire().await?;
-            Box::pin(crate::knowledge::connected::refresh(
-                &hub.db,
-                &hub.config,
-                item,
-            ))
-            .await
-        }
+        Job::Refresh(item) => Box::pin(refresh::run(hub, item)).await,
         Job::Fire(trigger) => Box::pin(fire::run(hub, trigger)).await,
         Job::Notice(message) => Box::pin(notice::run(hub, message)).await,
         Job::Digest(person) => Box::pin(digest::run(hub, person)).await,
@@ -131,7 +122,7 @@ async fn drive(hub: &Arc<Hub>, lease: Lease) -> Result<()> {
     let Some(claim) = hub.active.claim(lease) else {
         return Ok(());
     };
-    let Some((run, chat)) = leased(hub, lease).await? else {
+    let Some((run, chat)) = load_leased(hub, lease).await? else {
         return Ok(());
     };
     match run.kind {
@@ -140,20 +131,10 @@ async fn drive(hub: &Arc<Hub>, lease: Lease) -> Result<()> {
     }
 }
 
-/// `None` for a job that has been overtaken.
-async fn leased(hub: &Hub, lease: Lease) -> Result<Option<(Run, Chat)>> {
+/// The run that the lease is for, and its chat. `None` when a later lease has replaced it.
+async fn load_leased(hub: &Hub, lease: Lease) -> Result<Option<(Run, Chat)>> {
     let one = &mut hub.db.read();
     let other = &mut hub.db.read();
     let (run, chat) = tokio::try_join!(Run::load(one, lease.run), Chat::of_run(other, lease.run))?;
     Ok(run.is_held_by(lease).then_some((run, chat)))
-}
-
-/// The fallback hides a bad key or a spent quota, so an owner is told of it once.
-async fn tell_of_fallback(tx: &mut Tx, chat: &Chat, fault: &ModelError) -> Result<()> {
-    if !chat.person.is_owner() {
-        return Ok(());
-    }
-    RunFailure::Model(fault.clone())
-        .warn(tx, chat, |reason| msg!("model-fell-back", reason = reason))
-        .await
 }

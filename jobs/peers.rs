@@ -8,14 +8,15 @@ use crate::{
     store::{Leadership, Process, facts::Fact},
 };
 
-pub async fn look(hub: &Hub) -> Result<()> {
+pub async fn check(hub: &Hub) -> Result<()> {
     let conn = &mut hub.db.read();
     let own = hub.db.process;
     let all = Process::all(conn, own).await?;
     hub.db
         .set_has_peers(all.iter().any(|process| process.id != own));
-    // One that was cut off for long has been taken for dead.
-    if all.iter().all(|process| process.id != own) && *hub.standing.borrow() != Leadership::Absent {
+    // A process that was cut off for long has been taken for dead, and joins again.
+    let is_listed = all.iter().any(|process| process.id == own);
+    if !is_listed && *hub.leadership.borrow() != Leadership::Absent {
         let mut tx = hub.db.begin().await?;
         Process::join(&mut tx).await?;
         tx.commit().await?;
@@ -27,7 +28,7 @@ pub async fn look(hub: &Hub) -> Result<()> {
     }
     // The tunnel is the leader's.
     if !hub.leads()
-        && hub.config.reach.is_told_its_address()
+        && hub.config.reach.learns_address_from_tunnel()
         && let Some(address) = Fact::TunnelUrl.get(conn).await?
     {
         *hub.address.lock() = address;

@@ -14,12 +14,8 @@ pub async fn run(hub: &Hub, id: PostId) -> Result<()> {
         return Ok(());
     };
     let person = Person::load(conn, post.person_id).await?;
-    let outcome = match person
-        .notification_prefs
-        .outside
-        .as_ref()
-        .filter(|_| !person.removed)
-    {
+    let address = person.notification_prefs.outside.as_ref();
+    let outcome = match address.filter(|_| !person.removed) {
         Some(to) => {
             hub.fetcher
                 .post(&to.url, post.headers(to, conn.now), post.body.clone())

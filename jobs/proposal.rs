@@ -11,11 +11,10 @@ pub async fn run(hub: &Hub, id: DecisionId) -> Result<()> {
         id,
         tx.now
     );
-    if due.run(&mut tx).await? > 0 {
-        Decision::load(&mut tx, id)
-            .await?
-            .tell(&mut tx, true)
-            .await?;
+    let was_due = due.run(&mut tx).await? > 0;
+    if was_due {
+        let decision = Decision::load(&mut tx, id).await?;
+        decision.announce_if_pending(&mut tx, true).await?;
     }
     tx.commit().await
 }

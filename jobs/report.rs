@@ -7,7 +7,7 @@ use crate::{
     briefing::digest,
     chat::report,
     hub::Hub,
-    store::ids::TaskId,
+    store::{Tx, ids::TaskId},
     triggers::{Trigger, check},
     work::{Task, TaskNews, TaskPurpose},
 };
@@ -15,29 +15,41 @@ use crate::{
 pub async fn run(hub: &Hub, task: TaskId) -> Result<()> {
     let mut tx = hub.db.begin().await?;
     let task = Task::load(&mut tx, task).await?;
-    if let Some(news) = task.take_news(&mut tx).await? {
-        let chat = Chat::load(&mut tx, task.chat_id).await?;
-        if let (
-            TaskNews::Failure(failure),
-            TaskPurpose::Check | TaskPurpose::Editor | TaskPurpose::Digest,
-        ) = (&news, task.purpose)
-        {
-            failure.warn(&mut tx, &chat, |reason| reason).await?;
-        }
-        let how = Trigger::delivery(&mut tx, &task).await?;
-        match task.purpose {
-            TaskPurpose::Work | TaskPurpose::Goal => {
-                report::deliver(&mut tx, chat, &task, news, how).await?
-            }
-            TaskPurpose::Check => check::ended(&mut tx, &chat, &task, news).await?,
-            TaskPurpose::Digest => digest::written(&mut tx, task.id, news).await?,
-            // Headlines that no editor has ranked stay in the order in which they were found.
-            TaskPurpose::Editor => {}
-            // The entry in the queue speaks for one that has been written.
-            TaskPurpose::Skill
-                if matches!(news, TaskNews::Result(_)) && task.has_proposed(&mut tx).await? => {}
-            TaskPurpose::Skill => report::deliver(&mut tx, chat, &task, news, how).await?,
-        }
+    let news = task.take_news(&mut tx).await?;
+    if let Some(news) = news {
+        hand_on(&mut tx, &task, news).await?;
     }
     tx.commit().await
+}
+
+async fn hand_on(tx: &mut Tx, task: &Task, news: TaskNews) -> Result<()> {
+    let chat = Chat::load(tx, task.chat_id).await?;
+    if let TaskNews::Failure(failure) = &news
+        && fails_silently(task.purpose)
+    {
+        failure.warn(tx, &chat, |reason| reason).await?;
+    }
+    let how = Trigger::delivery(tx, task).await?;
+    match task.purpose {
+        TaskPurpose::Work | TaskPurpose::Goal => report::deliver(tx, chat, task, news, how).await,
+        TaskPurpose::Check => check::ended(tx, &chat, task, news).await,
+        TaskPurpose::Digest => digest::writer_ended(tx, task.id, news).await,
+        // Headlines that no editor has ranked stay in the order in which they were found.
+        TaskPurpose::Editor => Ok(()),
+        TaskPurpose::Skill => {
+            // The decision in the queue speaks for a skill that has been written.
+            if matches!(news, TaskNews::Result(_)) && task.has_proposed(tx).await? {
+                return Ok(());
+            }
+            report::deliver(tx, chat, task, news, how).await
+        }
+    }
+}
+
+/// Whether the task's failure gets no report of its own, and so needs a warning of its cause.
+fn fails_silently(purpose: TaskPurpose) -> bool {
+    match purpose {
+        TaskPurpose::Check | TaskPurpose::Editor | TaskPurpose::Digest => true,
+        TaskPurpose::Work | TaskPurpose::Goal | TaskPurpose::Skill => false,
+    }
 }

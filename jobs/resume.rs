@@ -11,13 +11,14 @@ use crate::{
 
 pub async fn run(hub: &Hub, id: RunId) -> Result<()> {
     let mut tx = hub.db.begin().await?;
-    match Run::if_due(&mut tx, id).await? {
-        Some(run) if run.kind == RunKind::Turn => Run::start(&mut tx, id).await?,
-        Some(run) => {
-            run.set(&mut tx, RunStatus::Queued).await?;
-            Task::of_run(&mut tx, id).await?.requeued(&mut tx).await?;
+    if let Some(run) = Run::if_due(&mut tx, id).await? {
+        match run.kind {
+            RunKind::Turn => Run::start(&mut tx, id).await?,
+            RunKind::Task => {
+                run.set_status(&mut tx, RunStatus::Queued).await?;
+                Task::of_run(&mut tx, id).await?.requeued(&mut tx).await?;
+            }
         }
-        None => {}
     }
     tx.commit().await
 }

@@ -20,7 +20,7 @@ use crate::{
 
 pub const EVERY: Duration = Duration::from_secs(30);
 /// When the database has been away, the other processes get this long to take their locks again.
-const RETURN: Duration = Duration::from_secs(4);
+const RELOCK_GRACE: Duration = Duration::from_secs(4);
 /// Whatever has begun by then counts, which is everything.
 const EVER: Timestamp = Timestamp(i64::MAX);
 
@@ -29,15 +29,19 @@ pub async fn on_taking_the_lead(hub: &Hub, tx: &mut Tx) -> Result<()> {
     after_deaths(hub, tx).await?;
     let turns = Run::quiet_turns(tx, EVER).await?;
     take_back(hub, tx, turns).await?;
-    loose_ends(hub, tx).await
+    enqueue_unfinished(hub, tx).await
 }
 
 /// Gives the work of processes that have died to the living.
 pub async fn after_deaths(hub: &Hub, tx: &mut Tx) -> Result<()> {
-    if hub.absent_at.lock().is_none_or(|at| at.elapsed() > RETURN) {
-        Process::bury(tx).await?;
+    if hub
+        .absent_at
+        .lock()
+        .is_none_or(|at| at.elapsed() > RELOCK_GRACE)
+    {
+        Process::remove_dead(tx).await?;
     }
-    Computer::doubt_orphans(tx).await?;
+    Computer::mark_orphans_unknown(tx).await?;
     let orphans = Run::orphans(tx).await?;
     if !orphans.is_empty() {
         tracing::info!(
@@ -45,8 +49,8 @@ pub async fn after_deaths(hub: &Hub, tx: &mut Tx) -> Result<()> {
             "taking over the work of a process that has ended"
         );
     }
-    Run::take_back(tx, orphans.into_iter()).await?;
-    jobs(hub, tx, EVER).await
+    Run::restart_abandoned(tx, orphans.into_iter()).await?;
+    enqueue_trigger_jobs(hub, tx, EVER).await
 }
 
 pub async fn run(hub: &Hub) -> Result<()> {
@@ -57,23 +61,21 @@ pub async fn run(hub: &Hub) -> Result<()> {
         quiet.extend(Run::quiet_turns(&mut tx, since).await?);
         quiet.extend(Run::orphans(&mut tx).await?);
         queue::delete_finished(&mut tx).await?;
-        loose_ends(hub, &mut tx).await?;
-        jobs(hub, &mut tx, since).await?;
-        Computer::give_up(&mut tx, since).await?;
+        enqueue_unfinished(hub, &mut tx).await?;
+        enqueue_trigger_jobs(hub, &mut tx, since).await?;
+        Computer::mark_unknown_offline(&mut tx, since).await?;
     }
     take_back(hub, &mut tx, quiet).await?;
     tx.commit().await
 }
 
+/// Takes back the runs that this process is not driving.
 async fn take_back(hub: &Hub, tx: &mut Tx, leases: Vec<Lease>) -> Result<()> {
-    Run::take_back(
-        tx,
-        leases.into_iter().filter(|lease| !hub.active.has(*lease)),
-    )
-    .await
+    let undriven = leases.into_iter().filter(|lease| !hub.active.has(*lease));
+    Run::restart_abandoned(tx, undriven).await
 }
 
-async fn loose_ends(hub: &Hub, tx: &mut Tx) -> Result<()> {
+async fn enqueue_unfinished(hub: &Hub, tx: &mut Tx) -> Result<()> {
     slots::fill(tx).await?;
     PendingMessage::start_due(tx).await?;
     if ContainerOrder::next(tx).await?.is_some() {
@@ -82,21 +84,20 @@ async fn loose_ends(hub: &Hub, tx: &mut Tx) -> Result<()> {
     for task in Task::unreported(tx).await? {
         tx.enqueue(Job::Report(task)).await?;
     }
-    for knowledge_job in KnowledgeJob::all(tx)
-        .await?
-        .into_iter()
-        .filter(|knowledge_job| !hub.knowledge_jobs.has(*knowledge_job))
-    {
-        tx.enqueue(Job::Knowledge(knowledge_job)).await?;
+    for id in KnowledgeJob::all(tx).await? {
+        if !hub.knowledge_jobs.has(id) {
+            tx.enqueue(Job::Knowledge(id)).await?;
+        }
     }
     Ok(())
 }
 
-/// One that another process is still on is read twice, and counts once.
-async fn jobs(hub: &Hub, tx: &mut Tx, since: Timestamp) -> Result<()> {
+/// Enqueues the triggers' jobs that began before `since`. One that another process is still on is
+/// read twice, and counts once.
+async fn enqueue_trigger_jobs(hub: &Hub, tx: &mut Tx, since: Timestamp) -> Result<()> {
     for (trigger, job) in TriggerJob::all(tx).await? {
         let is_old = job.since <= since || job.since > tx.now;
-        if is_old && !job.entry.is_some_and(|entry| hub.jobs.has(entry)) {
+        if is_old && !job.entry.is_some_and(|entry| hub.trigger_jobs.has(entry)) {
             tx.enqueue(Job::Trigger(trigger)).await?;
         }
     }

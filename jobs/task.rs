@@ -5,6 +5,7 @@ use async_trait::async_trait;
 use serde_json::json;
 use tokio_util::sync::CancellationToken;
 
+use super::fallback;
 use crate::{
     attention::Chat,
     chat::promise::{self, Promise},
@@ -26,42 +27,14 @@ const MAX_ANNOUNCEMENT_BYTES: usize = 300;
 
 pub async fn run(hub: &Hub, run: Run, chat: Chat, halt: &CancellationToken) -> Result<()> {
     let task = Task::of_run(&mut hub.db.read(), run.id).await?;
-    let Some(context) = halt
-        .run_until_cancelled(RunContext::of(hub, &chat, run.agent_id, Some(&task)))
-        .await
-        .transpose()?
-    else {
+    let loading = RunContext::of(hub, &chat, run.agent_id, Some(&task));
+    let Some(context) = halt.run_until_cancelled(loading).await.transpose()? else {
         return Ok(());
     };
-    // A goal that is resumed has a fresh purse for its next turns.
-    let top = match task.root_id {
-        Some(root) => Task::load(&mut hub.db.read(), root).await?,
-        None => task.clone(),
-    };
-    let payer = Payer {
-        asker: task.asker(&run),
-        task: Some((format!("task {} {}", top.id, top.last_turn), top.title)),
-    };
-    let values = json!({ "agent": context.briefing(run.agent_id),
-        "computer": task.computer,
-        "name": chat.person.name,
-        "language": chat.language().name(),
-        "kind": task.kind,
-        "is_goal": task.purpose == TaskPurpose::Goal,
-        "depth": task.depth,
-        "background": task.background,
-    });
-    let prompt = match task.purpose {
-        _ if task.route.coder().is_some() => "coder",
-        TaskPurpose::Work | TaskPurpose::Goal => "task",
-        purpose => purpose.as_str(),
-    };
-    let mut instructions = prompts::render(prompt, values)?;
-    let skill = task
-        .route
-        .skill
-        .as_ref()
-        .and_then(|name| context.catalog.find(name).ok());
+    let payer = payer(hub, &task, &run).await?;
+    let skill = task.route.skill.as_ref();
+    let skill = skill.and_then(|name| context.catalog.find(name).ok());
+    let mut instructions = instructions(&chat, &task, &run, &context)?;
     if let Some(skill) = skill {
         instructions += &format!(
             "\n\nFollow this skill. Any files of its own are in skills/{}/.\n{}",
@@ -69,22 +42,19 @@ pub async fn run(hub: &Hub, run: Run, chat: Chat, halt: &CancellationToken) -> R
             skill.open(&mut hub.db.read()).await?
         );
     }
+    let engines = hub.engines.as_ref();
+    let engine = engines.map(|engines| match (task.route.engine.as_deref(), task.depth) {
+        (Some("quick"), _) => engines.quick.clone(),
+        (Some("deep"), _) | (_, Depth::Deep) => engines.deep.clone(),
+        (_, Depth::Quick) => engines.quick.clone(),
+        (_, Depth::Balanced) => engines.main.clone(),
+    });
     let config = RunConfig {
-        coder: coder(hub, &chat, &task, &context).await?,
+        coder: prepare_coder(hub, &chat, &task, &context).await?,
         workspace: context.workspace.clone(),
         instructions,
-        engine: hub.engines.as_ref().map(|engines| {
-            match (task.route.engine.as_deref(), task.depth) {
-                (Some("quick"), _) => engines.quick.clone(),
-                (Some("deep"), _) | (_, Depth::Deep) => engines.deep.clone(),
-                (_, Depth::Quick) => engines.quick.clone(),
-                (_, Depth::Balanced) => engines.main.clone(),
-            }
-        }),
-        fallback: hub
-            .engines
-            .as_ref()
-            .and_then(|engines| engines.fallback.clone()),
+        engine,
+        fallback: engines.and_then(|engines| engines.fallback.clone()),
         effort: task.effort(),
         kind: task.kind.as_str(),
         language: chat.language(),
@@ -98,47 +68,83 @@ pub async fn run(hub: &Hub, run: Run, chat: Chat, halt: &CancellationToken) -> R
         context: &context,
         step: StepId(0),
     };
-    run::drive(
-        &hub.db,
-        run.clone(),
-        config,
-        &TaskHooks {
-            task: &task,
-            caller,
-            skill,
-        },
-        &caller,
-        halt,
-    )
-    .await
+    let hooks = TaskHooks {
+        task: &task,
+        caller,
+        skill,
+    };
+    run::drive(&hub.db, run.clone(), config, &hooks, &caller, halt).await
+}
+
+/// A task spends from its root's budget. A goal that is resumed has a fresh one for its next turns.
+async fn payer(hub: &Hub, task: &Task, run: &Run) -> Result<Payer> {
+    let root = match task.root_id {
+        Some(root) => Task::load(&mut hub.db.read(), root).await?,
+        None => task.clone(),
+    };
+    let budget = format!("task {} {}", root.id, root.last_turn);
+    Ok(Payer {
+        asker: task.asker(run),
+        task: Some((budget, root.title)),
+    })
+}
+
+fn instructions(chat: &Chat, task: &Task, run: &Run, context: &RunContext) -> Result<String> {
+    let values = json!({
+        "agent": context.briefing(run.agent_id),
+        "computer": task.computer,
+        "name": chat.person.name,
+        "language": chat.language().name(),
+        "kind": task.kind,
+        "is_goal": task.purpose == TaskPurpose::Goal,
+        "depth": task.depth,
+        "background": task.background,
+    });
+    if task.route.coder().is_some() {
+        return prompts::render("coder", values);
+    }
+    let template = match task.purpose {
+        TaskPurpose::Work | TaskPurpose::Goal => "task",
+        TaskPurpose::Check => "check",
+        TaskPurpose::Editor => "editor",
+        TaskPurpose::Digest => "digest",
+        TaskPurpose::Skill => "skill",
+    };
+    prompts::render(template, values)
 }
 
 /// The hub cannot see all that a coding engine reads, so it counts as having read anything.
-async fn coder(hub: &Hub, chat: &Chat, task: &Task, context: &RunContext) -> Result<Option<Coder>> {
+async fn prepare_coder(
+    hub: &Hub,
+    chat: &Chat,
+    task: &Task,
+    context: &RunContext,
+) -> Result<Option<Coder>> {
     let Some(engine) = task.route.coder() else {
         return Ok(None);
     };
     let mut tx = hub.db.begin().await?;
     let mut knowledge = None;
-    task.run(&mut tx)
-        .await?
-        .expose(&mut tx, Exposure::BOTH)
-        .await?;
+    let run = task.run(&mut tx).await?;
+    run.expose(&mut tx, Exposure::BOTH).await?;
     if context.right.is_some() {
-        let project = Project::current(&mut tx, chat, task.project_id)
-            .await?
-            .project;
-        knowledge = Some((
-            format!("mcp/{}", project.slug),
-            task.make_key(&mut tx).await?,
-        ));
+        let access = Project::current(&mut tx, chat, task.project_id).await?;
+        let key = task.make_key(&mut tx).await?;
+        knowledge = Some((format!("mcp/{}", access.project.slug), key));
     }
-    tx.commit().await.map(|()| {
-        Some(Coder {
-            engine: engine.into(),
-            knowledge,
-        })
-    })
+    tx.commit().await?;
+    Ok(Some(Coder {
+        engine: engine.into(),
+        knowledge,
+    }))
+}
+
+/// Passes on only the failure that the task can wait out, which is that its computer is offline.
+fn fail_only_if_offline<T>(outcome: Result<T>) -> Result<()> {
+    match outcome {
+        Err(error) if error.is::<ComputerOffline>() => Err(error),
+        Ok(_) | Err(_) => Ok(()),
+    }
 }
 
 struct TaskHooks<'a> {
@@ -156,30 +162,15 @@ impl RunHooks for TaskHooks<'_> {
         let Some(workspace) = &self.caller.context.workspace else {
             return Ok(());
         };
-        let reset_crash_count = |done: Result<()>| {
-            done.or_else(|error| {
-                if error.is::<ComputerOffline>() {
-                    Err(error)
-                } else {
-                    Ok(())
-                }
-            })
-        };
         if let Some(skill) = self.skill {
-            reset_crash_count(self.caller.unpack(skill).await.map(drop))?;
+            fail_only_if_offline(self.caller.copy_skill_files(skill).await)?;
         }
         for file in RunFile::handed_to(&mut hub.db.read(), run).await? {
-            reset_crash_count(
-                async {
-                    workspace
-                        .put(
-                            &file.path(),
-                            &tokio::fs::read(file.blob.path(&hub.config.home)).await?,
-                        )
-                        .await
-                }
-                .await,
-            )?;
+            let copying = async {
+                let bytes = tokio::fs::read(file.blob.path(&hub.config.home)).await?;
+                workspace.put(&file.path(), &bytes).await
+            };
+            fail_only_if_offline(copying.await)?;
             let mut tx = hub.db.begin().await?;
             file.mark_placed(&mut tx, run).await?;
             tx.commit().await?;
@@ -192,7 +183,7 @@ impl RunHooks for TaskHooks<'_> {
     }
 
     /// A task that has done nothing yet is not finished by saying that it will report.
-    async fn keeps_word(&self, _: &mut Tx, answer: &str, calls: &[&ToolCall]) -> Result<bool> {
+    async fn keeps_promises(&self, _: &mut Tx, answer: &str, calls: &[&ToolCall]) -> Result<bool> {
         let is_brief = answer.len() < MAX_ANNOUNCEMENT_BYTES;
         Ok(!(calls.is_empty() && is_brief && promise::find(answer).contains(&Promise::Report)))
     }
@@ -204,12 +195,12 @@ impl RunHooks for TaskHooks<'_> {
     }
 
     async fn fell_back(&self, tx: &mut Tx, fault: &ModelError) -> Result<()> {
-        super::tell_of_fallback(tx, self.caller.chat, fault).await
+        fallback::tell_owner(tx, self.caller.chat, fault).await
     }
 
     async fn stopped(&self, tx: &mut Tx, stop: RunStop) -> Result<()> {
         if self.task.parent_id.is_none() && !matches!(stop, RunStop::Parked) {
-            Proposal::tell_of(tx, &self.caller.conversation(), !self.task.background).await?;
+            Proposal::send_notices(tx, &self.caller.conversation(), !self.task.background).await?;
         }
         self.task.stopped(tx, stop).await
     }

@@ -2,18 +2,22 @@
 //! enqueues what it finds. That is all an idle hub does, and it is how the command line's writes
 //! are seen. Only the leader starts what is due.
 
-use std::{sync::Arc, time::Duration};
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use anyhow::Result;
 
 use super::{
     clock_watch::ClockWatch,
-    expire, sweep,
+    computers, expire, peers, sweep,
     timers::{self, TIMERS, Timer, TimerStart},
 };
 use crate::{
     hub::Hub,
     run::Run,
+    runtime::footprint,
     store::{Queue, Wake, queue},
     time::clock::{HOUR, SECOND, Timestamp},
 };
@@ -41,15 +45,16 @@ pub async fn run(hub: Arc<Hub>) -> Result<()> {
     };
     let mut was_busy = true;
     loop {
-        let is_busy = hub.db.has_written();
+        let is_busy = hub.db.take_has_written();
         if was_busy && !is_busy {
-            crate::runtime::footprint::trim();
+            footprint::trim();
         }
         was_busy = is_busy;
         let next = tick.once().await;
+        let next_due = clock.sleep_until(next.unwrap_or(Timestamp(i64::MAX)));
         tokio::select! {
             () = wakes.next(|wake| (wake == Wake::Timer).then_some(())) => {}
-            () = clock.sleep_until(next.unwrap_or(Timestamp(i64::MAX))), if next.is_some() => {}
+            () = next_due, if next.is_some() => {}
             () = tokio::time::sleep(SECOND) => {}
         }
     }
@@ -79,24 +84,21 @@ impl Tick {
         let hub = self.hub.clone();
         let mut next = None;
         if hub.leads() {
-            hub.health
-                .observe("clock", self.clock_watch.look(&hub).await);
-            next = hub
-                .health
-                .observe("scheduler", start_due(&hub).await)
-                .flatten();
+            let checked = self.clock_watch.check(&hub).await;
+            hub.health.observe("clock", checked);
+            let started = start_due(&hub).await;
+            next = hub.health.observe("scheduler", started).flatten();
         }
-        hub.health.observe("upkeep", look_around(&hub).await);
+        let followed = follow_other_processes(&hub).await;
+        hub.health.observe("upkeep", followed);
         let now = hub.db.clock.steady();
         if now >= self.sweep_at {
             self.sweep_at = now + sweep::EVERY;
             hub.health.observe("sweep", sweep::run(&hub).await);
         }
         if hub.leads() && now >= self.expire_at {
-            let has_expired = hub
-                .health
-                .observe("expiry", expire::run(&hub).await)
-                .is_some();
+            let expired = expire::run(&hub).await;
+            let has_expired = hub.health.observe("expiry", expired).is_some();
             self.expire_at = now + if has_expired { HOUR } else { sweep::EVERY };
         }
         next
@@ -104,43 +106,48 @@ impl Tick {
 }
 
 /// Catches up with what other processes have done.
-async fn look_around(hub: &Hub) -> Result<()> {
+async fn follow_other_processes(hub: &Hub) -> Result<()> {
     let conn = &mut hub.db.read();
-    super::peers::look(hub).await?;
+    peers::check(hub).await?;
     let waiting = queue::waiting(conn).await?;
     let queues = [
         Queue::Chat,
         Queue::Timers,
         Queue::Shared,
         Queue::Own(hub.db.process),
-    ]
-    .into_iter();
-    queues
-        .filter(|queue| waiting.contains(&queue.name()))
-        .for_each(|queue| hub.db.wake(Wake::Queue(queue)));
+    ];
+    for queue in queues {
+        if waiting.contains(&queue.name()) {
+            hub.db.wake(Wake::Queue(queue));
+        }
+    }
     let driven = hub.active.all();
     if !driven.is_empty() {
         let running = Run::running(conn).await?;
-        driven
-            .into_iter()
-            .filter(|lease| !running.contains(lease))
-            .for_each(|lease| hub.active.halt(lease));
+        for lease in driven {
+            if !running.contains(&lease) {
+                hub.active.halt(lease);
+            }
+        }
     }
-    super::computers::reconcile(hub).await?;
-    super::computers::release(hub).await
+    computers::reconcile(hub).await?;
+    computers::release(hub).await
 }
 
+/// Starts every timer that is due, even after one has failed. Returns when the next is.
 async fn start_due(hub: &Hub) -> Result<Option<Timestamp>> {
     let now = hub.db.clock.now();
     let times = timers::next_due(&mut hub.db.read()).await?;
     let mut outcome = Ok(());
     for (timer, time) in TIMERS.iter().zip(&times) {
         if time.is_some_and(|time| time <= now) {
-            outcome = outcome.and(start(hub, timer).await);
+            let started = start(hub, timer).await;
+            outcome = outcome.and(started);
         }
     }
+    outcome?;
     // What is due now wakes the tick again when its batch ends.
-    outcome.map(|()| times.into_iter().flatten().filter(|time| *time > now).min())
+    Ok(times.into_iter().flatten().filter(|time| *time > now).min())
 }
 
 /// Each timer has one batch in the queue at a time.
@@ -152,12 +159,8 @@ async fn start(hub: &Hub, timer: &Timer) -> Result<()> {
         return tx.commit().await;
     }
     let kind = timer.kind().unwrap_or_default();
-    if hub
-        .batches
-        .lock()
-        .get(kind)
-        .is_some_and(|since| since.elapsed() < BATCH_PATIENCE)
-    {
+    let queued_at = hub.batches.lock().get(kind).copied();
+    if queued_at.is_some_and(|at| at.elapsed() < BATCH_PATIENCE) {
         return Ok(());
     }
     let jobs = timer.due_jobs(&mut hub.db.read()).await?;
@@ -166,7 +169,7 @@ async fn start(hub: &Hub, timer: &Timer) -> Result<()> {
     }
     let mut tx = hub.db.begin().await?;
     tx.enqueue_all(Queue::Timers, &jobs).await?;
-    hub.batches.lock().insert(kind, std::time::Instant::now());
+    hub.batches.lock().insert(kind, Instant::now());
     let committed = tx.commit().await;
     if committed.is_err() {
         hub.batches.lock().remove(kind);

@@ -29,19 +29,20 @@ pub struct Timer {
     pub start: TimerStart,
 }
 
+/// How the rows of a timer are started when they are due.
 pub enum TimerStart {
     /// A job for each row, in this order.
     Jobs {
         order: &'static str,
         job: fn(i64) -> Job,
     },
-    /// These book their next try and enqueue their own jobs, in a statement or two.
+    /// The rows book their next try and enqueue their own jobs, in a statement or two.
     Booking(TimerBooking),
 }
 
 #[derive(Clone, Copy)]
 pub enum TimerBooking {
-    Parcels,
+    PendingMessages,
     Posts,
     Refreshes,
     Retries,
@@ -109,7 +110,7 @@ pub static TIMERS: [Timer; 12] = [
     booking(
         "pending_messages WHERE due_at IS NOT NULL",
         "due_at",
-        TimerBooking::Parcels,
+        TimerBooking::PendingMessages,
     ),
     booking(
         "posts WHERE next_at IS NOT NULL",
@@ -153,7 +154,7 @@ pub async fn next_due(conn: &mut Conn) -> Result<Vec<Option<Timestamp>>> {
 }
 
 impl Timer {
-    /// The kind of its jobs.
+    /// The kind of the timer's jobs. `None` for one that books its own.
     pub fn kind(&self) -> Option<&'static str> {
         match self.start {
             TimerStart::Jobs { job, .. } => Some(job(0).kind()),
@@ -161,13 +162,13 @@ impl Timer {
         }
     }
 
-    /// Its rows, less those that have failed and wait for their next try. `$1` is the time.
+    /// The timer's rows, less those that have failed and wait for a retry. `$1` is the time.
     fn ready_rows(&self) -> Cow<'static, str> {
         let Some(kind) = self.kind() else {
             return self.rows.into();
         };
-        format!("{} AND id NOT IN (SELECT row_id FROM failures WHERE kind = '{kind}' AND retry_at > $1)", self.rows)
-            .into()
+        let failed = format!("SELECT row_id FROM failures WHERE kind = '{kind}' AND retry_at > $1");
+        format!("{} AND id NOT IN ({failed})", self.rows).into()
     }
 
     pub async fn due_jobs(&self, conn: &mut Conn) -> Result<Vec<Job>> {
@@ -179,12 +180,11 @@ impl Timer {
             self.ready_rows(),
             self.at
         );
-        let ids = Sql {
+        let select = Sql {
             text: text.into(),
             params: params![conn.now, BATCH],
-        }
-        .column(conn)
-        .await?;
+        };
+        let ids = select.column(conn).await?;
         Ok(ids.into_iter().map(job).collect())
     }
 }
@@ -192,7 +192,7 @@ impl Timer {
 impl TimerBooking {
     pub async fn make(self, tx: &mut Tx) -> Result<()> {
         match self {
-            TimerBooking::Parcels => PendingMessage::start_due(tx).await,
+            TimerBooking::PendingMessages => PendingMessage::start_due(tx).await,
             TimerBooking::Posts => notice_webhook::due(tx).await,
             TimerBooking::Refreshes => connected::due(tx).await,
             TimerBooking::Retries => failures::retry_due(tx).await,

@@ -15,27 +15,18 @@ use crate::{
 pub async fn run(hub: &Hub, chat: ChatId, agent: AgentId) -> Result<()> {
     let chat = Chat::load(&mut hub.db.read(), chat).await?;
     let agent = Agent::load(&mut hub.db.read(), agent).await?;
-    let api = BotApi::new(
-        hub.config
-            .telegram
-            .as_ref()
-            .context("a topic is in Telegram")?,
-    )?;
-    let made = api
-        .make_topic(chat.place.address, &agent.label().plain(chat.language()))
-        .await;
+    let telegram = hub.config.telegram.as_ref();
+    let api = BotApi::new(telegram.context("a topic is in Telegram")?)?;
+    let name = agent.label().plain(chat.language());
+    let made = api.make_topic(chat.place.address, &name).await;
     let mut tx = hub.db.begin().await?;
     match made {
         Ok(topic) => {
-            let there = Chat::open(
-                &mut tx,
-                chat.person,
-                ChatAddress {
-                    topic,
-                    ..chat.place
-                },
-            )
-            .await?;
+            let place = ChatAddress {
+                topic,
+                ..chat.place
+            };
+            let there = Chat::open(&mut tx, chat.person, place).await?;
             let receipt = there.talk_to(&mut tx, agent.id).await?;
             there.send(&mut tx, Card::new(receipt.markdown)).await?;
         }

@@ -1,82 +1,35 @@
-//! Does what a trigger has been sent to do. Anything that needs the network is read first, with no
-//! transaction open, and counts only if the trigger is still on that errand afterwards.
+//! Does a trigger's background job, which is up to its kind.
 
 use anyhow::Result;
 
 use crate::{
-    attention::Chat,
-    briefing::review,
     hub::Hub,
-    store::{Priority, ids::TriggerId},
-    triggers::{Trigger, TriggerJob, TriggerKind, TriggerSource, channel, watch, webhook},
+    store::ids::TriggerId,
+    triggers::{JobRunner, Trigger},
 };
 
-enum TriggerInput {
-    Page(watch::PollResult),
-    Feeds(channel::CollectedHeadlines),
-    Nothing,
-}
-
 pub async fn run(hub: &Hub, id: TriggerId) -> Result<()> {
-    let before = Trigger::load(&mut hub.db.read(), id).await?;
-    let Some(job) = before.job.as_deref() else {
+    let trigger = Trigger::load(&mut hub.db.read(), id).await?;
+    let Some(job) = trigger.job.as_deref() else {
         return Ok(());
     };
-    let claim = job.entry.map(|entry| hub.jobs.claim(entry));
-    if let Some(None) = claim {
+    // The claim is held to the end, so that a second wake-up does not read the source again.
+    let claim = job.entry.map(|entry| hub.trigger_jobs.claim(entry));
+    let is_already_running = matches!(claim, Some(None));
+    if is_already_running {
         return Ok(());
     }
-    // Held to the end, so that pages are not read faster than they are dealt with.
-    let _readers;
-    let found = match &*before.source {
-        TriggerSource::Page(page) => {
-            _readers = (
-                hub.sites.ctx(&page.url).await?,
-                hub.readers.acquire().await?,
-            );
-            TriggerInput::Page(
-                Box::pin(watch::look(
-                    &hub.db,
-                    &hub.fetcher,
-                    &hub.config.secrets,
-                    id,
-                    page,
-                    job,
-                ))
-                .await?,
-            )
-        }
-        TriggerSource::Feeds(urls) => TriggerInput::Feeds(
-            Box::pin(channel::harvest(
-                &hub.db,
-                &hub.fetcher,
-                &hub.readers,
-                id,
-                urls,
-            ))
-            .await?,
-        ),
-        TriggerSource::None => TriggerInput::Nothing,
+    let runner = JobRunner {
+        db: &hub.db,
+        fetcher: &hub.fetcher,
+        secrets: &hub.config.secrets,
+        readers: &hub.readers,
+        sites: &hub.sites,
+        writer: &hub.trigger_writer,
     };
-
-    let _turn = hub.job_writer.lock().await;
-    let mut tx = hub.db.begin_as(Priority::Background).await?;
-    let Some((mut trigger, job)) = TriggerJob::end(&mut tx, id, job).await? else {
-        return Ok(());
-    };
-    let chat = Chat::load(&mut tx, trigger.chat_id).await?;
-    match found {
-        TriggerInput::Page(look) => {
-            Box::pin(watch::settle(&mut tx, &chat, &mut trigger, job, look)).await?
-        }
-        TriggerInput::Feeds(harvest) => {
-            Box::pin(channel::collect(&mut tx, &chat, &mut trigger, job, harvest)).await?
-        }
-        TriggerInput::Nothing if trigger.kind == TriggerKind::Review => {
-            Box::pin(review::run(&mut tx, chat, &trigger, job)).await?
-        }
-        TriggerInput::Nothing => Box::pin(webhook::handle(&mut tx, &chat, &mut trigger)).await?,
-    }
-    trigger.save(&mut tx).await?;
-    tx.commit().await
+    trigger
+        .kind
+        .behaviour()
+        .run_job(&runner, &trigger, job)
+        .await
 }

@@ -10,7 +10,7 @@ use async_trait::async_trait;
 use serde_json::json;
 use tokio_util::sync::CancellationToken;
 
-use super::answer_preview::AnswerPreview;
+use super::{answer_preview::AnswerPreview, fallback};
 use crate::{
     attention::Chat,
     bot_commands,
@@ -25,15 +25,16 @@ use crate::{
     knowledge::Proposal,
     run::{self, Run, RunConfig, RunFailure, RunHooks, RunOrigin, RunStop},
     store::{Tx, ids::StepId},
+    text,
     tools::{Caller, Commitment, RunContext},
     triggers::phrase,
     wording::prompts,
 };
 
 pub async fn run(hub: &Arc<Hub>, run: Run, chat: Chat, halt: &CancellationToken) -> Result<()> {
-    let group = chat.place.is_group();
+    let is_group = chat.place.is_group();
     let memories = async {
-        if group {
+        if is_group {
             Ok(Vec::new())
         } else {
             Memory::all_of(&mut hub.db.read(), chat.person.id).await
@@ -49,19 +50,25 @@ pub async fn run(hub: &Arc<Hub>, run: Run, chat: Chat, halt: &CancellationToken)
         context: &context,
         step: StepId(0),
     };
-    let values = json!({ "name": chat.person.name, "language": chat.language().name(), "group": group, "memories": memories, "agent": context.briefing(run.agent_id) });
+    let values = json!({
+        "name": chat.person.name,
+        "language": chat.language().name(),
+        "group": is_group,
+        "memories": memories,
+        "agent": context.briefing(run.agent_id),
+    });
+    let engines = hub.engines.as_ref();
+    let engine = engines.map(|engines| {
+        let profile = &context.team.agent_by_id(run.agent_id).profile;
+        match profile.engine.as_deref() {
+            Some("quick") => engines.quick.clone(),
+            Some("deep") => engines.deep.clone(),
+            _ => engines.main.clone(),
+        }
+    });
     let config = RunConfig {
-        engine: hub.engines.as_ref().map(|engines| {
-            match context.team.member(run.agent_id).profile.engine.as_deref() {
-                Some("quick") => engines.quick.clone(),
-                Some("deep") => engines.deep.clone(),
-                _ => engines.main.clone(),
-            }
-        }),
-        fallback: hub
-            .engines
-            .as_ref()
-            .and_then(|engines| engines.fallback.clone()),
+        engine,
+        fallback: engines.and_then(|engines| engines.fallback.clone()),
         effort: None,
         kind: "chat",
         workspace: None,
@@ -79,7 +86,7 @@ pub async fn run(hub: &Arc<Hub>, run: Run, chat: Chat, halt: &CancellationToken)
         has_called: AtomicBool::new(run.lease > 1),
         chat: &chat,
         run: &run,
-        writing: AnswerPreview::show(hub, &chat, run.leased(), halt),
+        preview: AnswerPreview::show(hub, &chat, run.current_lease(), halt),
     };
     run::drive(&hub.db, run.clone(), config, &hooks, &caller, halt).await
 }
@@ -88,7 +95,7 @@ struct TurnHooks<'a> {
     hub: &'a Hub,
     chat: &'a Chat,
     run: &'a Run,
-    writing: AnswerPreview,
+    preview: AnswerPreview,
     caller: Caller<'a>,
     /// Only a turn that has called a tool, or may have before a restart, can have proposed
     /// anything.
@@ -98,7 +105,7 @@ struct TurnHooks<'a> {
 #[async_trait]
 impl RunHooks for TurnHooks<'_> {
     fn writing(&self, piece: Option<&str>) {
-        self.writing.push(piece);
+        self.preview.push(piece);
     }
 
     /// Each change has had its receipt.
@@ -109,10 +116,10 @@ impl RunHooks for TurnHooks<'_> {
     }
 
     fn is_asked_twice(&self, inputs: &str) -> bool {
-        phrase::asks_twice(crate::text::head(inputs, 4_096))
+        phrase::asks_twice(text::head(inputs, 4_096))
     }
 
-    async fn keeps_word(&self, tx: &mut Tx, answer: &str, calls: &[&ToolCall]) -> Result<bool> {
+    async fn keeps_promises(&self, tx: &mut Tx, answer: &str, calls: &[&ToolCall]) -> Result<bool> {
         // A retelling speaks of what its task has done.
         if matches!(*self.run.origin, RunOrigin::Report { .. }) {
             return Ok(true);
@@ -125,7 +132,9 @@ impl RunHooks for TurnHooks<'_> {
         for promise in promise::find(answer) {
             let is_kept = match promise {
                 Promise::Change => !made.is_empty(),
-                Promise::Reminder => follows_up && calls.iter().any(|call| call.name == "schedule"),
+                Promise::Reminder => {
+                    follows_up && calls.iter().any(|call| self.caller.may_set_reminder(call))
+                }
                 Promise::FollowUp => follows_up,
                 Promise::Report => follows_up || turn::awaits_task(tx, self.chat.id).await?,
             };
@@ -137,7 +146,7 @@ impl RunHooks for TurnHooks<'_> {
     }
 
     fn shows_plans(&self, call: &ToolCall) -> bool {
-        call.name == "status"
+        self.caller.shows_plans(call)
     }
 
     async fn advanced(&self, _: &mut Tx, _: Option<&ToolCall>) -> Result<()> {
@@ -146,11 +155,11 @@ impl RunHooks for TurnHooks<'_> {
     }
 
     async fn fell_back(&self, tx: &mut Tx, fault: &ModelError) -> Result<()> {
-        super::tell_of_fallback(tx, self.chat, fault).await
+        fallback::tell_owner(tx, self.chat, fault).await
     }
 
     async fn stopped(&self, tx: &mut Tx, stop: RunStop) -> Result<()> {
-        self.writing.end();
+        self.preview.end();
         let has_failed = matches!(
             stop,
             RunStop::Failed(RunFailure::Model(_) | RunFailure::Capped(_))
@@ -158,12 +167,11 @@ impl RunHooks for TurnHooks<'_> {
         let has_proposed = self.has_called.load(Relaxed) && !matches!(stop, RunStop::Parked);
         turn::stopped(tx, self.chat, self.run, stop).await?;
         if has_proposed {
-            Proposal::tell_of(tx, &self.caller.conversation(), true).await?;
+            Proposal::send_notices(tx, &self.caller.conversation(), true).await?;
         }
         if has_failed {
-            Box::pin(bot_commands::turn_failed(self.hub, tx, self.chat.id)).await
-        } else {
-            Ok(())
+            Box::pin(bot_commands::turn_failed(self.hub, tx, self.chat.id)).await?;
         }
+        Ok(())
     }
 }

@@ -1,8 +1,12 @@
 //! What the entrances share.
 
-use std::sync::{
-    Arc,
-    atomic::{AtomicBool, Ordering::Relaxed},
+use std::{
+    collections::HashMap,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering::Relaxed},
+    },
+    time::Instant,
 };
 
 use anyhow::Result;
@@ -28,32 +32,37 @@ use crate::{
     time::clock::Clock,
 };
 
+/// One process's settings, its database, its clients, and what it keeps in memory.
 pub struct Hub {
     pub config: Config,
     pub db: Db,
-    /// What this process's locks make it.
-    pub standing: tokio::sync::watch::Sender<Leadership>,
-    /// It holds the leader's lock, and has taken over the last leader's work.
+    /// The role that this process's locks give it.
+    pub leadership: tokio::sync::watch::Sender<Leadership>,
+    /// Whether this process holds the leader's lock, and has taken over the last leader's work.
     pub has_taken_over: AtomicBool,
-    /// When it last found the database away.
-    pub absent_at: Mutex<Option<std::time::Instant>>,
+    /// When this process last found the database away.
+    pub absent_at: Mutex<Option<Instant>>,
     pub engines: Option<Engines>,
     pub fetcher: Fetcher,
     pub health: Health,
     pub servers: McpServers,
     pub vector_index: VectorIndex,
+    /// The knowledge jobs that this process is doing.
     pub knowledge_jobs: ActiveRuns<KnowledgeJobId>,
+    /// The chats whose files this process is reading.
     pub pending_messages: ActiveRuns<ChatId>,
     pub links: Arc<ComputerLinks>,
     pub monitor: Mutex<FleetMonitor>,
-    /// Held by the one job that carries them out.
+    /// The lock of the one job that is stopping and restarting containers.
     pub container_orders: tokio::sync::Mutex<()>,
     /// The base of links. It ends in a slash, and a tunnel may change it.
     pub address: Mutex<Url>,
-    pub live: TypingIndicators,
+    pub typing: TypingIndicators,
+    /// The turns and tasks that this process is driving.
     pub active: ActiveRuns<Lease>,
-    pub jobs: ActiveRuns<HistoryId>,
-    /// Bounds how many pages the errands read at once.
+    /// The jobs of triggers that this process is doing.
+    pub trigger_jobs: ActiveRuns<HistoryId>,
+    /// Bounds how many pages and documents background jobs read at once.
     pub readers: tokio::sync::Semaphore,
     /// Bounds how many files that people have sent are read at once. A slow site holds none of
     /// these.
@@ -61,27 +70,27 @@ pub struct Hub {
     /// Bounds how many of the readers one site can hold.
     pub sites: SiteQueue,
     /// Since when each kind of timer has had a batch in the queue.
-    pub batches: Mutex<std::collections::HashMap<&'static str, std::time::Instant>>,
-    /// Errands join the line of writers one at a time, so a crowd of them delays no chat or webhook
-    /// call.
-    pub job_writer: tokio::sync::Mutex<()>,
+    pub batches: Mutex<HashMap<&'static str, Instant>>,
+    /// Triggers' jobs join the line of writers one at a time, so a crowd of them delays no chat or
+    /// webhook call.
+    pub trigger_writer: tokio::sync::Mutex<()>,
 }
 
 impl Hub {
     pub async fn open(config: Config, clock: Clock) -> Result<Arc<Hub>> {
         config::make_home(&config.home)?;
         let db = Db::open(&config.database, clock).await?;
-        let told = if config.reach.is_told_its_address() {
+        let tunnel_url = if config.reach.learns_address_from_tunnel() {
             Fact::TunnelUrl.get(&mut db.read()).await?
         } else {
             None
         };
         Ok(Arc::new(Hub {
             db,
-            standing: Default::default(),
+            leadership: Default::default(),
             has_taken_over: false.into(),
             absent_at: Mutex::default(),
-            address: Mutex::new(told.unwrap_or(config.public_url.clone())),
+            address: Mutex::new(tunnel_url.unwrap_or(config.public_url.clone())),
             servers: McpServers::new(&config.servers),
             pending_messages: ActiveRuns::default(),
             monitor: Mutex::default(),
@@ -92,14 +101,14 @@ impl Hub {
             engines: Engines::from_config(&config),
             fetcher: Fetcher::new(config.allow_local.clone()),
             health: Health::default(),
-            live: TypingIndicators::default(),
+            typing: TypingIndicators::default(),
             active: ActiveRuns::default(),
-            jobs: ActiveRuns::default(),
+            trigger_jobs: ActiveRuns::default(),
             readers: tokio::sync::Semaphore::new(8),
             upload_readers: tokio::sync::Semaphore::new(8),
             sites: SiteQueue::default(),
             batches: Mutex::default(),
-            job_writer: Default::default(),
+            trigger_writer: Default::default(),
             config,
         }))
     }

@@ -10,6 +10,7 @@ mod decisions;
 mod durability;
 mod fleet;
 mod fuzz;
+mod import_circles;
 mod knowledge;
 mod models;
 mod operations;

@@ -2,20 +2,27 @@
 
 use anyhow::Result;
 
-use super::{FleetPrompt, ask, emergency, groups, show};
+use super::{
+    emergency, groups,
+    prompt::{FleetPrompt, ask},
+    show::show,
+};
 use crate::{
-    bot_commands::{CommandContext, agents, menu, policies},
+    bot_commands::{
+        CommandContext,
+        team::{agents, policies},
+    },
     decisions::PolicyOwner,
-    display::card::Card,
     fleet::{
         control,
+        deferred_file::DeferredFile,
         runs::RunFilter,
         totals,
-        views::{FleetAction, FleetControl, FleetView},
+        views::{CostQuery, FleetAction, FleetControl, FleetView},
     },
-    store::{blobs::Blob, ids::AgentId},
+    store::ids::AgentId,
     team::Agent,
-    text,
+    wording::locale::Msg,
     work::slots,
 };
 
@@ -26,62 +33,22 @@ pub async fn press(ctx: &mut CommandContext<'_>, action: FleetAction) -> Result<
             agent,
             control,
             is_confirmed,
-        } => act_on(ctx, agent, control, is_confirmed).await,
+        } => control_agent(ctx, agent, control, is_confirmed).await,
         FleetAction::Hold { agents, pauses } => {
-            let receipt = control::hold(
-                ctx.tx,
-                &ctx.chat.actor(),
-                &agents,
-                pauses,
-                ctx.chat.language(),
-            )
-            .await?;
+            let by = ctx.chat.actor();
+            let language = ctx.language();
+            let receipt = control::hold(ctx.tx, &by, &agents, pauses, language).await?;
             ctx.show(receipt).await
         }
         FleetAction::AskToRestartAll => emergency::ask_to_restart_all(ctx).await,
         FleetAction::RestartAll => emergency::restart_all(ctx).await,
-        FleetAction::SafeMode { on } => {
-            emergency::open_incident(ctx)
-                .await?
-                .set_safe(ctx.tx, &ctx.chat.actor(), on)
-                .await
-        }
-        FleetAction::EndIncident => {
-            emergency::open_incident(ctx)
-                .await?
-                .end(ctx.tx, &ctx.chat)
-                .await
-        }
+        FleetAction::SafeMode { on } => emergency::set_safe_mode(ctx, on).await,
+        FleetAction::EndIncident => emergency::end_incident(ctx).await,
         FleetAction::Move { task, to_front } => {
             slots::move_in_queue(ctx.tx, task, to_front).await?;
-            show(
-                ctx,
-                FleetView::Board {
-                    column: RunFilter::Queued,
-                    page: 1,
-                },
-            )
-            .await
+            show(ctx, FleetView::board(RunFilter::Queued)).await
         }
-        FleetAction::Export { query } => {
-            let today = totals::today(ctx.tx).await?;
-            let now = ctx.tx.now;
-            let rows = query
-                .period
-                .since(today, now)
-                .csv(ctx.tx, ctx.chat.language())
-                .await?;
-            let file = Some(Blob::keep(
-                &ctx.hub.config.home,
-                &format!("costs-{today}.csv"),
-                &rows,
-            )?);
-            ctx.send(Card {
-                file,
-                ..ctx.card(query.period.label())
-            })
-            .await
-        }
+        FleetAction::Export { query } => export(ctx, query).await,
         FleetAction::Save { view } => {
             ask(ctx, FleetPrompt::ViewName(view), msg!("view-ask-name")).await
         }
@@ -93,86 +60,87 @@ pub async fn press(ctx: &mut CommandContext<'_>, action: FleetAction) -> Result<
             ask(ctx, FleetPrompt::FleetName(fleet), msg!("fleet-ask-name")).await
         }
         FleetAction::Members { fleet, joins } => {
-            ask(
-                ctx,
-                FleetPrompt::Members(fleet, joins),
-                msg!("fleet-ask-members"),
-            )
-            .await
+            let prompt = FleetPrompt::Members(fleet, joins);
+            ask(ctx, prompt, msg!("fleet-ask-members")).await
         }
         FleetAction::DeleteFleet { fleet } => groups::ask_to_delete(ctx, fleet).await,
         FleetAction::FleetPolicy { fleet } => {
-            policies::press(
-                ctx,
-                policies::PolicyButton::Show {
-                    holder: PolicyOwner::Fleet(fleet),
-                    page: 1,
-                },
-            )
-            .await
+            let holder = PolicyOwner::Fleet(fleet);
+            policies::press(ctx, policies::PolicyButton::Show { holder, page: 1 }).await
         }
         FleetAction::Settings { agent } => {
             agents::press(ctx, agents::AgentButton::Open { agent }).await
         }
         FleetAction::Command { typed } => {
-            let (name, rest) = text::first_word(&typed);
-            ctx.pressed = None;
-            Box::pin(menu::run(ctx, name, rest)).await
+            ctx.next_command = Some(typed);
+            Ok(())
         }
     }
 }
 
-async fn act_on(
+/// Sends the period's costs as a spreadsheet, which is written when it is delivered.
+async fn export(ctx: &mut CommandContext<'_>, query: CostQuery) -> Result<()> {
+    let today = totals::today(ctx.tx).await?;
+    let spreadsheet = DeferredFile::Costs {
+        since: query.period.since(today, ctx.tx.now),
+        language: ctx.language(),
+    };
+    let mut card = ctx.card(query.period.label());
+    card.file = Some(spreadsheet.named(&format!("costs-{today}.csv")));
+    ctx.send(card).await
+}
+
+/// Applies a control and shows the agent's card. Stopping and restarting are confirmed first.
+async fn control_agent(
     ctx: &mut CommandContext<'_>,
     id: AgentId,
     control: FleetControl,
     is_confirmed: bool,
 ) -> Result<()> {
     let agent = Agent::load(ctx.tx, id).await?;
+    let view = FleetView::Agent { agent: id };
+    if matches!(control, FleetControl::Stop | FleetControl::Restart) && !is_confirmed {
+        let question = msg!("agent-confirm", control = control, name = agent.label());
+        let confirmed = FleetAction::Control {
+            agent: id,
+            control,
+            is_confirmed: true,
+        };
+        return ctx
+            .confirm(question, (control.label(), confirmed), view)
+            .await;
+    }
+    let outcome = apply(ctx, &agent, control).await?;
+    let mut card = view.draw(ctx.tx, &ctx.chat.person).await?;
+    if let Some(outcome) = outcome {
+        card = card.paragraph(ctx.text(outcome));
+    }
+    ctx.show(card).await
+}
+
+/// Returns what came of it, where the agent's card does not show that.
+async fn apply(
+    ctx: &mut CommandContext<'_>,
+    agent: &Agent,
+    control: FleetControl,
+) -> Result<Option<Msg>> {
     let by = ctx.chat.actor();
-    let outcome = match control {
-        FleetControl::Stop | FleetControl::Restart if !is_confirmed => {
-            let question = msg!("agent-confirm", control = control, name = agent.label());
-            let label = msg!("button-control", control = control);
-            return ctx
-                .confirm(
-                    question,
-                    (
-                        label,
-                        FleetAction::Control {
-                            agent: id,
-                            control,
-                            is_confirmed: true,
-                        },
-                    ),
-                    FleetView::Agent { agent: id },
-                )
-                .await;
+    match control {
+        FleetControl::Pause => control::pause(ctx.tx, &by, agent).await?,
+        FleetControl::Resume => control::resume(ctx.tx, &by, agent).await?,
+        FleetControl::Quarantine => control::quarantine(ctx.tx, &by, agent, true).await?,
+        FleetControl::Release => control::quarantine(ctx.tx, &by, agent, false).await?,
+        FleetControl::Stop => return Ok(Some(control::stop(ctx.tx, &ctx.chat, agent).await?)),
+        FleetControl::Restart => {
+            return Ok(Some(control::restart(ctx.tx, &ctx.chat, agent).await?));
         }
-        FleetControl::Stop => Some(control::stop(ctx.tx, &ctx.chat, &agent).await?),
-        FleetControl::Restart => Some(control::restart(ctx.tx, &ctx.chat, &agent).await?),
-        FleetControl::Pause => control::pause(ctx.tx, &by, &agent).await.map(|()| None)?,
-        FleetControl::Resume => control::resume(ctx.tx, &by, &agent).await.map(|()| None)?,
-        FleetControl::Escalate => Some(
-            control::escalate(ctx.tx, &ctx.chat, &agent)
-                .await?
-                .map_or(msg!("agent-nobody-told"), |name| {
-                    msg!("agent-told", name = name)
-                }),
-        ),
-        FleetControl::Quarantine | FleetControl::Release => {
-            control::quarantine(ctx.tx, &by, &agent, control == FleetControl::Quarantine)
-                .await
-                .map(|()| None)?
+        FleetControl::Escalate => {
+            let outcome = match control::escalate(ctx.tx, &ctx.chat, agent).await? {
+                Some(name) => msg!("agent-told", name = name),
+                None => msg!("agent-nobody-told"),
+            };
+            return Ok(Some(outcome));
         }
-    };
-    let card = FleetView::Agent { agent: id }
-        .draw(ctx.tx, &ctx.chat.person, &ctx.hub.config.home)
-        .await?;
-    ctx.show(
-        outcome
-            .into_iter()
-            .fold(card, |card, outcome| card.paragraph(ctx.text(outcome))),
-    )
-    .await
+    }
+    Ok(None)
 }

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::show;
+use super::show::show;
 use crate::{
     bot_commands::{
         CommandContext,
@@ -16,29 +16,25 @@ use crate::{
     text,
 };
 
-fn view(fleet: FleetId) -> FleetView {
-    FleetView::Fleet {
-        fleet,
-        open: None,
-        page: 1,
-    }
-}
-
 /// A name opens that fleet or makes it, and agents after the name join it.
 pub async fn command(ctx: &mut CommandContext<'_>, typed: &str) -> Result<()> {
     ctx.must_be_owner_in_private()?;
     let (name, members) = text::first_word(typed);
-    let fleet = match Fleet::named(ctx.tx, name.trim_end_matches(':')).await? {
-        _ if name.is_empty() => return show(ctx, FleetView::Fleets { page: 1 }).await,
+    if name.is_empty() {
+        return show(ctx, FleetView::Fleets { page: 1 }).await;
+    }
+    let name = name.trim_end_matches(':');
+    let fleet = match Fleet::named(ctx.tx, name).await? {
         Some(fleet) => fleet,
-        None => Fleet::name(ctx.tx, &ctx.chat.actor(), None, name.trim_end_matches(':')).await?,
+        None => Fleet::create_or_rename(ctx.tx, &ctx.chat.actor(), None, name).await?,
     };
     change_members(ctx, fleet.id, true, members).await
 }
 
+/// Renames the fleet, or makes a new one.
 pub async fn name(ctx: &mut CommandContext<'_>, fleet: Option<FleetId>, name: &str) -> Result<()> {
-    let fleet = Fleet::name(ctx.tx, &ctx.chat.actor(), fleet, name).await?;
-    show(ctx, view(fleet.id)).await
+    let fleet = Fleet::create_or_rename(ctx.tx, &ctx.chat.actor(), fleet, name).await?;
+    show(ctx, FleetView::fleet(fleet.id)).await
 }
 
 pub async fn change_members(
@@ -52,17 +48,14 @@ pub async fn change_members(
     let members = fleet.members(ctx.tx).await?;
     named.retain(|agent, _| members.contains(agent) != joins);
     policies::change_members(ctx.tx, &ctx.chat, fleet, named.into_iter().collect(), joins).await?;
-    show(ctx, view(id)).await
+    show(ctx, FleetView::fleet(id)).await
 }
 
+/// Loads a fleet, unless deleting it would take a policy away from its members.
 async fn deletable(ctx: &mut CommandContext<'_>, id: FleetId) -> Result<Fleet> {
     let fleet = Fleet::load(ctx.tx, id).await?;
-    if !Policy::held_by(ctx.tx, PolicyOwner::Fleet(id))
-        .await?
-        .own
-        .is_empty()
-        && !fleet.members(ctx.tx).await?.is_empty()
-    {
+    let policy = Policy::held_by(ctx.tx, PolicyOwner::Fleet(id)).await?;
+    if !policy.own.is_empty() && !fleet.members(ctx.tx).await?.is_empty() {
         refuse!("fleet-has-policy");
     }
     Ok(fleet)
@@ -75,15 +68,13 @@ pub async fn ask_to_delete(ctx: &mut CommandContext<'_>, id: FleetId) -> Result<
         DeleteTarget::Fleet(id),
         &name,
         msg!("fleet-confirm", name = &name),
-        view(id),
+        FleetView::fleet(id),
     )
     .await
 }
 
 pub async fn delete(ctx: &mut CommandContext<'_>, id: FleetId) -> Result<()> {
-    deletable(ctx, id)
-        .await?
-        .delete(ctx.tx, &ctx.chat.actor())
-        .await?;
+    let fleet = deletable(ctx, id).await?;
+    fleet.delete(ctx.tx, &ctx.chat.actor()).await?;
     show(ctx, FleetView::Fleets { page: 1 }).await
 }

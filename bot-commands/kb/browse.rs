@@ -1,13 +1,11 @@
-//! Lists of a project's items, and reading one in the chat.
+//! A project's overview, the lists of its items, and reading one in the chat.
 
 use anyhow::Result;
 
-use super::{CommandContext, KbAction, KbPrompt, to};
+use super::buttons::{KbAction, on_project};
 use crate::{
-    display::{
-        card,
-        card::{Button, ListPage},
-    },
+    bot_commands::{CommandContext, pending_prompt::KbPrompt},
+    display::card::{self, Button, ListPage},
     knowledge::{Item, ItemKind, ProjectAccess, connected, links, outline},
     store::ids::ItemId,
     text,
@@ -15,6 +13,40 @@ use crate::{
 
 /// Bytes of a page in one message. Russian takes two for a character.
 const PART: usize = 3_000;
+
+pub async fn overview(ctx: &mut CommandContext<'_>, access: &ProjectAccess) -> Result<()> {
+    let counts = outline::counts(ctx.tx, access).await?;
+    let count = |kind| {
+        let found = counts.iter().find(|(of, _)| *of == kind);
+        found.map_or(0, |(_, count)| *count)
+    };
+    let button = |label, action| ctx.button(label, on_project(access, action));
+    let list = |kind: ItemKind| {
+        let label = msg!("kb-list", kind = kind, total = count(kind));
+        button(label, KbAction::List(kind, None, 1))
+    };
+    let heading = msg!(
+        "kb-overview",
+        name = &access.project.name,
+        may_edit = access.may_edit()
+    );
+    let search = button(msg!("button-search"), KbAction::Ask(KbPrompt::Search));
+    let files = (count(ItemKind::File) > 0).then(|| list(ItemKind::File));
+    let mut card = ctx
+        .card(heading)
+        .row([list(ItemKind::Page), list(ItemKind::Task)])
+        .row([list(ItemKind::Template), list(ItemKind::Document)])
+        .row([search].into_iter().chain(files));
+    if !ctx.chat.place.is_group() {
+        let mut controls = vec![button(msg!("button-projects"), KbAction::Projects(1))];
+        if access.may_manage() {
+            controls.push(button(msg!("button-members"), KbAction::Members(1)));
+        }
+        controls.push(button(msg!("button-mcp-keys"), KbAction::Keys(1)));
+        card = card.row(controls);
+    }
+    ctx.show(card).await
+}
 
 pub async fn list(
     ctx: &mut CommandContext<'_>,
@@ -49,41 +81,40 @@ pub async fn list(
         let more = stage
             .or(last_error.map(|why| format!("⚠️ {why}")))
             .or((kind == ItemKind::Template).then(|| text::line(&heading.note, 120)));
-        card = card.line(ctx.text(msg!(
-                "numbered",
-                number = number,
-                text = more
-                    .iter()
-                    .fold(heading.title.clone(), |title, more| format!(
-                        "{title} · {more}"
-                    ))
-            )));
+        let title = match more {
+            Some(more) => format!("{} · {more}", heading.title),
+            None => heading.title.clone(),
+        };
+        card = card.line(ctx.text(msg!("numbered", number = number, text = title)));
         buttons.push(Button::new(
             number.to_string(),
-            to(access, KbAction::Read(heading.id, 1)),
+            on_project(access, KbAction::Read(heading.id, 1)),
         ));
     }
     let question = match kind {
         ItemKind::Template => Some(KbPrompt::Template),
         ItemKind::Document => Some(KbPrompt::Document),
-        _ => None,
+        ItemKind::Page | ItemKind::Task | ItemKind::File => None,
     };
-    let add = question
-        .filter(|_| access.may_edit())
-        .map(|question| ctx.button(msg!("button-add"), to(access, KbAction::Ask(question))));
+    let add = question.filter(|_| access.may_edit()).map(|question| {
+        ctx.button(
+            msg!("button-add"),
+            on_project(access, KbAction::Ask(question)),
+        )
+    });
     let bin = (kind == ItemKind::Page && under.is_none()).then(|| {
         ctx.language().link(
             msg!("button-bin"),
             format!("projects/{}/bin", access.project.id),
         )
     });
-    let back = ctx.back(to(
+    let back = ctx.back(on_project(
         access,
         under.map_or(KbAction::Overview, |id| KbAction::Read(id, 1)),
     ));
     let card = card
         .grid(buttons)
-        .row(page.buttons(|page| to(access, KbAction::List(kind, under, page))));
+        .row(page.buttons(|page| on_project(access, KbAction::List(kind, under, page))));
     ctx.show(card.row(add.into_iter().chain(bin).chain([back])))
         .await
 }
@@ -93,12 +124,9 @@ fn parts(mut text: &str) -> Vec<&str> {
     let mut parts = Vec::new();
     while text.len() > PART {
         let most = text::head(text, PART);
-        let (part, rest) = text.split_at(
-            most.rfind("\n\n")
-                .or(most.rfind('\n'))
-                .filter(|at| *at > PART / 3)
-                .unwrap_or(most.len()),
-        );
+        let end = most.rfind("\n\n").or(most.rfind('\n'));
+        let end = end.filter(|at| *at > PART / 3).unwrap_or(most.len());
+        let (part, rest) = text.split_at(end);
         parts.push(part);
         text = rest;
     }
@@ -133,33 +161,20 @@ pub async fn read(
         .iter()
         .filter(|child| child.kind == ItemKind::Page)
         .count();
-    let below = (children > 0).then(|| {
-        ctx.button(
-            msg!("button-under", count = children),
-            to(access, KbAction::List(ItemKind::Page, Some(id), 1)),
-        )
-    });
-    let discard =
-        (access.may_edit() && !matches!(doc.kind, ItemKind::Page | ItemKind::Task)).then(|| {
-            ctx.button(
-                msg!("button-delete"),
-                to(access, KbAction::AskToDiscard(id)),
-            )
-        });
-    let back = ctx.back(to(
-        access,
-        KbAction::List(
-            doc.kind,
-            doc.parent.filter(|_| doc.kind == ItemKind::Page),
-            1,
-        ),
-    ));
+    let button = |label, action| ctx.button(label, on_project(access, action));
+    let mut controls = Vec::new();
+    if children > 0 {
+        let below = KbAction::List(ItemKind::Page, Some(id), 1);
+        controls.push(button(msg!("button-under", count = children), below));
+    }
+    if access.may_edit() && !matches!(doc.kind, ItemKind::Page | ItemKind::Task) {
+        controls.push(button(msg!("button-delete"), KbAction::AskToDiscard(id)));
+    }
+    let parent = doc.parent.filter(|_| doc.kind == ItemKind::Page);
+    let back = ctx.back(on_project(access, KbAction::List(doc.kind, parent, 1)));
+    let versions = ctx.language().link(msg!("button-versions"), id.page());
     let card = card
         .paragraph(card::from_model(&text))
-        .row(page.buttons(|part| to(access, KbAction::Read(id, part))));
-    ctx.show(card.row(below.into_iter().chain(discard)).row([
-        ctx.language().link(msg!("button-versions"), id.page()),
-        back,
-    ]))
-    .await
+        .row(page.buttons(|part| on_project(access, KbAction::Read(id, part))));
+    ctx.show(card.row(controls).row([versions, back])).await
 }

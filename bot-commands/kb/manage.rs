@@ -4,10 +4,14 @@
 use anyhow::Result;
 use serde_json::json;
 
-use super::{CommandContext, KbAction, KbPrompt, to};
+use super::{
+    browse,
+    buttons::{KbAction, KbButton, on_project},
+};
 use crate::{
     accounting::audit,
     attention::{Chat, MessageSubject, NewMessage},
+    bot_commands::{CommandContext, pending_prompt::KbPrompt},
     display::card::{self, Button, ListPage},
     documents::DocumentAddress,
     knowledge::{
@@ -26,7 +30,31 @@ const MAX_MB: u64 = 20;
 
 pub async fn create(ctx: &mut CommandContext<'_>, name: &str) -> Result<()> {
     let access = Project::create(ctx.tx, &ctx.chat.person, &ctx.chat.actor(), name).await?;
-    super::act(ctx, access, KbAction::Choose).await
+    choose(ctx, &access).await
+}
+
+/// Makes the project the chat's own, and shows it.
+pub async fn choose(ctx: &mut CommandContext<'_>, access: &ProjectAccess) -> Result<()> {
+    access.choose(ctx.tx, &mut ctx.chat).await?;
+    let name = &access.project.name;
+    let note = format!("The knowledge tools now work on the project \"{name}\".");
+    ctx.note(&note).await?;
+    browse::overview(ctx, access).await
+}
+
+/// The chat's project. Someone who has lost their project is back in their own.
+pub async fn current(ctx: &mut CommandContext<'_>) -> Result<ProjectAccess> {
+    if let Some(id) = ctx.chat.project_id.filter(|_| !ctx.chat.place.is_group())
+        && ProjectAccess::right_in(ctx.tx, &ctx.chat.person, id)
+            .await?
+            .is_none()
+    {
+        Project::personal(ctx.tx, &ctx.chat.person)
+            .await?
+            .choose(ctx.tx, &mut ctx.chat)
+            .await?;
+    }
+    Project::current(ctx.tx, &ctx.chat, ctx.chat.project_id).await
 }
 
 pub async fn projects(
@@ -37,14 +65,11 @@ pub async fn projects(
     let all = Project::open_to(ctx.tx, &ctx.chat.person).await?;
     let page = ListPage::of(page, all.len() as i64);
     let choice = |project: &Project| {
-        Button::new(
-            &project.name,
-            super::KbButton {
-                project: project.id,
-                kb: KbAction::Choose,
-            },
-        )
-        .current(project.id == access.project.id)
+        let choose = KbButton {
+            project: project.id,
+            kb: KbAction::Choose,
+        };
+        Button::new(&project.name, choose).current(project.id == access.project.id)
     };
     let card = ctx
         .card(msg!("kb-projects", total = page.total))
@@ -52,19 +77,19 @@ pub async fn projects(
     let more = [
         ctx.button(
             msg!("button-add"),
-            to(access, KbAction::Ask(KbPrompt::Project)),
+            on_project(access, KbAction::Ask(KbPrompt::Project)),
         ),
-        ctx.back(to(access, KbAction::Overview)),
+        ctx.back(on_project(access, KbAction::Overview)),
     ];
     ctx.show(
-        card.row(page.buttons(|page| to(access, KbAction::Projects(page))))
+        card.row(page.buttons(|page| on_project(access, KbAction::Projects(page))))
             .row(more),
     )
     .await
 }
 
-/// Its name, when to use it, and then its text, each from a new line. One of the same name is
-/// replaced.
+/// Takes a name, when to use the template, and then its text, each from a new line. A template of
+/// the same name is replaced.
 pub async fn add_template(
     ctx: &mut CommandContext<'_>,
     access: &ProjectAccess,
@@ -115,14 +140,8 @@ pub async fn connect(
         .split_whitespace()
         .find_map(DocumentAddress::of)
         .ok_or(msg!("document-bad-link"))?;
-    KnowledgeJob::add(
-        ctx.tx,
-        &ctx.chat,
-        access,
-        KnowledgeWork::Connect(address.link()),
-        None,
-    )
-    .await
+    let work = KnowledgeWork::Connect(address.link());
+    KnowledgeJob::add(ctx.tx, &ctx.chat, access, work, None).await
 }
 
 fn is_text(upload: &Upload) -> bool {
@@ -141,7 +160,7 @@ pub async fn offer_to_save(ctx: &mut CommandContext<'_>, upload: Upload) -> Resu
     if upload.size > MAX_MB << 20 {
         refuse!("kb-upload-large", limit = MAX_MB as i64);
     }
-    let access = super::current(ctx).await?;
+    let access = current(ctx).await?;
     access.must_edit()?;
     let card = ctx.card(msg!(
         "kb-offer",
@@ -149,8 +168,11 @@ pub async fn offer_to_save(ctx: &mut CommandContext<'_>, upload: Upload) -> Resu
         name = text::line(&upload.name, 80),
         project = &access.project.name
     ));
-    ctx.send(card.row([ctx.button(msg!("button-save"), to(&access, KbAction::Save(upload)))]))
-        .await
+    ctx.send(card.row([ctx.button(
+        msg!("button-save"),
+        on_project(&access, KbAction::Save(upload)),
+    )]))
+    .await
 }
 
 pub async fn save(
@@ -161,14 +183,9 @@ pub async fn save(
     access.must_edit()?;
     ctx.show(ctx.card(msg!("kb-saving", name = text::line(&upload.name, 80))))
         .await?;
-    KnowledgeJob::add(
-        ctx.tx,
-        &ctx.chat,
-        access,
-        KnowledgeWork::Save(upload),
-        ctx.pressed.as_ref().map(|message| message.id),
-    )
-    .await
+    let work = KnowledgeWork::Save(upload);
+    let message = ctx.pressed.as_ref().map(|message| message.id);
+    KnowledgeJob::add(ctx.tx, &ctx.chat, access, work, message).await
 }
 
 pub async fn ask_to_discard(
@@ -177,11 +194,14 @@ pub async fn ask_to_discard(
     id: ItemId,
 ) -> Result<()> {
     let title = Item::live(ctx.tx, access, id).await?.doc.0.title;
-    let delete = (msg!("button-delete"), to(access, KbAction::Discard(id)));
+    let delete = (
+        msg!("button-delete"),
+        on_project(access, KbAction::Discard(id)),
+    );
     ctx.confirm(
         msg!("kb-confirm-discard", title = title),
         delete,
-        to(access, KbAction::Read(id, 1)),
+        on_project(access, KbAction::Read(id, 1)),
     )
     .await
 }
@@ -215,12 +235,12 @@ pub async fn members(
         );
         card = card.row([ctx.button(
             label,
-            to(access, KbAction::SetMember(person, next, page.number)),
+            on_project(access, KbAction::SetMember(person, next, page.number)),
         )]);
     }
     ctx.show(
-        card.row(page.buttons(|page| to(access, KbAction::Members(page))))
-            .row([ctx.back(to(access, KbAction::Overview))]),
+        card.row(page.buttons(|page| on_project(access, KbAction::Members(page))))
+            .row([ctx.back(on_project(access, KbAction::Overview))]),
     )
     .await
 }
@@ -230,29 +250,25 @@ pub async fn keys(ctx: &mut CommandContext<'_>, access: &ProjectAccess, page: i6
     let revoke = |agent: &Agent| {
         ctx.button(
             msg!("button-revoke-agent", name = &agent.name),
-            to(access, KbAction::AskToRevoke(agent.id)),
+            on_project(access, KbAction::AskToRevoke(agent.id)),
         )
     };
     let page = ListPage::of(page, agents.len() as i64);
-    let card = page.slice(&agents).iter().fold(
-        ctx.card(msg!(
-            "kb-keys",
-            name = &access.project.name,
-            total = agents.len()
-        )),
-        |card, agent| card.row([revoke(agent)]),
-    );
-    let card = card.row(page.buttons(|page| to(access, KbAction::Keys(page))));
+    let heading = msg!("kb-keys", name = &access.project.name, total = agents.len());
+    let card = ctx
+        .card(heading)
+        .rows_of(1, page.slice(&agents).iter().map(revoke));
+    let card = card.row(page.buttons(|page| on_project(access, KbAction::Keys(page))));
     let rights = [Right::Reader]
         .into_iter()
         .chain(access.may_edit().then_some(Right::Editor));
     let card = card.row(rights.map(|right| {
         ctx.button(
             msg!("button-mcp-key", right = right),
-            to(access, KbAction::MakeKey(right)),
+            on_project(access, KbAction::MakeKey(right)),
         )
     }));
-    ctx.show(card.row([ctx.back(to(access, KbAction::Overview))]))
+    ctx.show(card.row([ctx.back(on_project(access, KbAction::Overview))]))
         .await
 }
 
@@ -269,7 +285,8 @@ pub async fn make_key(
     let command = format!(
         "claude mcp add --transport http adjutant {url} --header \"Authorization: Bearer {key}\""
     );
-    let settings = json!({ "mcpServers": { "adjutant": { "url": url, "headers": { "Authorization": format!("Bearer {key}") } } } });
+    let headers = json!({ "Authorization": format!("Bearer {key}") });
+    let settings = json!({ "mcpServers": { "adjutant": { "url": url, "headers": headers } } });
     let card = ctx
         .card(msg!("kb-key", name = agent.name))
         .line(card::verbatim(&command));
@@ -304,8 +321,11 @@ pub async fn ask_to_revoke(
     );
     ctx.confirm(
         question,
-        (msg!("button-revoke"), to(access, KbAction::Revoke(id))),
-        to(access, KbAction::Keys(1)),
+        (
+            msg!("button-revoke"),
+            on_project(access, KbAction::Revoke(id)),
+        ),
+        on_project(access, KbAction::Keys(1)),
     )
     .await
 }

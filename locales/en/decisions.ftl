@@ -11,7 +11,7 @@ decision-message = { $kind ->
     [message] ✉️ **{ $name }**
    *[review] 🔐 **{ $name }**
 } · { $heading }
-decision-call = { $deed ->
+decision-call = { $class ->
     [sandboxed] Run a command in the sandbox
     [networked] Run a command with the network
     [host] Run a command outside the sandbox
@@ -28,7 +28,7 @@ decision-call = { $deed ->
     }
    *[tool] Use { $tool }
 }
-decision-caution = { $deed ->
+decision-caution = { $class ->
     [networked] It stays in the sandbox. This opens the network for the rest of the task.
     [host] It can read and change whatever the hub’s account can.
     [leak] It has read both your material and outside text, and wrote this itself. Check that nothing private is in it.
@@ -268,9 +268,9 @@ login-session = { $number }\. { $client }, since { $since }
 button-sign-out = Sign out everywhere
 audit-list = **Audit log: { $total }**
 audit-row =
-    {"**"}{ $deed }** { $detail }
+    {"**"}{ $action }** { $detail }
     { $when } · { $source }
-audit-deed = { $name } { $act ->
+audit-action = { $name } { $act ->
     [called] called
     [refused] was refused
     [asked] asked

@@ -549,7 +549,7 @@ trigger-unnamed = { $kind ->
 }
 trigger-is-check = I write only when there is something to say.
 check-limits = This is a check: it reads the web, but has no knowledge base, MCP tools or commands on the hub.
-trigger-muffled = Its notices go to the digest.
+trigger-digest-only = Its notices go to the digest.
 trigger-busy = It is running now. Try again when it has finished.
 trigger-cannot-run = That cannot be done with this one. See its card in /schedule.
 trigger-must-repeat = This needs a schedule that repeats, such as “every 2 hours”.

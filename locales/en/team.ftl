@@ -93,7 +93,7 @@ trigger-offline = “{ $text }” did not start: { $computer } is offline. It ru
 ## Engines and computers
 
 setting-engine = Tasks for each engine: { $count }
-failure-engine = { $mishap ->
+failure-engine = { $failure ->
     [missing] The engine { $engine } is not installed on { $computer }. Install it there and restart, or name another engine.
     [signed_out] The engine { $engine } is not signed in on { $computer }. Sign in there or put its key in engines.json, and press Retry.
     [hung] The engine { $engine } stopped answering on { $computer }. Check that it runs there, and press Retry.

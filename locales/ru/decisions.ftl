@@ -11,7 +11,7 @@ decision-message = { $kind ->
     [message] ✉️ **{ $name }**
    *[review] 🔐 **{ $name }**
 } · { $heading }
-decision-call = { $deed ->
+decision-call = { $class ->
     [sandboxed] Выполнить команду в песочнице
     [networked] Выполнить команду с доступом в сеть
     [host] Выполнить команду вне песочницы
@@ -28,7 +28,7 @@ decision-call = { $deed ->
     }
    *[tool] Вызвать { $tool }
 }
-decision-caution = { $deed ->
+decision-caution = { $class ->
     [networked] Команда останется в песочнице. Сеть будет открыта до конца задачи.
     [host] Команде доступно всё, что доступно учётной записи хаба.
     [leak] Агент прочитал и ваши материалы, и чужой текст, а запрос составил сам. Проверьте, нет ли в нём личного.
@@ -268,9 +268,9 @@ login-session = { $number }\. { $client }, вход: { $since }
 button-sign-out = Выйти везде
 audit-list = **Журнал аудита: { $total }**
 audit-row =
-    {"**"}{ $deed }** { $detail }
+    {"**"}{ $action }** { $detail }
     { $when } · { $source }
-audit-deed = { $name }: { $act ->
+audit-action = { $name }: { $act ->
     [called] вызов
     [refused] вызов не пропущен
     [asked] запрос

@@ -93,7 +93,7 @@ trigger-offline = «{ $text }» не запустилось: { $computer } не 
 ## Engines and computers
 
 setting-engine = Задач на один движок: { $count }
-failure-engine = { $mishap ->
+failure-engine = { $failure ->
     [missing] Движок { $engine } не установлен на { $computer }. Установите его там и перезапустите или выберите другой.
     [signed_out] В движке { $engine } на { $computer } не выполнен вход. Войдите там или укажите его ключ в engines.json и нажмите «Повторить».
     [hung] Движок { $engine } на { $computer } перестал отвечать. Проверьте, что он там запускается, и нажмите «Повторить».

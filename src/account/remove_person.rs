@@ -14,7 +14,7 @@ use crate::{
     work::Task,
 };
 
-/// Their agents and open entries go to the owner who removes them.
+/// Their agents and open decisions go to the owner who removes them.
 pub async fn remove(tx: &mut Tx, by: &Chat, person: Person) -> Result<()> {
     let person = Person {
         removed: true,
@@ -25,8 +25,10 @@ pub async fn remove(tx: &mut Tx, by: &Chat, person: Person) -> Result<()> {
     Task::cancel_all_of(tx, &person).await?;
     turn::cancel_all_of(tx, person.id).await?;
     Trigger::turn_off_all_of(tx, person.id).await?;
-    Agent::pass_on(tx, person.id, by.person.id).await?;
+    Agent::transfer_ownership(tx, person.id, by.person.id).await?;
     Decision::pass_on(tx, person.id, by.person.id).await?;
     sessions::revoke(tx, &by.actor(), person.id, None).await?;
-    by.actor().did(tx, AuditAction::Removed, &person.name).await
+    by.actor()
+        .record(tx, AuditAction::Removed, &person.name)
+        .await
 }

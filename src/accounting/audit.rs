@@ -13,16 +13,26 @@ use crate::{
 
 const MAX_DETAIL_CHARS: usize = 600;
 
-text_enum! { pub enum Entrance { Telegram, Web, Api, Mcp, Cli, Hub } }
-text_enum! { pub enum AuditAction {
-    Called, Refused, Asked, Approved,
-    /// By its tier, a rule or what was learned.
-    LetThrough, Rejected, Answered, Snoozed, Hid, HandedOver, Escalated, Restored, Withdrew, Earned, Revoked,
-    SetTerm, RemovedTerm, ChangedSetting, ChangedWebhook, SignedIn, SignedOut, MadeKey, RevokedKey, Invited, Granted, TookAway, Removed,
-    SetMember, Imported, RolledBack, Reverted, ChangedAgent, SetRule, ChangedFleet, Held, Released, Stopped, Restarted, Marked, DeclaredIncident, EndedIncident,
-        Joined, CreatedProject, Added,
-} }
+text_enum! {
+    /// The way by which an action reached the hub.
+    pub enum Entrance { Telegram, Web, Api, Mcp, Cli, Hub }
+}
 
+text_enum! {
+    /// What a row of the log says was done.
+    pub enum AuditAction {
+        Called, Refused, Asked, Approved,
+        /// A call was allowed by its tier, by a rule or by what was learned.
+        LetThrough,
+        Rejected, Answered, Snoozed, Hid, HandedOver, Escalated, Restored, Withdrew, Earned,
+        Revoked, SetTerm, RemovedTerm, ChangedSetting, ChangedWebhook, SignedIn, SignedOut, MadeKey,
+        RevokedKey, Invited, Granted, TookAway, Removed, SetMember, Imported, RolledBack, Reverted,
+        ChangedAgent, SetRule, ChangedFleet, Held, Released, Stopped, Restarted, Marked,
+        DeclaredIncident, EndedIncident, Joined, CreatedProject, Added,
+    }
+}
+
+/// Whoever the audit log names as having done something.
 #[derive(Clone, Debug, sqlx::FromRow)]
 pub struct Actor {
     /// Who acts, or for whom an agent does.
@@ -34,6 +44,7 @@ pub struct Actor {
     pub client: String,
 }
 
+/// One row of the log.
 #[derive(sqlx::FromRow)]
 pub struct AuditRecord {
     #[sqlx(flatten)]
@@ -44,7 +55,7 @@ pub struct AuditRecord {
 }
 
 impl Actor {
-    /// The hub itself, in a matter of this person's.
+    /// The hub itself, acting for this person.
     pub fn hub(person: PersonId) -> Actor {
         Actor {
             person_id: Some(person),
@@ -54,7 +65,8 @@ impl Actor {
         }
     }
 
-    pub async fn did(&self, tx: &mut Tx, act: AuditAction, detail: &str) -> Result<()> {
+    /// Adds a row to the log.
+    pub async fn record(&self, tx: &mut Tx, act: AuditAction, detail: &str) -> Result<()> {
         let insert = sql!(
             "INSERT INTO audit (person_id, actor, entrance, client, act, detail, created_at)
              VALUES ($person_id, $actor, $entrance, $client, $act, $detail, $now)",
@@ -70,36 +82,30 @@ impl Actor {
     }
 }
 
-/// Newest first: one person's rows, or with `None` everyone's.
+/// A page of one person's rows, or with `None` of everyone's, newest first.
 pub async fn page(
     conn: &mut Conn,
     person: Option<PersonId>,
     page: i64,
 ) -> Result<(ListPage, Vec<AuditRecord>)> {
-    let page = ListPage::of(
-        page,
-        sql!(
-            "SELECT count(*) FROM audit WHERE $1 IS NULL OR person_id = $1",
-            person
-        )
-        .value(conn)
-        .await?,
+    let count = sql!(
+        "SELECT count(*) FROM audit WHERE $1 IS NULL OR person_id = $1",
+        person
     );
+    let page = ListPage::of(page, count.value(conn).await?);
     const ROWS: &str = "SELECT * FROM audit WHERE $1 IS NULL OR person_id = $1 ORDER BY id DESC
         LIMIT $2 OFFSET $3";
-    Ok((
-        page,
-        sql!(ROWS, person, ListPage::SIZE, page.offset())
-            .all(conn)
-            .await?,
-    ))
+    let rows = sql!(ROWS, person, ListPage::SIZE, page.offset());
+    Ok((page, rows.all(conn).await?))
 }
 
 impl AuditRecord {
+    /// Who did what, in words.
     pub fn action(&self) -> Msg {
-        msg!("audit-deed", name = &self.actor.name, act = self.act)
+        msg!("audit-action", name = &self.actor.name, act = self.act)
     }
 
+    /// The entrance and the client, in words.
     pub fn source(&self) -> Msg {
         let client = &self.actor.client;
         msg!(

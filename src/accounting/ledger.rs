@@ -24,6 +24,7 @@ pub struct LedgerKey<'a> {
     pub model: &'a str,
 }
 
+/// What was spent, in micro-dollars and tokens, and how many runs ended.
 #[derive(Clone, Copy, Debug, Default, PartialEq, sqlx::FromRow)]
 pub struct LedgerSums {
     pub calls: i64,
@@ -64,7 +65,7 @@ impl std::iter::Sum for LedgerSums {
     }
 }
 
-/// The first owner's day is the hub's.
+/// The hub's time zone, which is its first owner's.
 pub async fn zone(conn: &mut Conn) -> Result<Tz> {
     let first: Vec<String> =
         sql!("SELECT zone FROM people WHERE role = 'owner' AND NOT removed ORDER BY id LIMIT 1")
@@ -76,6 +77,7 @@ pub async fn zone(conn: &mut Conn) -> Result<Tz> {
         .unwrap_or(Tz::UTC))
 }
 
+/// The number under which a day's sums are stored.
 pub fn day(date: NaiveDate) -> i64 {
     date.num_days_from_ce().into()
 }
@@ -84,6 +86,7 @@ pub fn date(day: i64) -> NaiveDate {
     NaiveDate::from_num_days_from_ce_opt(day as i32).unwrap_or_default()
 }
 
+/// The number under which an hour's sums are stored.
 pub fn hour(at: Timestamp) -> i64 {
     at.0.div_euclid(HOUR_MS)
 }
@@ -93,62 +96,56 @@ pub fn day_ago(now: Timestamp) -> Timestamp {
     Timestamp((hour(now) - 23) * HOUR_MS)
 }
 
-pub async fn add(tx: &mut Tx, at: Timestamp, to: LedgerKey<'_>, sums: LedgerSums) -> Result<()> {
+/// Adds to the sums of the day and of the hour.
+pub async fn add(tx: &mut Tx, at: Timestamp, key: LedgerKey<'_>, sums: LedgerSums) -> Result<()> {
     let zone = zone(tx).await?;
-    add_in(tx, zone, at, to, sums).await
+    add_in_zone(tx, zone, at, key, sums).await
 }
 
-/// For a caller who knows the hub's [`zone`].
-pub async fn add_in(
+/// The same as [`add`], for a caller who knows the hub's [`zone`].
+pub async fn add_in_zone(
     tx: &mut Tx,
     zone: Tz,
     at: Timestamp,
-    to: LedgerKey<'_>,
+    key: LedgerKey<'_>,
     sums: LedgerSums,
 ) -> Result<()> {
     let day = day(at.local(zone).date_naive());
-    const UPSERT: &str = "INSERT INTO ledger
-        VALUES (FALSE, $day, $agent, $computer, $kind, $model, $calls, $cost, $tokens, $unpriced,
-        $unpriced_tokens, $done, $failed), (TRUE, $at, $agent, $computer, $kind, $model, $calls,
-        $cost, $tokens, $unpriced, $unpriced_tokens, $done, $failed)
+    const UPSERT: &str = "INSERT INTO ledger VALUES
+        (FALSE, $day, $agent, $computer, $kind, $model,
+            $calls, $cost, $tokens, $unpriced, $unpriced_tokens, $done, $failed),
+        (TRUE, $hour, $agent, $computer, $kind, $model,
+            $calls, $cost, $tokens, $unpriced, $unpriced_tokens, $done, $failed)
         ON CONFLICT (hourly, slot, agent_id, computer_id, kind, model) DO UPDATE
         SET calls = ledger.calls + $calls, cost = ledger.cost + $cost,
         tokens = ledger.tokens + $tokens, unpriced = ledger.unpriced + $unpriced,
         unpriced_tokens = ledger.unpriced_tokens + $unpriced_tokens, done = ledger.done + $done,
         failed = ledger.failed + $failed";
-    let LedgerSums {
-        calls,
-        cost,
-        tokens,
-        unpriced,
-        unpriced_tokens,
-        done,
-        failed,
-    } = sums;
     sql!(
         UPSERT,
         day = day,
-        at = hour(at),
-        agent = to.agent,
-        computer = to.computer,
-        kind = to.kind,
-        model = to.model,
-        calls = calls,
-        cost = cost,
-        tokens = tokens,
-        unpriced = unpriced,
-        unpriced_tokens = unpriced_tokens,
-        done = done,
-        failed = failed
+        hour = hour(at),
+        agent = key.agent,
+        computer = key.computer,
+        kind = key.kind,
+        model = key.model,
+        calls = sums.calls,
+        cost = sums.cost,
+        tokens = sums.tokens,
+        unpriced = sums.unpriced,
+        unpriced_tokens = sums.unpriced_tokens,
+        done = sums.done,
+        failed = sums.failed
     )
     .run(tx)
     .await
     .map(drop)
 }
 
-pub async fn ever(conn: &mut Conn) -> Result<LedgerSums> {
+/// The sums of all time.
+pub async fn totals(conn: &mut Conn) -> Result<LedgerSums> {
     const SELECT: &str = "SELECT CAST(sum(calls) AS BIGINT) AS calls,
-        CAST(sum(cost) AS BIGINT) AS cost,
+            CAST(sum(cost) AS BIGINT) AS cost,
             CAST(sum(tokens) AS BIGINT) AS tokens, CAST(sum(unpriced) AS BIGINT) AS unpriced,
             CAST(sum(unpriced_tokens) AS BIGINT) AS unpriced_tokens,
             CAST(sum(done) AS BIGINT) AS done,
@@ -157,6 +154,7 @@ pub async fn ever(conn: &mut Conn) -> Result<LedgerSums> {
     Ok(sql!(SELECT).optional(conn).await?.unwrap_or_default())
 }
 
+/// Deletes the hourly sums after two days. The daily ones stay.
 pub async fn expire(tx: &mut Tx) -> Result<()> {
     sql!(
         "DELETE FROM ledger WHERE hourly = TRUE AND slot < $1",

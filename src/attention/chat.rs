@@ -19,6 +19,7 @@ use crate::{
 /// How many of the hub's own lines the assistant is told about with the next message.
 const MAX_NEWS: usize = 8;
 
+/// Where messages go: a Telegram chat or one of its topics, or the terminal.
 #[derive(Clone, Copy, Debug, PartialEq, sqlx::FromRow)]
 pub struct ChatAddress {
     /// Telegram's chat id, which is negative for a group. Zero is the terminal.
@@ -38,6 +39,7 @@ impl ChatAddress {
     }
 }
 
+/// One person in one place, with what the hub remembers of them there.
 #[derive(Clone, Debug, sqlx::FromRow)]
 pub struct Chat {
     #[sqlx(rename = "chat_id")]
@@ -59,6 +61,7 @@ pub struct Chat {
     pub agent_id: AgentId,
 }
 
+/// The button that has another agent answer in the chat.
 #[derive(Serialize, Deserialize)]
 pub struct TalkButton {
     pub talk_to: AgentId,
@@ -158,7 +161,8 @@ impl Chat {
 
     /// Writing in a chat shows that what came to it has been seen.
     pub async fn mark_read(&mut self, tx: &mut Tx) -> Result<()> {
-        if std::mem::take(&mut self.has_unread) {
+        if self.has_unread {
+            self.has_unread = false;
             sql!(
                 "UPDATE notices SET unread = FALSE WHERE unread AND chat_id = $1",
                 self.id
@@ -191,21 +195,14 @@ impl Chat {
         )
         .run(tx)
         .await?;
-        let undo = (agent != self.agent_id).then(|| {
-            self.language().button(
-                msg!("button-undo"),
-                TalkButton {
-                    talk_to: self.agent_id,
-                },
-            )
-        });
-        Ok(self
-            .language()
-            .receipt(msg!(
-                "talk-receipt",
-                name = Agent::load(tx, agent).await?.label()
-            ))
-            .row(undo))
+        let language = self.language();
+        let back = TalkButton {
+            talk_to: self.agent_id,
+        };
+        let undo = (agent != self.agent_id).then(|| language.button(msg!("button-undo"), back));
+        let name = Agent::load(tx, agent).await?.label();
+        let receipt = language.receipt(msg!("talk-receipt", name = name));
+        Ok(receipt.row(undo))
     }
 
     pub fn language(&self) -> Language {
@@ -215,18 +212,17 @@ impl Chat {
     /// An owner sees everything and a member their own. In a group, only what began there is seen.
     pub fn scope(&self) -> Scope {
         Scope {
-            person: self.person.sees_only(),
+            person: self.person.visible_person(),
             chat: self.place.is_group().then_some(self.id),
         }
     }
 
     pub fn actor(&self) -> Actor {
-        match self.place {
-            ChatAddress::TERMINAL => self.person.actor(Entrance::Cli, "chat"),
-            place => self
-                .person
-                .actor(Entrance::Telegram, &format!("chat {}", place.address)),
+        if self.place == ChatAddress::TERMINAL {
+            return self.person.actor(Entrance::Cli, "chat");
         }
+        let client = format!("chat {}", self.place.address);
+        self.person.actor(Entrance::Telegram, &client)
     }
 
     pub fn must_be_private(&self) -> Result<()> {

@@ -11,7 +11,7 @@ use crate::{
     time::clock::{DAY, HOUR, MINUTE, Timestamp, back_off},
 };
 
-/// With pauses that double from a second, these span half a minute.
+/// With pauses that double from a second, this many tries span half a minute.
 const MAX_TRIES: i64 = 6;
 /// What is set aside is still tried this often, in case its cause has gone.
 const SET_ASIDE_PAUSE: Duration = Duration::from_secs(300);
@@ -43,7 +43,7 @@ impl WorkItem {
         }
     }
 
-    /// `job` is enqueued when the next try is due.
+    /// Records a failure, and plans the next try. `job` is enqueued when that is due.
     pub async fn failed(
         self,
         tx: &mut Tx,
@@ -70,7 +70,7 @@ impl WorkItem {
         })
     }
 
-    /// It will not be tried again. `/healthz` shows that for an hour.
+    /// Records that the work will not be tried again. `/healthz` shows that for an hour.
     pub async fn dropped(self, tx: &mut Tx, cause: &str) -> Result<()> {
         sql!(
             "DELETE FROM failures WHERE kind = $1 AND row_id = $2",
@@ -127,10 +127,8 @@ impl WorkItem {
     pub async fn is_waiting(self, conn: &mut Conn) -> Result<bool> {
         const SELECT: &str =
             "SELECT count(*) FROM failures WHERE kind = $1 AND row_id = $2 AND retry_at > $3";
-        Ok(sql!(SELECT, self.kind, self.row, conn.now)
-            .value::<i64>(conn)
-            .await?
-            > 0)
+        let count = sql!(SELECT, self.kind, self.row, conn.now);
+        Ok(count.value::<i64>(conn).await? > 0)
     }
 }
 
@@ -163,12 +161,13 @@ pub async fn summary(conn: &mut Conn) -> Result<Option<String>> {
         .iter()
         .map(|(kind, row)| format!("{kind} {row}"))
         .collect();
-    Ok((!names.is_empty()).then(|| {
-        format!(
-            "{}. The log and the table `failures` have the causes.",
-            names.join(", ")
-        )
-    }))
+    if names.is_empty() {
+        return Ok(None);
+    }
+    let names = names.join(", ");
+    Ok(Some(format!(
+        "{names}. The log and the table `failures` have the causes."
+    )))
 }
 
 pub async fn expire(tx: &mut Tx) -> Result<()> {

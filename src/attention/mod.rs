@@ -4,6 +4,7 @@
 #[macro_use]
 mod chat;
 pub mod failures;
+mod message;
 mod notice;
 pub mod notice_webhook;
 pub mod once;
@@ -13,7 +14,7 @@ mod typing;
 
 pub use self::{
     chat::{Chat, ChatAddress, Scope, TalkButton},
+    message::{MessageSubject, NewMessage},
     notice::{Notice, NoticeButton, NoticeOutcome, plan_digest},
-    outbox::{MessageSubject, NewMessage},
     typing::{TypingIndicator, TypingIndicators},
 };

@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::{
-    Chat, ChatAddress, NewMessage, notice_webhook, outbox,
-    outbox::OutboxMessage,
+    Chat, ChatAddress, NewMessage, notice_webhook,
+    outbox::{self, OutboxMessage},
     policy::{self, DeferralReason, NoticeFacts, NoticeRoute, Urgency},
 };
 use crate::{
@@ -17,24 +17,23 @@ use crate::{
     },
     team::{NoticeTopic, Person},
     text,
-    time::{
-        clock::{HOUR, Timestamp},
-        zone,
-    },
+    time::{clock::HOUR, zone},
 };
 
 const REPEAT_HOURS: u32 = 6;
 
 text_enum! {
+    /// What became of a notice.
     pub enum NoticeOutcome {
         Delivered,
-        /// For the next digest.
+        /// It waits for the next digest.
         Waiting,
         Digested,
         Withheld,
     }
 }
 
+/// The button under a notice that came unasked.
 #[derive(Serialize, Deserialize)]
 #[serde(tag = "notice", rename_all = "snake_case")]
 pub enum NoticeButton {
@@ -42,6 +41,7 @@ pub enum NoticeButton {
     Options { topic: NoticeTopic },
 }
 
+/// Something to tell a person unasked, before the policy has routed it.
 pub struct Notice {
     pub topic: NoticeTopic,
     pub urgency: Urgency,
@@ -58,6 +58,7 @@ pub struct Notice {
     pub is_conversation: bool,
 }
 
+/// A notice that a new one repeats.
 #[derive(sqlx::FromRow)]
 struct EarlierNotice {
     id: NoticeId,
@@ -68,12 +69,10 @@ struct EarlierNotice {
 
 impl Notice {
     pub fn new(topic: NoticeTopic, post: impl Into<NewMessage>) -> Notice {
-        let urgency = Urgency::Now;
-        let post = post.into();
         Notice {
             topic,
-            urgency,
-            post,
+            urgency: Urgency::Now,
+            post: post.into(),
             trigger: None,
             trigger_is_off: false,
             task: None,
@@ -84,31 +83,38 @@ impl Notice {
         }
     }
 
+    /// Routes the notice by the policy, records it, and delivers it if that is its route.
     pub async fn raise(self, tx: &mut Tx, chat: &Chat) -> Result<NoticeRoute> {
         let person = &chat.person;
         let sameness = self.sameness(chat);
         let earlier = EarlierNotice::find(tx, sameness.as_deref()).await?;
-        let case = NoticeFacts {
+        let facts = NoticeFacts {
             topic: self.topic,
             urgency: self.urgency,
             trigger_is_off: self.trigger_is_off,
             is_repeat: earlier.is_some(),
             // A digest is private, so a group gets its notices at once, without sound.
             is_quiet: person.is_quiet_at(tx.now) && !chat.place.is_group(),
-            lately: self.lately(tx).await?,
+            delivered_last_hour: self.delivered_last_hour(tx).await?,
         };
-        let route = policy::route(case, &person.notification_prefs);
-        let (outcome, reason, message) = match (route, earlier) {
-            (NoticeRoute::Repeat, Some(earlier)) => {
-                return earlier.repeat(tx).await.map(|()| route);
+        let route = policy::route(facts, &person.notification_prefs);
+        if route == NoticeRoute::Repeat
+            && let Some(earlier) = earlier
+        {
+            earlier.repeat(tx).await?;
+            return Ok(route);
+        }
+        let (outcome, reason) = match route {
+            NoticeRoute::Digest(reason) => (NoticeOutcome::Waiting, Some(reason)),
+            NoticeRoute::Never(reason) => (NoticeOutcome::Withheld, Some(reason)),
+            NoticeRoute::Deliver | NoticeRoute::Ring | NoticeRoute::Repeat => {
+                (NoticeOutcome::Delivered, None)
             }
-            (NoticeRoute::Digest(reason), _) => (NoticeOutcome::Waiting, Some(reason), None),
-            (NoticeRoute::Never(reason), _) => (NoticeOutcome::Withheld, Some(reason), None),
-            _ => (
-                NoticeOutcome::Delivered,
-                None,
-                Some(self.deliver(tx, chat, route == NoticeRoute::Ring).await?),
-            ),
+        };
+        let message = if outcome == NoticeOutcome::Delivered {
+            Some(self.deliver(tx, chat, route == NoticeRoute::Ring).await?)
+        } else {
+            None
         };
         let insert = sql!(
             "INSERT INTO notices (person_id, chat_id, trigger_id, task_id, topic, sameness, text,
@@ -137,38 +143,42 @@ impl Notice {
         Ok(route)
     }
 
-    /// `None` for one that is never taken for a repeat. Case, spacing and punctuation make no
-    /// difference.
+    /// The digest that a repeat would share, or `None` for a notice that is never taken for one.
+    /// Case, spacing and punctuation make no difference.
     fn sameness(&self, chat: &Chat) -> Option<String> {
-        let words = || text::words(&self.post.card.markdown);
-        let key = |what: String| {
-            json!([
-                chat.id,
-                self.trigger,
-                self.trigger_is_off,
-                self.topic,
-                self.urgency,
-                what
-            ])
+        if self.topic.is_expected() {
+            return None;
+        }
+        let content = match &self.sameness {
+            Some(sameness) => sameness.clone(),
+            None => text::words(&self.post.card.markdown),
         };
-        (!self.topic.is_expected())
-            .then(|| text::digest(&key(self.sameness.clone().unwrap_or_else(words)).to_string()))
+        let key = json!([
+            chat.id,
+            self.trigger,
+            self.trigger_is_off,
+            self.topic,
+            self.urgency,
+            content
+        ]);
+        Some(text::digest(&key.to_string()))
     }
 
-    async fn lately(&self, tx: &mut Tx) -> Result<i64> {
+    /// How many notices count against the hourly limit of this one's trigger or agent.
+    async fn delivered_last_hour(&self, tx: &mut Tx) -> Result<i64> {
         if self.topic.is_expected() {
             return Ok(0);
         }
         const COUNT: &str = "SELECT count(*) FROM notices
             WHERE trigger_id = $1 AND outcome = 'delivered' AND created_at > $2";
-        match (self.trigger, self.agent) {
-            (Some(trigger), _) => sql!(COUNT, trigger, tx.now - HOUR).value(tx).await,
-            (None, agent) => Notice::lately_from(tx, agent).await,
+        match self.trigger {
+            Some(trigger) => sql!(COUNT, trigger, tx.now - HOUR).value(tx).await,
+            None => Notice::delivered_last_hour_from(tx, self.agent).await,
         }
     }
 
     /// How many of an external agent's notices were delivered in the last hour.
-    pub async fn lately_from(conn: &mut Conn, agent: Option<AgentId>) -> Result<i64> {
+    pub async fn delivered_last_hour_from(conn: &mut Conn, agent: Option<AgentId>) -> Result<i64> {
         const COUNT: &str = "SELECT count(*) FROM notices
             WHERE agent_id = $1 AND outcome = 'delivered' AND created_at > $2";
         if agent.is_some() {
@@ -196,12 +206,10 @@ impl Notice {
         }
         notice_webhook::queue(tx, &chat.person, self.topic.as_str(), &post.card.markdown).await?;
         // Nobody may be looking at the terminal.
-        if chat.place == ChatAddress::TERMINAL && chat.person.telegram_id.is_some() && post.unasked
-        {
-            Chat::home(tx, chat.person.clone())
-                .await?
-                .send(tx, post.clone())
-                .await?;
+        let is_terminal = chat.place == ChatAddress::TERMINAL;
+        if is_terminal && chat.person.telegram_id.is_some() && post.unasked {
+            let home = Chat::home(tx, chat.person.clone()).await?;
+            home.send(tx, post.clone()).await?;
         }
         chat.send(tx, post).await
     }
@@ -220,7 +228,7 @@ impl EarlierNotice {
             .await
     }
 
-    /// Its message shows the new count, and makes no sound.
+    /// Counts the repeat. The notice's message shows the new count, and makes no sound.
     async fn repeat(self, tx: &mut Tx) -> Result<()> {
         sql!(
             "UPDATE notices SET count = count + 1 WHERE id = $1",
@@ -239,15 +247,11 @@ impl EarlierNotice {
             ..message.card.0
         }
         .paragraph(format!("×{}", self.count + 1));
-        outbox::show_progress(
-            tx,
-            id,
-            NewMessage {
-                about: message.about.map(|about| about.0),
-                ..card.into()
-            },
-        )
-        .await
+        let edited = NewMessage {
+            about: message.about.map(|about| about.0),
+            ..card.into()
+        };
+        outbox::show_progress(tx, id, edited).await
     }
 }
 
@@ -259,14 +263,17 @@ pub async fn plan_digest(tx: &mut Tx, person: &Person) -> Result<()> {
          LIMIT 1",
         person.id
     );
-    let release = match (held.column::<NoticeId>(tx).await?.is_empty(), *person.quiet) {
-        (true, _) => Timestamp(i64::MAX),
-        (false, Some(quiet)) if person.is_quiet_at(tx.now) => {
-            zone::next_time(&[quiet.until], tx.now, person.zone)
-        }
-        (false, _) => tx.now,
-    };
-    let at = zone::next_time(&person.notification_prefs.digests, tx.now, person.zone).min(release);
+    let has_held = !held.column::<NoticeId>(tx).await?.is_empty();
+    let mut at = zone::next_time(&person.notification_prefs.digests, tx.now, person.zone);
+    if has_held {
+        let release = match *person.quiet {
+            Some(quiet) if person.is_quiet_at(tx.now) => {
+                zone::next_time(&[quiet.until], tx.now, person.zone)
+            }
+            _ => tx.now,
+        };
+        at = at.min(release);
+    }
     tx.wake(Wake::Timer);
     // One that is already due keeps its turn.
     sql!(

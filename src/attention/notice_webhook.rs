@@ -23,11 +23,12 @@ use crate::{
     wording::locale::Msg,
 };
 
-const MAX_ADDRESS_CHARS: usize = 500;
-/// With the pause doubling from half a minute, these span about four hours.
+const MAX_TEXT_CHARS: usize = 500;
+/// With the pause doubling from half a minute, this many tries span about four hours.
 const MAX_TRIES: i64 = 10;
 const FIRST_PAUSE: Duration = Duration::from_secs(30);
 
+/// A notice that has yet to be posted.
 #[derive(sqlx::FromRow)]
 pub struct NoticePost {
     id: PostId,
@@ -37,6 +38,7 @@ pub struct NoticePost {
     tries: i64,
 }
 
+/// Queues a notice for the person's address, if they have set one.
 pub async fn queue(tx: &mut Tx, person: &Person, kind: &str, markdown: &str) -> Result<()> {
     if person.notification_prefs.outside.is_none() {
         return Ok(());
@@ -49,7 +51,11 @@ pub async fn queue(tx: &mut Tx, person: &Person, kind: &str, markdown: &str) -> 
         .map(|bot| format!("https://t.me/{bot}"));
     let links: Vec<String> = linked.take(10).chain(chat).collect();
     let timestamp = tx.now.local(Tz::UTC).to_rfc3339();
-    let body = json!({ "type": format!("notice.{kind}"), "timestamp": timestamp, "data": { "text": text::clip(&rich.text, MAX_ADDRESS_CHARS), "links": links } });
+    let body = json!({
+        "type": format!("notice.{kind}"),
+        "timestamp": timestamp,
+        "data": { "text": text::clip(&rich.text, MAX_TEXT_CHARS), "links": links },
+    });
     tx.wake(Wake::Timer);
     const INSERT: &str = "INSERT INTO posts (person_id, name, body, next_at)
         VALUES ($person_id, $name, $body, $now)";
@@ -65,15 +71,14 @@ pub async fn queue(tx: &mut Tx, person: &Person, kind: &str, markdown: &str) -> 
     .map(drop)
 }
 
-/// The next try is booked before this one is made, so a crash needs nothing mended.
+/// Enqueues the posts that are due. The next try is booked before this one is made, so a crash
+/// needs nothing mended.
 pub async fn due(tx: &mut Tx) -> Result<()> {
-    for post in sql!(
+    let due = sql!(
         "SELECT * FROM posts WHERE next_at <= $1 ORDER BY next_at LIMIT 20",
         tx.now
-    )
-    .all::<NoticePost>(tx)
-    .await?
-    {
+    );
+    for post in due.all::<NoticePost>(tx).await? {
         let next = tx.now + FIRST_PAUSE * (1 << post.tries.min(MAX_TRIES));
         sql!(
             "UPDATE posts SET tries = tries + 1, next_at = $2 WHERE id = $1",
@@ -96,8 +101,9 @@ impl NoticePost {
 
     pub fn headers(&self, to: &NoticeWebhook, now: Timestamp) -> [(&'static str, String); 3] {
         let timestamp = (now.0 / 1_000).to_string();
-        let signature = signing::standard(&to.secret, &self.name, &timestamp, self.body.as_bytes())
-            .unwrap_or_default();
+        let signature =
+            signing::sign_standard(&to.secret, &self.name, &timestamp, self.body.as_bytes())
+                .unwrap_or_default();
         [
             ("webhook-id", self.name.clone()),
             ("webhook-timestamp", timestamp),
@@ -105,7 +111,8 @@ impl NoticePost {
         ]
     }
 
-    /// After its last try it is given up, and the person is told, once a day at most.
+    /// Records how a try went. After its last try a post is given up, and the person is told, once
+    /// a day at most.
     pub async fn settle(
         &self,
         tx: &mut Tx,
@@ -115,21 +122,29 @@ impl NoticePost {
         if let Err(reason) = outcome {
             if self.tries < MAX_TRIES {
                 return Ok(());
-            } else if once::first_time(tx, &format!("outside {}", person.id), DAY).await? {
-                let mut chat = Chat::home(tx, person).await?;
-                chat.person.notification_prefs.0.outside = None;
-                Notice::new(
-                    NoticeTopic::Failure,
-                    chat.language()
-                        .card(msg!("outside-failed", reason = reason)),
-                )
-                .raise(tx, &chat)
-                .await?;
             }
+            report_failure(tx, person, reason).await?;
         }
         sql!("DELETE FROM posts WHERE id = $1", self.id)
             .run(tx)
             .await
             .map(drop)
     }
+}
+
+async fn report_failure(tx: &mut Tx, person: Person, reason: Msg) -> Result<()> {
+    let is_first = once::first_time(tx, &format!("outside {}", person.id), DAY).await?;
+    if !is_first {
+        return Ok(());
+    }
+    let mut chat = Chat::home(tx, person).await?;
+    // This notice must not be posted to the address that has failed.
+    chat.person.notification_prefs.0.outside = None;
+    let card = chat
+        .language()
+        .card(msg!("outside-failed", reason = reason));
+    Notice::new(NoticeTopic::Failure, card)
+        .raise(tx, &chat)
+        .await?;
+    Ok(())
 }

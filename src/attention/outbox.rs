@@ -2,108 +2,24 @@
 //! Telegram and the terminal each take the pending rows of their chats, in order.
 
 use anyhow::Result;
-use serde::{Deserialize, Serialize};
 
-use super::ChatAddress;
+pub use super::message::{MessageState, OutboxMessage};
+use super::{ChatAddress, MessageSubject, NewMessage};
 use crate::{
-    display::card::{Button, Card},
+    display::card::Card,
     store::{
-        Conn, Json, Tx, Wake,
+        Conn, Json, Sql, Tx, Wake,
         blobs::Blob,
-        ids::{DecisionId, MessageId, PersonId, TaskId, TriggerId},
+        ids::{MessageId, PersonId},
     },
     team::Person,
-    time::clock::Timestamp,
     wording::locale::Language,
 };
 
 /// More characters than this are sent in parts.
-const ONE_MESSAGE: usize = 4_096;
+const MAX_MESSAGE_CHARS: usize = 4_096;
 
-/// What a reply to the message refers to.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum MessageSubject {
-    /// A task's line, card or question.
-    Task(TaskId),
-    Result(TaskId),
-    Trigger(TriggerId),
-    Decision(DecisionId),
-    /// A question that its agent has since changed.
-    Replaced(DecisionId),
-    /// A digest or the inbox, which quote notices.
-    Digest,
-    /// The download of the embedding model.
-    Embeddings,
-    Incident(i64),
-    /// It holds a token, which must not be quoted to a model.
-    Secret,
-    /// It holds a token of which the hub keeps only a hash, so its text is wiped once it is shown.
-    Once,
-}
-
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct NewMessage {
-    pub card: Card,
-    pub about: Option<MessageSubject>,
-    /// Telegram's id of the message that it answers.
-    pub reply_to: Option<i64>,
-    /// Makes a sound even in quiet hours.
-    pub rings: bool,
-    /// Nobody is waiting for it at this moment, so it gives way to answers.
-    pub unasked: bool,
-}
-
-impl From<Card> for NewMessage {
-    fn from(card: Card) -> NewMessage {
-        NewMessage {
-            card,
-            ..NewMessage::default()
-        }
-    }
-}
-
-impl NewMessage {
-    pub fn about(card: Card, about: MessageSubject) -> NewMessage {
-        NewMessage {
-            about: Some(about),
-            ..card.into()
-        }
-    }
-}
-
-text_enum! {
-    pub enum MessageState {
-        /// It is unasked, and waits for the job that hands it to the courier.
-        Queued,
-        Pending,
-        Sent,
-        /// The person has blocked the bot. It goes out when they write again.
-        Held,
-        /// Telegram will never take it.
-        Refused,
-    }
-}
-
-#[derive(Clone, Debug, sqlx::FromRow)]
-pub struct OutboxMessage {
-    pub id: MessageId,
-    pub person_id: Option<PersonId>,
-    #[sqlx(flatten)]
-    pub place: ChatAddress,
-    pub card: Json<Card>,
-    pub about: Option<Json<MessageSubject>>,
-    pub reply_to: Option<i64>,
-    pub silent: bool,
-    pub revision: i64,
-    /// Whether the person has seen any of it, in any revision.
-    pub shown: bool,
-    /// Its latest edit only shows progress, and gives way to answers.
-    pub progress: bool,
-    pub unasked: bool,
-    pub created_at: Timestamp,
-}
-
+/// Adds a message to the outbox. In quiet hours it is sent without sound, unless it rings.
 pub async fn post(
     tx: &mut Tx,
     person: Option<&Person>,
@@ -112,6 +28,11 @@ pub async fn post(
 ) -> Result<MessageId> {
     let silent = !post.rings && person.is_some_and(|person| person.is_quiet_at(tx.now));
     let is_queued = post.unasked && place != ChatAddress::TERMINAL;
+    let (state, wake) = if is_queued {
+        (MessageState::Queued, Wake::Timer)
+    } else {
+        (MessageState::Pending, Wake::Outbox(place.address))
+    };
     let insert = sql!(
         "INSERT INTO messages (person_id, address, topic, card, about, reply_to, silent, state,
          created_at, unasked) VALUES ($person_id, $address, $topic, $card, $about, $reply_to,
@@ -125,17 +46,9 @@ pub async fn post(
         silent = silent,
         now = tx.now,
         unasked = post.unasked,
-        state = if is_queued {
-            MessageState::Queued
-        } else {
-            MessageState::Pending
-        }
+        state = state
     );
-    tx.wake(if is_queued {
-        Wake::Timer
-    } else {
-        Wake::Outbox(place.address)
-    });
+    tx.wake(wake);
     insert.value(tx).await
 }
 
@@ -146,12 +59,7 @@ pub async fn dispatch(tx: &mut Tx, id: MessageId) -> Result<()> {
          RETURNING address",
         id
     );
-    update
-        .column(tx)
-        .await?
-        .into_iter()
-        .for_each(|address| tx.wake(Wake::Outbox(address)));
-    Ok(())
+    update_and_wake(tx, update).await
 }
 
 /// Takes a message out of its chat's line, whatever its row holds.
@@ -164,9 +72,8 @@ pub async fn set_state(tx: &mut Tx, id: MessageId, state: MessageState) -> Resul
 
 /// The files of the messages that have yet to be sent.
 pub async fn unsent_files(conn: &mut Conn) -> Result<Vec<Blob>> {
-    const SELECT: &str =
-        "SELECT card FROM messages WHERE state = 'pending' UNION ALL SELECT card FROM messages
-         WHERE state = 'queued'
+    const SELECT: &str = "SELECT card FROM messages WHERE state = 'pending'
+        UNION ALL SELECT card FROM messages WHERE state = 'queued'
         UNION ALL SELECT card FROM messages WHERE state = 'held'";
     let cards: Vec<String> = sql!(SELECT).column(conn).await?;
     Ok(cards
@@ -193,8 +100,8 @@ pub async fn all_about(
 pub async fn redraw_links(tx: &mut Tx) -> Result<()> {
     const UPDATE: &str = "UPDATE messages SET state = 'pending', progress = TRUE
         WHERE state = 'sent' AND address > 0
- AND id IN (SELECT message_id FROM notices JOIN decisions ON decisions.id = decision_id
- WHERE status = 'pending')";
+        AND id IN (SELECT message_id FROM notices JOIN decisions ON decisions.id = decision_id
+            WHERE status = 'pending')";
     sql!(UPDATE).run(tx).await.map(drop)
 }
 
@@ -203,6 +110,7 @@ pub async fn edit(tx: &mut Tx, id: MessageId, post: NewMessage) -> Result<()> {
     revise(tx, id, post, false).await
 }
 
+/// An edit that only shows progress, and so gives way to answers.
 pub async fn show_progress(tx: &mut Tx, id: MessageId, post: NewMessage) -> Result<()> {
     revise(tx, id, post, true).await
 }
@@ -219,87 +127,15 @@ async fn revise(tx: &mut Tx, id: MessageId, post: NewMessage, progress: bool) ->
         about = post.about.map(Json),
         progress = progress
     );
-    update
-        .column(tx)
-        .await?
-        .into_iter()
-        .for_each(|address| tx.wake(Wake::Outbox(address)));
-    Ok(())
+    update_and_wake(tx, update).await
 }
 
-impl OutboxMessage {
-    pub async fn find(conn: &mut Conn, id: MessageId) -> Result<Option<OutboxMessage>> {
-        sql!("SELECT * FROM messages WHERE id = $1", id)
-            .optional(conn)
-            .await
+/// Runs an update that returns the addresses of its rows, and wakes the couriers of those chats.
+async fn update_and_wake(tx: &mut Tx, update: Sql) -> Result<()> {
+    for address in update.column(tx).await? {
+        tx.wake(Wake::Outbox(address));
     }
-
-    pub async fn latest(conn: &mut Conn, place: ChatAddress) -> Result<Option<OutboxMessage>> {
-        sql!(
-            "SELECT * FROM messages WHERE address = $1 ORDER BY id DESC LIMIT 1",
-            place.address
-        )
-        .optional(conn)
-        .await
-    }
-
-    pub async fn next_for(conn: &mut Conn, address: i64) -> Result<Option<OutboxMessage>> {
-        let next = sql!(
-            "SELECT * FROM messages WHERE state = 'pending' AND address = $1
-             ORDER BY progress, unasked, id LIMIT 1",
-            address
-        );
-        next.optional(conn).await
-    }
-
-    /// The id of what [`next_for`](OutboxMessage::next_for) reads.
-    pub async fn next_id(conn: &mut Conn, address: i64) -> Result<Option<MessageId>> {
-        const NEXT: &str = "SELECT id FROM messages WHERE state = 'pending' AND address = $1
-            ORDER BY progress, unasked, id LIMIT 1";
-        Ok(sql!(NEXT, address).column(conn).await?.pop())
-    }
-
-    pub fn button(&self, key: &str) -> Option<&Button> {
-        self.card
-            .buttons
-            .iter()
-            .flatten()
-            .find(|button| button.key() == key && button.link().is_none())
-    }
-
-    /// Records what became of this revision, `Pending` meaning that part of it was shown. One
-    /// edited meanwhile stays pending.
-    pub async fn settle(&self, tx: &mut Tx, state: MessageState) -> Result<()> {
-        let update = sql!(
-            "UPDATE messages SET shown = (shown OR $3 IN ('sent', 'pending')), state = CASE
-             WHEN revision = $2 THEN $3 ELSE state END
-             WHERE id = $1",
-            self.id,
-            self.revision,
-            state
-        );
-        update.run(tx).await?;
-        if self.about.as_deref() == Some(&MessageSubject::Once)
-            && matches!(state, MessageState::Sent | MessageState::Refused)
-        {
-            sql!(
-                "UPDATE messages SET card = $2 WHERE id = $1",
-                self.id,
-                Json(Card::new(""))
-            )
-            .run(tx)
-            .await?;
-        }
-        if state == MessageState::Held {
-            sql!(
-                "UPDATE people SET unreachable = TRUE WHERE id = $1",
-                self.person_id
-            )
-            .run(tx)
-            .await?;
-        }
-        Ok(())
-    }
+    Ok(())
 }
 
 /// Drops what is still to be sent of long answers to this person here. False when there is none.
@@ -312,7 +148,7 @@ pub async fn cut_short(tx: &mut Tx, person: PersonId, place: ChatAddress) -> Res
     pending.retain(|message| {
         !message.unasked
             && message.card.buttons.is_empty()
-            && message.card.markdown.chars().count() > ONE_MESSAGE
+            && message.card.markdown.chars().count() > MAX_MESSAGE_CHARS
     });
     for message in &pending {
         sql!(
@@ -334,19 +170,17 @@ pub async fn pending(conn: &mut Conn) -> Result<Vec<i64>> {
 
 /// Sends what was held while the person could not be reached.
 pub async fn release(tx: &mut Tx, person: &mut Person) -> Result<()> {
-    if std::mem::take(&mut person.unreachable) {
-        person.save(tx).await?;
-        let held = sql!(
-            "UPDATE messages SET state = 'pending' WHERE state = 'held' AND person_id = $1
-             RETURNING address",
-            person.id
-        );
-        held.column(tx)
-            .await?
-            .into_iter()
-            .for_each(|address| tx.wake(Wake::Outbox(address)));
+    if !person.unreachable {
+        return Ok(());
     }
-    Ok(())
+    person.unreachable = false;
+    person.save(tx).await?;
+    let update = sql!(
+        "UPDATE messages SET state = 'pending' WHERE state = 'held' AND person_id = $1
+         RETURNING address",
+        person.id
+    );
+    update_and_wake(tx, update).await
 }
 
 pub(super) async fn relocate(tx: &mut Tx, from: i64, to: i64) -> Result<()> {
@@ -361,7 +195,8 @@ pub(super) async fn relocate(tx: &mut Tx, from: i64, to: i64) -> Result<()> {
     .map(drop)
 }
 
-/// Their buttons stop working, and a reply to one no longer finds its subject.
+/// Deletes old messages. Their buttons stop working, and a reply to one no longer finds its
+/// subject.
 pub async fn expire(tx: &mut Tx, kept: std::time::Duration) -> Result<()> {
     let old = sql!(
         "DELETE FROM messages WHERE state IN ('sent', 'refused') AND created_at < $1",

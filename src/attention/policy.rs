@@ -14,10 +14,12 @@ text_enum! {
     pub enum DeferralReason { Digest, Silent, Quiet, Limit, Off, Muted, Volume }
 }
 
+/// Where the policy sends a notice.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum NoticeRoute {
-    /// Without sound in quiet hours.
+    /// It is sent now, without sound in quiet hours.
     Deliver,
+    /// It is sent now, with sound at any hour.
     Ring,
     /// It raises the count of the notice that it repeats.
     Repeat,
@@ -34,30 +36,56 @@ pub struct NoticeFacts {
     pub is_repeat: bool,
     pub is_quiet: bool,
     /// How many notices of its trigger or agent were delivered in the last hour.
-    pub lately: i64,
+    pub delivered_last_hour: i64,
 }
 
-pub fn route(case: NoticeFacts, notification_prefs: &NotificationPrefs) -> NoticeRoute {
-    let NoticeFacts { topic, urgency, .. } = case;
-    let lane = notification_prefs.lane(topic);
+/// The first rule that fits decides.
+pub fn route(facts: NoticeFacts, prefs: &NotificationPrefs) -> NoticeRoute {
+    let NoticeFacts { topic, urgency, .. } = facts;
+    if facts.is_repeat && !topic.is_expected() {
+        return NoticeRoute::Repeat;
+    }
+    if let Some(route) = fixed_route(topic) {
+        return route;
+    }
+    let chosen = prefs.route_of(topic);
+    if facts.trigger_is_off {
+        NoticeRoute::Never(DeferralReason::Off)
+    } else if urgency == Urgency::Silent {
+        NoticeRoute::Never(DeferralReason::Silent)
+    } else if chosen == TopicRoute::Muted {
+        NoticeRoute::Never(DeferralReason::Muted)
+    } else if topic.volume() > prefs.volume {
+        NoticeRoute::Never(DeferralReason::Volume)
+    } else if urgency == Urgency::Digest || chosen == TopicRoute::Digest {
+        NoticeRoute::Digest(DeferralReason::Digest)
+    } else if topic.is_expected() {
+        NoticeRoute::Deliver
+    } else if facts.is_quiet {
+        NoticeRoute::Digest(DeferralReason::Quiet)
+    } else if facts.delivered_last_hour >= prefs.per_hour {
+        NoticeRoute::Digest(DeferralReason::Limit)
+    } else {
+        NoticeRoute::Deliver
+    }
+}
+
+/// The route of a topic that no setting can mute or put off.
+fn fixed_route(topic: NoticeTopic) -> Option<NoticeRoute> {
     match topic {
-        _ if case.is_repeat && !topic.is_expected() => NoticeRoute::Repeat,
-        NoticeTopic::Alarm | NoticeTopic::Risk => NoticeRoute::Ring,
-        NoticeTopic::Question => NoticeRoute::Deliver,
-        _ if case.trigger_is_off => NoticeRoute::Never(DeferralReason::Off),
-        _ if urgency == Urgency::Silent => NoticeRoute::Never(DeferralReason::Silent),
-        _ if lane == TopicRoute::Muted => NoticeRoute::Never(DeferralReason::Muted),
-        _ if topic.volume() > notification_prefs.volume => {
-            NoticeRoute::Never(DeferralReason::Volume)
-        }
-        _ if urgency == Urgency::Digest || lane == TopicRoute::Digest => {
-            NoticeRoute::Digest(DeferralReason::Digest)
-        }
-        _ if topic.is_expected() => NoticeRoute::Deliver,
-        _ if case.is_quiet => NoticeRoute::Digest(DeferralReason::Quiet),
-        _ if case.lately >= notification_prefs.per_hour => {
-            NoticeRoute::Digest(DeferralReason::Limit)
-        }
-        _ => NoticeRoute::Deliver,
+        NoticeTopic::Alarm | NoticeTopic::Risk => Some(NoticeRoute::Ring),
+        NoticeTopic::Question => Some(NoticeRoute::Deliver),
+        NoticeTopic::Reminder
+        | NoticeTopic::Report
+        | NoticeTopic::Result
+        | NoticeTopic::Alert
+        | NoticeTopic::Webhook
+        | NoticeTopic::Check
+        | NoticeTopic::Review
+        | NoticeTopic::Failure
+        | NoticeTopic::State
+        | NoticeTopic::Decision
+        | NoticeTopic::Agent
+        | NoticeTopic::Spending => None,
     }
 }

@@ -12,13 +12,13 @@ use crate::store::{Db, Wake, ids::RunId};
 pub struct TypingIndicator {
     pub place: ChatAddress,
     pub run: RunId,
-    /// The Markdown so far. With none, the cue is typing.
+    /// The Markdown so far. With none, the chat only shows typing.
     pub draft: String,
-    /// Cancelled before the answer is committed, so that no cue can follow it.
+    /// This is cancelled before the answer is committed, so that no indicator can follow it.
     pub over: CancellationToken,
 }
 
-/// The latest cue of each chat.
+/// The latest indicator of each chat.
 #[derive(Default)]
 pub struct TypingIndicators(Mutex<HashMap<i64, TypingIndicator>>);
 

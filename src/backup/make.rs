@@ -17,6 +17,7 @@ use crate::{
     wording::locale::Msg,
 };
 
+/// Writes a backup to `file`, and returns the lines that report it.
 pub async fn make(config: &Config, file: &Path) -> Result<Vec<Msg>> {
     if matches!(&config.database, DbLocation::Sqlite(path) if !path.exists()) {
         refuse!("backup-nothing");
@@ -30,24 +31,18 @@ pub async fn make(config: &Config, file: &Path) -> Result<Vec<Msg>> {
         .parent()
         .and_then(real)
         .unwrap_or_default();
-    if KEPT
-        .iter()
-        .filter_map(|name| real(&config.home.join(name)))
-        .any(|kept| folder.starts_with(kept))
-    {
+    let mut kept = KEPT.iter().filter_map(|name| real(&config.home.join(name)));
+    if kept.any(|kept| folder.starts_with(kept)) {
         refuse!("backup-inside", path = file.display().to_string());
     }
-    write(&config.database, Some(&config.home), file)
-        .await
-        .map_err(|error| match error.is::<Msg>() {
-            true => error,
-            false => msg!(
-                "backup-failed",
-                path = file.display().to_string(),
-                cause = format!("{error:#}")
-            )
-            .into(),
-        })
+    match write(&config.database, Some(&config.home), file).await {
+        Err(error) if !error.is::<Msg>() => refuse!(
+            "backup-failed",
+            path = file.display().to_string(),
+            cause = format!("{error:#}")
+        ),
+        outcome => outcome,
+    }
 }
 
 /// The file appears whole or not at all, and only its owner can read it.
@@ -56,11 +51,8 @@ pub(super) async fn write(
     home: Option<&Path>,
     file: &Path,
 ) -> Result<Vec<Msg>> {
-    let draft = tempfile::NamedTempFile::new_in(
-        std::path::absolute(file)?
-            .parent()
-            .context("it is no file")?,
-    )?;
+    let absolute = std::path::absolute(file)?;
+    let draft = tempfile::NamedTempFile::new_in(absolute.parent().context("it is no file")?)?;
     let mut zip = ZipWriter::new(BufWriter::new(draft.as_file()));
     let options = SimpleFileOptions::default()
         .large_file(true)
@@ -75,10 +67,10 @@ pub(super) async fn write(
         lines.flush()?;
     }
     tables.close().await?;
-    let (files, mut said) = home
-        .map(|home| add_files(&mut zip, home, options))
-        .transpose()?
-        .unwrap_or_default();
+    let (files, mut report) = match home {
+        Some(home) => add_files(&mut zip, home, options)?,
+        None => (0, Vec::new()),
+    };
     let manifest = Manifest {
         format: FORMAT,
         version: env!("CARGO_PKG_VERSION").into(),
@@ -90,13 +82,13 @@ pub(super) async fn write(
 
     draft.as_file().sync_all()?;
     draft.persist(file)?;
-    said.push(msg!(
+    report.push(msg!(
         "backup-made",
         path = file.display().to_string(),
         rows = manifest.rows(),
         files = files
     ));
-    Ok(said)
+    Ok(report)
 }
 
 enum FoundFile {
@@ -107,31 +99,30 @@ enum FoundFile {
     Other,
 }
 
-/// Its name in the ZIP, its permissions and what it is. A link is kept as a link.
-fn look_at(entry: &walkdir::DirEntry, home: &Path) -> io::Result<(String, u32, FoundFile)> {
+/// An entry's name in the ZIP, its permissions and what it is. A link is kept as a link.
+fn inspect(entry: &walkdir::DirEntry, home: &Path) -> io::Result<(String, u32, FoundFile)> {
     let path = entry.path();
-    let facts = entry.path().symlink_metadata()?;
+    let metadata = path.symlink_metadata()?;
     let parts: Option<Vec<&str>> = path
         .strip_prefix(home)
         .unwrap_or(path)
         .iter()
         .map(|part| part.to_str())
         .collect();
-    let name = parts
-        .ok_or(io::Error::new(
-            ErrorKind::InvalidFilename,
-            "the name is not UTF-8",
-        ))?
-        .join("/");
+    let not_utf8 = || io::Error::new(ErrorKind::InvalidFilename, "the name is not UTF-8");
+    let name = parts.ok_or_else(not_utf8)?.join("/");
     #[cfg(unix)]
-    let mode = std::os::unix::fs::MetadataExt::mode(&facts);
+    let mode = std::os::unix::fs::MetadataExt::mode(&metadata);
     #[cfg(not(unix))]
     let mode = 0o600;
-    let found = match path {
-        _ if facts.is_symlink() && entry.depth() > 0 => FoundFile::Link(path.read_link()?),
-        _ if path.is_dir() => FoundFile::Folder,
-        _ if path.is_file() => FoundFile::File(File::open(path)?),
-        _ => FoundFile::Other,
+    let found = if metadata.is_symlink() && entry.depth() > 0 {
+        FoundFile::Link(path.read_link()?)
+    } else if path.is_dir() {
+        FoundFile::Folder
+    } else if path.is_file() {
+        FoundFile::File(File::open(path)?)
+    } else {
+        FoundFile::Other
     };
     Ok((format!("{HOME}/{name}"), mode, found))
 }
@@ -145,26 +136,26 @@ fn add_files(
 ) -> Result<(usize, Vec<Msg>)> {
     let mut count = 0;
     let mut left_out = Vec::new();
-    for entry in KEPT
+    let workspaces = home.join("workspaces");
+    let entries = KEPT
         .iter()
-        .flat_map(|name| walkdir::WalkDir::new(home.join(name)))
-    {
-        let path = entry
-            .as_ref()
-            .map_or_else(|error| error.path().unwrap_or(home), |entry| entry.path())
-            .to_owned();
-        let (name, mode, found) = match entry
+        .flat_map(|name| walkdir::WalkDir::new(home.join(name)));
+    for entry in entries {
+        let path = match &entry {
+            Ok(entry) => entry.path().to_owned(),
+            Err(error) => error.path().unwrap_or(home).to_owned(),
+        };
+        let is_in_workspace = path
+            .parent()
+            .is_some_and(|parent| parent.starts_with(&workspaces));
+        let inspected = entry
             .map_err(io::Error::from)
-            .and_then(|entry| look_at(&entry, home))
-        {
-            Ok(seen) => seen,
+            .and_then(|entry| inspect(&entry, home));
+        let (name, mode, found) = match inspected {
+            Ok(inspected) => inspected,
             // A running task may delete a file at any moment.
             Err(error) if error.kind() == ErrorKind::NotFound => continue,
-            Err(error)
-                if path
-                    .parent()
-                    .is_some_and(|parent| parent.starts_with(home.join("workspaces"))) =>
-            {
+            Err(error) if is_in_workspace => {
                 left_out.push(msg!(
                     "backup-left-out",
                     path = path.display().to_string(),

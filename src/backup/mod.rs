@@ -7,9 +7,9 @@ mod restore;
 use serde::{Deserialize, Serialize};
 
 pub use self::{make::make, restore::restore};
-use crate::store::tables::TableContents;
+use crate::{store::tables::TableContents, wording::locale::Arg};
 
-/// It grows with any change that an earlier version could not read.
+/// The format's number, which grows with any change that an earlier version could not read.
 const FORMAT: u32 = 1;
 const MANIFEST: &str = "adjutant.json";
 /// Where the data folder is inside the ZIP.
@@ -27,24 +27,20 @@ const KEPT: [&str; 9] = [
     "journals",
 ];
 
+/// What a backup says of itself.
 #[derive(Serialize, Deserialize)]
 struct Manifest {
     format: u32,
-    /// Of the program that made it.
+    /// The version of the program that made it.
     version: String,
     #[serde(flatten)]
     contents: TableContents,
 }
 
 impl Manifest {
-    fn rows(&self) -> crate::wording::locale::Arg {
-        crate::wording::locale::Arg::Amount(
-            self.contents
-                .tables
-                .values()
-                .map(|table| table.rows as i64)
-                .sum(),
-        )
+    fn rows(&self) -> Arg {
+        let tables = self.contents.tables.values();
+        Arg::Amount(tables.map(|table| table.rows as i64).sum())
     }
 }
 

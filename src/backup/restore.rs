@@ -21,16 +21,15 @@ use crate::{
 
 type Archive = ZipArchive<BufReader<File>>;
 
+/// Restores the backup in `file`, and returns the lines that report it.
 pub async fn restore(config: &Config, file: &Path) -> Result<Vec<Msg>> {
     let path = file.display().to_string();
-    let unreadable = |error: anyhow::Error| match error.is::<Msg>() {
-        true => error,
-        false => msg!(
-            "restore-failed",
-            path = &path,
-            cause = error.root_cause().to_string()
-        )
-        .into(),
+    let unreadable = |error: anyhow::Error| {
+        if error.is::<Msg>() {
+            return error;
+        }
+        let cause = error.root_cause().to_string();
+        msg!("restore-failed", path = &path, cause = cause).into()
     };
     let (mut archive, manifest) = open(file).map_err(unreadable)?;
     config::make_home(&config.home)?;
@@ -42,11 +41,9 @@ pub async fn restore(config: &Config, file: &Path) -> Result<Vec<Msg>> {
         .prefix("restoring-")
         .tempdir_in(&config.home)?;
     unpack(&mut archive, staged.path()).map_err(unreadable)?;
+    let time = chrono::Utc::now().format("%Y%m%d-%H%M%S%.3f").to_string();
     let mut aside = ReplacedFiles {
-        name: format!(
-            "replaced-{}",
-            chrono::Utc::now().format("%Y%m%d-%H%M%S%.3f")
-        ),
+        name: format!("replaced-{time}"),
         used: Vec::new(),
     };
     replace_database(config, &manifest, staged.path(), &mut aside)
@@ -56,23 +53,19 @@ pub async fn restore(config: &Config, file: &Path) -> Result<Vec<Msg>> {
     // This brings an older backup's tables up to date.
     Db::open(&config.database, Clock::System).await?;
 
-    let kept = aside
-        .used
-        .iter()
-        .map(|folder| msg!("restore-kept", path = folder.display().to_string()));
-    Ok([msg!("restore-done", path = &path, rows = manifest.rows())]
-        .into_iter()
-        .chain(kept)
-        .collect())
+    let mut report = vec![msg!("restore-done", path = &path, rows = manifest.rows())];
+    for folder in &aside.used {
+        report.push(msg!("restore-kept", path = folder.display().to_string()));
+    }
+    Ok(report)
 }
 
 pub(super) fn open(file: &Path) -> Result<(Archive, Manifest)> {
     let mut archive = ZipArchive::new(BufReader::new(File::open(file)?))?;
-    let manifest: serde_json::Value = serde_json::from_reader(
-        archive
-            .by_name(MANIFEST)
-            .map_err(|_| anyhow::anyhow!("no {MANIFEST}"))?,
-    )?;
+    let entry = archive
+        .by_name(MANIFEST)
+        .map_err(|_| anyhow::anyhow!("no {MANIFEST}"))?;
+    let manifest: serde_json::Value = serde_json::from_reader(entry)?;
     if manifest["format"].as_u64() > Some(FORMAT.into()) {
         refuse!("backup-newer");
     }
@@ -87,16 +80,15 @@ fn unpack(archive: &mut Archive, into: &Path) -> Result<()> {
         // The library would read a backslash, which may be part of a name here, as a separator.
         let is_folder = entry.name_raw().ends_with(b"/");
         let name = PathBuf::from(str::from_utf8(entry.name_raw())?);
-        anyhow::ensure!(
-            name.components()
-                .all(|part| matches!(part, Component::Normal(_))),
-            "a name leads out of its folder"
-        );
-        folder.create_dir_all(if is_folder {
-            &name
+        let stays_inside = name
+            .components()
+            .all(|part| matches!(part, Component::Normal(_)));
+        anyhow::ensure!(stays_inside, "a name leads out of its folder");
+        if is_folder {
+            folder.create_dir_all(&name)?;
         } else {
-            name.parent().unwrap_or(&name)
-        })?;
+            folder.create_dir_all(name.parent().unwrap_or(&name))?;
+        }
         if entry.is_symlink() {
             let mut target = String::new();
             entry.take(4_096).read_to_string(&mut target)?;
@@ -125,12 +117,13 @@ impl ReplacedFiles {
     fn folder(&mut self, parent: &Path) -> Result<PathBuf> {
         let folder = parent.join(&self.name);
         config::make_home(&folder)?;
-        self.used
-            .extend((!self.used.contains(&folder)).then(|| folder.clone()));
+        if !self.used.contains(&folder) {
+            self.used.push(folder.clone());
+        }
         Ok(folder)
     }
 
-    fn take(&mut self, parent: &Path, name: &str) -> Result<()> {
+    fn move_aside(&mut self, parent: &Path, name: &str) -> Result<()> {
         if parent.join(name).symlink_metadata().is_ok() {
             fs::rename(parent.join(name), self.folder(parent)?.join(name))?;
         }
@@ -153,12 +146,8 @@ async fn replace_database(
     let DbLocation::Sqlite(path) = &config.database else {
         let mut tables = Tables::open(&config.database).await?;
         if tables.schema().await?.is_some() {
-            super::make::write(
-                &config.database,
-                None,
-                &aside.folder(&config.home)?.join("database.zip"),
-            )
-            .await?;
+            let copy = aside.folder(&config.home)?.join("database.zip");
+            super::make::write(&config.database, None, &copy).await?;
         }
         return fill(tables).await;
     };
@@ -170,11 +159,13 @@ async fn replace_database(
         .filter(|_| !path.is_dir());
     let (parent, name) = named.context("DATABASE_URL names no file")?;
     let fresh = tempfile::NamedTempFile::new_in(std::path::absolute(parent.join("."))?)?;
-    fill(Tables::open(&DbLocation::Sqlite(fresh.path().into())).await?).await?;
+    let tables = Tables::open(&DbLocation::Sqlite(fresh.path().into())).await?;
+    fill(tables).await?;
     for ending in ["-shm", "-wal", ""] {
-        aside.take(parent, &format!("{}{ending}", name.display()))?;
+        aside.move_aside(parent, &format!("{}{ending}", name.display()))?;
     }
-    Ok(fresh.persist(&path).map(drop)?)
+    fresh.persist(&path)?;
+    Ok(())
 }
 
 /// Settings that are here already stay. Those from the backup do not say where the data is, which
@@ -184,18 +175,17 @@ fn replace_files(home: &Path, staged: &Path, aside: &mut ReplacedFiles) -> Resul
     for name in KEPT {
         let from = staged.join(name);
         let to = home.join(name);
-        if name == ".env" && (to.exists() || !from.exists()) {
-            continue;
-        } else if name == ".env" {
-            config::save(
-                &from,
-                &[
-                    ("DATABASE_URL", String::new()),
-                    ("ADJUTANT_HOME", String::new()),
-                ],
-            )?;
+        if name == ".env" {
+            if to.exists() || !from.exists() {
+                continue;
+            }
+            let cleared = [
+                ("DATABASE_URL", String::new()),
+                ("ADJUTANT_HOME", String::new()),
+            ];
+            config::save(&from, &cleared)?;
         }
-        aside.take(home, name)?;
+        aside.move_aside(home, name)?;
         if from.exists() {
             fs::rename(from, to)?;
         }

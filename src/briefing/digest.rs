@@ -4,10 +4,16 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::sections::{self, DigestSections};
+use super::{
+    content::{self, DigestContent},
+    sections::DigestSections,
+};
 use crate::{
     attention::{Chat, MessageSubject, NewMessage, notice_webhook, plan_digest},
-    display::{card, card::Card, rich::RichText},
+    display::{
+        card::{self, Card},
+        rich::RichText,
+    },
     store::{
         Json, Tx, Wake,
         facts::Fact,
@@ -19,6 +25,7 @@ use crate::{
     work::{Depth, NewTask, StartedBy, Task, TaskNews, TaskPurpose},
 };
 
+/// How long the assistant has to write a digest.
 const PATIENCE: Duration = Duration::from_secs(180);
 
 #[derive(sqlx::FromRow)]
@@ -29,7 +36,7 @@ struct Digest {
     task_id: Option<TaskId>,
 }
 
-/// The plain card goes, and the assistant's try is cancelled.
+/// Sends the plain card once the assistant's time is up, and cancels its try.
 pub async fn send_if_late(tx: &mut Tx, id: DigestId) -> Result<()> {
     let late = sql!(
         "SELECT * FROM digests WHERE id = $1 AND due_at <= $2",
@@ -48,6 +55,7 @@ pub async fn send_if_late(tx: &mut Tx, id: DigestId) -> Result<()> {
     late.send(tx, None).await
 }
 
+/// Begins the person's digest if its time has come and it has something to say, and plans the next.
 pub async fn write_if_due(tx: &mut Tx, id: PersonId) -> Result<()> {
     let due = sql!(
         "SELECT digest_at FROM people WHERE id = $1 AND NOT removed AND digest_at <= $2",
@@ -58,30 +66,29 @@ pub async fn write_if_due(tx: &mut Tx, id: PersonId) -> Result<()> {
         return Ok(());
     };
     let person = Person::load(tx, id).await?;
-    // The last digest of a day sums up its work, even if the hub was off at its time.
-    let last = &person.notification_prefs.digests[person.notification_prefs.digests.len() - 1..];
-    let ends_a_day = zone::next_time(last, at - Duration::from_millis(1), person.zone) <= tx.now;
-    let sums_up = ends_a_day
-        && person.notification_prefs.volume > Volume::Calm
-        && sections::has_work(tx, &person).await?;
-    if sums_up || sections::count_waiting(tx, id).await? > 0 {
+    let sums_up = is_summary_due(&person, at, tx.now) && content::has_work(tx, &person).await?;
+    if sums_up || content::count_waiting(tx, id).await? > 0 {
         let chat = Chat::home(tx, person.clone()).await?;
         collect(tx, &chat).await?;
     }
-    sql!(
-        "UPDATE people SET digest_at = $2 WHERE id = $1",
-        id,
-        Timestamp(i64::MAX)
-    )
-    .run(tx)
-    .await?;
+    const CLEAR: &str = "UPDATE people SET digest_at = $2 WHERE id = $1";
+    sql!(CLEAR, id, Timestamp(i64::MAX)).run(tx).await?;
     plan_digest(tx, &person).await
 }
 
+/// The last digest of a day sums up its work, even if the hub was off at its time.
+fn is_summary_due(person: &Person, due_at: Timestamp, now: Timestamp) -> bool {
+    let prefs = &person.notification_prefs;
+    let last_time = &prefs.digests[prefs.digests.len() - 1..];
+    let day_ends_at = zone::next_time(last_time, due_at - Duration::from_millis(1), person.zone);
+    day_ends_at <= now && prefs.volume > Volume::Calm
+}
+
+/// Begins a digest at once, because the person has asked for it.
 pub async fn on_request(tx: &mut Tx, chat: &Chat) -> Result<()> {
     chat.must_be_private()?;
-    if sections::count_waiting(tx, chat.person.id).await? == 0
-        && !sections::has_work(tx, &chat.person).await?
+    if content::count_waiting(tx, chat.person.id).await? == 0
+        && !content::has_work(tx, &chat.person).await?
     {
         refuse!("digest-nothing");
     }
@@ -89,14 +96,16 @@ pub async fn on_request(tx: &mut Tx, chat: &Chat) -> Result<()> {
     plan_digest(tx, &chat.person).await
 }
 
+/// Stores a digest, and has the assistant write it. With no model it is sent as it is.
 async fn collect(tx: &mut Tx, chat: &Chat) -> Result<()> {
-    let since = sections::last_digest(tx, chat.person.id).await?;
+    let since = content::last_digest(tx, chat.person.id).await?;
     const INSERT: &str = "INSERT INTO digests (person_id, chat_id, body, created_at)
         VALUES ($1, $2, '', $3) RETURNING id";
     let id: DigestId = sql!(INSERT, chat.person.id, chat.id, tx.now)
         .value(tx)
         .await?;
-    let body = DigestSections::gather(tx, chat, id, since).await?;
+    let content = DigestContent::take(tx, chat, id, since).await?;
+    let body = DigestSections::lay_out(&content, &chat.person, tx.now);
     let mut digest = Digest {
         id,
         chat_id: chat.id,
@@ -104,8 +113,8 @@ async fn collect(tx: &mut Tx, chat: &Chat) -> Result<()> {
         task_id: None,
     };
     if Fact::HasModel.get(tx).await? == Some(true) {
-        let [goal, material] = [&digest.body.heading, &digest.body.plain]
-            .map(|markdown| RichText::from_markdown(markdown).text);
+        let goal = RichText::from_markdown(&digest.body.heading).text;
+        let material = RichText::from_markdown(&digest.body.plain).text;
         let task = NewTask {
             by: StartedBy::Hub,
             goal: &goal,
@@ -129,14 +138,14 @@ async fn collect(tx: &mut Tx, chat: &Chat) -> Result<()> {
     .run(tx)
     .await?;
     if digest.task_id.is_none() {
-        digest.send(tx, None).await
-    } else {
-        Ok(())
+        digest.send(tx, None).await?;
     }
+    Ok(())
 }
 
-/// The assistant has finished or failed. If it was too slow, the plain card has already gone.
-pub async fn written(tx: &mut Tx, task: TaskId, news: TaskNews) -> Result<()> {
+/// Sends the digest whose writing has finished or failed. If that was too slow, the plain card has
+/// already gone.
+pub async fn writer_ended(tx: &mut Tx, task: TaskId, news: TaskNews) -> Result<()> {
     let waiting = sql!(
         "SELECT * FROM digests WHERE task_id = $1 AND due_at IS NOT NULL",
         task
@@ -144,16 +153,11 @@ pub async fn written(tx: &mut Tx, task: TaskId, news: TaskNews) -> Result<()> {
     let Some(digest) = waiting.optional::<Digest>(tx).await? else {
         return Ok(());
     };
-    digest
-        .send(
-            tx,
-            if let TaskNews::Result(text) = news {
-                Some(text).filter(|text| !text.is_empty())
-            } else {
-                None
-            },
-        )
-        .await
+    let written = match news {
+        TaskNews::Result(text) => Some(text).filter(|text| !text.is_empty()),
+        TaskNews::Failure(_) | TaskNews::Question(_) | TaskNews::Paused(_) => None,
+    };
+    digest.send(tx, written).await
 }
 
 impl Digest {
@@ -184,14 +188,10 @@ impl Digest {
             "The person got a digest. You are shown it if they reply to it.",
         )
         .await?;
-        chat.send(
-            tx,
-            NewMessage {
-                unasked: true,
-                ..NewMessage::about(card, MessageSubject::Digest)
-            },
-        )
-        .await
-        .map(drop)
+        let message = NewMessage {
+            unasked: true,
+            ..NewMessage::about(card, MessageSubject::Digest)
+        };
+        chat.send(tx, message).await.map(drop)
     }
 }

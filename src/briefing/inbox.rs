@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::sections;
+use super::content;
 use crate::{
     attention::{Chat, NoticeOutcome, Scope, policy::DeferralReason},
     display::card::ListPage,
@@ -14,6 +14,7 @@ use crate::{
     work::Task,
 };
 
+/// A notice, with what became of it and why.
 #[derive(sqlx::FromRow)]
 pub struct InboxItem {
     pub id: NoticeId,
@@ -28,9 +29,11 @@ pub struct InboxItem {
     pub created_at: Timestamp,
 }
 
+/// What stands above the list of the inbox.
 pub struct InboxOverview {
     pub unread: i64,
     pub next_digest: Timestamp,
+    /// How many notices wait for that digest.
     pub waiting: i64,
     /// Tasks that stand still until the person answers.
     pub questions: Vec<Task>,
@@ -52,43 +55,36 @@ macro_rules! of_person {
 pub async fn overview(conn: &mut Conn, person: PersonId) -> Result<InboxOverview> {
     const TOTALS: &str = "SELECT digest_at, (SELECT count(*) FROM notices
         WHERE unread AND chat_id IN (SELECT id FROM chats WHERE person_id = $1))
-                  FROM people WHERE id = $1";
+        FROM people WHERE id = $1";
     let (next_digest, unread) = sql!(TOTALS, person).one(conn).await?;
-    let mut questions = Task::unfinished(
-        conn,
-        Scope {
-            person: Some(person),
-            chat: None,
-        },
-    )
-    .await?;
+    let scope = Scope {
+        person: Some(person),
+        chat: None,
+    };
+    let mut questions = Task::unfinished(conn, scope).await?;
     questions.retain(Task::is_asking);
     questions.sort_by_key(|task| task.id);
     Ok(InboxOverview {
         unread,
         next_digest,
-        waiting: sections::count_waiting(conn, person).await?,
+        waiting: content::count_waiting(conn, person).await?,
         questions,
     })
 }
 
-/// Newest first. Showing the inbox proper marks what is shown as read.
+/// One page of notices, newest first. Showing the inbox proper marks what is shown as read.
 pub async fn page(
     tx: &mut Tx,
     person: PersonId,
     behind_the_scenes: bool,
     page: i64,
 ) -> Result<(ListPage, Vec<InboxItem>)> {
-    let page = ListPage::of(
-        page,
-        sql!(
-            of_person!("count(*)", ""),
-            person = person,
-            behind_the_scenes = behind_the_scenes
-        )
-        .value(tx)
-        .await?,
+    let count = sql!(
+        of_person!("count(*)", ""),
+        person = person,
+        behind_the_scenes = behind_the_scenes
     );
+    let page = ListPage::of(page, count.value(tx).await?);
     let rows = sql!(
         of_person!("*", "ORDER BY id DESC LIMIT $limit OFFSET $offset"),
         person = person,
@@ -97,26 +93,20 @@ pub async fn page(
         offset = page.offset()
     );
     let items: Vec<InboxItem> = rows.all(tx).await?;
-    for item in items
-        .iter()
-        .filter(|item| item.unread && !behind_the_scenes)
-    {
-        sql!("UPDATE notices SET unread = FALSE WHERE id = $1", item.id)
-            .run(tx)
-            .await?;
+    if !behind_the_scenes {
+        for item in items.iter().filter(|item| item.unread) {
+            sql!("UPDATE notices SET unread = FALSE WHERE id = $1", item.id)
+                .run(tx)
+                .await?;
+        }
     }
     Ok((page, items))
 }
 
 pub async fn find(conn: &mut Conn, person: PersonId, id: NoticeId) -> Result<InboxItem> {
-    Ok(sql!(
-        "SELECT * FROM notices WHERE id = $1 AND person_id = $2",
-        id,
-        person
-    )
-    .optional(conn)
-    .await?
-    .ok_or(msg!("button-stale"))?)
+    const SELECT: &str = "SELECT * FROM notices WHERE id = $1 AND person_id = $2";
+    let item = sql!(SELECT, id, person).optional(conn).await?;
+    Ok(item.ok_or(msg!("button-stale"))?)
 }
 
 /// Pressing a button under a notice shows that it has been read.

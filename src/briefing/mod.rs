@@ -1,6 +1,6 @@
-//! What gathers things up for a person: digests, the day review and the inbox.
+//! What gathers things up for a person: digests and the inbox.
 
+mod content;
 pub mod digest;
 pub mod inbox;
-pub mod review;
 mod sections;

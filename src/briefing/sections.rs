@@ -1,38 +1,24 @@
-//! What goes into a digest. Gathering an item marks it, so it appears in exactly one.
+//! Lays a digest's content out as text.
 
-use std::collections::HashSet;
-
-use anyhow::Result;
+use chrono::Timelike;
 use serde::{Deserialize, Serialize};
 
+use super::content::{DecisionTally, DigestContent, EndedWork, HeldNotices, HeldReviews};
 use crate::{
     accounting::money,
-    attention::Chat,
-    decisions::{Decision, DecisionKind, list},
     display::{
-        card::{self, Button, ListPage},
+        card::{self, Button},
         rich::RichText,
-    },
-    fleet::{census::Census, runs::RunFilter},
-    run::usage,
-    store::{
-        Conn, Tx,
-        ids::{DecisionId, DigestId, PersonId, TriggerId},
     },
     team::Person,
     text,
-    time::clock::{DAY, Timestamp},
-    triggers::channel::Headline,
-    wording::locale::{Arg, Language},
-    work::reported,
+    time::clock::Timestamp,
+    wording::locale::{Arg, Language, Msg},
 };
 
-const MAX_NOTICES: usize = 25;
 const MAX_WORK: usize = 8;
-const MAX_CHANNELS: usize = 6;
-const HEADLINES_EACH: i64 = 5;
 
-/// Markdown, in the person's language.
+/// A digest as it is stored until it is sent: Markdown, in the person's language.
 #[derive(Default, Serialize, Deserialize)]
 pub struct DigestSections {
     pub heading: String,
@@ -40,276 +26,145 @@ pub struct DigestSections {
     pub plain: String,
     /// A short line for each item, to stand under the assistant's text.
     pub sources: String,
-    /// They open the cards of the reviews that were held for it.
+    /// The buttons that open the reviews that were held for the digest.
     #[serde(default)]
     pub links: Vec<Button>,
 }
 
-pub async fn count_waiting(conn: &mut Conn, person: PersonId) -> Result<i64> {
-    sql!(
-        "SELECT count(*) FROM notices WHERE outcome = 'waiting' AND person_id = $1",
-        person
-    )
-    .value(conn)
-    .await
-}
-
-/// When a person's last digest was.
-pub async fn last_digest(conn: &mut Conn, person: PersonId) -> Result<Timestamp> {
-    sql!(
-        "SELECT coalesce(max(created_at), 0) FROM digests WHERE person_id = $1",
-        person
-    )
-    .value(conn)
-    .await
-}
-
-/// Unattended work that has ended, or decisions that were made, and have been in no digest.
-pub async fn has_work(conn: &mut Conn, person: &Person) -> Result<bool> {
-    let since = last_digest(conn, person.id).await?;
-    const COUNT: &str = "SELECT count(*) FROM tasks JOIN runs ON runs.id = run_id
-        WHERE undigested AND person_id = $1 AND status IN ('done', 'failed')";
-    Ok(sql!(COUNT, person.id).value::<i64>(conn).await? > 0
-        || list::made(conn, person, since).await? != (0, 0))
-}
-
 impl DigestSections {
-    pub async fn gather(
-        tx: &mut Tx,
-        chat: &Chat,
-        id: DigestId,
-        since: Timestamp,
-    ) -> Result<DigestSections> {
-        let language = chat.language();
-        let hour = chrono::Timelike::hour(&tx.now.local(chat.person.zone));
-        let part = Arg::Raw(
-            match hour {
-                4..12 => "morning",
-                12..17 => "afternoon",
-                _ => "evening",
-            }
-            .into(),
-        );
+    pub fn lay_out(content: &DigestContent, person: &Person, now: Timestamp) -> DigestSections {
+        let language = person.language;
         let mut sections = DigestSections {
-            heading: msg!("digest-heading", part = part).markdown(language),
+            heading: heading(now.local(person.zone).hour()).markdown(language),
+            links: review_links(&content.reviews, language),
             ..DigestSections::default()
         };
-        sections.notices(tx, chat, id).await?;
-        sections.link_reviews(tx, chat, id).await?;
-        sections.work(tx, chat).await?;
-        sections.decisions(tx, chat, since).await?;
-        sections.fleet(tx, chat).await?;
-        if let Some(cost) = usage::spent(tx, chat.person.id, since).await? {
-            sections.plain += &format!(
-                "\n\n{}",
-                msg!("digest-spent", cost = cost).markdown(language)
-            );
+        sections.add_notices(&content.notices, language);
+        sections.add_work(&content.work, language);
+        if let Some(tally) = &content.decisions {
+            sections.add_paragraph(&decision_lines(tally, language));
         }
-        if chat.person.is_owner()
-            && let Some(cost) = reported::spent(tx, since).await?
-        {
+        if let Some(fleet) = &content.fleet {
+            let states = fleet.states.iter();
+            let states: Vec<Msg> = states.map(|(state, count)| state.counted(*count)).collect();
+            let line = msg!("digest-fleet", states = states, failed = fleet.failed_runs);
+            sections.add_paragraph(&line.markdown(language));
+        }
+        if let Some(cost) = &content.spent {
+            let line = msg!("digest-spent", cost = cost.clone());
+            sections.add_to_plain(&line.markdown(language));
+        }
+        if let Some(cost) = content.spent_outside {
             let line = msg!("digest-spent-outside", cost = money::dollars(cost));
-            sections.plain += &format!("\n\n{}", line.markdown(language));
+            sections.add_to_plain(&line.markdown(language));
         }
-        sections.headlines(tx, chat, id).await?;
-        Ok(sections)
-    }
-
-    /// Each item is its full form and its short one.
-    fn add(
-        &mut self,
-        title: String,
-        items: Vec<(String, String)>,
-        total: usize,
-        language: Language,
-    ) {
-        if !items.is_empty() {
-            let more = (total > items.len())
-                .then(|| msg!("and-more", count = total - items.len()).markdown(language));
-            let (full, short): (Vec<_>, Vec<_>) = items
-                .into_iter()
-                .chain(more.map(|more| (more.clone(), more)))
-                .unzip();
-            self.plain += &format!("\n\n{title}\n{}", full.join("\n"));
-            self.sources += &format!("\n{}", short.join("\n"));
+        for channel in &content.channels {
+            let title = format!("**{}**", text::escape(&channel.topic));
+            let headlines = channel.headlines.iter();
+            let lines: Vec<String> = headlines.map(|headline| headline.markdown()).collect();
+            sections.add_list(&title, &lines, &lines);
         }
+        sections
     }
 
-    /// It reads the same in full and under the assistant's text.
-    fn add_line(&mut self, line: &str) {
-        self.plain += &format!("\n\n{line}");
-        self.sources += &format!("\n{line}");
+    /// Adds a paragraph that is left out when the assistant writes the digest.
+    fn add_to_plain(&mut self, paragraph: &str) {
+        self.plain += &format!("\n\n{paragraph}");
     }
 
-    async fn notices(&mut self, tx: &mut Tx, chat: &Chat, id: DigestId) -> Result<()> {
-        // What was urgent comes first.
-        const FIRST: &str = "SELECT text, count FROM notices WHERE outcome = 'waiting'
-            AND person_id = $1 ORDER BY reason = 'digest', id LIMIT $2";
-        let shown: Vec<(String, i64)> = sql!(FIRST, chat.person.id, MAX_NOTICES as i64)
-            .all(tx)
-            .await?;
-        const ALL: &str = "UPDATE notices SET outcome = 'digested', digest_id = $2, chat_id = $3,
-            unread = TRUE WHERE outcome = 'waiting' AND person_id = $1";
-        let total = sql!(ALL, chat.person.id, id, chat.id).run(tx).await?;
-        let item = |(text, count): (String, i64)| {
-            let link = RichText::from_markdown(&text)
-                .links()
-                .next()
-                .map(|url| format!(" {}", text::link("↗", url.as_str())))
-                .unwrap_or_default();
-            let line = |limit| {
-                format!(
-                    "• {}{}{link}",
-                    card::gist(&text, limit),
-                    if count > 1 {
-                        format!(" ×{count}")
-                    } else {
-                        String::new()
-                    }
-                )
-            };
-            (line(400), line(100))
+    /// Adds a paragraph that reads the same in full and under the assistant's text.
+    fn add_paragraph(&mut self, paragraph: &str) {
+        self.add_to_plain(paragraph);
+        self.sources += &format!("\n{paragraph}");
+    }
+
+    /// Adds a list in its full form and in its short one.
+    fn add_list(&mut self, title: &str, full: &[String], short: &[String]) {
+        self.add_to_plain(&format!("{title}\n{}", full.join("\n")));
+        self.sources += &format!("\n{}", short.join("\n"));
+    }
+
+    fn add_notices(&mut self, notices: &HeldNotices, language: Language) {
+        if notices.first.is_empty() {
+            return;
+        }
+        let lines = |max_length: usize| {
+            let first = notices.first.iter();
+            let lines = first.map(|(text, count)| notice_line(text, *count, max_length));
+            with_remainder(lines.collect(), notices.total, language)
         };
-        self.add(
-            msg!("digest-notices").markdown(chat.language()),
-            shown.into_iter().map(item).collect(),
-            total as usize,
-            chat.language(),
-        );
-        Ok(())
+        let title = msg!("digest-notices").markdown(language);
+        self.add_list(&title, &lines(400), &lines(100));
     }
 
-    async fn link_reviews(&mut self, tx: &mut Tx, chat: &Chat, id: DigestId) -> Result<()> {
-        const HELD: &str = "SELECT id FROM decisions WHERE status = 'pending' AND kind = $3
-            AND id IN (SELECT decision_id FROM notices WHERE person_id = $1 AND digest_id = $2)
-            ORDER BY tier DESC, place, id";
-        let held: Vec<DecisionId> = sql!(HELD, chat.person.id, id, DecisionKind::Review)
-            .column(tx)
-            .await?;
-        let language = chat.language();
-        for id in held.iter().take(ListPage::SIZE as usize) {
-            self.links
-                .push(Decision::load(tx, *id).await?.named_link(language));
+    fn add_work(&mut self, work: &[EndedWork], language: Language) {
+        if work.is_empty() {
+            return;
         }
-        self.links.extend(
-            (held.len() as i64 > ListPage::SIZE)
-                .then(|| language.link(msg!("button-queue"), "decisions".into())),
-        );
-        Ok(())
-    }
-
-    /// The runs of one trigger make one line.
-    async fn work(&mut self, tx: &mut Tx, chat: &Chat) -> Result<()> {
-        const TOTALS: &str = "SELECT title, count(*), count(CASE
-            WHEN status = 'failed' THEN 1 END) FROM tasks JOIN runs ON runs.id = run_id
-                      WHERE undigested AND person_id = $1 AND status IN ('done', 'failed')
-                      GROUP BY title ORDER BY 3 DESC, min(tasks.id)";
-        let rows: Vec<(String, i64, i64)> = sql!(TOTALS, chat.person.id).all(tx).await?;
-        const ENDED: &str = "UPDATE tasks SET undigested = FALSE
-            WHERE undigested AND person_id = $1
-                     AND (SELECT status FROM runs WHERE runs.id = run_id) IN ('done', 'failed',
-                     'cancelled')";
-        sql!(ENDED, chat.person.id).run(tx).await?;
-        let item = |(title, runs, failed): &(String, i64, i64)| {
-            let line = msg!(
+        let line = |work: &EndedWork| {
+            msg!(
                 "digest-work-row",
-                title = title,
-                runs = *runs,
-                failed = *failed
+                title = &work.title,
+                runs = work.runs,
+                failed = work.failed
             )
-            .markdown(chat.language());
-            (line.clone(), line)
+            .markdown(language)
         };
-        self.add(
-            msg!("digest-work").markdown(chat.language()),
-            rows.iter().take(MAX_WORK).map(item).collect(),
-            rows.len(),
-            chat.language(),
-        );
-        Ok(())
+        let lines = work.iter().take(MAX_WORK).map(line).collect();
+        let lines = with_remainder(lines, work.len(), language);
+        self.add_list(&msg!("digest-work").markdown(language), &lines, &lines);
     }
+}
 
-    async fn decisions(&mut self, tx: &mut Tx, chat: &Chat, since: Timestamp) -> Result<()> {
-        let (approved, rejected) = list::made(tx, &chat.person, since).await?;
-        let counts = list::counts(tx, &chat.person).await?;
-        let left = counts.waiting + counts.snoozed;
-        if approved + rejected + left > 0 {
-            let mut line = msg!(
-                "digest-decisions",
-                approved = approved,
-                rejected = rejected,
-                left = left
-            )
-            .markdown(chat.language());
-            let proposals = crate::knowledge::Proposal::count_waiting(tx, &chat.person).await?;
-            line.extend((proposals > 0).then(|| {
-                format!(
-                    "\n{}",
-                    msg!("digest-proposals", count = proposals).markdown(chat.language())
-                )
-            }));
-            self.add_line(&line);
-        }
-        Ok(())
-    }
+fn heading(hour: u32) -> Msg {
+    let part = match hour {
+        4..12 => "morning",
+        12..17 => "afternoon",
+        _ => "evening",
+    };
+    msg!("digest-heading", part = Arg::Raw(part.into()))
+}
 
-    /// It adds a line to an owner's digest, and is no reason for one.
-    async fn fleet(&mut self, tx: &mut Tx, chat: &Chat) -> Result<()> {
-        let census = Census::take(tx).await?;
-        if chat.person.is_owner() && census.deployed().count() > 1 {
-            let states = census
-                .states()
-                .into_iter()
-                .map(|(state, count)| state.counted(count))
-                .collect::<Vec<_>>();
-            let failed = RunFilter::Failed.count(tx).await?;
-            let line =
-                msg!("digest-fleet", states = states, failed = failed).markdown(chat.language());
-            self.add_line(&line);
-        }
-        Ok(())
+/// Adds a line that says how many more there are, if there are any.
+fn with_remainder(mut lines: Vec<String>, total: usize, language: Language) -> Vec<String> {
+    if total > lines.len() {
+        lines.push(msg!("and-more", count = total - lines.len()).markdown(language));
     }
+    lines
+}
 
-    async fn headlines(&mut self, tx: &mut Tx, chat: &Chat, id: DigestId) -> Result<()> {
-        const CHANNELS: &str = "SELECT id, text FROM triggers
-            WHERE person_id = $1 AND state = 'on' AND kind = 'channel' ORDER BY id";
-        let mut shown = 0;
-        let mut told = HashSet::new();
-        for (channel, topic) in sql!(CHANNELS, chat.person.id)
-            .all::<(TriggerId, String)>(tx)
-            .await?
-        {
-            const TAKE: &str = "UPDATE headlines SET digest_id = $digest_id
-                WHERE id IN ( SELECT id FROM headlines WHERE trigger_id = $trigger_id
-                AND created_at > $since AND rank IS NOT NULL AND digest_id IS NULL
-                ORDER BY rank, task_id DESC LIMIT $limit) RETURNING rank, title, url";
-            let mut rows: Vec<(i64, String, String)> = sql!(
-                TAKE,
-                trigger_id = channel,
-                since = tx.now - DAY,
-                digest_id = id,
-                limit = HEADLINES_EACH
-            )
-            .all(tx)
-            .await?;
-            rows.sort();
-            rows.retain(|(_, title, url)| told.insert((title.clone(), url.clone())));
-            shown += usize::from(!rows.is_empty());
-            let items: Vec<_> = rows
-                .into_iter()
-                .map(|(_, title, url)| Headline { title, url }.markdown())
-                .map(|line| (line.clone(), line))
-                .collect();
-            self.add(
-                format!("**{}**", text::escape(&topic)),
-                items,
-                0,
-                chat.language(),
-            );
-            if shown == MAX_CHANNELS {
-                break;
-            }
-        }
-        Ok(())
+/// A notice's gist, how often it came, and its first link.
+fn notice_line(markdown: &str, count: i64, max_length: usize) -> String {
+    let mut line = format!("• {}", card::gist(markdown, max_length));
+    if count > 1 {
+        line += &format!(" ×{count}");
     }
+    if let Some(url) = RichText::from_markdown(markdown).links().next() {
+        line += &format!(" {}", text::link("↗", url.as_str()));
+    }
+    line
+}
+
+fn review_links(reviews: &HeldReviews, language: Language) -> Vec<Button> {
+    let first = reviews.first.iter();
+    let mut links: Vec<Button> = first.map(|review| review.named_link(language)).collect();
+    if reviews.has_more {
+        links.push(language.link(msg!("button-queue"), "decisions".into()));
+    }
+    links
+}
+
+fn decision_lines(tally: &DecisionTally, language: Language) -> String {
+    let counts = msg!(
+        "digest-decisions",
+        approved = tally.approved,
+        rejected = tally.rejected,
+        left = tally.left
+    );
+    let mut lines = counts.markdown(language);
+    if tally.proposals > 0 {
+        let proposals = msg!("digest-proposals", count = tally.proposals);
+        lines += &format!("\n{}", proposals.markdown(language));
+    }
+    lines
 }

@@ -35,7 +35,8 @@ pub enum InputEffect {
 pub struct HandledInput {
     pub message_id: i64,
     digest: String,
-    /// Empty unless it went to the model: an answer to the hub's own question may be a secret.
+    /// The text is kept only if it went to the model: an answer to the hub's own question may be a
+    /// secret.
     pub text: String,
     pub forwarded_from: Option<String>,
     cause: Option<Json<InputEffect>>,
@@ -48,29 +49,29 @@ impl HandledInput {
     pub async fn record(
         tx: &mut Tx,
         chat: ChatId,
-        said: &UserMessage,
+        message: &UserMessage,
         cause: Option<InputEffect>,
     ) -> Result<()> {
-        let Some(message) = said.id else {
+        let Some(id) = message.id else {
             return Ok(());
         };
-        let is_kept = matches!(cause, Some(InputEffect::Turn(_)));
+        let kept_text = if matches!(cause, Some(InputEffect::Turn(_))) {
+            text::clip(&message.text, MAX_TEXT_LENGTH).into_owned()
+        } else {
+            String::new()
+        };
         let upsert = sql!(
             "INSERT INTO inputs (chat_id, message_id, digest, text, forwarded_from, cause,
              sent_at, created_at) VALUES ($chat_id, $message_id, $digest, $text, $forwarded_from,
              $cause, $sent_at, $now) ON CONFLICT (chat_id, message_id) DO UPDATE
              SET digest = $digest, text = $text, cause = $cause",
             chat_id = chat,
-            message_id = message,
-            digest = text::digest(&said.text),
-            text = if is_kept {
-                text::clip(&said.text, MAX_TEXT_LENGTH).into_owned()
-            } else {
-                String::new()
-            },
-            forwarded_from = said.forwarded_from,
+            message_id = id,
+            digest = text::digest(&message.text),
+            text = kept_text,
+            forwarded_from = message.forwarded_from,
             cause = cause.map(Json),
-            sent_at = said.sent_at.unwrap_or(tx.now),
+            sent_at = message.sent_at.unwrap_or(tx.now),
             now = tx.now
         );
         upsert.run(tx).await.map(drop)

@@ -17,9 +17,10 @@ use crate::{
 };
 
 const MAX_MEMORY_CHARS: usize = 500;
-/// Characters in all of one person's facts, which every call pays for.
+/// The most characters in all of one person's facts, which every call pays for.
 const MAX_TOTAL_CHARS: usize = 8_000;
 
+/// One fact that a person asked the assistant to remember.
 #[derive(Clone, Debug, Serialize, sqlx::FromRow)]
 pub struct Memory {
     pub id: MemoryId,
@@ -42,7 +43,7 @@ impl Memory {
         sql!(SELECT, person).all(conn).await
     }
 
-    /// One that has been forgotten is found too, so that it can be restored.
+    /// A fact that has been forgotten is found too, so that it can be restored.
     pub async fn find(conn: &mut Conn, chat: &Chat, id: MemoryId) -> Result<Memory> {
         chat.must_be_private()?;
         const SELECT: &str = "SELECT id, person_id, text FROM memories
@@ -59,19 +60,13 @@ impl Memory {
         let known = Memory::all_of(tx, chat.person.id).await?;
         if !(1..=MAX_MEMORY_CHARS).contains(&fact.chars().count()) {
             refuse!("memory-length", limit = MAX_MEMORY_CHARS);
-        } else if let Some(same) = known
-            .iter()
-            .find(|memory| text::fold(&memory.text) == text::fold(&fact))
-        {
+        }
+        let is_same = |memory: &&Memory| text::fold(&memory.text) == text::fold(&fact);
+        if let Some(same) = known.iter().find(is_same) {
             return Ok(same.clone());
-        } else if known
-            .iter()
-            .map(|memory| &memory.text)
-            .chain([&fact])
-            .map(|text| text.chars().count())
-            .sum::<usize>()
-            > MAX_TOTAL_CHARS
-        {
+        }
+        let used: usize = known.iter().map(|memory| memory.text.chars().count()).sum();
+        if used + fact.chars().count() > MAX_TOTAL_CHARS {
             refuse!("memory-full");
         }
         const INSERT: &str = "INSERT INTO memories (person_id, text, created_at)

@@ -8,16 +8,16 @@ use crate::text;
 pub enum Promise {
     /// A reminder or a schedule, made in this turn.
     Reminder,
-    /// That, or a watch or a task.
+    /// A reminder, a schedule, a watch or a task, made in this turn.
     FollowUp,
-    /// Those, or a task that is already running.
+    /// Any follow-up, or a task that is already running.
     Report,
-    /// Any change.
+    /// Any change, made in this turn.
     Change,
 }
 
-/// `*` stands for any ending, and `|` separates choices. Words that say nothing may stand between
-/// the parts.
+/// The phrases that make a promise. `*` stands for any ending, and `|` separates choices. Words
+/// that say nothing may stand between the parts.
 const PHRASES: [(Promise, &[&str]); 28] = [
     (Promise::Reminder, &["i", FUTURE, "remind|wake", "you"]),
     (Promise::Reminder, &["i", FUTURE, "send|set", "reminder*"]),
@@ -132,10 +132,11 @@ const PHRASES: [(Promise, &[&str]); 28] = [
 const FUTURE: &str = "ll|will|to";
 /// Stands for up to four words of any kind.
 const GAP: &str = "…";
-const FILLER: &str = "a|an|the|your|up|ve|have|has|been|is|m|am|going|now|just|also|definitely|you|вам|тебе|уже|успешно";
+const FILLER: &str = "a|an|the|your|up|ve|have|has|been|is|m|am|going|now|just|also|definitely|\
+    you|вам|тебе|уже|успешно";
 /// With one of these the rest of a sentence is an offer.
-const CONDITIONS: &str = "would|could|unless|tell|say|give|send|want|like|prefer|хотите|хочешь|скаж*|напиш*|укаж*|\
-    уточн*|назов*|пришли|пришлите";
+const CONDITIONS: &str = "would|could|unless|tell|say|give|send|want|like|prefer|\
+    хотите|хочешь|скаж*|напиш*|укаж*|уточн*|назов*|пришли|пришлите";
 /// With one of these the rest of a clause is a denial, or a count of what there is.
 const DENIALS: &str = "not|t|cannot|no|never|one|two|three|не|нет";
 /// What follows one of these and a colon is a text for the person to use.
@@ -179,20 +180,19 @@ fn in_sentence(sentence: &str) -> Vec<Promise> {
     for clause in sentence.split([',', ';', '—', '–']) {
         let words = text::words(clause);
         let words: Vec<&str> = words.split(' ').collect();
-        for (at, word) in words
-            .iter()
-            .enumerate()
-            .take_while(|(_, word)| !text::matches_any(DENIALS, word))
-        {
+        for (at, word) in words.iter().enumerate() {
+            if text::matches_any(DENIALS, word) {
+                break;
+            }
             if text::matches_any(CONDITIONS, word) {
                 return promises;
             }
-            promises.extend(
-                PHRASES
-                    .iter()
-                    .find(|(_, phrase)| begins_with(&words[at..], phrase))
-                    .map(|found| found.0),
-            );
+            let found = PHRASES
+                .iter()
+                .find(|(_, phrase)| begins_with(&words[at..], phrase));
+            if let Some((promise, _)) = found {
+                promises.push(*promise);
+            }
         }
     }
     promises

@@ -12,7 +12,7 @@ use crate::{
     },
 };
 
-/// In one turn. A further message begins the next.
+/// The most messages in one turn. A further message begins the next.
 const MAX_MESSAGES: usize = 150;
 
 /// What a new turn would have to wait for.
@@ -35,6 +35,7 @@ impl TurnsAhead {
     }
 }
 
+/// The chat's oldest unfinished turn.
 pub(super) async fn first(conn: &mut Conn, chat: ChatId) -> Result<Option<Run>> {
     const SELECT: &str = concat!(
         "SELECT * FROM runs WHERE ",
@@ -54,16 +55,15 @@ pub(super) async fn open_turn(conn: &mut Conn, chat: &Chat) -> Result<Option<Run
     let last: Option<Run> = sql!(SELECT, chat.id).optional(conn).await?;
     let is_here =
         |run: &Run| Some(run.thread_id) == chat.thread_id && run.agent_id == chat.agent_id;
-    let Some(run) = last.filter(|run| is_persons(run) && is_here(run)) else {
+    let Some(run) = last.filter(|run| is_from_person(run) && is_here(run)) else {
         return Ok(None);
     };
-    Ok(unanswered_messages(conn, &run)
-        .await?
-        .filter(|count| *count < MAX_MESSAGES)
-        .map(|_| run))
+    let messages = unanswered_messages(conn, &run).await?;
+    let has_room = messages.is_some_and(|count| count < MAX_MESSAGES);
+    Ok(has_room.then_some(run))
 }
 
-/// `None` once the model has replied.
+/// How many messages the turn holds. `None` once the model has replied.
 async fn unanswered_messages(conn: &mut Conn, run: &Run) -> Result<Option<usize>> {
     const SELECT: &str = "SELECT count(*), count(CASE WHEN kind = 'input' THEN 1 END) FROM steps
         WHERE thread_id = $1 AND run_id = $2";
@@ -71,7 +71,7 @@ async fn unanswered_messages(conn: &mut Conn, run: &Run) -> Result<Option<usize>
     Ok((steps == inputs).then_some(inputs as usize))
 }
 
-fn is_persons(run: &Run) -> bool {
+fn is_from_person(run: &Run) -> bool {
     matches!(*run.origin, RunOrigin::Person | RunOrigin::Forward)
 }
 
@@ -83,7 +83,7 @@ pub async fn start_next(tx: &mut Tx, chat: ChatId) -> Result<()> {
     else {
         return Ok(());
     };
-    if is_persons(&next) && TurnsAhead::of(tx, chat).await?.unread > 0 {
+    if is_from_person(&next) && TurnsAhead::of(tx, chat).await?.unread > 0 {
         return Ok(());
     }
     Run::start(tx, next.id).await

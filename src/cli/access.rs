@@ -6,7 +6,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use clap::Subcommand;
 
-use super::{local, screen};
+use super::{localized, screen};
 use crate::{
     accounting::audit::Entrance,
     cli::Config,
@@ -23,7 +23,7 @@ use crate::{
 
 #[derive(Subcommand)]
 pub enum KeyCommand {
-    #[command(about = local(msg!("cli-key-create")))]
+    #[command(about = localized(msg!("cli-key-create")))]
     Create {
         #[arg(long, value_name = "NAME", required_unless_present = "project", conflicts_with_all = ["project", "role"])]
         agent: Option<String>,
@@ -32,7 +32,7 @@ pub enum KeyCommand {
         #[arg(long, ignore_case = true, default_value = "reader")]
         role: Right,
     },
-    #[command(about = local(msg!("cli-key-revoke")))]
+    #[command(about = localized(msg!("cli-key-revoke")))]
     Revoke {
         #[arg(long, value_name = "NAME")]
         agent: String,
@@ -50,19 +50,20 @@ pub async fn as_owner(config: Config) -> Result<(Arc<Hub>, Tx, Person)> {
 
 pub async fn login(config: Config) -> Result<()> {
     let (hub, mut tx, owner) = as_owner(config).await?;
-    let path = LoginLink {
+    let link = LoginLink {
         person_id: owner.id,
         page: sessions::page_of(""),
         by_host: true,
-    }
-    .issue(&mut tx)
-    .await?;
-    tx.commit().await.map(|()| screen::print(&hub.link(&path)))
+    };
+    let path = link.issue(&mut tx).await?;
+    tx.commit().await?;
+    screen::print(&hub.link(&path));
+    Ok(())
 }
 
 pub async fn key(config: Config, command: KeyCommand) -> Result<()> {
     let (_, mut tx, owner) = as_owner(config).await?;
-    let by = owner.actor(Entrance::Cli, "key");
+    let actor = owner.actor(Entrance::Cli, "key");
     let result = match command {
         KeyCommand::Create {
             project: Some(name),
@@ -71,27 +72,24 @@ pub async fn key(config: Config, command: KeyCommand) -> Result<()> {
         } => {
             let access = match Project::named(&mut tx, &owner, &name).await? {
                 Some(access) => access,
-                None => {
-                    Project::create(&mut tx, &owner, &owner.actor(Entrance::Cli, "key"), &name)
-                        .await?
-                }
+                None => Project::create(&mut tx, &owner, &actor, &name).await?,
             };
-            access.make_key(&mut tx, &by, role).await?.1
+            let (_, key) = access.make_key(&mut tx, &actor, role).await?;
+            key
         }
         KeyCommand::Create { agent, .. } => {
-            Agent::make_key(&mut tx, &by, &agent.unwrap_or_default())
-                .await?
-                .1
+            let (_, key) = Agent::make_key(&mut tx, &actor, &agent.unwrap_or_default()).await?;
+            key
         }
         KeyCommand::Revoke { agent: name } => {
             let agent = Agent::named(&mut tx, &name)
                 .await?
                 .ok_or(msg!("agent-unknown", name = &name))?;
-            local(msg!(
-                "cli-key-revoked",
-                count = agent.revoke_all(&mut tx, &by).await?
-            ))
+            let count = agent.revoke_all(&mut tx, &actor).await?;
+            localized(msg!("cli-key-revoked", count = count))
         }
     };
-    tx.commit().await.map(|()| screen::print(&result))
+    tx.commit().await?;
+    screen::print(&result);
+    Ok(())
 }

@@ -4,6 +4,7 @@
 use anyhow::Result;
 use rmcp::{
     RoleServer,
+    model::JsonRpcMessage,
     transport::{
         StreamableHttpClientTransport, Transport, async_rw::AsyncRwTransport,
         streamable_http_client::StreamableHttpClientTransportConfig,
@@ -11,14 +12,14 @@ use rmcp::{
 };
 use url::Url;
 
-use super::local;
+use super::localized;
 use crate::config::{self, Config, Vars};
 
 #[derive(clap::Args)]
 pub struct Bridge {
     #[arg(long, value_name = "NAME", default_value = "personal")]
     project: String,
-    #[arg(long, value_name = "URL", help = local(msg!("cli-mcp-url")))]
+    #[arg(long, value_name = "URL", help = localized(msg!("cli-mcp-url")))]
     url: Option<Url>,
 }
 
@@ -26,21 +27,7 @@ pub struct Bridge {
 pub async fn run(bridge: Bridge) -> Result<()> {
     let vars = Vars::load()?;
     let key = vars.get("ADJUTANT_MCP_KEY").ok_or(msg!("cli-mcp-no-key"))?;
-    let url = match bridge.url {
-        Some(url) if url.path().contains("/mcp/") => url,
-        Some(root) => format!(
-            "{}/mcp/{}",
-            root.as_str().trim_end_matches('/'),
-            bridge.project
-        )
-        .parse()?,
-        None => format!(
-            "http://{}/mcp/{}",
-            config::from_here(Config::from_vars(&vars)?.listen),
-            bridge.project
-        )
-        .parse()?,
-    };
+    let url = server_url(bridge, &vars)?;
     let failed = |cause: String| msg!("cli-mcp-failed", address = url.as_str(), cause = cause);
     // A wrong key or a hub that is down would otherwise look to the client like silence.
     let tried = reqwest::Client::new()
@@ -49,13 +36,10 @@ pub async fn run(bridge: Bridge) -> Result<()> {
         .send()
         .await
         .and_then(|answer| answer.error_for_status());
-    tried.map_err(|error| {
-        failed(
-            anyhow::Error::from(error.without_url())
-                .root_cause()
-                .to_string(),
-        )
-    })?;
+    if let Err(error) = tried {
+        let error = anyhow::Error::from(error.without_url());
+        return Err(failed(error.root_cause().to_string()).into());
+    }
 
     let mut hub = StreamableHttpClientTransport::from_config(
         StreamableHttpClientTransportConfig::with_uri(url.as_str()).auth_header(key),
@@ -69,7 +53,9 @@ pub async fn run(bridge: Bridge) -> Result<()> {
         tokio::select! {
             message = client.receive(), if is_open => match message {
                 Some(message) => {
-                    unanswered += usize::from(matches!(message, rmcp::model::JsonRpcMessage::Request(_)));
+                    if matches!(message, JsonRpcMessage::Request(_)) {
+                        unanswered += 1;
+                    }
                     hub.send(message).await.map_err(|error| failed(error.to_string()))?;
                 }
                 None => is_open = false,
@@ -81,4 +67,17 @@ pub async fn run(bridge: Bridge) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// `--url` may be the server's whole address or the hub's. Without it the hub is on this machine.
+fn server_url(bridge: Bridge, vars: &Vars) -> Result<Url> {
+    let hub = match bridge.url {
+        Some(url) if url.path().contains("/mcp/") => return Ok(url),
+        Some(root) => root.as_str().trim_end_matches('/').to_owned(),
+        None => {
+            let listen = Config::from_vars(vars)?.listen;
+            format!("http://{}", config::local_address(listen))
+        }
+    };
+    Ok(format!("{hub}/mcp/{}", bridge.project).parse()?)
 }

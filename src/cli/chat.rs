@@ -18,8 +18,7 @@ use super::{
 use crate::{
     attention::{Chat, ChatAddress, Scope, outbox::OutboxMessage},
     bot_commands::{self, Handled},
-    briefing::review,
-    chat::turn::{self},
+    chat::turn,
     config::Config,
     hub::Hub,
     knowledge::jobs::KnowledgeJob,
@@ -30,45 +29,48 @@ use crate::{
     text,
     time::clock::{Clock, SECOND, Timestamp},
     triggers::TriggerJob,
+    triggers::day_review,
     wording::locale::Language,
     work::Task,
 };
 
 /// How often the rows are read for what another process has written.
-const LOOK: Duration = Duration::from_millis(200);
+const POLL_INTERVAL: Duration = Duration::from_millis(200);
 
+/// One session of the terminal chat.
 struct Terminal {
     hub: Arc<Hub>,
     chat: ChatId,
     screen: Screen,
     wakes: Wakes,
-    own: Option<Service>,
-    tried_lock: Timestamp,
-    interactive: bool,
+    /// The hub that this process has become, when no other was running.
+    own_service: Option<Service>,
+    lock_tried_at: Timestamp,
+    is_interactive: bool,
 }
 
 pub async fn run(config: Config) -> Result<()> {
     let hub = Hub::open(config, Clock::System).await?;
     let mut tx = hub.db.begin().await?;
     let owner = Person::first_owner(&mut tx, hub.config.zone, Language::of_terminal()).await?;
-    review::provide(&mut tx).await?;
+    day_review::provide(&mut tx).await?;
     let chat = Chat::open(&mut tx, owner, ChatAddress::TERMINAL).await?;
     tx.commit().await?;
 
     let wakes = hub.db.listen();
-    let interactive = std::io::stdin().is_terminal();
+    let is_interactive = std::io::stdin().is_terminal();
     let mut terminal = Terminal {
         hub,
         chat: chat.id,
         screen: Screen::default(),
         wakes,
-        own: None,
-        tried_lock: Timestamp(0),
-        interactive,
+        own_service: None,
+        lock_tried_at: Timestamp(0),
+        is_interactive,
     };
-    terminal.become_hub().await?;
+    terminal.try_to_become_hub().await?;
     let talk = async {
-        if interactive {
+        if is_interactive {
             screen::print(&format!(
                 "{}\n",
                 msg!("chat-welcome").plain(chat.language())
@@ -82,14 +84,17 @@ pub async fn run(config: Config) -> Result<()> {
         done = talk => done,
         done = interrupted() => done,
     };
-    match terminal.own {
-        Some(service) => done.and(service.stop().await),
+    match terminal.own_service {
+        Some(service) => {
+            let stopped = service.stop().await;
+            done.and(stopped)
+        }
         None => done,
     }
 }
 
 /// The lines of standard input that hold something.
-fn lines() -> mpsc::Receiver<String> {
+fn input_lines() -> mpsc::Receiver<String> {
     let (sender, receiver) = mpsc::channel(1);
     std::thread::spawn(move || {
         let mut decoder = encoding_rs_io::DecodeReaderBytesBuilder::new();
@@ -102,61 +107,70 @@ fn lines() -> mpsc::Receiver<String> {
         } else {
             Box::new(decoder.build(std::io::stdin()))
         };
-        let lines = std::io::BufReader::new(input).lines().map_while(Result::ok);
-        let lines = lines.take_while(|line| {
-            !text::matches_any("exit|quit|/exit|/quit|выход", &text::fold(line.trim()))
-        });
-        lines
-            .filter(|line| !line.trim().is_empty())
-            .try_for_each(|line| sender.blocking_send(line.trim().to_owned()))
+        for line in std::io::BufReader::new(input).lines() {
+            let Ok(line) = line else { break };
+            let line = line.trim();
+            if text::matches_any("exit|quit|/exit|/quit|выход", &text::fold(line)) {
+                break;
+            }
+            if line.is_empty() {
+                continue;
+            }
+            let Ok(()) = sender.blocking_send(line.to_owned()) else {
+                break;
+            };
+        }
     });
     receiver
 }
 
 impl Terminal {
     async fn converse(&mut self) -> Result<()> {
-        let mut lines = lines();
-        let mut prompt = true;
+        let mut lines = input_lines();
+        let mut needs_prompt = true;
         loop {
             // The database may be away for a while.
-            if let Ok(Some(_)) =
-                OutboxMessage::next_for(&mut self.hub.db.read(), ChatAddress::TERMINAL.address)
-                    .await
-            {
+            let address = ChatAddress::TERMINAL.address;
+            let next = OutboxMessage::next_for(&mut self.hub.db.read(), address).await;
+            if let Ok(Some(_)) = next {
                 print!("\r");
-                prompt |= self.screen.catch_up(&self.hub).await?;
+                needs_prompt |= self.screen.catch_up(&self.hub).await?;
             }
-            if std::mem::take(&mut prompt) {
+            if needs_prompt {
+                needs_prompt = false;
                 print!("> ");
                 std::io::stdout().flush()?;
             }
             tokio::select! {
                 line = lines.recv() => match line {
                     Some(line) => {
-                        self.submit(line).await.unwrap_or_else(|error| screen::print(&explain(error)));
-                        prompt = true;
+                        if let Err(error) = self.submit(line).await {
+                            screen::print(&explain(error));
+                        }
+                        needs_prompt = true;
                     }
                     None => return Ok(()),
                 },
-                done = self.pause() => done?,
+                done = self.wait_for_news() => done?,
             }
-            self.become_hub().await?;
+            self.try_to_become_hub().await?;
         }
     }
 
     /// Each line is answered before the next is read. A number may choose among the last run's
     /// buttons.
     async fn answer_pipe(&mut self) -> Result<()> {
-        let mut lines = lines();
+        let mut lines = input_lines();
         let began = self.hub.db.clock.now();
-        OutboxMessage::latest(&mut self.hub.db.read(), ChatAddress::TERMINAL)
-            .await?
-            .inspect(|message| self.screen.offer(message));
+        let latest = OutboxMessage::latest(&mut self.hub.db.read(), ChatAddress::TERMINAL).await?;
+        if let Some(message) = &latest {
+            self.screen.offer(message);
+        }
         loop {
             while self.is_busy(began).await? {
                 self.screen.catch_up(&self.hub).await?;
-                self.pause().await?;
-                self.become_hub().await?;
+                self.wait_for_news().await?;
+                self.try_to_become_hub().await?;
             }
             self.screen.catch_up(&self.hub).await?;
             match lines.recv().await {
@@ -166,27 +180,26 @@ impl Terminal {
         }
     }
 
-    /// Whether a turn, an errand, or a task started since `began`, will go on without the person.
-    /// Read in a transaction, so that a result on its way from a task to a turn is not missed.
+    /// Whether a turn, a trigger's or the knowledge base's job, or a task started since `began`,
+    /// will go on without the person. They are read in a transaction, so that a result on its way
+    /// from a task to a turn is not missed.
     async fn is_busy(&self, began: Timestamp) -> Result<bool> {
         let mut tx = self.hub.db.begin().await?;
-        let tasks = Task::unfinished(
-            &mut tx,
-            Scope {
-                person: None,
-                chat: Some(self.chat),
-            },
-        )
-        .await?;
+        let scope = Scope {
+            person: None,
+            chat: Some(self.chat),
+        };
+        let tasks = Task::unfinished(&mut tx, scope).await?;
         let working = tasks
             .iter()
             .any(|task| task.created_at >= began && task.status != RunStatus::Waiting);
         let busy = working
-            || TriggerJob::is_awaited_in(&mut tx, self.chat).await?
+            || TriggerJob::has_asker_in(&mut tx, self.chat).await?
             || KnowledgeJob::count_in(&mut tx, self.chat).await? > 0
             || turn::count(&mut tx, self.chat).await? > 0
             || !Task::unreported(&mut tx).await?.is_empty();
-        tx.commit().await.map(|()| busy)
+        tx.commit().await?;
+        Ok(busy)
     }
 
     async fn submit(&mut self, text: String) -> Result<()> {
@@ -205,39 +218,40 @@ impl Terminal {
         tx.commit().await
     }
 
-    async fn pause(&mut self) -> Result<()> {
+    async fn wait_for_news(&mut self) -> Result<()> {
         let failure = async {
-            match &mut self.own {
+            match &mut self.own_service {
                 Some(service) => service.failure().await,
                 None => std::future::pending().await,
             }
         };
+        let for_terminal = Wake::Outbox(ChatAddress::TERMINAL.address);
         tokio::select! {
-            () = self.wakes.next(|wake| (wake == Wake::Outbox(ChatAddress::TERMINAL.address)).then_some(())) => Ok(()),
-            () = tokio::time::sleep(LOOK) => Ok(()),
+            () = self.wakes.next(|wake| (wake == for_terminal).then_some(())) => Ok(()),
+            () = tokio::time::sleep(POLL_INTERVAL) => Ok(()),
             error = failure => Err(error),
         }
     }
 
-    /// A piped chat ends soon, so it leaves Telegram and HTTP alone.
-    async fn become_hub(&mut self) -> Result<()> {
+    /// Starts the hub's workers here if no other process runs them. A piped chat ends soon, so it
+    /// leaves Telegram and HTTP alone.
+    async fn try_to_become_hub(&mut self) -> Result<()> {
         let now = self.hub.db.clock.steady();
-        if self.own.is_some() || now.since(self.tried_lock) < SECOND {
+        if self.own_service.is_some() || now.since(self.lock_tried_at) < SECOND {
             return Ok(());
         }
-        let is_first_try = std::mem::replace(&mut self.tried_lock, now) == Timestamp(0);
-        let lock = ProcessLock::take_first(&self.hub.config.database).await;
-        if let Some(lock) = if is_first_try {
-            lock?
-        } else {
-            lock.unwrap_or(None)
-        } {
-            let service = self
-                .own
-                .insert(Service::seated(self.hub.clone(), lock).await?);
-            if self.interactive
-                && let Err(error) = service.open_endpoints(say).await
-            {
+        let is_first_try = self.lock_tried_at == Timestamp(0);
+        self.lock_tried_at = now;
+        let lock = match ProcessLock::take_first(&self.hub.config.database).await {
+            Ok(Some(lock)) => lock,
+            Err(error) if is_first_try => return Err(error),
+            Ok(None) | Err(_) => return Ok(()),
+        };
+        let service = Service::with_lock(self.hub.clone(), lock).await?;
+        let service = self.own_service.insert(service);
+        if self.is_interactive {
+            let opened = service.open_endpoints(say).await;
+            if let Err(error) = opened {
                 screen::print(&explain(error));
             }
         }

@@ -12,7 +12,7 @@ use crate::{
     wording::locale::Msg,
 };
 
-/// It does not poll, so it does not disturb a running hub.
+/// Asks who the bot is. That is no poll, so it does not disturb a running hub.
 pub async fn telegram(config: &TelegramConfig) -> Result<Msg> {
     let bot = BotApi::new(config)?
         .identity()
@@ -25,8 +25,8 @@ pub async fn telegram(config: &TelegramConfig) -> Result<Msg> {
 pub async fn speech(config: &Config) -> Result<Msg> {
     // The header of a WAV file with 32,000 bytes of 16-bit mono at 16 kHz.
     let header = b"RIFF\x24\x7d\0\0WAVEfmt \x10\0\0\0\x01\0\x01\0\x80\x3e\0\0\0\x7d\0\0\x02\0\x10\0data\0\x7d\0\0";
-    let heard =
-        speech::transcribe(config, "silence.wav", [&header[..], &[0; 32_000]].concat()).await;
+    let silence = [&header[..], &[0; 32_000]].concat();
+    let heard = speech::transcribe(config, "silence.wav", silence).await;
     if !speech::was_answered(&heard) {
         heard?;
     }
@@ -34,22 +34,18 @@ pub async fn speech(config: &Config) -> Result<Msg> {
 }
 
 pub async fn embeddings(embedder: &Embedder) -> Result<Msg> {
-    embedder
-        .embed(vec!["ready".into()])
-        .await
-        .map(|_| msg!("check-embeddings", name = &embedder.name))
+    embedder.embed(vec!["ready".into()]).await?;
+    Ok(msg!("check-embeddings", name = &embedder.name))
 }
 
 pub async fn google(key: &std::path::Path) -> Result<Msg> {
-    documents::try_google(key)
-        .await
-        .map(|account| msg!("check-google", account = account))
+    let account = documents::try_google(key).await?;
+    Ok(msg!("check-google", account = account))
 }
 
 pub async fn miro(config: &DocumentsConfig) -> Result<Msg> {
-    documents::try_miro(config)
-        .await
-        .map(|()| msg!("check-miro"))
+    documents::try_miro(config).await?;
+    Ok(msg!("check-miro"))
 }
 
 pub async fn docker(socket: &str) -> Result<Msg, Msg> {

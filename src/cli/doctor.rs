@@ -6,7 +6,7 @@ use std::{sync::Arc, time::Duration};
 use anyhow::Result;
 use serde::Deserialize;
 
-use super::{checks, explain, local, model_checks::ModelChecks, reach, screen};
+use super::{checks, explain, localized, model_checks::ModelChecks, reach, screen};
 use crate::{
     config::{Config, Vars},
     engine::ToolSpec,
@@ -20,37 +20,40 @@ use crate::{
     wording::locale::Msg,
 };
 
+/// Prints each outcome as it comes, and remembers whether any was a failure.
 #[derive(Default)]
 struct DoctorReport {
     failed: bool,
     secrets: Secrets,
-    /// Those that the MCP servers have listed.
+    /// The tools that the MCP servers have listed.
     remote_tools: Vec<Arc<ToolSpec>>,
 }
 
 impl DoctorReport {
-    fn check(&mut self, outcome: Result<Msg>) -> bool {
-        let passed = outcome.is_ok();
+    fn check(&mut self, outcome: Result<Msg>) {
+        self.failed |= outcome.is_err();
         let line = outcome.map_or_else(
             |error| format!("✗ {}", explain(error)),
-            |fine| format!("✓ {}", local(fine)),
+            |fine| format!("✓ {}", localized(fine)),
         );
         screen::print(&self.secrets.scrub(&line));
-        self.failed |= !passed;
-        passed
     }
 
     fn note(&self, message: Msg) {
-        screen::print(&format!("– {}", local(message)));
+        screen::print(&format!("– {}", localized(message)));
     }
 }
 
 /// True when nothing is wrong.
 pub async fn run() -> bool {
     let mut report = DoctorReport::default();
-    let (config, vars) = match Vars::load().and_then(|vars| Ok((Config::from_vars(&vars)?, vars))) {
-        Ok(read) => read,
-        Err(error) => return report.check(Err(error)),
+    let settings = Vars::load().and_then(|vars| Ok((Config::from_vars(&vars)?, vars)));
+    let (config, vars) = match settings {
+        Ok(settings) => settings,
+        Err(error) => {
+            report.check(Err(error));
+            return false;
+        }
     };
     report.secrets = config.secrets.clone();
     report.check(Ok(msg!(
@@ -58,127 +61,113 @@ pub async fn run() -> bool {
         home = config.home.display().to_string(),
         zone = zone::name(config.zone)
     )));
-    config
-        .warnings
-        .iter()
-        .for_each(|warning| report.note(warning.clone()));
+    for warning in &config.warnings {
+        report.note(warning.clone());
+    }
 
     match Hub::open(config.clone(), Clock::System).await {
         Ok(hub) => {
-            stored(&mut report, &hub).await;
-            services(&mut report, &hub, &vars).await
+            check_hub(&mut report, &hub).await;
+            check_tools(&mut report, &hub).await;
+            check_services(&mut report, &hub, &vars).await;
         }
-        Err(error) => drop(report.check(Err(error))),
+        Err(error) => report.check(Err(error)),
     }
     match &config.telegram {
-        Some(telegram) => drop(report.check(checks::telegram(telegram).await)),
+        Some(telegram) => report.check(checks::telegram(telegram).await),
         None => report.note(msg!("serve-no-token")),
     }
     let Some(models) = &config.models else {
         report.note(msg!("failure-no-model"));
         return !report.failed;
     };
-    for model in [
-        Some(&models.main),
-        models.quick.as_ref(),
-        models.deep.as_ref(),
-        models.fallback.as_ref(),
-    ]
-    .into_iter()
-    .flatten()
-    {
-        try_model(&mut report, ModelChecks::new(model, &config.secrets)).await;
+    let further = [&models.quick, &models.deep, &models.fallback];
+    for model in std::iter::once(&models.main).chain(further.into_iter().flatten()) {
+        check_model(&mut report, ModelChecks::new(model, &config.secrets)).await;
     }
     !report.failed
 }
 
-async fn try_model(report: &mut DoctorReport, model: ModelChecks) {
-    if !report.check(
-        model
-            .answers()
-            .await
-            .map_err(|fault| fault.explain().into()),
-    ) {
-        return;
+async fn check_model(report: &mut DoctorReport, model: ModelChecks) {
+    match model.answers().await {
+        Ok(answered) => report.check(Ok(answered)),
+        Err(error) => {
+            report.check(Err(error.explain().into()));
+            return;
+        }
     }
     report.check(model.calls_tools().await);
     report.check(model.holds_context().await);
     match model.refused_among(&report.remote_tools).await {
         Ok(names) if names.is_empty() => {}
         Ok(names) => report.note(msg!("check-tools-refused", names = names.join(", "))),
-        Err(error) => drop(report.check(Err(error))),
+        Err(error) => report.check(Err(error)),
     }
 }
 
-async fn stored(report: &mut DoctorReport, hub: &Arc<Hub>) {
+/// Checks the database, the listener and the way in from a phone.
+async fn check_hub(report: &mut DoctorReport, hub: &Arc<Hub>) {
     let postgres = matches!(hub.config.database, DbLocation::Postgres(_));
-    report.check(
-        hub.db
-            .begin()
-            .await
-            .map(|_| msg!("check-database", postgres = postgres)),
-    );
+    let began = hub.db.begin().await;
+    report.check(began.map(|_| msg!("check-database", postgres = postgres)));
     let is_running = matches!(
         ProcessLock::take_first(&hub.config.database).await,
         Ok(None)
     );
-    report.check(listener(hub, is_running).await);
-    match if is_running {
-        reach::answers(hub).await
+    report.check(check_listener(hub, is_running).await);
+    let reached = if is_running {
+        reach::check_running_hub(hub).await
     } else {
-        reach::prepared(&hub.config).await
-    } {
+        reach::check_settings(&hub.config).await
+    };
+    match reached {
         Ok(only_here) if only_here.key == "reach-only-here" => report.note(only_here),
-        outcome => drop(report.check(outcome)),
+        outcome => report.check(outcome),
     }
+}
+
+/// Checks what agents work with: coding engines, skills, the sandbox, MCP servers and search.
+async fn check_tools(report: &mut DoctorReport, hub: &Arc<Hub>) {
     for engine in &hub.config.engines {
-        let found = which::which(&engine.command)
-            .map(|_| msg!("check-engine", name = &engine.name, found = true));
-        report.check(
-            found.map_err(|_| msg!("check-engine", name = &engine.name, found = false).into()),
-        );
+        let found = which::which(&engine.command).is_ok();
+        let line = msg!("check-engine", name = &engine.name, found = found);
+        report.check(if found { Ok(line) } else { Err(line.into()) });
     }
     for (name, why) in SkillCatalog::read(&hub.config.home, &Team::default()).broken {
         report.check(Err(msg!("skill-broken", name = name, why = why).into()));
     }
     match hub.links.worker.sandbox().await {
-        Ok(_) => drop(report.check(Ok(msg!("check-sandbox")))),
+        Ok(_) => report.check(Ok(msg!("check-sandbox"))),
         Err(why) => report.note(why),
     }
-    for (name, tools) in hub.servers.survey().await {
-        report
-            .remote_tools
-            .extend(tools.iter().flatten().map(|tool| tool.spec.clone()));
-        report.check(
-            tools
-                .map(|tools| msg!("check-mcp", name = name, count = tools.len()))
-                .map_err(Into::into),
-        );
+    for (name, tools) in hub.servers.list_tools().await {
+        match tools {
+            Ok(tools) => {
+                let specs = tools.iter().map(|tool| tool.spec.clone());
+                report.remote_tools.extend(specs);
+                report.check(Ok(msg!("check-mcp", name = name, count = tools.len())));
+            }
+            Err(why) => report.check(Err(why.into())),
+        }
     }
     match &hub.config.search {
-        Some(service) => drop(
-            report.check(
-                hub.fetcher
-                    .search(service, "weather")
-                    .await
-                    .map(|_| msg!("check-search")),
-            ),
-        ),
+        Some(service) => {
+            let hits = hub.fetcher.search(service, "weather").await;
+            report.check(hits.map(|_| msg!("check-search")));
+        }
         None => report.note(msg!("check-no-search")),
     }
 }
 
-/// Only those that are set up are tried.
-async fn services(report: &mut DoctorReport, hub: &Hub, vars: &Vars) {
+/// Tries the outside services that are set up.
+async fn check_services(report: &mut DoctorReport, hub: &Hub, vars: &Vars) {
     let config = &hub.config;
-    if [
+    let speech_settings = [
         "ADJUTANT_SPEECH_URL",
         "ADJUTANT_SPEECH_KEY",
         "ADJUTANT_SPEECH_MODEL",
-    ]
-    .iter()
-    .any(|name| vars.get(name).is_some())
-    {
+    ];
+    if speech_settings.iter().any(|name| vars.get(name).is_some()) {
         report.check(checks::speech(config).await);
     }
     match &hub.vector_index.embedder {
@@ -205,13 +194,13 @@ async fn services(report: &mut DoctorReport, hub: &Hub, vars: &Vars) {
     if is_needed || vars.get("DOCKER_HOST").is_some() {
         match checks::docker(&config.docker).await {
             Err(why) if !is_needed => report.note(why),
-            outcome => drop(report.check(outcome.map_err(Into::into))),
+            outcome => report.check(outcome.map_err(Into::into)),
         }
     }
 }
 
 /// A running hub is asked how it is. Otherwise its address must be free.
-async fn listener(hub: &Hub, running: bool) -> Result<Msg> {
+async fn check_listener(hub: &Hub, running: bool) -> Result<Msg> {
     #[derive(Deserialize)]
     struct HealthAnswer {
         problems: std::collections::BTreeMap<String, String>,
@@ -228,21 +217,16 @@ async fn listener(hub: &Hub, running: bool) -> Result<Msg> {
         .timeout(Duration::from_secs(5))
         .build()?;
     let asked = async {
-        client
+        let response = client
             .get(format!("http://{address}/healthz"))
             .send()
-            .await?
-            .json::<HealthAnswer>()
-            .await
+            .await?;
+        response.json::<HealthAnswer>().await
     };
-    match asked
-        .await
-        .map_err(|_| taken)?
-        .problems
-        .into_values()
-        .collect::<Vec<_>>()
-    {
-        problems if problems.is_empty() => Ok(msg!("check-running", address = address)),
-        problems => refuse!("check-unhealthy", problems = problems.join("; ")),
+    let health = asked.await.map_err(|_| taken)?;
+    let problems: Vec<String> = health.problems.into_values().collect();
+    if !problems.is_empty() {
+        refuse!("check-unhealthy", problems = problems.join("; "));
     }
+    Ok(msg!("check-running", address = address))
 }

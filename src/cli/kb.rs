@@ -5,7 +5,7 @@ use std::{io::IsTerminal, path::PathBuf};
 use anyhow::Result;
 use clap::Subcommand;
 
-use super::{access::as_owner, local, say};
+use super::{access::as_owner, localized, say};
 use crate::{
     accounting::audit::Entrance,
     cli::Config,
@@ -14,9 +14,9 @@ use crate::{
 
 #[derive(Subcommand)]
 pub enum KbCommand {
-    #[command(about = local(msg!("cli-kb-import")))]
+    #[command(about = localized(msg!("cli-kb-import")))]
     Import(KbTarget),
-    #[command(about = local(msg!("cli-kb-export")))]
+    #[command(about = localized(msg!("cli-kb-export")))]
     Export(KbTarget),
 }
 
@@ -29,59 +29,54 @@ pub struct KbTarget {
 }
 
 pub async fn run(config: Config, command: KbCommand) -> Result<()> {
-    let (KbCommand::Import(KbTarget { path, project })
-    | KbCommand::Export(KbTarget { path, project })) = &command;
+    match command {
+        KbCommand::Import(target) => import(config, &target).await,
+        KbCommand::Export(target) => export(config, &target).await,
+    }
+}
+
+async fn export(config: Config, target: &KbTarget) -> Result<()> {
+    let KbTarget { path, project } = target;
     let (hub, mut tx, owner) = as_owner(config).await?;
-    let access = match (Project::named(&mut tx, &owner, project).await?, &command) {
-        (Some(access), _) => access,
-        (None, KbCommand::Import(_)) if !path.exists() => {
-            refuse!("import-no-source", path = path.display().to_string())
-        }
-        (None, KbCommand::Import(_)) => {
-            Project::create(&mut tx, &owner, &owner.actor(Entrance::Cli, "kb"), project).await?
-        }
-        (None, KbCommand::Export(_)) => refuse!("project-closed"),
+    let Some(access) = Project::named(&mut tx, &owner, project).await? else {
+        refuse!("project-closed")
     };
     tx.commit().await?;
-    if let KbCommand::Export(_) = command {
-        let count = transfer::export(&mut hub.db.read(), &hub.config.home, &access, path).await?;
-        say(msg!(
-            "export-summary",
-            count = count,
-            path = path.display().to_string()
-        ));
-        return Ok(());
-    }
+    let count = transfer::export(&mut hub.db.read(), &hub.config.home, &access, path).await?;
+    say(msg!(
+        "export-summary",
+        count = count,
+        path = path.display().to_string()
+    ));
+    Ok(())
+}
 
-    let (progress, mut told) = tokio::sync::watch::channel((0, 0));
+/// A project that does not exist is made, unless there is nothing to import.
+async fn import(config: Config, target: &KbTarget) -> Result<()> {
+    let KbTarget { path, project } = target;
+    let (hub, mut tx, owner) = as_owner(config).await?;
+    let actor = owner.actor(Entrance::Cli, "kb");
+    let access = match Project::named(&mut tx, &owner, project).await? {
+        Some(access) => access,
+        None if !path.exists() => refuse!("import-no-source", path = path.display().to_string()),
+        None => Project::create(&mut tx, &owner, &actor, project).await?,
+    };
+    tx.commit().await?;
+
+    let (progress, mut updates) = tokio::sync::watch::channel((0, 0));
     tokio::spawn(async move {
-        while told.changed().await.is_ok() {
-            let (done, total) = *told.borrow();
-            match std::io::stderr().is_terminal() {
-                true => eprint!(
-                    "{}{}",
-                    local(msg!("import-progress", done = done, total = total)),
-                    if done < total { '\r' } else { '\n' }
-                ),
-                false if done % 1_000 == 0 => {
-                    eprintln!(
-                        "{}",
-                        local(msg!("import-progress", done = done, total = total))
-                    )
-                }
-                false => {}
+        while updates.changed().await.is_ok() {
+            let (done, total) = *updates.borrow();
+            let line = || localized(msg!("import-progress", done = done, total = total));
+            if std::io::stderr().is_terminal() {
+                let ending = if done < total { '\r' } else { '\n' };
+                eprint!("{}{ending}", line());
+            } else if done % 1_000 == 0 {
+                eprintln!("{}", line());
             }
         }
     });
-    let report = transfer::import(
-        &hub.db,
-        &hub.config,
-        &access,
-        &owner.actor(Entrance::Cli, "kb"),
-        path,
-        &progress,
-    )
-    .await?;
+    let report = transfer::import(&hub.db, &hub.config, &access, &actor, path, &progress).await?;
     say(report.summary(&access.project.name));
     report.notes().for_each(say);
     Ok(())

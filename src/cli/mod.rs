@@ -19,6 +19,7 @@ use std::{io::IsTerminal, path::PathBuf, process::ExitCode};
 
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
+use tracing::Level;
 
 use crate::{
     backup,
@@ -27,7 +28,7 @@ use crate::{
 };
 
 #[derive(Parser)]
-#[command(version, about = local(msg!("cli-about")))]
+#[command(version, about = localized(msg!("cli-about")))]
 struct Cli {
     #[command(subcommand)]
     command: Option<CliCommand>,
@@ -35,31 +36,31 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum CliCommand {
-    #[command(about = local(msg!("cli-serve")))]
+    #[command(about = localized(msg!("cli-serve")))]
     Serve,
-    #[command(about = local(msg!("cli-chat")))]
+    #[command(about = localized(msg!("cli-chat")))]
     Chat,
-    #[command(about = local(msg!("cli-setup")))]
+    #[command(about = localized(msg!("cli-setup")))]
     Setup,
-    #[command(about = local(msg!("cli-doctor")))]
+    #[command(about = localized(msg!("cli-doctor")))]
     Doctor,
-    #[command(about = local(msg!("cli-login")))]
+    #[command(about = localized(msg!("cli-login")))]
     Login,
-    #[command(subcommand, about = local(msg!("cli-key")))]
+    #[command(subcommand, about = localized(msg!("cli-key")))]
     Key(access::KeyCommand),
-    #[command(subcommand, about = local(msg!("cli-kb")))]
+    #[command(subcommand, about = localized(msg!("cli-kb")))]
     Kb(kb::KbCommand),
-    #[command(about = local(msg!("cli-mcp")))]
+    #[command(about = localized(msg!("cli-mcp")))]
     Mcp(bridge::Bridge),
-    #[command(about = local(msg!("cli-node")))]
+    #[command(about = localized(msg!("cli-node")))]
     Node(node::NodeArgs),
-    #[command(about = local(msg!("cli-backup")))]
+    #[command(about = localized(msg!("cli-backup")))]
     Backup { file: PathBuf },
-    #[command(about = local(msg!("cli-restore")))]
+    #[command(about = localized(msg!("cli-restore")))]
     Restore { file: PathBuf },
-    #[command(about = local(msg!("cli-score")))]
+    #[command(about = localized(msg!("cli-score")))]
     Score,
-    #[command(about = local(msg!("cli-completions")))]
+    #[command(about = localized(msg!("cli-completions")))]
     Completions {
         #[arg(ignore_case = true)]
         shell: clap_complete::Shell,
@@ -69,7 +70,7 @@ enum CliCommand {
 }
 
 pub fn main() -> ExitCode {
-    crate::runtime::footprint::share();
+    crate::runtime::footprint::use_one_arena();
     let command = Cli::parse().command;
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_all()
@@ -90,65 +91,73 @@ async fn run(command: Option<CliCommand>) -> Result<ExitCode> {
         Some(command) => command,
         None => first_run().await?,
     };
+    let config = || load_config_and_start_log(Level::ERROR);
     match command {
-        CliCommand::Serve => {
-            let config = configured(tracing::Level::INFO)?;
-            let is_json = config.log.is_json;
-            match serve::run(config).await {
-                Err(error) if is_json => {
-                    tracing::error!("{}", explain(error));
-                    return Ok(ExitCode::FAILURE);
-                }
-                done => done?,
+        CliCommand::Serve => return run_server().await,
+        CliCommand::Chat => chat::run(config()?).await?,
+        CliCommand::Login => access::login(config()?).await?,
+        CliCommand::Key(command) => access::key(config()?, command).await?,
+        CliCommand::Kb(command) => kb::run(config()?, command).await?,
+        CliCommand::Mcp(bridge) => bridge::run(bridge).await?,
+        CliCommand::Node(node) => node::run(config()?, node).await?,
+        CliCommand::ReadPdf { file } => {
+            let stdout = std::io::BufWriter::new(std::io::stdout());
+            serde_json::to_writer(stdout, &crate::documents::pdf::extract(&file))?;
+        }
+        CliCommand::Backup { file } => {
+            for line in backup::make(&config()?, &file).await? {
+                say(line);
             }
         }
-        CliCommand::Chat => chat::run(configured(tracing::Level::ERROR)?).await?,
-        CliCommand::Login => access::login(configured(tracing::Level::ERROR)?).await?,
-        CliCommand::Key(command) => {
-            access::key(configured(tracing::Level::ERROR)?, command).await?
+        CliCommand::Restore { file } => {
+            for line in backup::restore(&config()?, &file).await? {
+                say(line);
+            }
         }
-        CliCommand::Kb(command) => kb::run(configured(tracing::Level::ERROR)?, command).await?,
-        CliCommand::Mcp(bridge) => bridge::run(bridge).await?,
-        CliCommand::Node(node) => node::run(configured(tracing::Level::ERROR)?, node).await?,
-        CliCommand::ReadPdf { file } => serde_json::to_writer(
-            std::io::BufWriter::new(std::io::stdout()),
-            &crate::documents::pdf::extract(&file),
-        )?,
-        CliCommand::Backup { file } => backup::make(&configured(tracing::Level::ERROR)?, &file)
-            .await?
-            .into_iter()
-            .for_each(say),
-        CliCommand::Restore { file } => backup::restore(&configured(tracing::Level::ERROR)?, &file)
-            .await?
-            .into_iter()
-            .for_each(say),
-        CliCommand::Score => score::run(configured(tracing::Level::ERROR)?).await?,
-        CliCommand::Completions { shell } => {
-            let all = Cli::command();
-            let mut script = Vec::new();
-            let shown = all
-                .get_subcommands()
-                .filter(|command| !command.is_hide_set())
-                .cloned();
-            let mut offered = clap::Command::new("adjutant")
-                .version(env!("CARGO_PKG_VERSION"))
-                .subcommands(shown);
-            clap_complete::generate(shell, &mut offered, "adjutant", &mut script);
-            screen::print(String::from_utf8(script)?.trim_end())
-        }
+        CliCommand::Score => score::run(config()?).await?,
+        CliCommand::Completions { shell } => print_completions(shell)?,
         CliCommand::Setup => {
             setup::run().await?;
-            setup::say_what_follows().await?
+            setup::say_what_follows().await?;
         }
         CliCommand::Doctor => {
-            return Ok(if doctor::run().await {
-                ExitCode::SUCCESS
-            } else {
-                ExitCode::FAILURE
-            });
+            let is_healthy = doctor::run().await;
+            if !is_healthy {
+                return Ok(ExitCode::FAILURE);
+            }
         }
     }
     Ok(ExitCode::SUCCESS)
+}
+
+/// With a log in JSON, the error that ends the hub is a line of that log too.
+async fn run_server() -> Result<ExitCode> {
+    let config = load_config_and_start_log(Level::INFO)?;
+    let is_json = config.log.is_json;
+    match serve::run(config).await {
+        Ok(()) => Ok(ExitCode::SUCCESS),
+        Err(error) if is_json => {
+            tracing::error!("{}", explain(error));
+            Ok(ExitCode::FAILURE)
+        }
+        Err(error) => Err(error),
+    }
+}
+
+/// Hidden subcommands are not offered.
+fn print_completions(shell: clap_complete::Shell) -> Result<()> {
+    let all = Cli::command();
+    let shown = all
+        .get_subcommands()
+        .filter(|command| !command.is_hide_set())
+        .cloned();
+    let mut offered = clap::Command::new("adjutant")
+        .version(env!("CARGO_PKG_VERSION"))
+        .subcommands(shown);
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut offered, "adjutant", &mut script);
+    screen::print(String::from_utf8(script)?.trim_end());
+    Ok(())
 }
 
 /// With no token and someone at the keyboard, offers set-up and otherwise goes on as a chat.
@@ -160,17 +169,17 @@ async fn first_run() -> Result<CliCommand> {
     if setup::confirm(msg!("setup-offer"))? {
         setup::run().await?;
     }
-    Ok(if has_token()? {
-        CliCommand::Serve
+    if has_token()? {
+        Ok(CliCommand::Serve)
     } else {
-        CliCommand::Chat
-    })
+        Ok(CliCommand::Chat)
+    }
 }
 
-fn configured(level: tracing::Level) -> Result<Config> {
+fn load_config_and_start_log(level: Level) -> Result<Config> {
     let config = Config::from_vars(&Vars::load()?)?;
     log::start(level, &config);
-    for warning in config.warnings.iter().cloned().map(local) {
+    for warning in config.warnings.iter().cloned().map(localized) {
         if config.log.is_json {
             tracing::warn!("{warning}")
         } else {
@@ -180,22 +189,23 @@ fn configured(level: tracing::Level) -> Result<Config> {
     Ok(config)
 }
 
-fn local(message: Msg) -> String {
+/// A message in the terminal's language.
+fn localized(message: Msg) -> String {
     message.plain(Language::of_terminal())
 }
 
 fn say(message: Msg) {
-    screen::print(&local(message));
+    screen::print(&localized(message));
 }
 
 fn explain(error: anyhow::Error) -> String {
     error.downcast().map_or_else(
-        |error| local(msg!("cli-failed", cause = format!("{error:#}"))),
-        local,
+        |error| localized(msg!("cli-failed", cause = format!("{error:#}"))),
+        localized,
     )
 }
 
-/// Ctrl+C, or a service manager's request.
+/// Resolves at Ctrl+C, or at a service manager's request to stop.
 async fn interrupted() -> Result<()> {
     #[cfg(unix)]
     {
@@ -206,6 +216,7 @@ async fn interrupted() -> Result<()> {
             done = tokio::signal::ctrl_c() => Ok(done?),
         }
     }
+
     #[cfg(not(unix))]
     Ok(tokio::signal::ctrl_c().await?)
 }

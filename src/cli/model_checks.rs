@@ -10,7 +10,7 @@ use crate::{
     config::ModelConfig,
     engine::{
         ApiEngine, Engine, ModelAnswer, ModelError, ModelErrorKind, ModelMessage, ModelProfile,
-        ModelRequest, ToolSpec,
+        ModelRequest, ToolCall, ToolSpec,
     },
     security::secrets::Secrets,
     wording::locale::{Arg, Msg},
@@ -20,6 +20,7 @@ const READY: &str = "Reply with the word: ready";
 /// A chat's instructions and tools alone take most of a smaller context.
 const MIN_CONTEXT: usize = 4_096;
 
+/// The checks of one model, which `setup` and `doctor` share.
 pub struct ModelChecks {
     engine: ApiEngine,
     model: ModelConfig,
@@ -67,7 +68,11 @@ impl ModelChecks {
     }
 
     pub async fn calls_tools(&self) -> Result<Msg> {
-        let schema = json!({ "type": "object", "properties": { "city": { "type": "string" } }, "required": ["city"] });
+        let schema = json!({
+            "type": "object",
+            "properties": { "city": { "type": "string" } },
+            "required": ["city"],
+        });
         let tool = ToolSpec::new(
             "get_weather".into(),
             "The weather in a city.".into(),
@@ -81,12 +86,11 @@ impl ModelChecks {
             .await;
         let calls = answer
             .and_then(|answer| answer.reply)
-            .map_err(|fault| fault.explain())?
+            .map_err(|error| error.explain())?
             .calls;
-        if !calls
-            .iter()
-            .any(|call| call.name == "get_weather" && call.arguments["city"].is_string())
-        {
+        let is_right =
+            |call: &ToolCall| call.name == "get_weather" && call.arguments["city"].is_string();
+        if !calls.iter().any(is_right) {
             refuse!("check-no-tools", setting = self.model.setting);
         }
         Ok(msg!("check-tools"))
@@ -95,12 +99,12 @@ impl ModelChecks {
     /// The names of those among these tools whose schemas the provider refuses.
     pub async fn refused_among(&self, tools: &[Arc<ToolSpec>]) -> Result<Vec<String>> {
         // No provider takes any number at once.
-        for some in tools.chunks(64) {
-            match self.ask(READY.into(), some.to_vec()).await {
-                Err(fault) if fault.kind != ModelErrorKind::Overflow => {
-                    return Err(fault.explain().into());
-                }
-                _ => {}
+        for batch in tools.chunks(64) {
+            let answer = self.ask(READY.into(), batch.to_vec()).await;
+            if let Err(error) = answer
+                && error.kind != ModelErrorKind::Overflow
+            {
+                return Err(error.explain().into());
             }
         }
         Ok(self.engine.refused_tools())
@@ -130,13 +134,8 @@ impl ModelChecks {
 
     /// The largest of the usual sizes below the assumed one that the server holds.
     pub async fn smaller_context(&self) -> Result<Option<usize>> {
-        let mut size = self
-            .engine
-            .profile()
-            .await
-            .usable_context()
-            .next_power_of_two()
-            / 2;
+        let assumed = self.engine.profile().await.usable_context();
+        let mut size = assumed.next_power_of_two() / 2;
         while size >= MIN_CONTEXT {
             if matches!(self.fill(size).await?, ContextProbe::Holds) {
                 return Ok(Some(size));
@@ -149,16 +148,11 @@ impl ModelChecks {
     /// The size that the model's own provider gives.
     async fn stated_context(&self) -> Option<usize> {
         if ModelProfile::is_tabled(&self.model) {
-            return Some(
-                ModelProfile::of(
-                    &ModelConfig {
-                        context: None,
-                        ..self.model.clone()
-                    },
-                    None,
-                )
-                .context,
-            );
+            let without_setting = ModelConfig {
+                context: None,
+                ..self.model.clone()
+            };
+            return Some(ModelProfile::of(&without_setting, None).context);
         }
         self.engine.listing().await?.context
     }
@@ -168,17 +162,15 @@ impl ModelChecks {
     async fn fill(&self, size: usize) -> Result<ContextProbe> {
         // Every tokenizer makes at least one token of each word.
         let words = size * 7 / 10;
-        let read = match self
-            .ask(format!("{}\n{READY}", " the".repeat(words)), Vec::new())
-            .await
-        {
+        let prompt = format!("{}\n{READY}", " the".repeat(words));
+        let tokens_read = match self.ask(prompt, Vec::new()).await {
             Ok(answer) => answer.tokens.map(|tokens| tokens.total() - tokens.output),
-            Err(fault) if fault.kind == ModelErrorKind::Overflow => Some(0),
-            Err(fault) => return Err(fault.explain().into()),
+            Err(error) if error.kind == ModelErrorKind::Overflow => Some(0),
+            Err(error) => return Err(error.explain().into()),
         };
-        Ok(match read {
+        Ok(match tokens_read {
             None => ContextProbe::Unknown,
-            Some(read) if read < words as i64 * 9 / 10 => ContextProbe::Smaller,
+            Some(tokens_read) if tokens_read < words as i64 * 9 / 10 => ContextProbe::Smaller,
             Some(_) => ContextProbe::Holds,
         })
     }

@@ -13,7 +13,7 @@ use tokio_tungstenite::{
 };
 use url::Url;
 
-use super::{interrupted, local, say};
+use super::{interrupted, localized, say};
 use crate::{
     computer::{
         Worker,
@@ -30,12 +30,13 @@ const MAX_PAUSE: Duration = Duration::from_secs(10);
 
 #[derive(clap::Args)]
 pub struct NodeArgs {
-    #[arg(long, value_name = "URL", help = local(msg!("cli-node-hub")))]
+    #[arg(long, value_name = "URL", help = localized(msg!("cli-node-hub")))]
     hub: Option<Url>,
-    #[arg(long, value_name = "CODE", requires = "hub", help = local(msg!("cli-node-join")))]
+    #[arg(long, value_name = "CODE", requires = "hub", help = localized(msg!("cli-node-join")))]
     join: Option<String>,
 }
 
+/// What a node keeps in `pass.json`, in order to dial its hub again.
 #[derive(Serialize, Deserialize)]
 struct NodeCredentials {
     hub: Url,
@@ -50,41 +51,43 @@ pub async fn run(config: Config, node: NodeArgs) -> Result<()> {
     let lock = std::fs::File::create(folder.join("lock"))?;
     let file = folder.join("pass.json");
     lock.try_lock().map_err(|_| msg!("node-twice"))?;
-    let kept: Option<NodeCredentials> = std::fs::read(&file)
-        .ok()
-        .and_then(|bytes| serde_json::from_slice(&bytes).ok());
-    let hub = node
-        .hub
-        .map(|url| Url::parse(&format!("{}/", url.as_str().trim_end_matches('/'))))
-        .transpose()?;
-    // The command that it joined with goes on working, so it can be left in a service's file.
-    let pass = match (kept, hub, &node.join) {
-        (Some(kept), hub, None) => NodeCredentials {
-            hub: hub.unwrap_or(kept.hub),
-            ..kept
-        },
-        (Some(kept), Some(hub), Some(code)) if kept.code == text::digest(code.trim()) => {
-            NodeCredentials { hub, ..kept }
-        }
-        (_, Some(hub), Some(code)) => NodeCredentials {
-            hub,
-            key: secrets::key(),
-            code: text::digest(code.trim()),
-        },
-        _ => refuse!("node-not-joined"),
-    };
+    let credentials = load_credentials(&file, &node)?;
     let worker = Worker::new(config, folder);
-    *worker.hub.lock() = Some(pass.hub.clone());
+    *worker.hub.lock() = Some(credentials.hub.clone());
     tokio::select! {
-        error = stay(&worker, &pass, node.join.as_deref(), &file) => error,
+        error = stay_linked(&worker, &credentials, node.join.as_deref(), &file) => error,
         done = interrupted() => done,
     }
 }
 
-/// Ends only when the hub refuses it.
-async fn stay(
+/// The credentials that are stored in `file`, or new ones for a new code. The command that the node
+/// joined with goes on working, so it can be left in a service's file.
+fn load_credentials(file: &Path, args: &NodeArgs) -> Result<NodeCredentials> {
+    let stored: Option<NodeCredentials> = std::fs::read(file)
+        .ok()
+        .and_then(|bytes| serde_json::from_slice(&bytes).ok());
+    let with_slash = |url: &Url| Url::parse(&format!("{}/", url.as_str().trim_end_matches('/')));
+    let hub = args.hub.as_ref().map(with_slash).transpose()?;
+    let code = args.join.as_ref().map(|code| text::digest(code.trim()));
+    match (stored, hub, code) {
+        (Some(stored), None, None) => Ok(stored),
+        (Some(stored), Some(hub), None) => Ok(NodeCredentials { hub, ..stored }),
+        (Some(stored), Some(hub), Some(code)) if stored.code == code => {
+            Ok(NodeCredentials { hub, ..stored })
+        }
+        (_, Some(hub), Some(code)) => Ok(NodeCredentials {
+            hub,
+            key: secrets::key(),
+            code,
+        }),
+        _ => refuse!("node-not-joined"),
+    }
+}
+
+/// Dials the hub again whenever the link ends. It returns only when the hub refuses this node.
+async fn stay_linked(
     worker: &Arc<Worker>,
-    pass: &NodeCredentials,
+    credentials: &NodeCredentials,
     code: Option<&str>,
     file: &Path,
 ) -> Result<()> {
@@ -95,25 +98,19 @@ async fn stay(
     let facts = worker.facts().await;
     let mut failures = 0;
     loop {
-        let cause = match tokio::time::timeout(PING, dial(&client, pass, code))
-            .await
-            .map_err(Into::into)
-            .flatten()
-        {
+        let dialled = tokio::time::timeout(PING, dial(&client, credentials, code)).await;
+        let dialled = dialled.unwrap_or_else(|elapsed| Err(elapsed.into()));
+        let cause = match dialled {
             Ok(socket) => {
-                crate::config::write_privately(file, &json!(pass).to_string())?;
-                say(msg!("node-linked", hub = pass.hub.as_str()));
+                crate::config::write_privately(file, &json!(credentials).to_string())?;
+                say(msg!("node-linked", hub = credentials.hub.as_str()));
                 worker.expire();
                 failures = 0;
-                obey(
-                    worker,
-                    socket,
-                    NodeReport::Hello {
-                        facts: facts.clone(),
-                        going: worker.going(),
-                    },
-                )
-                .await
+                let hello = NodeReport::Hello {
+                    facts: facts.clone(),
+                    going: worker.running_tickets(),
+                };
+                serve_link(worker, socket, hello).await
             }
             Err(error) if error.is::<Msg>() => return Err(error),
             Err(error) => error.root_cause().to_string(),
@@ -122,52 +119,45 @@ async fn stay(
             say(msg!("node-unlinked", cause = cause));
         }
         failures += 1;
-        tokio::time::sleep(
-            (back_off(failures, MAX_PAUSE * 4) / 4).mul_f64(rand::random_range(0.5..1.0)),
-        )
-        .await;
+        let pause = back_off(failures, MAX_PAUSE * 4) / 4;
+        let jitter = rand::random_range(0.5..1.0);
+        tokio::time::sleep(pause.mul_f64(jitter)).await;
     }
 }
 
 async fn dial(
     client: &reqwest::Client,
-    pass: &NodeCredentials,
+    credentials: &NodeCredentials,
     code: Option<&str>,
 ) -> Result<WebSocketStream<reqwest::Upgraded>> {
-    let headers = [
-        ("connection", "upgrade".into()),
-        ("upgrade", "websocket".into()),
-        ("sec-websocket-version", "13".into()),
-        ("sec-websocket-key", generate_key()),
-        (VERSION_HEADER, VERSION.to_string()),
-    ];
-    let headers = headers
-        .into_iter()
-        .chain(code.map(|code| (JOIN_HEADER, code.trim().into())));
-    let request = headers.fold(
-        client.get(pass.hub.join("node")?),
-        |request, (name, value)| request.header(name, value),
-    );
-    let response = request.bearer_auth(&pass.key).send().await?;
-    let theirs = response
+    let mut request = client
+        .get(credentials.hub.join("node")?)
+        .header("connection", "upgrade")
+        .header("upgrade", "websocket")
+        .header("sec-websocket-version", "13")
+        .header("sec-websocket-key", generate_key())
+        .header(VERSION_HEADER, VERSION.to_string());
+    if let Some(code) = code {
+        request = request.header(JOIN_HEADER, code.trim());
+    }
+    let response = request.bearer_auth(&credentials.key).send().await?;
+    let hub_version = response
         .headers()
         .get(VERSION_HEADER)
         .and_then(|version| version.to_str().ok()?.parse::<u32>().ok());
-    match (response.status().as_u16(), theirs) {
+    match (response.status().as_u16(), hub_version) {
         (101, _) => {
-            Ok(
-                WebSocketStream::from_raw_socket(response.upgrade().await?, Role::Client, None)
-                    .await,
-            )
+            let stream = response.upgrade().await?;
+            Ok(WebSocketStream::from_raw_socket(stream, Role::Client, None).await)
         }
-        (426, Some(theirs)) => refuse!("node-version", is_older = VERSION < theirs),
+        (426, Some(hub_version)) => refuse!("node-version", is_older = VERSION < hub_version),
         (401, _) => refuse!("node-refused"),
         (status, _) => anyhow::bail!("HTTP {status}"),
     }
 }
 
-/// Returns why the link ended.
-async fn obey(
+/// Carries orders and reports until the link ends, and returns why it did.
+async fn serve_link(
     worker: &Arc<Worker>,
     socket: WebSocketStream<reqwest::Upgraded>,
     hello: NodeReport,
@@ -175,15 +165,15 @@ async fn obey(
     let (mut outgoing, mut incoming) = socket.split();
     let (reports, mut reported) = mpsc::unbounded_channel();
     let _ = reports.send(hello);
-    let listening = async {
+    let receiving = async {
         while let Some(message) = tokio::time::timeout(PING * 3, incoming.next()).await? {
             if let Message::Text(text) = message? {
-                worker.obey(serde_json::from_str(&text)?, &reports);
+                worker.handle_order(serde_json::from_str(&text)?, &reports);
             }
         }
         anyhow::Ok(())
     };
-    let speaking = async {
+    let sending = async {
         let mut pings = tokio::time::interval_at(tokio::time::Instant::now() + PING, PING);
         loop {
             let message = tokio::select! {
@@ -193,6 +183,6 @@ async fn obey(
             outgoing.send(message).await?;
         }
     };
-    let ended = tokio::select! { ended = listening => ended, ended = speaking => ended };
+    let ended = tokio::select! { ended = receiving => ended, ended = sending => ended };
     ended.map_or_else(|error| error.root_cause().to_string(), |()| "closed".into())
 }

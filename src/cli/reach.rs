@@ -12,77 +12,79 @@ use crate::{
     wording::locale::Msg,
 };
 
-const NAMES: [&str; 5] = [
-    "ADJUTANT_DOMAIN",
-    "ADJUTANT_TUNNEL",
-    "ADJUTANT_TUNNEL_TOKEN",
-    "ADJUTANT_PUBLIC_URL",
-    "ADJUTANT_LISTEN",
-];
+const DEFAULT_PORT: u16 = 8420;
 
-/// A choice takes out the settings of the others.
+/// The settings that a choice comes to. One that is left empty is taken out.
+#[derive(Default)]
+struct ReachChoice {
+    domain: String,
+    tunnel: String,
+    public_url: String,
+    listen: String,
+}
+
+/// Asks how a phone reaches the hub. A choice takes out the settings of the others.
 pub fn choose() -> Result<SetupAnswers> {
-    let listen = Vars::load()?
-        .get("ADJUTANT_LISTEN")
-        .unwrap_or_default()
-        .to_owned();
-    let port: u16 = listen
-        .rsplit(':')
-        .next()
-        .and_then(|port| port.parse().ok())
-        .unwrap_or(8420);
-    let here = if port == 8420 {
-        String::new()
-    } else {
-        format!("127.0.0.1:{port}")
-    };
-    let blank = String::new;
-    let choice = ask(msg!("setup-reach"), false)?;
-    let values = match choice.trim_end_matches(['.', ')']) {
+    let port = configured_port()?;
+    let mut choice = ReachChoice::default();
+    if port != DEFAULT_PORT {
+        choice.listen = format!("127.0.0.1:{port}");
+    }
+    let typed = ask(msg!("setup-reach"), false)?;
+    match typed.trim_end_matches(['.', ')']) {
         "" => return Ok(Vec::new()),
-        "1" => [
-            ask(msg!("setup-domain"), false)?,
-            blank(),
-            blank(),
-            blank(),
-            here,
-        ],
-        "2" => [blank(), "cloudflared".into(), blank(), blank(), here],
-        "3" => [blank(), "tailscale".into(), blank(), blank(), here],
-        "4" => {
-            let usual = format!(
-                "http://{}:{port}",
-                address_on_network().unwrap_or("192.168.1.10".into())
-            );
-            let typed = Some(ask(msg!("setup-address", usual = &usual), false)?)
-                .filter(|typed| !typed.is_empty())
-                .unwrap_or(usual);
-            match Url::parse(&if typed.contains("://") {
-                typed.clone()
-            } else {
-                format!("http://{typed}")
-            }) {
-                // With no proxy in front, the hub itself has to listen on the network.
-                Ok(url) if url.scheme() == "http" => {
-                    let port = url.port().unwrap_or(port);
-                    [
-                        blank(),
-                        blank(),
-                        blank(),
-                        format!("http://{}:{port}", url.host_str().unwrap_or_default()),
-                        format!("0.0.0.0:{port}"),
-                    ]
-                }
-                _ => [blank(), blank(), blank(), typed, here],
-            }
-        }
-        "5" => [blank(), blank(), blank(), blank(), here],
+        "1" => choice.domain = ask(msg!("setup-domain"), false)?,
+        "2" => choice.tunnel = "cloudflared".into(),
+        "3" => choice.tunnel = "tailscale".into(),
+        "4" => choice.ask_address(port)?,
+        // Only from this machine.
+        "5" => {}
         _ => {
             super::say(msg!("setup-choose"));
             return choose();
         }
-    };
-    Ok(NAMES.into_iter().zip(values).collect())
+    }
+    Ok(vec![
+        ("ADJUTANT_DOMAIN", choice.domain),
+        ("ADJUTANT_TUNNEL", choice.tunnel),
+        ("ADJUTANT_TUNNEL_TOKEN", String::new()),
+        ("ADJUTANT_PUBLIC_URL", choice.public_url),
+        ("ADJUTANT_LISTEN", choice.listen),
+    ])
+}
+
+impl ReachChoice {
+    fn ask_address(&mut self, port: u16) -> Result<()> {
+        let host = address_on_network().unwrap_or("192.168.1.10".into());
+        let usual = format!("http://{host}:{port}");
+        let mut typed = ask(msg!("setup-address", usual = &usual), false)?;
+        if typed.is_empty() {
+            typed = usual;
+        }
+        let with_scheme = if typed.contains("://") {
+            typed.clone()
+        } else {
+            format!("http://{typed}")
+        };
+        match Url::parse(&with_scheme) {
+            // With no proxy in front, the hub itself has to listen on the network.
+            Ok(url) if url.scheme() == "http" => {
+                let host = url.host_str().unwrap_or_default();
+                let port = url.port().unwrap_or(port);
+                self.public_url = format!("http://{host}:{port}");
+                self.listen = format!("0.0.0.0:{port}");
+            }
+            _ => self.public_url = typed,
+        }
+        Ok(())
+    }
+}
+
+fn configured_port() -> Result<u16> {
+    let vars = Vars::load()?;
+    let listen = vars.get("ADJUTANT_LISTEN").unwrap_or_default();
+    let port = listen.rsplit(':').next().and_then(|port| port.parse().ok());
+    Ok(port.unwrap_or(DEFAULT_PORT))
 }
 
 /// Connecting a UDP socket only asks the routing table, and sends nothing.
@@ -92,8 +94,8 @@ fn address_on_network() -> Option<String> {
     Some(socket.local_addr().ok()?.ip().to_string())
 }
 
-/// What can be told without a running hub.
-pub async fn prepared(config: &Config) -> Result<Msg> {
+/// Checks what can be told without a running hub.
+pub async fn check_settings(config: &Config) -> Result<Msg> {
     match &config.reach {
         ReachConfig::Tunnel(tunnel) => {
             which::which(tunnel.program())
@@ -128,8 +130,8 @@ pub async fn prepared(config: &Config) -> Result<Msg> {
 }
 
 /// Asks the running hub for a page at the address that a phone would use.
-pub async fn answers(hub: &Hub) -> Result<Msg> {
-    let prepared = prepared(&hub.config).await?;
+pub async fn check_running_hub(hub: &Hub) -> Result<Msg> {
+    let prepared = check_settings(&hub.config).await?;
     let address = hub.address().to_string();
     if matches!(hub.config.reach, ReachConfig::Direct) && config::is_loopback(&hub.address()) {
         return Ok(prepared);
@@ -137,17 +139,13 @@ pub async fn answers(hub: &Hub) -> Result<Msg> {
     let client = reqwest::Client::builder()
         .timeout(Duration::from_secs(10))
         .build()?;
-    let asked = async {
-        anyhow::Ok(
-            client
-                .get(hub.link("assets/icon.svg"))
-                .send()
-                .await?
-                .error_for_status()?,
-        )
-    };
-    match asked.await {
-        Ok(_) if config::is_loopback(&hub.address()) && hub.config.reach.is_told_its_address() => {
+    let response = client.get(hub.link("assets/icon.svg")).send().await;
+    let response = response.and_then(reqwest::Response::error_for_status);
+    match response.map_err(anyhow::Error::from) {
+        Ok(_)
+            if config::is_loopback(&hub.address())
+                && hub.config.reach.learns_address_from_tunnel() =>
+        {
             refuse!("reach-no-address")
         }
         Ok(_) => Ok(msg!("check-reached", address = address)),

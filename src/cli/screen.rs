@@ -12,8 +12,9 @@ use crate::{
     bot_commands::{ChatInput, Quote},
     chat::turn::UserMessage,
     display::rich::RichText,
+    fleet::deferred_file::DeferredFile,
     hub::Hub,
-    store::ids::MessageId,
+    store::{blobs::Blob, ids::MessageId},
 };
 
 /// Control characters are dropped, so that no page or model can drive the terminal.
@@ -26,6 +27,7 @@ pub fn print(text: &str) {
     let _ = writeln!(std::io::stdout(), "{text}");
 }
 
+/// What the terminal has shown, as far as that matters for the next input or output.
 #[derive(Default)]
 pub struct Screen {
     answerable: Option<OutboxMessage>,
@@ -51,19 +53,20 @@ impl Screen {
             .parse::<usize>()
             .ok()
             .and_then(|number| buttons.get(number.checked_sub(1)?));
-        if let Some((button, message)) = chosen.zip(self.answerable.as_ref()) {
+        if let Some(button) = chosen
+            && let Some(message) = &self.answerable
+        {
             return ChatInput::Press {
                 message: message.id,
                 key: button.key(),
             };
         }
-        let question = self
-            .answerable
-            .take()
-            .filter(|message| match message.about.as_deref() {
-                Some(MessageSubject::Task(_)) => buttons.is_empty(),
-                about => matches!(about, Some(MessageSubject::Decision(_))),
-            });
+        let is_question = |message: &OutboxMessage| {
+            let about = message.about.as_deref();
+            matches!(about, Some(MessageSubject::Decision(_)))
+                || matches!(about, Some(MessageSubject::Task(_))) && buttons.is_empty()
+        };
+        let question = self.answerable.take().filter(is_question);
         let quote = question.map(|message| Quote {
             text: RichText::from_markdown(&message.card.markdown).text,
             about: message.about.map(|about| about.0),
@@ -81,9 +84,15 @@ impl Screen {
     pub async fn catch_up(&mut self, hub: &Hub) -> Result<bool> {
         let db = &hub.db;
         let mut printed = false;
-        while let Some(message) =
+        while let Some(mut message) =
             OutboxMessage::next_for(&mut db.read(), ChatAddress::TERMINAL.address).await?
         {
+            // The terminal shows a file as a path, so a deferred one is put on the disk.
+            if let Some(file) = &mut message.card.0.file
+                && let Some(bytes) = DeferredFile::make(db, file).await?
+            {
+                *file = Blob::save(&hub.config.home, &file.name, &bytes)?;
+            }
             self.show(&message, hub);
             printed = true;
             let mut tx = db.begin().await?;
@@ -95,36 +104,42 @@ impl Screen {
 
     fn show(&mut self, message: &OutboxMessage, hub: &Hub) {
         let mut text = RichText::with_pages(&message.card.markdown, Some(&hub.address())).plain();
-        text.extend(
-            message
-                .card
-                .file
-                .iter()
-                .map(|file| format!("\n{}", file.path(&hub.config.home).display())),
-        );
-        if message.progress {
-            return print(&format!("  {}", text.lines().last().unwrap_or_default()));
+        if let Some(file) = &message.card.file {
+            text += &format!("\n{}", file.path(&hub.config.home).display());
         }
-        let before = self
-            .last
-            .replace((message.id, text.clone()))
-            .filter(|(id, _)| *id == message.id);
-        let added = before
-            .and_then(|(_, before)| text.strip_prefix(&before))
-            .filter(|_| message.card.buttons.is_empty());
-        if let Some(added) = added {
+        if message.progress {
+            print(&format!("  {}", text.lines().last().unwrap_or_default()));
+            return;
+        }
+        let last = self.last.replace((message.id, text.clone()));
+        if let Some((last_id, last_text)) = last
+            && last_id == message.id
+            && message.card.buttons.is_empty()
+            && let Some(added) = text.strip_prefix(&last_text)
+        {
             self.answerable = None;
-            return print(added.trim_start());
+            print(added.trim_start());
+            return;
         }
         self.offer(message);
-        let mut numbers = 1..;
-        let rows = message.card.buttons.iter().map(|row| {
-            let choices = row.iter().map(|button| match button.link() {
-                Some(link) => format!("  {}: {}", button.label, hub.link(&link.web_page)),
-                None => format!("  [{}] {}", numbers.next().unwrap_or(0), button.label),
-            });
-            format!("\n{}", choices.collect::<String>())
-        });
-        print(&format!("{text}{}\n", rows.collect::<String>()));
+        print(&format!("{text}{}\n", choices(message, hub)));
     }
+}
+
+/// The buttons as lines of text. Links are written out, and the others are numbered from one.
+fn choices(message: &OutboxMessage, hub: &Hub) -> String {
+    let mut text = String::new();
+    let mut number = 0;
+    for row in &message.card.buttons {
+        text.push('\n');
+        for button in row {
+            if let Some(link) = button.link() {
+                text += &format!("  {}: {}", button.label, hub.link(&link.web_page));
+            } else {
+                number += 1;
+                text += &format!("  [{number}] {}", button.label);
+            }
+        }
+    }
+    text
 }

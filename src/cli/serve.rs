@@ -9,9 +9,12 @@ pub async fn run(config: Config) -> Result<()> {
     let mut service = Service::start(config, Clock::System).await?;
     let is_json = service.hub.config.log.is_json;
     // The pairing link is for the operator alone, and is never logged.
-    let say = move |line: Msg| match is_json && line.key != "serve-pair" {
-        true => tracing::info!("{line}"),
-        false => say(line),
+    let say = move |line: Msg| {
+        if is_json && line.key != "serve-pair" {
+            tracing::info!("{line}");
+        } else {
+            say(line);
+        }
     };
     let address = service.open_endpoints(say).await?;
     tracing::info!("listening on http://{address}");
@@ -23,6 +26,9 @@ pub async fn run(config: Config) -> Result<()> {
     }
     tokio::select! {
         error = service.failure() => Err(error),
-        done = interrupted() => done.and(service.stop().await),
+        done = interrupted() => {
+            let stopped = service.stop().await;
+            done.and(stopped)
+        }
     }
 }

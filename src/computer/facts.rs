@@ -6,9 +6,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::{config::Config, text, time::clock::SECOND};
 
-const PROGRAMS: &str = "git python3 node cargo go java dotnet gcc docker podman kubectl terraform ffmpeg magick blender \
-    libreoffice pandoc pdflatex ollama xcodebuild adb psql";
+const PROGRAMS: &str = "git python3 node cargo go java dotnet gcc docker podman kubectl terraform \
+    ffmpeg magick blender libreoffice pandoc pdflatex ollama xcodebuild adb psql";
 
+/// A computer's system, hardware and installed programs, as it reports them.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct ComputerFacts {
@@ -16,7 +17,7 @@ pub struct ComputerFacts {
     pub os: String,
     pub gpu: Option<String>,
     pub programs: Vec<String>,
-    /// The first is the one that it uses unless another is named.
+    /// Its coding engines. The first is used unless another is named.
     pub engines: Vec<String>,
     pub has_sandbox: bool,
     /// Where its workspaces are.
@@ -44,9 +45,9 @@ impl ComputerFacts {
         }
     }
 
-    /// They go into prompts, so a node cannot make them long.
+    /// Cuts every fact short. They go into prompts, so a node must not be able to make them long.
     pub fn bounded(self) -> ComputerFacts {
-        let few = |names: Vec<String>| {
+        let short_list = |names: Vec<String>| {
             names
                 .iter()
                 .take(30)
@@ -57,8 +58,8 @@ impl ComputerFacts {
             version: text::line(&self.version, 20),
             os: text::line(&self.os, 40),
             gpu: self.gpu.map(|gpu| text::line(&gpu, 80)),
-            programs: few(self.programs),
-            engines: few(self.engines),
+            programs: short_list(self.programs),
+            engines: short_list(self.engines),
             folder: text::line(&self.folder, 300),
             ..self
         }
@@ -66,11 +67,11 @@ impl ComputerFacts {
 }
 
 async fn gpu() -> Option<String> {
-    let asks = "nvidia-smi --query-gpu=name --format=csv,noheader || \
+    let script = "nvidia-smi --query-gpu=name --format=csv,noheader || \
         system_profiler SPDisplaysDataType | sed -n 's/.*Chipset Model: //p' | grep . || \
         lspci | sed -nE 's/.*(VGA compatible|3D) controller: //p'";
-    let output = crate::shell::minimal("/bin/sh")
-        .args(["-c", asks])
+    let output = crate::shell::minimal_command("/bin/sh")
+        .args(["-c", script])
         .kill_on_drop(true)
         .output();
     let output = tokio::time::timeout(SECOND * 10, output).await.ok()?.ok()?;

@@ -19,6 +19,7 @@ use tokio_util::sync::CancellationToken;
 use super::protocol::{JobEvent, JobTicket, NodeReport};
 use crate::security::secrets::Secrets;
 
+/// One job's events, and the signals that end it early.
 pub(super) struct JobJournal {
     pub ticket: JobTicket,
     pub interrupted: CancellationToken,
@@ -50,7 +51,7 @@ impl JobJournal {
         })
     }
 
-    /// It is on record as begun when this returns.
+    /// Starts the journal. The job is on the disk as begun when this returns.
     pub fn begin(folder: &Path, ticket: JobTicket, secrets: Secrets) -> Result<Arc<JobJournal>> {
         std::fs::create_dir_all(folder)?;
         let mut file = File::create(path(folder, ticket))?;
@@ -66,15 +67,17 @@ impl JobJournal {
         ))
     }
 
-    /// The run's last job, which nothing is doing any more.
-    pub fn recall(folder: &Path, ticket: JobTicket) -> Option<Arc<JobJournal>> {
+    /// Reads the journal of the run's last job, which nothing is doing any more.
+    pub fn load(folder: &Path, ticket: JobTicket) -> Option<Arc<JobJournal>> {
         let bytes = std::fs::read(path(folder, ticket)).ok()?;
         let mut lines = bytes.split(|byte| *byte == b'\n');
         let ticket = serde_json::from_slice(lines.next()?).ok()?;
         let mut events: Vec<JobEvent> = lines
             .map_while(|line| serde_json::from_slice(line).ok())
             .collect();
-        events.extend((!events.last().is_some_and(JobEvent::is_last)).then_some(JobEvent::Lost));
+        if !events.last().is_some_and(JobEvent::is_last) {
+            events.push(JobEvent::Lost);
+        }
         Some(JobJournal::new(
             ticket,
             Secrets::default(),
@@ -93,14 +96,15 @@ impl JobJournal {
             .is_some_and(JobEvent::is_last)
     }
 
+    /// Sends the listener the events from number `from` on, and then each new one.
     pub fn follow(&self, from: usize, listener: &UnboundedSender<NodeReport>) {
         let mut state = self.state.lock();
-        let mut unheard = state.events.get(from..).unwrap_or_default().to_vec();
+        let mut unsent = state.events.get(from..).unwrap_or_default().to_vec();
         // The hub has heard more than was kept.
-        if unheard.is_empty() && state.events.last().is_some_and(JobEvent::is_last) {
-            unheard.push(JobEvent::Lost);
+        if unsent.is_empty() && state.events.last().is_some_and(JobEvent::is_last) {
+            unsent.push(JobEvent::Lost);
         }
-        for (number, event) in (from..).zip(unheard) {
+        for (number, event) in (from..).zip(unsent) {
             let _ = listener.send(NodeReport::Event {
                 ticket: self.ticket,
                 number,
@@ -114,20 +118,19 @@ impl JobJournal {
         self.add(event, None);
     }
 
-    /// Resolves with the hub's answer to the event.
+    /// Records the event. The receiver resolves with the hub's answer to it.
     pub fn ask(&self, event: JobEvent) -> oneshot::Receiver<bool> {
         let (answer, answered) = oneshot::channel();
         self.add(event, Some(answer));
         answered
     }
 
+    /// Gives the hub's answer to the event of this number.
     pub fn permit(&self, number: usize, allowed: bool) {
-        let _ = self
-            .state
-            .lock()
-            .asking
-            .remove(&number)
-            .map(|answer| answer.send(allowed));
+        let asker = self.state.lock().asking.remove(&number);
+        if let Some(asker) = asker {
+            let _ = asker.send(allowed);
+        }
     }
 
     pub fn is_asking(&self) -> bool {
@@ -140,11 +143,15 @@ impl JobJournal {
         let number = state.events.len();
         let event = serde_json::from_str(&line).unwrap_or(event);
         // With a full disk the work goes on, and a restart finds it lost.
-        state.file = state
-            .file
-            .take()
-            .filter(|mut file| file.write_all(format!("{line}\n").as_bytes()).is_ok());
-        state.asking.extend(answer.map(|answer| (number, answer)));
+        if let Some(file) = &mut state.file {
+            let written = file.write_all(format!("{line}\n").as_bytes());
+            if written.is_err() {
+                state.file = None;
+            }
+        }
+        if let Some(answer) = answer {
+            state.asking.insert(number, answer);
+        }
         state.events.push(event.clone());
         if let Some(listener) = &state.listener {
             let _ = listener.send(NodeReport::Event {
@@ -155,7 +162,7 @@ impl JobJournal {
         }
     }
 
-    /// Ends it, and leaves the run's file to the next job.
+    /// Ends the job, and leaves the run's file to the next one.
     pub fn supersede(&self) {
         self.state.lock().file = None;
         self.dropped.cancel();

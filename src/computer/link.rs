@@ -19,13 +19,14 @@ use super::{
 };
 use crate::store::ids::{ComputerId, RunId, TaskId};
 
-/// Events that a run has yet to store. One that falls further behind follows its job anew.
+/// How many events a run may have yet to store. One that falls further behind follows its job anew.
 const BACKLOG: usize = 1_024;
 
 #[derive(Debug, thiserror::Error)]
 #[error("the computer's link is down")]
 pub struct ComputerOffline;
 
+/// The open links of this process: to its own worker, and to each node that has dialled in.
 pub struct ComputerLinks {
     pub worker: Arc<Worker>,
     own: OnceLock<Arc<ComputerLink>>,
@@ -34,13 +35,14 @@ pub struct ComputerLinks {
 
 type Follower = mpsc::Sender<(usize, JobEvent)>;
 
+/// One connection to a worker: orders go out, and reports are passed to whoever waits for them.
 pub struct ComputerLink {
     orders: mpsc::UnboundedSender<NodeOrder>,
     pub closed: CancellationToken,
     /// The jobs that may be going there, each with whoever follows it.
     jobs: Mutex<HashMap<RunId, (JobTicket, Option<Follower>)>>,
     calls: Mutex<HashMap<u64, oneshot::Sender<Result<String, String>>>>,
-    last_call: AtomicU64,
+    next_call_id: AtomicU64,
 }
 
 /// A job's events, each once and in order.
@@ -66,10 +68,10 @@ impl ComputerLinks {
 
     pub fn get(&self, computer: ComputerId) -> Result<Arc<ComputerLink>, ComputerOffline> {
         if computer == ComputerId::HUB {
-            return Ok(self
+            let own = self
                 .own
-                .get_or_init(|| ComputerLink::to(self.worker.clone()))
-                .clone());
+                .get_or_init(|| ComputerLink::in_process(self.worker.clone()));
+            return Ok(own.clone());
         }
         self.nodes
             .lock()
@@ -91,16 +93,16 @@ impl ComputerLinks {
         self.nodes.lock().keys().copied().collect()
     }
 
-    /// It replaces any other link of that computer.
+    /// Opens a link to a node, in place of any other link to it.
     pub fn open(
         &self,
         computer: ComputerId,
     ) -> (Arc<ComputerLink>, mpsc::UnboundedReceiver<NodeOrder>) {
         let (link, orders) = ComputerLink::new();
-        self.nodes
-            .lock()
-            .insert(computer, link.clone())
-            .inspect(|old| old.close());
+        let replaced = self.nodes.lock().insert(computer, link.clone());
+        if let Some(replaced) = replaced {
+            replaced.close();
+        }
         (link, orders)
     }
 
@@ -114,27 +116,27 @@ impl ComputerLinks {
 
 impl ComputerLink {
     fn new() -> (Arc<ComputerLink>, mpsc::UnboundedReceiver<NodeOrder>) {
-        let (orders, taken) = mpsc::unbounded_channel();
+        let (orders, receiver) = mpsc::unbounded_channel();
         let link = ComputerLink {
             orders,
             closed: Default::default(),
             jobs: Mutex::default(),
             calls: Mutex::default(),
-            last_call: 0.into(),
+            next_call_id: 0.into(),
         };
-        (Arc::new(link), taken)
+        (Arc::new(link), receiver)
     }
 
-    /// To a worker in this process.
-    fn to(worker: Arc<Worker>) -> Arc<ComputerLink> {
+    /// A link to a worker in this process.
+    fn in_process(worker: Arc<Worker>) -> Arc<ComputerLink> {
         let (link, mut orders) = ComputerLink::new();
         let (reports, mut reported) = mpsc::unbounded_channel();
         let listener = link.clone();
         tokio::spawn(async move {
             loop {
                 tokio::select! {
-                    Some(order) = orders.recv() => worker.obey(order, &reports),
-                    Some(report) = reported.recv() => listener.hear(report),
+                    Some(order) = orders.recv() => worker.handle_order(order, &reports),
+                    Some(report) = reported.recv() => listener.handle_report(report),
                 }
             }
         });
@@ -152,7 +154,8 @@ impl ComputerLink {
         let _ = self.orders.send(order);
     }
 
-    pub fn hear(&self, report: NodeReport) {
+    /// Passes a report to whoever waits for it.
+    pub fn handle_report(&self, report: NodeReport) {
         match report {
             NodeReport::Hello { going, .. } => {
                 let mut jobs = self.jobs.lock();
@@ -165,21 +168,23 @@ impl ComputerLink {
                 number,
                 event,
             } => {
-                if let Some((_, follower)) = self
-                    .jobs
-                    .lock()
-                    .get_mut(&ticket.run)
-                    .filter(|(own, _)| *own == ticket)
+                let mut jobs = self.jobs.lock();
+                if let Some((own, follower)) = jobs.get_mut(&ticket.run)
+                    && *own == ticket
+                    && let Some(sender) = follower.as_ref()
                 {
-                    follower.take_if(|follower| follower.try_send((number, event)).is_err());
+                    let sent = sender.try_send((number, event));
+                    if sent.is_err() {
+                        *follower = None;
+                    }
                 }
             }
-            NodeReport::Outcome { id, outcome } => drop(
-                self.calls
-                    .lock()
-                    .remove(&id)
-                    .map(|caller| caller.send(outcome)),
-            ),
+            NodeReport::Outcome { id, outcome } => {
+                let caller = self.calls.lock().remove(&id);
+                if let Some(caller) = caller {
+                    let _ = caller.send(outcome);
+                }
+            }
         }
     }
 
@@ -245,7 +250,7 @@ impl ComputerLink {
         &self,
         order: impl FnOnce(u64) -> NodeOrder,
     ) -> Result<Result<String, String>, ComputerOffline> {
-        let id = self.last_call.fetch_add(1, Relaxed);
+        let id = self.next_call_id.fetch_add(1, Relaxed);
         let (caller, outcome) = oneshot::channel();
         self.calls.lock().insert(id, caller);
         self.send(order(id));
@@ -258,7 +263,7 @@ impl ComputerLink {
 }
 
 impl JobEvents {
-    pub async fn event(&mut self) -> Result<JobEvent, ComputerOffline> {
+    pub async fn recv(&mut self) -> Result<JobEvent, ComputerOffline> {
         loop {
             let (number, event) = self.events.recv().await.ok_or(ComputerOffline)?;
             if number == self.next {

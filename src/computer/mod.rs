@@ -2,22 +2,21 @@
 //! computer, the hub's own included, and the hub reaches it over a [`ComputerLink`].
 
 mod acp;
-mod adapter;
+
 pub mod containers;
 mod facts;
 mod journal;
 mod link;
 pub mod protocol;
-mod session;
-mod updates;
+
 mod worker;
 mod workspace;
 mod workspace_handle;
 
 pub use self::{
+    acp::KNOWLEDGE_TOOLS,
     facts::ComputerFacts,
     link::{ComputerLink, ComputerLinks, ComputerOffline},
-    updates::KNOWLEDGE_TOOLS,
     worker::Worker,
     workspace::Workspace,
     workspace_handle::WorkspaceHandle,

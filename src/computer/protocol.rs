@@ -12,7 +12,7 @@ use crate::{
     time::clock::Timestamp,
 };
 
-/// It grows with any change that the other side could not read.
+/// The protocol's version. It grows with any change that the other side could not read.
 pub const VERSION: u32 = 3;
 pub const VERSION_HEADER: &str = "adjutant-link";
 pub const JOIN_HEADER: &str = "adjutant-join";
@@ -26,12 +26,14 @@ pub const MAX_MESSAGE: usize = 16 << 20;
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct JobTicket {
     pub run: RunId,
-    /// Tells the run from one of the same id in a database that was since restored.
+    /// When the run was created, which tells it from one of the same id in a database that was
+    /// since restored.
     pub born: Timestamp,
     /// The step that calls for the job.
     pub step: StepId,
 }
 
+/// What the hub tells a worker to do.
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum NodeOrder {
@@ -63,6 +65,7 @@ pub enum NodeOrder {
     },
 }
 
+/// What a worker tells the hub.
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum NodeReport {
@@ -75,13 +78,14 @@ pub enum NodeReport {
         number: usize,
         event: JobEvent,
     },
-    /// Of the order with this id.
+    /// The result of the order with this id.
     Outcome {
         id: u64,
         outcome: Result<String, String>,
     },
 }
 
+/// Work that is kept in a journal, and goes on while the link is down.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum NodeJob {
@@ -97,19 +101,21 @@ pub struct ShellCommand {
     pub seconds: u64,
 }
 
+/// One prompt for a coding engine, in two forms, since only the worker finds out whether the
+/// session can be reopened.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct EnginePrompt {
     pub engine: String,
     pub session: Option<String>,
     /// What is new since the session's last prompt.
     pub news: String,
-    /// Everything, for an engine that cannot go back to the session.
+    /// The whole conversation, for an engine that cannot go back to the session.
     pub whole: String,
     /// The path of the hub's MCP server, and a key to it.
     pub knowledge: Option<(String, String)>,
 }
 
-/// Each can be done twice with no harm. Bytes go as base64.
+/// An operation on a workspace's file. Each can be done twice with no harm. Bytes go as base64.
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum FileOperation {
@@ -121,12 +127,13 @@ pub enum FileOperation {
     MakeExecutable,
 }
 
+/// One entry of a job's journal.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum JobEvent {
     Session(String),
     Doing(EngineToolUse),
-    /// `said` is what the engine wrote before it.
+    /// A use of a tool has ended. `said` is what the engine wrote before it.
     Did {
         said: String,
         act: EngineToolUse,
@@ -135,7 +142,8 @@ pub enum JobEvent {
     Asks(EngineToolUse),
     /// The session's cost so far.
     Spent(i64),
-    /// `files` are those that the engine has left to be sent, each with when it was last changed.
+    /// The job is done. `files` are those that the engine has left to be sent, each with when it
+    /// was last changed.
     Ended {
         text: String,
         tokens: Option<Tokens>,
@@ -165,7 +173,7 @@ pub struct EngineToolUse {
     pub tool: String,
     /// The command, address, files or arguments, exactly.
     pub target: String,
-    /// It keeps to the workspace's ordinary files, or to the hub's knowledge tools.
+    /// Whether the use keeps to the workspace's ordinary files, or to the hub's knowledge tools.
     pub is_confined: bool,
 }
 

@@ -15,53 +15,54 @@ use cap_std::{
 
 use super::protocol::FileOperation;
 
-/// Of a text that a model reads or writes.
+/// The largest text that a model reads or writes.
 pub const MAX_TEXT_MB: u64 = 4;
 /// Files travel in pieces of this size.
 pub const PIECE: usize = 256 << 10;
 
+/// A task's folder on this computer.
 pub struct Workspace(pub(super) PathBuf);
 
 impl Workspace {
-    /// For a command to run in.
+    /// The folder's real path, for a command to run in. The folder is made if it is missing.
     pub fn folder(&self) -> io::Result<PathBuf> {
         std::fs::create_dir_all(&self.0)?;
         self.0.canonicalize()
     }
 
-    pub(super) fn apply(&self, path: &str, act: FileOperation) -> io::Result<String> {
-        let top = self.folder()?;
-        let folder = Dir::open_ambient_dir(&top, ambient_authority())?;
+    pub(super) fn apply(&self, path: &str, operation: FileOperation) -> io::Result<String> {
+        let root = self.folder()?;
+        let folder = Dir::open_ambient_dir(&root, ambient_authority())?;
         let path = Path::new(if path.is_empty() { "." } else { path });
         let path = path
-            .strip_prefix(&top)
+            .strip_prefix(&root)
             .or(path.strip_prefix("/workspace"))
             .unwrap_or(path);
-        match act {
-            FileOperation::Read if folder.is_dir(path) => names(&folder, path),
-            FileOperation::Read => Ok(encoding_rs::UTF_8
-                .decode(&read(&folder, path, 0, MAX_TEXT_MB << 20)?)
-                .0
-                .into_owned()),
-            FileOperation::Size => Ok(open(&folder, path, OpenOptions::new().read(true))?
-                .metadata()?
-                .len()
-                .to_string()),
+        match operation {
+            FileOperation::Read if folder.is_dir(path) => list_folder(&folder, path),
+            FileOperation::Read => {
+                let bytes = read(&folder, path, 0, MAX_TEXT_MB << 20)?;
+                let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+                Ok(text.into_owned())
+            }
+            FileOperation::Size => {
+                let file = open(&folder, path, OpenOptions::new().read(true))?;
+                Ok(file.metadata()?.len().to_string())
+            }
             FileOperation::Get { offset } => {
-                Ok(BASE64_STANDARD.encode(read(&folder, path, offset, PIECE as u64)?))
+                let bytes = read(&folder, path, offset, PIECE as u64)?;
+                Ok(BASE64_STANDARD.encode(bytes))
             }
             FileOperation::MakeExecutable => {
                 let file = open(&folder, path, OpenOptions::new().read(true))?.into_std();
-                file.set_permissions(PermissionsExt::from_mode(0o755))
-                    .map(|()| String::new())
+                file.set_permissions(PermissionsExt::from_mode(0o755))?;
+                Ok(String::new())
             }
             FileOperation::Write(text) => write(&folder, path, 0, text.as_bytes()),
-            FileOperation::Put { offset, bytes } => write(
-                &folder,
-                path,
-                offset,
-                &BASE64_STANDARD.decode(bytes).map_err(io::Error::other)?,
-            ),
+            FileOperation::Put { offset, bytes } => {
+                let bytes = BASE64_STANDARD.decode(bytes).map_err(io::Error::other)?;
+                write(&folder, path, offset, &bytes)
+            }
         }
     }
 }
@@ -74,30 +75,26 @@ fn open(folder: &Dir, path: &Path, options: &OpenOptions) -> io::Result<File> {
     folder.open_with(path, options)
 }
 
-fn read(folder: &Dir, path: &Path, offset: u64, most: u64) -> io::Result<Vec<u8>> {
+fn read(folder: &Dir, path: &Path, offset: u64, max_bytes: u64) -> io::Result<Vec<u8>> {
     let mut file = open(folder, path, OpenOptions::new().read(true))?;
     let mut bytes = Vec::new();
     file.seek(SeekFrom::Start(offset))?;
-    file.take(most).read_to_end(&mut bytes).map(|_| bytes)
+    file.take(max_bytes).read_to_end(&mut bytes)?;
+    Ok(bytes)
 }
 
 fn write(folder: &Dir, path: &Path, offset: u64, bytes: &[u8]) -> io::Result<String> {
     folder.create_dir_all(path.parent().unwrap_or(Path::new("")))?;
-    let mut file = open(
-        folder,
-        path,
-        OpenOptions::new()
-            .write(true)
-            .create(true)
-            .truncate(offset == 0),
-    )?;
+    let mut options = OpenOptions::new();
+    options.write(true).create(true).truncate(offset == 0);
+    let mut file = open(folder, path, &options)?;
     file.seek(SeekFrom::Start(offset))?;
     file.write_all(bytes)?;
-    file.sync_all()
-        .map(|()| format!("Wrote {} bytes.", bytes.len()))
+    file.sync_all()?;
+    Ok(format!("Wrote {} bytes.", bytes.len()))
 }
 
-fn names(folder: &Dir, path: &Path) -> io::Result<String> {
+fn list_folder(folder: &Dir, path: &Path) -> io::Result<String> {
     let name = |entry: cap_std::fs::DirEntry| {
         let slash = if entry.file_type()?.is_dir() { "/" } else { "" };
         Ok(format!("{}{slash}", entry.file_name().display()))
@@ -108,9 +105,8 @@ fn names(folder: &Dir, path: &Path) -> io::Result<String> {
         .map(|entry| name(entry?))
         .collect::<io::Result<Vec<_>>>()?;
     names.sort();
-    Ok(if names.is_empty() {
-        "The folder is empty.".into()
-    } else {
-        names.join("\n")
-    })
+    if names.is_empty() {
+        return Ok("The folder is empty.".into());
+    }
+    Ok(names.join("\n"))
 }

@@ -16,12 +16,17 @@ use crate::{
     text,
 };
 
+const CUT_OFF: &str = "The command was cut off on its computer, so its outcome is unknown. \
+    Check before you repeat it.";
+
+/// The hub's way to a task's files and commands, on its own computer or a node.
 #[derive(Clone)]
 pub struct WorkspaceHandle {
     pub links: Arc<ComputerLinks>,
     pub computer: ComputerId,
-    /// As a person knows the computer, and the workspace's path on it.
+    /// The computer's name, as a person knows it.
     pub name: String,
+    /// The workspace's path on that computer.
     pub folder: String,
     pub has_sandbox: bool,
     pub workspace: TaskId,
@@ -36,15 +41,16 @@ impl WorkspaceHandle {
         self.links.get(self.computer)
     }
 
-    async fn file(&self, path: &str, act: FileOperation) -> Result<String> {
-        let outcome = self.link()?.file(self.workspace, path, act).await?;
-        Ok(outcome.map_err(|cause| {
-            msg!(
+    async fn file(&self, path: &str, operation: FileOperation) -> Result<String> {
+        let outcome = self.link()?.file(self.workspace, path, operation).await?;
+        match outcome {
+            Ok(text) => Ok(text),
+            Err(cause) => refuse!(
                 "workspace-failed",
                 path = path,
                 cause = text::line(&cause, 300)
-            )
-        })?)
+            ),
+        }
     }
 
     /// A file's text, or the names in a folder.
@@ -61,10 +67,7 @@ impl WorkspaceHandle {
 
     /// The whole of a file that Telegram would take.
     pub async fn get(&self, path: &str) -> Result<Vec<u8>> {
-        let (size, mut bytes): (u64, _) = (
-            self.file(path, FileOperation::Size).await?.parse()?,
-            Vec::new(),
-        );
+        let size: u64 = self.file(path, FileOperation::Size).await?.parse()?;
         if size > crate::store::blobs::MAX_MB << 20 {
             refuse!(
                 "file-too-large-to-send",
@@ -72,6 +75,7 @@ impl WorkspaceHandle {
                 limit = crate::store::blobs::MAX_MB as i64
             );
         }
+        let mut bytes = Vec::new();
         for offset in (0..size).step_by(PIECE) {
             let piece =
                 BASE64_STANDARD.decode(self.file(path, FileOperation::Get { offset }).await?)?;
@@ -83,22 +87,16 @@ impl WorkspaceHandle {
     pub async fn put(&self, path: &str, bytes: &[u8]) -> Result<()> {
         for offset in (0..bytes.len().max(1)).step_by(PIECE) {
             let bytes = BASE64_STANDARD.encode(&bytes[offset..bytes.len().min(offset + PIECE)]);
-            self.file(
-                path,
-                FileOperation::Put {
-                    offset: offset as u64,
-                    bytes,
-                },
-            )
-            .await?;
+            let offset = offset as u64;
+            self.file(path, FileOperation::Put { offset, bytes })
+                .await?;
         }
         Ok(())
     }
 
     pub async fn make_executable(&self, path: &str) -> Result<()> {
-        self.file(path, FileOperation::MakeExecutable)
-            .await
-            .map(drop)
+        self.file(path, FileOperation::MakeExecutable).await?;
+        Ok(())
     }
 
     /// On another computer the command goes on without the link, and asking again with its ticket
@@ -106,15 +104,20 @@ impl WorkspaceHandle {
     pub async fn run(&self, ticket: JobTicket, command: ShellCommand) -> Result<String> {
         if !self.is_remote() {
             let worker = &self.links.worker;
-            return worker
-                .command(&command, &worker.workspace(self.workspace).folder()?)
-                .await;
+            let folder = worker.workspace(self.workspace).folder()?;
+            return worker.command(&command, &folder).await;
         }
-        match self.link()?.follow(ticket, 0, self.workspace, NodeJob::Command(command)).event().await? {
+        let link = self.link()?;
+        let mut events = link.follow(ticket, 0, self.workspace, NodeJob::Command(command));
+        match events.recv().await? {
             JobEvent::Ended { text, .. } => Ok(text),
             JobEvent::Broke { detail, .. } => refuse!("as-is", text = detail),
-            _ => Ok("The command was cut off on its computer, so its outcome is unknown. Check before you repeat it."
-                .into()),
+            JobEvent::Lost
+            | JobEvent::Session(_)
+            | JobEvent::Doing(_)
+            | JobEvent::Did { .. }
+            | JobEvent::Asks(_)
+            | JobEvent::Spent(_) => Ok(CUT_OFF.into()),
         }
     }
 }

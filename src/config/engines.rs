@@ -9,8 +9,9 @@ use serde::Deserialize;
 use super::{Vars, vars};
 use crate::text;
 
-/// Each is an engine, a program that shows it to be installed, and its command. The first that fits
-/// is used. Without `@latest`, npm settles for whichever old release names the installed Node.js.
+/// Each row is an engine, a program that shows it to be installed, and its command. The first that
+/// fits is used. Without `@latest`, npm settles for whichever old release names the installed
+/// Node.js.
 const KNOWN: [(&str, &str, &str); 6] = [
     ("claude", "claude-agent-acp", "claude-agent-acp"),
     (
@@ -28,6 +29,7 @@ const KNOWN: [(&str, &str, &str); 6] = [
     ("opencode", "opencode", "opencode acp"),
 ];
 
+/// How one coding engine is started.
 #[derive(Clone, Default, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct EngineConfig {
@@ -60,14 +62,9 @@ impl EngineConfig {
 pub(super) fn read(home: &Path, vars: &Vars) -> Result<Vec<EngineConfig>> {
     let path = home.join("engines.json");
     let text = vars::file_text(&path)?;
+    let json = if text.trim().is_empty() { "{}" } else { &text };
     let listed: BTreeMap<String, EngineConfig> =
-        json5::from_str(if text.trim().is_empty() { "{}" } else { &text }).map_err(|error| {
-            msg!(
-                "file-unusable",
-                path = path.display().to_string(),
-                cause = error.to_string()
-            )
-        })?;
+        json5::from_str(json).map_err(|error| vars::unusable(&path, error))?;
     let mut engines: Vec<_> = listed
         .into_iter()
         .map(|(name, engine)| EngineConfig {
@@ -75,13 +72,18 @@ pub(super) fn read(home: &Path, vars: &Vars) -> Result<Vec<EngineConfig>> {
             ..engine
         })
         .collect();
-    let looks = vars.parse("ADJUTANT_ENGINES", "auto", |value| {
-        ["off", "auto"]
-            .iter()
-            .position(|known| value.eq_ignore_ascii_case(known))
+    let detects = vars.parse("ADJUTANT_ENGINES", "auto", |value| {
+        match value.to_ascii_lowercase().as_str() {
+            "auto" => Some(true),
+            "off" => Some(false),
+            _ => None,
+        }
     })?;
-    for (name, sign, command) in KNOWN.into_iter().filter(|_| looks != Some(0)) {
-        if engines.iter().all(|engine| engine.name != name) && which::which(sign).is_ok() {
+    if detects == Some(false) {
+        return Ok(engines);
+    }
+    for (name, program, command) in KNOWN {
+        if engines.iter().all(|engine| engine.name != name) && which::which(program).is_ok() {
             let (command, args) = text::first_word(command);
             let args = args.split_whitespace().map(Into::into).collect();
             engines.push(EngineConfig {

@@ -12,6 +12,7 @@ use super::{
     vars::{self, Vars},
 };
 
+/// Where embeddings are computed.
 #[derive(Clone)]
 pub enum EmbeddingsConfig {
     Off,
@@ -20,6 +21,7 @@ pub enum EmbeddingsConfig {
     Endpoint(Box<ModelConfig>),
 }
 
+/// The addresses of Google's and Miro's APIs, and the credentials for private documents.
 #[derive(Clone)]
 pub struct DocumentsConfig {
     pub google_docs: Url,
@@ -30,7 +32,7 @@ pub struct DocumentsConfig {
     pub miro_token: Option<SecretString>,
 }
 
-fn root(vars: &Vars, name: &str, usual: &str) -> Result<Url> {
+fn root_url_or(vars: &Vars, name: &str, usual: &str) -> Result<Url> {
     Ok(vars
         .root_url(name, usual)?
         .map_or_else(|| Url::parse(usual), Ok)?)
@@ -42,32 +44,36 @@ impl EmbeddingsConfig {
         models: Option<&ModelsConfig>,
     ) -> Result<EmbeddingsConfig> {
         let name = vars.get("ADJUTANT_EMBEDDINGS").unwrap_or("local");
-        Ok(match (name.to_lowercase().as_str(), models) {
-            ("off", _) => EmbeddingsConfig::Off,
-            ("local", _) => {
-                EmbeddingsConfig::Local(root(vars, "HF_ENDPOINT", "https://huggingface.co/")?)
+        match name.to_lowercase().as_str() {
+            "off" => Ok(EmbeddingsConfig::Off),
+            "local" => {
+                let hub = root_url_or(vars, "HF_ENDPOINT", "https://huggingface.co/")?;
+                Ok(EmbeddingsConfig::Local(hub))
             }
-            (_, Some(models)) => EmbeddingsConfig::Endpoint(Box::new(ModelConfig {
-                setting: "ADJUTANT_EMBEDDINGS",
-                name: name.into(),
-                ..models.main.clone()
-            })),
-            (_, None) => return Err(vars::wrong("ADJUTANT_EMBEDDINGS", "local")),
-        })
+            _ => {
+                let models = models.ok_or_else(|| vars::wrong("ADJUTANT_EMBEDDINGS", "local"))?;
+                let model = ModelConfig {
+                    setting: "ADJUTANT_EMBEDDINGS",
+                    name: name.into(),
+                    ..models.main.clone()
+                };
+                Ok(EmbeddingsConfig::Endpoint(Box::new(model)))
+            }
+        }
     }
 }
 
 impl DocumentsConfig {
     pub(super) fn from_vars(vars: &Vars) -> Result<DocumentsConfig> {
         Ok(DocumentsConfig {
-            google_docs: root(vars, "GOOGLE_DOCS_URL", "https://docs.google.com/")?,
-            google_api: root(vars, "GOOGLE_API_URL", "https://www.googleapis.com/")?,
+            google_docs: root_url_or(vars, "GOOGLE_DOCS_URL", "https://docs.google.com/")?,
+            google_api: root_url_or(vars, "GOOGLE_API_URL", "https://www.googleapis.com/")?,
             google_account: vars.parse(
                 "GOOGLE_APPLICATION_CREDENTIALS",
                 "/etc/adjutant/google-key.json",
                 |path| Some(PathBuf::from(path)).filter(|path| path.is_file()),
             )?,
-            miro_api: root(vars, "MIRO_API_URL", "https://api.miro.com/")?,
+            miro_api: root_url_or(vars, "MIRO_API_URL", "https://api.miro.com/")?,
             miro_token: vars.get("MIRO_ACCESS_TOKEN").map(Into::into),
         })
     }

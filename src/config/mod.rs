@@ -28,7 +28,7 @@ pub use self::{
     models::{ModelConfig, ModelsConfig, TokenPrice, predates_reasoning},
     providers::{ApiFormat, Dialect, Provider},
     reach::{DomainConfig, ReachConfig, TunnelConfig, is_loopback},
-    sandbox::Limits,
+    sandbox::SandboxLimits,
     servers::ServerConfig,
     speech::SpeechConfig,
     upkeep::{LogConfig, Retention},
@@ -38,7 +38,8 @@ use crate::{
     security::secrets::Secrets, store::DbLocation, text, time::zone, wording::locale::Msg,
 };
 
-const NAMES: &[&str] = &[
+/// The settings that begin with `ADJUTANT_`, besides those of models. Any other gets a warning.
+const KNOWN_NAMES: &[&str] = &[
     "KEEP_MESSAGES",
     "KEEP_HISTORY",
     "KEEP_PAYLOADS",
@@ -69,8 +70,9 @@ const NAMES: &[&str] = &[
     "ALLOW_LOCAL",
 ];
 
-const TELEGRAM: &str = "https://api.telegram.org/";
+const TELEGRAM_API: &str = "https://api.telegram.org/";
 
+/// Every setting, checked and with its default filled in.
 #[derive(Clone)]
 pub struct Config {
     pub home: PathBuf,
@@ -81,7 +83,7 @@ pub struct Config {
     pub reach: ReachConfig,
     /// The bubblewrap program, unless the sandbox is turned off.
     pub sandbox: Option<PathBuf>,
-    pub sandbox_limits: Limits,
+    pub sandbox_limits: SandboxLimits,
     pub servers: Vec<ServerConfig>,
     pub engines: Vec<EngineConfig>,
     pub speech: Option<SpeechConfig>,
@@ -108,7 +110,7 @@ pub struct Config {
 pub struct TelegramConfig {
     pub token: SecretString,
     pub api: Url,
-    /// Telegram posts updates to the hub, which otherwise polls for them.
+    /// Whether Telegram posts updates to the hub, which otherwise polls for them.
     pub is_webhook: bool,
     /// The time between messages to one person. Groups and the whole bot are paced in proportion.
     pub pace: Duration,
@@ -120,6 +122,7 @@ pub enum SearchConfig {
     Brave { api: Url, key: SecretString },
 }
 
+/// The local addresses that the fetcher may read.
 #[derive(Clone)]
 pub enum AllowLocal {
     All,
@@ -133,7 +136,7 @@ impl Config {
         let database = vars.parse(
             "DATABASE_URL",
             "postgres://adjutant:password@localhost/adjutant",
-            database,
+            parse_database,
         )?;
         let listen = vars.parse("ADJUTANT_LISTEN", "127.0.0.1:8420", |value| {
             value.to_socket_addrs().ok()?.next()
@@ -146,46 +149,22 @@ impl Config {
         let allow_local = vars.parse(
             "ADJUTANT_ALLOW_LOCAL",
             "192.168.1.20:8080,nas.local:80",
-            allow_local,
+            parse_allow_local,
         )?;
-        let zone = vars.parse("TZ", "Europe/Berlin", |name| {
-            match name.trim_start_matches(':') {
-                "/etc/localtime" => Some(machine_zone()),
-                // POSIX reads `UTC+3` as three hours behind, and people mean ahead.
-                name if !name.contains('/')
-                    && name.contains(['+', '-'])
-                    && name.contains(char::is_numeric) =>
-                {
-                    None
-                }
-                name => zone::parse(name.trim_start_matches("/usr/share/zoneinfo/")),
-            }
-        })?;
+        let zone = vars.parse("TZ", "Europe/Berlin", parse_zone)?;
         let listen = listen.unwrap_or(([127, 0, 0, 1], 8420).into());
 
         let reach = ReachConfig::from_vars(vars)?;
         let mut warnings = unknown_names(vars);
-        let usual_url = match &reach {
-            ReachConfig::Domain(domain) => {
-                format!("https://{}:{}/", domain.name, domain.listen.port())
-            }
-            _ => format!("http://{}/", from_here(listen)),
-        };
+        let usual_url = default_public_url(&reach, listen);
         let public_url = vars.root_url("ADJUTANT_PUBLIC_URL", "https://hub.example.com")?;
         let sandbox = vars.get("ADJUTANT_SANDBOX").unwrap_or("bwrap");
         let models = ModelsConfig::from_vars(vars)?;
         let servers = servers::read(&home, vars, &mut warnings)?;
         let engines = engines::read(&home, vars)?;
         let telegram = telegram(vars)?;
-        if telegram
-            .as_ref()
-            .is_some_and(|telegram| telegram.is_webhook && telegram.api.as_str() == TELEGRAM)
-            && matches!(reach, ReachConfig::Direct)
-            && public_url
-                .as_ref()
-                .is_none_or(|url| url.scheme() != "https")
-        {
-            refuse!("telegram-webhook-no-address");
+        if let Some(telegram) = &telegram {
+            telegram.check_webhook(&reach, public_url.as_ref())?;
         }
         Ok(Config {
             keep: Retention::from_vars(vars)?,
@@ -201,7 +180,11 @@ impl Config {
             reach,
             sandbox: (!sandbox.eq_ignore_ascii_case("off")).then(|| sandbox.into()),
             sandbox_limits: vars
-                .parse("ADJUTANT_SANDBOX_LIMITS", "memory=4096", Limits::parse)?
+                .parse(
+                    "ADJUTANT_SANDBOX_LIMITS",
+                    "memory=4096",
+                    SandboxLimits::parse,
+                )?
                 .unwrap_or_default(),
             database: database.unwrap_or_else(|| DbLocation::Sqlite(home.join("adjutant.db"))),
             home,
@@ -216,8 +199,8 @@ impl Config {
             zone: zone.unwrap_or_else(machine_zone),
             secrets: vars
                 .secrets()
-                .and(servers.iter().flat_map(ServerConfig::secrets))
-                .and(engines.iter().flat_map(EngineConfig::secrets)),
+                .with(servers.iter().flat_map(ServerConfig::secrets))
+                .with(engines.iter().flat_map(EngineConfig::secrets)),
             engines,
             servers,
             warnings,
@@ -225,8 +208,32 @@ impl Config {
     }
 }
 
+impl TelegramConfig {
+    /// Telegram's own servers post only to HTTPS.
+    fn check_webhook(&self, reach: &ReachConfig, public_url: Option<&Url>) -> Result<()> {
+        let needs_https = self.is_webhook && self.api.as_str() == TELEGRAM_API;
+        let has_https = match reach {
+            ReachConfig::Direct => public_url.is_some_and(|url| url.scheme() == "https"),
+            ReachConfig::Domain(_) | ReachConfig::Tunnel(_) => true,
+        };
+        if needs_https && !has_https {
+            refuse!("telegram-webhook-no-address");
+        }
+        Ok(())
+    }
+}
+
+fn default_public_url(reach: &ReachConfig, listen: SocketAddr) -> String {
+    match reach {
+        ReachConfig::Domain(domain) => format!("https://{}:{}/", domain.name, domain.listen.port()),
+        ReachConfig::Direct | ReachConfig::Tunnel(_) => {
+            format!("http://{}/", local_address(listen))
+        }
+    }
+}
+
 /// Where a listener is reached from its own machine.
-pub fn from_here(listen: SocketAddr) -> SocketAddr {
+pub fn local_address(listen: SocketAddr) -> SocketAddr {
     if listen.ip().is_unspecified() {
         ([127, 0, 0, 1], listen.port()).into()
     } else {
@@ -249,6 +256,20 @@ pub fn make_home(home: &Path) -> Result<()> {
     Ok(folder.recursive(true).create(home).map_err(unusable)?)
 }
 
+fn parse_zone(value: &str) -> Option<Tz> {
+    let name = value.trim_start_matches(':');
+    if name == "/etc/localtime" {
+        return Some(machine_zone());
+    }
+    // POSIX reads `UTC+3` as three hours behind, and people mean ahead.
+    let is_offset =
+        !name.contains('/') && name.contains(['+', '-']) && name.contains(char::is_numeric);
+    if is_offset {
+        return None;
+    }
+    zone::parse(name.trim_start_matches("/usr/share/zoneinfo/"))
+}
+
 fn machine_zone() -> Tz {
     iana_time_zone::get_timezone()
         .ok()
@@ -256,7 +277,7 @@ fn machine_zone() -> Tz {
         .unwrap_or(Tz::UTC)
 }
 
-fn database(url: &str) -> Option<DbLocation> {
+fn parse_database(url: &str) -> Option<DbLocation> {
     match url.split_once(':')?.0 {
         "sqlite" if !url.contains(":memory:") && !url.contains("mode=memory") => {
             let options: sqlx::sqlite::SqliteConnectOptions = url.parse().ok()?;
@@ -269,31 +290,29 @@ fn database(url: &str) -> Option<DbLocation> {
 
 fn telegram(vars: &Vars) -> Result<Option<TelegramConfig>> {
     let api = vars.root_url("TELEGRAM_API_URL", "https://api.telegram.org")?;
-    let api = api.unwrap_or(Url::parse(TELEGRAM)?);
+    let api = api.unwrap_or(Url::parse(TELEGRAM_API)?);
+    let modes = [("webhook", true), ("polling", false)];
     let is_webhook = vars
-        .choice(
-            "ADJUTANT_TELEGRAM_MODE",
-            [("webhook", true), ("polling", false)],
-        )?
+        .choice("ADJUTANT_TELEGRAM_MODE", modes)?
         .unwrap_or(false);
-    vars.parse(
-        "TELEGRAM_BOT_TOKEN",
-        "123456789:AAE-from-BotFather",
-        |token| {
-            let token = token.strip_prefix("bot").unwrap_or(token);
-            let (id, key) = token.split_once(':')?;
-            let well_formed = !key.is_empty()
-                && key
-                    .chars()
-                    .all(|c| c.is_ascii_alphanumeric() || "_-".contains(c));
-            (id.parse::<i64>().is_ok() && well_formed).then(|| TelegramConfig {
-                token: token.into(),
-                api,
-                is_webhook,
-                pace: Duration::from_secs(1),
-            })
-        },
-    )
+    let example = "123456789:AAE-from-BotFather";
+    let token = vars.parse("TELEGRAM_BOT_TOKEN", example, parse_bot_token)?;
+    Ok(token.map(|token| TelegramConfig {
+        token,
+        api,
+        is_webhook,
+        pace: Duration::from_secs(1),
+    }))
+}
+
+fn parse_bot_token(value: &str) -> Option<SecretString> {
+    let token = value.strip_prefix("bot").unwrap_or(value);
+    let (id, key) = token.split_once(':')?;
+    let is_key = !key.is_empty()
+        && key
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || "_-".contains(c));
+    (id.parse::<i64>().is_ok() && is_key).then(|| token.into())
 }
 
 fn search(vars: &Vars) -> Result<Option<SearchConfig>> {
@@ -303,13 +322,11 @@ fn search(vars: &Vars) -> Result<Option<SearchConfig>> {
         api,
         key: key.into(),
     });
-    Ok(vars
-        .root_url("ADJUTANT_SEARXNG_URL", "http://127.0.0.1:8080")?
-        .map(SearchConfig::Searxng)
-        .or(brave))
+    let searxng = vars.root_url("ADJUTANT_SEARXNG_URL", "http://127.0.0.1:8080")?;
+    Ok(searxng.map(SearchConfig::Searxng).or(brave))
 }
 
-fn allow_local(list: &str) -> Option<AllowLocal> {
+fn parse_allow_local(list: &str) -> Option<AllowLocal> {
     if list.eq_ignore_ascii_case("all") {
         return Some(AllowLocal::All);
     }
@@ -319,11 +336,9 @@ fn allow_local(list: &str) -> Option<AllowLocal> {
             .next()?
             .trim_end_matches('/')
             .rsplit_once(':')?;
-        Some(format!(
-            "{}:{}",
-            url::Host::parse(host).ok()?,
-            port.parse::<u16>().ok()?
-        ))
+        let host = url::Host::parse(host).ok()?;
+        let port: u16 = port.parse().ok()?;
+        Some(format!("{host}:{port}"))
     };
     text::items(list)
         .map(entry)
@@ -332,7 +347,7 @@ fn allow_local(list: &str) -> Option<AllowLocal> {
 }
 
 fn unknown_names(vars: &Vars) -> Vec<Msg> {
-    let is_known = |name: &str| NAMES.contains(&name) || models::is_setting(name);
+    let is_known = |name: &str| KNOWN_NAMES.contains(&name) || models::is_setting(name);
     let unknown = vars.iter().filter(|(name, _)| {
         name.strip_prefix("ADJUTANT_")
             .is_some_and(|rest| !is_known(rest))

@@ -7,6 +7,7 @@ use url::Url;
 use super::{ApiFormat, Dialect, Provider, Vars, vars};
 use crate::text;
 
+/// The configured models, by role.
 #[derive(Clone)]
 pub struct ModelsConfig {
     pub main: ModelConfig,
@@ -15,6 +16,7 @@ pub struct ModelsConfig {
     pub fallback: Option<ModelConfig>,
 }
 
+/// One model, and how it is called.
 #[derive(Clone)]
 pub struct ModelConfig {
     /// The variable that names it. Its other settings add a suffix to this.
@@ -93,30 +95,22 @@ fn model(
     let own_key = format!("{setting}_KEY");
     let endpoint = match url {
         Some(url) => Endpoint::at(url, provider, name),
-        None => Endpoint::of(
-            provider.unwrap_or_else(|| implied(vars, name, &own_key, main)),
-            name,
-        ),
+        None => {
+            let provider = provider.unwrap_or_else(|| implied_provider(vars, name, &own_key, main));
+            Endpoint::of(provider, name)
+        }
     };
 
-    let main_key = main
-        .filter(|main| main.url == endpoint.url)
-        .map(|main| main.key_setting.as_str());
-    let mut key_names = [own_key.as_str()]
-        .into_iter()
-        .chain(main_key)
-        .chain(endpoint.key_names.iter().copied());
-    let key_setting = key_names
-        .find(|name| vars.get(name).is_some())
-        .unwrap_or(&own_key);
+    let key_setting = endpoint.key_setting(vars, &own_key, main);
     let key = vars.parse(key_setting, "sk-abc123", |key| {
         key.chars()
             .all(|c| c.is_ascii_graphic())
             .then(|| key.into())
     })?;
 
-    let price = vars.parse(&format!("{setting}_PRICE"), "3,15", price)?;
-    let context = vars.parse(&format!("{setting}_CONTEXT"), "32768", context)?;
+    let price = vars.parse(&format!("{setting}_PRICE"), "3,15", parse_price)?;
+    let context = vars.parse(&format!("{setting}_CONTEXT"), "32768", parse_context)?;
+    let same_model = shared.filter(|main| main.name == name);
     Ok(Some(ModelConfig {
         setting,
         name: name.into(),
@@ -126,9 +120,7 @@ fn model(
         is_hosted: endpoint.is_hosted,
         key,
         key_setting: key_setting.into(),
-        price: price.or(shared
-            .filter(|main| main.name == name)
-            .and_then(|main| main.price)),
+        price: price.or(same_model.and_then(|main| main.price)),
         context: context.or(shared.and_then(|main| main.context)),
     }))
 }
@@ -144,11 +136,10 @@ fn named<'a>(
     let Some((provider, name)) = value.split_once("::") else {
         return Ok(Some((None, value)));
     };
-    let unknown = || msg!("setting-provider", name = setting, provider = provider);
-    Ok(Some((
-        Some(Provider::named(provider).ok_or_else(unknown)?),
-        name.trim(),
-    )))
+    let Some(known) = Provider::named(provider) else {
+        refuse!("setting-provider", name = setting, provider = provider)
+    };
+    Ok(Some((Some(known), name.trim())))
 }
 
 fn address(vars: &Vars, setting: &str) -> Result<Option<Url>> {
@@ -159,7 +150,7 @@ fn address(vars: &Vars, setting: &str) -> Result<Option<Url>> {
 
 /// Who serves a bare name. One that Ollama could serve as well goes to its maker only when there is
 /// a key for that.
-fn implied(
+fn implied_provider(
     vars: &Vars,
     name: &str,
     own_key: &str,
@@ -171,7 +162,7 @@ fn implied(
             || maker.key_names.iter().any(|name| is_set(name))
             || main.is_some_and(|main| main.url == maker.url)
     };
-    let maker = Provider::making(name).filter(|maker| !maker.has_open_models() || has_key(maker));
+    let maker = Provider::maker_of(name).filter(|maker| !maker.has_open_models() || has_key(maker));
     maker.unwrap_or_else(Provider::ollama)
 }
 
@@ -185,7 +176,27 @@ struct Endpoint {
 }
 
 impl Endpoint {
-    /// At the provider's own address.
+    /// The variable to take the key from: the model's own, the main model's at the same address, or
+    /// the provider's usual one, whichever is set first.
+    fn key_setting<'a>(
+        &self,
+        vars: &Vars,
+        own_key: &'a str,
+        main: Option<&'a ModelConfig>,
+    ) -> &'a str {
+        let main_key = main
+            .filter(|main| main.url == self.url)
+            .map(|main| main.key_setting.as_str());
+        let mut names = [own_key]
+            .into_iter()
+            .chain(main_key)
+            .chain(self.key_names.iter().copied());
+        names
+            .find(|name| vars.get(name).is_some())
+            .unwrap_or(own_key)
+    }
+
+    /// The endpoint at the provider's own address.
     fn of(provider: &'static Provider, model: &str) -> Endpoint {
         // OpenAI's models since GPT-5 take tools together with reasoning only through Responses.
         let needs_responses = provider.dialect == Dialect::OpenAi && !predates_reasoning(model);
@@ -202,14 +213,14 @@ impl Endpoint {
         }
     }
 
-    /// At an address that was given. One that a known provider owns is spoken to in that provider's
-    /// way.
+    /// The endpoint at an address that was given. One that a known provider owns is spoken to in
+    /// that provider's way.
     fn at(url: Url, named: Option<&'static Provider>, model: &str) -> Endpoint {
         // `openai::` is also how people say "any compatible server".
         let named = named.filter(|provider| provider.name != "openai");
         let Some(provider) = named.or_else(|| Provider::at(&url)) else {
             let is_openai =
-                Provider::making(model).is_some_and(|maker| maker.dialect == Dialect::OpenAi);
+                Provider::maker_of(model).is_some_and(|maker| maker.dialect == Dialect::OpenAi);
             let dialect = if is_openai {
                 Dialect::OpenAi
             } else {
@@ -272,17 +283,15 @@ pub(super) fn api_root(mut url: Url) -> Url {
     url
 }
 
-fn price(value: &str) -> Option<TokenPrice> {
+fn parse_price(value: &str) -> Option<TokenPrice> {
     let value = value.replace('$', "").replace('/', ",");
     let amount = |item: &str| {
         item.parse()
             .ok()
             .filter(|amount| (0.0..1e6).contains(amount))
     };
-    let [input, output] = text::items(&value)
-        .map(amount)
-        .collect::<Option<Vec<f64>>>()?[..]
-    else {
+    let amounts: Vec<f64> = text::items(&value).map(amount).collect::<Option<_>>()?;
+    let [input, output] = amounts[..] else {
         return None;
     };
     Some(TokenPrice {
@@ -294,7 +303,7 @@ fn price(value: &str) -> Option<TokenPrice> {
 }
 
 /// Below 2,048 tokens the instructions and tools alone do not fit.
-fn context(value: &str) -> Option<usize> {
+fn parse_context(value: &str) -> Option<usize> {
     let digits = value.to_lowercase().replace([',', '_', ' '], "");
     let tokens = match digits.strip_suffix('k') {
         Some(thousands) => thousands.parse::<usize>().ok()?.checked_mul(1_000)?,

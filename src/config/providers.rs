@@ -54,25 +54,19 @@ pub struct Provider {
 impl Provider {
     fn from_row(row: &'static str) -> Option<Provider> {
         let mut cells = row.split('\t');
+        let words =
+            |cell: Option<&'static str>| cell.unwrap_or_default().split_whitespace().collect();
         Some(Provider {
             name: cells.next()?,
             format: cells.next()?.parse().ok()?,
             dialect: cells.next()?.parse().ok()?,
             url: cells.next()?.parse().ok()?,
-            key_names: cells
-                .next()
-                .unwrap_or_default()
-                .split_whitespace()
-                .collect(),
-            prefixes: cells
-                .next()
-                .unwrap_or_default()
-                .split_whitespace()
-                .collect(),
+            key_names: words(cells.next()),
+            prefixes: words(cells.next()),
         })
     }
 
-    /// Case, spaces, dashes and underscores make no difference.
+    /// The provider of this name. Case, spaces, dashes and underscores make no difference.
     pub fn named(name: &str) -> Option<&'static Provider> {
         let letters = |name: &str| name.to_lowercase().replace(['_', '-', ' '], "");
         PROVIDERS
@@ -94,7 +88,7 @@ impl Provider {
 
     /// The provider that makes the model of this name. A tag after a colon is Ollama's way of
     /// naming.
-    pub(super) fn making(model: &str) -> Option<&'static Provider> {
+    pub(super) fn maker_of(model: &str) -> Option<&'static Provider> {
         let model = model.to_lowercase();
         let has_tag = model.contains(':') && !model.starts_with("ft:");
         if has_tag || model.starts_with("gpt-oss") {

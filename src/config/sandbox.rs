@@ -4,19 +4,19 @@ use crate::text;
 
 /// The totals for all the processes of one command.
 #[derive(Clone, Copy)]
-pub struct Limits {
+pub struct SandboxLimits {
     pub memory_mb: u64,
     pub processes: u64,
     pub workspace_mb: u64,
 }
 
-impl Default for Limits {
-    fn default() -> Limits {
+impl Default for SandboxLimits {
+    fn default() -> SandboxLimits {
         let meminfo = std::fs::read_to_string("/proc/meminfo").unwrap_or_default();
         let total = pattern!(r"MemTotal:\s*(\d+)").captures(&meminfo);
         let total_kb: u64 = total.and_then(|found| found[1].parse().ok()).unwrap_or(0);
         let half_of_machine = total_kb / 1_024 / 2;
-        Limits {
+        SandboxLimits {
             memory_mb: half_of_machine.clamp(256, 2_048),
             processes: 256,
             workspace_mb: 4_096,
@@ -24,10 +24,10 @@ impl Default for Limits {
     }
 }
 
-impl Limits {
+impl SandboxLimits {
     /// Reads a list such as `memory=4096,processes=512`. What it leaves out keeps its default.
-    pub fn parse(list: &str) -> Option<Limits> {
-        let mut limits = Limits::default();
+    pub fn parse(list: &str) -> Option<SandboxLimits> {
+        let mut limits = SandboxLimits::default();
         for item in text::items(list) {
             let (name, value) = item.split_once('=')?;
             let limit = match name {
@@ -36,11 +36,11 @@ impl Limits {
                 "workspace" => &mut limits.workspace_mb,
                 _ => return None,
             };
-            *limit = value
-                .parse::<u32>()
-                .ok()
-                .filter(|value| *value >= 16)?
-                .into();
+            let value: u32 = value.parse().ok()?;
+            if value < 16 {
+                return None;
+            }
+            *limit = value.into();
         }
         Some(limits)
     }

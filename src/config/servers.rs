@@ -9,6 +9,7 @@ use serde_json::Value;
 use super::vars::{self, Vars};
 use crate::wording::locale::Msg;
 
+/// One MCP server: a command to start, or an address to call.
 #[derive(Clone, Deserialize)]
 pub struct ServerConfig {
     #[serde(skip)]
@@ -47,13 +48,12 @@ pub(super) fn read(home: &Path, vars: &Vars, warnings: &mut Vec<Msg>) -> Result<
             cause = error.to_string()
         )
     };
+    let file: ServersFile = json5::from_str(&text).map_err(wrong)?;
     let mut servers = Vec::new();
-    for (name, entry) in json5::from_str::<ServersFile>(&text)
-        .map_err(wrong)?
-        .servers
-    {
-        match ServerConfig::of(&name, entry, vars) {
-            Ok(server) => servers.extend(server),
+    for (name, entry) in file.servers {
+        match ServerConfig::from_entry(&name, entry, vars) {
+            Ok(Some(server)) => servers.push(server),
+            Ok(None) => {}
             Err(cause) => warnings.push(msg!("mcp-entry-wrong", name = name, cause = cause)),
         }
     }
@@ -61,41 +61,33 @@ pub(super) fn read(home: &Path, vars: &Vars, warnings: &mut Vec<Msg>) -> Result<
 }
 
 impl ServerConfig {
-    fn of(name: &str, entry: Value, vars: &Vars) -> Result<Option<ServerConfig>, Msg> {
+    /// `None` for a server that is disabled.
+    fn from_entry(name: &str, entry: Value, vars: &Vars) -> Result<Option<ServerConfig>, Msg> {
         let read: Result<ServerConfig, _> = serde_path_to_error::deserialize(entry);
         let mut server =
             read.map_err(|error| msg!("mcp-field-wrong", field = error.path().to_string()))?;
         if server.disabled {
             return Ok(None);
-        } else if server.command.is_some() == server.url.is_some() {
+        }
+        if server.command.is_some() == server.url.is_some() {
             return Err(msg!("mcp-needs-place"));
         }
-        let ServerConfig {
-            command,
-            args,
-            env,
-            cwd,
-            url,
-            headers,
-            ..
-        } = &mut server;
-        for text in command
+        let texts = server
+            .command
             .iter_mut()
-            .chain(args)
-            .chain(env.values_mut())
-            .chain(cwd)
-            .chain(url)
-            .chain(headers.values_mut())
-        {
+            .chain(&mut server.args)
+            .chain(server.env.values_mut())
+            .chain(&mut server.cwd)
+            .chain(&mut server.url)
+            .chain(server.headers.values_mut());
+        for text in texts {
             *text = expand(text, vars)?;
         }
-        Ok(Some(ServerConfig {
-            name: name.into(),
-            ..server
-        }))
+        server.name = name.into();
+        Ok(Some(server))
     }
 
-    /// Its keys and passwords, going by their names.
+    /// The server's keys and passwords, going by their names.
     pub(super) fn secrets(&self) -> impl Iterator<Item = &str> {
         self.env
             .iter()
@@ -114,13 +106,14 @@ fn expand(text: &str, vars: &Vars) -> Result<String, Msg> {
             let value = vars
                 .get(&found[1])
                 .or(found.get(2).map(|default| default.as_str()));
-            missing = missing
-                .take()
-                .or(value.is_none().then(|| found[1].to_owned()));
+            if value.is_none() && missing.is_none() {
+                missing = Some(found[1].to_owned());
+            }
             value.unwrap_or_default().to_owned()
         },
     );
-    missing.map_or(Ok(text.into_owned()), |name| {
-        Err(msg!("mcp-variable-unset", name = name))
-    })
+    match missing {
+        Some(name) => Err(msg!("mcp-variable-unset", name = name)),
+        None => Ok(text.into_owned()),
+    }
 }

@@ -6,6 +6,7 @@ use url::Url;
 
 use super::{ApiFormat, ModelsConfig, Vars, models::api_root};
 
+/// An OpenAI-compatible endpoint for transcription.
 #[derive(Clone)]
 pub struct SpeechConfig {
     pub url: Url,
@@ -24,10 +25,8 @@ impl SpeechConfig {
             .map(|models| &models.main)
             .filter(|main| matches!(main.format, ApiFormat::Completions | ApiFormat::Responses));
         let key = vars.get("ADJUTANT_SPEECH_KEY").map(SecretString::from);
-        let (url, key) = match (
-            vars.root_url("ADJUTANT_SPEECH_URL", "http://127.0.0.1:8080/v1")?,
-            main,
-        ) {
+        let own_url = vars.root_url("ADJUTANT_SPEECH_URL", "http://127.0.0.1:8080/v1")?;
+        let (url, key) = match (own_url, main) {
             (Some(url), _) => (api_root(url), key),
             (None, Some(main)) => (main.url.clone(), key.or(main.key.clone())),
             (None, None) => return Ok(None),
@@ -37,13 +36,11 @@ impl SpeechConfig {
             Some("api.groq.com") => "whisper-large-v3-turbo",
             _ => "whisper-1",
         };
+        let model = vars.get("ADJUTANT_SPEECH_MODEL").unwrap_or(usual_model);
         Ok(Some(SpeechConfig {
             url,
             key,
-            model: vars
-                .get("ADJUTANT_SPEECH_MODEL")
-                .unwrap_or(usual_model)
-                .into(),
+            model: model.into(),
         }))
     }
 }

@@ -11,18 +11,19 @@ use crate::{text, time::clock::DAY};
 /// A century, which is as long as any date in the database.
 const FOREVER: u32 = 36_500;
 
+/// How long each kind of record is kept. `None` is for ever.
 #[derive(Clone, Copy)]
 pub struct Retention {
     /// Sent messages, which their buttons and replies need, and the files that went either way.
     pub messages: Duration,
-    /// Of triggers.
+    /// The history of triggers.
     pub history: Duration,
-    /// Of webhook calls that have been handled.
+    /// The bodies of webhook calls that have been handled.
     pub payloads: Duration,
     /// What was said and done in turns and tasks that have ended, and the steps that external
     /// agents reported.
     pub steps: Option<Duration>,
-    /// Of tasks that have ended.
+    /// The workspaces of tasks that have ended.
     pub workspaces: Option<Duration>,
 }
 
@@ -35,16 +36,10 @@ pub struct LogConfig {
 impl Retention {
     pub(super) fn from_vars(vars: &Vars) -> Result<Retention> {
         let days = |name: &str, usual: u32| -> Result<Option<Duration>> {
-            let days = vars.parse(name, "90 | forever", |value| match text::fold(value) {
-                word if text::matches_any("forever|always|всегда", &word) => Some(FOREVER),
-                span => pattern!(r"^([0-9]+)\s*(d|days?|д|дн|день|дня|дней)?$").captures(&span)?[1]
-                    .parse()
-                    .ok()
-                    .filter(|days| *days > 0),
-            })?;
-            Ok(Some(days.unwrap_or(usual))
-                .filter(|days| *days < FOREVER)
-                .map(|days| DAY * days))
+            let days = vars
+                .parse(name, "90 | forever", parse_days)?
+                .unwrap_or(usual);
+            Ok((days < FOREVER).then(|| DAY * days))
         };
         Ok(Retention {
             messages: days("ADJUTANT_KEEP_MESSAGES", 90)?.unwrap_or(DAY * FOREVER),
@@ -54,6 +49,16 @@ impl Retention {
             workspaces: days("ADJUTANT_KEEP_WORKSPACES", FOREVER)?,
         })
     }
+}
+
+fn parse_days(value: &str) -> Option<u32> {
+    let value = text::fold(value);
+    if text::matches_any("forever|always|всегда", &value) {
+        return Some(FOREVER);
+    }
+    let found = pattern!(r"^([0-9]+)\s*(d|days?|д|дн|день|дня|дней)?$").captures(&value)?;
+    let days: u32 = found[1].parse().ok()?;
+    (days > 0).then_some(days)
 }
 
 impl LogConfig {

@@ -3,15 +3,17 @@
 
 use std::{
     collections::BTreeMap,
-    io::ErrorKind,
+    fmt::Display,
+    io::{ErrorKind, Write},
     path::{Path, PathBuf},
 };
 
 use anyhow::Result;
 use url::Url;
 
-use crate::security::secrets::Secrets;
+use crate::{security::secrets::Secrets, wording::locale::Msg};
 
+/// Settings by name, as text. None is empty.
 #[derive(Clone, Default)]
 pub struct Vars(BTreeMap<String, String>);
 
@@ -107,12 +109,9 @@ impl Vars {
     ) -> Result<Option<T>> {
         let example = words.each_ref().map(|(word, _)| *word).join(" | ");
         self.parse(name, &example, |value| {
-            Some(
-                words
-                    .into_iter()
-                    .find(|(word, _)| word.eq_ignore_ascii_case(value))?
-                    .1,
-            )
+            let mut words = words.into_iter();
+            let (_, choice) = words.find(|(word, _)| word.eq_ignore_ascii_case(value))?;
+            Some(choice)
         })
     }
 
@@ -125,9 +124,17 @@ impl Vars {
     }
 }
 
-/// The value itself is never shown: it may be a secret.
+/// The error for a setting that cannot be used. Its value is never shown: it may be a secret.
 pub fn wrong(name: &str, example: &str) -> anyhow::Error {
     msg!("setting-wrong", name = name, example = example).into()
+}
+
+pub(super) fn unusable(path: &Path, cause: impl Display) -> Msg {
+    msg!(
+        "file-unusable",
+        path = path.display().to_string(),
+        cause = cause.to_string()
+    )
 }
 
 /// The file's text, which is empty when there is no file.
@@ -135,11 +142,7 @@ pub(super) fn file_text(path: &Path) -> Result<String> {
     match std::fs::read(path) {
         Ok(bytes) => Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned()),
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(String::new()),
-        Err(error) => refuse!(
-            "file-unusable",
-            path = path.display().to_string(),
-            cause = error.to_string()
-        ),
+        Err(error) => Err(unusable(path, error).into()),
     }
 }
 
@@ -191,19 +194,14 @@ pub fn save(path: &Path, values: &[(&str, String)]) -> Result<()> {
 
 /// Replaces a file whole, with one that only its owner can read.
 pub fn write_privately(path: &Path, text: &str) -> Result<()> {
-    let write = || {
+    let write = || -> std::io::Result<()> {
         let mut file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(Path::new(".")))?;
-        std::io::Write::write_all(&mut file, text.as_bytes())?;
+        file.write_all(text.as_bytes())?;
         file.as_file().sync_all()?;
-        file.persist(path).map(drop).map_err(std::io::Error::from)
+        file.persist(path)?;
+        Ok(())
     };
-    Ok(write().map_err(|error| {
-        msg!(
-            "file-unusable",
-            path = path.display().to_string(),
-            cause = error.to_string()
-        )
-    })?)
+    Ok(write().map_err(|error| unusable(path, error))?)
 }
 
 /// Whether a variable or a header holds a key or a password, going by its name.

@@ -2,29 +2,15 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{AgentRiskHints, PolicyRule, Stance, Thresholds, Tier};
+use super::{ActionClass, AgentRiskHints, GrantScope, PolicyRule, Stance, Thresholds, Tier};
 use crate::{engine::ToolCall, text};
 
-text_enum! { pub enum ActionClass {
-    /// Reading, workspace files, notices, and the hub's own bookkeeping.
-    Routine,
-    /// A command in the sandbox, the same with the network, and one outside it.
-    Sandboxed, Networked, Host,
-    /// A tool of an MCP server.
-    Remote,
-    /// A request to an address of the model's own making, which could carry private text out.
-    Leak,
-    /// A change of triggers, memory or settings that a person's own words did not ask for.
-    Change,
-    /// Whatever an external agent asks to do.
-    External,
-} }
-
+/// One thing that an agent wants to do.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Action {
     #[serde(rename = "deed")]
     pub class: ActionClass,
-    /// For an external agent, its `dedupKey`.
+    /// The tool's name, or an external agent's `dedupKey`.
     pub tool: String,
     /// The command, the address or the arguments, exactly.
     pub target: String,
@@ -40,24 +26,10 @@ pub struct CommandSite {
 
 /// What a rule calls a command outside the sandbox. Nothing but this name allows one.
 pub const HOST: &str = "host";
-/// With these a shell runs more than the one program that a command names.
-const JOINING: [char; 11] = [';', '&', '|', '$', '`', '<', '>', '(', ')', '\n', '\r'];
-/// These run whatever they are given, so allowing one would allow everything.
-const RUNNERS: &str = "sh|bash|dash|zsh|fish|env|eval|exec|command|.|source|sudo|doas|su|nohup|setsid|nice|time|timeout|xargs";
-
-impl ActionClass {
-    /// No rule, and nothing learned, lets it through.
-    pub fn is_guarded(self) -> bool {
-        matches!(self, ActionClass::Leak | ActionClass::Change)
-    }
-
-    pub fn is_command(self) -> bool {
-        matches!(
-            self,
-            ActionClass::Sandboxed | ActionClass::Networked | ActionClass::Host
-        )
-    }
-}
+/// With these characters a shell runs more than the one program that a command names.
+const SHELL_OPERATORS: [char; 11] = [';', '&', '|', '$', '`', '<', '>', '(', ')', '\n', '\r'];
+/// These programs run whatever they are given, so allowing one would allow everything.
+const LAUNCHERS: &str = "sh|bash|dash|zsh|fish|env|eval|exec|command|.|source|sudo|doas|su|nohup|setsid|nice|time|timeout|xargs";
 
 impl Action {
     pub fn routine(call: &ToolCall, target: String) -> Action {
@@ -71,90 +43,88 @@ impl Action {
 
     /// The hub sets the floor for its own tools, and hints can only raise it.
     pub fn tier(&self, hints: &AgentRiskHints, thresholds: Thresholds) -> Tier {
-        let floor = if matches!(self.class, ActionClass::Sandboxed | ActionClass::External) {
-            Tier::T1
-        } else {
-            Tier::T2
-        };
-        hints.tier(thresholds).max(floor)
+        hints.tier(thresholds).max(self.class.min_tier())
     }
 
     /// The one program that a command runs, unless it runs others too.
     pub fn program(&self) -> Option<&str> {
-        let word = text::first_word(&self.target).0;
+        if !self.class.is_command() || self.target.contains(SHELL_OPERATORS) {
+            return None;
+        }
+        let (word, _) = text::first_word(&self.target);
         let is_plain = word
             .chars()
-            .all(|c| c.is_alphanumeric() || "-_./+".contains(c))
-            && !self.target.contains(JOINING);
-        (self.class.is_command()
-            && is_plain
-            && !text::matches_any(RUNNERS, word.rsplit('/').next()?))
-        .then_some(word)
+            .all(|c| c.is_alphanumeric() || "-_./+".contains(c));
+        let file_name = word.rsplit('/').next()?;
+        (is_plain && !text::matches_any(LAUNCHERS, file_name)).then_some(word)
     }
 
     /// What an approval can allow for the rest of the task.
     pub fn grant(&self) -> Option<String> {
         let computer = &self.site.as_ref()?.computer;
+        match self.class.grant_scope()? {
+            GrantScope::Network => Some(format!("network on {computer}")),
+            GrantScope::Program => {
+                let program = self.program()?;
+                Some(format!("{} {program} on {computer}", self.class.as_str()))
+            }
+        }
+    }
+
+    /// Whether the rule covers both its tool and its target.
+    pub fn falls_under(&self, rule: &PolicyRule) -> bool {
+        self.tool_matches(rule) && self.target_matches(rule)
+    }
+
+    fn tool_matches(&self, rule: &PolicyRule) -> bool {
         match self.class {
-            ActionClass::Networked => Some(format!("network on {computer}")),
-            _ => self
-                .program()
-                .map(|program| format!("{} {program} on {computer}", self.class.as_str())),
+            ActionClass::Host if rule.tool == HOST => true,
+            ActionClass::Host if rule.stance == Stance::Allow => false,
+            ActionClass::Routine
+            | ActionClass::Sandboxed
+            | ActionClass::Networked
+            | ActionClass::Host
+            | ActionClass::Remote
+            | ActionClass::Leak
+            | ActionClass::Change
+            | ActionClass::External => text::glob_match(&rule.tool, &self.tool),
         }
     }
 
     /// A pattern allows only a command that is one program, and holds back any command that has it
     /// as a part.
-    pub fn falls_under(&self, rule: &PolicyRule) -> bool {
-        let fits_tool = match self.class {
-            ActionClass::Host if rule.tool == HOST || rule.stance == Stance::Allow => {
-                rule.tool == HOST
-            }
-            _ => text::glob_match(&rule.tool, &self.tool),
-        };
+    fn target_matches(&self, rule: &PolicyRule) -> bool {
         let Some(pattern) = &rule.target else {
-            return fits_tool;
+            return true;
         };
+        let target = &self.target;
         let fits = |text: &str| {
             text::glob_match(pattern, text.trim())
                 || pattern.strip_suffix(" *") == Some(text.trim())
         };
-        let fits_target = match rule.stance {
-            _ if !self.class.is_command() => {
-                fits(&self.target)
-                    || self
-                        .target
-                        .split_once("://")
-                        .is_some_and(|(_, rest)| fits(rest))
-            }
+        if !self.class.is_command() {
+            let after_scheme = target.split_once("://").map(|(_, rest)| rest);
+            return fits(target) || after_scheme.is_some_and(fits);
+        }
+        match rule.stance {
             Stance::Allow => {
-                *pattern == self.target || fits(&self.target) && !self.target.contains(JOINING)
+                pattern == target || (fits(target) && !target.contains(SHELL_OPERATORS))
             }
-            Stance::Ask | Stance::Forbid => {
-                fits(&self.target) || self.target.split(JOINING).any(fits)
-            }
-        };
-        fits_target && fits_tool
+            Stance::Ask | Stance::Forbid => fits(target) || target.split(SHELL_OPERATORS).any(fits),
+        }
     }
 
-    /// The rule that would let this and its like through.
-    pub(super) fn rule(&self) -> Option<PolicyRule> {
+    /// The rule that would let this action and similar ones through.
+    pub(super) fn allowing_rule(&self) -> Option<PolicyRule> {
+        let any_arguments = || self.program().map(|program| format!("{program} *"));
         let (tool, target) = match self.class {
             ActionClass::Leak | ActionClass::Change => return None,
-            ActionClass::External
-                if self.tool.is_empty() || self.tool.contains(char::is_whitespace) =>
-            {
-                return None;
-            }
-            ActionClass::External => (
-                self.tool
-                    .split_once(':')
-                    .map_or(self.tool.clone(), |(kind, _)| format!("{kind}:*")),
-                None,
-            ),
+            ActionClass::External => (self.dedup_key_pattern()?, None),
             ActionClass::Routine | ActionClass::Remote => (self.tool.clone(), None),
-            ActionClass::Host => (HOST.into(), Some(format!("{} *", self.program()?))),
-            _ => (self.tool.clone(), Some(format!("{} *", self.program()?))),
+            ActionClass::Host => (HOST.into(), Some(any_arguments()?)),
+            ActionClass::Sandboxed | ActionClass::Networked => {
+                (self.tool.clone(), Some(any_arguments()?))
+            }
         };
         Some(PolicyRule {
             stance: Stance::Allow,
@@ -163,7 +133,18 @@ impl Action {
         })
     }
 
-    /// As the audit log and lists name it.
+    /// `deploy:*` for the key `deploy:web`. `None` for a key that cannot be typed in a rule.
+    fn dedup_key_pattern(&self) -> Option<String> {
+        if self.tool.is_empty() || self.tool.contains(char::is_whitespace) {
+            return None;
+        }
+        match self.tool.split_once(':') {
+            Some((kind, _)) => Some(format!("{kind}:*")),
+            None => Some(self.tool.clone()),
+        }
+    }
+
+    /// Its name in the audit log and in lists.
     pub fn label(&self) -> String {
         format!("{} {}", self.tool, self.target).trim().into()
     }

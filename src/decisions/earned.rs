@@ -3,7 +3,7 @@
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::{ActionClass, Decision, Tier};
+use super::{AskWhen, Decision, Tier};
 use crate::{
     accounting::audit::{Actor, AuditAction},
     attention::{Chat, Notice},
@@ -15,8 +15,10 @@ use crate::{
     text,
 };
 
+/// After this many approvals, and no rejection, an operation no longer asks.
 const APPROVALS: i64 = 10;
 
+/// An operation that no longer asks.
 #[derive(sqlx::FromRow)]
 pub struct EarnedApproval {
     pub id: EarnedId,
@@ -30,13 +32,13 @@ pub enum EarnedButton {
 }
 
 pub(super) async fn covers(conn: &mut Conn, operation: &str) -> Result<bool> {
-    Ok(sql!(
+    let count: i64 = sql!(
         "SELECT count(*) FROM earned WHERE operation = $1 AND NOT revoked",
         operation
     )
-    .value::<i64>(conn)
-    .await?
-        > 0)
+    .value(conn)
+    .await?;
+    Ok(count > 0)
 }
 
 pub async fn of(conn: &mut Conn, agent: AgentId) -> Result<Vec<EarnedApproval>> {
@@ -50,15 +52,14 @@ pub async fn of(conn: &mut Conn, agent: AgentId) -> Result<Vec<EarnedApproval>> 
 
 /// Counts an approval, and announces the one that earns. Only an owner's approvals teach.
 pub async fn learn(tx: &mut Tx, decision: &Decision, by: &Person) -> Result<()> {
-    let (Some(operation), Some(action)) = (&decision.operation, decision.content.action()) else {
+    let Some(operation) = &decision.operation else {
         return Ok(());
     };
-    if action.class.is_guarded()
-        || action.class == ActionClass::Routine
-        || decision.tier == Tier::T3
-        || !by.is_owner()
-        || covers(tx, operation).await?
-    {
+    let Some(action) = decision.content.action() else {
+        return Ok(());
+    };
+    let can_earn = action.class.ask_when() == AskWhen::Risky && decision.tier != Tier::T3;
+    if !can_earn || !by.is_owner() || covers(tx, operation).await? {
         return Ok(());
     }
     let record = sql!(
@@ -69,10 +70,11 @@ pub async fn learn(tx: &mut Tx, decision: &Decision, by: &Person) -> Result<()> 
          WHERE role = 'owner' OR status = 'rejected')",
         operation
     );
-    if !matches!(record.one::<(i64, i64)>(tx).await?, (0, APPROVALS..)) {
+    let (rejections, approvals): (i64, i64) = record.one(tx).await?;
+    if rejections > 0 || approvals < APPROVALS {
         return Ok(());
     }
-    let label = text::line(&text::unhidden(&decision.content.label()), 200);
+    let label = text::line(&text::reveal_invisible(&decision.content.label()), 200);
     let upsert = sql!(
         "INSERT INTO earned (operation, agent_id, label, revoked, after_id)
          VALUES ($1, $2, $3, FALSE, 0)
@@ -81,39 +83,34 @@ pub async fn learn(tx: &mut Tx, decision: &Decision, by: &Person) -> Result<()> 
         decision.agent_id,
         label
     );
-    let revoke = by.language.button(
-        msg!("button-keep-asking"),
-        EarnedButton::Revoke {
-            id: upsert.value(tx).await?,
-        },
-    );
+    let id: EarnedId = upsert.value(tx).await?;
+    let detail = format!("{}: {label}", decision.agent);
     Actor::hub(by.id)
-        .did(
-            tx,
-            AuditAction::Earned,
-            &format!("{}: {label}", decision.agent),
-        )
+        .record(tx, AuditAction::Earned, &detail)
         .await?;
-    let card = by
-        .language
-        .card(msg!(
-            "earned",
-            count = APPROVALS,
-            name = &decision.agent,
-            label = label
-        ))
-        .row([revoke]);
-    let chat = Chat::home(tx, by.clone()).await?;
-    Notice {
-        is_conversation: true,
-        ..Notice::new(NoticeTopic::Question, card)
-    }
-    .raise(tx, &chat)
-    .await
-    .map(drop)
+    announce(tx, by, &decision.agent, EarnedApproval { id, label }).await
 }
 
-/// It asks again, and has to earn its approvals anew. Returns its label.
+async fn announce(tx: &mut Tx, to: &Person, agent: &str, earned: EarnedApproval) -> Result<()> {
+    let news = msg!(
+        "earned",
+        count = APPROVALS,
+        name = agent,
+        label = earned.label
+    );
+    let revoke = EarnedButton::Revoke { id: earned.id };
+    let button = to.language.button(msg!("button-keep-asking"), revoke);
+    let card = to.language.card(news).row([button]);
+    let notice = Notice {
+        is_conversation: true,
+        ..Notice::new(NoticeTopic::Question, card)
+    };
+    let chat = Chat::home(tx, to.clone()).await?;
+    notice.raise(tx, &chat).await?;
+    Ok(())
+}
+
+/// Makes an operation ask again, and earn its approvals anew. Returns its label.
 pub async fn revoke(tx: &mut Tx, by: &Actor, id: EarnedId) -> Result<String> {
     const UPDATE: &str = "UPDATE earned SET revoked = TRUE, after_id = (SELECT max(id)
         FROM decisions) WHERE id = $1 AND NOT revoked RETURNING label";
@@ -122,9 +119,8 @@ pub async fn revoke(tx: &mut Tx, by: &Actor, id: EarnedId) -> Result<String> {
         .await?
         .pop()
         .ok_or(msg!("button-stale"))?;
-    by.did(tx, AuditAction::Revoked, &label)
-        .await
-        .map(|()| label)
+    by.record(tx, AuditAction::Revoked, &label).await?;
+    Ok(label)
 }
 
 /// One rejection ends what an operation had earned.

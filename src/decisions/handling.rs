@@ -1,8 +1,10 @@
-//! What can be done to an entry short of deciding it, and what time does to it.
+//! What can be done to a decision short of deciding it, and what time does to it.
+
+use std::time::Duration;
 
 use anyhow::Result;
 
-use super::{Decision, DecisionKind, DecisionStatus, Policy, Tier, Undo, announce::AnnounceReason};
+use super::{Decision, DecisionStatus, Policy, Tier, Undo, announce::AnnounceReason};
 use crate::{
     accounting::audit::AuditAction,
     attention::Chat,
@@ -17,11 +19,11 @@ use crate::{
 const MAX_SNOOZE_MINUTES: u32 = 7 * 1_440;
 
 impl Decision {
-    /// A question can only be hidden.
+    /// Refuses a decision that is closed, and a question, which can only be answered or hidden.
     pub fn must_be_open_review(&self) -> Result<()> {
         if !self.is_open() {
             refuse!("decision-closed", outcome = self.outcome());
-        } else if self.kind != DecisionKind::Review {
+        } else if !self.kind.takes_verdict() {
             refuse!("decision-is-question");
         }
         Ok(())
@@ -29,52 +31,60 @@ impl Decision {
 
     /// Whether its agent is paused until it is decided.
     pub async fn holds_agent(&self, conn: &mut Conn) -> Result<bool> {
-        Ok(self.is_open()
-            && (self.escalated || holds::stands(conn, &self.cause_of_hold("overdue")).await?))
+        if !self.is_open() {
+            return Ok(false);
+        }
+        if self.escalated {
+            return Ok(true);
+        }
+        holds::exists(conn, &self.overdue_hold()).await
     }
 
     pub async fn snooze(&mut self, tx: &mut Tx, by: &Reviewer, minutes: u32) -> Result<()> {
         self.must_be_open_review()?;
         let until = tx.now + MINUTE * minutes.clamp(1, MAX_SNOOZE_MINUTES);
-        if self
+        let is_repeat = self
             .snoozed_until
-            .is_some_and(|before| (before..before + MINUTE).contains(&until))
-        {
+            .is_some_and(|before| (before..before + MINUTE).contains(&until));
+        if is_repeat {
             return Ok(());
         }
-        let patience = Policy::of(tx, Some(self.agent_id))
-            .await?
-            .patience(self.tier);
+        let time_to_decide = self.time_to_decide(tx).await?;
         self.remember(Undo::Snooze, by);
         self.status = DecisionStatus::Pending;
         self.snoozed_until = Some(until);
-        self.deadline = self.deadline.map(|_| until + patience);
+        self.deadline = self.deadline.map(|_| until + time_to_decide);
         self.overdue = false;
-        self.handled(tx, by, AuditAction::Snoozed, None).await
+        self.save_and_log(tx, by, AuditAction::Snoozed, None).await
     }
 
     pub async fn hide(&mut self, tx: &mut Tx, by: &Reviewer) -> Result<()> {
-        match self.status {
-            DecisionStatus::Hidden => return Ok(()),
-            _ if self.holds_agent(tx).await? => refuse!("decision-holds", name = &self.agent),
-            DecisionStatus::Pending | DecisionStatus::Delivered => self.remember(Undo::Hide, by),
-            _ => refuse!("decision-closed", outcome = self.outcome()),
+        if self.status == DecisionStatus::Hidden {
+            return Ok(());
         }
+        if self.holds_agent(tx).await? {
+            refuse!("decision-holds", name = &self.agent);
+        }
+        if !matches!(
+            self.status,
+            DecisionStatus::Pending | DecisionStatus::Delivered
+        ) {
+            refuse!("decision-closed", outcome = self.outcome());
+        }
+        self.remember(Undo::Hide, by);
         self.status = DecisionStatus::Hidden;
         self.snoozed_until = None;
-        self.handled(tx, by, AuditAction::Hid, None).await
+        self.save_and_log(tx, by, AuditAction::Hid, None).await
     }
 
     /// The owners to whom this person can pass it.
     pub async fn colleagues(&self, conn: &mut Conn, of: &Person) -> Result<Vec<Person>> {
-        Ok(Person::owners(conn)
-            .await?
-            .into_iter()
-            .filter(|owner| ![of.id, self.person_id].contains(&owner.id))
-            .collect())
+        let mut owners = Person::owners(conn).await?;
+        owners.retain(|owner| owner.id != of.id && owner.id != self.person_id);
+        Ok(owners)
     }
 
-    /// With nobody named it goes to the next owner.
+    /// Passes it to another owner: the one named, or else the next.
     pub async fn hand_over(
         &mut self,
         tx: &mut Tx,
@@ -91,7 +101,7 @@ impl Decision {
             .ok_or(msg!("decision-no-colleague"))?;
         self.remember(Undo::HandOver, by);
         self.give_to(to.id);
-        self.handled(tx, by, AuditAction::HandedOver, Some(&to.name))
+        self.save_and_log(tx, by, AuditAction::HandedOver, Some(&to.name))
             .await?;
         self.announce(tx, AnnounceReason::HandedOver(&by.person().name))
             .await
@@ -109,7 +119,7 @@ impl Decision {
             Some(chat) => Some(Chat::load(tx, chat).await?.person.id),
             None => Some(self.person_id),
         };
-        holds::place(tx, &self.cause_of_hold("escalated"), self.agent_id, asker).await?;
+        holds::place(tx, &self.escalation_hold(), self.agent_id, asker).await?;
         let next = Person::owners(tx)
             .await?
             .into_iter()
@@ -117,21 +127,14 @@ impl Decision {
         self.remember(Undo::Escalate, by);
         self.give_to(next.as_ref().map_or(self.person_id, |next| next.id));
         self.escalated = true;
-        self.handled(
-            tx,
-            by,
-            AuditAction::Escalated,
-            next.as_ref().map(|next| next.name.as_str()),
-        )
-        .await?;
-        self.announce(
-            tx,
-            AnnounceReason::Escalated {
-                by: &by.person().name,
-                is_repeat: next.is_none(),
-            },
-        )
-        .await
+        let next_name = next.as_ref().map(|next| next.name.as_str());
+        self.save_and_log(tx, by, AuditAction::Escalated, next_name)
+            .await?;
+        let reason = AnnounceReason::Escalated {
+            by: &by.person().name,
+            is_repeat: next.is_none(),
+        };
+        self.announce(tx, reason).await
     }
 
     /// It goes to `person`, who has taken from its holder the right to decide it.
@@ -151,39 +154,54 @@ impl Decision {
         self.snoozed_until = None;
     }
 
-    pub(super) async fn handled(
+    pub(super) async fn save_and_log(
         &self,
         tx: &mut Tx,
         by: &Reviewer,
-        act: AuditAction,
+        action: AuditAction,
         detail: Option<&str>,
     ) -> Result<()> {
         self.save(tx).await?;
-        self.log(tx, &by.actor(), act, detail).await
+        self.log(tx, &by.actor(), action, detail).await
     }
 
-    /// Its timer has run out. Silence never approves. True when the task that asked is now paused.
-    pub async fn lapse(&mut self, tx: &mut Tx) -> Result<bool> {
+    async fn time_to_decide(&self, conn: &mut Conn) -> Result<Duration> {
+        let policy = Policy::of(conn, Some(self.agent_id)).await?;
+        Ok(policy.time_to_decide(self.tier))
+    }
+
+    /// Acts on its timer, which has run out. Silence never approves. Returns whether the task that
+    /// asked is now to be paused.
+    pub async fn on_timer(&mut self, tx: &mut Tx) -> Result<bool> {
         if self.expiry().is_some_and(|expiry| expiry <= tx.now) {
-            return self.withdraw(tx).await.map(|()| false);
-        } else if self.snoozed_until.take().is_some() {
-            let patience = Policy::of(tx, Some(self.agent_id))
-                .await?
-                .patience(self.tier);
-            self.deadline = self.deadline.map(|_| tx.now + patience);
-            self.last_handling = None;
-            self.save(tx).await?;
-            return self
-                .announce(tx, AnnounceReason::BackFromSnooze)
-                .await
-                .map(|()| false);
+            self.withdraw(tx).await?;
+            Ok(false)
+        } else if self.snoozed_until.is_some() {
+            self.end_snooze(tx).await?;
+            Ok(false)
+        } else {
+            self.become_overdue(tx).await
         }
+    }
+
+    async fn end_snooze(&mut self, tx: &mut Tx) -> Result<()> {
+        self.snoozed_until = None;
+        let time_to_decide = self.time_to_decide(tx).await?;
+        self.deadline = self.deadline.map(|_| tx.now + time_to_decide);
+        self.last_handling = None;
+        self.save(tx).await?;
+        self.announce(tx, AnnounceReason::BackFromSnooze).await
+    }
+
+    /// Returns whether the task that asked is now to be paused.
+    async fn become_overdue(&mut self, tx: &mut Tx) -> Result<bool> {
+        self.overdue = true;
         // What pauses work does not stay hidden.
-        (self.overdue, self.status) = (true, DecisionStatus::Pending);
+        self.status = DecisionStatus::Pending;
         self.save(tx).await?;
         match self.tier {
             Tier::T3 if self.is_external() => {
-                holds::place(tx, &self.cause_of_hold("overdue"), self.agent_id, None).await?
+                holds::place(tx, &self.overdue_hold(), self.agent_id, None).await?
             }
             Tier::T3 => return Ok(true),
             Tier::T1 | Tier::T2 => self.announce(tx, AnnounceReason::Overdue).await?,

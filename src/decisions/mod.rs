@@ -2,30 +2,42 @@
 //! gate.
 
 #[macro_use]
-mod entry;
+mod decision;
 mod action;
+mod action_class;
 mod announce;
 pub mod caps;
+mod close;
 mod content;
 pub mod earned;
 pub mod gate;
 mod handling;
+mod kind;
 pub mod list;
+mod message;
 mod policy;
 pub mod quota;
 mod raise;
 mod risk;
-mod setting;
-mod setting_parser;
+mod search;
+mod subjects;
 mod undo;
 
+use self::action_class::{AskWhen, GrantScope};
 pub use self::{
-    action::{Action, ActionClass, CommandSite, HOST},
-    content::{DecisionContent, DecisionSubject},
-    entry::{Decision, DecisionKind, DecisionStatus},
-    policy::{Policy, PolicyChange, PolicyOwner},
+    action::{Action, CommandSite, HOST},
+    action_class::ActionClass,
+    content::DecisionContent,
+    decision::Decision,
+    kind::{DecisionKind, DecisionStatus},
+    policy::{
+        Autonomy, CapPeriod, Policy, PolicyChange, PolicyOwner, PolicyRule, PolicySetting, Stance,
+    },
     raise::{Asker, NewDecision},
     risk::{AgentRiskHints, Thresholds, Tier},
-    setting::{Autonomy, CapPeriod, PolicyRule, PolicySetting, Stance},
+    subjects::{
+        CallSubject, DecisionSubject, ExternalSubject, MembersSubject, PolicySubject,
+        ProposalSubject, Reversibility, SubjectRules,
+    },
     undo::Undo,
 };

@@ -1,5 +1,4 @@
-//! The attention budget: how much deciding a person has done today, and what would spare them the
-//! most.
+//! How much deciding a person has done today, and which rules would spare them the most.
 
 use std::time::Duration;
 
@@ -12,13 +11,21 @@ use crate::{
     time::{clock::DAY, zone},
 };
 
+/// A person's decisions today, against the number that they can bear.
 pub struct DecisionQuota {
     pub today: i64,
     pub ceiling: i64,
     pub spent: Duration,
-    /// Past the ceiling: an agent, a rule for it, and how many of this week's approvals it would
-    /// have spared.
-    pub remedies: Vec<(String, Json<PolicyRule>, i64)>,
+    /// The rules that would spare them the most. There are none until the ceiling is passed.
+    pub remedies: Vec<SuggestedRule>,
+}
+
+/// A rule for an agent, and how many of this week's approvals it would have spared.
+#[derive(sqlx::FromRow)]
+pub struct SuggestedRule {
+    pub agent: String,
+    pub rule: Json<PolicyRule>,
+    pub spared: i64,
 }
 
 impl DecisionQuota {
@@ -29,8 +36,8 @@ impl DecisionQuota {
         let (today, spent): (i64, i64) = sql!(TOTALS, person.id, midnight).one(conn).await?;
         let ceiling = Policy::of(conn, None).await?.ceiling();
         let remedies = sql!(
-            "SELECT (SELECT name FROM agents WHERE agents.id = agent_id), rule, count(*)
-             FROM decisions
+            "SELECT (SELECT name FROM agents WHERE agents.id = agent_id) AS agent, rule,
+             count(*) AS spared FROM decisions
              WHERE decided_at > $2 AND decided_by = $1 AND rule IS NOT NULL AND tier <> 't3'
              GROUP BY agent_id, rule
              HAVING count(CASE WHEN status = 'rejected' THEN 1 END) = 0 ORDER BY 3 DESC, 2

@@ -1,4 +1,4 @@
-//! Putting an entry in the queue: as a new one, a repeat, or a revision of one that is there.
+//! Putting a decision in the queue: as a new one, a repeat, or a revision of one that is there.
 
 use anyhow::{Context, Result};
 use serde_json::json;
@@ -15,9 +15,10 @@ use crate::{
     },
     team::Person,
     text,
-    time::clock::Timestamp,
+    time::clock::{DAY, Timestamp},
 };
 
+/// Who raises a decision, and from where.
 #[derive(Clone)]
 pub struct Asker {
     pub agent: AgentId,
@@ -32,11 +33,12 @@ pub struct Asker {
     pub is_unattended: bool,
 }
 
+/// A decision that is yet to be put in the queue.
 pub struct NewDecision {
     pub kind: DecisionKind,
     pub tier: Tier,
     pub content: DecisionContent,
-    /// Another open entry of this agent's with the same one is this entry.
+    /// The key by which an open decision of the same agent is found to be this one.
     pub sameness: String,
     /// What has to be the same for that to be a repeat, and not a revision.
     pub content_digest: String,
@@ -81,10 +83,11 @@ impl NewDecision {
         }
     }
 
+    /// Puts it in the queue and announces it, or else repeats or revises the one that is there.
     pub async fn raise(self, tx: &mut Tx, asker: &Asker) -> Result<Decision> {
         let policy = Policy::of(tx, Some(asker.agent)).await?;
-        let deadline = (self.kind != DecisionKind::Message && self.content.has_deadline())
-            .then(|| tx.now + policy.patience(self.tier));
+        let has_deadline = !self.kind.only_informs() && self.content.rules().has_deadline;
+        let deadline = has_deadline.then(|| tx.now + policy.time_to_decide(self.tier));
         if let Some(earlier) = self.earlier(tx, asker).await? {
             return self.revise(tx, asker, earlier, deadline).await;
         }
@@ -97,13 +100,9 @@ impl NewDecision {
         decision
             .log(tx, &asker.actor, AuditAction::Asked, None)
             .await?;
+        let is_awaited = !asker.is_unattended;
         decision
-            .announce(
-                tx,
-                AnnounceReason::New {
-                    is_awaited: !asker.is_unattended,
-                },
-            )
+            .announce(tx, AnnounceReason::New { is_awaited })
             .await?;
         Ok(decision)
     }
@@ -114,8 +113,8 @@ impl NewDecision {
         decision.save(tx).await?;
         decision
             .log(tx, &asker.actor, AuditAction::Asked, None)
-            .await
-            .map(|()| decision)
+            .await?;
+        Ok(decision)
     }
 
     /// Puts on record what the gate has let through. It is never in the queue.
@@ -132,30 +131,26 @@ impl NewDecision {
         decision.save(tx).await?;
         decision
             .log(tx, &asker.actor, AuditAction::LetThrough, Some(why))
-            .await
-            .map(|()| decision)
+            .await?;
+        Ok(decision)
     }
 
-    /// A message is never decided, so after a day the same one is new.
+    /// The open decision that this one repeats or revises. A message is never decided, so after a
+    /// day the same one is new.
     pub(super) async fn earlier(&self, conn: &mut Conn, asker: &Asker) -> Result<Option<Decision>> {
         const SELECT: &str = select_decisions!(
             "WHERE agent_id = $1 AND sameness = $2
              AND status IN ('pending', 'hidden', 'delivered')
             AND (kind <> 'message' OR created_at > $3) ORDER BY id DESC LIMIT 1"
         );
-        sql!(
-            SELECT,
-            asker.agent,
-            self.key(),
-            conn.now - crate::time::clock::DAY
-        )
-        .optional(conn)
-        .await
+        sql!(SELECT, asker.agent, self.stored_sameness(), conn.now - DAY)
+            .optional(conn)
+            .await
     }
 
     /// A message never stands in for something that needs deciding.
-    fn key(&self) -> String {
-        if self.kind == DecisionKind::Message {
+    fn stored_sameness(&self) -> String {
+        if self.kind.only_informs() {
             format!("message {}", self.sameness)
         } else {
             self.sameness.clone()
@@ -164,12 +159,9 @@ impl NewDecision {
 
     async fn insert(self, tx: &mut Tx, asker: &Asker, status: DecisionStatus) -> Result<Decision> {
         let mut person = Person::load(tx, asker.person).await?;
-        if self.content.is_for_owners() && !person.is_owner() {
-            person = Person::owners(tx)
-                .await?
-                .into_iter()
-                .next()
-                .context("a hub has an owner")?;
+        if self.content.rules().is_for_owners && !person.is_owner() {
+            let owners = Person::owners(tx).await?;
+            person = owners.into_iter().next().context("a hub has an owner")?;
         }
         let (run, family) = asker.run.unzip();
         let insert = sql!(
@@ -187,7 +179,7 @@ impl NewDecision {
             kind = self.kind,
             tier = self.tier,
             content = Json(&self.content),
-            sameness = self.key(),
+            sameness = self.stored_sameness(),
             content_digest = self.content_digest,
             operation = self.operation,
             status = status,
@@ -202,63 +194,66 @@ impl NewDecision {
         mut self,
         tx: &mut Tx,
         asker: &Asker,
-        mut entry: Decision,
+        mut decision: Decision,
         deadline: Option<Timestamp>,
     ) -> Result<Decision> {
-        entry.count += 1;
-        if entry.content_digest == self.content_digest {
-            return entry.save(tx).await.map(|()| entry);
+        decision.count += 1;
+        if decision.content_digest == self.content_digest {
+            decision.save(tx).await?;
+            return Ok(decision);
         }
         // A reply has no revision to be checked by, so a changed question is a new message.
-        let is_news = self.tier > entry.tier
-            || self.kind != entry.kind
-            || self.kind == DecisionKind::Question;
-        if entry.kind == DecisionKind::Question {
-            entry.void_messages(tx).await?;
+        let is_news =
+            self.tier > decision.tier || self.kind != decision.kind || self.kind.takes_answer();
+        if decision.kind.takes_answer() {
+            decision.void_messages(tx).await?;
         }
-        if entry.content.hints.is_irreversible() {
+        if decision.content.hints.is_irreversible() {
             self.content.hints.reversible = Some(false);
         }
-        if is_news || entry.status == DecisionStatus::Hidden {
-            entry.status = self.kind.first_status();
-            entry.deadline = if entry.overdue || entry.snoozed_until.is_some() {
+        if is_news || decision.status == DecisionStatus::Hidden {
+            decision.status = self.kind.first_status();
+            decision.deadline = if decision.overdue || decision.snoozed_until.is_some() {
                 deadline
             } else {
-                entry.deadline.min(deadline)
+                decision.deadline.min(deadline)
             };
-            (entry.overdue, entry.snoozed_until) = (false, None);
+            decision.overdue = false;
+            decision.snoozed_until = None;
         }
-        entry.kind = self.kind;
-        entry.tier = self.tier.max(entry.tier);
-        entry.revision += 1;
-        entry.content = Json(self.content);
-        entry.content_digest = self.content_digest;
-        entry.operation = self.operation;
-        entry.save(tx).await?;
-        entry
+        decision.kind = self.kind;
+        decision.tier = self.tier.max(decision.tier);
+        decision.revision += 1;
+        decision.content = Json(self.content);
+        decision.content_digest = self.content_digest;
+        decision.operation = self.operation;
+        decision.save(tx).await?;
+        decision
             .log(tx, &asker.actor, AuditAction::Asked, None)
             .await?;
         if is_news {
-            entry
+            decision
                 .announce(tx, AnnounceReason::New { is_awaited: false })
                 .await?;
         }
-        Ok(entry)
+        Ok(decision)
     }
 }
 
 impl Decision {
     /// Replaces what it is about, which voids the forms that are open and edits its notice.
-    /// What was hidden is the earlier matter, so the entry returns to the queue.
+    /// What was hidden is the earlier content, so the decision returns to the queue.
     pub async fn amend(&mut self, tx: &mut Tx, content: DecisionContent) -> Result<()> {
-        (self.content, self.revision) = (Json(content), self.revision + 1);
+        self.content = Json(content);
+        self.revision += 1;
         if self.status == DecisionStatus::Hidden {
             self.status = DecisionStatus::Pending;
         }
         self.save(tx).await
     }
 
-    pub async fn tell(&self, tx: &mut Tx, is_awaited: bool) -> Result<()> {
+    /// Announces a decision that was entered quietly, if it is still pending.
+    pub async fn announce_if_pending(&self, tx: &mut Tx, is_awaited: bool) -> Result<()> {
         if self.status == DecisionStatus::Pending {
             self.announce(tx, AnnounceReason::New { is_awaited }).await
         } else {

@@ -1,4 +1,4 @@
-//! Risk: three tiers, and an entry's place in the queue.
+//! Risk: three tiers, and a decision's place in the queue.
 
 use serde::{Deserialize, Serialize};
 
@@ -7,12 +7,18 @@ use crate::{
     time::clock::{MINUTE, Timestamp},
 };
 
-text_enum! { #[derive(PartialOrd, Ord)] pub enum Tier {
-    /// Reversible and cheap.
-    T1, T2,
-    /// Blocking, irreversible or large.
-    T3,
-} }
+text_enum! {
+    /// How risky a decision is.
+    #[derive(PartialOrd, Ord)]
+    pub enum Tier {
+        /// Reversible and cheap.
+        T1,
+        /// Neither of the others.
+        T2,
+        /// Blocking, irreversible or large.
+        T3,
+    }
+}
 
 /// What an agent says of its own request. Whatever it leaves out counts as unknown.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -20,10 +26,11 @@ pub struct AgentRiskHints {
     pub cost: Option<i64>,
     pub reversible: Option<bool>,
     pub blocking: bool,
-    /// In per cent.
+    /// How sure the agent is, in per cent.
     pub confidence: Option<i64>,
 }
 
+/// The costs up to which an action is cheap, and from which it is large.
 #[derive(Clone, Copy, Debug)]
 pub struct Thresholds {
     pub cheap: i64,
@@ -45,10 +52,12 @@ impl AgentRiskHints {
         self.reversible == Some(false)
     }
 
-    /// Within a tier the lowest goes first. It is the deadline, ten minutes sooner for every
-    /// tenfold of cost.
-    pub(super) fn place(&self, deadline: Option<Timestamp>) -> i64 {
+    /// The sort key within a tier, lowest first: the deadline, ten minutes sooner for every tenfold
+    /// of cost.
+    pub(super) fn queue_order(&self, deadline: Option<Timestamp>) -> i64 {
         let tenfolds = (self.cost.unwrap_or(0) as f64 / DOLLAR as f64 + 1.0).log10();
-        (deadline.unwrap_or(Timestamp(i64::MAX)) - (MINUTE * 10).mul_f64(tenfolds.max(0.0))).0
+        let head_start = (MINUTE * 10).mul_f64(tenfolds.max(0.0));
+        let deadline = deadline.unwrap_or(Timestamp(i64::MAX));
+        (deadline - head_start).0
     }
 }

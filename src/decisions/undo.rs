@@ -3,7 +3,7 @@
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::{Decision, DecisionKind, DecisionStatus};
+use super::{Decision, DecisionStatus};
 use crate::{
     accounting::audit::AuditAction,
     store::{Json, Tx, ids::PersonId},
@@ -11,9 +11,12 @@ use crate::{
     time::clock::Timestamp,
 };
 
-text_enum! { pub enum Undo { Snooze, Hide, HandOver, Escalate } }
+text_enum! {
+    /// The steps that a person can take back.
+    pub enum Undo { Snooze, Hide, HandOver, Escalate }
+}
 
-/// The last thing that a person did to an entry short of deciding it, and how the entry stood
+/// The last thing that a person did to a decision short of deciding it, and how the decision stood
 /// before that.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) struct UndoableStep {
@@ -62,7 +65,7 @@ impl Decision {
         }
         if what == Undo::Escalate {
             self.escalated = false;
-            holds::lift(tx, &self.cause_of_hold("escalated")).await?;
+            holds::lift(tx, &self.escalation_hold()).await?;
         }
         if !Person::load(tx, last.person_id).await?.removed {
             self.person_id = last.person_id;
@@ -83,7 +86,7 @@ impl Decision {
             is_undone: true,
             ..last
         }));
-        self.handled(tx, by, AuditAction::Restored, None).await
+        self.save_and_log(tx, by, AuditAction::Restored, None).await
     }
 
     /// Returns what is hidden or snoozed to the queue now.
@@ -92,19 +95,17 @@ impl Decision {
         if self.status != DecisionStatus::Hidden && self.snoozed_until.is_none() {
             return Ok(());
         }
-        self.remember(
-            if self.status == DecisionStatus::Hidden {
-                Undo::Hide
-            } else {
-                Undo::Snooze
-            },
-            by,
-        );
+        let undone = if self.status == DecisionStatus::Hidden {
+            Undo::Hide
+        } else {
+            Undo::Snooze
+        };
+        self.remember(undone, by);
         if let Some(Json(last)) = &mut self.last_handling {
             last.is_undone = true;
         }
         self.return_to_queue(tx.now);
-        self.handled(tx, by, AuditAction::Restored, None).await
+        self.save_and_log(tx, by, AuditAction::Restored, None).await
     }
 
     /// Its deadline comes as much sooner as the snooze is cut short.
@@ -115,7 +116,7 @@ impl Decision {
     }
 
     fn must_be_undecided(&self) -> Result<()> {
-        if self.kind != DecisionKind::Message && !self.is_open() {
+        if !self.kind.only_informs() && !self.is_open() {
             refuse!("decision-closed", outcome = self.outcome());
         }
         Ok(())

@@ -11,12 +11,13 @@ use crate::{
 /// Opens every receipt. It is taken out of whatever a model writes.
 const RECEIPT_MARK: &str = "☑\u{fe0f}";
 
+/// One message as a person should see it, in no chat's own form.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Card {
     pub markdown: String,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub buttons: Vec<Vec<Button>>,
-    /// With one, the Markdown is its caption.
+    /// A file to send. With one, the Markdown is its caption.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub file: Option<crate::store::blobs::Blob>,
     /// Whether it is pinned in its chat, for one that ever is.
@@ -29,6 +30,48 @@ pub struct Button {
     pub label: String,
     /// Stays in the database. Only its [`key`](Button::key) travels to the person.
     pub action: serde_json::Value,
+}
+
+/// A type whose values can be put on a button. It is implemented by a line in `button_families!`
+/// (`bot-commands/dispatch/routes.rs`), which also names the handler of a press.
+#[diagnostic::on_unimplemented(note = "list it in `button_families!`")]
+pub trait ButtonFamily: Serialize {
+    /// Whether a press would read this stored action as one of this family. A debug build asks it
+    /// of every button that it makes.
+    fn reads_back(action: &serde_json::Value) -> bool;
+}
+
+impl<A: ButtonFamily> ButtonFamily for &A {
+    fn reads_back(action: &serde_json::Value) -> bool {
+        A::reads_back(action)
+    }
+}
+
+/// An action of any family, for a list whose rows lead to different ones.
+#[derive(Clone, Serialize)]
+#[serde(transparent)]
+pub struct AnyAction(serde_json::Value);
+
+impl AnyAction {
+    pub fn of<A: ButtonFamily>(action: A) -> AnyAction {
+        let action = serde_json::to_value(action).expect("an action is plain data");
+        debug_assert!(A::reads_back(&action), "another family would take {action}");
+        AnyAction(action)
+    }
+}
+
+/// It was checked when it was made.
+impl ButtonFamily for AnyAction {
+    fn reads_back(_: &serde_json::Value) -> bool {
+        true
+    }
+}
+
+/// A link is never pressed, so it needs no handler.
+impl ButtonFamily for PageLink {
+    fn reads_back(_: &serde_json::Value) -> bool {
+        true
+    }
 }
 
 /// The action of a button that opens a page of the web view. Whoever shows it knows the hub's
@@ -45,10 +88,10 @@ impl Button {
         PageLink::deserialize(&self.action).ok()
     }
 
-    pub fn new(label: impl Into<String>, action: impl Serialize) -> Button {
+    pub fn new(label: impl Into<String>, action: impl ButtonFamily) -> Button {
         Button {
             label: label.into(),
-            action: serde_json::to_value(action).expect("an action is plain data"),
+            action: AnyAction::of(action).0,
         }
     }
 
@@ -87,7 +130,9 @@ impl Card {
 
     pub fn row(mut self, buttons: impl IntoIterator<Item = Button>) -> Card {
         let row: Vec<Button> = buttons.into_iter().collect();
-        self.buttons.extend((!row.is_empty()).then_some(row));
+        if !row.is_empty() {
+            self.buttons.push(row);
+        }
         self
     }
 
@@ -101,12 +146,11 @@ impl Card {
         self.rows_of(2, buttons)
     }
 
-    pub fn rows_of(self, width: usize, buttons: impl IntoIterator<Item = Button>) -> Card {
-        buttons
-            .into_iter()
-            .collect::<Vec<_>>()
-            .chunks(width)
-            .fold(self, |card, row| card.row(row.to_vec()))
+    pub fn rows_of(mut self, width: usize, buttons: impl IntoIterator<Item = Button>) -> Card {
+        let buttons: Vec<Button> = buttons.into_iter().collect();
+        self.buttons
+            .extend(buttons.chunks(width).map(<[Button]>::to_vec));
+        self
     }
 }
 
@@ -121,15 +165,21 @@ pub fn from_model(markdown: &str) -> String {
         text
     };
     // A block of code that is left open would swallow whatever the hub adds under it.
-    let fences = text.lines().filter(|line| line.starts_with("```")).count();
-    if fences % 2 == 1
-        && RichText::from_markdown(&format!("{text}\n```")).text
-            == RichText::from_markdown(&format!("{text}\n")).text
-    {
+    if ends_inside_code_block(&text) {
         text + "\n```"
     } else {
         text
     }
+}
+
+/// A fence that closes a block adds nothing to what is shown.
+fn ends_inside_code_block(markdown: &str) -> bool {
+    let shown = |ending: &str| RichText::from_markdown(&format!("{markdown}{ending}")).text;
+    let fences = markdown
+        .lines()
+        .filter(|line| line.starts_with("```"))
+        .count();
+    fences % 2 == 1 && shown("\n```") == shown("\n")
 }
 
 /// Markdown as one short line of text, itself in Markdown.
@@ -144,14 +194,8 @@ pub fn gist(markdown: &str, limit: usize) -> String {
 
 /// Text as a block of code, whatever is in it.
 pub fn verbatim(text: &str) -> String {
-    let fence = "`".repeat(
-        text.split(|c| c != '`')
-            .map(str::len)
-            .max()
-            .unwrap_or(0)
-            .max(2)
-            + 1,
-    );
+    let longest_run = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    let fence = "`".repeat(longest_run.max(2) + 1);
     format!("{fence}\n{text}\n{fence}")
 }
 
@@ -175,7 +219,7 @@ impl Language {
         )
     }
 
-    pub fn button(self, label: Msg, action: impl Serialize) -> Button {
+    pub fn button(self, label: Msg, action: impl ButtonFamily) -> Button {
         Button::new(label.plain(self), action)
     }
 }
@@ -206,7 +250,7 @@ impl ListPage {
         (self.number - 1) * ListPage::SIZE
     }
 
-    /// Its rows, out of the whole list.
+    /// The page's rows, out of the whole list.
     pub fn slice<T>(self, all: &[T]) -> &[T] {
         all.chunks(ListPage::SIZE as usize)
             .nth(self.number as usize - 1)
@@ -227,7 +271,7 @@ impl ListPage {
         numbers
     }
 
-    pub fn buttons<A: Serialize>(self, open: impl Fn(i64) -> A) -> Vec<Button> {
+    pub fn buttons<A: ButtonFamily>(self, open: impl Fn(i64) -> A) -> Vec<Button> {
         self.numbers()
             .into_iter()
             .map(|n| Button::new(n.to_string(), open(n)).current(n == self.number))

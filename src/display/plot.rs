@@ -10,19 +10,23 @@ const FONT: &str = "sans-serif";
 const INK: RGBColor = RGBColor(33, 37, 46);
 const FAINT: RGBColor = RGBColor(105, 112, 125);
 const GRID: RGBColor = RGBColor(226, 229, 234);
+const WARM: RGBColor = RGBColor(208, 128, 96);
+const COOL: RGBColor = RGBColor(92, 134, 196);
 const MAX_LABELS: usize = 7;
 
+/// What a bar chart shows.
 pub struct Bars {
     pub title: String,
     pub subtitle: String,
-    /// Each with its label.
+    /// Each bar's label and value.
     pub values: Vec<(String, f64)>,
-    /// It stands before a number.
+    /// The sign that stands before each number, such as `$`. It is empty for counts.
     pub unit: &'static str,
+    /// Whether the bars are orange rather than blue.
     pub is_warm: bool,
 }
 
-fn short(value: f64) -> String {
+fn abbreviate(value: f64) -> String {
     let (scale, letter) = [(1e9, "B"), (1e6, "M"), (1e3, "k")]
         .into_iter()
         .find(|(scale, _)| value >= *scale)
@@ -52,11 +56,8 @@ fn draw(bars: &Bars, pixels: &mut [u8]) -> Result<()> {
         (32, 84),
     )?;
     let count = bars.values.len();
-    let highest = bars
-        .values
-        .iter()
-        .map(|(_, value)| *value)
-        .fold(0.0, f64::max);
+    let values = bars.values.iter().map(|(_, value)| *value);
+    let highest = values.fold(0.0, f64::max);
     // A count has no fractions on its axis.
     let top = highest.max(if bars.unit.is_empty() { 4.0 } else { 0.04 }) * 1.08;
     let mut chart = ChartBuilder::on(&area)
@@ -76,33 +77,20 @@ fn draw(bars: &Bars, pixels: &mut [u8]) -> Result<()> {
         .bold_line_style(GRID)
         .axis_style(TRANSPARENT)
         .label_style(labels.clone())
-        .y_label_formatter(&|value| format!("{}{}", bars.unit, short(*value)))
+        .y_label_formatter(&|value| format!("{}{}", bars.unit, abbreviate(*value)))
         .draw()?;
-    let colour = if bars.is_warm {
-        RGBColor(208, 128, 96)
-    } else {
-        RGBColor(92, 134, 196)
-    };
-    let bar = |(at, (_, value)): (usize, &(String, f64))| {
-        Rectangle::new(
-            [(at as f64 + 0.14, 0.0), (at as f64 + 0.86, *value)],
-            colour.filled(),
-        )
-    };
-    chart.draw_series(
-        bars.values
-            .iter()
-            .enumerate()
-            .filter(|(_, (_, value))| *value > 0.0)
-            .map(bar),
-    )?;
-    for (at, (label, _)) in bars
+    let colour = if bars.is_warm { WARM } else { COOL };
+    let filled = bars
         .values
         .iter()
         .enumerate()
-        .rev()
-        .step_by(count.div_ceil(MAX_LABELS).max(1))
-    {
+        .filter(|(_, (_, value))| *value > 0.0);
+    chart.draw_series(filled.map(|(at, (_, value))| {
+        let corners = [(at as f64 + 0.14, 0.0), (at as f64 + 0.86, *value)];
+        Rectangle::new(corners, colour.filled())
+    }))?;
+    let label_step = count.div_ceil(MAX_LABELS).max(1);
+    for (at, (label, _)) in bars.values.iter().enumerate().rev().step_by(label_step) {
         let (x, y) = chart.backend_coord(&(at as f64 + 0.5, 0.0));
         let (width, _) = area.estimate_text_size(label, &labels)?;
         area.draw_text(label, &labels, (x - width as i32 / 2, y + 14))?;

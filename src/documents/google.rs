@@ -10,9 +10,16 @@ use reqwest::Client;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{DocumentText, MAX_MB, text, unreachable};
+use super::{DocumentText, MAX_MB, body_text, unreachable};
 use crate::{config::DocumentsConfig, text, wording::locale::Msg};
 
+#[derive(Clone, Copy)]
+pub enum FileKind {
+    Doc,
+    Slides,
+}
+
+/// What is used of a service account's key file.
 #[derive(Deserialize)]
 struct ServiceAccount {
     client_email: String,
@@ -24,43 +31,40 @@ pub async fn read(
     client: &Client,
     config: &DocumentsConfig,
     id: &str,
-    is_doc: bool,
+    kind: FileKind,
     privileged: bool,
 ) -> Result<DocumentText> {
     let Some(file) = config.google_account.as_deref().filter(|_| privileged) else {
-        return Ok(by_link(client, config, id, is_doc)
-            .await?
-            .ok_or(msg!("document-not-shared"))?);
+        let read = by_link(client, config, id, kind).await?;
+        return Ok(read.ok_or(msg!("document-not-shared"))?);
     };
     let account = ServiceAccount::load(file)?;
-    match through_drive(client, config, &account.token(client).await?, id, is_doc).await? {
-        Some(read) => Ok(read),
-        None => Ok(by_link(client, config, id, is_doc)
-            .await?
-            .ok_or(msg!("document-share-with", account = account.client_email))?),
+    let token = account.token(client).await?;
+    if let Some(read) = through_drive(client, config, &token, id, kind).await? {
+        return Ok(read);
     }
+    let read = by_link(client, config, id, kind).await?;
+    Ok(read.ok_or(msg!("document-share-with", account = account.client_email))?)
 }
 
 /// Signs in as the service account, and returns its address.
 pub async fn sign_in(client: &Client, file: &Path) -> Result<String> {
     let account = ServiceAccount::load(file)?;
-    account
-        .token(client)
-        .await
-        .map(|_| account.client_email.clone())
+    account.token(client).await?;
+    Ok(account.client_email)
 }
 
-/// `None` when it is private or missing, which Google does not always tell apart.
+/// Reads a file by its export link. `None` when it is private or missing, which Google does not
+/// always tell apart.
 async fn by_link(
     client: &Client,
     config: &DocumentsConfig,
     id: &str,
-    is_doc: bool,
+    kind: FileKind,
 ) -> Result<Option<DocumentText>> {
-    let path = if is_doc {
-        format!("document/d/{id}/export?format=txt")
-    } else {
-        format!("presentation/d/{id}/export/txt")
+    let path = match kind {
+        FileKind::Doc => format!("document/d/{id}/export?format=txt"),
+        FileKind::Slides => format!("presentation/d/{id}/export/txt"),
     };
     let response = client
         .get(config.google_docs.join(&path)?)
@@ -88,7 +92,7 @@ async fn by_link(
             .decode_utf8_lossy()
             .into_owned()
     });
-    let text = text(response).await?;
+    let text = body_text(response).await?;
     Ok(Some(DocumentText {
         title: title.unwrap_or_else(|| text.trim().lines().next().unwrap_or(id).into()),
         text,
@@ -100,59 +104,49 @@ async fn through_drive(
     config: &DocumentsConfig,
     token: &str,
     id: &str,
-    is_doc: bool,
+    kind: FileKind,
 ) -> Result<Option<DocumentText>> {
-    let get = async |path: String| {
-        let response = client
-            .get(format!("{}drive/v3/files/{id}{path}", config.google_api))
-            .bearer_auth(token)
-            .send()
-            .await
-            .map_err(unreachable)?;
-        match (response.status().as_u16(), text(response).await?) {
-            (200, body) => anyhow::Ok(Some(body)),
-            (404, _) => Ok(None),
-            (403, body) if body.contains("exportSizeLimitExceeded") => {
-                refuse!("document-large", limit = MAX_MB)
-            }
-            (status, body) => {
-                let said = serde_json::from_str::<Value>(&body).unwrap_or_default();
-                refuse!(
-                    "document-status",
-                    status = text::line(
-                        &format!(
-                            "{status} {}",
-                            said["error"]["message"].as_str().unwrap_or_default()
-                        ),
-                        300
-                    )
-                )
-            }
-        }
-    };
-    let Some(about) = get("?fields=name&supportsAllDrives=true".into()).await? else {
+    let file = format!("{}drive/v3/files/{id}", config.google_api);
+    let about_url = format!("{file}?fields=name&supportsAllDrives=true");
+    let Some(about) = drive_get(client, token, &about_url).await? else {
         return Ok(None);
     };
-    let title = serde_json::from_str::<Value>(&about)?["name"]
-        .as_str()
-        .unwrap_or(id)
-        .to_owned();
-    let text = get(format!(
-        "/export?mimeType={}",
-        if is_doc {
-            "text/markdown"
-        } else {
-            "text/plain"
-        }
-    ))
-    .await?;
+    let about: Value = serde_json::from_str(&about)?;
+    let media_type = match kind {
+        FileKind::Doc => "text/markdown",
+        FileKind::Slides => "text/plain",
+    };
+    let export_url = format!("{file}/export?mimeType={media_type}");
+    let Some(text) = drive_get(client, token, &export_url).await? else {
+        return Ok(None);
+    };
     // Drive writes a document's images into its Markdown.
-    Ok(text.map(|text| DocumentText {
-        title,
-        text: pattern!(r"(?m)^\[[^\]]*\]: <data:[^>]*>")
-            .replace_all(&text, "")
-            .into_owned(),
+    let text = pattern!(r"(?m)^\[[^\]]*\]: <data:[^>]*>").replace_all(&text, "");
+    Ok(Some(DocumentText {
+        title: about["name"].as_str().unwrap_or(id).into(),
+        text: text.into_owned(),
     }))
+}
+
+/// The body of Drive's answer. `None` when the account cannot see the file.
+async fn drive_get(client: &Client, token: &str, url: &str) -> Result<Option<String>> {
+    let request = client.get(url).bearer_auth(token);
+    let response = request.send().await.map_err(unreachable)?;
+    let status = response.status().as_u16();
+    let body = body_text(response).await?;
+    match status {
+        200 => Ok(Some(body)),
+        404 => Ok(None),
+        403 if body.contains("exportSizeLimitExceeded") => {
+            refuse!("document-large", limit = MAX_MB)
+        }
+        _ => {
+            let answer: Value = serde_json::from_str(&body).unwrap_or_default();
+            let message = answer["error"]["message"].as_str().unwrap_or_default();
+            let status = text::line(&format!("{status} {message}"), 300);
+            refuse!("document-status", status = status)
+        }
+    }
 }
 
 impl ServiceAccount {
@@ -171,7 +165,13 @@ impl ServiceAccount {
         let now = chrono::Utc::now().timestamp();
         let wrong = |cause: String| msg!("document-google-key", cause = cause);
         let scope = "https://www.googleapis.com/auth/drive.readonly";
-        let claims = json!({ "iss": self.client_email, "scope": scope, "aud": self.token_uri, "iat": now, "exp": now + 600 });
+        let claims = json!({
+            "iss": self.client_email,
+            "scope": scope,
+            "aud": self.token_uri,
+            "iat": now,
+            "exp": now + 600,
+        });
         let key = EncodingKey::from_rsa_pem(self.private_key.as_bytes());
         let assertion = key
             .and_then(|key| jsonwebtoken::encode(&Header::new(Algorithm::RS256), &claims, &key))
@@ -184,16 +184,14 @@ impl ServiceAccount {
             .post(&self.token_uri)
             .header(header::CONTENT_TYPE, "application/x-www-form-urlencoded")
             .body(form);
-        let answer: Value = request
-            .send()
-            .await
-            .map_err(unreachable)?
-            .json()
-            .await
-            .map_err(unreachable)?;
-        Ok(answer["access_token"]
-            .as_str()
-            .ok_or_else(|| wrong(text::line(answer["error"].as_str().unwrap_or("?"), 100)))?
-            .into())
+        let response = request.send().await.map_err(unreachable)?;
+        let answer: Value = response.json().await.map_err(unreachable)?;
+        match answer["access_token"].as_str() {
+            Some(token) => Ok(token.into()),
+            None => {
+                let cause = answer["error"].as_str().unwrap_or("?");
+                Err(wrong(text::line(cause, 100)).into())
+            }
+        }
     }
 }

@@ -3,17 +3,20 @@
 
 mod google;
 mod miro;
+mod miro_text;
 pub mod pdf;
 
 use std::time::Duration;
 
 use anyhow::Result;
 
+use self::google::FileKind;
 use crate::{config::DocumentsConfig, wording::locale::Msg};
 
-const MAX_CALL: Duration = Duration::from_secs(30);
+const TIMEOUT: Duration = Duration::from_secs(30);
 const MAX_MB: usize = 10;
 
+/// A document that can be connected, by its id in its service.
 #[derive(Clone, Debug, PartialEq)]
 pub enum DocumentAddress {
     Doc(String),
@@ -21,6 +24,7 @@ pub enum DocumentAddress {
     Board(String),
 }
 
+/// A document as it was just read.
 pub struct DocumentText {
     pub title: String,
     pub text: String,
@@ -33,23 +37,20 @@ impl DocumentAddress {
         )
         .captures(link.trim());
         if let Some(found) = google {
-            return Some(if found[1].eq_ignore_ascii_case("document") {
-                DocumentAddress::Doc(found[2].into())
-            } else {
-                DocumentAddress::Slides(found[2].into())
-            });
+            let id = found[2].into();
+            if found[1].eq_ignore_ascii_case("document") {
+                return Some(DocumentAddress::Doc(id));
+            }
+            return Some(DocumentAddress::Slides(id));
         }
         let board =
             pattern!(r"(?i)^<?(?:https?://)?(?:www\.)?miro\.com/app/(?:board|live-embed)/([a-z0-9_-]+)(=|%3d)?")
                 .captures(link.trim())?;
-        Some(DocumentAddress::Board(format!(
-            "{}{}",
-            &board[1],
-            board.get(2).map_or("", |_| "=")
-        )))
+        let padding = board.get(2).map_or("", |_| "=");
+        Some(DocumentAddress::Board(format!("{}{padding}", &board[1])))
     }
 
-    /// The one way of writing it.
+    /// The address in the one form in which it is stored.
     pub fn link(&self) -> String {
         match self {
             DocumentAddress::Doc(id) => format!("https://docs.google.com/document/d/{id}"),
@@ -63,9 +64,11 @@ impl DocumentAddress {
     pub async fn read(&self, config: &DocumentsConfig, privileged: bool) -> Result<DocumentText> {
         let client = client()?;
         match self {
-            DocumentAddress::Doc(id) => google::read(&client, config, id, true, privileged).await,
+            DocumentAddress::Doc(id) => {
+                google::read(&client, config, id, FileKind::Doc, privileged).await
+            }
             DocumentAddress::Slides(id) => {
-                google::read(&client, config, id, false, privileged).await
+                google::read(&client, config, id, FileKind::Slides, privileged).await
             }
             DocumentAddress::Board(_) if !privileged => refuse!("document-owners-only"),
             DocumentAddress::Board(id) => miro::read(&client, config, id).await,
@@ -74,7 +77,7 @@ impl DocumentAddress {
 }
 
 fn client() -> Result<reqwest::Client> {
-    Ok(reqwest::Client::builder().timeout(MAX_CALL).build()?)
+    Ok(reqwest::Client::builder().timeout(TIMEOUT).build()?)
 }
 
 /// Returns the address of the service account that this key opens.
@@ -87,15 +90,15 @@ pub async fn try_miro(config: &DocumentsConfig) -> Result<()> {
 }
 
 fn unreachable(error: reqwest::Error) -> Msg {
+    let error = anyhow::Error::from(error.without_url());
     msg!(
         "document-unreachable",
-        cause = anyhow::Error::from(error.without_url())
-            .root_cause()
-            .to_string()
+        cause = error.root_cause().to_string()
     )
 }
 
-async fn text(mut response: reqwest::Response) -> Result<String> {
+/// A response's body, which is refused once it is too large.
+async fn body_text(mut response: reqwest::Response) -> Result<String> {
     let mut body = Vec::new();
     while let Some(chunk) = response.chunk().await.map_err(unreachable)? {
         body.extend_from_slice(&chunk);

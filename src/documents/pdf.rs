@@ -7,11 +7,15 @@ use crate::{time::clock::MINUTE, wording::locale::Msg};
 
 const MAX_MEMORY: u64 = 2 << 30;
 
-text_enum! { pub enum PdfError { Encrypted, Scanned, Broken } }
+text_enum! {
+    /// Why a PDF gives no text.
+    pub enum PdfError { Encrypted, Scanned, Broken }
+}
 
-/// `program` is this one, which [`extract`]s in its `read-pdf` command.
+/// Reads a PDF in another process. `program` is this one, which [`extract`]s in its `read-pdf`
+/// command.
 pub async fn text(program: &Path, file: &Path) -> Result<String, Msg> {
-    let mut command = crate::shell::clean(program);
+    let mut command = crate::shell::helper_command(program);
     let output = command
         .arg("read-pdf")
         .arg(file)
@@ -28,6 +32,7 @@ pub async fn text(program: &Path, file: &Path) -> Result<String, Msg> {
     read.map_err(|why: PdfError| msg!("pdf-unreadable", why = why))
 }
 
+/// Reads a PDF in this process, whose memory it limits from then on.
 pub fn extract(file: &Path) -> Result<String, PdfError> {
     // SAFETY: the limit is a valid value that lives through the call.
     #[cfg(target_os = "linux")]

@@ -22,10 +22,11 @@ const WIDTH: usize = 768;
 /// The first two positions stand for padding.
 const FIRST_POSITION: usize = 2;
 
+/// The embedding model, loaded.
 pub struct Bert {
     tokenizer: Tokenizer,
     weights: MmapedSafetensors,
-    /// With the one kind of token added in.
+    /// The embeddings of the positions, with that of the one kind of token added in.
     positions: Tensor,
     norm: LayerNorm,
     layers: Vec<Layer>,
@@ -33,9 +34,21 @@ pub struct Bert {
 
 struct Layer {
     query_key_value: Linear,
-    attended: (Linear, LayerNorm),
+    attended: LayerOutput,
     widen: Linear,
-    narrow: (Linear, LayerNorm),
+    narrow: LayerOutput,
+}
+
+/// The end of each half of a layer: a projection, added to that half's input and normalized.
+struct LayerOutput {
+    dense: Linear,
+    norm: LayerNorm,
+}
+
+impl LayerOutput {
+    fn forward(&self, state: &Tensor, input: &Tensor) -> candle_core::Result<Tensor> {
+        self.norm.forward(&(self.dense.forward(state)? + input)?)
+    }
 }
 
 struct Linear {
@@ -78,7 +91,10 @@ impl Bert {
         let layer = |number: usize| {
             let name = format!("encoder.layer.{number}");
             let output = |name: String| {
-                candle_core::Result::Ok((linear(format!("{name}.dense"))?, norm(&name)?))
+                candle_core::Result::Ok(LayerOutput {
+                    dense: linear(format!("{name}.dense"))?,
+                    norm: norm(&name)?,
+                })
             };
             let joined = |part: &str| {
                 let parts = ["query", "key", "value"]
@@ -106,7 +122,7 @@ impl Bert {
         })
     }
 
-    /// It reads the first 128 tokens.
+    /// The embedding of a text's first 128 tokens.
     pub fn embed(&self, text: &str) -> Result<Vec<f32>> {
         let tokens = self
             .tokenizer
@@ -121,15 +137,12 @@ impl Bert {
             .collect();
         let words =
             Tensor::from_raw_buffer(&rows.concat(), DType::F32, &[count, WIDTH], &Device::Cpu)?;
-        let start = self
-            .norm
-            .forward(&(words + self.positions.narrow(0, FIRST_POSITION, count)?)?)?;
-        Ok(self
-            .layers
-            .iter()
-            .try_fold(start, |state, layer| layer.forward(&state, count))?
-            .mean(0)?
-            .to_vec1()?)
+        let positions = self.positions.narrow(0, FIRST_POSITION, count)?;
+        let mut state = self.norm.forward(&(words + positions)?)?;
+        for layer in &self.layers {
+            state = layer.forward(&state, count)?;
+        }
+        Ok(state.mean(0)?.to_vec1()?)
     }
 }
 
@@ -141,24 +154,16 @@ impl Layer {
             .reshape((count, 3, HEADS, WIDTH / HEADS))?
             .permute((1, 2, 0, 3))?
             .contiguous()?;
-        let scores = (heads
-            .get(0)?
-            .matmul(&heads.get(1)?.transpose(D::Minus2, D::Minus1)?)?
-            / ((WIDTH / HEADS) as f64).sqrt())?;
+        let queries = heads.get(0)?;
+        let keys = heads.get(1)?.transpose(D::Minus2, D::Minus1)?;
+        let values = heads.get(2)?;
+        let scores = (queries.matmul(&keys)? / ((WIDTH / HEADS) as f64).sqrt())?;
         let seen = candle_nn::ops::softmax_last_dim(&scores)?
-            .matmul(&heads.get(2)?)?
+            .matmul(&values)?
             .transpose(0, 1)?
             .reshape((count, WIDTH))?;
-        let state = self
-            .attended
-            .1
-            .forward(&(self.attended.0.forward(&seen)? + state)?)?;
-        self.narrow.1.forward(
-            &(self
-                .narrow
-                .0
-                .forward(&self.widen.forward(&state)?.gelu_erf()?)?
-                + state)?,
-        )
+        let state = self.attended.forward(&seen, state)?;
+        let wide = self.widen.forward(&state)?.gelu_erf()?;
+        self.narrow.forward(&wide, &state)
     }
 }

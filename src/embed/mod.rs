@@ -3,9 +3,16 @@
 mod bert;
 mod download;
 
-use std::{path::PathBuf, sync::Arc};
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 use anyhow::Result;
+use tokio::{
+    sync::{Mutex, watch},
+    task::spawn_blocking,
+};
 use url::Url;
 
 use self::bert::Bert;
@@ -18,19 +25,23 @@ use crate::{
 /// A unit vector with a signed byte for each dimension, scaled to use them all.
 pub struct Vector(pub Vec<i8>);
 
+/// What turns texts into vectors: a model on this machine, or an endpoint.
 pub struct Embedder {
     source: EmbeddingSource,
-    /// Vectors of different models cannot be compared.
+    /// The model's name. Vectors of different models cannot be compared.
     pub name: String,
 }
 
 enum EmbeddingSource {
-    /// With what a call costs: nothing on this machine, and elsewhere unknown.
-    Endpoint(Box<ApiClient>, Option<i64>),
+    Endpoint {
+        client: Box<ApiClient>,
+        /// What a call costs: nothing on this machine, and elsewhere unknown.
+        cost: Option<i64>,
+    },
     Local {
         from: Url,
         folder: PathBuf,
-        model: tokio::sync::Mutex<Option<Arc<Bert>>>,
+        model: Mutex<Option<Arc<Bert>>>,
     },
 }
 
@@ -61,74 +72,59 @@ impl Vector {
 
 impl Embedder {
     pub fn from_config(config: &Config) -> Option<Embedder> {
-        Some(match &config.embeddings {
-            EmbeddingsConfig::Off => return None,
-            EmbeddingsConfig::Endpoint(model) => Embedder {
+        match &config.embeddings {
+            EmbeddingsConfig::Off => None,
+            EmbeddingsConfig::Endpoint(model) => Some(Embedder {
                 name: model.name.clone(),
-                source: EmbeddingSource::Endpoint(
-                    Box::new(ApiClient::new(model, &config.secrets)),
-                    is_loopback(&model.url).then_some(0),
-                ),
-            },
-            EmbeddingsConfig::Local(from) => {
-                let source = EmbeddingSource::Local {
+                source: EmbeddingSource::Endpoint {
+                    client: Box::new(ApiClient::new(model, &config.secrets)),
+                    cost: is_loopback(&model.url).then_some(0),
+                },
+            }),
+            EmbeddingsConfig::Local(from) => Some(Embedder {
+                name: download::MODEL.into(),
+                source: EmbeddingSource::Local {
                     from: from.clone(),
                     folder: config.home.join("models").join(download::MODEL),
                     model: None.into(),
-                };
-                Embedder {
-                    name: download::MODEL.into(),
-                    source,
-                }
-            }
-        })
+                },
+            }),
+        }
     }
 
     /// False while there is a model to be downloaded.
     pub fn is_ready(&self) -> bool {
-        !matches!(&self.source, EmbeddingSource::Local { folder, .. } if !download::is_complete(folder))
+        match &self.source {
+            EmbeddingSource::Local { folder, .. } => download::is_complete(folder),
+            EmbeddingSource::Endpoint { .. } => true,
+        }
     }
 
-    /// `progress` is given the share that is done, in per cent.
-    pub async fn prepare(&self, progress: &tokio::sync::watch::Sender<u64>) -> Result<()> {
+    /// Downloads the model if it is a local one. `progress` is given the share that is done, in per
+    /// cent.
+    pub async fn prepare(&self, progress: &watch::Sender<u64>) -> Result<()> {
         match &self.source {
             EmbeddingSource::Local { from, folder, .. } => {
                 download::fetch(from, folder, progress).await
             }
-            EmbeddingSource::Endpoint(..) => Ok(()),
+            EmbeddingSource::Endpoint { .. } => Ok(()),
         }
     }
 
-    /// Also returns what a call to an endpoint adds to the ledger.
+    /// Returns a vector for each text, and what a call to an endpoint adds to the ledger.
     pub async fn embed(&self, texts: Vec<String>) -> Result<(Vec<Vector>, Option<LedgerSums>)> {
         let count = texts.len();
-        let mut used = None;
-        let floats = match &self.source {
-            EmbeddingSource::Endpoint(client, cost) => {
+        let (floats, used) = match &self.source {
+            EmbeddingSource::Endpoint { client, cost } => {
                 let (floats, tokens) =
                     client.embed(texts).await.map_err(|fault| fault.explain())?;
-                used = Some(LedgerSums::of_call(*cost, tokens));
-                floats
+                (floats, Some(LedgerSums::of_call(*cost, tokens)))
             }
             EmbeddingSource::Local { folder, model, .. } => {
-                let mut loaded = model.lock().await;
-                let folder = folder.clone();
-                let bert = match loaded.clone() {
-                    Some(bert) => bert,
-                    None => loaded
-                        .insert(Arc::new(
-                            tokio::task::spawn_blocking(move || Bert::load(&folder)).await??,
-                        ))
-                        .clone(),
-                };
-                drop(loaded);
-                tokio::task::spawn_blocking(move || {
-                    texts
-                        .iter()
-                        .map(|text| bert.embed(text))
-                        .collect::<Result<_>>()
-                })
-                .await??
+                let bert = load_once(model, folder).await?;
+                let embed_all = move || texts.iter().map(|text| bert.embed(text)).collect();
+                let floats: Result<Vec<Vec<f32>>> = spawn_blocking(embed_all).await?;
+                (floats?, None)
             }
         };
         anyhow::ensure!(
@@ -143,11 +139,23 @@ impl Embedder {
     pub async fn unload(&self) {
         if let EmbeddingSource::Local { model, .. } = &self.source {
             let bert = model.lock().await.take();
-            let _ = tokio::task::spawn_blocking(move || {
+            let _ = spawn_blocking(move || {
                 drop(bert);
                 crate::runtime::footprint::trim();
             })
             .await;
         }
     }
+}
+
+/// The local model, which is read from its folder unless it is in memory.
+async fn load_once(model: &Mutex<Option<Arc<Bert>>>, folder: &Path) -> Result<Arc<Bert>> {
+    let mut loaded = model.lock().await;
+    if let Some(bert) = &*loaded {
+        return Ok(bert.clone());
+    }
+    let folder = folder.to_owned();
+    let bert = Arc::new(spawn_blocking(move || Bert::load(&folder)).await??);
+    *loaded = Some(bert.clone());
+    Ok(bert)
 }

@@ -16,10 +16,10 @@ use tokio::sync::OnceCell;
 use super::{
     ApiClient, Engine, ListedModel, ModelAnswer, ModelError, ModelErrorKind, ModelProfile,
     ModelReply, ModelRequest, OnText, ReplyFlaw, ToolSpec,
-    formats::{self, OutgoingRequest},
+    formats::{self, OutgoingRequest, WireFormat},
     history::{ModelHistory, TargetModel},
     incoming::{PartialReply, StopReason},
-    spoken,
+    without_thinking,
 };
 use crate::{
     config::{ApiFormat, ModelConfig},
@@ -27,9 +27,11 @@ use crate::{
 };
 
 const MAX_CALL_TIME: Duration = Duration::from_secs(1_200);
-/// Of text, thinking and arguments together. A reply is cut here, as by the model's own limit.
+/// The most text, thinking and arguments together. A reply is cut here, as by the model's own
+/// limit.
 const MAX_REPLY_BYTES: usize = 1 << 20;
 
+/// The [`Engine`] that calls a provider, and remembers what the provider has refused.
 pub struct ApiEngine {
     pub(super) client: ApiClient,
     listing: OnceCell<Option<ListedModel>>,
@@ -66,7 +68,7 @@ impl ApiEngine {
     /// next time.
     pub async fn listing(&self) -> Option<&ListedModel> {
         let ask = async || match self.client.describe().await {
-            Err(fault) if fault.passes() => Err(fault),
+            Err(error) if error.is_transient() => Err(error),
             described => Ok(described.ok().flatten()),
         };
         self.listing.get_or_try_init(ask).await.ok()?.as_ref()
@@ -84,28 +86,28 @@ impl ApiEngine {
             let tools: Vec<&ToolSpec> =
                 tools.filter(|tool| !refused.contains(&tool.name)).collect();
             let format = *self.format.lock();
-            let fault = match self.open(request, &tools).await {
-                Ok(opened) => return self.read(opened, on_text).await,
-                Err(fault) => fault,
+            let error = match self.send_request(request, &tools).await {
+                Ok(accepted) => return self.read(accepted, on_text).await,
+                Err(error) => error,
             };
-            if format == ApiFormat::Completions && fault.asks_for_responses() {
+            if format == ApiFormat::Completions && error.asks_for_responses() {
                 *self.format.lock() = ApiFormat::Responses;
                 continue;
             }
-            let Some(culprit) = self.culprit(&fault, &tools).await else {
-                return Err(fault);
+            let Some(culprit) = self.find_refused_tool(&error, &tools).await else {
+                return Err(error);
             };
             tracing::warn!(
                 "{} refuses the tool {}, which is left out: {}",
-                fault.setting,
+                error.setting,
                 culprit.name,
-                fault.detail
+                error.detail
             );
             self.refused_tools.lock().insert(culprit.name.clone());
         }
     }
 
-    pub(super) async fn open<'a>(
+    pub(super) async fn send_request<'a>(
         &self,
         request: &'a ModelRequest,
         tools: &[&ToolSpec],
@@ -114,7 +116,7 @@ impl ApiEngine {
         let profile = self.profile().await;
         let format = *self.format.lock();
         let wire = formats::of(format);
-        let recipient = TargetModel {
+        let target = TargetModel {
             name: format!(
                 "{format} {} {}",
                 model.url.host_str().unwrap_or_default(),
@@ -123,7 +125,7 @@ impl ApiEngine {
             binds_thinking: format == ApiFormat::Anthropic || model.name.contains("claude"),
             accepts_id: &|id| wire.accepts_id(model, id),
         };
-        let history = ModelHistory::of(request, tools, recipient);
+        let history = ModelHistory::of(request, tools, target);
         let items = &history.items;
         let outgoing = OutgoingRequest {
             model,
@@ -148,12 +150,12 @@ impl ApiEngine {
 
     async fn read(
         &self,
-        opened: AcceptedRequest<'_>,
+        accepted: AcceptedRequest<'_>,
         on_text: OnText<'_>,
     ) -> Result<ModelAnswer, ModelError> {
-        let wire = formats::of(opened.format);
+        let wire = formats::of(accepted.format);
         let mut incoming = PartialReply::default();
-        let mut events = pin!(self.client.events(opened.response));
+        let mut events = pin!(self.client.events(accepted.response));
         while let Some(event) = events.try_next().await? {
             let shown = incoming.text.len();
             wire.read(&event, &mut incoming);
@@ -165,24 +167,32 @@ impl ApiEngine {
                 break;
             }
         }
-        let text = self.client.secrets.scrub(spoken(&incoming.text));
-        let tokens = incoming.tokens;
-        let reply = match incoming.ending.take() {
-            None => {
-                return Err(self
-                    .client
-                    .fault(ModelErrorKind::BrokeOff, "the stream closed early"));
-            }
-            _ if !incoming.refusal.is_empty() => Err(self
+        let Some(ending) = incoming.ending.take() else {
+            return Err(self
                 .client
-                .fault(ModelErrorKind::Blocked, &incoming.refusal)),
-            Some(StopReason::Blocked(reason)) => {
-                Err(self.client.fault(ModelErrorKind::Blocked, &reason))
-            }
-            Some(StopReason::Broken(reason)) => {
-                Err(self.client.fault(ModelErrorKind::BrokeOff, &reason))
-            }
-            Some(StopReason::Cut) => {
+                .error(ModelErrorKind::BrokeOff, "the stream closed early"));
+        };
+        let tokens = incoming.tokens;
+        let reply = self.finish_reply(incoming, ending, wire, &accepted.history);
+        Ok(ModelAnswer { reply, tokens })
+    }
+
+    fn finish_reply(
+        &self,
+        incoming: PartialReply,
+        ending: StopReason,
+        wire: &dyn WireFormat,
+        history: &ModelHistory,
+    ) -> Result<ModelReply, ModelError> {
+        let client = &self.client;
+        if !incoming.refusal.is_empty() {
+            return Err(client.error(ModelErrorKind::Blocked, &incoming.refusal));
+        }
+        let text = client.secrets.scrub(without_thinking(&incoming.text));
+        match ending {
+            StopReason::Blocked(reason) => Err(client.error(ModelErrorKind::Blocked, &reason)),
+            StopReason::Broken(reason) => Err(client.error(ModelErrorKind::BrokeOff, &reason)),
+            StopReason::Cut => {
                 let flaw = if incoming.calls.is_empty() {
                     ReplyFlaw::Cut
                 } else {
@@ -194,20 +204,19 @@ impl ApiEngine {
                     ..ModelReply::default()
                 })
             }
-            Some(StopReason::Complete) => {
+            StopReason::Complete => {
                 let calls = incoming.finished_calls();
                 // An echo repeats the text, so it goes when a secret had to be taken out of that.
-                let is_intact = text == spoken(&incoming.text);
+                let is_intact = text == without_thinking(&incoming.text);
                 let echo = wire.echo(incoming.parts).filter(|_| is_intact);
                 Ok(ModelReply {
                     text,
                     calls,
-                    echo: echo.map(|native| opened.history.echo(native)),
+                    echo: echo.map(|native| history.echo(native)),
                     flaw: None,
                 })
             }
-        };
-        Ok(ModelAnswer { reply, tokens })
+        }
     }
 }
 
@@ -238,13 +247,13 @@ impl Engine for ApiEngine {
         request: &ModelRequest,
         on_text: OnText<'_>,
     ) -> Result<ModelAnswer, ModelError> {
-        let too_slow = |_| {
-            Err(self
-                .client
-                .fault(ModelErrorKind::BrokeOff, "no end after 20 minutes"))
-        };
         let answer = tokio::time::timeout(MAX_CALL_TIME, self.call(request, on_text)).await;
         self.has_called.store(true, Relaxed);
-        answer.unwrap_or_else(too_slow)
+        match answer {
+            Ok(answer) => answer,
+            Err(_) => Err(self
+                .client
+                .error(ModelErrorKind::BrokeOff, "no end after 20 minutes")),
+        }
     }
 }

@@ -24,9 +24,9 @@ pub struct ListedModel {
     pub output: Option<usize>,
     pub price: Option<TokenPrice>,
     pub reasoning: Option<Reasoning>,
-    /// In seconds since 1970, or zero.
+    /// When the model came out, in seconds since 1970, or zero.
     pub created: i64,
-    /// It is retired, or known to be for something other than chat with tools.
+    /// Whether the model is retired, or known to be for something other than chat with tools.
     pub is_unsuitable: bool,
 }
 
@@ -67,7 +67,7 @@ struct CatalogPage {
 }
 
 impl ApiClient {
-    /// Newest first, where the provider says how old they are.
+    /// The provider's models, newest first where it says how old they are.
     pub async fn list(&self) -> Result<Vec<ListedModel>, ModelError> {
         let path = match self.model.format {
             ApiFormat::Anthropic => "models?limit=1000",
@@ -75,9 +75,8 @@ impl ApiClient {
             ApiFormat::Ollama => "api/tags",
             ApiFormat::Completions | ApiFormat::Responses => "models",
         };
-        let list: CatalogPage = self
-            .json(self.request(Method::GET, path).await?.timeout(TIMEOUT))
-            .await?;
+        let request = self.request(Method::GET, path).await?.timeout(TIMEOUT);
+        let list: CatalogPage = self.json(request).await?;
         let entries = list.data.or(list.models).unwrap_or_default();
         let mut listings: Vec<ListedModel> = entries.iter().map(CatalogEntry::listing).collect();
         listings.retain(|listing| !listing.name.is_empty());
@@ -95,8 +94,8 @@ impl ApiClient {
                 .timeout(TIMEOUT);
             let shown: Value = self.json(request.json(&json!({ "model": name }))).await?;
             let facts = &shown["model_info"];
-            let context =
-                size(&facts[format!("{}.context_length", string(&facts["general.architecture"]))]);
+            let architecture = string(&facts["general.architecture"]);
+            let context = token_count(&facts[format!("{architecture}.context_length")]);
             return Ok(Some(ListedModel {
                 name: name.into(),
                 context,
@@ -137,8 +136,9 @@ impl CatalogEntry {
         let date = DateTime::parse_from_rfc3339(date).map(|date| date.timestamp());
         ListedModel {
             name: name.into(),
-            context: contexts.into_iter().find_map(size),
-            output: size(&self.top_provider["max_completion_tokens"]).or(size(&self.max_tokens)),
+            context: contexts.into_iter().find_map(token_count),
+            output: token_count(&self.top_provider["max_completion_tokens"])
+                .or(token_count(&self.max_tokens)),
             price: self.price(),
             reasoning: self.reasoning(),
             created: self.created.as_i64().or(date.ok()).unwrap_or(0),
@@ -149,16 +149,16 @@ impl CatalogEntry {
     /// OpenRouter's form: dollars for one token, as text. A router that chooses the model itself
     /// gives -1.
     fn price(&self) -> Option<TokenPrice> {
-        let million = |field: &str| {
+        let per_million = |field: &str| {
             let dollars: f64 = self.pricing[field].as_str()?.parse().ok()?;
             (0.0..1.0).contains(&dollars).then_some(dollars * 1e6)
         };
-        let input = million("prompt")?;
+        let input = per_million("prompt")?;
         Some(TokenPrice {
             input,
-            output: million("completion")?,
-            cache_read: million("input_cache_read").unwrap_or(input),
-            cache_write: million("input_cache_write").unwrap_or(input),
+            output: per_million("completion")?,
+            cache_read: per_million("input_cache_read").unwrap_or(input),
+            cache_write: per_million("input_cache_write").unwrap_or(input),
         })
     }
 
@@ -194,7 +194,7 @@ impl CatalogEntry {
     }
 }
 
-fn size(value: &Value) -> Option<usize> {
+fn token_count(value: &Value) -> Option<usize> {
     value
         .as_u64()
         .filter(|tokens| (256..=100_000_000).contains(tokens))

@@ -25,10 +25,12 @@ const MAX_EVENT_BYTES: usize = 4 << 20;
 const MAX_ERROR_BYTES: usize = 64 << 10;
 const MAX_JSON_BYTES: usize = 32 << 20;
 
+/// The HTTP client of one model's provider.
 pub struct ApiClient {
     pub(super) model: ModelConfig,
     pub(super) secrets: Secrets,
-    /// Made on first use, because reading the system's certificates would slow the start.
+    /// The client is made on first use, because reading the system's certificates would slow the
+    /// start.
     http: OnceCell<reqwest::Client>,
 }
 
@@ -93,18 +95,17 @@ impl ApiClient {
         method: Method,
         path: &str,
     ) -> Result<RequestBuilder, ModelError> {
-        let http = self.http.get_or_try_init(async || connect()).await;
-        let http = http.map_err(|error| self.interrupted(ModelErrorKind::Unreachable, &error))?;
+        let http = self.http.get_or_try_init(async || build_client()).await;
+        let http = http.map_err(|error| self.error_from(ModelErrorKind::Unreachable, &error))?;
         let mut request = http.request(method, format!("{}{path}", self.model.url));
         if format == ApiFormat::Anthropic {
             request = request.header("anthropic-version", "2023-06-01");
         }
         let Some(key) = self.model.key.as_ref().map(ExposeSecret::expose_secret) else {
-            return if self.model.is_hosted {
-                Err(self.fault(ModelErrorKind::BadKey, ""))
-            } else {
-                Ok(request)
-            };
+            if self.model.is_hosted {
+                return Err(self.error(ModelErrorKind::BadKey, ""));
+            }
+            return Ok(request);
         };
         let header = match format {
             ApiFormat::Anthropic => "x-api-key",
@@ -114,24 +115,24 @@ impl ApiClient {
             }
         };
         let mut value =
-            HeaderValue::from_str(key).map_err(|_| self.fault(ModelErrorKind::BadKey, ""))?;
+            HeaderValue::from_str(key).map_err(|_| self.error(ModelErrorKind::BadKey, ""))?;
         value.set_sensitive(true);
         Ok(request.header(header, value))
     }
 
-    /// Any status but success is a fault.
+    /// Any status but success is an error.
     pub(super) async fn send(&self, request: RequestBuilder) -> Result<Response, ModelError> {
         let response = request
             .send()
             .await
-            .map_err(|error| self.interrupted(ModelErrorKind::Unreachable, &error))?;
+            .map_err(|error| self.error_from(ModelErrorKind::Unreachable, &error))?;
         if response.status().is_success() {
             return Ok(response);
         }
         let status = response.status().as_u16();
         let headers = response.headers().clone();
         let body = self
-            .body(response, MAX_ERROR_BYTES)
+            .read_body(response, MAX_ERROR_BYTES)
             .await
             .unwrap_or_default();
         let body = self.secrets.scrub(&String::from_utf8_lossy(&body));
@@ -147,27 +148,28 @@ impl ApiClient {
         &self,
         request: RequestBuilder,
     ) -> Result<T, ModelError> {
-        let body = self.body(self.send(request).await?, MAX_JSON_BYTES).await?;
+        let response = self.send(request).await?;
+        let body = self.read_body(response, MAX_JSON_BYTES).await?;
         serde_json::from_slice(&body)
-            .map_err(|error| self.interrupted(ModelErrorKind::NotFound, &error))
+            .map_err(|error| self.error_from(ModelErrorKind::NotFound, &error))
     }
 
     /// Stops reading soon after `limit` bytes.
-    async fn body(&self, mut response: Response, limit: usize) -> Result<Vec<u8>, ModelError> {
+    async fn read_body(&self, mut response: Response, limit: usize) -> Result<Vec<u8>, ModelError> {
         let mut body = Vec::new();
         while body.len() < limit {
             let chunk = response
                 .chunk()
                 .await
-                .map_err(|error| self.interrupted(ModelErrorKind::BrokeOff, &error))?;
+                .map_err(|error| self.error_from(ModelErrorKind::BrokeOff, &error))?;
             let Some(chunk) = chunk else { break };
             body.extend_from_slice(&chunk);
         }
         Ok(body)
     }
 
-    /// Every provider sends one JSON object a line, as a server-sent event or bare. One that holds
-    /// an error is a fault.
+    /// Every provider sends one JSON object a line, as a server-sent event or bare. One that
+    /// reports an error becomes an `Err`.
     pub(super) fn events(
         &self,
         response: Response,
@@ -176,19 +178,19 @@ impl ApiClient {
         let lines = FramedRead::new(bytes, LinesCodec::new_with_max_length(MAX_EVENT_BYTES));
         lines.filter_map(move |line| {
             std::future::ready(match line {
-                Ok(line) => self.event(&line).transpose(),
-                Err(error) => Some(Err(self.interrupted(ModelErrorKind::BrokeOff, &error))),
+                Ok(line) => self.parse_event(&line).transpose(),
+                Err(error) => Some(Err(self.error_from(ModelErrorKind::BrokeOff, &error))),
             })
         })
     }
 
-    fn event(&self, line: &str) -> Result<Option<Value>, ModelError> {
+    fn parse_event(&self, line: &str) -> Result<Option<Value>, ModelError> {
         let data = line.strip_prefix("data:").unwrap_or(line).trim_start();
         if !data.starts_with('{') {
             return Ok(None);
         }
         let event: Value = serde_json::from_str(data)
-            .map_err(|error| self.interrupted(ModelErrorKind::BrokeOff, &error))?;
+            .map_err(|error| self.error_from(ModelErrorKind::BrokeOff, &error))?;
         let errors = [
             &event["error"],
             &event["response"]["error"],
@@ -196,35 +198,30 @@ impl ApiClient {
         ];
         let error = errors.into_iter().find(|error| !error.is_null());
         match error.or((event["type"] == "error").then_some(&event)) {
-            Some(error) => Err(ModelError::from_event(
-                &self.secrets.scrub(&error.to_string()),
-                &self.model,
-            )),
+            Some(error) => {
+                let error = self.secrets.scrub(&error.to_string());
+                Err(ModelError::from_event(&error, &self.model))
+            }
             None => Ok(Some(event)),
         }
     }
 
-    pub(super) fn fault(&self, kind: ModelErrorKind, detail: &str) -> ModelError {
+    pub(super) fn error(&self, kind: ModelErrorKind, detail: &str) -> ModelError {
         ModelError::new(kind, &self.secrets.scrub(detail), &self.model)
     }
 
     /// The address may hold a password, so only the innermost cause of an error is kept.
-    fn interrupted(
+    fn error_from(
         &self,
         kind: ModelErrorKind,
         error: &(dyn std::error::Error + 'static),
     ) -> ModelError {
-        self.fault(
-            kind,
-            &anyhow::Chain::new(error)
-                .last()
-                .map(ToString::to_string)
-                .unwrap_or_default(),
-        )
+        let cause = anyhow::Chain::new(error).last().map(ToString::to_string);
+        self.error(kind, &cause.unwrap_or_default())
     }
 }
 
-fn connect() -> reqwest::Result<reqwest::Client> {
+fn build_client() -> reqwest::Result<reqwest::Client> {
     // A key in a provider's own header would follow a redirect to anywhere.
     let within_host = redirect::Policy::custom(|attempt| {
         let stays = attempt

@@ -16,9 +16,9 @@ pub(super) const PORTABLE_ID_LENGTH: usize = 9;
 /// form.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct ProviderEcho {
-    /// The format, host and model that it came from. It means nothing to any other.
+    /// The format, host and model that the echo came from. It means nothing to any other.
     model: String,
-    /// For a provider that binds it to everything said before: the digest of that.
+    /// The digest of everything said before, for a provider that binds its echo to that.
     prefix: Option<String>,
     #[serde(default)]
     native: Value,
@@ -42,10 +42,12 @@ pub(super) enum HistoryItem<'a> {
 pub(super) struct TargetModel<'a> {
     /// Its format, host and name.
     pub name: String,
+    /// Whether its thinking is valid only after exactly the same history.
     pub binds_thinking: bool,
     pub accepts_id: &'a dyn Fn(&str) -> bool,
 }
 
+/// A request's messages, with the ids and echoes that its model accepts.
 pub(super) struct ModelHistory<'a> {
     pub items: Vec<HistoryItem<'a>>,
     /// What the reply's echo will be valid for.
@@ -56,10 +58,10 @@ impl<'a> ModelHistory<'a> {
     pub fn of(
         request: &'a ModelRequest,
         tools: &[&ToolSpec],
-        recipient: TargetModel,
+        target: TargetModel,
     ) -> ModelHistory<'a> {
-        let opening = || Sha256::new_with_prefix(json!([request.system, tools]).to_string());
-        let mut digest = recipient.binds_thinking.then(opening);
+        let initial_digest = || Sha256::new_with_prefix(json!([request.system, tools]).to_string());
+        let mut digest = target.binds_thinking.then(initial_digest);
         let mut used_ids = HashSet::new();
         let mut items = Vec::new();
         for (at, message) in request.messages.iter().enumerate() {
@@ -75,15 +77,15 @@ impl<'a> ModelHistory<'a> {
                     }
                 }
                 ModelMessage::Assistant(reply) => {
-                    let prefix = finish(&digest);
+                    let prefix = digest_so_far(&digest);
                     let echo = reply
                         .echo
                         .as_ref()
-                        .filter(|echo| echo.model == recipient.name && echo.prefix == prefix);
+                        .filter(|echo| echo.model == target.name && echo.prefix == prefix);
                     let calls = reply
                         .calls
                         .iter()
-                        .map(|call| acceptable(call, &mut used_ids, recipient.accepts_id));
+                        .map(|call| portable_call(call, &mut used_ids, target.accepts_id));
                     HistoryItem::Assistant {
                         text: &reply.text,
                         calls: calls.collect(),
@@ -94,13 +96,7 @@ impl<'a> ModelHistory<'a> {
                     let Some(HistoryItem::Assistant { calls, .. }) = items.last() else {
                         continue;
                     };
-                    let texts = results.iter().map(|(_, text)| {
-                        if text.is_empty() {
-                            "(No output.)"
-                        } else {
-                            text
-                        }
-                    });
+                    let texts = results.iter().map(|(_, text)| or_placeholder(text));
                     HistoryItem::Results(calls.iter().cloned().zip(texts).collect())
                 }
             };
@@ -112,8 +108,8 @@ impl<'a> ModelHistory<'a> {
         ModelHistory {
             items,
             stamp: ProviderEcho {
-                model: recipient.name,
-                prefix: finish(&digest),
+                model: target.name,
+                prefix: digest_so_far(&digest),
                 native: Value::Null,
             },
         }
@@ -132,13 +128,11 @@ impl HistoryItem<'_> {
     fn fingerprint(&self) -> Value {
         match self {
             HistoryItem::User { text, pictures } => {
-                json!([
-                    text,
-                    pictures
-                        .iter()
-                        .map(|picture| picture.base64.len())
-                        .collect::<Vec<_>>()
-                ])
+                let sizes: Vec<usize> = pictures
+                    .iter()
+                    .map(|picture| picture.base64.len())
+                    .collect();
+                json!([text, sizes])
             }
             HistoryItem::Assistant { text, calls, echo } => json!([text, calls, echo.is_some()]),
             HistoryItem::Results(results) => json!(results),
@@ -146,13 +140,21 @@ impl HistoryItem<'_> {
     }
 }
 
-fn finish(digest: &Option<Sha256>) -> Option<String> {
+fn or_placeholder(output: &str) -> &str {
+    if output.is_empty() {
+        "(No output.)"
+    } else {
+        output
+    }
+}
+
+fn digest_so_far(digest: &Option<Sha256>) -> Option<String> {
     digest.clone().map(|digest| hex::encode(digest.finalize()))
 }
 
 /// Providers refuse an id that is repeated or not of their form, and arguments that are not an
 /// object, even when their own model wrote them.
-fn acceptable(
+fn portable_call(
     call: &ToolCall,
     used_ids: &mut HashSet<String>,
     accepts_id: &dyn Fn(&str) -> bool,

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::{Tokens, ToolCall};
 use crate::security::secrets;
 
-/// Far short of the depth at which the step that holds them could not be read back.
+/// Arguments stay far short of the depth at which the step that holds them could not be read back.
 const MAX_ARGUMENT_DEPTH: usize = 64;
 const MAX_NAME_LENGTH: usize = 64;
 
@@ -13,7 +13,7 @@ const MAX_NAME_LENGTH: usize = 64;
 #[derive(Debug, PartialEq)]
 pub(super) enum StopReason {
     Complete,
-    /// It met a limit of length.
+    /// The reply met a limit of length.
     Cut,
     /// The model or a filter would not answer, for this reason.
     Blocked(String),
@@ -21,6 +21,7 @@ pub(super) enum StopReason {
     Broken(String),
 }
 
+/// All that has arrived of a reply. Each wire format adds its events to it.
 #[derive(Default)]
 pub(super) struct PartialReply {
     pub text: String,
@@ -38,7 +39,7 @@ pub(super) struct PartialReply {
 /// A tool call whose arguments may still be arriving.
 #[derive(Default)]
 pub(super) struct PartialCall {
-    /// By which its further pieces name it.
+    /// The number by which the call's further pieces name it.
     pub index: Option<u64>,
     pub id: String,
     pub name: String,
@@ -80,23 +81,27 @@ impl PartialReply {
             } else {
                 format!("call_{}", secrets::token())
             };
-            let letters = call
-                .name
-                .chars()
-                .filter(|c| c.is_ascii_alphanumeric() || "_-".contains(*c));
-            let name: String = letters.take(MAX_NAME_LENGTH).collect();
-            let name = if name.is_empty() {
-                "unnamed".into()
-            } else {
-                name
-            };
             calls.push(ToolCall {
                 id,
-                name,
+                name: portable_name(&call.name),
                 arguments: parse_arguments(&call.arguments),
             });
         }
         calls
+    }
+}
+
+fn portable_name(name: &str) -> String {
+    let is_allowed = |c: &char| c.is_ascii_alphanumeric() || "_-".contains(*c);
+    let name: String = name
+        .chars()
+        .filter(is_allowed)
+        .take(MAX_NAME_LENGTH)
+        .collect();
+    if name.is_empty() {
+        "unnamed".into()
+    } else {
+        name
     }
 }
 
@@ -122,12 +127,12 @@ fn is_deeper(value: &Value, levels: usize) -> bool {
             .any(|value| is_deeper(value, levels - 1))
 }
 
-/// Empty for anything but a string.
+/// The value's text, which is empty for anything but a string.
 pub(super) fn string(value: &Value) -> &str {
     value.as_str().unwrap_or_default()
 }
 
-/// Empty for anything but an array.
+/// The value's items, of which anything but an array has none.
 pub(super) fn array(value: &Value) -> &[Value] {
     value.as_array().map_or(&[], Vec::as_slice)
 }

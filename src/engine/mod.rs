@@ -3,12 +3,12 @@
 mod api;
 mod catalog;
 mod client;
-mod culprit;
-mod fault;
+mod error;
 mod formats;
 mod history;
 mod incoming;
 mod profile;
+mod refused_tool;
 pub mod schema;
 pub mod speech;
 
@@ -22,15 +22,16 @@ pub use self::{
     api::ApiEngine,
     catalog::ListedModel,
     client::ApiClient,
-    fault::{ModelError, ModelErrorKind},
+    error::{ModelError, ModelErrorKind},
     history::ProviderEcho,
     profile::{ModelProfile, Reasoning},
 };
 use crate::config::{Config, ModelConfig};
 
+/// A model that the hub can call.
 #[async_trait]
 pub trait Engine: Send + Sync {
-    /// The first use may ask the provider.
+    /// The model's price and sizes. The first use may ask the provider.
     async fn profile(&self) -> ModelProfile;
 
     /// `on_text` gets each piece of the answer as it is written. Dropping the future ends the call.
@@ -43,6 +44,7 @@ pub trait Engine: Send + Sync {
 
 pub type OnText<'a> = &'a (dyn for<'t> Fn(&'t str) + Sync);
 
+/// All that a model is given for one call.
 #[derive(Default)]
 pub struct ModelRequest {
     pub system: String,
@@ -52,6 +54,7 @@ pub struct ModelRequest {
     pub pictures: Vec<Picture>,
 }
 
+/// An image that goes with one of a request's messages.
 pub struct Picture {
     /// The place of the message that it goes with.
     pub message: usize,
@@ -59,6 +62,7 @@ pub struct Picture {
     pub base64: String,
 }
 
+/// How hard a model is asked to think.
 #[derive(Clone, Copy, Debug, PartialEq, strum::Display)]
 #[strum(serialize_all = "lowercase")]
 pub enum Effort {
@@ -67,6 +71,7 @@ pub enum Effort {
     High,
 }
 
+/// A tool as a model is told of it.
 #[derive(Serialize)]
 pub struct ToolSpec {
     pub name: String,
@@ -74,7 +79,7 @@ pub struct ToolSpec {
     pub schema: Value,
     /// Its size in a request, in bytes.
     pub size: usize,
-    /// Someone else wrote its schema, so a provider may refuse it.
+    /// Whether someone else wrote its schema, so that a provider may refuse it.
     pub is_foreign: bool,
 }
 
@@ -99,15 +104,16 @@ impl ToolSpec {
     }
 }
 
+/// One message of a conversation, in no provider's form.
 pub enum ModelMessage {
     User(String),
     Assistant(ModelReply),
-    /// One for each call of the reply before it, in order.
+    /// One result for each call of the reply before it, in order.
     Results(Vec<(ToolCall, String)>),
 }
 
 impl ModelMessage {
-    pub fn said(text: &str) -> ModelMessage {
+    pub fn assistant(text: &str) -> ModelMessage {
         ModelMessage::Assistant(ModelReply {
             text: text.into(),
             ..ModelReply::default()
@@ -115,6 +121,7 @@ impl ModelMessage {
     }
 }
 
+/// What a model wrote: text, calls of tools, or both.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct ModelReply {
     pub text: String,
@@ -139,6 +146,7 @@ pub enum ReplyFlaw {
     Unbacked,
 }
 
+/// A model's request to use a tool.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct ToolCall {
     pub id: String,
@@ -148,36 +156,27 @@ pub struct ToolCall {
 }
 
 impl ToolCall {
-    /// Its name, and its first argument that is text.
+    /// The tool's name, and the call's first argument that is text.
     pub fn summary(&self) -> String {
-        let arguments = self
-            .arguments
-            .as_object()
-            .into_iter()
-            .flatten()
-            .filter(|(name, _)| *name != "why");
-        crate::text::line(
-            &format!(
-                "{} {}",
-                self.name,
-                arguments
-                    .into_iter()
-                    .find_map(|(_, value)| value.as_str())
-                    .unwrap_or_default()
-            ),
-            120,
-        )
+        let arguments = self.arguments.as_object().into_iter().flatten();
+        let first_text = arguments
+            .filter(|(name, _)| *name != "why")
+            .find_map(|(_, value)| value.as_str())
+            .unwrap_or_default();
+        crate::text::line(&format!("{} {first_text}", self.name), 120)
     }
 }
 
+/// The outcome of a call that ran to its end, and what it used.
 pub struct ModelAnswer {
-    /// A refusal comes as a fault here, since its tokens are paid for like any others.
+    /// A refusal comes as an error here, since its tokens are paid for like any others.
     pub reply: Result<ModelReply, ModelError>,
     /// `None` when the provider reported none.
     pub tokens: Option<Tokens>,
 }
 
-/// Input leaves out both kinds of cached tokens. Output includes reasoning.
+/// The tokens that a call used. Input leaves out both kinds of cached tokens. Output includes
+/// reasoning.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Tokens {
     pub input: i64,
@@ -193,6 +192,7 @@ impl Tokens {
     }
 }
 
+/// The configured models, by role. `quick` and `deep` are `main` unless they are set.
 #[derive(Clone)]
 pub struct Engines {
     pub main: Arc<dyn Engine>,
@@ -218,7 +218,7 @@ impl Engines {
 }
 
 /// An answer, or the start of one, without the thinking that some servers leave in its text.
-pub fn spoken(text: &str) -> &str {
+pub fn without_thinking(text: &str) -> &str {
     let answer = match text.trim_start().strip_prefix("<think>") {
         Some(thinking) => thinking
             .split_once("</think>")

@@ -3,7 +3,7 @@
 use super::{ListedModel, Tokens};
 use crate::config::{self, ApiFormat, Dialect, ModelConfig, TokenPrice, predates_reasoning};
 
-/// `scripts/update_prices.py` writes it.
+/// The prices and sizes of known models, as `scripts/update_prices.py` writes them.
 const TABLE: &str = include_str!("../../data/prices.tsv");
 const DEFAULT_CONTEXT: usize = 32_768;
 /// A larger context is not filled, because every call would pay for all of it.
@@ -21,6 +21,7 @@ pub enum Reasoning {
     Effort,
 }
 
+/// What the hub assumes of one model.
 #[derive(Clone, Debug, Default)]
 pub struct ModelProfile {
     pub name: String,
@@ -37,7 +38,7 @@ impl ModelProfile {
     pub fn of(model: &ModelConfig, published: Option<&ListedModel>) -> ModelProfile {
         let is_local = config::is_loopback(&model.url)
             || model.format == ApiFormat::Ollama && !model.is_hosted;
-        let tabled = tabled(&model.name);
+        let tabled = from_table(&model.name);
         // A model on this machine is sized by its server, whatever it is called.
         let sources = [published, tabled.as_ref().filter(|_| !is_local)];
         let sources = || sources.into_iter().flatten();
@@ -51,17 +52,17 @@ impl ModelProfile {
             context = context.min(DEFAULT_CONTEXT);
         }
         let context = model.context.unwrap_or(context);
-        let room = context.min(MAX_CONTEXT) / 4;
+        let max_output = context.min(MAX_CONTEXT) / 4;
         let output = sources()
             .find_map(|source| source.output)
-            .or(is_local.then_some(room));
+            .or(is_local.then_some(max_output));
         let price = sources()
             .find_map(|source| source.price)
             .or(is_local.then(TokenPrice::default));
         ModelProfile {
             name: model.name.clone(),
             context,
-            output: output.map(|output| output.min(room)),
+            output: output.map(|output| output.min(max_output)),
             price: model.price.or(price),
             reasoning: reasoning(model, published, tabled.as_ref()),
         }
@@ -69,7 +70,7 @@ impl ModelProfile {
 
     /// Whether the table describes this very model, so that its provider need not be asked.
     pub fn is_tabled(model: &ModelConfig) -> bool {
-        model.is_hosted && model.dialect != Dialect::OpenRouter && tabled(&model.name).is_some()
+        model.is_hosted && model.dialect != Dialect::OpenRouter && from_table(&model.name).is_some()
     }
 
     /// How much of the context the hub uses.
@@ -77,10 +78,15 @@ impl ModelProfile {
         self.context.min(MAX_CONTEXT)
     }
 
-    /// In micro-dollars.
+    /// What a call cost, in micro-dollars. `None` when the price is unknown, or the tokens are and
+    /// the model is not free.
     pub fn cost(&self, tokens: Option<Tokens>) -> Option<i64> {
         let price = self.price?;
-        let tokens = tokens.or((price == TokenPrice::default()).then(Tokens::default))?;
+        let tokens = match tokens {
+            Some(tokens) => tokens,
+            None if price == TokenPrice::default() => Tokens::default(),
+            None => return None,
+        };
         let cost = tokens.input as f64 * price.input
             + tokens.output as f64 * price.output
             + tokens.cache_read as f64 * price.cache_read
@@ -107,15 +113,16 @@ fn reasoning(
         .find_map(|source| source.reasoning);
     let is_new_from_openai =
         model.dialect == Dialect::OpenAi && model.is_hosted && !predates_reasoning(&model.name);
-    known.unwrap_or(if is_new_from_openai {
-        Reasoning::Effort
-    } else {
-        Reasoning::None
-    })
+    match known {
+        Some(reasoning) => reasoning,
+        None if is_new_from_openai => Reasoning::Effort,
+        None => Reasoning::None,
+    }
 }
 
-/// Routers write `vendor/model`, and dots where the vendor has dashes.
-fn tabled(name: &str) -> Option<ListedModel> {
+/// The model's row in the table. Routers write `vendor/model`, and dots where the vendor has
+/// dashes.
+fn from_table(name: &str) -> Option<ListedModel> {
     let name = name.rsplit('/').next()?.to_lowercase();
     let row = |name: &str| {
         TABLE

@@ -9,7 +9,7 @@ const UNIONS: [&str; 3] = ["allOf", "anyOf", "oneOf"];
 /// References that lead to each other are followed no further than this.
 const MAX_MERGES: usize = 64;
 
-/// An object with a list of properties at the top, and no union there.
+/// The schema as an object with a list of properties at the top, and no union there.
 pub fn portable(original: Value) -> Value {
     let mut top = TopProperties::default();
     top.merge(&original, &original, true);
@@ -55,7 +55,10 @@ impl TopProperties {
                 self.merge(branch, root, is_binding && union == "allOf");
             }
         }
-        for name in array(&schema["required"]).iter().filter(|_| is_binding) {
+        if !is_binding {
+            return;
+        }
+        for name in array(&schema["required"]) {
             let is_listed = name
                 .as_str()
                 .is_some_and(|name| self.properties.contains_key(name));

@@ -4,13 +4,13 @@
 use anyhow::Result;
 use url::{Position, Url};
 
-/// Around an address in prose or Markdown.
+/// The punctuation that may stand around an address in prose or Markdown.
 const OPENERS: [char; 9] = ['(', '[', '{', '\'', '«', '“', '*', '_', ':'];
 const CLOSERS: [char; 14] = [
     ')', ']', '}', '\'', '»', '”', '*', '_', '.', ',', ';', ':', '!', '?',
 ];
 
-/// An address with or without its scheme.
+/// Parses an address with or without its scheme.
 pub fn address(typed: &str) -> Result<Url> {
     let typed = typed.trim();
     let has_scheme = pattern!(r"^(?i-u:https?:|[a-z][a-z0-9+.-]*://)").is_match(typed);
@@ -22,8 +22,8 @@ pub fn address(typed: &str) -> Result<Url> {
     Ok(Url::parse(&whole).map_err(|_| msg!("fetch-bad-address"))?)
 }
 
-/// Its host and path, for a person to read.
-pub fn shown(url: &Url) -> String {
+/// The address's host and path, for a person to read.
+pub fn display_url(url: &Url) -> String {
     url[Position::BeforeHost..Position::AfterQuery]
         .trim_end_matches('/')
         .into()
@@ -31,7 +31,7 @@ pub fn shown(url: &Url) -> String {
 
 /// Whether the text has this very address, and not only a part of it or something that it is a part
 /// of.
-pub fn stands_in(text: &str, url: &Url) -> bool {
+pub fn appears_in(text: &str, url: &Url) -> bool {
     candidates(text).any(|word| {
         readings(word).any(|written| address(written).is_ok_and(|other| is_same(&other, url)))
     })
@@ -52,7 +52,8 @@ fn candidates(text: &str) -> impl Iterator<Item = &str> {
     words.filter(|word| word.trim_end_matches(CLOSERS).contains(['.', ':']))
 }
 
-/// Punctuation at the end of a word may be the sentence's or the address's own.
+/// The word with ever less of its final punctuation. Punctuation at the end of a word may be the
+/// sentence's or the address's own.
 fn readings(word: &str) -> impl Iterator<Item = &str> {
     let word = word.trim_start_matches(OPENERS);
     std::iter::successors(Some(word), |word| word.strip_suffix(CLOSERS)).take(5)

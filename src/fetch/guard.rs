@@ -37,10 +37,10 @@ impl Resolve for PublicOnly {
         Box::pin(async move {
             let addresses: Vec<SocketAddr> =
                 tokio::net::lookup_host((name.as_str(), 0)).await?.collect();
-            match addresses.iter().all(|address| is_public(address.ip())) {
-                true => Ok(Box::new(addresses.into_iter()) as Addrs),
-                false => Err(LocalAccess.into()),
+            if !addresses.iter().all(|address| is_public(address.ip())) {
+                return Err(LocalAccess.into());
             }
+            Ok(Box::new(addresses.into_iter()) as Addrs)
         })
     }
 }

@@ -14,17 +14,12 @@ const MAX_PARSE: Duration = Duration::from_secs(3);
 
 pub(super) fn declared_charset(body: &[u8]) -> Option<String> {
     let head = Document::from(&*String::from_utf8_lossy(&body[..body.len().min(4_096)]));
-    head.select("meta[charset]")
-        .attr("charset")
-        .map(String::from)
-        .or_else(|| {
-            let kind: mime::Mime = head
-                .select("meta[http-equiv='content-type' i]")
-                .attr("content")?
-                .parse()
-                .ok()?;
-            Some(kind.get_param(mime::CHARSET)?.to_string())
-        })
+    if let Some(charset) = head.select("meta[charset]").attr("charset") {
+        return Some(charset.into());
+    }
+    let meta = head.select("meta[http-equiv='content-type' i]");
+    let kind: mime::Mime = meta.attr("content")?.parse().ok()?;
+    Some(kind.get_param(mime::CHARSET)?.to_string())
 }
 
 pub(super) fn readable(html: &str, base: &Url) -> Result<String> {
@@ -43,18 +38,17 @@ pub(super) fn readable(html: &str, base: &Url) -> Result<String> {
         .map(|body| body.md(None))
         .unwrap_or_default();
     // The converter escapes punctuation, which would only cost a model tokens.
-    let body = ['.', '!', '(', ')', '-', '+', '#', '_']
-        .iter()
-        .fold(body.to_string(), |text, mark| {
-            text.replace(&format!("\\{mark}"), mark.encode_utf8(&mut [0; 4]))
-        });
-    Ok(if body.trim().is_empty() {
-        String::new()
-    } else {
-        format!("{}\n\n{}", title.trim(), body.trim()).trim().into()
-    })
+    let mut body = body.to_string();
+    for mark in [".", "!", "(", ")", "-", "+", "#", "_"] {
+        body = body.replace(&format!("\\{mark}"), mark);
+    }
+    if body.trim().is_empty() {
+        return Ok(String::new());
+    }
+    Ok(format!("{}\n\n{}", title.trim(), body.trim()).trim().into())
 }
 
+/// Parses a page, and refuses one that is nested too deeply.
 pub fn parse(mut html: &str) -> Result<Document> {
     let began = Instant::now();
     let mut parser = html5ever::parse_document(Document::default(), ParseOpts::default());

@@ -17,20 +17,21 @@ use tokio::sync::OnceCell;
 use url::{Host, Url};
 
 pub use self::{
-    address::{address, addresses_in, shown, stands_in},
+    address::{address, addresses_in, appears_in, display_url},
     sites::SiteQueue,
 };
 use crate::{config::AllowLocal, wording::locale::Msg};
 
 const FETCH_TIMEOUT: Duration = Duration::from_secs(20);
-/// After unpacking.
+/// The largest body, after unpacking.
 const MAX_MB: usize = 4;
 const MAX_REDIRECTS: usize = 5;
 
+/// Reads web addresses, and refuses local ones that the operator has not allowed.
 pub struct Fetcher {
     allowed: AllowLocal,
     guarded: OnceCell<Client>,
-    /// For addresses that the operator configured or allowed.
+    /// The client for addresses that the operator configured or allowed.
     trusting: OnceCell<Client>,
 }
 
@@ -41,8 +42,9 @@ pub struct Validators {
     modified: Option<String>,
 }
 
+/// A successful response, read to its end.
 pub struct Fetched {
-    /// After redirects.
+    /// The address after redirects.
     pub url: Url,
     pub kind: Option<Mime>,
     pub body: Vec<u8>,
@@ -58,29 +60,27 @@ impl Fetcher {
         }
     }
 
-    /// `None` when the server says that it is unchanged since `known`.
+    /// Fetches an address. `None` when the server says that it is unchanged since `known`.
     pub async fn get(&self, url: Url, known: &Validators) -> Result<Option<Fetched>> {
-        let too_slow = |_| Err(msg!("fetch-slow", seconds = FETCH_TIMEOUT.as_secs() as i64).into());
-        tokio::time::timeout(FETCH_TIMEOUT, self.follow(url, known))
-            .await
-            .unwrap_or_else(too_slow)
+        match tokio::time::timeout(FETCH_TIMEOUT, self.follow_redirects(url, known)).await {
+            Ok(fetched) => fetched,
+            Err(_) => refuse!("fetch-slow", seconds = FETCH_TIMEOUT.as_secs() as i64),
+        }
     }
 
-    async fn follow(&self, mut url: Url, known: &Validators) -> Result<Option<Fetched>> {
+    async fn follow_redirects(&self, mut url: Url, known: &Validators) -> Result<Option<Fetched>> {
         for _ in 0..=MAX_REDIRECTS {
             let mut request = self.client_for(&url).await?.get(url.clone());
-            for (name, value) in [
-                (header::IF_NONE_MATCH, &known.etag),
-                (header::IF_MODIFIED_SINCE, &known.modified),
-            ] {
-                if let Some(value) = value {
-                    request = request.header(name, value);
-                }
+            if let Some(etag) = &known.etag {
+                request = request.header(header::IF_NONE_MATCH, etag);
+            }
+            if let Some(modified) = &known.modified {
+                request = request.header(header::IF_MODIFIED_SINCE, modified);
             }
             let response = request
                 .send()
                 .await
-                .map_err(|error| failure(&url, &error))?;
+                .map_err(|error| explain_failure(&url, &error))?;
             let header = |name| {
                 Some(String::from_utf8_lossy(response.headers().get(name)?.as_bytes()).into_owned())
             };
@@ -96,7 +96,7 @@ impl Fetcher {
                         modified: header(header::LAST_MODIFIED),
                     };
                     return Ok(Some(Fetched {
-                        body: body(response).await?,
+                        body: read_body(response).await?,
                         url,
                         kind,
                         validators,
@@ -111,20 +111,14 @@ impl Fetcher {
 
     /// Posts JSON. A redirect is not followed, and counts as a refusal.
     pub async fn post(&self, url: &Url, headers: [(&str, String); 3], json: String) -> Result<()> {
-        let request = self
-            .client_for(url)
-            .await?
-            .post(url.clone())
-            .header(header::CONTENT_TYPE, "application/json");
-        let request = headers.into_iter().fold(request, |request, (name, value)| {
-            request.header(name, value)
-        });
-        let status = request
-            .body(json)
-            .timeout(FETCH_TIMEOUT)
-            .send()
-            .await
-            .map_err(|error| failure(url, &error))?
+        let request = self.client_for(url).await?.post(url.clone());
+        let mut request = request.header(header::CONTENT_TYPE, "application/json");
+        for (name, value) in headers {
+            request = request.header(name, value);
+        }
+        let response = request.body(json).timeout(FETCH_TIMEOUT).send().await;
+        let status = response
+            .map_err(|error| explain_failure(url, &error))?
             .status();
         if !status.is_success() {
             refuse!("fetch-status", status = status.to_string());
@@ -138,27 +132,28 @@ impl Fetcher {
         };
         let allowed = match &self.allowed {
             AllowLocal::All => true,
-            AllowLocal::Only(places) => places.contains(&place(url)),
+            AllowLocal::Only(places) => places.contains(&host_and_port(url)),
         };
-        match host {
-            _ if allowed => self.trusting().await,
-            Host::Ipv4(address) if !guard::is_public(address.into()) => {
-                refuse!("fetch-local", place = place(url))
-            }
-            Host::Ipv6(address) if !guard::is_public(address.into()) => {
-                refuse!("fetch-local", place = place(url))
-            }
-            // A proxy would look the name up itself, out of the guard's sight.
-            _ => {
-                client(&self.guarded, |builder| {
-                    builder.no_proxy().dns_resolver(guard::PublicOnly)
-                })
-                .await
-            }
+        if allowed {
+            return self.trusting_client().await;
         }
+        let is_local = match host {
+            Host::Ipv4(address) => !guard::is_public(address.into()),
+            Host::Ipv6(address) => !guard::is_public(address.into()),
+            // The guard checks a name when it is looked up.
+            Host::Domain(_) => false,
+        };
+        if is_local {
+            refuse!("fetch-local", place = host_and_port(url));
+        }
+        // A proxy would look the name up itself, out of the guard's sight.
+        client(&self.guarded, |builder| {
+            builder.no_proxy().dns_resolver(guard::PublicOnly)
+        })
+        .await
     }
 
-    async fn trusting(&self) -> Result<&Client> {
+    async fn trusting_client(&self) -> Result<&Client> {
         client(&self.trusting, |builder| builder).await
     }
 }
@@ -173,17 +168,15 @@ async fn client(
         ")"
     );
     let build = || async {
-        finish(
-            Client::builder()
-                .user_agent(agent)
-                .redirect(redirect::Policy::none()),
-        )
-        .build()
+        let builder = Client::builder()
+            .user_agent(agent)
+            .redirect(redirect::Policy::none());
+        finish(builder).build()
     };
     Ok(cell.get_or_try_init(build).await?)
 }
 
-fn place(url: &Url) -> String {
+fn host_and_port(url: &Url) -> String {
     format!(
         "{}:{}",
         url.host_str().unwrap_or_default(),
@@ -191,24 +184,26 @@ fn place(url: &Url) -> String {
     )
 }
 
-fn failure(url: &Url, error: &reqwest::Error) -> Msg {
+fn explain_failure(url: &Url, error: &reqwest::Error) -> Msg {
     match anyhow::Chain::new(error).last() {
-        Some(cause) if cause.is::<guard::LocalAccess>() => msg!("fetch-local", place = place(url)),
+        Some(cause) if cause.is::<guard::LocalAccess>() => {
+            msg!("fetch-local", place = host_and_port(url))
+        }
         cause => msg!(
             "fetch-failed",
-            place = place(url),
+            place = host_and_port(url),
             cause = cause.map(ToString::to_string).unwrap_or_default()
         ),
     }
 }
 
-async fn body(mut response: Response) -> Result<Vec<u8>> {
+async fn read_body(mut response: Response) -> Result<Vec<u8>> {
     let url = response.url().clone();
     let mut body = Vec::new();
     while let Some(chunk) = response
         .chunk()
         .await
-        .map_err(|error| failure(&url, &error))?
+        .map_err(|error| explain_failure(&url, &error))?
     {
         if body.len() + chunk.len() > MAX_MB << 20 {
             refuse!("fetch-large", limit = MAX_MB);

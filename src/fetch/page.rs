@@ -17,10 +17,8 @@ impl Fetcher {
             "SELECT validators, text FROM fetched_pages WHERE url = $1",
             url.as_str()
         );
-        let (known, old_text) = match kept
-            .optional::<(Json<Validators>, String)>(&mut db.read())
-            .await?
-        {
+        let kept: Option<(Json<Validators>, String)> = kept.optional(&mut db.read()).await?;
+        let (known, old_text) = match kept {
             Some((known, text)) => (known.0, text),
             None => Default::default(),
         };
@@ -52,12 +50,13 @@ impl Fetcher {
             tx.now - DAY * 7
         )
         .run(tx)
-        .await
-        .map(drop)
+        .await?;
+        Ok(())
     }
 }
 
 impl Fetched {
+    /// The media type without its parameters. A page that names none is taken for HTML.
     pub fn essence(&self) -> &str {
         self.kind
             .as_ref()
@@ -72,19 +71,21 @@ impl Fetched {
     pub fn decoded(&self) -> Result<String> {
         let kind = self.essence();
         let is_html = self.is_html();
-        if !(is_html
-            || kind.starts_with("text/")
-            || ["json", "xml", "yaml"]
-                .iter()
-                .any(|end| kind.ends_with(end)))
-        {
+        let is_data = ["json", "xml", "yaml"]
+            .iter()
+            .any(|end| kind.ends_with(end));
+        if !(is_html || is_data || kind.starts_with("text/")) {
             refuse!("fetch-not-text", kind = kind);
         }
         let in_header = self
             .kind
             .as_ref()
-            .and_then(|kind| Some(kind.get_param(mime::CHARSET)?.to_string()));
-        let declared = in_header.or_else(|| is_html.then(|| html::declared_charset(&self.body))?);
+            .and_then(|kind| kind.get_param(mime::CHARSET));
+        let declared = match in_header {
+            Some(charset) => Some(charset.to_string()),
+            None if is_html => html::declared_charset(&self.body),
+            None => None,
+        };
         let encoding = declared
             .and_then(|label| Encoding::for_label(label.as_bytes()))
             .unwrap_or(UTF_8);

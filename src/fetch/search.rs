@@ -8,7 +8,7 @@ use reqwest::{Response, StatusCode};
 use secrecy::ExposeSecret;
 use serde::Deserialize;
 
-use super::{FETCH_TIMEOUT, Fetcher, body, failure};
+use super::{FETCH_TIMEOUT, Fetcher, explain_failure, read_body};
 use crate::{config::SearchConfig, text, time::clock::SECOND};
 
 const MAX_HITS: usize = 8;
@@ -16,6 +16,7 @@ const MAX_RETRIES: u32 = 3;
 /// A limit that lasts longer is a spent quota.
 const MAX_WAIT: Duration = Duration::from_secs(5);
 
+/// One result of a search.
 #[derive(Deserialize)]
 pub struct WebHit {
     #[serde(default)]
@@ -45,26 +46,12 @@ impl Fetcher {
             .join(" ");
         let query = text::head(&query, 400);
         let is_searxng = matches!(service, SearchConfig::Searxng(_));
-        let mut response = self.ask(service, query).await?;
-        let mut retries = 0;
-        while response.status() == StatusCode::TOO_MANY_REQUESTS {
-            let wait = wait_for(&response);
-            if is_searxng {
-                refuse!("search-limiter");
-            } else if wait > MAX_WAIT {
-                refuse!("search-quota");
-            } else if retries == MAX_RETRIES {
-                refuse!("search-busy");
-            }
-            tokio::time::sleep(wait).await;
-            retries += 1;
-            response = self.ask(service, query).await?;
-        }
+        let response = self.ask_with_retries(service, query).await?;
         let status = response.status();
         if status.is_server_error() {
             refuse!("search-down", status = status.to_string());
         }
-        let found = match serde_json::from_slice::<SearchResponse>(&body(response).await?) {
+        let found = match serde_json::from_slice::<SearchResponse>(&read_body(response).await?) {
             Ok(found) if status.is_success() => found,
             _ => refuse!(
                 "search-failed",
@@ -87,15 +74,34 @@ impl Fetcher {
         Ok(hits.into_iter().take(MAX_HITS).collect())
     }
 
+    /// Waits out a short rate limit of Brave's. SearXNG's limiter does not pass by waiting.
+    async fn ask_with_retries(&self, service: &SearchConfig, query: &str) -> Result<Response> {
+        let mut retries = 0;
+        loop {
+            let response = self.ask(service, query).await?;
+            if response.status() != StatusCode::TOO_MANY_REQUESTS {
+                return Ok(response);
+            }
+            let wait = rate_limit_wait(&response);
+            if matches!(service, SearchConfig::Searxng(_)) {
+                refuse!("search-limiter");
+            } else if wait > MAX_WAIT {
+                refuse!("search-quota");
+            } else if retries == MAX_RETRIES {
+                refuse!("search-busy");
+            }
+            tokio::time::sleep(wait).await;
+            retries += 1;
+        }
+    }
+
     async fn ask(&self, service: &SearchConfig, query: &str) -> Result<Response> {
-        let client = self.trusting().await?;
+        let client = self.trusting_client().await?;
         let (root, request) = match service {
-            SearchConfig::Searxng(root) => (
-                root,
-                client
-                    .get(root.join("search")?)
-                    .query(&[("q", query), ("format", "json")]),
-            ),
+            SearchConfig::Searxng(root) => {
+                let request = client.get(root.join("search")?);
+                (root, request.query(&[("q", query), ("format", "json")]))
+            }
             SearchConfig::Brave { api, key } => {
                 let request = client.get(api.join("res/v1/web/search")?);
                 let request = request.query(&[("q", query), ("text_decorations", "false")]);
@@ -105,17 +111,14 @@ impl Fetcher {
                 )
             }
         };
-        Ok(request
-            .timeout(FETCH_TIMEOUT)
-            .send()
-            .await
-            .map_err(|error| failure(root, &error))?)
+        let response = request.timeout(FETCH_TIMEOUT).send().await;
+        Ok(response.map_err(|error| explain_failure(root, &error))?)
     }
 }
 
 /// Brave lists its windows, such as a second and a month, with each one's size, what is left of it
 /// and when it starts again. A window of no size has no limit.
-fn wait_for(response: &Response) -> Duration {
+fn rate_limit_wait(response: &Response) -> Duration {
     let numbers = |name: &str| -> Vec<u64> {
         let list = response
             .headers()

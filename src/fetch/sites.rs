@@ -10,15 +10,19 @@ use parking_lot::Mutex;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use url::Url;
 
-const READERS_FOR_SITE: usize = 3;
+const MAX_READERS_PER_SITE: usize = 3;
 
 /// The sites that are being read or waited for.
 #[derive(Default)]
 pub struct SiteQueue(Mutex<HashMap<String, Weak<Semaphore>>>);
 
 impl SiteQueue {
-    pub async fn ctx(&self, url: &Url) -> Result<OwnedSemaphorePermit> {
-        Ok(self.readers_of(super::place(url)).acquire_owned().await?)
+    /// Waits for one of the site's readers. It is held until the permit is dropped.
+    pub async fn acquire(&self, url: &Url) -> Result<OwnedSemaphorePermit> {
+        Ok(self
+            .readers_of(super::host_and_port(url))
+            .acquire_owned()
+            .await?)
     }
 
     fn readers_of(&self, site: String) -> Arc<Semaphore> {
@@ -29,7 +33,7 @@ impl SiteQueue {
         if sites.len() == sites.capacity() {
             sites.retain(|_, readers| readers.strong_count() > 0);
         }
-        let readers = Arc::new(Semaphore::new(READERS_FOR_SITE));
+        let readers = Arc::new(Semaphore::new(MAX_READERS_PER_SITE));
         sites.insert(site, Arc::downgrade(&readers));
         readers
     }

@@ -14,9 +14,24 @@ use crate::{
     wording::locale::{Arg, Language},
 };
 
+const CSV_COLUMNS: [&str; 12] = [
+    "from",
+    "agent",
+    "owner",
+    "labels",
+    "computer",
+    "kind",
+    "model",
+    "calls",
+    "tokens",
+    "cost_usd",
+    "unpriced_calls",
+    "unpriced_tokens",
+];
+
 impl SinceSlot {
-    /// Groups are named in this language. An agent with several labels counts under that
-    /// combination.
+    /// The sums of each group, named in this language. An agent with several labels counts under
+    /// that combination.
     pub async fn broken_down(
         self,
         conn: &mut Conn,
@@ -25,8 +40,11 @@ impl SinceSlot {
     ) -> Result<Vec<GroupTotals>> {
         let names = GroupNames::read(conn, language).await?;
         let mut merged = BTreeMap::<String, Vec<LedgerSums>>::new();
-        for GroupTotals { name, sums } in self.by(conn, by).await? {
-            merged.entry(names.of(by, &name)).or_default().push(sums);
+        for GroupTotals { name, sums } in self.by_key(conn, by).await? {
+            merged
+                .entry(names.name_of(by, &name))
+                .or_default()
+                .push(sums);
         }
         Ok(merged
             .into_iter()
@@ -37,85 +55,97 @@ impl SinceSlot {
             .collect())
     }
 
-    /// A row for each day, agent, computer, kind and model.
-    pub async fn csv(self, conn: &mut Conn, language: Language) -> Result<Vec<u8>> {
-        let names = GroupNames::read(conn, language).await?;
-        const SELECT: &str = "SELECT slot, CAST(agent_id AS TEXT), CAST(computer_id AS TEXT),
-            kind, model, calls, tokens, cost, unpriced, unpriced_tokens
+    /// A spreadsheet with a row for each slot, agent, computer, kind and model.
+    pub(super) async fn csv(self, conn: &mut Conn, language: Language) -> Result<Vec<u8>> {
+        const SELECT: &str = "SELECT slot, CAST(agent_id AS TEXT) AS agent,
+            CAST(computer_id AS TEXT) AS computer, kind, model, calls, tokens, cost, unpriced,
+            unpriced_tokens
             FROM ledger WHERE hourly = $1 AND slot >= $2 AND calls > 0 ORDER BY slot, agent_id";
-        // The mark tells a spreadsheet the encoding, and the apostrophe keeps it from reading a
-        // name as a formula.
+        let names = GroupNames::read(conn, language).await?;
+        let rows: Vec<LedgerRow> = sql!(SELECT, self.hourly, self.slot).all(conn).await?;
+        // The byte order mark tells a spreadsheet the encoding.
         let mut file = csv::Writer::from_writer("\u{feff}".as_bytes().to_vec());
-        let inert = |text: String| {
-            if text.trim_start().starts_with(['=', '+', '-', '@']) {
-                format!("'{text}")
-            } else {
-                text
-            }
-        };
-        file.write_record([
-            "from",
-            "agent",
-            "owner",
-            "labels",
-            "computer",
-            "kind",
-            "model",
-            "calls",
-            "tokens",
-            "cost_usd",
-            "unpriced_calls",
-            "unpriced_tokens",
-        ])?;
-        type Row = (i64, String, String, String, String, i64, i64, i64, i64, i64);
-        for (slot, agent, computer, kind, model, calls, tokens, cost, unpriced, unpriced_tokens) in
-            sql!(SELECT, self.hourly, self.slot)
-                .all::<Row>(conn)
-                .await?
-        {
-            let from = if self.hourly {
-                (Timestamp(0) + HOUR * slot as u32)
-                    .local(Tz::UTC)
-                    .to_rfc3339()
-            } else {
-                ledger::date(slot).to_string()
-            };
-            let words = [
-                names.of(GroupBy::Agent, &agent),
-                names.of(GroupBy::Owner, &agent),
-                names.of(GroupBy::Label, &agent),
-                names.of(GroupBy::Computer, &computer),
-                kind,
-                model,
-            ];
-            let numbers = [
-                calls.to_string(),
-                tokens.to_string(),
-                if unpriced == calls {
-                    String::new()
-                } else {
-                    format!("{}.{:06}", cost / 1_000_000, cost % 1_000_000)
-                },
-                unpriced.to_string(),
-                unpriced_tokens.to_string(),
-            ];
-            file.write_record([from].into_iter().chain(words.map(inert)).chain(numbers))?;
+        file.write_record(CSV_COLUMNS)?;
+        for row in rows {
+            file.write_record(row.cells(&names, self.hourly))?;
         }
         Ok(file.into_inner()?)
     }
 }
 
+#[derive(sqlx::FromRow)]
+struct LedgerRow {
+    slot: i64,
+    agent: String,
+    computer: String,
+    kind: String,
+    model: String,
+    calls: i64,
+    tokens: i64,
+    cost: i64,
+    unpriced: i64,
+    unpriced_tokens: i64,
+}
+
+impl LedgerRow {
+    /// The row's cells, in the order of [`CSV_COLUMNS`].
+    fn cells(self, names: &GroupNames, is_hourly: bool) -> [String; 12] {
+        let from = if is_hourly {
+            let hour = Timestamp(0) + HOUR * self.slot as u32;
+            hour.local(Tz::UTC).to_rfc3339()
+        } else {
+            ledger::date(self.slot).to_string()
+        };
+        let dollars = if self.unpriced == self.calls {
+            String::new()
+        } else {
+            format!("{}.{:06}", self.cost / 1_000_000, self.cost % 1_000_000)
+        };
+        [
+            from,
+            as_text(names.name_of(GroupBy::Agent, &self.agent)),
+            as_text(names.name_of(GroupBy::Owner, &self.agent)),
+            as_text(names.name_of(GroupBy::Label, &self.agent)),
+            as_text(names.name_of(GroupBy::Computer, &self.computer)),
+            as_text(self.kind),
+            as_text(self.model),
+            self.calls.to_string(),
+            self.tokens.to_string(),
+            dollars,
+            self.unpriced.to_string(),
+            self.unpriced_tokens.to_string(),
+        ]
+    }
+}
+
+/// An apostrophe keeps a spreadsheet from reading the cell as a formula.
+fn as_text(cell: String) -> String {
+    if cell.trim_start().starts_with(['=', '+', '-', '@']) {
+        format!("'{cell}")
+    } else {
+        cell
+    }
+}
+
+#[derive(sqlx::FromRow)]
+struct AgentNames {
+    id: i64,
+    name: String,
+    owner: Option<String>,
+    profile: Json<AgentProfile>,
+}
+
+/// The names behind the ledger's keys.
 struct GroupNames {
-    /// Each agent's name, owner and labels.
-    agents: HashMap<i64, (String, Option<String>, Json<AgentProfile>)>,
+    agents: HashMap<i64, AgentNames>,
     computers: HashMap<i64, String>,
     language: Language,
 }
 
 impl GroupNames {
     async fn read(conn: &mut Conn, language: Language) -> Result<GroupNames> {
-        let agents = sql!(
-            "SELECT id, name, (SELECT name FROM people WHERE people.id = owner_id),
+        let agents: Vec<AgentNames> = sql!(
+            "SELECT id, name, (SELECT name FROM people WHERE people.id = owner_id) AS owner,
             profile FROM agents"
         )
         .all(conn)
@@ -129,25 +159,20 @@ impl GroupNames {
             computers.insert(id.0, Computer::name_of(conn, id).await?.plain(language));
         }
         Ok(GroupNames {
-            agents: agents
-                .into_iter()
-                .map(|(id, name, owner, profile)| (id, (name, owner, profile)))
-                .collect(),
+            agents: agents.into_iter().map(|agent| (agent.id, agent)).collect(),
             computers,
             language,
         })
     }
 
-    fn of(&self, by: GroupBy, key: &str) -> String {
-        let (id, agent) = (
-            key.parse().unwrap_or(0),
-            key.parse().ok().and_then(|id| self.agents.get(&id)),
-        );
+    fn name_of(&self, by: GroupBy, key: &str) -> String {
+        let id: Option<i64> = key.parse().ok();
+        let agent = id.and_then(|id| self.agents.get(&id));
         let name = match by {
-            GroupBy::Agent => agent.map(|agent| agent.0.clone()),
-            GroupBy::Owner => agent.and_then(|agent| agent.1.clone()),
-            GroupBy::Label => agent.map(|agent| agent.2.labels.join(" + ")),
-            GroupBy::Computer => self.computers.get(&id).cloned(),
+            GroupBy::Agent => agent.map(|agent| agent.name.clone()),
+            GroupBy::Owner => agent.and_then(|agent| agent.owner.clone()),
+            GroupBy::Label => agent.map(|agent| agent.profile.labels.join(" + ")),
+            GroupBy::Computer => self.computers.get(&id.unwrap_or(0)).cloned(),
             GroupBy::Kind => {
                 Some(msg!("ledger-kind", kind = Arg::Raw(key.into())).plain(self.language))
             }

@@ -3,6 +3,7 @@
 use std::{collections::BTreeMap, time::Duration};
 
 use anyhow::Result;
+use strum::IntoEnumIterator;
 
 use super::state::{ActiveRun, AgentState, ContainerState, Evidence, StateFinding};
 use crate::{
@@ -20,12 +21,15 @@ use crate::{
     work::Activity,
 };
 
+/// Every agent and its state at one moment.
 pub struct Census {
-    /// Those that are not deployed are among them.
+    /// All agents in the order of their ids, including those that are not deployed.
     pub agents: Vec<CensusEntry>,
+    /// The moment since which the hub has heard every call.
     pub listening: Timestamp,
 }
 
+/// One agent's row, its evidence, and the state that follows from it.
 #[derive(sqlx::FromRow)]
 pub struct CensusEntry {
     pub id: AgentId,
@@ -47,9 +51,9 @@ pub struct CensusEntry {
     restarted_at: Option<Timestamp>,
     #[sqlx(skip)]
     pub computer: Option<String>,
-    /// The highest tier and the first deadline of what it has asked.
+    /// The highest tier and the first deadline of its pending decisions.
     #[sqlx(skip)]
-    pub asks: Option<(Tier, Option<Timestamp>)>,
+    pub pending_decisions: Option<(Tier, Option<Timestamp>)>,
     #[sqlx(skip)]
     pub is_stopped: bool,
     #[sqlx(skip)]
@@ -79,17 +83,44 @@ impl CensusEntry {
         })
     }
 
-    /// It is stuck or offline, or was when last known, and nobody has stopped it.
-    pub fn needs_a_look(&self) -> bool {
+    /// Whether it is stuck or offline, or was when last known, and nobody has stopped it.
+    pub fn needs_attention(&self) -> bool {
         !self.is_stopped
             && (self.state().is_trouble()
                 || self.state() == AgentState::Unknown && self.alarm.is_some())
     }
 
-    /// It reports, and has no owner.
+    /// Whether it reports although nobody owns it.
     pub fn is_shadow(&self) -> bool {
         self.external && self.owner_id.is_none() && self.seen_at.is_some()
     }
+
+    /// Begins the evidence with what the agent's own row and its computer's say.
+    fn start_evidence(&mut self, computer: Option<&ComputerPresence>) {
+        self.computer = computer.map(|computer| computer.name.clone());
+        self.evidence = Evidence {
+            is_external: self.external,
+            patience: self.profile.patience(),
+            computer: computer.map(|computer| (computer.presence, computer.since)),
+            container: self.container.filter(|_| self.profile.container.is_some()),
+            seen_at: self.seen_at,
+            heartbeat: self
+                .beat_ms
+                .map(|millis| Duration::from_millis(millis as u64)),
+            signal: self.signal.take().map(|signal| signal.0),
+            idle_since: self.idle_since,
+            was_stuck: self.alarm == Some(AgentState::Stuck),
+            ..Evidence::default()
+        };
+    }
+}
+
+#[derive(sqlx::FromRow)]
+struct ComputerPresence {
+    id: ComputerId,
+    name: String,
+    presence: Presence,
+    since: Timestamp,
 }
 
 impl Census {
@@ -105,46 +136,20 @@ impl Census {
             agents: sql!(SELECT).all(conn).await?,
             listening: Fact::Listening.get(conn).await?.unwrap_or(conn.now),
         };
-        let computers: Vec<(ComputerId, String, Presence, Timestamp)> =
-            sql!("SELECT id, name, presence, since FROM computers ORDER BY id")
-                .all(conn)
-                .await?;
-        for agent in &mut census.agents {
-            let computer = agent
-                .profile
-                .computer
-                .and_then(|id| {
-                    computers
-                        .binary_search_by_key(&id, |computer| computer.0)
-                        .ok()
-                })
-                .map(|at| &computers[at]);
-            agent.computer = computer.map(|computer| computer.1.clone());
-            agent.evidence = Evidence {
-                is_external: agent.external,
-                patience: agent.profile.patience(),
-                computer: computer.map(|computer| (computer.2, computer.3)),
-                container: agent
-                    .container
-                    .filter(|_| agent.profile.container.is_some()),
-                seen_at: agent.seen_at,
-                beat: agent
-                    .beat_ms
-                    .map(|millis| Duration::from_millis(millis as u64)),
-                signal: agent.signal.take().map(|signal| signal.0),
-                idle_since: agent.idle_since,
-                was_stuck: agent.alarm == Some(AgentState::Stuck),
-                ..Evidence::default()
-            };
-        }
+        census.add_computers(conn).await?;
         census.add_runs(conn).await?;
         census.add_waits(conn).await?;
-        census.agents.iter_mut().for_each(|agent| {
+        census.add_holds(conn).await?;
+        for agent in &mut census.agents {
             // Silence while it was being restarted proves nothing.
             let listening = census.listening.max(agent.restarted_at.unwrap_or_default());
             agent.finding = Some(agent.evidence.judge(listening, conn.now));
-        });
+        }
         Ok(census)
+    }
+
+    pub fn into_entry(self, id: AgentId) -> Option<CensusEntry> {
+        self.agents.into_iter().find(|agent| agent.id == id)
     }
 
     pub fn find(&self, id: AgentId) -> Option<&CensusEntry> {
@@ -154,25 +159,22 @@ impl Census {
             .map(|at| &self.agents[at])
     }
 
-    /// One whose container does not exist is in no number.
+    /// The agents that every number counts: all but those whose container does not exist.
     pub fn deployed(&self) -> impl Iterator<Item = &CensusEntry> {
         self.agents
             .iter()
             .filter(|agent| agent.state() != AgentState::NotDeployed)
     }
 
-    /// Each word is an agent's name, in which `*` stands for anything, a label or a computer.
+    /// The agents that these words name. Each word is a label, a computer, or an agent's name in
+    /// which `*` stands for anything.
     pub fn named(&self, words: &str) -> Result<BTreeMap<AgentId, String>> {
         let mut named = BTreeMap::new();
         for word in text::items(&text::fold(words)) {
             let is_named = |agent: &&CensusEntry| {
+                let mut groups = agent.profile.labels.iter().chain(&agent.computer);
                 text::glob_match(word, &text::fold(&agent.name))
-                    || agent
-                        .profile
-                        .labels
-                        .iter()
-                        .chain(&agent.computer)
-                        .any(|name| text::fold(name) == word)
+                    || groups.any(|name| text::fold(name) == word)
             };
             let found: Vec<&CensusEntry> = self.agents.iter().filter(is_named).collect();
             if found.is_empty() {
@@ -187,17 +189,17 @@ impl Census {
         Ok(named)
     }
 
-    /// Those that any agent is in, each with how many are.
+    /// The states that any deployed agent is in, each with how many are.
     pub fn states(&self) -> Vec<(AgentState, usize)> {
-        let counted = <AgentState as strum::IntoEnumIterator>::iter().map(|state| {
-            (
-                state,
-                self.deployed()
-                    .filter(|agent| agent.state() == state)
-                    .count(),
-            )
-        });
-        counted.filter(|(_, count)| *count > 0).collect()
+        let count = |state| {
+            self.deployed()
+                .filter(|agent| agent.state() == state)
+                .count()
+        };
+        AgentState::iter()
+            .map(|state| (state, count(state)))
+            .filter(|(_, count)| *count > 0)
+            .collect()
     }
 
     fn edit(&mut self, id: AgentId, change: impl FnOnce(&mut CensusEntry)) {
@@ -206,13 +208,27 @@ impl Census {
         }
     }
 
+    async fn add_computers(&mut self, conn: &mut Conn) -> Result<()> {
+        const SELECT: &str = "SELECT id, name, presence, since FROM computers ORDER BY id";
+        let computers: Vec<ComputerPresence> = sql!(SELECT).all(conn).await?;
+        let find = |id: ComputerId| {
+            let at = computers.binary_search_by_key(&id, |computer| computer.id);
+            at.ok().map(|at| &computers[at])
+        };
+        for agent in &mut self.agents {
+            let computer = agent.profile.computer.and_then(find);
+            agent.start_evidence(computer);
+        }
+        Ok(())
+    }
+
     async fn add_runs(&mut self, conn: &mut Conn) -> Result<()> {
         const REPORTED: &str = "SELECT agent_id, title, created_at FROM reported_runs
             WHERE id IN (SELECT max(id) FROM reported_runs WHERE status = 'running'
             GROUP BY agent_id)";
         for (id, title, since) in sql!(REPORTED).all(conn).await? {
             self.edit(id, |agent| {
-                agent.evidence.going = Some(ActiveRun {
+                agent.evidence.active_run = Some(ActiveRun {
                     title,
                     since,
                     progress_at: agent.progress_at.unwrap_or(since),
@@ -224,14 +240,20 @@ impl Census {
             activity, session IS NOT NULL
             FROM runs LEFT JOIN tasks ON run_id = runs.id WHERE status = 'running'
             ORDER BY touched_at DESC";
-        for (id, title, since, progress_at, activity, is_coder) in sql!(OWN)
-            .all::<(_, _, _, _, Option<Json<Activity>>, bool)>(conn)
-            .await?
-        {
+        type OwnRun = (
+            AgentId,
+            String,
+            Timestamp,
+            Timestamp,
+            Option<Json<Activity>>,
+            bool,
+        );
+        let own: Vec<OwnRun> = sql!(OWN).all(conn).await?;
+        for (id, title, since, progress_at, activity, is_coder) in own {
             let is_thinking = activity.is_none();
             let tool = activity.filter(|_| !is_coder).map(|doing| doing.0.subject);
             self.edit(id, |agent| {
-                agent.evidence.going = Some(ActiveRun {
+                agent.evidence.active_run = Some(ActiveRun {
                     title,
                     since,
                     progress_at,
@@ -256,30 +278,28 @@ impl Census {
             FROM decisions WHERE status = 'pending' GROUP BY agent_id";
         for (id, tier, deadline, since) in sql!(ASKED).all(conn).await? {
             self.edit(id, |agent| {
-                agent.asks = Some((tier, deadline));
-                agent.evidence.waits = agent
-                    .evidence
-                    .waits
-                    .or(agent.external.then_some((RunWait::Decision, since)));
+                agent.pending_decisions = Some((tier, deadline));
+                if agent.external && agent.evidence.waits.is_none() {
+                    agent.evidence.waits = Some((RunWait::Decision, since));
+                }
             });
         }
-        for id in sql!("SELECT agent_id FROM container_orders WHERE outcome IS NULL")
-            .column(conn)
-            .await?
-        {
+        Ok(())
+    }
+
+    /// An agent counts as stopped while an order about its container is being carried out.
+    async fn add_holds(&mut self, conn: &mut Conn) -> Result<()> {
+        const ORDERED: &str = "SELECT agent_id FROM container_orders WHERE outcome IS NULL";
+        for id in sql!(ORDERED).column(conn).await? {
             self.edit(id, |agent| agent.is_stopped = true);
         }
         let now = conn.now;
-        for (id, cause) in sql!("SELECT agent_id, cause FROM holds WHERE person_id IS NULL")
-            .all::<(_, String)>(conn)
-            .await?
-        {
+        const HELD: &str = "SELECT agent_id, cause FROM holds WHERE person_id IS NULL";
+        for (id, cause) in sql!(HELD).all::<(_, String)>(conn).await? {
             self.edit(id, |agent| {
+                let since = agent.progress_at.or(agent.idle_since).unwrap_or(now);
                 agent.is_stopped |= cause.starts_with(holds::STOP);
-                agent.evidence.waits = Some((
-                    RunWait::Hold,
-                    agent.progress_at.or(agent.idle_since).unwrap_or(now),
-                ));
+                agent.evidence.waits = Some((RunWait::Hold, since));
             });
         }
         Ok(())

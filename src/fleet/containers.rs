@@ -5,7 +5,7 @@ use std::collections::HashMap;
 
 use anyhow::Result;
 
-use super::{control::note_restart, state::ContainerState};
+use super::state::ContainerState;
 use crate::{
     attention::Chat,
     display::card::Card,
@@ -16,6 +16,7 @@ use crate::{
     team::{Agent, AgentProfile},
 };
 
+/// An agent that is tied to a container, and what was last seen of that container.
 #[derive(sqlx::FromRow)]
 pub struct AgentContainer {
     id: AgentId,
@@ -28,21 +29,20 @@ pub type ContainerStates = HashMap<String, bool>;
 
 impl AgentContainer {
     pub async fn all(conn: &mut Conn) -> Result<Vec<AgentContainer>> {
-        sql!(r#"SELECT id, profile, container FROM agents WHERE profile LIKE '%"container":"%' AND NOT retired"#)
-            .all(conn)
-            .await
+        const SELECT: &str = r#"SELECT id, profile, container FROM agents
+            WHERE profile LIKE '%"container":"%' AND NOT retired"#;
+        sql!(SELECT).all(conn).await
     }
 
     pub fn computer(&self) -> ComputerId {
         self.profile.computer.unwrap_or(ComputerId::HUB)
     }
 
-    /// What is known after a look at its computer, which may have given no listing, if that is
-    /// news.
-    pub fn after(&self, listing: Option<&ContainerStates>) -> Option<AgentContainer> {
-        let container = match listing
-            .map(|listing| listing.get(self.profile.container.as_deref().unwrap_or_default()))
-        {
+    /// The row as it stands after a look at its computer, which may have given no listing. `None`
+    /// when nothing has changed.
+    pub fn changed_by(&self, listing: Option<&ContainerStates>) -> Option<AgentContainer> {
+        let name = self.profile.container.as_deref().unwrap_or_default();
+        let container = match listing.map(|listing| listing.get(name)) {
             None => self
                 .container
                 .filter(|before| *before == ContainerState::Missing),
@@ -68,7 +68,7 @@ impl AgentContainer {
     }
 
     /// What was seen before the hub began listening is evidence of nothing.
-    pub async fn doubt_all(tx: &mut Tx) -> Result<()> {
+    pub async fn forget_states(tx: &mut Tx) -> Result<()> {
         sql!("UPDATE agents SET container = NULL WHERE container <> 'missing'")
             .run(tx)
             .await
@@ -76,14 +76,15 @@ impl AgentContainer {
     }
 }
 
+/// A person's order to stop or restart an agent's container, which a job carries out.
 #[derive(sqlx::FromRow)]
 pub struct ContainerOrder {
     id: i64,
     pub agent_id: AgentId,
     chat_id: ChatId,
-    /// Otherwise it stops.
+    /// Whether the container is restarted, and not stopped.
     pub restarts: bool,
-    /// A hub went down while it was carrying this out.
+    /// Whether a hub went down while it was carrying this out.
     pub begun: bool,
 }
 
@@ -113,7 +114,7 @@ impl ContainerOrder {
         .map(drop)
     }
 
-    /// With the last of a chat's, it hears of them all.
+    /// Records the outcome. A chat hears of all its orders together, once the last is settled.
     pub async fn settle(
         &self,
         tx: &mut Tx,
@@ -124,7 +125,7 @@ impl ContainerOrder {
         let known = match outcome {
             ContainerOutcome::Restarted => Some(ContainerState::Running),
             ContainerOutcome::Stopped => Some(ContainerState::Stopped),
-            _ => None,
+            ContainerOutcome::Away | ContainerOutcome::Unknown | ContainerOutcome::Failed => None,
         };
         sql!(
             "UPDATE agents SET container = coalesce($2, container) WHERE id = $1",
@@ -152,22 +153,27 @@ impl ContainerOrder {
         )
         .run(tx)
         .await?;
-        let outcomes: Vec<Option<String>> = sql!(
-            "SELECT outcome FROM container_orders WHERE chat_id = $1 ORDER BY id",
-            chat.id
-        )
-        .column(tx)
-        .await?;
-        if let Some(lines) = outcomes
-            .into_iter()
-            .collect::<Option<Vec<String>>>()
-            .filter(|lines| !lines.is_empty())
-        {
-            sql!("DELETE FROM container_orders WHERE chat_id = $1", chat.id)
-                .run(tx)
-                .await?;
-            chat.send(tx, Card::new(lines.join("\n"))).await?;
-        }
-        Ok(())
+        report_if_all_settled(tx, &chat).await
     }
+}
+
+async fn report_if_all_settled(tx: &mut Tx, chat: &Chat) -> Result<()> {
+    const OUTCOMES: &str = "SELECT outcome FROM container_orders WHERE chat_id = $1 ORDER BY id";
+    let outcomes: Vec<Option<String>> = sql!(OUTCOMES, chat.id).column(tx).await?;
+    if outcomes.is_empty() || outcomes.contains(&None) {
+        return Ok(());
+    }
+    let lines: Vec<String> = outcomes.into_iter().flatten().collect();
+    sql!("DELETE FROM container_orders WHERE chat_id = $1", chat.id)
+        .run(tx)
+        .await?;
+    chat.send(tx, Card::new(lines.join("\n"))).await?;
+    Ok(())
+}
+
+/// Records that the agent is restarting, so that its silence until now proves nothing.
+pub(super) async fn note_restart(tx: &mut Tx, agent: AgentId) -> Result<()> {
+    const UPDATE: &str = "UPDATE agents SET restarted_at = $2 WHERE id = $1";
+    sql!(UPDATE, agent, tx.now).run(tx).await?;
+    Ok(())
 }

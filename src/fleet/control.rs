@@ -4,8 +4,8 @@
 use anyhow::Result;
 
 use super::{
-    containers::ContainerOrder,
-    views::{FleetAction, FleetView},
+    containers::{ContainerOrder, note_restart},
+    views::{FleetAction, FleetView, command_label},
 };
 use crate::{
     accounting::audit::{Actor, AuditAction},
@@ -23,31 +23,31 @@ use crate::{
     work::{Task, reported, slots},
 };
 
-fn pause_of(agent: AgentId) -> String {
+fn pause_cause(agent: AgentId) -> String {
     format!("pause {agent}")
 }
 
-fn stop_of(agent: AgentId) -> String {
+fn stop_cause(agent: AgentId) -> String {
     format!("{}{agent}", holds::STOP)
 }
 
 pub async fn is_paused(conn: &mut Conn, agent: AgentId) -> Result<bool> {
-    holds::stands(conn, &pause_of(agent)).await
+    holds::exists(conn, &pause_cause(agent)).await
 }
 
-/// Its tasks park at their next step.
+/// Holds the agent. Its tasks park at their next step.
 pub async fn pause(tx: &mut Tx, by: &Actor, agent: &Agent) -> Result<()> {
-    holds::place(tx, &pause_of(agent.id), agent.id, None).await?;
-    by.did(tx, AuditAction::Held, &agent.name).await
+    holds::place(tx, &pause_cause(agent.id), agent.id, None).await?;
+    by.record(tx, AuditAction::Held, &agent.name).await
 }
 
 pub async fn resume(tx: &mut Tx, by: &Actor, agent: &Agent) -> Result<()> {
-    holds::lift(tx, &pause_of(agent.id)).await?;
-    by.did(tx, AuditAction::Released, &agent.name).await
+    holds::lift(tx, &pause_cause(agent.id)).await?;
+    by.record(tx, AuditAction::Released, &agent.name).await
 }
 
-/// Pauses or resumes several, and returns the receipt. Its Undo covers only those that this has
-/// changed.
+/// Pauses or resumes several agents, and returns the receipt. Its Undo covers only those that this
+/// has changed.
 pub async fn hold(
     tx: &mut Tx,
     by: &Actor,
@@ -69,29 +69,23 @@ pub async fn hold(
         }
         names.push(agent.name);
     }
-    let undo = (!changed.is_empty()).then(|| {
-        language.button(
-            msg!("button-undo"),
-            FleetAction::Hold {
-                agents: changed,
-                pauses: !pauses,
-            },
-        )
-    });
-    Ok(language
-        .receipt(msg!(
-            "hold-receipt",
-            pauses = pauses,
-            names = text::line(&names.join(", "), 1_000)
-        ))
-        .row(undo))
+    let names = text::line(&names.join(", "), 1_000);
+    let receipt = language.receipt(msg!("hold-receipt", pauses = pauses, names = names));
+    if changed.is_empty() {
+        return Ok(receipt);
+    }
+    let undo = FleetAction::Hold {
+        agents: changed,
+        pauses: !pauses,
+    };
+    Ok(receipt.row([language.button(msg!("button-undo"), undo)]))
 }
 
-/// Pauses it, and returns the owner who was told.
+/// Pauses the agent and tells the next owner in turn. Returns that owner's name, if there is one.
 pub async fn escalate(tx: &mut Tx, by: &Chat, agent: &Agent) -> Result<Option<String>> {
-    holds::place(tx, &pause_of(agent.id), agent.id, None).await?;
+    holds::place(tx, &pause_cause(agent.id), agent.id, None).await?;
     by.actor()
-        .did(tx, AuditAction::Escalated, &agent.name)
+        .record(tx, AuditAction::Escalated, &agent.name)
         .await?;
     let owners = Person::owners(tx).await?;
     let Some(next) = owners
@@ -111,16 +105,15 @@ pub async fn escalate(tx: &mut Tx, by: &Chat, agent: &Agent) -> Result<Option<St
     ));
     let card =
         card.row([language.button(msg!("button-open"), FleetView::Agent { agent: agent.id })]);
-    Notice {
+    let notice = Notice {
         sameness: Some(secrets::token()),
         ..Notice::new(NoticeTopic::Risk, card)
-    }
-    .raise(tx, &chat)
-    .await
-    .map(|_| Some(name))
+    };
+    notice.raise(tx, &chat).await?;
+    Ok(Some(name))
 }
 
-/// It is only a mark.
+/// Sets or clears the mark of quarantine, which holds nothing back.
 pub async fn quarantine(tx: &mut Tx, by: &Actor, agent: &Agent, is_marked: bool) -> Result<()> {
     sql!(
         "UPDATE agents SET quarantined = $2 WHERE id = $1",
@@ -129,29 +122,26 @@ pub async fn quarantine(tx: &mut Tx, by: &Actor, agent: &Agent, is_marked: bool)
     )
     .run(tx)
     .await?;
-    by.did(
-        tx,
-        AuditAction::Marked,
-        &format!("{} {}", if is_marked { '+' } else { '−' }, agent.name),
-    )
-    .await
+    let sign = if is_marked { '+' } else { '−' };
+    by.record(tx, AuditAction::Marked, &format!("{sign} {}", agent.name))
+        .await
 }
 
-/// Ends its runs, and holds it until it is restarted. Returns what came of that.
+/// Ends the agent's runs, and holds it until it is restarted. Returns what came of that.
 pub async fn stop(tx: &mut Tx, by: &Chat, agent: &Agent) -> Result<Msg> {
-    holds::place(tx, &stop_of(agent.id), agent.id, None).await?;
+    holds::place(tx, &stop_cause(agent.id), agent.id, None).await?;
     by.actor()
-        .did(tx, AuditAction::Stopped, &agent.name)
+        .record(tx, AuditAction::Stopped, &agent.name)
         .await?;
     let mut ended = reported::cancel_all(tx, agent.id).await? as i64;
-    for id in tasks_of(tx, agent.id).await? {
+    for id in unfinished_task_runs(tx, agent.id).await? {
         let task = Task::of_run(tx, id).await?;
         if !task.status.is_finished() {
             task.cancel(tx).await?;
         }
         ended += 1;
     }
-    let how = order(tx, by, agent, false).await?;
+    let how = order_container(tx, by, agent, false).await?;
     Ok(msg!(
         "agent-stopped",
         name = agent.label(),
@@ -162,34 +152,23 @@ pub async fn stop(tx: &mut Tx, by: &Chat, agent: &Agent) -> Result<Msg> {
 
 /// Lifts a stop. The hub's own agent takes its running tasks again from their last step.
 pub async fn restart(tx: &mut Tx, by: &Chat, agent: &Agent) -> Result<Msg> {
-    holds::lift(tx, &stop_of(agent.id)).await?;
+    holds::lift(tx, &stop_cause(agent.id)).await?;
     note_restart(tx, agent.id).await?;
     by.actor()
-        .did(tx, AuditAction::Restarted, &agent.name)
+        .record(tx, AuditAction::Restarted, &agent.name)
         .await?;
-    for id in tasks_of(tx, agent.id).await? {
+    for id in unfinished_task_runs(tx, agent.id).await? {
         let run = Run::load(tx, id).await?;
         if run.status == RunStatus::Running {
             run.suspend(tx).await?;
         }
     }
     holds::wake_held(tx).await?;
-    let how = order(tx, by, agent, true).await?;
+    let how = order_container(tx, by, agent, true).await?;
     Ok(msg!("agent-restarted", name = agent.label(), how = how))
 }
 
-pub(super) async fn note_restart(tx: &mut Tx, agent: AgentId) -> Result<()> {
-    sql!(
-        "UPDATE agents SET restarted_at = $2 WHERE id = $1",
-        agent,
-        tx.now
-    )
-    .run(tx)
-    .await
-    .map(drop)
-}
-
-async fn tasks_of(conn: &mut Conn, agent: AgentId) -> Result<Vec<RunId>> {
+async fn unfinished_task_runs(conn: &mut Conn, agent: AgentId) -> Result<Vec<RunId>> {
     sql!(
         concat!(
             "SELECT id FROM runs WHERE ",
@@ -202,17 +181,21 @@ async fn tasks_of(conn: &mut Conn, agent: AgentId) -> Result<Vec<RunId>> {
     .await
 }
 
-/// Returns how the agent is reached.
-async fn order(tx: &mut Tx, by: &Chat, agent: &Agent, restarts: bool) -> Result<Arg> {
-    if agent.profile.container.is_none() {
-        return Ok(Arg::Raw(if agent.external { "told" } else { "own" }.into()));
-    }
-    ContainerOrder::give(tx, by, agent, restarts)
-        .await
-        .map(|()| Arg::Raw("container".into()))
+/// Has the agent's container stopped or restarted, if it has one. Returns how the agent is
+/// reached, as the name of a variant in the wording.
+async fn order_container(tx: &mut Tx, by: &Chat, agent: &Agent, restarts: bool) -> Result<Arg> {
+    let how = if agent.profile.container.is_some() {
+        ContainerOrder::give(tx, by, agent, restarts).await?;
+        "container"
+    } else if agent.external {
+        "told"
+    } else {
+        "own"
+    };
+    Ok(Arg::Raw(how.into()))
 }
 
-pub async fn stopped(conn: &mut Conn) -> Result<Vec<AgentId>> {
+pub async fn stopped_agents(conn: &mut Conn) -> Result<Vec<AgentId>> {
     sql!(
         "SELECT agent_id FROM holds WHERE cause LIKE $1 ORDER BY agent_id",
         format!("{}%", holds::STOP)
@@ -233,14 +216,8 @@ pub async fn set_frozen(
     } else {
         unfreeze(tx, by).await?
     };
-    let undo = (freezes && count > 0).then(|| {
-        language.button(
-            msg!("view-name", view = Arg::Raw("unfreeze".into())),
-            FleetAction::Command {
-                typed: "unfreeze".into(),
-            },
-        )
-    });
+    let undo = (freezes && count > 0)
+        .then(|| language.button(command_label("unfreeze"), FleetAction::command("unfreeze")));
     Ok(language
         .receipt(msg!("freeze-receipt", freezes = freezes, count = count))
         .row(undo))
@@ -268,34 +245,32 @@ pub async fn freeze(tx: &mut Tx, by: &Actor) -> Result<i64> {
             Task::of_run(tx, run.id).await?.refresh_line(tx).await?;
         }
     }
-    for agent in sql!("SELECT DISTINCT agent_id FROM reported_runs WHERE status = 'running'")
-        .column(tx)
-        .await?
-    {
+    const EXTERNAL: &str = "SELECT DISTINCT agent_id FROM reported_runs WHERE status = 'running'";
+    for agent in sql!(EXTERNAL).column(tx).await? {
         holds::place(tx, holds::FREEZE, agent, None).await?;
     }
-    by.did(tx, AuditAction::Held, holds::FREEZE).await?;
+    by.record(tx, AuditAction::Held, holds::FREEZE).await?;
     count_frozen(tx).await
 }
 
-/// Returns how many it had held.
+/// Ends a freeze. Returns how many runs it had held.
 pub async fn unfreeze(tx: &mut Tx, by: &Actor) -> Result<i64> {
     let count = count_frozen(tx).await?;
     sql!("DELETE FROM frozen").run(tx).await?;
     holds::lift(tx, holds::FREEZE).await?;
     holds::wake_held(tx).await?;
     slots::fill(tx).await?;
-    by.did(tx, AuditAction::Released, holds::FREEZE)
-        .await
-        .map(|()| count)
+    by.record(tx, AuditAction::Released, holds::FREEZE).await?;
+    Ok(count)
 }
 
-/// Of the hub's tasks, and of external agents' runs.
+/// How many of the hub's tasks and of external agents' runs a freeze holds.
 pub async fn count_frozen(conn: &mut Conn) -> Result<i64> {
     const COUNT: &str = concat!(
         "SELECT (SELECT count(*) FROM frozen JOIN runs ON runs.id = run_id WHERE ",
         unfinished!(),
-        ") + (SELECT count(*) FROM holds JOIN reported_runs USING (agent_id) WHERE cause = $1 AND status = 'running')"
+        ") + (SELECT count(*) FROM holds JOIN reported_runs USING (agent_id)
+            WHERE cause = $1 AND status = 'running')"
     );
     sql!(COUNT, holds::FREEZE).value(conn).await
 }

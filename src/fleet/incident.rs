@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::views::{FleetAction, FleetView};
+use super::views::{FleetAction, FleetView, command_label};
 use crate::{
     accounting::audit::{Actor, AuditAction},
     attention::{Chat, MessageSubject, NewMessage, Notice, outbox},
@@ -12,26 +12,25 @@ use crate::{
     team::{NoticeTopic, Person, holds},
     text,
     time::clock::{MINUTE, Timestamp},
-    wording::{
-        locale,
-        locale::{Arg, Language, Msg},
-    },
+    wording::locale::{self, Language, Msg},
 };
 
 const MAX_REASON: usize = 300;
 
+/// A time of emergency that an owner, or the hub itself, has declared. At most one is open.
 #[derive(Clone, sqlx::FromRow)]
 pub struct Incident {
     pub id: i64,
     pub reason: String,
-    /// All autonomy is `suggest`, and work that has not begun is held.
+    /// Whether safe mode is on: all autonomy is `suggest`, and work that has not begun is held.
     pub safe: bool,
     pub created_at: Timestamp,
     pub ended_at: Option<Timestamp>,
 }
 
 impl Incident {
-    pub async fn open(conn: &mut Conn) -> Result<Option<Incident>> {
+    /// The incident that has not ended, if there is one.
+    pub async fn current(conn: &mut Conn) -> Result<Option<Incident>> {
         sql!("SELECT * FROM incidents WHERE ended_at IS NULL")
             .optional(conn)
             .await
@@ -44,13 +43,13 @@ impl Incident {
     }
 
     pub async fn declare(tx: &mut Tx, by: &Chat, reason: &str) -> Result<Incident> {
-        if let Some(open) = Incident::open(tx).await? {
+        if let Some(open) = Incident::current(tx).await? {
             refuse!("incident-already", reason = open.reason);
         }
         Incident::begin(tx, &by.actor(), Some(by), &text::line(reason, MAX_REASON)).await
     }
 
-    pub(super) async fn declare_by_itself(tx: &mut Tx, reason: Msg) -> Result<Incident> {
+    pub(super) async fn declare_automatically(tx: &mut Tx, reason: Msg) -> Result<Incident> {
         let first = Person::owners(tx).await?.into_iter().next();
         let actor = Actor {
             person_id: None,
@@ -68,16 +67,18 @@ impl Incident {
         )
         .one(tx)
         .await?;
-        by.did(tx, AuditAction::DeclaredIncident, reason).await?;
+        by.record(tx, AuditAction::DeclaredIncident, reason).await?;
         for owner in Person::owners(tx).await? {
-            let post = incident.post(owner.language, tx.now);
+            let message = incident.message(owner.language, tx.now);
             match from.filter(|chat| chat.person.id == owner.id) {
-                Some(chat) => drop(chat.send(tx, post).await?),
+                Some(chat) => {
+                    chat.send(tx, message).await?;
+                }
                 None => {
                     let notice = Notice {
                         sameness: Some(secrets::token()),
                         is_conversation: true,
-                        ..Notice::new(NoticeTopic::Risk, post)
+                        ..Notice::new(NoticeTopic::Risk, message)
                     };
                     let chat = Chat::home(tx, owner).await?;
                     notice.raise(tx, &chat).await?;
@@ -87,14 +88,10 @@ impl Incident {
         Ok(incident)
     }
 
-    /// Its reason and its duration.
+    /// The incident's reason and its duration.
     pub fn headline(&self, now: Timestamp) -> Msg {
-        let span = locale::span(
-            self.ended_at
-                .unwrap_or(now)
-                .since(self.created_at)
-                .max(MINUTE),
-        );
+        let lasted = self.ended_at.unwrap_or(now).since(self.created_at);
+        let span = locale::span(lasted.max(MINUTE));
         msg!(
             "incident",
             reason = &self.reason,
@@ -104,7 +101,8 @@ impl Incident {
         )
     }
 
-    pub fn post(&self, language: Language, now: Timestamp) -> NewMessage {
+    /// The message that stays pinned in each owner's chat while the incident is open.
+    pub fn message(&self, language: Language, now: Timestamp) -> NewMessage {
         let mut card = Card {
             pinned: Some(self.ended_at.is_none()),
             ..language.card(self.headline(now))
@@ -117,18 +115,15 @@ impl Incident {
                 ),
                 language.button(msg!("button-end-incident"), FleetAction::EndIncident),
             ]);
-            card = card.row([language.button(
-                msg!("view-name", view = Arg::Raw("fleet".into())),
-                FleetView::Overview,
-            )]);
+            card = card.row([language.button(command_label("fleet"), FleetView::Overview)]);
         }
         NewMessage::about(card, MessageSubject::Incident(self.id))
     }
 
     pub(super) async fn refresh(&self, tx: &mut Tx) -> Result<()> {
-        for (message, language) in outbox::all_about(tx, MessageSubject::Incident(self.id)).await? {
-            let post = self.post(language, tx.now);
-            outbox::show_progress(tx, message, post).await?;
+        for (id, language) in outbox::all_about(tx, MessageSubject::Incident(self.id)).await? {
+            let message = self.message(language, tx.now);
+            outbox::show_progress(tx, id, message).await?;
         }
         Ok(())
     }
@@ -142,21 +137,17 @@ impl Incident {
         )
         .run(tx)
         .await?;
-        by.did(
-            tx,
-            if safe {
-                AuditAction::Held
-            } else {
-                AuditAction::Released
-            },
-            "safe mode",
-        )
-        .await?;
+        let action = if safe {
+            AuditAction::Held
+        } else {
+            AuditAction::Released
+        };
+        by.record(tx, action, "safe mode").await?;
         holds::wake_held(tx).await?;
         self.refresh(tx).await
     }
 
-    /// Safe mode ends with it.
+    /// Ends the incident and its safe mode, and proposes a post-mortem.
     pub async fn end(mut self, tx: &mut Tx, by: &Chat) -> Result<()> {
         self.ended_at = Some(tx.now);
         sql!(
@@ -167,7 +158,7 @@ impl Incident {
         .run(tx)
         .await?;
         by.actor()
-            .did(tx, AuditAction::EndedIncident, &self.reason)
+            .record(tx, AuditAction::EndedIncident, &self.reason)
             .await?;
         holds::wake_held(tx).await?;
         self.refresh(tx).await?;

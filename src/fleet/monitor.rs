@@ -15,14 +15,16 @@ use super::{
 use crate::{
     attention::{Chat, Notice, policy::Urgency},
     security::secrets,
-    store::{Conn, Db, Tx},
+    store::{Conn, Db, Tx, ids::AgentId},
     team::NoticeTopic,
     time::clock::{MINUTE, Timestamp},
     wording::locale::Msg,
 };
 
-/// When more change together, or during an incident, they wait for the digest.
+/// When more agents than this fall into trouble together, their notices wait for the digest.
 const MAX_AT_ONCE: usize = 3;
+/// An incident is declared when, within this time, [`MIN_LOST`] agents and [`LOST_PER_CENT`] of
+/// the fleet go offline, or [`MIN_FAILED`] runs fail.
 const WINDOW: Duration = MINUTE.saturating_mul(5);
 const MIN_LOST: usize = 5;
 const LOST_PER_CENT: usize = 30;
@@ -37,7 +39,16 @@ pub struct FleetMonitor {
     pub next_round: Timestamp,
 }
 
+/// An agent's coming into a state, as it was announced.
+#[derive(sqlx::FromRow)]
+pub struct StateEvent {
+    pub agent: String,
+    pub state: AgentState,
+    pub created_at: Timestamp,
+}
+
 impl CensusEntry {
+    /// Whether its state differs from the last one that was announced.
     fn has_changed(&self) -> bool {
         match self.state() {
             state if state.is_trouble() && !self.is_stopped => self.alarm != Some(state),
@@ -47,78 +58,70 @@ impl CensusEntry {
     }
 }
 
-/// It writes only when something has changed.
+/// Looks over the fleet once. It writes only during an incident, or when something has changed.
 pub async fn round(db: &Db) -> Result<()> {
-    let conn = &mut db.read();
-    let census = Census::take(conn).await?;
-    let is_stale = match Incident::open(conn).await? {
-        Some(_) => true,
-        None => emergency(conn, &census).await?.is_some(),
-    };
-    if !is_stale && !census.agents.iter().any(CensusEntry::has_changed) {
+    if !needs_writing(&mut db.read()).await? {
         return Ok(());
     }
     let mut tx = db.begin().await?;
     let mut census = Census::take(&mut tx).await?;
-    let changed: Vec<usize> = (0..census.agents.len())
-        .filter(|at| census.agents[*at].has_changed())
-        .collect();
-    for agent in census.agents.iter_mut().filter(|agent| agent.has_changed()) {
-        (agent.alarm, agent.alarm_at) = (
-            Some(agent.state()).filter(|state| state.is_trouble() && !agent.is_stopped),
-            Some(tx.now),
-        );
-        sql!(
-            "UPDATE agents SET alarm = $2, alarm_at = $3 WHERE id = $1",
-            agent.id,
-            agent.alarm,
-            tx.now
-        )
-        .run(&mut tx)
-        .await?;
-    }
-    let incident = match (
-        Incident::open(&mut tx).await?,
-        emergency(&mut tx, &census).await?,
-    ) {
-        (None, Some(reason)) => Some(Incident::declare_by_itself(&mut tx, reason).await?),
-        (open, _) => open,
-    };
-    let is_crowded = incident.is_some()
-        || changed
-            .iter()
-            .filter(|at| census.agents[**at].alarm.is_some())
-            .count()
-            > MAX_AT_ONCE;
-    let told: Vec<&CensusEntry> = changed
-        .into_iter()
-        .map(|at| &census.agents[at])
-        .filter(|agent| agent.alarm.is_some() || agent.state().is_up() && !agent.is_stopped)
-        .collect();
-    for agent in &told {
-        tell(
-            &mut tx,
-            agent,
-            if is_crowded || agent.alarm.is_none() {
-                Urgency::Digest
-            } else {
-                Urgency::Now
-            },
-        )
-        .await?;
-    }
-    match incident {
-        Some(incident) => incident.refresh(&mut tx).await?,
-        None if is_crowded => {
-            tell_of_crowd(
-                &mut tx,
-                told.iter().filter(|agent| agent.alarm.is_some()).count(),
-            )
-            .await?
+    let changed = update_alarms(&mut tx, &mut census).await?;
+    let incident = open_or_declare_incident(&mut tx, &census).await?;
+
+    let changed: Vec<&CensusEntry> = changed.iter().filter_map(|id| census.find(*id)).collect();
+    let troubled = changed.iter().filter(|agent| agent.alarm.is_some()).count();
+    let is_crowded = incident.is_some() || troubled > MAX_AT_ONCE;
+    for agent in changed {
+        let is_troubled = agent.alarm.is_some();
+        let is_back = agent.state().is_up() && !agent.is_stopped;
+        if is_troubled && !is_crowded {
+            tell(&mut tx, agent, Urgency::Now).await?;
+        } else if is_troubled || is_back {
+            tell(&mut tx, agent, Urgency::Digest).await?;
         }
-        None => {}
+    }
+    if let Some(incident) = incident {
+        incident.refresh(&mut tx).await?;
+    } else if is_crowded {
+        tell_of_crowd(&mut tx, troubled).await?;
     }
     tx.commit().await
+}
+
+async fn needs_writing(conn: &mut Conn) -> Result<bool> {
+    let census = Census::take(conn).await?;
+    if Incident::current(conn).await?.is_some() || emergency(conn, &census).await?.is_some() {
+        return Ok(true);
+    }
+    Ok(census.agents.iter().any(CensusEntry::has_changed))
+}
+
+/// Brings each agent's alarm into line with its state. Returns the agents whose alarm has changed.
+async fn update_alarms(tx: &mut Tx, census: &mut Census) -> Result<Vec<AgentId>> {
+    const UPDATE: &str = "UPDATE agents SET alarm = $2, alarm_at = $3 WHERE id = $1";
+    let mut changed = Vec::new();
+    for agent in &mut census.agents {
+        if !agent.has_changed() {
+            continue;
+        }
+        let state = agent.state();
+        agent.alarm = (state.is_trouble() && !agent.is_stopped).then_some(state);
+        agent.alarm_at = Some(tx.now);
+        sql!(UPDATE, agent.id, agent.alarm, tx.now).run(tx).await?;
+        changed.push(agent.id);
+    }
+    Ok(changed)
+}
+
+/// The open incident, which is a new one if the fleet is in an emergency and there was none.
+async fn open_or_declare_incident(tx: &mut Tx, census: &Census) -> Result<Option<Incident>> {
+    if let Some(open) = Incident::current(tx).await? {
+        return Ok(Some(open));
+    }
+    let Some(reason) = emergency(tx, census).await? else {
+        return Ok(None);
+    };
+    Ok(Some(Incident::declare_automatically(tx, reason).await?))
 }
 
 async fn tell(tx: &mut Tx, agent: &CensusEntry, urgency: Urgency) -> Result<()> {
@@ -130,7 +133,7 @@ async fn tell(tx: &mut Tx, agent: &CensusEntry, urgency: Urgency) -> Result<()> 
     )
     .run(tx)
     .await?;
-    let Some(person) = Shift::answering_for(tx, agent.owner_id).await? else {
+    let Some(person) = Shift::responsible_for(tx, agent.owner_id).await? else {
         return Ok(());
     };
     let language = person.language;
@@ -140,7 +143,7 @@ async fn tell(tx: &mut Tx, agent: &CensusEntry, urgency: Urgency) -> Result<()> 
         name = agent.label(),
         is_back = agent.alarm.is_none(),
         state = agent.state().label(),
-        evidence = agent.finding().account(tx.now)
+        evidence = agent.finding().evidence_with_age(tx.now)
     );
     let card = language
         .card(news)
@@ -156,7 +159,7 @@ async fn tell(tx: &mut Tx, agent: &CensusEntry, urgency: Urgency) -> Result<()> 
 }
 
 async fn tell_of_crowd(tx: &mut Tx, count: usize) -> Result<()> {
-    let Some(person) = Shift::answering_for(tx, None).await? else {
+    let Some(person) = Shift::responsible_for(tx, None).await? else {
         return Ok(());
     };
     let language = person.language;
@@ -164,16 +167,15 @@ async fn tell_of_crowd(tx: &mut Tx, count: usize) -> Result<()> {
     let card = language
         .card(msg!("state-crowd", count = count))
         .row([language.button(msg!("button-open"), FleetView::trouble())]);
-    Notice {
+    let notice = Notice {
         sameness: Some(secrets::token()),
         ..Notice::new(NoticeTopic::Agent, card)
-    }
-    .raise(tx, &chat)
-    .await
-    .map(drop)
+    };
+    notice.raise(tx, &chat).await.map(drop)
 }
 
-/// An agent that the hub has not heard since its own start or sleep was not seen to be lost.
+/// The reason to declare an incident, if there is one. An agent that the hub has not heard since
+/// its own start or sleep was not seen to be lost.
 async fn emergency(conn: &mut Conn, census: &Census) -> Result<Option<Msg>> {
     let since = Incident::last_end(conn).await?.max(conn.now - WINDOW);
     let is_lost = |agent: &&CensusEntry| {
@@ -189,16 +191,10 @@ async fn emergency(conn: &mut Conn, census: &Census) -> Result<Option<Msg>> {
         .filter(|agent| agent.state() != AgentState::Unknown)
         .count();
     let failed = super::runs::count_failed(conn, since + Duration::from_millis(1)).await?;
-    Ok(
-        match (
-            lost >= MIN_LOST && lost * 100 >= known * LOST_PER_CENT,
-            failed >= MIN_FAILED,
-        ) {
-            (true, _) => Some(msg!("incident-lost", lost = lost, total = known)),
-            (_, true) => Some(msg!("incident-failed", count = failed)),
-            _ => None,
-        },
-    )
+    if lost >= MIN_LOST && lost * 100 >= known * LOST_PER_CENT {
+        return Ok(Some(msg!("incident-lost", lost = lost, total = known)));
+    }
+    Ok((failed >= MIN_FAILED).then(|| msg!("incident-failed", count = failed)))
 }
 
 /// The agents that the web view's red mark counts.
@@ -208,13 +204,10 @@ pub async fn count_alarms(conn: &mut Conn) -> Result<i64> {
         .await
 }
 
-/// Newest first. Each is an agent's name, the state that it came into, and when.
-pub async fn events(
-    conn: &mut Conn,
-    since: Timestamp,
-    limit: i64,
-) -> Result<Vec<(String, AgentState, Timestamp)>> {
-    const SELECT: &str = "SELECT (SELECT name FROM agents WHERE agents.id = agent_id), state,
-        created_at FROM events WHERE created_at >= $1 ORDER BY created_at DESC, id DESC LIMIT $2";
+/// The changes of state since a moment, newest first.
+pub async fn events(conn: &mut Conn, since: Timestamp, limit: i64) -> Result<Vec<StateEvent>> {
+    const SELECT: &str = "SELECT (SELECT name FROM agents WHERE agents.id = agent_id) AS agent,
+        state, created_at FROM events WHERE created_at >= $1
+        ORDER BY created_at DESC, id DESC LIMIT $2";
     sql!(SELECT, since, limit).all(conn).await
 }

@@ -1,6 +1,6 @@
-//! The hub's tasks and external agents' runs as one list, and each one's recorded steps.
+//! The hub's tasks and external agents' runs as one list.
 
-use std::{collections::HashMap, time::Duration};
+use std::collections::HashMap;
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
@@ -9,28 +9,30 @@ use serde_json::json;
 use crate::{
     accounting::ledger,
     display::card::ListPage,
-    run::{RunStatus, RunWait, Step},
+    run::{RunStatus, RunWait},
     store::{
-        Conn, Json, Sql,
+        Conn, Sql,
         ids::{AgentId, ComputerId},
     },
     time::clock::Timestamp,
     wording::locale::{Arg, Msg},
 };
 
+/// The runs that a list, or a column of the board, shows.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum RunFilter {
     #[default]
     All,
-    /// All that are running. The board has an external agent's under what it waits for.
+    /// Every run that is running. The board puts an external agent's under what it waits for.
     Going,
     Queued,
     Working,
     Blocked,
     InReview,
-    /// In the last 24 hours, both.
+    /// The runs that were finished in the last 24 hours.
     Done,
+    /// The runs that have failed in the last 24 hours.
     Failed,
     Of(AgentId),
 }
@@ -42,6 +44,7 @@ pub struct RunRef {
     pub id: i64,
 }
 
+/// What a task and a reported run have in common.
 #[derive(sqlx::FromRow)]
 pub struct RunRow {
     pub agent: String,
@@ -55,27 +58,26 @@ pub struct RunRow {
     pub tokens: Option<i64>,
 }
 
-/// Where a step's time went, for a run of the hub's.
-pub struct StepTiming {
-    pub what: String,
-    pub took: Duration,
-    pub is_thought: bool,
-    pub error: Option<String>,
+/// The two statements of a filter. Each takes `$1`, which is a time or an agent.
+struct FilterStatements {
+    count: &'static str,
+    /// It also takes a limit and an offset.
+    page: &'static str,
 }
 
-/// The count and the page of the tasks and the reported runs that meet these conditions, in the
-/// order of the third column. Each takes `$1`, which is a time or an agent.
+/// The statements for the tasks and the reported runs that meet these conditions. Each condition
+/// is followed by the expression that orders its rows, largest first.
 macro_rules! listed {
     ($own:expr, $own_order:literal, $reported:expr, $reported_order:literal) => {
-        (
-            statement!(concat!(
+        FilterStatements {
+            count: statement!(concat!(
                 "SELECT (SELECT count(*) FROM tasks JOIN runs ON runs.id = run_id WHERE ",
                 $own,
                 ") + (SELECT count(*) FROM reported_runs WHERE ",
                 $reported,
                 ") + 0 * $1"
             )),
-            statement!(concat!(
+            page: statement!(concat!(
                 "SELECT FALSE AS is_external, tasks.id AS id, ",
                 $own_order,
                 " FROM tasks JOIN runs ON runs.id = run_id WHERE ",
@@ -86,10 +88,11 @@ macro_rules! listed {
                 $reported,
                 " AND $1 = $1 ORDER BY 3 DESC LIMIT $2 OFFSET $3"
             )),
-        )
+        }
     };
 }
 
+/// The ids of the tasks that wait for a review.
 macro_rules! in_review {
     () => {
         "SELECT task_id FROM decisions WHERE status = 'pending' AND kind = 'review'
@@ -97,8 +100,8 @@ macro_rules! in_review {
     };
 }
 
-/// That a reported run's agent has a pending entry of this kind, for that run or for none in
-/// particular.
+/// The condition that a reported run's agent has a pending decision of this kind, for that run or
+/// for none in particular.
 macro_rules! asks {
     ($kind:literal) => {
         concat!(
@@ -111,7 +114,7 @@ macro_rules! asks {
     };
 }
 
-/// That a reported run's agent waits for an answer, is held, or says that it is waiting.
+/// The condition that a reported run's agent waits for an answer, is held, or says that it waits.
 macro_rules! waits {
     () => {
         concat!(
@@ -123,6 +126,7 @@ macro_rules! waits {
     };
 }
 
+/// This condition, for the reported runs of deployed agents only.
 macro_rules! reported {
     ($($condition:expr),*) => {
         concat!(deployed!(), " AND ", $($condition),*)
@@ -130,8 +134,8 @@ macro_rules! reported {
 }
 
 impl RunFilter {
-    fn queries(self, now: Timestamp) -> ((&'static str, &'static str), i64) {
-        let queries = match self {
+    fn statements(self) -> FilterStatements {
+        match self {
             RunFilter::All => listed!("TRUE", "tasks.created_at", deployed!(), "created_at"),
             RunFilter::Of(_) => listed!(
                 "agent_id = $1",
@@ -204,32 +208,34 @@ impl RunFilter {
                 "FALSE",
                 "created_at"
             ),
-        };
-        (
-            queries,
-            if let RunFilter::Of(agent) = self {
-                agent.0
-            } else {
-                ledger::day_ago(now).0
-            },
-        )
+        }
+    }
+
+    /// The agent whose runs these are, if they are one agent's.
+    pub fn agent(self) -> Option<AgentId> {
+        if let RunFilter::Of(agent) = self {
+            Some(agent)
+        } else {
+            None
+        }
+    }
+
+    /// The first parameter of the statements.
+    fn parameter(self, now: Timestamp) -> i64 {
+        self.agent().map_or(ledger::day_ago(now).0, |agent| agent.0)
     }
 
     pub async fn count(self, conn: &mut Conn) -> Result<i64> {
-        let ((count, _), bound) = self.queries(conn.now);
-        Sql::new(count, params![bound]).value(conn).await
+        let params = params![self.parameter(conn.now)];
+        Sql::new(self.statements().count, params).value(conn).await
     }
 
-    /// Newest first, and the queued in the order in which they start.
+    /// One page of the runs: newest first, and the queued in the order in which they start.
     pub async fn page(self, conn: &mut Conn, page: i64) -> Result<(ListPage, Vec<RunRef>)> {
         let page = ListPage::of(page, self.count(conn).await?);
-        let ((_, rows), bound) = self.queries(conn.now);
-        Ok((
-            page,
-            Sql::new(rows, params![bound, ListPage::SIZE, page.offset()])
-                .all(conn)
-                .await?,
-        ))
+        let params = params![self.parameter(conn.now), ListPage::SIZE, page.offset()];
+        let runs = Sql::new(self.statements().page, params).all(conn).await?;
+        Ok((page, runs))
     }
 
     pub fn label(self) -> Msg {
@@ -241,7 +247,7 @@ impl RunFilter {
 }
 
 pub(super) async fn count_failed(conn: &mut Conn, since: Timestamp) -> Result<i64> {
-    let ((count, _), _) = RunFilter::Failed.queries(conn.now);
+    let count = RunFilter::Failed.statements().count;
     Sql::new(count, params![since]).value(conn).await
 }
 
@@ -255,11 +261,8 @@ pub(super) async fn failures(conn: &mut Conn) -> Result<HashMap<AgentId, i64>> {
         deployed!(),
         " GROUP BY agent_id"
     );
-    Ok(sql!(SELECT, ledger::day_ago(conn.now))
-        .all(conn)
-        .await?
-        .into_iter()
-        .collect())
+    let counts = sql!(SELECT, ledger::day_ago(conn.now)).all(conn).await?;
+    Ok(counts.into_iter().collect())
 }
 
 impl RunRef {
@@ -288,61 +291,5 @@ impl RunRef {
             sql!(OWN, self.id)
         };
         select.one(conn).await
-    }
-
-    /// A step with no duration of its own took the time since the one before it.
-    pub async fn steps(self, conn: &mut Conn, began: Timestamp) -> Result<Vec<StepTiming>> {
-        let mut last = began;
-        let mut until = |at: Timestamp| at.since(std::mem::replace(&mut last, at));
-        if self.is_external {
-            const SELECT: &str = "SELECT coalesce(title, name), model IS NOT NULL, duration_ms,
-                error, created_at FROM reported_steps WHERE run_id = $1 ORDER BY created_at, id";
-            let rows = sql!(SELECT, self.id)
-                .all::<(_, _, Option<i64>, _, _)>(conn)
-                .await?
-                .into_iter();
-            let moved = rows.map(|(what, is_thought, millis, error, at)| {
-                let since_last = until(at);
-                let took = millis.map_or(since_last, |millis| Duration::from_millis(millis as u64));
-                StepTiming {
-                    what,
-                    took,
-                    is_thought,
-                    error,
-                }
-            });
-            return Ok(moved.collect());
-        }
-        const SELECT: &str = "SELECT body, steps.created_at FROM runs
-            JOIN steps ON steps.thread_id = runs.thread_id AND steps.run_id = runs.id
-            WHERE runs.id = (SELECT run_id FROM tasks WHERE tasks.id = $1)
-            AND steps.kind <> 'begun' ORDER BY steps.id";
-        let mut calls = Vec::new().into_iter();
-        let mut moves = Vec::new();
-        for (Json(step), at) in sql!(SELECT, self.id).all::<(Json<Step>, _)>(conn).await? {
-            let took = until(at);
-            match step {
-                Step::Reply(reply) => {
-                    moves.push(StepTiming {
-                        what: reply.text,
-                        took,
-                        is_thought: true,
-                        error: None,
-                    });
-                    calls = reply.calls.into_iter();
-                }
-                Step::Result(result) => {
-                    let what = calls.next().map(|call| call.summary()).unwrap_or_default();
-                    moves.push(StepTiming {
-                        what,
-                        took,
-                        is_thought: false,
-                        error: result.strip_prefix("Error: ").map(Into::into),
-                    });
-                }
-                Step::Input(_) | Step::Begun => {}
-            }
-        }
-        Ok(moves)
     }
 }

@@ -3,6 +3,7 @@
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
+use super::views::decision_line;
 use crate::{
     accounting::audit::AuditAction,
     attention::{Chat, Notice},
@@ -13,6 +14,7 @@ use crate::{
     time::clock::Timestamp,
 };
 
+/// The owner who is on duty, and the note that was handed over with the duty.
 #[derive(Serialize, Deserialize)]
 pub struct Shift {
     pub person: PersonId,
@@ -25,26 +27,31 @@ impl Shift {
         Fact::Shift.get(conn).await
     }
 
-    /// An agent's owner, else whoever is on duty, else the first owner.
-    pub async fn answering_for(conn: &mut Conn, owner: Option<PersonId>) -> Result<Option<Person>> {
-        let purpose = Shift::current(conn).await?.map(|shift| shift.person);
+    /// The person to tell about an agent: its owner, else whoever is on duty, else the first owner.
+    pub async fn responsible_for(
+        conn: &mut Conn,
+        owner: Option<PersonId>,
+    ) -> Result<Option<Person>> {
+        let on_duty = Shift::current(conn).await?.map(|shift| shift.person);
         let mut owners = Person::owners(conn).await?;
-        owners.sort_by_key(|person| (Some(person.id) != owner, Some(person.id) != purpose));
+        owners.sort_by_key(|person| (Some(person.id) != owner, Some(person.id) != on_duty));
         Ok(owners.into_iter().next())
     }
 
-    /// An owner's name, `#id` or "me", and then the note.
-    pub async fn read<'a>(
+    /// Parses what was typed: an owner's name, `#id` or "me", and then the note.
+    pub async fn parse<'a>(
         conn: &mut Conn,
         by: &Person,
         typed: &'a str,
     ) -> Result<(Person, &'a str)> {
         let (name, note) = text::first_word(typed);
         let name = name.trim_end_matches([':', ',']);
-        let to = match name.strip_prefix('#').and_then(|id| id.parse().ok()) {
-            _ if text::matches_any("me|я", &text::fold(name)) => by.clone(),
-            Some(id) => by.colleague(conn, PersonId(id)).await?,
-            None => Person::owner_named(conn, name).await?,
+        let to = if text::matches_any("me|я", &text::fold(name)) {
+            by.clone()
+        } else if let Some(id) = name.strip_prefix('#').and_then(|id| id.parse().ok()) {
+            by.colleague(conn, PersonId(id)).await?
+        } else {
+            Person::owner_named(conn, name).await?
         };
         to.must_be_owner()?;
         Ok((to, note))
@@ -52,48 +59,44 @@ impl Shift {
 
     /// What waited for whoever was on duty, and for the one who hands over, now waits for `to`.
     pub async fn hand_over(tx: &mut Tx, by: &Chat, to: Person, note: &str) -> Result<()> {
-        for from in Shift::current(tx)
-            .await?
-            .map(|shift| shift.person)
-            .into_iter()
-            .chain([by.person.id])
-        {
-            Decision::pass_on(tx, from, to.id).await?;
+        if let Some(previous) = Shift::current(tx).await? {
+            Decision::pass_on(tx, previous.person, to.id).await?;
         }
+        Decision::pass_on(tx, by.person.id, to.id).await?;
         let note = text::line(note, 500);
         by.actor()
-            .did(tx, AuditAction::HandedOver, &format!("{} {note}", to.name))
+            .record(tx, AuditAction::HandedOver, &format!("{} {note}", to.name))
             .await?;
-        let since = tx.now;
-        Fact::Shift
-            .set(
-                tx,
-                Shift {
-                    person: to.id,
-                    note: note.clone(),
-                    since,
-                },
-            )
-            .await?;
-        if to.id == by.person.id {
-            return Ok(());
+        let shift = Shift {
+            person: to.id,
+            note: note.clone(),
+            since: tx.now,
+        };
+        Fact::Shift.set(tx, shift).await?;
+        if to.id != by.person.id {
+            tell_successor(tx, &by.person, to, note).await?;
         }
-        let language = to.language;
-        let (page, entries) = QueueView::Waiting.page(tx, &to, "", 1).await?;
-        let card = language.card(msg!(
-            "shift-handed",
-            name = &by.person.name,
-            note = note,
-            count = page.total
-        ));
-        let card = entries.iter().fold(card, |card, entry| {
-            card.line(super::views::entry_line(entry, language))
-        });
-        let card = card.row([language.link(msg!("button-queue"), "decisions".into())]);
-        let chat = Chat::home(tx, to).await?;
-        Notice::new(NoticeTopic::Question, card)
-            .raise(tx, &chat)
-            .await
-            .map(drop)
+        Ok(())
     }
+}
+
+/// Tells whoever has come on duty what waits for them.
+async fn tell_successor(tx: &mut Tx, by: &Person, to: Person, note: String) -> Result<()> {
+    let language = to.language;
+    let (page, decisions) = QueueView::Waiting.page(tx, &to, "", 1).await?;
+    let mut card = language.card(msg!(
+        "shift-handed",
+        name = &by.name,
+        note = note,
+        count = page.total
+    ));
+    for decision in &decisions {
+        card = card.line(decision_line(decision, language));
+    }
+    card = card.row([language.link(msg!("button-queue"), "decisions".into())]);
+    let chat = Chat::home(tx, to).await?;
+    Notice::new(NoticeTopic::Question, card)
+        .raise(tx, &chat)
+        .await?;
+    Ok(())
 }

@@ -7,22 +7,23 @@ use anyhow::Result;
 use super::{
     shift::Shift,
     totals::{self, Period},
-    views::{CostQuery, FleetView},
+    views::FleetView,
 };
 use crate::{
     accounting::money::{self, DOLLAR},
     attention::{Chat, Notice},
     security::secrets,
-    store::{Db, facts::Fact, ids::AgentId},
+    store::{Db, Tx, facts::Fact, ids::AgentId},
     team::{Agent, NoticeTopic},
     time::clock::MINUTE,
 };
 
 pub const EVERY: Duration = MINUTE.saturating_mul(5);
-/// With fewer, the usual is too unsure to interrupt anyone for.
+/// With fewer days on record, the usual is too unsure to interrupt anyone for.
 const MIN_DAYS: usize = 4;
 
-pub async fn look(db: &Db) -> Result<()> {
+/// Compares the last 24 hours with the usual day. It writes only when the answer has changed.
+pub async fn check(db: &Db) -> Result<()> {
     let conn = &mut db.read();
     let today = totals::today(conn).await?;
     let days = totals::recent_days(conn, today).await?;
@@ -35,34 +36,47 @@ pub async fn look(db: &Db) -> Result<()> {
     }
     let mut tx = db.begin().await?;
     Fact::SpendIsHigh.set(&mut tx, is_high).await?;
-    if let Some((id, most)) = spenders
-        .into_iter()
-        .max_by_key(|(_, sums)| sums.cost)
-        .filter(|_| is_high)
-        && let Some(person) = Shift::answering_for(&mut tx, None).await?
-    {
-        let name = Agent::load(&mut tx, AgentId(id)).await?.label();
-        let language = person.language;
-        let [spent, usual, most] = [spent, usual.unwrap_or(0), most.cost].map(money::dollars);
-        let costs = FleetView::Costs(CostQuery {
-            period: Period::Hours,
-            ..CostQuery::default()
-        });
-        let card = language.card(msg!(
-            "spend-spike",
-            spent = spent,
-            usual = usual,
-            name = name,
-            most = most
-        ));
-        let card = card.row([language.button(msg!("button-open"), costs)]);
-        let chat = Chat::home(&mut tx, person).await?;
-        Notice {
-            sameness: Some(secrets::token()),
-            ..Notice::new(NoticeTopic::Agent, card)
-        }
-        .raise(&mut tx, &chat)
-        .await?;
+    let top_spender = spenders.into_iter().max_by_key(|(_, sums)| sums.cost);
+    if is_high && let Some((agent, sums)) = top_spender {
+        let spike = Spike {
+            spent,
+            usual: usual.unwrap_or(0),
+            top_spender: AgentId(agent),
+            top_cost: sums.cost,
+        };
+        spike.tell(&mut tx).await?;
     }
     tx.commit().await
+}
+
+/// A day's unusual spend, in micro-dollars.
+struct Spike {
+    spent: i64,
+    usual: i64,
+    top_spender: AgentId,
+    top_cost: i64,
+}
+
+impl Spike {
+    async fn tell(&self, tx: &mut Tx) -> Result<()> {
+        let Some(person) = Shift::responsible_for(tx, None).await? else {
+            return Ok(());
+        };
+        let name = Agent::load(tx, self.top_spender).await?.label();
+        let language = person.language;
+        let card = language.card(msg!(
+            "spend-spike",
+            spent = money::dollars(self.spent),
+            usual = money::dollars(self.usual),
+            name = name,
+            most = money::dollars(self.top_cost)
+        ));
+        let card = card.row([language.button(msg!("button-open"), FleetView::recent_costs())]);
+        let chat = Chat::home(tx, person).await?;
+        let notice = Notice {
+            sameness: Some(secrets::token()),
+            ..Notice::new(NoticeTopic::Agent, card)
+        };
+        notice.raise(tx, &chat).await.map(drop)
+    }
 }

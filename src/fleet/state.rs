@@ -7,38 +7,37 @@ use crate::{
     team::{Presence, ReportedState},
     text,
     time::clock::{MINUTE, Timestamp},
-    wording::{
-        locale,
-        locale::{Arg, Msg},
-    },
+    wording::locale::{self, Arg, Msg},
 };
 
-/// Of an agent that has promised no heartbeat.
+/// The silence after which an agent that has promised no heartbeat is unknown.
 const LONG_SILENCE: Duration = MINUTE.saturating_mul(30);
 /// A link that is back within this has proved nothing.
-const BLINK: Duration = MINUTE;
+const LINK_GRACE: Duration = MINUTE;
 
 text_enum! {
-    /// In the order in which they need a person.
+    /// The states of an agent, in the order in which they need a person.
     #[derive(PartialOrd, Ord, strum::EnumIter)]
     pub enum AgentState { Offline, Stuck, Waiting, Busy, Thinking, Idle, Unknown, NotDeployed }
 }
 
 text_enum! { pub enum ContainerState { Running, Stopped, Missing } }
 
+/// All that is known of an agent, from which [`Evidence::judge`] finds its state.
 #[derive(Clone, Debug, Default)]
 pub struct Evidence {
     pub is_external: bool,
     /// How long a run may be silent.
     pub patience: Duration,
-    /// Its computer's, and since when.
+    /// The presence of its computer, and since when.
     pub computer: Option<(Presence, Timestamp)>,
     pub container: Option<ContainerState>,
     pub seen_at: Option<Timestamp>,
-    pub beat: Option<Duration>,
+    /// The interval at which it has promised to call.
+    pub heartbeat: Option<Duration>,
     pub signal: Option<ReportedState>,
-    pub going: Option<ActiveRun>,
-    /// Why the oldest of its parked runs is, or it is itself held or asking.
+    pub active_run: Option<ActiveRun>,
+    /// What the agent, or the oldest of its parked runs, waits for, and since when.
     pub waits: Option<(RunWait, Timestamp)>,
     pub idle_since: Option<Timestamp>,
     pub was_stuck: bool,
@@ -55,6 +54,7 @@ pub struct ActiveRun {
     pub tool: Option<String>,
 }
 
+/// An agent's state, the evidence for it, and the time from which that counts.
 #[derive(Clone, Debug)]
 pub struct StateFinding {
     pub state: AgentState,
@@ -101,119 +101,105 @@ fn found(
 }
 
 impl Evidence {
-    /// The hub has heard every call since `listening`.
+    /// Finds the agent's state, given that the hub has heard every call since `listening`.
     pub fn judge(&self, listening: Timestamp, now: Timestamp) -> StateFinding {
         let doubt = if self.is_external {
-            self.doubt_life(listening, now)
+            self.doubt_alive(listening, now)
         } else {
             self.doubt_link(now)
         };
-        doubt.unwrap_or_else(|| self.at_work(listening, now))
+        doubt.unwrap_or_else(|| self.activity(listening, now))
     }
 
+    /// The state of the hub's own agent whose computer is not online. `None` when it is.
     fn doubt_link(&self, now: Timestamp) -> Option<StateFinding> {
         match self.computer? {
             (Presence::Online, _) => None,
-            (Presence::Offline, since) if now.since(since) >= BLINK => {
+            (Presence::Offline, since) if now.since(since) >= LINK_GRACE => {
                 Some(found(AgentState::Offline, "link", "", since))
             }
             (_, since) => Some(found(AgentState::Unknown, "computer", "", since)),
         }
     }
 
-    fn doubt_life(&self, listening: Timestamp, now: Timestamp) -> Option<StateFinding> {
+    /// The state of an external agent that is not known to be alive. `None` when it is.
+    fn doubt_alive(&self, listening: Timestamp, now: Timestamp) -> Option<StateFinding> {
         let is_heard = self.seen_at.is_some_and(|seen| seen >= listening);
         let silence = now.since(self.seen_at.unwrap_or(listening).max(listening));
         // The last heartbeat that was stored may be a quarter of an interval older than the last
         // that came.
-        let is_missed = self.beat.is_some_and(|every| silence > every * 13 / 4);
-        let is_silent = !is_heard
-            || is_missed
-            || self.beat.is_none()
-                && silence > LONG_SILENCE
-                && self.going.is_none()
-                && self.waits.is_none();
-        match self.container {
-            Some(ContainerState::Missing) => {
-                Some(found(AgentState::NotDeployed, "no_container", "", None))
-            }
-            Some(ContainerState::Stopped) => {
-                Some(found(AgentState::Offline, "container", "", self.seen_at))
-            }
-            _ if is_silent
-                && self
-                    .computer
-                    .is_some_and(|(presence, _)| presence != Presence::Online) =>
-            {
-                Some(found(AgentState::Unknown, "computer", "", self.seen_at))
-            }
-            _ if is_missed => Some(found(AgentState::Offline, "heartbeats", "", self.seen_at)),
-            Some(ContainerState::Running) if self.beat.is_none() => None,
-            _ if !is_silent => None,
-            _ if self.seen_at.is_none() => Some(found(AgentState::Unknown, "never", "", None)),
-            _ => Some(found(
-                AgentState::Unknown,
-                if is_heard { "silence" } else { "restart" },
-                "",
-                self.seen_at,
-            )),
-        }
+        let has_missed_beats = self.heartbeat.is_some_and(|every| silence > every * 13 / 4);
+        let has_no_work = self.active_run.is_none() && self.waits.is_none();
+        let is_long_idle = self.heartbeat.is_none() && has_no_work && silence > LONG_SILENCE;
+        let is_silent = !is_heard || has_missed_beats || is_long_idle;
+        let is_computer_away = self
+            .computer
+            .is_some_and(|(presence, _)| presence != Presence::Online);
+
+        let (state, why, since) = match self.container {
+            Some(ContainerState::Missing) => (AgentState::NotDeployed, "no_container", None),
+            Some(ContainerState::Stopped) => (AgentState::Offline, "container", self.seen_at),
+            _ if is_silent && is_computer_away => (AgentState::Unknown, "computer", self.seen_at),
+            _ if has_missed_beats => (AgentState::Offline, "heartbeats", self.seen_at),
+            Some(ContainerState::Running) if self.heartbeat.is_none() => return None,
+            _ if !is_silent => return None,
+            _ if self.seen_at.is_none() => (AgentState::Unknown, "never", None),
+            _ if is_heard => (AgentState::Unknown, "silence", self.seen_at),
+            _ => (AgentState::Unknown, "restart", self.seen_at),
+        };
+        Some(found(state, why, "", since))
     }
 
-    fn at_work(&self, listening: Timestamp, now: Timestamp) -> StateFinding {
+    /// The state of an agent that is alive.
+    fn activity(&self, listening: Timestamp, now: Timestamp) -> StateFinding {
         // The hub's own agent works on other tasks while one waits.
-        let waits = self
-            .waits
-            .filter(|_| self.is_external || self.going.is_none());
-        match (waits, &self.signal, &self.going) {
-            (Some((wait, since)), ..) => StateFinding {
+        if let Some((wait, since)) = self.waits
+            && (self.is_external || self.active_run.is_none())
+        {
+            return StateFinding {
                 state: AgentState::Waiting,
                 evidence: msg!("evidence-wait", wait = wait),
                 since: Some(since),
-            },
-            (_, Some(ReportedState::WaitingFor(what)), going) => found(
-                AgentState::Waiting,
-                "outside",
-                what,
-                going.as_ref().map(|going| going.progress_at),
-            ),
-            (.., None) => found(AgentState::Idle, "no_run", "", self.idle_since),
-            (_, signal, Some(going)) => {
-                // What it reported while the hub was away is lost.
-                let is_silent = now.since(if self.was_stuck {
-                    going.progress_at
-                } else {
-                    going.progress_at.max(listening)
-                }) >= self.patience;
-                match &going.tool {
-                    Some(tool) if is_silent => {
-                        found(AgentState::Waiting, "outside", tool, going.progress_at)
-                    }
-                    _ if is_silent => found(
-                        AgentState::Stuck,
-                        "no_progress",
-                        &going.title,
-                        going.progress_at,
-                    ),
-                    _ if going.is_thinking || signal.is_some() => {
-                        found(AgentState::Thinking, "run", &going.title, going.progress_at)
-                    }
-                    _ => found(AgentState::Busy, "run", &going.title, going.since),
-                }
+            };
+        }
+        if let Some(ReportedState::WaitingFor(what)) = &self.signal {
+            let since = self.active_run.as_ref().map(|run| run.progress_at);
+            return found(AgentState::Waiting, "outside", what, since);
+        }
+        let Some(run) = &self.active_run else {
+            return found(AgentState::Idle, "no_run", "", self.idle_since);
+        };
+        // What it reported while the hub was away is lost.
+        let silent_since = if self.was_stuck {
+            run.progress_at
+        } else {
+            run.progress_at.max(listening)
+        };
+        if now.since(silent_since) >= self.patience {
+            match &run.tool {
+                Some(tool) => found(AgentState::Waiting, "outside", tool, run.progress_at),
+                None => found(
+                    AgentState::Stuck,
+                    "no_progress",
+                    &run.title,
+                    run.progress_at,
+                ),
             }
+        } else if run.is_thinking || self.signal.is_some() {
+            found(AgentState::Thinking, "run", &run.title, run.progress_at)
+        } else {
+            found(AgentState::Busy, "run", &run.title, run.since)
         }
     }
 }
 
 impl StateFinding {
-    /// Its evidence and its age.
-    pub fn account(&self, now: Timestamp) -> Msg {
-        self.since.map_or(self.evidence.clone(), |since| {
-            msg!(
-                "evidence-aged",
-                evidence = self.evidence.clone(),
-                age = locale::span(now.since(since))
-            )
-        })
+    pub fn evidence_with_age(&self, now: Timestamp) -> Msg {
+        let evidence = self.evidence.clone();
+        let Some(since) = self.since else {
+            return evidence;
+        };
+        let age = locale::span(now.since(since));
+        msg!("evidence-aged", evidence = evidence, age = age)
     }
 }

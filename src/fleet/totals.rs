@@ -14,13 +14,22 @@ use crate::{
         Conn, Sql,
         ids::{AgentId, ComputerId, FleetId},
     },
+    team::{Agent, Computer, Fleet},
     time::clock::Timestamp,
     wording::locale::Msg,
 };
 
 text_enum! {
     #[derive(Default, JsonSchema, strum::EnumIter)]
-    pub enum Period { #[serde(rename = "24h")] #[strum(serialize = "hours")] Hours, Today, #[default] Week, Month }
+    pub enum Period {
+        #[serde(rename = "24h")]
+        #[strum(serialize = "hours")]
+        Hours,
+        Today,
+        #[default]
+        Week,
+        Month,
+    }
 }
 
 text_enum! {
@@ -28,7 +37,7 @@ text_enum! {
     pub enum GroupBy { #[default] Agent, Owner, Computer, Label, Kind, Model }
 }
 
-/// Whose rows are counted.
+/// The agents whose rows are counted.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum AgentFilter {
@@ -39,8 +48,8 @@ pub enum AgentFilter {
     Agent(AgentId),
 }
 
-/// The ledger's slots from this one on.
-#[derive(Clone, Copy)]
+/// The ledger's slots, which are hours or days, from this one on.
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct SinceSlot {
     pub hourly: bool,
     pub slot: i64,
@@ -63,12 +72,37 @@ impl Period {
     pub fn label(self) -> Msg {
         msg!("period", period = self)
     }
+
+    /// The span that a chart of this period covers.
+    pub fn chart_label(self) -> Msg {
+        msg!("chart-span", period = self)
+    }
 }
 
+impl GroupBy {
+    pub fn label(self) -> Msg {
+        msg!("group-by", by = self)
+    }
+}
+
+impl AgentFilter {
+    pub async fn name(self, conn: &mut Conn) -> Result<Msg> {
+        let name = match self {
+            AgentFilter::All => msg!("chart-everyone"),
+            AgentFilter::Fleet(id) => msg!("as-is", text = Fleet::load(conn, id).await?.name),
+            AgentFilter::Computer(id) => Computer::name_of(conn, id).await?,
+            AgentFilter::Agent(id) => msg!("as-is", text = Agent::load(conn, id).await?.name),
+        };
+        Ok(name)
+    }
+}
+
+/// Today's date in the ledger's time zone.
 pub async fn today(conn: &mut Conn) -> Result<NaiveDate> {
     Ok(conn.now.local(ledger::zone(conn).await?).date_naive())
 }
 
+/// The statement that sums the ledger's rows by one of its columns.
 macro_rules! grouped_by {
     ($key:literal, $since:expr, $agents:expr) => {{
         const SELECT: &str = concat!(
@@ -113,6 +147,7 @@ async fn by_number(conn: &mut Conn, select: Sql) -> Result<BTreeMap<i64, LedgerS
         .collect()
 }
 
+/// The sums of one group of a breakdown.
 #[derive(sqlx::FromRow)]
 pub struct GroupTotals {
     pub name: String,
@@ -121,6 +156,7 @@ pub struct GroupTotals {
 }
 
 impl SinceSlot {
+    /// This many days, ending with today.
     pub fn days(today: NaiveDate, count: i64) -> SinceSlot {
         SinceSlot {
             hourly: false,
@@ -128,7 +164,11 @@ impl SinceSlot {
         }
     }
 
-    /// A slot with nothing in it is left out.
+    pub async fn total(self, conn: &mut Conn, agents: AgentFilter) -> Result<LedgerSums> {
+        Ok(self.by_slot(conn, agents).await?.into_values().sum())
+    }
+
+    /// The sums of each slot. One with nothing in it is left out.
     pub async fn by_slot(
         self,
         conn: &mut Conn,
@@ -143,7 +183,7 @@ impl SinceSlot {
 
     /// The groups are named by the ledger's own keys. An owner and a label are found through the
     /// agent.
-    pub(super) async fn by(self, conn: &mut Conn, by: GroupBy) -> Result<Vec<GroupTotals>> {
+    pub(super) async fn by_key(self, conn: &mut Conn, by: GroupBy) -> Result<Vec<GroupTotals>> {
         let query = match by {
             GroupBy::Agent | GroupBy::Owner | GroupBy::Label => {
                 grouped_by!("agent_id", self, AgentFilter::All)
@@ -156,18 +196,16 @@ impl SinceSlot {
     }
 
     /// What was spent on chats, speech and embeddings, which no run counts.
-    pub async fn on_chat(self, conn: &mut Conn) -> Result<LedgerSums> {
+    pub async fn outside_runs(self, conn: &mut Conn) -> Result<LedgerSums> {
         const SELECT: &str = "SELECT CAST(coalesce(sum(cost), 0) AS BIGINT),
             CAST(coalesce(sum(tokens), 0) AS BIGINT) FROM ledger WHERE hourly = $1 AND slot >= $2
             AND kind IN ('chat', 'speech', 'embedding')";
-        sql!(SELECT, self.hourly, self.slot)
-            .one(conn)
-            .await
-            .map(|(cost, tokens)| LedgerSums {
-                cost,
-                tokens,
-                ..LedgerSums::default()
-            })
+        let (cost, tokens) = sql!(SELECT, self.hourly, self.slot).one(conn).await?;
+        Ok(LedgerSums {
+            cost,
+            tokens,
+            ..LedgerSums::default()
+        })
     }
 }
 
@@ -183,14 +221,14 @@ pub async fn recent_days(conn: &mut Conn, today: NaiveDate) -> Result<BTreeMap<i
 pub fn usual(
     days: &BTreeMap<i64, LedgerSums>,
     today: NaiveDate,
-    pick: fn(&LedgerSums) -> i64,
+    pick: impl Fn(&LedgerSums) -> i64,
 ) -> Option<i64> {
     let before = days.range(ledger::day(today) - 7..ledger::day(today));
     let count = ledger::day(today) - before.clone().next()?.0;
     Some((before.map(|(_, sums)| pick(sums)).sum::<i64>() + count / 2) / count)
 }
 
-/// Past twice the usual, and by more than a trifle.
+/// Whether the amount is past twice the usual, and past it by more than a trifle.
 pub fn is_unusual(amount: i64, usual: Option<i64>, trifle: i64) -> bool {
     usual.is_some_and(|usual| amount > (usual * 2).max(usual + trifle))
 }

@@ -20,12 +20,14 @@ use crate::{
     text,
 };
 
+/// What accepting a proposal would do now, change by change.
 pub struct AcceptPlan {
     pub access: ProjectAccess,
     pub proposal: Proposal,
     pub steps: Vec<PlannedChange>,
 }
 
+/// One change of a proposal, put against the item as it is now.
 pub struct PlannedChange {
     pub change: ProposedChange,
     /// The item as it is now.
@@ -54,66 +56,56 @@ impl AcceptPlan {
             proposal,
             steps,
         };
-        while plan.find_needs(conn).await? {}
+        // A change that is found to be stale may make others so.
+        while let Some(index) = plan.find_needs(conn).await? {
+            plan.steps[index].resolved = MergeResolution::Stale(StaleReason::Tree);
+        }
         Ok(plan)
     }
 
-    /// True when it has found another change to be stale, which may make more so.
-    async fn find_needs(&mut self, conn: &mut Conn) -> Result<bool> {
+    /// Works out what each change needs of the others. It stops at the first change that would
+    /// break the tree, and returns that one's index.
+    async fn find_needs(&mut self, conn: &mut Conn) -> Result<Option<usize>> {
         let after = self.after();
-        let placed: BTreeSet<ItemId> = self
-            .steps
-            .iter()
-            .filter(|step| step.moves())
-            .map(|step| step.change.id)
-            .collect();
-        let new: BTreeSet<ItemId> = self
-            .steps
-            .iter()
-            .filter(|step| step.before.is_none() && step.resolved.doc().is_some())
-            .map(|step| step.change.id)
-            .collect();
-        let mut mending = self.mending();
-        for step in self
-            .steps
-            .iter_mut()
-            .filter(|step| step.resolved.doc().is_some())
-        {
+        let moved = self.ids_where(PlannedChange::moves);
+        let created = self.ids_where(|step| step.before.is_none() && step.is_acceptable());
+        let mut unlinking = self.unlinking_changes();
+        for (index, step) in self.steps.iter_mut().enumerate() {
+            if !step.is_acceptable() {
+                continue;
+            }
             let id = step.change.id;
-            let Some(in_tree) =
-                tree::needs(conn, &self.access, &after, id, step.before.as_ref()).await?
-            else {
-                step.resolved = MergeResolution::Stale(StaleReason::Tree);
-                return Ok(true);
+            let in_tree = tree::needs(conn, &self.access, &after, id, step.before.as_ref()).await?;
+            let Some(in_tree) = in_tree else {
+                return Ok(Some(index));
             };
-            let linked = links::targets(&after[&id].content)
-                .into_iter()
-                .filter(|target| new.contains(target));
-            step.needs = in_tree
-                .into_iter()
-                .filter(|other| placed.contains(other))
-                .chain(linked)
-                .chain(
-                    mending
-                        .remove(&id)
-                        .filter(|_| after[&id].deleted)
-                        .unwrap_or_default(),
-                )
-                .filter(|other| *other != id)
-                .collect();
+            let doc = &after[&id];
+            let mut needs = &links::targets(&doc.content) & &created;
+            needs.extend(in_tree.into_iter().filter(|other| moved.contains(other)));
+            if doc.deleted {
+                needs.extend(unlinking.remove(&id).unwrap_or_default());
+            }
+            needs.remove(&id);
+            step.needs = needs;
         }
-        Ok(false)
+        Ok(None)
+    }
+
+    /// The items of the changes that pass the test.
+    pub(super) fn ids_where(&self, test: impl Fn(&PlannedChange) -> bool) -> BTreeSet<ItemId> {
+        let passing = self.steps.iter().filter(|step| test(step));
+        passing.map(|step| step.change.id).collect()
     }
 
     /// For each item, the changes that stop linking to it.
-    fn mending(&self) -> BTreeMap<ItemId, Vec<ItemId>> {
-        let mut mending: BTreeMap<ItemId, Vec<ItemId>> = BTreeMap::new();
+    fn unlinking_changes(&self) -> BTreeMap<ItemId, Vec<ItemId>> {
+        let mut changes: BTreeMap<ItemId, Vec<ItemId>> = BTreeMap::new();
         for step in &self.steps {
-            step.unlinked()
-                .into_iter()
-                .for_each(|target| mending.entry(target).or_default().push(step.change.id));
+            for target in step.unlinked() {
+                changes.entry(target).or_default().push(step.change.id);
+            }
         }
-        mending
+        changes
     }
 
     /// The items as they would be with every change accepted that can be.
@@ -130,27 +122,24 @@ impl AcceptPlan {
 
     /// Puts each change against the item as it was when the proposal was decided.
     pub async fn rewind(&mut self, conn: &mut Conn) -> Result<()> {
-        for PlannedChange {
-            change,
-            before,
-            resolved,
-            ..
-        } in &mut self.steps
-        {
-            let (earlier, made) = match change.applied {
-                Some(version) => (
-                    Item::as_of(conn, change.id, version - 1).await?,
-                    Item::as_of(conn, change.id, version).await?,
-                ),
-                None => (change.base.as_deref().cloned(), None),
+        for step in &mut self.steps {
+            let change = &step.change;
+            let made = match change.applied {
+                Some(version) => {
+                    step.before = Item::as_of(conn, change.id, version - 1).await?;
+                    Item::as_of(conn, change.id, version).await?
+                }
+                None => {
+                    step.before = change.base.as_deref().cloned();
+                    None
+                }
             };
-            *before = earlier;
-            *resolved = MergeResolution::Clean(made.unwrap_or(change.doc.0.clone()));
+            step.resolved = MergeResolution::Clean(made.unwrap_or(change.doc.0.clone()));
         }
         Ok(())
     }
 
-    /// Differs when anything that the reviewer is shown does.
+    /// A digest that differs when anything that the reviewer is shown does.
     pub fn fingerprint(&self) -> String {
         let shown: Vec<_> = self
             .steps
@@ -161,23 +150,22 @@ impl AcceptPlan {
     }
 
     /// The chosen changes with all that they depend on.
-    fn closure(&self, chosen: &[ItemId]) -> Result<BTreeSet<ItemId>> {
+    fn with_dependencies(&self, chosen: &[ItemId]) -> Result<BTreeSet<ItemId>> {
         let mut taken = BTreeSet::new();
         let mut next = chosen.to_vec();
         while let Some(id) = next.pop() {
             let step = self
                 .step(id)
-                .filter(|step| step.resolved.doc().is_some())
+                .filter(|step| step.is_acceptable())
                 .ok_or(msg!("kb-cannot-accept"))?;
             if taken.insert(id) {
                 next.extend(&step.needs);
             }
         }
         if taken.is_empty() {
-            refuse!("kb-none-chosen")
-        } else {
-            Ok(taken)
+            refuse!("kb-none-chosen");
         }
+        Ok(taken)
     }
 
     /// Writes the chosen changes, and returns how many that came to. The rest are left out for
@@ -189,8 +177,12 @@ impl AcceptPlan {
         entry: &Decision,
         chosen: &[ItemId],
     ) -> Result<usize> {
-        let taken = self.closure(chosen)?;
+        let taken = self.with_dependencies(chosen)?;
         let name = format!("{}, {}", entry.agent, by.person().name);
+        let byline = Byline {
+            name: &name,
+            proposal: Some(entry.id),
+        };
         let readers = [self.proposal.conversation.as_str(), &self.proposal.reader];
         let steps: Vec<&PlannedChange> = self
             .steps
@@ -207,23 +199,12 @@ impl AcceptPlan {
         for step in steps {
             let change = &step.change;
             let doc = step.resolved.doc().context("a stale change is not taken")?;
-            let version = Item::write(
-                tx,
-                &self.access,
-                change.id,
-                doc,
-                Byline {
-                    name: &name,
-                    proposal: Some(entry.id),
-                },
-            )
-            .await?;
-            ProposedChange {
+            let version = Item::write(tx, &self.access, change.id, doc, byline).await?;
+            let applied = ProposedChange {
                 applied: Some(version),
                 ..change.clone()
-            }
-            .save(tx, entry.id)
-            .await?;
+            };
+            applied.save(tx, entry.id).await?;
             // An agent knows the new text only if it knew the old one, and nobody else has added to
             // it.
             if change.edited || doc.content != change.doc.content {
@@ -239,6 +220,11 @@ impl AcceptPlan {
 }
 
 impl PlannedChange {
+    /// Whether it is not stale.
+    pub(super) fn is_acceptable(&self) -> bool {
+        self.resolved.doc().is_some()
+    }
+
     /// Whether it brings an item into the tree, takes one out, or gives one another parent.
     fn moves(&self) -> bool {
         self.resolved.doc().is_some_and(|doc| {
@@ -253,8 +239,8 @@ impl PlannedChange {
         let Some((before, after)) = self.before.as_ref().zip(self.resolved.doc()) else {
             return BTreeSet::new();
         };
-        &links::targets(&before.content)
-            - &links::targets(if after.deleted { "" } else { &after.content })
+        let remaining = if after.deleted { "" } else { &after.content };
+        &links::targets(&before.content) - &links::targets(remaining)
     }
 
     /// Whether it adds something that looks like a real password or key, and not a reference to a

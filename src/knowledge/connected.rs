@@ -17,7 +17,7 @@ use crate::{
     wording::locale::Msg,
 };
 
-const EVERY: Duration = HOUR.saturating_mul(6);
+const REFRESH_EVERY: Duration = HOUR.saturating_mul(6);
 /// Of a longer document only the start is kept.
 const MAX_DOCUMENT_BYTES: usize = 1 << 20;
 
@@ -28,7 +28,7 @@ struct DocumentConnection {
     last_error: Option<String>,
 }
 
-async fn of(conn: &mut Conn, id: ItemId) -> Result<Option<DocumentConnection>> {
+async fn find_connection(conn: &mut Conn, id: ItemId) -> Result<Option<DocumentConnection>> {
     sql!("SELECT * FROM connections WHERE item_id = $1", id)
         .optional(conn)
         .await
@@ -36,9 +36,8 @@ async fn of(conn: &mut Conn, id: ItemId) -> Result<Option<DocumentConnection>> {
 
 /// Why a document could not be read last time.
 pub async fn last_error(conn: &mut Conn, id: ItemId) -> Result<Option<String>> {
-    Ok(of(conn, id)
-        .await?
-        .and_then(|connection| connection.last_error))
+    let connection = find_connection(conn, id).await?;
+    Ok(connection.and_then(|connection| connection.last_error))
 }
 
 pub async fn with_address(
@@ -46,13 +45,15 @@ pub async fn with_address(
     access: &ProjectAccess,
     address: &DocumentAddress,
 ) -> Result<Option<ItemId>> {
-    Ok(outline::all(conn, access, ItemKind::Document)
-        .await?
-        .into_iter()
-        .find(|heading| heading.note == address.link())
-        .map(|heading| heading.id))
+    let documents = outline::all(conn, access, ItemKind::Document).await?;
+    let link = address.link();
+    Ok(documents
+        .iter()
+        .find(|entry| entry.note == link)
+        .map(|entry| entry.id))
 }
 
+/// What was read from an address, as an item.
 pub fn doc(config: &Config, address: &DocumentAddress, read: DocumentText) -> Result<ItemContent> {
     let title = Some(text::line(&read.title, MAX_TITLE)).filter(|title| !title.is_empty());
     let content = config
@@ -68,7 +69,7 @@ pub fn doc(config: &Config, address: &DocumentAddress, read: DocumentText) -> Re
     .tidied()
 }
 
-/// Connecting one again reads it again.
+/// Stores a document and keeps it fresh. Connecting one again replaces its text.
 pub async fn connect(
     tx: &mut Tx,
     access: &ProjectAccess,
@@ -77,36 +78,36 @@ pub async fn connect(
 ) -> Result<ItemId> {
     let known = with_address(tx, access, address).await?;
     let id = Item::put(tx, access, known, doc).await?;
-    follow(tx, access, id).await.map(|()| id)
+    follow(tx, access, id).await?;
+    Ok(id)
 }
 
-/// Puts it on the schedule. Only what an owner of the hub has connected is read with the hub's
-/// credentials.
+/// Puts a document on the schedule. Only what an owner of the hub has connected is read with the
+/// hub's credentials.
 pub(super) async fn follow(tx: &mut Tx, access: &ProjectAccess, id: ItemId) -> Result<()> {
     const UPSERT: &str =
         "INSERT INTO connections (item_id, privileged, refresh_at) VALUES ($1, $2, $3)
         ON CONFLICT (item_id) DO UPDATE SET privileged = $2, last_error = NULL, refresh_at = $3";
-    sql!(UPSERT, id, access.person.is_owner(), tx.now + EVERY)
+    sql!(UPSERT, id, access.person.is_owner(), tx.now + REFRESH_EVERY)
         .run(tx)
         .await
         .map(drop)
 }
 
+/// Enqueues a refresh of each document whose time has come.
 pub async fn due(tx: &mut Tx) -> Result<()> {
-    for id in sql!(
+    let due = sql!(
         "UPDATE connections SET refresh_at = $2 WHERE refresh_at <= $1 RETURNING item_id",
         tx.now,
-        tx.now + EVERY
-    )
-    .column(tx)
-    .await?
-    {
+        tx.now + REFRESH_EVERY
+    );
+    for id in due.column(tx).await? {
         tx.enqueue(Job::Refresh(id)).await?;
     }
     Ok(())
 }
 
-/// One that can no longer be read keeps its last text, and lists say why.
+/// Reads a document again. One that can no longer be read keeps its last text, and lists say why.
 pub async fn refresh(db: &Db, config: &Config, id: ItemId) -> Result<()> {
     let conn = &mut db.read();
     let owner = sql!(
@@ -124,10 +125,9 @@ pub async fn refresh(db: &Db, config: &Config, id: ItemId) -> Result<()> {
     let item = Item::find(conn, &access, id)
         .await?
         .filter(|item| !item.doc.deleted);
-    let Some((address, connection)) = item
-        .and_then(|item| DocumentAddress::of(&item.doc.note))
-        .zip(of(conn, id).await?)
-    else {
+    let address = item.and_then(|item| DocumentAddress::of(&item.doc.note));
+    let connection = find_connection(conn, id).await?;
+    let (Some(address), Some(connection)) = (address, connection) else {
         return Ok(());
     };
     let read = address
@@ -141,27 +141,16 @@ pub async fn refresh(db: &Db, config: &Config, id: ItemId) -> Result<()> {
     };
     let last_error = match read {
         Ok(doc) if doc == *current.doc => None,
-        Ok(doc) => Item::write(&mut tx, &access, id, &doc, Byline::of("Adjutant"))
-            .await
-            .map(|_| None)?,
+        Ok(doc) => {
+            Item::write(&mut tx, &access, id, &doc, Byline::of("Adjutant")).await?;
+            None
+        }
         Err(error) => Some(Msg::of_error(error)),
     };
-    if let Some(reason) = last_error
-        .clone()
-        .filter(|_| connection.last_error.is_none())
+    if let Some(reason) = &last_error
+        && connection.last_error.is_none()
     {
-        let chat = Chat::home(&mut tx, owner.clone()).await?;
-        let card = owner.language.card(msg!(
-            "document-lost",
-            title = &current.doc.title,
-            reason = reason
-        ));
-        Notice {
-            urgency: Urgency::Digest,
-            ..Notice::new(NoticeTopic::Failure, card)
-        }
-        .raise(&mut tx, &chat)
-        .await?;
+        report_lost(&mut tx, &owner, &current.doc.title, reason.clone()).await?;
     }
     sql!(
         "UPDATE connections SET last_error = $2 WHERE item_id = $1",
@@ -171,4 +160,15 @@ pub async fn refresh(db: &Db, config: &Config, id: ItemId) -> Result<()> {
     .run(&mut tx)
     .await?;
     tx.commit().await
+}
+
+/// Tells the project's owner, in their digest, that a document can no longer be read.
+async fn report_lost(tx: &mut Tx, owner: &Person, title: &str, reason: Msg) -> Result<()> {
+    let chat = Chat::home(tx, owner.clone()).await?;
+    let message = msg!("document-lost", title = title, reason = reason);
+    let notice = Notice {
+        urgency: Urgency::Digest,
+        ..Notice::new(NoticeTopic::Failure, owner.language.card(message))
+    };
+    notice.raise(tx, &chat).await.map(drop)
 }

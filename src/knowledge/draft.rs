@@ -10,8 +10,12 @@ use super::{
     outline::{self, OutlineEntry},
 };
 use crate::{
-    decisions::{Asker, Decision, NewDecision},
-    store::{Conn, Tx, ids::ItemId},
+    decisions::{Asker, Decision, DecisionContent, NewDecision},
+    security::secrets,
+    store::{
+        Conn, Tx,
+        ids::{DecisionId, ItemId},
+    },
     time::clock::MINUTE,
 };
 
@@ -20,14 +24,16 @@ const MAX_CHANGES: usize = 100;
 /// An agent in one conversation.
 pub struct DraftAuthor {
     pub asker: Asker,
-    /// Its calls collect in one proposal.
+    /// The conversation whose calls collect in one proposal.
     pub conversation: String,
-    /// Over MCP this outlasts a session, and its readings stand in where the session has none.
+    /// The name under which its readings are kept. Over MCP this outlasts a session, and its
+    /// readings stand in where the session has none.
     pub reader: String,
     /// How long after its last call the notice goes out, unless its turn ends first.
     pub patience: Duration,
 }
 
+/// One agent's view of a project, through which it reads and proposes.
 pub struct Draft<'a> {
     pub access: &'a ProjectAccess,
     pub author: &'a DraftAuthor,
@@ -55,7 +61,7 @@ pub enum TextOrigin {
 }
 
 impl DraftAuthor {
-    /// One of the hub's own, whose readings last as long as its conversation.
+    /// One of the hub's own agents, whose readings last as long as its conversation.
     pub fn own(asker: Asker, conversation: String) -> DraftAuthor {
         DraftAuthor {
             asker,
@@ -79,14 +85,13 @@ impl<'a> Draft<'a> {
     ) -> Result<Draft<'a>> {
         let proposal = Proposal::open_in(conn, access, &author.conversation).await?;
         let changes = match &proposal {
-            Some(proposal) => proposal
-                .changes(conn)
-                .await?
-                .into_iter()
-                .map(|change| (change.id, change))
-                .collect(),
-            None => BTreeMap::new(),
+            Some(proposal) => proposal.changes(conn).await?,
+            None => Vec::new(),
         };
+        let changes = changes
+            .into_iter()
+            .map(|change| (change.id, change))
+            .collect();
         Ok(Draft {
             access,
             author,
@@ -106,23 +111,7 @@ impl<'a> Draft<'a> {
         let accepted = current.map(|item| item.doc.0);
         let (doc, origin) = match self.changes.get(&id) {
             None => (accepted, TextOrigin::Accepted),
-            Some(change) => {
-                match MergeResolution::of(change.base.as_deref(), &change.doc, accepted.as_ref()) {
-                    MergeResolution::Clean(doc) | MergeResolution::Merged(doc) => {
-                        (Some(doc), TextOrigin::Proposed)
-                    }
-                    MergeResolution::Stale(StaleReason::Overlap) => {
-                        let sides = change.base.as_deref().zip(accepted.as_ref());
-                        (
-                            sides.map(|(base, accepted)| {
-                                merge::merge(base, &change.doc, accepted).doc
-                            }),
-                            TextOrigin::Stale,
-                        )
-                    }
-                    MergeResolution::Stale(_) => (accepted, TextOrigin::Stale),
-                }
-            }
+            Some(change) => overlay(change, accepted),
         };
         let doc = doc
             .filter(|doc| !doc.deleted)
@@ -138,38 +127,32 @@ impl<'a> Draft<'a> {
         self.changes.get(&id)
     }
 
-    /// Lays its changes over accepted headings. `fits` says which of its own belong among them.
-    pub fn over(
+    /// Lays the pending changes over accepted entries. `fits` says which changes belong among them.
+    pub fn overlay(
         &self,
-        mut headings: Vec<OutlineEntry>,
+        mut entries: Vec<OutlineEntry>,
         fits: impl Fn(&ItemContent) -> bool,
     ) -> Vec<OutlineEntry> {
-        headings.retain(|heading| !self.is_pending(heading.id));
+        entries.retain(|entry| !self.is_pending(entry.id));
         let own = self
             .changes
             .values()
             .filter(|change| !change.doc.deleted && fits(&change.doc));
-        headings.extend(own.map(|change| OutlineEntry::of(change.id, &change.doc)));
-        headings
+        entries.extend(own.map(|change| OutlineEntry::of(change.id, &change.doc)));
+        entries
     }
 
     pub async fn all(&self, conn: &mut Conn, kind: ItemKind) -> Result<Vec<OutlineEntry>> {
-        Ok(
-            self.over(outline::all(conn, self.access, kind).await?, |doc| {
-                doc.kind == kind
-            }),
-        )
+        let accepted = outline::all(conn, self.access, kind).await?;
+        Ok(self.overlay(accepted, |doc| doc.kind == kind))
     }
 
     pub async fn under(&self, conn: &mut Conn, id: ItemId) -> Result<Vec<OutlineEntry>> {
-        Ok(
-            self.over(outline::under(conn, self.access, id).await?, |doc| {
-                doc.parent == Some(id)
-            }),
-        )
+        let accepted = outline::under(conn, self.access, id).await?;
+        Ok(self.overlay(accepted, |doc| doc.parent == Some(id)))
     }
 
-    pub async fn heading(
+    pub async fn outline_entry(
         &self,
         conn: &mut Conn,
         id: Option<ItemId>,
@@ -182,6 +165,7 @@ impl<'a> Draft<'a> {
         }
     }
 
+    /// The version of an item that the agent has last read.
     pub(super) async fn last_read(
         &self,
         conn: &mut Conn,
@@ -203,69 +187,94 @@ impl<'a> Draft<'a> {
             .base
             .as_deref()
             .map_or(change.doc.deleted, |base| *base == *change.doc);
-        if is_void && change.edited {
-            refuse!("kb-edited-stays");
-        }
         if is_void {
-            self.changes.remove(&id)
+            if change.edited {
+                refuse!("kb-edited-stays");
+            }
+            self.changes.remove(&id);
         } else {
-            self.changes.insert(id, change)
-        };
+            self.changes.insert(id, change);
+        }
         if self.changes.len() > MAX_CHANGES {
             refuse!("kb-too-many-changes", limit = MAX_CHANGES);
         }
-        let content = Proposal::content(self.access, &self.changes.values().collect::<Vec<_>>());
-        let tell_at = tx.now + self.author.patience;
         let proposal = match &self.proposal {
             None if is_void => return Ok(()),
-            None => {
-                // It outlives the run that made it, so it names none.
-                let asker = Asker {
-                    run: None,
-                    ..self.author.asker.clone()
-                };
-                let entry = NewDecision::new(content, crate::security::secrets::token())
-                    .enter_quietly(tx, &asker)
-                    .await?;
-                const INSERT: &str = "INSERT INTO proposals (id, project_id, conversation, reader,
-                    tell_at) VALUES ($id, $project, $conversation, $reader, $tell_at) RETURNING *";
-                let insert = sql!(
-                    INSERT,
-                    id = entry.id,
-                    project = self.access.project.id,
-                    conversation = self.author.conversation,
-                    reader = self.author.reader,
-                    tell_at = tell_at
-                );
-                self.proposal.insert(insert.one(tx).await?).id
-            }
+            None => self.create_proposal(tx).await?,
             Some(proposal) => {
-                let mut entry = Decision::load(tx, proposal.id).await?;
-                if self.changes.is_empty() {
-                    entry.withdraw(tx).await?
-                } else {
-                    entry.amend(tx, content).await?
-                }
-                sql!(
-                    "UPDATE proposals SET tell_at = $2 WHERE id = $1 AND tell_at IS NOT NULL",
-                    proposal.id,
-                    tell_at
-                )
-                .run(tx)
-                .await?;
+                self.amend_proposal(tx, proposal.id).await?;
                 proposal.id
             }
         };
-        match self.changes.get(&id) {
-            Some(change) => change.save(tx, proposal).await,
-            None => sql!(
-                "DELETE FROM changes WHERE proposal_id = $1 AND item_id = $2",
-                proposal,
-                id
-            )
-            .run(tx)
-            .await
-            .map(drop),
+        if let Some(change) = self.changes.get(&id) {
+            return change.save(tx, proposal).await;
+        }
+        const DELETE: &str = "DELETE FROM changes WHERE proposal_id = $1 AND item_id = $2";
+        sql!(DELETE, proposal, id).run(tx).await.map(drop)
+    }
+
+    /// What the queue shows of the pending changes.
+    fn decision_content(&self) -> DecisionContent {
+        let changes: Vec<&ProposedChange> = self.changes.values().collect();
+        Proposal::content(self.access, &changes)
+    }
+
+    async fn create_proposal(&mut self, tx: &mut Tx) -> Result<DecisionId> {
+        // A proposal outlives the run that made it, so it names none.
+        let asker = Asker {
+            run: None,
+            ..self.author.asker.clone()
+        };
+        let entry = NewDecision::new(self.decision_content(), secrets::token())
+            .enter_quietly(tx, &asker)
+            .await?;
+        let insert = sql!(
+            "INSERT INTO proposals (id, project_id, conversation, reader, tell_at)
+             VALUES ($id, $project, $conversation, $reader, $tell_at) RETURNING *",
+            id = entry.id,
+            project = self.access.project.id,
+            conversation = self.author.conversation,
+            reader = self.author.reader,
+            tell_at = tx.now + self.author.patience
+        );
+        self.proposal = Some(insert.one(tx).await?);
+        Ok(entry.id)
+    }
+
+    /// Brings the proposal's entry up to date, and puts off its notice if that is still to go out.
+    async fn amend_proposal(&self, tx: &mut Tx, id: DecisionId) -> Result<()> {
+        let mut entry = Decision::load(tx, id).await?;
+        if self.changes.is_empty() {
+            entry.withdraw(tx).await?;
+        } else {
+            entry.amend(tx, self.decision_content()).await?;
+        }
+        let update = sql!(
+            "UPDATE proposals SET tell_at = $2 WHERE id = $1 AND tell_at IS NOT NULL",
+            id,
+            tx.now + self.author.patience
+        );
+        update.run(tx).await.map(drop)
+    }
+}
+
+/// The accepted item with as much of a pending change as fits it.
+fn overlay(
+    change: &ProposedChange,
+    accepted: Option<ItemContent>,
+) -> (Option<ItemContent>, TextOrigin) {
+    let base = change.base.as_deref();
+    match MergeResolution::of(base, &change.doc, accepted.as_ref()) {
+        MergeResolution::Clean(doc) | MergeResolution::Merged(doc) => {
+            (Some(doc), TextOrigin::Proposed)
+        }
+        MergeResolution::Stale(StaleReason::Overlap) => {
+            let sides = base.zip(accepted.as_ref());
+            let merged = sides.map(|(base, accepted)| merge::merge(base, &change.doc, accepted));
+            (merged.map(|merged| merged.doc), TextOrigin::Stale)
+        }
+        MergeResolution::Stale(StaleReason::Gone | StaleReason::Changed | StaleReason::Tree) => {
+            (accepted, TextOrigin::Stale)
         }
     }
 }

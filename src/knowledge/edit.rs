@@ -7,13 +7,14 @@ use crate::store::{Conn, Json, Tx, ids::ItemId};
 
 const MAX_DEPTH: usize = 20;
 
+/// What one call of an agent does to an item.
 pub enum ItemEdit {
     Create(ItemContent),
     Update(ItemKind, ItemId, ItemFields),
     Delete(ItemKind, ItemId),
 }
 
-/// `None` leaves a field as it is.
+/// The fields that an update sets. `None` leaves a field as it is.
 #[derive(Default)]
 pub struct ItemFields {
     pub title: Option<String>,
@@ -23,6 +24,7 @@ pub struct ItemFields {
     pub status: Option<Stage>,
 }
 
+/// A new text, or one exact replacement in the old.
 pub enum TextEdit {
     Whole(String),
     Replace { old: String, new: String },
@@ -34,24 +36,25 @@ impl Draft<'_> {
         self.access.must_edit()?;
         let mut change = match edit {
             ItemEdit::Create(doc) => {
-                ProposedChange::new(ItemId(Item::reserve_ids(tx, 1).await?), None, doc)
+                let id = ItemId(Item::reserve_ids(tx, 1).await?);
+                ProposedChange::new(id, None, doc)
             }
             ItemEdit::Update(kind, id, fields) => self.update(tx, kind, id, fields).await?,
             ItemEdit::Delete(kind, id) => self.deletion(tx, kind, id).await?,
         };
         change.doc.must_keep_its_tags()?;
         change.doc = Json(change.doc.0.tidied()?);
-        if !change.doc.deleted
-            && change.doc.parent != change.base.as_deref().and_then(|base| base.parent)
-        {
-            self.must_hang(tx, change.id, change.doc.parent).await?;
+        let old_parent = change.base.as_deref().and_then(|base| base.parent);
+        if !change.doc.deleted && change.doc.parent != old_parent {
+            self.check_parent(tx, change.id, change.doc.parent).await?;
         }
         let id = change.id;
-        self.put(tx, change).await.map(|()| id)
+        self.put(tx, change).await?;
+        Ok(id)
     }
 
     /// The pending change to go on with, or a new one, and the accepted item if there is one.
-    async fn start(
+    async fn change_to_edit(
         &self,
         conn: &mut Conn,
         kind: ItemKind,
@@ -87,7 +90,7 @@ impl Draft<'_> {
         id: ItemId,
         fields: ItemFields,
     ) -> Result<ProposedChange> {
-        let (mut change, accepted) = self.start(conn, kind, id).await?;
+        let (mut change, accepted) = self.change_to_edit(conn, kind, id).await?;
         match fields.text {
             None => {}
             Some(TextEdit::Replace { old, new }) => {
@@ -127,10 +130,11 @@ impl Draft<'_> {
             refuse!("kb-edited-in-review");
         }
         if let (Some(Json(base)), Some(accepted)) = (&mut change.base, accepted) {
-            base.content = match self.last_read(conn, change.id).await? {
-                _ if accepted.content.is_empty() => String::new(),
-                Some(read) => read.content,
-                None => refuse!("kb-read-first", id = change.id),
+            base.content = if accepted.content.is_empty() {
+                String::new()
+            } else {
+                let read = self.last_read(conn, change.id).await?;
+                read.ok_or(msg!("kb-read-first", id = change.id))?.content
             };
         }
         change.doc.0.content = content;
@@ -144,22 +148,19 @@ impl Draft<'_> {
         kind: ItemKind,
         id: ItemId,
     ) -> Result<ProposedChange> {
-        let (mut change, accepted) = self.start(tx, kind, id).await?;
+        let (mut change, accepted) = self.change_to_edit(tx, kind, id).await?;
         let (pages, tasks): (Vec<_>, Vec<_>) = self
             .under(tx, id)
             .await?
             .into_iter()
             .partition(|child| child.kind == ItemKind::Page);
         if !pages.is_empty() {
-            refuse!(
-                "kb-has-children",
-                ids = pages
-                    .iter()
-                    .take(20)
-                    .map(|page| page.id.to_string())
-                    .collect::<Vec<_>>()
-                    .join(", ")
-            );
+            let ids: Vec<String> = pages
+                .iter()
+                .take(20)
+                .map(|page| page.id.to_string())
+                .collect();
+            refuse!("kb-has-children", ids = ids.join(", "));
         }
         match accepted {
             Some(mut base) => {
@@ -172,11 +173,10 @@ impl Draft<'_> {
             None if change.edited => refuse!("kb-edited-stays"),
             // A page that will never be has raised no task.
             None => {
-                for mut task in tasks
-                    .iter()
-                    .filter_map(|task| self.changes.get(&task.id).cloned())
-                    .collect::<Vec<_>>()
-                {
+                for task in tasks {
+                    let Some(mut task) = self.changes.get(&task.id).cloned() else {
+                        continue;
+                    };
                     task.doc.0.parent = None;
                     self.put(tx, task).await?;
                 }
@@ -186,8 +186,8 @@ impl Draft<'_> {
         Ok(change)
     }
 
-    /// The parent is a page, and not the item itself or one under it.
-    async fn must_hang(
+    /// Refuses a parent that is not a page, or is the item itself or one under it.
+    async fn check_parent(
         &self,
         conn: &mut Conn,
         id: ItemId,
@@ -198,14 +198,14 @@ impl Draft<'_> {
             if above == id {
                 refuse!("kb-under-itself");
             }
-            let heading = self
-                .heading(conn, parent)
+            let entry = self
+                .outline_entry(conn, parent)
                 .await?
                 .ok_or(msg!("kb-unknown", id = above))?;
-            if heading.kind != ItemKind::Page {
-                refuse!("kb-wrong-kind", id = above, kind = heading.kind.as_str());
+            if entry.kind != ItemKind::Page {
+                refuse!("kb-wrong-kind", id = above, kind = entry.kind.as_str());
             }
-            parent = heading.parent;
+            parent = entry.parent;
         }
         refuse!("kb-too-deep", limit = MAX_DEPTH)
     }

@@ -30,11 +30,11 @@ pub fn extension(name: &str) -> String {
         .unwrap_or_default()
 }
 
-pub fn is_kept(name: &str) -> bool {
+pub fn is_attachment(name: &str) -> bool {
     KINDS.iter().any(|(known, _)| *known == extension(name))
 }
 
-/// The media type of one that a page shows.
+/// The media type of a file that a page shows.
 pub fn image_type(name: &str) -> Option<&'static str> {
     KINDS.iter().find(|(known, _)| *known == extension(name))?.1
 }
@@ -43,8 +43,8 @@ pub fn path(home: &Path, doc: &ItemContent) -> PathBuf {
     home.join("files").join(&doc.note)
 }
 
-/// It is on the disk before any row names it.
-pub fn keep(home: &Path, name: &str, bytes: &[u8]) -> Result<ItemContent> {
+/// Stores a file and returns its item. It is on the disk before any row names it.
+pub fn save(home: &Path, name: &str, bytes: &[u8]) -> Result<ItemContent> {
     let doc = ItemContent {
         kind: ItemKind::File,
         title: name.into(),

@@ -12,19 +12,24 @@ use crate::{
         Tx,
         ids::{ItemId, ProjectId},
     },
-    text,
-    text::stems,
+    text::{self, stems},
 };
 
 /// With its title and section before it, this many characters fit the 128 tokens that the model
 /// reads.
 const MAX_FRAGMENT_CHARS: usize = 380;
 
+/// A piece of an item's text, and the heading that it stands under.
+struct Fragment {
+    section: String,
+    text: String,
+}
+
 #[derive(Default)]
 struct FragmentSplitter {
-    /// Each is a section and its text.
-    pieces: Vec<(String, String)>,
+    fragments: Vec<Fragment>,
     section: String,
+    /// The fragment that is being filled, and how many characters it has.
     piece: String,
     length: usize,
 }
@@ -40,43 +45,49 @@ impl FragmentSplitter {
                 .nth(MAX_FRAGMENT_CHARS)
                 .map(|(at, _)| sentence[..at].rfind(' ').map_or(at, |space| space + 1));
             let (part, rest) = block.split_at(longest.unwrap_or(sentence.len()));
-            if self.length + part.chars().count() > MAX_FRAGMENT_CHARS {
+            let part_length = part.chars().count();
+            if self.length + part_length > MAX_FRAGMENT_CHARS {
                 self.cut();
             }
             self.piece.push_str(part);
-            (self.length, block) = (self.length + part.chars().count(), rest);
+            self.length += part_length;
+            block = rest;
         }
         self.piece.push('\n');
     }
 
     fn cut(&mut self) {
         let piece = std::mem::take(&mut self.piece);
-        self.pieces.extend(
-            (!piece.trim().is_empty()).then(|| (self.section.clone(), piece.trim().into())),
-        );
+        if !piece.trim().is_empty() {
+            self.fragments.push(Fragment {
+                section: self.section.clone(),
+                text: piece.trim().into(),
+            });
+        }
         self.length = 0;
     }
 }
 
-/// Never none, so that a page with only a title is found.
-fn cut(doc: &ItemContent) -> Vec<(String, String)> {
-    let mut cutter = FragmentSplitter::default();
+/// An item's fragments. There is at least one, so that a page with only a title is found.
+fn split(doc: &ItemContent) -> Vec<Fragment> {
+    let mut splitter = FragmentSplitter::default();
     let mut block = String::new();
-    for event in Parser::new_ext(
-        &doc.content,
-        Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH,
-    ) {
+    let options = Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH;
+    for event in Parser::new_ext(&doc.content, options) {
         match event {
             Event::Text(text) | Event::Code(text) | Event::Html(text) => block.push_str(&text),
             Event::SoftBreak | Event::HardBreak | Event::End(TagEnd::TableCell) => block.push(' '),
             Event::Start(Tag::Heading { .. }) => {
-                cutter.add(&std::mem::take(&mut block));
-                cutter.cut();
+                splitter.add(&std::mem::take(&mut block));
+                splitter.cut();
             }
             Event::End(TagEnd::Heading(_)) => {
-                cutter.section = Some(text::line(&std::mem::take(&mut block), 100))
-                    .filter(|heading| *heading != doc.title)
-                    .unwrap_or_default()
+                let heading = text::line(&std::mem::take(&mut block), 100);
+                splitter.section = if heading == doc.title {
+                    String::new()
+                } else {
+                    heading
+                };
             }
             Event::Start(Tag::Item)
             | Event::End(
@@ -86,19 +97,22 @@ fn cut(doc: &ItemContent) -> Vec<(String, String)> {
                 | TagEnd::HtmlBlock
                 | TagEnd::TableRow
                 | TagEnd::TableHead,
-            ) if !block.is_empty() => cutter.add(&std::mem::take(&mut block)),
+            ) if !block.is_empty() => splitter.add(&std::mem::take(&mut block)),
             _ => {}
         }
     }
-    cutter.cut();
-    if cutter.pieces.is_empty() {
-        vec![(cutter.section, String::new())]
+    splitter.cut();
+    if splitter.fragments.is_empty() {
+        vec![Fragment {
+            section: splitter.section,
+            text: String::new(),
+        }]
     } else {
-        cutter.pieces
+        splitter.fragments
     }
 }
 
-/// A piece that has not changed keeps its embedding.
+/// Brings an item's stored fragments in step with it. One that has not changed keeps its embedding.
 pub(super) async fn index(
     tx: &mut Tx,
     project: ProjectId,
@@ -106,11 +120,11 @@ pub(super) async fn index(
     doc: &ItemContent,
     is_new: bool,
 ) -> Result<()> {
-    let is_searched = !doc.deleted
-        && matches!(
-            doc.kind,
-            ItemKind::Page | ItemKind::Task | ItemKind::Document
-        );
+    let is_searched = match doc.kind {
+        ItemKind::Page | ItemKind::Task | ItemKind::Document => !doc.deleted,
+        ItemKind::Template | ItemKind::File => false,
+    };
+    let fragments = if is_searched { split(doc) } else { Vec::new() };
     let old: Vec<(String, i64)> = if is_new {
         Vec::new()
     } else {
@@ -119,25 +133,26 @@ pub(super) async fn index(
             .await?
     };
     let mut old: HashMap<String, i64> = old.into_iter().collect();
-    let mut kept = HashSet::new();
-    for (section, piece) in if is_searched { cut(doc) } else { Vec::new() } {
-        let whole = format!("{} {} {section} {piece}", doc.title, doc.tags.join(" "));
+    let mut seen = HashSet::new();
+    for Fragment { section, text } in fragments {
+        let whole = format!("{} {} {section} {text}", doc.title, doc.tags.join(" "));
         let digest = text::digest(&whole)[..24].to_owned();
-        if kept.insert(digest.clone()) && old.remove(&digest).is_none() {
-            const INSERT: &str = "INSERT INTO fragments (project_id, item_id, digest, section,
-                text, stems) VALUES ($project_id, $item_id, $digest, $section, $text, $stems)";
-            sql!(
-                INSERT,
-                project_id = project,
-                item_id = id,
-                digest = digest,
-                section = section,
-                text = piece,
-                stems = stems::of(&whole).join(" ")
-            )
-            .run(tx)
-            .await?;
+        let is_repeat = !seen.insert(digest.clone());
+        let is_stored = old.remove(&digest).is_some();
+        if is_repeat || is_stored {
+            continue;
         }
+        let insert = sql!(
+            "INSERT INTO fragments (project_id, item_id, digest, section, text, stems)
+             VALUES ($project_id, $item_id, $digest, $section, $text, $stems)",
+            project_id = project,
+            item_id = id,
+            digest = digest,
+            section = section,
+            text = text,
+            stems = stems::of(&whole).join(" ")
+        );
+        insert.run(tx).await?;
     }
     for fragment in old.into_values() {
         sql!("DELETE FROM fragments WHERE id = $1", fragment)

@@ -29,7 +29,7 @@ pub struct ItemVersion {
     pub is_reverted: Option<bool>,
 }
 
-/// Newest first.
+/// A page of an item's versions, newest first.
 pub async fn versions(conn: &mut Conn, id: ItemId, page: ListPage) -> Result<Vec<ItemVersion>> {
     const SELECT: &str = "SELECT version, author, created_at, doc, proposal_id,
             (SELECT doc FROM versions
@@ -43,7 +43,7 @@ pub async fn versions(conn: &mut Conn, id: ItemId, page: ListPage) -> Result<Vec
         .await
 }
 
-/// In the order in which they first wrote.
+/// An item's authors, in the order in which they first wrote.
 pub async fn authors(conn: &mut Conn, id: ItemId) -> Result<Vec<String>> {
     sql!(
         "SELECT author FROM versions WHERE item_id = $1 GROUP BY author ORDER BY min(version)
@@ -68,7 +68,7 @@ pub async fn as_restored(
         deleted: false,
         ..old
     };
-    tree::rehang(conn, access, id, &mut doc).await?;
+    tree::repair_parent(conn, access, id, &mut doc).await?;
     Ok(doc)
 }
 
@@ -92,12 +92,8 @@ pub async fn roll_back(
         return Ok(false);
     }
     Item::write(tx, access, item.id, &doc, Byline::of(&by.name)).await?;
-    by.did(
-        tx,
-        AuditAction::RolledBack,
-        &format!("#{} {} v{version}", item.id, doc.title),
-    )
-    .await?;
+    let detail = format!("#{} {} v{version}", item.id, doc.title);
+    by.record(tx, AuditAction::RolledBack, &detail).await?;
     Ok(true)
 }
 
@@ -113,12 +109,13 @@ pub async fn discard(
         deleted: true,
         ..Item::live(tx, access, id).await?.doc.0
     };
-    if matches!(doc.kind, ItemKind::Page | ItemKind::Task) {
-        refuse!("kb-wrong-kind", id = id, kind = doc.kind.as_str());
+    match doc.kind {
+        ItemKind::Template | ItemKind::Document | ItemKind::File => {}
+        ItemKind::Page | ItemKind::Task => {
+            refuse!("kb-wrong-kind", id = id, kind = doc.kind.as_str())
+        }
     }
     Item::write(tx, access, id, &doc, Byline::of(&by.name)).await?;
-    access
-        .log(tx, by, AuditAction::Removed, &doc)
-        .await
-        .map(|()| doc)
+    access.log(tx, by, AuditAction::Removed, &doc).await?;
+    Ok(doc)
 }

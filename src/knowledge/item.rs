@@ -21,7 +21,11 @@ pub(super) const MAX_TITLE: usize = 200;
 const MAX_TAGS: usize = 30;
 const MAX_TAG_LENGTH: usize = 60;
 
-text_enum! { #[derive(Default)] pub enum ItemKind { #[default] Page, Task, Template, Document, File } }
+text_enum! {
+    #[derive(Default)]
+    pub enum ItemKind { #[default] Page, Task, Template, Document, File }
+}
+
 text_enum! { #[derive(JsonSchema)] pub enum Stage { Todo, Doing, Done, Cancelled } }
 
 /// Everything about an item that a version keeps and a proposal can change.
@@ -44,6 +48,7 @@ pub struct ItemContent {
     pub deleted: bool,
 }
 
+/// An item at its latest version.
 #[derive(Clone, Debug, sqlx::FromRow)]
 pub struct Item {
     pub id: ItemId,
@@ -69,13 +74,13 @@ impl ItemContent {
 
     /// What it is, and for a task how far it has got.
     pub fn describe(&self) -> Msg {
-        self.status
-            .map_or(msg!("kb-kind", kind = self.kind), |stage| {
-                msg!("web-kb-task", stage = msg!("kb-stage", stage = stage))
-            })
+        match self.status {
+            Some(stage) => msg!("web-kb-task", stage = msg!("kb-stage", stage = stage)),
+            None => msg!("kb-kind", kind = self.kind),
+        }
     }
 
-    /// In the form in which it is stored and compared.
+    /// The content in the form in which it is stored and compared.
     pub(super) fn normalized(mut self) -> ItemContent {
         self.title = text::line(&self.title.replace('\0', ""), MAX_TITLE + 1);
         self.content = self
@@ -98,23 +103,20 @@ impl ItemContent {
 
     /// Tidying cuts tags short, which whoever proposes them has to be told of instead.
     pub(super) fn must_keep_its_tags(&self) -> Result<()> {
-        if self.tags.len() > MAX_TAGS
-            || self
-                .tags
-                .iter()
-                .any(|tag| tag.chars().count() > MAX_TAG_LENGTH)
-        {
+        let is_long = |tag: &String| tag.chars().count() > MAX_TAG_LENGTH;
+        if self.tags.len() > MAX_TAGS || self.tags.iter().any(is_long) {
             refuse!("kb-tags-limit", count = MAX_TAGS, length = MAX_TAG_LENGTH);
         }
         Ok(())
     }
 
-    /// Normalized, and within the limits.
+    /// The content normalized, and refused unless it is within the limits.
     pub fn tidied(self) -> Result<ItemContent> {
         let doc = self.normalized();
         if !(1..=MAX_TITLE).contains(&doc.title.chars().count()) {
             refuse!("kb-title-length", limit = MAX_TITLE);
-        } else if doc.content.len() > MAX_KB << 10 && doc.kind != ItemKind::Document {
+        }
+        if doc.content.len() > MAX_KB << 10 && doc.kind != ItemKind::Document {
             refuse!("kb-too-large", limit = MAX_KB);
         }
         Ok(doc)
@@ -134,13 +136,11 @@ impl Item {
     /// The first of `count` ids that nothing has had.
     pub async fn reserve_ids(tx: &mut Tx, count: i64) -> Result<i64> {
         let last: i64 = Fact::LastItem.get(tx).await?.unwrap_or(0);
-        Fact::LastItem
-            .set(tx, last + count)
-            .await
-            .map(|()| last + 1)
+        Fact::LastItem.set(tx, last + count).await?;
+        Ok(last + 1)
     }
 
-    /// One in the bin is found too. Another project's never is.
+    /// Finds an item of this project, even in the bin. Another project's is never found.
     pub async fn find(conn: &mut Conn, access: &ProjectAccess, id: ItemId) -> Result<Option<Item>> {
         sql!(
             "SELECT id, version, doc FROM items WHERE id = $1 AND project_id = $2",
@@ -151,14 +151,15 @@ impl Item {
         .await
     }
 
+    /// An item that is not in the bin. Any other is refused as unknown.
     pub async fn live(conn: &mut Conn, access: &ProjectAccess, id: ItemId) -> Result<Item> {
-        Ok(Item::find(conn, access, id)
-            .await?
-            .filter(|item| !item.doc.deleted)
-            .ok_or(msg!("kb-unknown", id = id))?)
+        let item = Item::find(conn, access, id).await?;
+        let live = item.filter(|item| !item.doc.deleted);
+        Ok(live.ok_or(msg!("kb-unknown", id = id))?)
     }
 
-    /// Only a person's own act calls this: accepting, undoing, importing or saving.
+    /// Writes a new version, with its links and fragments, and returns its number. Only a person's
+    /// own act calls this: accepting, undoing, importing or saving.
     pub async fn write(
         tx: &mut Tx,
         access: &ProjectAccess,
@@ -198,36 +199,17 @@ impl Item {
         )
         .run(tx)
         .await?;
-        if version > 1 {
-            sql!("DELETE FROM links WHERE from_id = $1", id)
-                .run(tx)
-                .await?;
-        }
-        for target in links::targets(&doc.content) {
-            sql!(
-                "INSERT INTO links (from_id, to_id) VALUES ($1, $2)",
-                id,
-                target
-            )
-            .run(tx)
-            .await?;
-        }
-        fragments::index(tx, access.project.id, id, doc, version == 1)
-            .await
-            .map(|()| version)
+        let is_new = version == 1;
+        store_links(tx, id, doc, is_new).await?;
+        fragments::index(tx, access.project.id, id, doc, is_new).await?;
+        Ok(version)
     }
 
     pub async fn add(tx: &mut Tx, access: &ProjectAccess, doc: ItemContent) -> Result<ItemId> {
         let id = ItemId(Item::reserve_ids(tx, 1).await?);
-        Item::write(
-            tx,
-            access,
-            id,
-            &doc.tidied()?,
-            Byline::of(&access.person.name),
-        )
-        .await
-        .map(|_| id)
+        let byline = Byline::of(&access.person.name);
+        Item::write(tx, access, id, &doc.tidied()?, byline).await?;
+        Ok(id)
     }
 
     /// Writes a new version of `known`, or adds an item when there is none.
@@ -237,12 +219,11 @@ impl Item {
         known: Option<ItemId>,
         doc: ItemContent,
     ) -> Result<ItemId> {
-        match known {
-            Some(id) => Item::write(tx, access, id, &doc, Byline::of(&access.person.name))
-                .await
-                .map(|_| id),
-            None => Item::add(tx, access, doc).await,
-        }
+        let Some(id) = known else {
+            return Item::add(tx, access, doc).await;
+        };
+        Item::write(tx, access, id, &doc, Byline::of(&access.person.name)).await?;
+        Ok(id)
     }
 
     pub async fn as_of(conn: &mut Conn, id: ItemId, version: i64) -> Result<Option<ItemContent>> {
@@ -256,6 +237,19 @@ impl Item {
         .pop();
         Ok(found.map(|Json(doc)| doc))
     }
+}
+
+async fn store_links(tx: &mut Tx, id: ItemId, doc: &ItemContent, is_new: bool) -> Result<()> {
+    if !is_new {
+        sql!("DELETE FROM links WHERE from_id = $1", id)
+            .run(tx)
+            .await?;
+    }
+    const INSERT: &str = "INSERT INTO links (from_id, to_id) VALUES ($1, $2)";
+    for target in links::targets(&doc.content) {
+        sql!(INSERT, id, target).run(tx).await?;
+    }
+    Ok(())
 }
 
 impl ItemId {

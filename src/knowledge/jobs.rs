@@ -16,6 +16,7 @@ use crate::{
 
 const MAX_WAITING: i64 = 20;
 
+/// What a person has asked for.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum KnowledgeWork {
@@ -32,6 +33,7 @@ pub struct Upload {
     pub size: u64,
 }
 
+/// A request that waits for its answer.
 #[derive(sqlx::FromRow)]
 pub struct KnowledgeJob {
     pub id: KnowledgeJobId,
@@ -44,6 +46,7 @@ pub struct KnowledgeJob {
     pub tries: i64,
 }
 
+/// The button that shows an item in the chat.
 #[derive(Serialize, Deserialize)]
 pub struct ReadButton {
     pub read_item: ItemId,
@@ -98,11 +101,9 @@ impl KnowledgeJob {
 
     pub async fn answer(&self, tx: &mut Tx, chat: &Chat, card: Card) -> Result<()> {
         // A process that has since taken the lead may have got there first.
-        if sql!("DELETE FROM knowledge_jobs WHERE id = $1", self.id)
-            .run(tx)
-            .await?
-            == 0
-        {
+        let delete = sql!("DELETE FROM knowledge_jobs WHERE id = $1", self.id);
+        let deleted = delete.run(tx).await?;
+        if deleted == 0 {
             return Ok(());
         }
         match self.message_id {

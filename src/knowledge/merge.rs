@@ -2,18 +2,22 @@
 
 use super::{ItemContent, text_merge::TextMerge};
 
-text_enum! { pub enum StaleReason {
-    /// Someone has changed the same lines, or the same field.
-    Overlap,
-    /// The item is in the bin.
-    Gone,
-    /// What was to be deleted has been changed.
-    Changed,
-    /// Its parent is gone or has come to stand under it, or pages have come to stand under what was
-    /// to be deleted.
-    Tree,
-} }
+text_enum! {
+    /// Why a change can no longer be accepted.
+    pub enum StaleReason {
+        /// Someone has changed the same lines, or the same field.
+        Overlap,
+        /// The item is in the bin.
+        Gone,
+        /// What was to be deleted has been changed.
+        Changed,
+        /// Its parent is gone or has come to stand under it, or pages have come to stand under what
+        /// was to be deleted.
+        Tree,
+    }
+}
 
+/// What accepting a change would write, or why it cannot be accepted.
 #[derive(Clone, Debug, PartialEq)]
 pub enum MergeResolution {
     Clean(ItemContent),
@@ -22,7 +26,7 @@ pub enum MergeResolution {
     Stale(StaleReason),
 }
 
-/// `None` when the two sides have changed it differently.
+/// Merges one field. `None` when the two sides have changed it differently.
 pub(super) fn field<T: PartialEq + Clone>(base: &T, ours: &T, theirs: &T) -> Option<T> {
     if ours == base {
         Some(theirs.clone())
@@ -68,19 +72,18 @@ impl MergeResolution {
         };
         if theirs.deleted != base.deleted {
             return MergeResolution::Stale(StaleReason::Gone);
-        } else if ours.deleted && !base.deleted && theirs.content != base.content {
+        }
+        if ours.deleted && !base.deleted && theirs.content != base.content {
             return MergeResolution::Stale(StaleReason::Changed);
         }
-        match merge(base, ours, theirs) {
-            Merge {
-                is_clean: true,
-                doc,
-            } => MergeResolution::Merged(ItemContent {
-                deleted: ours.deleted,
-                ..doc
-            }),
-            _ => MergeResolution::Stale(StaleReason::Overlap),
+        let merged = merge(base, ours, theirs);
+        if !merged.is_clean {
+            return MergeResolution::Stale(StaleReason::Overlap);
         }
+        MergeResolution::Merged(ItemContent {
+            deleted: ours.deleted,
+            ..merged.doc
+        })
     }
 
     pub fn doc(&self) -> Option<&ItemContent> {

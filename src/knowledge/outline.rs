@@ -11,7 +11,7 @@ use crate::{
 };
 
 /// How alike a name has to be to a title, from 0 to 1.
-const ALIKE: f64 = 0.7;
+const MIN_LIKENESS: f64 = 0.7;
 
 /// An item without its text.
 #[derive(Clone, Debug, sqlx::FromRow)]
@@ -26,7 +26,7 @@ pub struct OutlineEntry {
 }
 
 /// The `+ 0` keeps SQLite from reading the whole project through its index when the ids are known.
-macro_rules! select_headings {
+macro_rules! select_entries {
     ($rest:literal) => {
         concat!(
             "SELECT id, kind, title, parent_id, status, note FROM items
@@ -49,37 +49,39 @@ impl OutlineEntry {
     }
 }
 
-/// By title. They come as one row, since each row from SQLite wakes a thread.
+/// A project's items of one kind, by title. They come as one row, since each row from SQLite wakes
+/// a thread.
 pub async fn all(
     conn: &mut Conn,
     access: &ProjectAccess,
     kind: ItemKind,
 ) -> Result<Vec<OutlineEntry>> {
-    const SELECT: &str = "SELECT string_agg(id || '\t' || coalesce(parent_id,
-        0) || '\t' || coalesce(status, '') || '\t' || title || '\t' || note, '\n')
+    const SELECT: &str = "SELECT string_agg(id || '\t' || coalesce(parent_id, 0) || '\t'
+            || coalesce(status, '') || '\t' || title || '\t' || note, '\n')
         FROM items WHERE project_id = $1 AND deleted = FALSE AND kind = $2";
     let rows: Option<String> = sql!(SELECT, access.project.id, kind).value(conn).await?;
-    let heading = |row: &str| {
-        let [id, parent, status, title, note] = row.splitn(5, '\t').collect::<Vec<_>>()[..] else {
-            return None;
-        };
-        let parent = Some(ItemId(parent.parse().ok()?)).filter(|parent| parent.0 > 0);
-        Some(OutlineEntry {
-            id: ItemId(id.parse().ok()?),
-            kind,
-            title: title.into(),
-            parent,
-            status: serde_json::from_value(json!(status)).ok(),
-            note: note.into(),
-        })
-    };
-    let mut headings: Vec<OutlineEntry> = rows
-        .unwrap_or_default()
+    let rows = rows.unwrap_or_default();
+    let mut entries: Vec<OutlineEntry> = rows
         .lines()
-        .filter_map(heading)
+        .filter_map(|row| parse_entry(row, kind))
         .collect();
-    headings.sort_by_cached_key(|heading| (text::fold(&heading.title), heading.id));
-    Ok(headings)
+    entries.sort_by_cached_key(|entry| (text::fold(&entry.title), entry.id));
+    Ok(entries)
+}
+
+fn parse_entry(row: &str, kind: ItemKind) -> Option<OutlineEntry> {
+    let [id, parent, status, title, note] = row.splitn(5, '\t').collect::<Vec<_>>()[..] else {
+        return None;
+    };
+    let parent = ItemId(parent.parse().ok()?);
+    Some(OutlineEntry {
+        id: ItemId(id.parse().ok()?),
+        kind,
+        title: title.into(),
+        parent: (parent.0 > 0).then_some(parent),
+        status: serde_json::from_value(json!(status)).ok(),
+        note: note.into(),
+    })
 }
 
 pub async fn counts(conn: &mut Conn, access: &ProjectAccess) -> Result<Vec<(ItemKind, i64)>> {
@@ -98,7 +100,7 @@ pub async fn under(
     id: ItemId,
 ) -> Result<Vec<OutlineEntry>> {
     sql!(
-        select_headings!(
+        select_entries!(
             "NOT deleted AND id IN (SELECT id FROM items WHERE parent_id = $2) ORDER BY title, id"
         ),
         access.project.id,
@@ -114,7 +116,7 @@ pub async fn linking_to(
     id: ItemId,
 ) -> Result<Vec<OutlineEntry>> {
     sql!(
-        select_headings!(
+        select_entries!(
             "NOT deleted AND id IN (SELECT from_id FROM links WHERE to_id = $2) ORDER BY id"
         ),
         access.project.id,
@@ -131,7 +133,7 @@ pub async fn one(
 ) -> Result<Option<OutlineEntry>> {
     let Some(id) = id else { return Ok(None) };
     sql!(
-        select_headings!("NOT deleted AND id = $2"),
+        select_entries!("NOT deleted AND id = $2"),
         access.project.id,
         id
     )
@@ -150,43 +152,44 @@ pub async fn bin(
     );
     let page = ListPage::of(page, count.value(conn).await?);
     const ROWS: &str =
-        select_headings!("project_id = $1 AND deleted = TRUE ORDER BY id DESC LIMIT $2 OFFSET $3");
-    Ok((
-        page,
-        sql!(ROWS, access.project.id, ListPage::SIZE, page.offset())
-            .all(conn)
-            .await?,
-    ))
+        select_entries!("project_id = $1 AND deleted = TRUE ORDER BY id DESC LIMIT $2 OFFSET $3");
+    let rows = sql!(ROWS, access.project.id, ListPage::SIZE, page.offset());
+    Ok((page, rows.all(conn).await?))
 }
 
-/// Those whose titles are most like the name, whatever its case and with a slip or two.
-pub fn most_like(name: &str, headings: Vec<OutlineEntry>, limit: usize) -> Vec<OutlineEntry> {
+/// The entries whose titles are most like the name, whatever its case and with a slip or two.
+pub fn most_like(name: &str, entries: Vec<OutlineEntry>, limit: usize) -> Vec<OutlineEntry> {
     let name = text::words(text::head(name, 200));
-    let likeness = |title: &str| {
-        let title = text::words(title);
-        let word = |wanted: &str| {
-            let each = title.split(' ').map(|word| {
-                if word.starts_with(wanted) {
-                    1.0
-                } else {
-                    strsim::normalized_damerau_levenshtein(word, wanted)
-                }
-            });
-            each.fold(0.0, f64::max)
-        };
-        let by_words = name.split(' ').map(word).sum::<f64>() / name.split(' ').count() as f64;
-        // Of those that have all the words, the one with the fewest others comes first.
-        (by_words >= ALIKE && !name.is_empty())
-            .then(|| by_words + strsim::jaro_winkler(&title, &name) / 10.0)
-    };
-    let mut alike: Vec<(f64, OutlineEntry)> = headings
+
+    let mut alike: Vec<(f64, OutlineEntry)> = entries
         .into_iter()
-        .filter_map(|heading| Some((likeness(&heading.title)?, heading)))
+        .filter_map(|entry| Some((likeness(&name, &entry.title)?, entry)))
         .collect();
     alike.sort_by(|one, other| other.0.total_cmp(&one.0));
     alike
         .into_iter()
         .take(limit)
-        .map(|(_, heading)| heading)
+        .map(|(_, entry)| entry)
         .collect()
+}
+
+/// How like a title the words of a name are. `None` when they are not alike enough.
+fn likeness(name: &str, title: &str) -> Option<f64> {
+    let title = text::words(title);
+    let best_match = |wanted: &str| {
+        let each = title.split(' ').map(|word| word_likeness(word, wanted));
+        each.fold(0.0, f64::max)
+    };
+    let by_words = name.split(' ').map(best_match).sum::<f64>() / name.split(' ').count() as f64;
+    // Of the titles that have all the words, the one with the fewest others comes first.
+    (by_words >= MIN_LIKENESS && !name.is_empty())
+        .then(|| by_words + strsim::jaro_winkler(&title, name) / 10.0)
+}
+
+fn word_likeness(word: &str, wanted: &str) -> f64 {
+    if word.starts_with(wanted) {
+        1.0
+    } else {
+        strsim::normalized_damerau_levenshtein(word, wanted)
+    }
 }

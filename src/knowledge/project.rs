@@ -1,7 +1,8 @@
-//! Projects, and who may do what in them. Every query of the base takes an [`ProjectAccess`].
+//! Projects, and who may do what in them. Every query of the base takes a [`ProjectAccess`].
 
 use anyhow::Result;
 
+use super::{ItemContent, Proposal};
 use crate::{
     accounting::audit::{Actor, AuditAction},
     attention::Chat,
@@ -19,12 +20,14 @@ const MAX_NAME: usize = 40;
 
 text_enum! { #[derive(PartialOrd, Ord, clap::ValueEnum)] pub enum Right { Reader, Editor } }
 
+/// A set of items with its own members.
 #[derive(Clone, Debug, sqlx::FromRow)]
 pub struct Project {
     pub id: ProjectId,
     pub name: String,
     /// Its name in addresses.
     pub slug: String,
+    /// A random text by which an export is known to have come from this project.
     pub mark: String,
     pub owner_id: PersonId,
     pub personal: bool,
@@ -52,32 +55,26 @@ impl Project {
         let name = text::line(name, MAX_NAME + 1);
         if !name.contains(char::is_alphanumeric) || name.chars().count() > MAX_NAME {
             refuse!("project-name-wrong", limit = MAX_NAME);
-        } else if slug(&name).starts_with("personal-")
-            || is_personal(&name)
-            || Project::with_slug(tx, &name).await?.is_some()
-        {
+        }
+        let is_reserved = slug(&name).starts_with("personal-") || is_personal(&name);
+        if is_reserved || Project::with_slug(tx, &name).await?.is_some() {
             refuse!("project-name-taken", name = name);
         }
-        by.did(tx, AuditAction::CreatedProject, &name).await?;
+        by.record(tx, AuditAction::CreatedProject, &name).await?;
         Project::insert(tx, owner, &name, &slug(&name), false).await
     }
 
-    /// Everyone has one. It is made when it is first needed.
+    /// A person's own project. Everyone has one, which is made when it is first needed.
     pub async fn personal(tx: &mut Tx, owner: &Person) -> Result<ProjectAccess> {
-        match sql!(
+        let select = sql!(
             "SELECT id FROM projects WHERE personal AND owner_id = $1",
             owner.id
-        )
-        .column(tx)
-        .await?
-        .pop()
-        {
-            Some(id) => ProjectAccess::of(tx, owner, id).await,
-            None => {
-                let name = msg!("project-personal").plain(owner.language);
-                Project::insert(tx, owner, &name, &format!("personal-{}", owner.id), true).await
-            }
+        );
+        if let Some(id) = select.column(tx).await?.pop() {
+            return ProjectAccess::of(tx, owner, id).await;
         }
+        let name = msg!("project-personal").plain(owner.language);
+        Project::insert(tx, owner, &name, &format!("personal-{}", owner.id), true).await
     }
 
     async fn insert(
@@ -117,17 +114,19 @@ impl Project {
             .await
     }
 
-    /// `None` when there is none of that name.
+    /// A person's rights in the project of this name. `None` when there is no such project.
     pub async fn named(tx: &mut Tx, person: &Person, name: &str) -> Result<Option<ProjectAccess>> {
+        if is_personal(name) {
+            return Project::personal(tx, person).await.map(Some);
+        }
         match Project::with_slug(tx, name).await? {
-            _ if is_personal(name) => Project::personal(tx, person).await.map(Some),
             Some(project) => ProjectAccess::of(tx, person, project.id).await.map(Some),
             None => Ok(None),
         }
     }
 
-    /// A person's own first. Other people's personal projects are listed only where they are
-    /// shared.
+    /// The projects that a person may read, their own first. Other people's personal projects are
+    /// listed only where they are shared.
     pub async fn open_to(conn: &mut Conn, person: &Person) -> Result<Vec<Project>> {
         const SELECT: &str = "SELECT * FROM projects WHERE owner_id = $1 OR $2 AND NOT personal
             OR id IN (SELECT project_id FROM members WHERE person_id = $1)
@@ -154,31 +153,28 @@ fn is_personal(name: &str) -> bool {
 }
 
 impl ProjectAccess {
-    /// The hub's owners and a project's own edit it. One that is closed to a person is as one that
-    /// does not exist.
+    /// Reads a person's rights. The hub's owners and a project's own edit it. A project that is
+    /// closed to a person is as one that does not exist.
     pub async fn of(conn: &mut Conn, person: &Person, id: ProjectId) -> Result<ProjectAccess> {
         let project: Project = sql!("SELECT * FROM projects WHERE id = $1", id)
             .optional(conn)
             .await?
             .ok_or(msg!("project-closed"))?;
-        let right = match person.is_owner() || project.owner_id == person.id {
-            true => Some(Right::Editor),
-            false => sql!(
-                "SELECT role FROM members WHERE person_id = $1 AND project_id = $2",
-                person.id,
-                id
-            )
-            .column(conn)
-            .await?
-            .pop(),
+        let right = if person.is_owner() || project.owner_id == person.id {
+            Some(Right::Editor)
+        } else {
+            const SELECT: &str =
+                "SELECT role FROM members WHERE person_id = $1 AND project_id = $2";
+            sql!(SELECT, person.id, id).column(conn).await?.pop()
         };
-        Ok(ProjectAccess {
-            project,
-            person: person.clone(),
-            right: right
-                .filter(|_| !person.removed)
-                .ok_or(msg!("project-closed"))?,
-        })
+        match right {
+            Some(right) if !person.removed => Ok(ProjectAccess {
+                project,
+                person: person.clone(),
+                right,
+            }),
+            _ => refuse!("project-closed"),
+        }
     }
 
     pub async fn right_in(
@@ -229,17 +225,13 @@ impl ProjectAccess {
         tx: &mut Tx,
         by: &Actor,
         act: AuditAction,
-        doc: &super::ItemContent,
+        doc: &ItemContent,
     ) -> Result<()> {
-        by.did(
-            tx,
-            act,
-            &format!("{}: {} {}", self.project.name, doc.kind.as_str(), doc.title),
-        )
-        .await
+        let detail = format!("{}: {} {}", self.project.name, doc.kind.as_str(), doc.title);
+        by.record(tx, act, &detail).await
     }
 
-    /// Makes it the chat's current project.
+    /// Makes this the chat's current project.
     pub async fn choose(&self, tx: &mut Tx, chat: &mut Chat) -> Result<()> {
         if chat.place.is_group() && self.project.personal {
             refuse!("project-none-in-group");
@@ -294,19 +286,11 @@ impl ProjectAccess {
             .await?;
         }
         if ProjectAccess::right_in(tx, person, self.project.id).await? != Some(Right::Editor) {
-            super::Proposal::take_over(tx, self, person).await?;
+            Proposal::take_over(tx, self, person).await?;
         }
-        by.did(
-            tx,
-            AuditAction::SetMember,
-            &format!(
-                "{}: {} {}",
-                self.project.name,
-                person.name,
-                right.map_or("none", Right::as_str)
-            ),
-        )
-        .await
+        let right = right.map_or("none", Right::as_str);
+        let detail = format!("{}: {} {right}", self.project.name, person.name);
+        by.record(tx, AuditAction::SetMember, &detail).await
     }
 
     /// A key for an editor's agent. Each is an agent of its own, with this person's rights and no
@@ -316,11 +300,8 @@ impl ProjectAccess {
             self.must_edit()?;
         }
         let next: i64 = sql!("SELECT max(id) + 1 FROM agents").value(tx).await?;
-        let name = format!(
-            "{}-{}-{next}",
-            self.project.slug.chars().take(24).collect::<String>(),
-            right.as_str()
-        );
+        let prefix: String = self.project.slug.chars().take(24).collect();
+        let name = format!("{prefix}-{}-{next}", right.as_str());
         if Agent::named(tx, &name).await?.is_some() {
             refuse!("project-name-taken", name = name);
         }

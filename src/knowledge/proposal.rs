@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::{Item, ItemContent, MergeResolution, ProjectAccess, traces::Traces};
 use crate::{
-    decisions::{Decision, DecisionContent, DecisionSubject},
+    decisions::{Decision, DecisionContent, DecisionSubject, ProposalSubject},
     store::{
         Conn, Json, Tx,
         ids::{DecisionId, ItemId, ProjectId},
@@ -13,20 +13,21 @@ use crate::{
     text,
 };
 
-/// How many changes its notice names.
-const NAMED: usize = 5;
+/// How many changes a proposal's notice names.
+const MAX_NAMED: usize = 5;
 
+/// The changes that an agent has made in one conversation, for a person to accept.
 #[derive(Clone, sqlx::FromRow)]
 pub struct Proposal {
-    /// Its entry's.
+    /// The id of its entry in the queue.
     pub id: DecisionId,
     pub project_id: ProjectId,
-
     pub(super) conversation: String,
     pub(super) reader: String,
     pub reverted: bool,
 }
 
+/// What a proposal does to one item.
 #[derive(Clone, sqlx::FromRow)]
 pub struct ProposedChange {
     #[sqlx(rename = "item_id")]
@@ -100,16 +101,15 @@ impl ProposedChange {
 
 impl Proposal {
     pub async fn load(conn: &mut Conn, id: DecisionId) -> Result<Proposal> {
-        Ok(sql!("SELECT * FROM proposals WHERE id = $1", id)
-            .optional(conn)
-            .await?
-            .ok_or(msg!("decision-unknown"))?)
+        let select = sql!("SELECT * FROM proposals WHERE id = $1", id);
+        let proposal = select.optional(conn).await?;
+        Ok(proposal.ok_or(msg!("decision-unknown"))?)
     }
 
     pub async fn count_waiting(conn: &mut Conn, person: &Person) -> Result<i64> {
         const COUNT: &str = "SELECT count(*) FROM decisions JOIN proposals USING (id)
             WHERE status = 'pending' AND ($1 IS NULL OR decisions.person_id = $1)";
-        sql!(COUNT, person.sees_only()).value(conn).await
+        sql!(COUNT, person.visible_person()).value(conn).await
     }
 
     pub(super) async fn open_in(
@@ -118,8 +118,8 @@ impl Proposal {
         conversation: &str,
     ) -> Result<Option<Proposal>> {
         const SELECT: &str = "SELECT * FROM proposals WHERE conversation = $1 AND project_id = $2
-            AND (SELECT status FROM decisions WHERE decisions.id = proposals.id) IN ('pending',
-            'hidden')";
+            AND (SELECT status FROM decisions WHERE decisions.id = proposals.id)
+                IN ('pending', 'hidden')";
         sql!(SELECT, conversation, access.project.id)
             .optional(conn)
             .await
@@ -136,15 +136,13 @@ impl Proposal {
             WHERE status IN ('pending', 'hidden') AND person_id = $1 AND project_id = $2
             ORDER BY id";
         for id in sql!(SELECT, from.id, access.project.id).column(tx).await? {
-            Decision::load(tx, id)
-                .await?
-                .take_over(tx, &access.person)
-                .await?;
+            let mut entry = Decision::load(tx, id).await?;
+            entry.take_over(tx, &access.person).await?;
         }
         Ok(())
     }
 
-    /// An agent's latest, newest first.
+    /// An agent's latest proposals, newest first.
     pub async fn made_by(
         conn: &mut Conn,
         access: &ProjectAccess,
@@ -169,26 +167,29 @@ impl Proposal {
         .await
     }
 
+    /// What the queue shows of these changes.
     pub(super) fn content(access: &ProjectAccess, changes: &[&ProposedChange]) -> DecisionContent {
         let mut lines: Vec<String> = changes
             .iter()
-            .take(NAMED)
+            .take(MAX_NAMED)
             .map(|change| change.label())
             .collect();
-        lines.extend((changes.len() > NAMED).then(|| "…".into()));
+        if changes.len() > MAX_NAMED {
+            lines.push("…".into());
+        }
         DecisionContent {
             title: access.project.name.clone(),
-            ..DecisionContent::new(DecisionSubject::Proposal {
+            ..DecisionContent::new(DecisionSubject::Proposal(ProposalSubject {
                 count: changes.len(),
                 lines,
                 taken: None,
                 chosen: Vec::new(),
-            })
+            }))
         }
     }
 
     /// Sends the notices of what a conversation has proposed, now that its turn is over.
-    pub async fn tell_of(tx: &mut Tx, conversation: &str, is_awaited: bool) -> Result<()> {
+    pub async fn send_notices(tx: &mut Tx, conversation: &str, is_awaited: bool) -> Result<()> {
         let told = sql!(
             "UPDATE proposals SET tell_at = NULL WHERE conversation = $1 AND tell_at IS NOT NULL
              RETURNING id",
@@ -196,7 +197,10 @@ impl Proposal {
         );
         let ids = told.column(tx).await?;
         for id in ids {
-            Decision::load(tx, id).await?.tell(tx, is_awaited).await?;
+            Decision::load(tx, id)
+                .await?
+                .announce_if_pending(tx, is_awaited)
+                .await?;
         }
         Ok(())
     }

@@ -57,10 +57,8 @@ impl Reversal {
         }
         for (item, doc) in &reversal.after {
             let before = reversal.before.get(item);
-            if tree::needs(conn, &reversal.access, &reversal.after, *item, before)
-                .await?
-                .is_none()
-            {
+            let needs = tree::needs(conn, &reversal.access, &reversal.after, *item, before).await?;
+            if needs.is_none() {
                 reversal.obstacles.push(doc.title.clone());
             }
         }
@@ -98,20 +96,20 @@ impl Reversal {
         Ok(())
     }
 
-    /// Why it cannot be done.
+    /// Why the proposal cannot be reverted.
     pub fn obstacle(&self) -> Option<Msg> {
         self.obstacles
             .first()
             .map(|title| msg!("kb-cannot-revert", title = title))
     }
 
-    /// Differs when anything that the person is shown does.
+    /// A digest that differs when anything that the person is shown does.
     pub fn fingerprint(&self) -> String {
         let shown: Vec<_> = self.before.iter().zip(&self.after).collect();
         text::digest(&json!(shown).to_string())[..24].into()
     }
 
-    /// Writes it, if it is what the person was shown. A repeat does nothing.
+    /// Writes the reversal, if it is what the person was shown. A repeat does nothing.
     pub async fn apply(&self, tx: &mut Tx, by: &Actor, fingerprint: &str) -> Result<()> {
         if self.proposal.reverted {
             return Ok(());
@@ -123,27 +121,17 @@ impl Reversal {
             refuse!("kb-changed-meanwhile");
         }
         let id = self.proposal.id;
+        let byline = Byline {
+            name: &by.name,
+            proposal: Some(id),
+        };
         for (item, doc) in &self.after {
-            Item::write(
-                tx,
-                &self.access,
-                *item,
-                doc,
-                Byline {
-                    name: &by.name,
-                    proposal: Some(id),
-                },
-            )
-            .await?;
+            Item::write(tx, &self.access, *item, doc, byline).await?;
         }
         sql!("UPDATE proposals SET reverted = TRUE WHERE id = $1", id)
             .run(tx)
             .await?;
-        by.did(
-            tx,
-            AuditAction::Reverted,
-            &format!("#{id} {}", self.access.project.name),
-        )
-        .await
+        let detail = format!("#{id} {}", self.access.project.name);
+        by.record(tx, AuditAction::Reverted, &detail).await
     }
 }

@@ -22,6 +22,7 @@ pub struct EditorContent {
     pub content: String,
 }
 
+/// What became of a reviewer's edit.
 pub enum RewordOutcome {
     Saved,
     /// Nothing is saved. The editor goes on with `merged`, which has both sides, as an edit of
@@ -47,14 +48,12 @@ impl EditorContent {
     }
 
     fn tidied(&self) -> EditorContent {
-        EditorContent::of(
-            &ItemContent {
-                title: self.title.clone(),
-                content: self.content.clone(),
-                ..ItemContent::default()
-            }
-            .normalized(),
-        )
+        let doc = ItemContent {
+            title: self.title.clone(),
+            content: self.content.clone(),
+            ..ItemContent::default()
+        };
+        EditorContent::of(&doc.normalized())
     }
 }
 
@@ -72,24 +71,21 @@ impl PlannedChange {
     }
 
     fn editable(&self, language: Language) -> Result<ItemContent> {
-        match (
-            self.resolved.doc(),
-            self.change.base.as_deref(),
-            &self.before,
-        ) {
-            _ if !self.is_editable() => refuse!("kb-cannot-edit"),
-            (Some(doc), ..) => Ok(doc.clone()),
-            (None, Some(base), Some(current)) => {
-                let proposed = &*self.change.doc;
-                let content = TextMerge::of(&base.content, &proposed.content, &current.content)
-                    .marked(language);
-                // Where a field clashes the proposed value stands, and the card shows what it
-                // replaces.
-                let fields = merge::merge(base, current, proposed).doc;
-                Ok(ItemContent { content, ..fields })
-            }
-            (None, ..) => refuse!("kb-cannot-edit"),
+        if !self.is_editable() {
+            refuse!("kb-cannot-edit");
         }
+        if let Some(doc) = self.resolved.doc() {
+            return Ok(doc.clone());
+        }
+        let (Some(base), Some(current)) = (self.change.base.as_deref(), &self.before) else {
+            refuse!("kb-cannot-edit");
+        };
+        let proposed = &*self.change.doc;
+        let content =
+            TextMerge::of(&base.content, &proposed.content, &current.content).marked(language);
+        // Where a field clashes the proposed value stands, and the card shows what it replaces.
+        let fields = merge::merge(base, current, proposed).doc;
+        Ok(ItemContent { content, ..fields })
     }
 }
 
@@ -116,32 +112,27 @@ impl AcceptPlan {
             content: TextMerge::of(&start.content, &typed.content, &current.content)
                 .marked(language),
         };
-        if title.is_none() {
-            let problem = msg!("kb-title-clashes", title = &current.title);
+        let problem = if title.is_none() {
+            Some(msg!("kb-title-clashes", title = &current.title))
+        } else {
+            merged.has_clash().then(|| msg!("kb-text-clashes"))
+        };
+        if let Some(problem) = problem {
             return Ok(RewordOutcome::Clashes {
                 start: EditorContent::of(&current),
                 merged,
                 problem,
             });
         }
-        if merged.has_clash() {
-            return Ok(RewordOutcome::Clashes {
-                start: EditorContent::of(&current),
-                merged,
-                problem: msg!("kb-text-clashes"),
-            });
-        }
 
         let mut change = step.change.clone();
         change.base = step.before.clone().map(Json);
-        change.doc = Json(
-            ItemContent {
-                title: merged.title,
-                content: merged.content,
-                ..current
-            }
-            .tidied()?,
-        );
+        let doc = ItemContent {
+            title: merged.title,
+            content: merged.content,
+            ..current
+        };
+        change.doc = Json(doc.tidied()?);
         change.edited = true;
         change.traces.0.note_review(&start, &typed);
         change.save(tx, entry.id).await?;
@@ -149,13 +140,8 @@ impl AcceptPlan {
         let changes: Vec<&ProposedChange> = self
             .steps
             .iter()
-            .map(|step| {
-                if step.change.id == id {
-                    &change
-                } else {
-                    &step.change
-                }
-            })
+            .map(|step| &step.change)
+            .map(|other| if other.id == id { &change } else { other })
             .collect();
         entry
             .amend(tx, Proposal::content(&self.access, &changes))

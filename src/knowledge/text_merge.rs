@@ -46,25 +46,22 @@ struct Cluster<'a> {
 
 impl<'a> TextMerge<'a> {
     pub fn of(base: &'a str, ours: &'a str, theirs: &'a str) -> TextMerge<'a> {
+        let whole = |piece| TextMerge {
+            pieces: vec![piece],
+        };
         if ours == base || ours == theirs {
-            return TextMerge {
-                pieces: vec![Piece::Agreed(lines(theirs))],
-            };
+            return whole(Piece::Agreed(lines(theirs)));
         }
         if theirs == base {
-            return TextMerge {
-                pieces: vec![Piece::Agreed(lines(ours))],
-            };
+            return whole(Piece::Agreed(lines(ours)));
         }
         let base = lines(base);
         if base.is_empty() {
-            return TextMerge {
-                pieces: vec![Piece::Clash {
-                    base,
-                    ours: lines(ours),
-                    theirs: lines(theirs),
-                }],
-            };
+            return whole(Piece::Clash {
+                base,
+                ours: lines(ours),
+                theirs: lines(theirs),
+            });
         }
         let mut all = hunks(Side::Ours, &base, &lines(ours));
         all.extend(hunks(Side::Theirs, &base, &lines(theirs)));
@@ -90,8 +87,11 @@ impl<'a> TextMerge<'a> {
     /// The merged text, with their side of each clash.
     pub fn text(&self) -> String {
         let mut merged: Vec<&str> = Vec::new();
-        for Piece::Agreed(lines) | Piece::Clash { theirs: lines, .. } in &self.pieces {
-            merged.extend(lines);
+        for piece in &self.pieces {
+            match piece {
+                Piece::Agreed(lines) => merged.extend(lines),
+                Piece::Clash { theirs, .. } => merged.extend(theirs),
+            }
         }
         merged.join("\n").trim_end().into()
     }
@@ -232,7 +232,7 @@ impl<'a> Cluster<'a> {
         }
     }
 
-    /// Its lines as one side has them.
+    /// The cluster's lines as one side has them.
     fn applied(&self, side: Side, base: &[&'a str]) -> Vec<&'a str> {
         let mut lines = Vec::new();
         let mut done = self.range.start;

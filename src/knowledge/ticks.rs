@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 
-use super::accept::AcceptPlan;
+use super::accept::{AcceptPlan, PlannedChange};
 use crate::store::{Conn, Tx, ids::ItemId};
 
 impl AcceptPlan {
@@ -18,20 +18,12 @@ impl AcceptPlan {
         )
         .column(conn)
         .await?;
-        let acceptable = self
-            .steps
-            .iter()
-            .filter(|step| step.resolved.doc().is_some());
-        let mut ticked: BTreeSet<ItemId> = acceptable.map(|step| step.change.id).collect();
+        let mut ticked = self.ids_where(PlannedChange::is_acceptable);
         let mut dropped = unticked;
         while let Some(id) = dropped.pop() {
-            if ticked.remove(&id) {
-                dropped.extend(
-                    self.steps
-                        .iter()
-                        .filter(|step| step.needs.contains(&id))
-                        .map(|step| step.change.id),
-                );
+            let was_ticked = ticked.remove(&id);
+            if was_ticked {
+                dropped.extend(self.ids_where(|step| step.needs.contains(&id)));
             }
         }
         Ok(ticked)
@@ -46,12 +38,7 @@ impl AcceptPlan {
         chosen: &[ItemId],
     ) -> Result<()> {
         self.access.must_edit()?;
-        for id in self
-            .steps
-            .iter()
-            .map(|step| step.change.id)
-            .filter(|id| offered.contains(id))
-        {
+        for id in self.ids_where(|step| offered.contains(&step.change.id)) {
             const TICK: &str = "DELETE FROM unticked WHERE proposal_id = $1 AND item_id = $2";
             const UNTICK: &str = "INSERT INTO unticked (proposal_id, item_id) VALUES ($1, $2)
                 ON CONFLICT DO NOTHING";

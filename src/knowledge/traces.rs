@@ -11,8 +11,9 @@ use super::{EditorContent, ItemContent};
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Traces {
-    /// The title and the lines that a reviewer has written.
+    /// The title that a reviewer has written.
     title: Option<String>,
+    /// The lines that a reviewer has written.
     reviewed: Vec<String>,
     /// The lines that clashed with someone else's when a stale change was redone.
     set_aside: Vec<String>,
@@ -25,7 +26,7 @@ impl Traces {
         let kept: HashSet<&str> = typed.content.lines().collect();
         self.reviewed
             .retain(|line| kept.contains(line.as_str()) || !shown.contains(line.as_str()));
-        add(
+        add_distinct(
             &mut self.reviewed,
             typed.content.lines().filter(|line| !shown.contains(line)),
         );
@@ -36,7 +37,7 @@ impl Traces {
 
     pub(super) fn note_set_aside(&mut self, lines: Vec<&str>) {
         let reviewed: HashSet<&str> = self.reviewed.iter().map(String::as_str).collect();
-        add(
+        add_distinct(
             &mut self.set_aside,
             lines.into_iter().filter(|line| !reviewed.contains(line)),
         );
@@ -62,10 +63,11 @@ impl Traces {
     }
 }
 
-fn add<'a>(known: &mut Vec<String>, lines: impl Iterator<Item = &'a str>) {
+fn add_distinct<'a>(known: &mut Vec<String>, lines: impl Iterator<Item = &'a str>) {
     let mut seen: HashSet<String> = known.iter().cloned().collect();
     for line in lines.filter(|line| !line.trim().is_empty()) {
-        if seen.insert(line.into()) {
+        let is_new = seen.insert(line.into());
+        if is_new {
             known.push(line.into());
         }
     }

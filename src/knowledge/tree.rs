@@ -18,17 +18,18 @@ async fn ancestors(
     let mut above = Vec::new();
     let mut next = after.get(&id).and_then(|doc| doc.parent);
     while let Some(parent) = next {
-        let place = match after.get(&parent) {
-            Some(doc) => (!doc.deleted).then_some(doc.parent),
-            None => outline::one(conn, access, next)
-                .await?
-                .map(|heading| heading.parent),
-        };
-        let Some(place) = place.filter(|_| parent != id && !above.contains(&parent)) else {
+        if parent == id || above.contains(&parent) {
             return Ok(None);
+        }
+        next = match after.get(&parent) {
+            Some(doc) if doc.deleted => return Ok(None),
+            Some(doc) => doc.parent,
+            None => match outline::one(conn, access, Some(parent)).await? {
+                Some(entry) => entry.parent,
+                None => return Ok(None),
+            },
         };
         above.push(parent);
-        next = place;
     }
     Ok(Some(above))
 }
@@ -44,39 +45,38 @@ pub(super) async fn needs(
 ) -> Result<Option<Vec<ItemId>>> {
     let doc = &after[&id];
     if doc.deleted {
-        let children = outline::under(conn, access, id)
-            .await?
-            .into_iter()
-            .filter(|child| child.kind == ItemKind::Page);
-        let leaves = |child: ItemId| {
-            after
-                .get(&child)
-                .is_some_and(|doc| doc.deleted || doc.parent != Some(id))
-                .then_some(child)
-        };
-        return Ok(children.map(|child| leaves(child.id)).collect());
+        // Every page under it has to be deleted or moved too.
+        let mut children = outline::under(conn, access, id).await?;
+        children.retain(|child| child.kind == ItemKind::Page);
+        let leaves = |doc: &ItemContent| doc.deleted || doc.parent != Some(id);
+        let all_leave = children
+            .iter()
+            .all(|child| after.get(&child.id).is_some_and(leaves));
+        return Ok(all_leave.then(|| children.iter().map(|child| child.id).collect()));
     }
     let is_placed = before.is_none_or(|before| before.parent != doc.parent || before.deleted);
-    match ancestors(conn, access, after, id).await? {
-        _ if !is_placed => Ok(Some(Vec::new())),
-        // A task may outlive the page that it was raised from.
-        _ if doc.kind != ItemKind::Page => Ok(Some(doc.parent.into_iter().collect())),
-        above => Ok(above),
+    if !is_placed {
+        return Ok(Some(Vec::new()));
     }
+    // A task may outlive the page that it was raised from.
+    if doc.kind != ItemKind::Page {
+        return Ok(Some(Vec::from_iter(doc.parent)));
+    }
+    ancestors(conn, access, after, id).await
 }
 
 /// A page whose place is gone, or lies under itself, goes to the top.
-pub(super) async fn rehang(
+pub(super) async fn repair_parent(
     conn: &mut Conn,
     access: &ProjectAccess,
     id: ItemId,
     doc: &mut ItemContent,
 ) -> Result<()> {
-    if doc.kind == ItemKind::Page
-        && ancestors(conn, access, &[(id, doc.clone())].into(), id)
-            .await?
-            .is_none()
-    {
+    if doc.kind != ItemKind::Page {
+        return Ok(());
+    }
+    let after = BTreeMap::from([(id, doc.clone())]);
+    if ancestors(conn, access, &after, id).await?.is_none() {
         doc.parent = None;
     }
     Ok(())

@@ -25,25 +25,67 @@ const BATCH: i64 = 16;
 /// Vectors read from the database at a time.
 const SLICE: i64 = 2_000;
 
+/// The embedder, and the vectors of the projects that were lately searched.
 pub struct VectorIndex {
     pub embedder: Option<Embedder>,
-    held: tokio::sync::Mutex<HashMap<ProjectId, LoadedVectors>>,
+    loaded: tokio::sync::Mutex<HashMap<ProjectId, LoadedVectors>>,
     used_at: Mutex<Option<Timestamp>>,
 }
 
-/// Vectors are only ever added, so what is held catches up by reading on from `last`.
+/// Vectors are only ever added, so what is loaded catches up by reading on from `last`.
 #[derive(Default)]
 struct LoadedVectors {
     last: i64,
-    /// Each is a fragment, its vector's length, and the vector.
-    vectors: Vec<(i64, f32, Vec<i8>)>,
+    vectors: Vec<FragmentVector>,
 }
 
+struct FragmentVector {
+    fragment: i64,
+    length: f32,
+    vector: Vec<i8>,
+}
+
+impl LoadedVectors {
+    /// Reads the project's vectors that have been stored since the last call.
+    async fn read_new(&mut self, db: &Db, project: ProjectId) -> Result<()> {
+        const SELECT: &str = "SELECT max(id), string_agg(fragment_id || ' ' || vector, ' ')
+            FROM (SELECT * FROM vectors WHERE project_id = $1 AND id > $2 ORDER BY id
+            LIMIT $3) AS slice";
+        loop {
+            let select = sql!(SELECT, project, self.last, SLICE);
+            let slice: (Option<i64>, Option<String>) = select.one(&mut db.read()).await?;
+            let (Some(last), Some(rows)) = slice else {
+                return Ok(());
+            };
+            let mut fields = rows.split(' ');
+            while let (Some(fragment), Some(encoded)) = (fields.next(), fields.next()) {
+                let vector = decode(encoded)?;
+                self.vectors.push(FragmentVector {
+                    fragment: fragment.parse()?,
+                    length: Vector::length(&vector),
+                    vector,
+                });
+            }
+            self.last = last;
+        }
+    }
+}
+
+/// A vector as it is stored in a text column.
+fn encode(vector: &Vector) -> String {
+    let bytes: Vec<u8> = vector.0.iter().map(|byte| *byte as u8).collect();
+    BASE64_STANDARD.encode(bytes)
+}
+
+fn decode(encoded: &str) -> Result<Vec<i8>> {
+    let bytes = BASE64_STANDARD.decode(encoded)?;
+    Ok(bytes.into_iter().map(|byte| byte as i8).collect())
+}
+
+/// Whether any fragment has yet to be embedded.
 pub async fn is_behind(conn: &mut Conn) -> Result<bool> {
-    Ok(!sql!("SELECT id FROM fragments WHERE NOT embedded LIMIT 1")
-        .column::<i64>(conn)
-        .await?
-        .is_empty())
+    let select = sql!("SELECT id FROM fragments WHERE NOT embedded LIMIT 1");
+    Ok(!select.column::<i64>(conn).await?.is_empty())
 }
 
 pub(super) async fn unembedded(conn: &mut Conn, project: ProjectId) -> Result<i64> {
@@ -59,13 +101,13 @@ impl VectorIndex {
     pub fn new(config: &Config) -> VectorIndex {
         VectorIndex {
             embedder: Embedder::from_config(config),
-            held: Default::default(),
+            loaded: Default::default(),
             used_at: Mutex::default(),
         }
     }
 
     /// Has everything embedded again after the model has been changed.
-    pub async fn adopt(&self, tx: &mut Tx) -> Result<()> {
+    pub async fn reset_if_model_changed(&self, tx: &mut Tx) -> Result<()> {
         let Some(Embedder { name, .. }) = &self.embedder else {
             return Ok(());
         };
@@ -83,14 +125,14 @@ impl VectorIndex {
         let embedder = self.embedder.as_ref().context("embeddings are off")?;
         let (vectors, used) = embedder.embed(texts).await?;
         if let Some(sums) = used {
-            let account = LedgerKey {
+            let key = LedgerKey {
                 agent: AgentId::ASSISTANT,
                 computer: ComputerId::HUB,
                 kind: "embedding",
                 model: &embedder.name,
             };
             let mut tx = db.begin().await?;
-            ledger::add(&mut tx, db.clock.now(), account, sums).await?;
+            ledger::add(&mut tx, db.clock.now(), key, sums).await?;
             tx.commit().await?;
         }
         Ok(vectors)
@@ -119,75 +161,46 @@ impl VectorIndex {
         for ((id, ..), vector) in rows.iter().zip(vectors) {
             const INSERT: &str = "INSERT INTO vectors (project_id, fragment_id, vector)
                 SELECT project_id, id, $2 FROM fragments WHERE id = $1 AND NOT embedded";
-            sql!(
-                INSERT,
-                *id,
-                BASE64_STANDARD.encode(vector.0.iter().map(|byte| *byte as u8).collect::<Vec<_>>())
-            )
-            .run(&mut tx)
-            .await?;
+            sql!(INSERT, *id, encode(&vector)).run(&mut tx).await?;
             sql!("UPDATE fragments SET embedded = TRUE WHERE id = $1", *id)
                 .run(&mut tx)
                 .await?;
         }
-        tx.commit().await.map(|()| true)
+        tx.commit().await?;
+        Ok(true)
     }
 
-    /// The nearest fragments first, each with its cosine. Some may have been deleted since.
+    /// The fragments nearest to the query, the nearest first. Some may have been deleted since.
     pub(super) async fn nearest(
         &self,
         db: &Db,
         project: ProjectId,
         query: &str,
         limit: usize,
-    ) -> Result<Vec<(i64, f32)>> {
-        let Vector(wanted) = self
-            .embed(db, vec![query.into()])
-            .await?
-            .pop()
-            .context("a text has a vector")?;
-        let mut all = self.held.lock().await;
-        let held = all.entry(project).or_default();
-        const SELECT: &str = "SELECT max(id), string_agg(fragment_id || ' ' || vector, ' ')
-            FROM (SELECT * FROM vectors WHERE project_id = $1 AND id > $2 ORDER BY id
-            LIMIT $3) AS slice";
-        while let (Some(last), Some(rows)) = sql!(SELECT, project, held.last, SLICE)
-            .one::<(Option<i64>, Option<String>)>(&mut db.read())
-            .await?
-        {
-            let mut fields = rows.split(' ');
-            while let Some((id, vector)) = fields.next().zip(fields.next()) {
-                let vector: Vec<i8> = BASE64_STANDARD
-                    .decode(vector)?
-                    .into_iter()
-                    .map(|byte| byte as i8)
-                    .collect();
-                held.vectors
-                    .push((id.parse()?, Vector::length(&vector), vector));
-            }
-            held.last = last;
-        }
+    ) -> Result<Vec<i64>> {
+        let mut embedded = self.embed(db, vec![query.into()]).await?;
+        let Vector(wanted) = embedded.pop().context("a text has a vector")?;
+        let mut projects = self.loaded.lock().await;
+        let loaded = projects.entry(project).or_default();
+        loaded.read_new(db, project).await?;
         let length = Vector::length(&wanted);
-        let mut near: Vec<(i64, f32)> = held
+        let cosine =
+            |own: &FragmentVector| Vector::dot(&wanted, &own.vector) as f32 / own.length / length;
+        let mut near: Vec<(i64, f32)> = loaded
             .vectors
             .iter()
-            .map(|(id, own, vector)| (*id, Vector::dot(&wanted, vector) as f32 / own / length))
+            .map(|own| (own.fragment, cosine(own)))
             .collect();
         near.sort_unstable_by(|one, other| other.1.total_cmp(&one.1));
-        near.truncate(limit);
-        Ok(near)
+        Ok(near.iter().take(limit).map(|(id, _)| *id).collect())
     }
 
     /// Lets go of the model and the vectors once they have not been used for a while.
-    pub async fn rest(&self, now: Timestamp) {
-        if self
-            .used_at
-            .lock()
-            .take_if(|at| now.since(*at) >= KEPT_FOR || now < *at)
-            .is_some()
-            && let Some(embedder) = &self.embedder
-        {
-            self.held.lock().await.clear();
+    pub async fn unload_if_idle(&self, now: Timestamp) {
+        let is_over = |at: &mut Timestamp| now.since(*at) >= KEPT_FOR || now < *at;
+        let is_idle = self.used_at.lock().take_if(is_over).is_some();
+        if is_idle && let Some(embedder) = &self.embedder {
+            self.loaded.lock().await.clear();
             embedder.unload().await;
         }
     }

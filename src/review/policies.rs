@@ -8,8 +8,8 @@ use crate::{
     accounting::audit::Actor,
     attention::Chat,
     decisions::{
-        Asker, DecisionContent, DecisionSubject, NewDecision, Policy, PolicyChange, PolicyOwner,
-        PolicySetting, caps,
+        Asker, DecisionContent, DecisionSubject, MembersSubject, NewDecision, Policy, PolicyChange,
+        PolicyOwner, PolicySetting, PolicySubject, caps,
     },
     display::card::Card,
     store::{Tx, ids::AgentId},
@@ -18,6 +18,7 @@ use crate::{
     wording::locale::Language,
 };
 
+/// A button that makes a change of policy.
 #[derive(Serialize, Deserialize)]
 pub struct PolicySettingButton {
     pub policy_of: PolicyOwner,
@@ -25,9 +26,9 @@ pub struct PolicySettingButton {
 }
 
 pub enum PolicyChangeOutcome {
-    /// With the change that would undo it.
+    /// It is in force, and this change would undo it.
     Applied(PolicyChange),
-    /// The entry has announced itself.
+    /// A decision about it has been raised and announced.
     Asked,
 }
 
@@ -40,22 +41,30 @@ pub async fn change(
     chat.person.must_be_owner()?;
     let agent = Agent::maybe(tx, holder.agent()).await?;
     let policy = Policy::held_by(tx, holder).await?;
-    policy.must_take(&change)?;
-    if agent.is_some_and(|agent| agent.external)
-        && matches!(&change, PolicyChange::Set(setting) if setting.is_only_for_own_agents())
+    policy.validate(&change)?;
+    let is_external = agent.is_some_and(|agent| agent.external);
+    if is_external
+        && let PolicyChange::Set(setting) = &change
+        && setting.is_only_for_own_agents()
     {
         refuse!("term-not-external");
-    } else if !policy.is_loosened_by(&change) {
-        apply(tx, &chat.actor(), holder, &change).await?;
-        return Ok(PolicyChangeOutcome::Applied(policy.undoing(&change)));
     }
-    let request = request(holder, holder.name(tx).await?, change, None);
-    ask(tx, chat, request)
-        .await
-        .map(|()| PolicyChangeOutcome::Asked)
+    if !policy.is_loosened_by(&change) {
+        apply(tx, &chat.actor(), holder, &change).await?;
+        return Ok(PolicyChangeOutcome::Applied(policy.inverse_of(&change)));
+    }
+    let name = holder.name(tx).await?;
+    let review = review_of(PolicySubject {
+        holder,
+        name,
+        change,
+        rejections: None,
+    });
+    ask(tx, chat, review).await?;
+    Ok(PolicyChangeOutcome::Asked)
 }
 
-/// Of a change that has been applied.
+/// The receipt of a change that has been applied, with a button that undoes it.
 pub async fn receipt(
     tx: &mut Tx,
     holder: PolicyOwner,
@@ -63,26 +72,23 @@ pub async fn receipt(
     undo: PolicyChange,
     language: Language,
 ) -> Result<Card> {
-    let scope = DecisionContent::scope(holder.name(tx).await?.as_deref());
-    let undo = (undo != *change).then(|| {
-        language.button(
-            msg!("button-undo"),
-            PolicySettingButton {
-                policy_of: holder,
-                change: undo,
-            },
-        )
-    });
-    Ok(language
-        .receipt(msg!(
-            "policy-receipt",
-            scope = scope,
-            change = change.describe()
-        ))
-        .row(undo))
+    let scope = DecisionContent::holder_name(holder.name(tx).await?.as_deref());
+    let receipt = language.receipt(msg!(
+        "policy-receipt",
+        scope = scope,
+        change = change.describe()
+    ));
+    if undo == *change {
+        return Ok(receipt);
+    }
+    let undo = PolicySettingButton {
+        policy_of: holder,
+        change: undo,
+    };
+    Ok(receipt.row([language.button(msg!("button-undo"), undo)]))
 }
 
-/// A fleet's terms go with being in it, so where it has any this is a decision.
+/// A fleet's settings go with being in it, so where it has any this is a decision.
 pub async fn change_members(
     tx: &mut Tx,
     chat: &Chat,
@@ -90,42 +96,27 @@ pub async fn change_members(
     agents: Vec<(AgentId, String)>,
     joins: bool,
 ) -> Result<()> {
-    if agents.is_empty()
-        || Policy::held_by(tx, PolicyOwner::Fleet(fleet.id))
-            .await?
-            .own
-            .is_empty()
-    {
-        return admit(tx, &chat.actor(), &fleet, &agents, joins).await;
+    let policy = Policy::held_by(tx, PolicyOwner::Fleet(fleet.id)).await?;
+    let members = MembersSubject {
+        fleet,
+        agents,
+        joins,
+    };
+    if members.agents.is_empty() || policy.own.is_empty() {
+        return apply_members(tx, &chat.actor(), &members).await;
     }
-    let sameness = format!(
-        "members {}",
-        text::digest(&json!([fleet.id, agents, joins]).to_string())
-    );
-    ask(
-        tx,
-        chat,
-        NewDecision::new(
-            DecisionContent::new(DecisionSubject::Members {
-                fleet,
-                agents,
-                joins,
-            }),
-            sameness,
-        ),
-    )
-    .await
+    let digest = text::digest(&json!([members.fleet.id, members.agents, joins]).to_string());
+    let content = DecisionContent::new(DecisionSubject::Members(members));
+    let review = NewDecision::new(content, format!("members {digest}"));
+    ask(tx, chat, review).await
 }
 
-pub(super) async fn admit(
-    tx: &mut Tx,
-    by: &Actor,
-    fleet: &Fleet,
-    agents: &[(AgentId, String)],
-    joins: bool,
-) -> Result<()> {
-    for (agent, _) in agents {
-        fleet.admit(tx, by, *agent, joins).await?;
+pub(super) async fn apply_members(tx: &mut Tx, by: &Actor, members: &MembersSubject) -> Result<()> {
+    for (agent, _) in &members.agents {
+        members
+            .fleet
+            .set_member(tx, by, *agent, members.joins)
+            .await?;
     }
     holds::wake_held(tx).await
 }
@@ -135,33 +126,18 @@ async fn ask(tx: &mut Tx, chat: &Chat, request: NewDecision) -> Result<()> {
         actor: chat.actor(),
         ..Asker::in_chat(AgentId::ASSISTANT, chat)
     };
-    let entry = request.raise(tx, &asker).await?;
+    let decision = request.raise(tx, &asker).await?;
     // A repeat notifies nobody, but this person has just asked.
-    if entry.count > 1 {
-        chat.send(tx, entry.post(chat.language())).await?;
+    if decision.count > 1 {
+        chat.send(tx, decision.message(chat.language())).await?;
     }
     Ok(())
 }
 
-pub(super) fn request(
-    holder: PolicyOwner,
-    name: Option<String>,
-    change: PolicyChange,
-    rejections: Option<String>,
-) -> NewDecision {
-    let sameness = format!(
-        "policy {}",
-        text::digest(&json!([holder, change]).to_string())
-    );
-    NewDecision::new(
-        DecisionContent::new(DecisionSubject::Policy {
-            holder,
-            name,
-            change,
-            rejections,
-        }),
-        sameness,
-    )
+pub(super) fn review_of(subject: PolicySubject) -> NewDecision {
+    let digest = text::digest(&json!([subject.holder, subject.change]).to_string());
+    let content = DecisionContent::new(DecisionSubject::Policy(subject));
+    NewDecision::new(content, format!("policy {digest}"))
 }
 
 pub(super) async fn apply(
@@ -171,20 +147,14 @@ pub(super) async fn apply(
     change: &PolicyChange,
 ) -> Result<()> {
     let name = holder.name(tx).await?;
-    Policy::held_by(tx, holder)
-        .await?
-        .amend(
-            tx,
-            by,
-            change,
-            &DecisionContent::scope(name.as_deref()).to_string(),
-        )
-        .await?;
-    match (change, change.setting()) {
-        (PolicyChange::Set(PolicySetting::HostOnly(true)), _) => {
-            sessions::keep_only_hosts(tx).await
-        }
-        (_, PolicySetting::Cap(period, _)) => caps::reconsider(tx, holder.agent(), *period).await,
-        _ => Ok(()),
+    let scope = DecisionContent::holder_name(name.as_deref()).to_string();
+    let policy = Policy::held_by(tx, holder).await?;
+    policy.amend(tx, by, change, &scope).await?;
+    if *change == PolicyChange::Set(PolicySetting::HostOnly(true)) {
+        sessions::keep_only_hosts(tx).await?;
     }
+    if let PolicySetting::Cap(period, _) = change.setting() {
+        caps::reconsider(tx, holder.agent(), *period).await?;
+    }
+    Ok(())
 }

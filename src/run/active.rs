@@ -8,8 +8,10 @@ use std::{
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
+/// The pieces of work under way in this process, each with the token that halts it.
 pub struct ActiveRuns<K>(Mutex<HashMap<K, CancellationToken>>);
 
+/// The right to do one piece of work, until this is dropped.
 pub struct RunClaim<'a, K: Copy + Eq + Hash> {
     active: &'a ActiveRuns<K>,
     key: K,
@@ -36,7 +38,9 @@ impl<K: Copy + Eq + Hash> ActiveRuns<K> {
     }
 
     pub fn halt(&self, key: K) {
-        self.0.lock().get(&key).inspect(|halt| halt.cancel());
+        if let Some(halt) = self.0.lock().get(&key) {
+            halt.cancel();
+        }
     }
 
     pub fn has(&self, key: K) -> bool {

@@ -4,7 +4,7 @@
 use anyhow::Result;
 
 use super::{
-    RunFailure, RunKind, RunStop, RunWait,
+    RunFailure, RunKind, RunStop, RunWait, Step,
     compact::BYTES_A_TOKEN,
     driver::{Driver, Flow},
 };
@@ -12,7 +12,6 @@ use crate::{
     config::TokenPrice,
     decisions::caps::BudgetStatus,
     engine::{ModelProfile, Tokens},
-    run::Step,
     team::holds,
     time::clock::SECOND,
 };
@@ -21,8 +20,11 @@ use crate::{
 const USUAL_OUTPUT: i64 = 1_000;
 
 impl Driver<'_> {
-    /// Parks a task that a hold covers.
+    /// Parks a task that a hold covers. `None` lets the run go on.
     pub(super) async fn heed_holds(&mut self) -> Result<Option<Flow>> {
+        if self.run.kind == RunKind::Turn {
+            return Ok(None);
+        }
         let agent = self.config.payer.asker.agent;
         let person = self.config.payer.asker.person;
         let id = self.run.id;
@@ -32,14 +34,14 @@ impl Driver<'_> {
             .iter()
             .any(|entry| !matches!(*entry.body, Step::Input(_)));
         let has_begun = has_stepped || self.run.root_id.is_some() || self.session.has_begun();
-        if self.run.kind == RunKind::Turn
-            || !holds::cover(&mut self.db.read(), agent, person, id, has_begun).await?
-        {
+        // The first look takes no turn among the writers, and the second is the one that counts.
+        if !holds::is_held(&mut self.db.read(), agent, person, id, has_begun).await? {
             return Ok(None);
         }
         let mut tx = self.begin().await?;
-        if !holds::cover(&mut tx, agent, person, id, has_begun).await? {
-            return tx.commit().await.map(|()| None);
+        if !holds::is_held(&mut tx, agent, person, id, has_begun).await? {
+            tx.commit().await?;
+            return Ok(None);
         }
         self.run.park(&mut tx, RunWait::Hold, None).await?;
         Ok(Some(self.stop(tx, RunStop::Parked).await))
@@ -60,14 +62,13 @@ impl Driver<'_> {
         if profile.price == Some(TokenPrice::default()) {
             return Ok(None);
         }
-        let mut tx = self
-            .begin_reserving(profile.cost(Some(self.estimate)).unwrap_or(0))
-            .await?;
+        let estimated_cost = profile.cost(Some(self.estimate)).unwrap_or(0);
+        let mut tx = self.begin_reserving(estimated_cost).await?;
         const OTHERS: &str = "SELECT CAST(coalesce(sum(reserved), 0) AS BIGINT) FROM runs
             WHERE status = 'running' AND id <> $1";
         let reserved = sql!(OTHERS, self.run.id).value(&mut tx).await?;
         let budgets = self.config.payer.budgets(&mut tx).await?;
-        let (wait, until) = match budgets.standing(&mut tx, reserved).await? {
+        let (wait, until) = match budgets.status(&mut tx, reserved).await? {
             BudgetStatus::Clear => {
                 self.budgets = Some(budgets);
                 // Every later writer sees the reservation, and it is void after a crash. So the
@@ -79,10 +80,8 @@ impl Driver<'_> {
             BudgetStatus::Spent(budget) => {
                 self.config.payer.ask_for_more(&mut tx, &budget).await?;
                 if self.run.kind == RunKind::Turn {
-                    return Ok(Some(
-                        self.stop(tx, RunStop::Failed(RunFailure::Capped(budget)))
-                            .await,
-                    ));
+                    let stop = RunStop::Failed(RunFailure::Capped(budget));
+                    return Ok(Some(self.stop(tx, stop).await));
                 }
                 (RunWait::Cap, budget.until)
             }

@@ -7,17 +7,17 @@ use anyhow::{Result, anyhow};
 use futures::FutureExt;
 
 use super::{
-    ResumePolicy, RunFailure, RunStop, Step, ToolOutcome,
+    Admission, ResumePolicy, RunFailure, RunStop, RunWait, Step, ToolOutcome,
     driver::{Driver, Flow, LeaseLost},
 };
 use crate::{
     computer::ComputerOffline,
     engine::ToolCall,
-    run::{Admission, RunWait},
     store::{ExternalEffect, Tx},
     wording::locale::Msg,
 };
 
+/// Begins the result of a call that has failed or was refused.
 pub(super) const ERROR: &str = "Error: ";
 const REPEAT: &str =
     "Error: you have already made exactly this call. Use its result, or try something different.";
@@ -25,33 +25,32 @@ const CUT_OFF: &str = "The hub went down while this call was running, so its out
 const MAX_REPEATS: usize = 3;
 
 impl Driver<'_> {
-    pub(super) async fn call(&mut self, call: ToolCall) -> Flow {
-        let effect = self.tools.effect(&call);
+    pub(super) async fn make_call(&mut self, call: ToolCall) -> Flow {
+        let policy = self.tools.resume_policy(&call);
         let earlier = self.results_since_change(&call);
 
         let has_begun = self.transcript.open_call_has_begun();
-        let repeats = is_repeat(effect, &earlier);
-        if !has_begun && earlier.iter().filter(|result| **result == REPEAT).count() >= MAX_REPEATS {
+        let repeats = is_repeat(policy, &earlier);
+        let refused_repeats = earlier.iter().filter(|result| **result == REPEAT).count();
+        if !has_begun && refused_repeats >= MAX_REPEATS {
             return self.fail(RunFailure::Repeating).await;
         }
 
-        let after = self
-            .transcript
-            .entries
-            .last()
-            .map(|entry| entry.id)
-            .unwrap_or_default();
-        let _shutdown_guard = if effect == Some(ResumePolicy::Act) {
+        let after = self.transcript.last_step();
+        let _shutdown_guard = if policy == Some(ResumePolicy::Act) {
             Some(self.db.shutdown_guard(ExternalEffect::Tool).await)
         } else {
             None
         };
         let mut tx = self.begin().await?;
-        let admission = match (has_begun, repeats) {
-            (true, _) if self.tools.resumes(&call) => Admission::Go(ResumePolicy::Read),
-            (true, _) => Admission::Answer(CUT_OFF.into()),
-            (_, true) => Admission::Answer(REPEAT.into()),
-            _ => self.tools.admit(&mut tx, &call, after).await?,
+        let admission = if has_begun && self.tools.may_repeat(&call) {
+            Admission::Go(ResumePolicy::Read)
+        } else if has_begun {
+            Admission::Answer(CUT_OFF.into())
+        } else if repeats {
+            Admission::Answer(REPEAT.into())
+        } else {
+            self.tools.admit(&mut tx, &call, after).await?
         };
         let result = match admission {
             Admission::Answer(result) => result,
@@ -61,8 +60,8 @@ impl Driver<'_> {
                 return self.stop(tx, RunStop::Parked).await;
             }
             Admission::Go(ResumePolicy::Record) => return self.record(tx, &call).await,
-            Admission::Go(effect) => {
-                let result = self.perform(tx, &call, effect).await?;
+            Admission::Go(policy) => {
+                let result = self.perform(tx, &call, policy).await?;
                 tx = self.begin().await?;
                 result
             }
@@ -89,30 +88,22 @@ impl Driver<'_> {
         &mut self,
         mut tx: Tx,
         call: &ToolCall,
-        effect: ResumePolicy,
+        policy: ResumePolicy,
     ) -> Result<String> {
-        if effect == ResumePolicy::Act {
+        if policy == ResumePolicy::Act {
             self.append(&mut tx, Step::Begun).await?;
         }
         self.hooks.advanced(&mut tx, Some(call)).await?;
         tx.commit().await?;
-        let step = self
-            .transcript
-            .entries
-            .last()
-            .map(|entry| entry.id)
-            .unwrap_or_default();
+        let step = self.transcript.last_step();
         let work =
             AssertUnwindSafe(self.tools.perform(call, step, self.result_bytes)).catch_unwind();
         let done = self.halt.run_until_cancelled(work).await.ok_or(LeaseLost)?;
-        done.unwrap_or_else(|_| Err(anyhow!("it panicked")))
-            .or_else(|error| {
-                if error.is::<ComputerOffline>() {
-                    Err(error)
-                } else {
-                    Ok(failed(call, error))
-                }
-            })
+        match done.unwrap_or_else(|_| Err(anyhow!("it panicked"))) {
+            Ok(result) => Ok(result),
+            Err(error) if error.is::<ComputerOffline>() => Err(error),
+            Err(error) => Ok(error_result(call, error)),
+        }
     }
 
     async fn record(&mut self, mut tx: Tx, call: &ToolCall) -> Flow {
@@ -141,7 +132,7 @@ impl Driver<'_> {
             }
             Err(error) => {
                 tx.rollback_to(savepoint).await?;
-                failed(call, error)
+                error_result(call, error)
             }
         };
         self.append(&mut tx, Step::Result(result)).await?;
@@ -151,16 +142,17 @@ impl Driver<'_> {
 
 /// A change that has been made is not made again. Anything else may be tried until it twice gives
 /// the same.
-fn is_repeat(effect: Option<ResumePolicy>, earlier: &[&str]) -> bool {
+fn is_repeat(policy: Option<ResumePolicy>, earlier: &[&str]) -> bool {
     match earlier {
         [.., REPEAT] => true,
-        [.., last] if effect == Some(ResumePolicy::Record) && !last.starts_with(ERROR) => true,
+        [.., last] if policy == Some(ResumePolicy::Record) && !last.starts_with(ERROR) => true,
         [.., before, last] => before == last,
         _ => false,
     }
 }
 
-fn failed(call: &ToolCall, error: anyhow::Error) -> String {
+/// What the model is told of an error: a refusal whole, and of any other only that it happened.
+fn error_result(call: &ToolCall, error: anyhow::Error) -> String {
     match error.downcast::<Msg>() {
         Ok(refusal) => format!("{ERROR}{refusal}"),
         Err(error) => {

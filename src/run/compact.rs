@@ -36,7 +36,7 @@ fn weight(entry: &StepRecord, shown: &str) -> usize {
     shown.len() + calls + 16
 }
 
-fn retold(entry: &StepRecord, bytes: usize) -> String {
+fn retell_step(entry: &StepRecord, bytes: usize) -> String {
     let (who, what) = match &*entry.body {
         Step::Input(text) => ("User", text.clone()),
         Step::Result(text) => ("Tool result", text.clone()),
@@ -58,18 +58,13 @@ fn retold(entry: &StepRecord, bytes: usize) -> String {
 /// Steps for a reader who has seen none of them: the inputs whole, and a share of each of the rest.
 pub(super) fn retell(entries: &[StepRecord]) -> String {
     let each = (RETOLD_BYTES / entries.len().max(1)).max(200);
+    let share = |entry: &StepRecord| match *entry.body {
+        Step::Input(_) => RETOLD_BYTES,
+        _ => each,
+    };
     entries
         .iter()
-        .map(|entry| {
-            retold(
-                entry,
-                if matches!(*entry.body, Step::Input(_)) {
-                    RETOLD_BYTES
-                } else {
-                    each
-                },
-            )
-        })
+        .map(|entry| retell_step(entry, share(entry)))
         .collect()
 }
 
@@ -101,12 +96,17 @@ impl Transcript {
     /// `None` when it all fits, or only the latest exchange is left. A fold never parts a call from
     /// its result, and is itself small enough to be read.
     pub fn fold(&self, room: usize) -> Option<Fold> {
-        let mut size = Some(self.size(room)).filter(|size| *size > room)?;
-        let unsummed = &self.entries[self
+        let mut size = self.size(room);
+        if size <= room {
+            return None;
+        }
+        let first = self
             .entries
-            .partition_point(|entry| (entry.run_id, entry.id) <= self.summed)..];
+            .partition_point(|entry| (entry.run_id, entry.id) <= self.summed);
+        let unsummed = &self.entries[first..];
         let mut exchanges =
             unsummed.chunk_by(|_, next| matches!(*next.body, Step::Result(_) | Step::Begun));
+        // The latest exchange always stays.
         exchanges.next_back();
 
         let weights = self.weights(room);
@@ -117,12 +117,12 @@ impl Transcript {
             steps.extend(
                 exchange
                     .iter()
-                    .map(|entry| retold(&self.lasting(entry), each)),
+                    .map(|entry| retell_step(&self.lasting(entry), each)),
             );
             last = exchange.last().map(|entry| (entry.run_id, entry.id));
             size -= exchange
                 .iter()
-                .filter(|entry| !self.pins(entry))
+                .filter(|entry| !self.is_pinned(entry))
                 .map(|entry| weights[&entry.id])
                 .sum::<usize>();
             if size <= room / 3 || steps.len() >= room / 2 {
@@ -132,7 +132,8 @@ impl Transcript {
         Some(Fold { steps, last: last? })
     }
 
-    fn pins(&self, entry: &StepRecord) -> bool {
+    /// The run's own inputs stay in the transcript, even once they are summarised.
+    fn is_pinned(&self, entry: &StepRecord) -> bool {
         entry.run_id == self.run && matches!(*entry.body, Step::Input(_))
     }
 
@@ -150,7 +151,8 @@ impl Transcript {
         })
     }
 
-    /// With nothing written by the model, the start of the steps themselves has to do.
+    /// Replaces the folded steps by their summary. If the model has written none, the start of the
+    /// steps themselves has to do.
     pub async fn summarise(
         &mut self,
         tx: &mut Tx,
@@ -164,10 +166,11 @@ impl Transcript {
         } else {
             written.into()
         };
-        (self.summary, self.summed) = (text::head(&summary, summary_bytes(room)).into(), fold.last);
+        self.summary = text::head(&summary, summary_bytes(room)).into();
+        self.summed = fold.last;
         let entries = std::mem::take(&mut self.entries).into_iter();
         self.entries = entries
-            .filter(|entry| (entry.run_id, entry.id) > self.summed || self.pins(entry))
+            .filter(|entry| (entry.run_id, entry.id) > self.summed || self.is_pinned(entry))
             .collect();
         const UPDATE: &str = "UPDATE threads SET summary = $summary, summed_run = $summed_run,
             summed_step = $summed_step WHERE id = $id";

@@ -36,7 +36,7 @@ pub(super) struct LoadedStep {
     run_id: RunId,
     body: Step,
     reading: OutsideReads,
-    /// Of an input with outside text in it: the rest of it.
+    /// What remains of an input once the outside text in it is left out.
     stand_in: Option<String>,
 }
 
@@ -57,7 +57,8 @@ pub(super) fn apply(
     let mut saw_outside = false;
     let mut next_sees_outside = false;
     for step in steps {
-        if run.replace(step.run_id) != Some(step.run_id) {
+        if run != Some(step.run_id) {
+            run = Some(step.run_id);
             // A turn that saw the outside text of the one before may have copied it into its own
             // calls.
             saw_outside = next_sees_outside || step.reading != OutsideReads::Clean;
@@ -82,15 +83,17 @@ pub(super) fn apply(
     (shown, later)
 }
 
+/// A step with only what the person wrote or was shown.
 pub(super) fn faded(entry: &StepRecord, stand_in: Option<String>) -> StepRecord {
     let left_out = format!(
         r#"[Left out. To read it again: read_output {{"step": {}, "offset": 0}}]"#,
         entry.id
     );
     let body = match &*entry.body {
-        Step::Input(text) => Step::Input(stand_in.map_or(text.clone(), |own| {
-            format!("{own}\n{left_out}").trim().into()
-        })),
+        Step::Input(text) => match stand_in {
+            Some(own) => Step::Input(format!("{own}\n{left_out}").trim().into()),
+            None => Step::Input(text.clone()),
+        },
         Step::Result(_) => Step::Result(left_out),
         Step::Begun => Step::Begun,
         Step::Reply(reply) => {

@@ -16,6 +16,7 @@ use crate::{
     wording::locale::{Arg, Msg},
 };
 
+/// Why a run ended without an answer.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum RunFailure {
@@ -66,7 +67,7 @@ impl RunFailure {
                 "failure-engine",
                 engine = engine,
                 computer = computer,
-                mishap = *failure,
+                failure = *failure,
                 has_detail = !detail.is_empty(),
                 detail = text::line(detail, 300)
             ),
@@ -86,66 +87,57 @@ impl RunFailure {
 
     /// Whether it will last until the operator acts.
     pub fn is_lasting(&self) -> bool {
-        matches!(self, RunFailure::Model(fault) if fault.is_lasting())
+        matches!(self, RunFailure::Model(fault) if fault.needs_operator())
     }
 
     /// A spent quota rings whenever it happens.
     pub fn topic(&self) -> NoticeTopic {
-        if matches!(
-            self,
-            RunFailure::Model(ModelError {
-                kind: ModelErrorKind::Quota,
-                ..
-            })
-        ) {
-            NoticeTopic::Alarm
-        } else {
-            NoticeTopic::Failure
+        match self {
+            RunFailure::Model(fault) if fault.kind == ModelErrorKind::Quota => NoticeTopic::Alarm,
+            _ => NoticeTopic::Failure,
         }
     }
 
-    /// Tells of one that lasts, where it would otherwise pass unseen. `wording` puts its reason in
-    /// words.
+    /// Tells of a lasting failure that would otherwise pass unseen. `wording` frames its reason.
     pub async fn warn(
         &self,
         tx: &mut Tx,
         chat: &Chat,
         wording: impl FnOnce(Msg) -> Msg,
     ) -> Result<()> {
-        if self.is_lasting() && self.is_news(tx, chat).await? {
-            Notice::new(self.topic(), chat.language().card(wording(self.explain())))
-                .raise(tx, chat)
-                .await?;
+        if !self.is_lasting() {
+            return Ok(());
+        }
+        let is_news = self.is_news(tx, chat).await?;
+        if is_news {
+            let card = chat.language().card(wording(self.explain()));
+            Notice::new(self.topic(), card).raise(tx, chat).await?;
         }
         Ok(())
     }
 
-    /// Whether this person has yet to hear of it. One that lasts is explained once in six hours.
+    /// Whether this person has yet to hear of it, which is then noted as done. A lasting failure is
+    /// explained once in six hours.
     pub async fn is_news(&self, tx: &mut Tx, chat: &Chat) -> Result<bool> {
         match self {
             RunFailure::Model(fault) if self.is_lasting() => {
-                once::first_time(
-                    tx,
-                    &format!(
-                        "{} {} {}",
-                        fault.setting,
-                        fault.kind.as_str(),
-                        chat.person.id
-                    ),
-                    HOUR * 6,
-                )
-                .await
+                let key = format!(
+                    "{} {} {}",
+                    fault.setting,
+                    fault.kind.as_str(),
+                    chat.person.id
+                );
+                once::first_time(tx, &key, HOUR * 6).await
             }
             _ => Ok(true),
         }
     }
 
     pub async fn explain_once(&self, tx: &mut Tx, chat: &Chat) -> Result<Msg> {
-        Ok(match self {
-            RunFailure::Model(fault) if !self.is_news(tx, chat).await? => {
-                msg!("failure-still", kind = fault.kind)
-            }
-            _ => self.explain(),
-        })
+        let is_news = self.is_news(tx, chat).await?;
+        match self {
+            RunFailure::Model(fault) if !is_news => Ok(msg!("failure-still", kind = fault.kind)),
+            _ => Ok(self.explain()),
+        }
     }
 }

@@ -1,5 +1,5 @@
-//! Files that people have sent, and the runs that were given them. A model knows one as `[file 12:
-//! name]`.
+//! Files that people have sent, and the runs that were given them. A model knows one as
+//! `[file 12: name]`.
 
 use anyhow::Result;
 
@@ -9,6 +9,7 @@ use crate::store::{
     ids::{ChatId, FileId, RunId},
 };
 
+/// A file that a person has sent in a chat.
 #[derive(Clone, sqlx::FromRow)]
 pub struct RunFile {
     pub id: FileId,
@@ -26,7 +27,7 @@ impl RunFile {
         .await
     }
 
-    /// Only what was sent in this very chat.
+    /// Finds a file only if it was sent in this very chat.
     pub async fn find(conn: &mut Conn, chat: ChatId, id: FileId) -> Result<Option<RunFile>> {
         sql!(
             "SELECT * FROM files WHERE id = $1 AND chat_id = $2",
@@ -37,6 +38,7 @@ impl RunFile {
         .await
     }
 
+    /// How a model is told of the file.
     pub fn mark(&self) -> String {
         format!("[file {}: {}]", self.id, self.blob.name)
     }
@@ -52,7 +54,7 @@ impl RunFile {
         .map(drop)
     }
 
-    /// A turn's, or those of a task's that have yet to be put in its workspace.
+    /// The files of a turn, or those of a task that have yet to be put in its workspace.
     pub async fn handed_to(conn: &mut Conn, run: RunId) -> Result<Vec<RunFile>> {
         sql!(
             "SELECT * FROM files WHERE id IN (SELECT file_id FROM handed
@@ -63,20 +65,16 @@ impl RunFile {
         .await
     }
 
-    /// Those that an unfinished run has yet to take.
-    pub async fn pending_prompt(conn: &mut Conn) -> Result<Vec<Blob>> {
+    /// The files that an unfinished run has yet to take.
+    pub async fn awaiting_placement(conn: &mut Conn) -> Result<Vec<Blob>> {
         const SELECT: &str = concat!(
             "SELECT blob FROM runs JOIN handed ON run_id = runs.id
              JOIN files ON files.id = file_id WHERE ",
             unfinished!(),
             " AND NOT placed"
         );
-        Ok(sql!(SELECT)
-            .column::<Json<Blob>>(conn)
-            .await?
-            .into_iter()
-            .map(|blob| blob.0)
-            .collect())
+        let blobs: Vec<Json<Blob>> = sql!(SELECT).column(conn).await?;
+        Ok(blobs.into_iter().map(|blob| blob.0).collect())
     }
 
     pub async fn mark_placed(&self, tx: &mut Tx, run: RunId) -> Result<()> {
@@ -90,7 +88,7 @@ impl RunFile {
         .map(drop)
     }
 
-    /// Tells a task where they are.
+    /// The lines that tell a task where these files are.
     pub fn in_workspace(files: &[RunFile]) -> String {
         files
             .iter()
@@ -98,7 +96,7 @@ impl RunFile {
             .collect()
     }
 
-    /// Its name in a workspace. Two that were sent under one name both fit.
+    /// The file's name in a workspace. Two that were sent under one name both fit.
     pub fn path(&self) -> String {
         format!("{}-{}", self.id, self.blob.name)
     }

@@ -20,6 +20,7 @@ macro_rules! to_forget {
     };
 }
 
+/// The next batch of runs that ended before this time and still have steps to delete.
 pub async fn due(conn: &mut Conn, before: Timestamp) -> Result<Vec<RunId>> {
     const SELECT: &str = concat!(
         "SELECT id FROM runs WHERE EXISTS (SELECT 1 FROM steps WHERE ",
@@ -29,15 +30,16 @@ pub async fn due(conn: &mut Conn, before: Timestamp) -> Result<Vec<RunId>> {
     sql!(SELECT, before, BATCH).column(conn).await
 }
 
-/// Nothing goes if the run has been reopened meanwhile. A summary goes with the last run that it
-/// covers.
+/// Deletes one run's steps, unless it has been reopened meanwhile. A summary goes with the last run
+/// that it covers.
 pub async fn steps_of(tx: &mut Tx, run: RunId, before: Timestamp) -> Result<()> {
     const DELETE: &str = concat!(
         "DELETE FROM steps WHERE id IN (SELECT steps.id FROM runs, steps WHERE runs.id = $2 AND ",
         to_forget!(),
         ")"
     );
-    if sql!(DELETE, before, run).run(tx).await? > 0 {
+    let deleted = sql!(DELETE, before, run).run(tx).await?;
+    if deleted > 0 {
         let thread = Run::load(tx, run).await?.thread_id;
         const CLEAR: &str =
             "UPDATE threads SET summary = '', summed_step = 0 WHERE id = $1 AND summed_run = $2";

@@ -20,13 +20,13 @@ pub struct RunConfig {
     pub fallback: Option<Arc<dyn Engine>>,
     pub effort: Option<Effort>,
     pub instructions: String,
-    /// Of the hub's own words under an answer.
+    /// The language of the hub's own words under an answer.
     pub language: Language,
     pub payer: Payer,
     /// The kind of work, for the ledger.
     pub kind: &'static str,
     pub workspace: Option<WorkspaceHandle>,
-    /// With one, the engines above are not used.
+    /// The coding engine that does the thinking, in place of the engines above.
     pub coder: Option<super::Coder>,
 }
 
@@ -51,6 +51,7 @@ pub enum Admission {
     Refuse(Msg),
 }
 
+/// What a tool that writes to the database makes of its run.
 pub enum ToolOutcome {
     Result(String),
     /// The run parks. Whoever ends the wait supplies the call's result.
@@ -60,14 +61,14 @@ pub enum ToolOutcome {
     Finish(String),
 }
 
-/// An error that is a [`Msg`](crate::wording::locale::Msg) goes to the model as the call's result.
+/// The tools of one run. An error that is a [`Msg`] goes to the model as the call's result.
 #[async_trait]
 pub trait Toolbox: Sync {
     /// MCP servers' tools get `room` bytes. `calls` are those that the model can still see.
     fn specs(&self, room: usize, calls: &[&ToolCall]) -> Vec<Arc<ToolSpec>>;
 
     /// `None` for a tool that this run is not offered.
-    fn effect(&self, call: &ToolCall) -> Option<ResumePolicy>;
+    fn resume_policy(&self, call: &ToolCall) -> Option<ResumePolicy>;
 
     /// Whether the call may change what a later one finds.
     fn changes(&self, call: &ToolCall) -> bool;
@@ -76,13 +77,16 @@ pub trait Toolbox: Sync {
     async fn admit(&self, tx: &mut Tx, call: &ToolCall, after: StepId) -> Result<Admission>;
 
     /// Whether making the call again for the same step only gives the outcome of the first time.
-    fn resumes(&self, call: &ToolCall) -> bool;
+    fn may_repeat(&self, call: &ToolCall) -> bool;
+
+    /// The argument that says what a call of this tool is about, if it has one.
+    fn subject_argument(&self, tool: &str) -> Option<&'static str>;
 
     /// The pictures that go with these messages.
     async fn pictures(
         &self,
         messages: &mut [ModelMessage],
-        sight: PictureCapacity,
+        capacity: PictureCapacity,
     ) -> Result<Vec<Picture>>;
 
     /// Runs a tool that reads or acts, with no transaction open. `step` is the last one stored.
@@ -124,7 +128,12 @@ pub trait RunHooks: Sync {
     }
 
     /// False when the answer promises something that none of these calls has set up.
-    async fn keeps_word(&self, _tx: &mut Tx, _answer: &str, _calls: &[&ToolCall]) -> Result<bool> {
+    async fn keeps_promises(
+        &self,
+        _tx: &mut Tx,
+        _answer: &str,
+        _calls: &[&ToolCall],
+    ) -> Result<bool> {
         Ok(true)
     }
 

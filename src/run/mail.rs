@@ -26,6 +26,11 @@ pub async fn unread(conn: &mut Conn, run: &Run) -> Result<Vec<String>> {
     .await
 }
 
+pub(super) async fn has_unread(conn: &mut Conn, run: &Run) -> Result<bool> {
+    Ok(!unread(conn, run).await?.is_empty())
+}
+
+/// Turns the unread details into steps, and returns those.
 pub(super) async fn deliver(tx: &mut Tx, run: &Run) -> Result<Vec<StepRecord>> {
     let mut entries = Vec::new();
     for text in unread(tx, run).await? {

@@ -4,9 +4,11 @@
 #[macro_use]
 mod state;
 mod active;
+mod addresses;
 mod allowance;
 mod calls;
 mod coder;
+mod commit;
 mod compact;
 mod driver;
 mod exposure;
@@ -16,20 +18,25 @@ pub mod files;
 pub mod forget;
 mod hooks;
 pub mod mail;
+mod messages;
+mod model_call;
 mod offline;
 pub mod pictures;
+mod recovery;
 mod replies;
 mod retold;
 mod retry;
 mod step;
 mod transcript;
+mod transitions;
 pub mod usage;
 
 pub use self::{
     active::ActiveRuns,
-    coder::{ALLOWED, Coder, PERMISSION},
+    addresses::{ANSWER, AddressSource, RELAYED},
+    coder::{ALLOWED, Coder, PERMISSION, SEND_FILE},
     driver::drive,
-    exposure::{ANSWER, Exposure, RELAYED},
+    exposure::Exposure,
     failure::RunFailure,
     hooks::{Admission, ResumePolicy, RunConfig, RunHooks, RunStop, ToolOutcome, Toolbox},
     state::{Run, RunKind, RunOrigin, RunSpec, RunStatus, RunWait, new_thread},

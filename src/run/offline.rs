@@ -17,11 +17,9 @@ impl Driver<'_> {
     /// A node that arrives opens its link in a transaction, so it is either seen here or wakes the
     /// run.
     pub(super) async fn await_computer(&mut self) -> Flow {
-        let until = *self
-            .retry_state
-            .away_since
-            .get_or_insert(self.db.clock.now())
-            + DAY;
+        let now = self.db.clock.now();
+        let offline_since = *self.retry_state.away_since.get_or_insert(now);
+        let until = offline_since + DAY;
         let mut tx = self.begin().await?;
         let workspace = self
             .config
@@ -37,7 +35,8 @@ impl Driver<'_> {
             .is_some_and(|linked| linked != tx.process())
         {
             Run::start(&mut tx, self.run.id).await?;
-            return tx.commit().await.map(|()| ControlFlow::Break(()));
+            tx.commit().await?;
+            return Ok(ControlFlow::Break(()));
         }
         if computer.presence == Presence::Revoked || tx.now >= until {
             let failure = RunFailure::Away {

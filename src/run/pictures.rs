@@ -8,7 +8,7 @@ use base64::prelude::*;
 
 use super::files::RunFile;
 use crate::{
-    engine::{ModelMessage, Picture},
+    engine::{ModelMessage, Picture, ToolCall},
     store::{
         Conn,
         ids::{ChatId, FileId},
@@ -37,17 +37,19 @@ struct NamedPicture {
 }
 
 /// Reads the pictures that are shown. A message says so of each of its own that is not.
+/// `rereads` says whether the result of a call is an earlier message.
 pub async fn attach(
     conn: &mut Conn,
     home: &Path,
     chat: ChatId,
     messages: &mut [ModelMessage],
-    sight: PictureCapacity,
+    capacity: PictureCapacity,
+    rereads: fn(&ToolCall) -> bool,
 ) -> Result<Vec<Picture>> {
-    let named = named_in(conn, chat, messages).await?;
+    let named = named_in(conn, chat, messages, rereads).await?;
     let latest = named.first().map_or(0, |named| named.message);
     let mut new_room = MAX_NEW_BYTES;
-    let mut old_room = if sight == PictureCapacity::All {
+    let mut old_room = if capacity == PictureCapacity::All {
         MAX_OLD_BYTES
     } else {
         0
@@ -65,7 +67,7 @@ pub async fn attach(
         let size = tokio::fs::metadata(&path)
             .await
             .map_or(u64::MAX, |found| found.len());
-        if sight != PictureCapacity::Blind && pictures.len() < MAX_PICTURES && size <= *room {
+        if capacity != PictureCapacity::Blind && pictures.len() < MAX_PICTURES && size <= *room {
             *room -= size;
             pictures.push(Picture {
                 message,
@@ -73,7 +75,7 @@ pub async fn attach(
                 base64: BASE64_STANDARD.encode(tokio::fs::read(path).await?),
             });
         } else if let ModelMessage::User(text) = &mut messages[message] {
-            let why = match (sight, is_new) {
+            let why = match (capacity, is_new) {
                 (PictureCapacity::Blind, _) => {
                     "this model could not take it. If it is needed, say that it takes a model with vision"
                 }
@@ -86,42 +88,31 @@ pub async fn attach(
     Ok(pictures)
 }
 
-/// The latest message's first.
+/// The pictures that the messages name, the latest message's first.
 async fn named_in(
     conn: &mut Conn,
     chat: ChatId,
     messages: &[ModelMessage],
+    rereads: fn(&ToolCall) -> bool,
 ) -> Result<Vec<NamedPicture>> {
     let mut named: Vec<NamedPicture> = Vec::new();
     // The pictures of a message that is read again go with the message in hand.
     let mut reread = Vec::new();
-    for (message, said) in messages.iter().enumerate().rev() {
-        let text = match said {
+    for (message, content) in messages.iter().enumerate().rev() {
+        let text = match content {
             ModelMessage::User(text) => text,
             ModelMessage::Results(results) => {
-                reread.extend(
-                    results
-                        .iter()
-                        .filter(|(call, _)| call.name == "read_output")
-                        .map(|(_, text)| text),
-                );
+                let messages = results.iter().filter(|(call, _)| rereads(call));
+                reread.extend(messages.map(|(_, text)| text));
                 continue;
             }
             ModelMessage::Assistant(_) => continue,
         };
-        for mark in reread
-            .drain(..)
-            .chain([text])
-            .flat_map(|text| text.split("[file ").skip(1))
-        {
-            let id = mark
-                .split_once(": ")
-                .and_then(|(id, _)| id.parse().ok())
-                .map(FileId);
-            let Some(id) = id.filter(|id| named.iter().all(|earlier| earlier.file.id != *id))
-            else {
+        reread.push(text);
+        for id in reread.drain(..).flat_map(|text| file_ids_in(text)) {
+            if named.iter().any(|earlier| earlier.file.id == id) {
                 continue;
-            };
+            }
             if let Some(file) = RunFile::find(conn, chat, id).await?
                 && let Some(kind) = file.blob.picture_type()
             {
@@ -134,4 +125,12 @@ async fn named_in(
         }
     }
     Ok(named)
+}
+
+/// The ids of the files that a text names as `[file 12: name]`.
+fn file_ids_in(text: &str) -> impl Iterator<Item = FileId> {
+    text.split("[file ").skip(1).filter_map(|mark| {
+        let (id, _name) = mark.split_once(": ")?;
+        id.parse().ok().map(FileId)
+    })
 }

@@ -30,7 +30,8 @@ struct CutReplies {
 }
 
 impl Driver<'_> {
-    pub(super) async fn take(&mut self, mut reply: ModelReply) -> Flow {
+    /// Stores a reply, and ends the run if it is an answer that can stand.
+    pub(super) async fn take_reply(&mut self, mut reply: ModelReply) -> Flow {
         let was_on_fallback = self.retry_state.on_fallback;
         let was_empty = reply.flaw.is_none() && reply.text.is_empty() && reply.calls.is_empty();
         let is_empty_again = was_empty && self.transcript.last_flaw() == Some(ReplyFlaw::Empty);
@@ -53,10 +54,10 @@ impl Driver<'_> {
         self.append(&mut tx, Step::Reply(reply)).await?;
         // A detail that came while the model wrote its answer must still be taken into account.
         let has_mail =
-            self.run.kind == RunKind::Task && !mail::unread(&mut tx, &self.run).await?.is_empty();
-        match stop.filter(|_| !has_mail) {
-            Some(stop) => self.stop(tx, stop).await,
-            None => self.go_on(tx).await,
+            self.run.kind == RunKind::Task && mail::has_unread(&mut tx, &self.run).await?;
+        match stop {
+            Some(stop) if !has_mail => self.stop(tx, stop).await,
+            _ => self.go_on(tx).await,
         }
     }
 
@@ -74,9 +75,9 @@ impl Driver<'_> {
     }
 
     /// A turn that fails while it goes on with a cut answer still gives what it has.
-    pub(super) async fn failed(&self, tx: &mut Tx, failure: RunFailure) -> Result<RunStop> {
+    pub(super) async fn answer_or_fail(&self, tx: &mut Tx, failure: RunFailure) -> Result<RunStop> {
         let so_far = if self.run.kind == RunKind::Turn {
-            self.cuts(tx).await?.text
+            self.cut_replies(tx).await?.text
         } else {
             String::new()
         };
@@ -86,13 +87,13 @@ impl Driver<'_> {
         let reason = failure.explain().markdown(self.config.language);
         Ok(RunStop::Answered(format!(
             "{}\n{reason}",
-            self.marked(&so_far, msg!("answer-cut"))
+            self.with_note(&so_far, msg!("answer-cut"))
         )))
     }
 
-    /// `None` has the model go on.
+    /// Decides on a reply that met the length limit. `None` has the model go on.
     async fn after_cut(&self, tx: &mut Tx, reply: &mut ModelReply) -> Result<Option<RunStop>> {
-        let cuts = self.cuts(tx).await?;
+        let cuts = self.cut_replies(tx).await?;
         let is_text = reply.flaw == Some(ReplyFlaw::Cut);
         let so_far = cuts.text + if is_text { &reply.text } else { "" };
         if cuts.count < MAX_CUTS && self.run.calls_left > 0 && so_far.len() < MAX_CUT_ANSWER_BYTES {
@@ -108,17 +109,17 @@ impl Driver<'_> {
         }
         let shown = text::head(&so_far, MAX_CUT_ANSWER_BYTES);
         Ok(Some(RunStop::Answered(
-            self.marked(shown, msg!("answer-cut")),
+            self.with_note(shown, msg!("answer-cut")),
         )))
     }
 
     async fn after_answer(&self, tx: &mut Tx, reply: &mut ModelReply) -> Result<Option<RunStop>> {
-        let answer = self.cuts(tx).await?.text + &reply.text;
+        let answer = self.cut_replies(tx).await?.text + &reply.text;
         if answer.is_empty() {
             return Ok(Some(RunStop::Answered(self.transcript.last_words().into())));
         }
         let calls = self.transcript.successful_calls();
-        if self.hooks.keeps_word(tx, &answer, &calls).await? {
+        if self.hooks.keeps_promises(tx, &answer, &calls).await? {
             return Ok(Some(RunStop::Answered(answer)));
         }
         let since_challenge = self.transcript.calls_since(ReplyFlaw::Unbacked);
@@ -130,38 +131,28 @@ impl Driver<'_> {
         // before.
         let has_looked = since_challenge
             .is_some_and(|calls| calls.iter().any(|call| self.hooks.shows_plans(call)));
-        Ok(Some(RunStop::Answered(if has_looked {
-            answer
-        } else {
-            self.marked(&answer, msg!("answer-unbacked"))
-        })))
+        if has_looked {
+            return Ok(Some(RunStop::Answered(answer)));
+        }
+        let doubted = self.with_note(&answer, msg!("answer-unbacked"));
+        Ok(Some(RunStop::Answered(doubted)))
     }
 
-    /// They are read from the database, since a summary may have taken their place in the
-    /// transcript.
-    async fn cuts(&self, tx: &mut Tx) -> Result<CutReplies> {
+    /// The cut replies are read from the database, since a summary may have taken their place in
+    /// the transcript.
+    async fn cut_replies(&self, tx: &mut Tx) -> Result<CutReplies> {
         let mut cuts = CutReplies::default();
         if self.transcript.last_flaw().is_none() {
             return Ok(cuts);
         }
         for entry in self.run.steps(tx).await? {
-            match entry.body.0 {
-                Step::Reply(ModelReply {
-                    flaw: Some(ReplyFlaw::Cut),
-                    text,
-                    ..
-                }) => {
+            match entry.body.as_reply().map(|reply| (reply.flaw, &reply.text)) {
+                Some((Some(ReplyFlaw::Cut), text)) => {
                     cuts.count += 1;
-                    cuts.text += &text;
+                    cuts.text += text;
                 }
-                Step::Reply(ModelReply {
-                    flaw: Some(ReplyFlaw::CutCall),
-                    ..
-                }) => cuts.count += 1,
-                Step::Reply(ModelReply {
-                    flaw: Some(ReplyFlaw::Empty),
-                    ..
-                }) => {}
+                Some((Some(ReplyFlaw::CutCall), _)) => cuts.count += 1,
+                Some((Some(ReplyFlaw::Empty), _)) => {}
                 _ => cuts = CutReplies::default(),
             }
         }
@@ -169,16 +160,16 @@ impl Driver<'_> {
     }
 
     /// The model's text with a word from the hub under it.
-    fn marked(&self, text: &str, mark: Msg) -> String {
+    fn with_note(&self, text: &str, note: Msg) -> String {
         format!(
             "{}\n\n{}",
             crate::display::card::from_model(text),
-            mark.markdown(self.config.language)
+            note.markdown(self.config.language)
         )
     }
 }
 
-/// Up to the end of its last whole line, or else of its last whole sentence.
+/// A text up to the end of its last whole line, or else of its last whole sentence.
 fn whole_part(text: &str) -> &str {
     let line_end = text.rfind('\n').map(|at| at + 1);
     let sentence_end = || {

@@ -14,6 +14,7 @@ use crate::{
 /// More than a prompt holds before it is summarised.
 const STEPS: i64 = 400;
 
+/// The answers and the messages of a chat's earlier turns that had outside text in sight.
 #[derive(Default)]
 pub struct Retold {
     pub answers: String,
@@ -21,6 +22,7 @@ pub struct Retold {
 }
 
 impl Retold {
+    /// Whether they name the site of this address, however it is spelt.
     pub fn names(&self, address: &Url) -> bool {
         let Some(host) = address.host_str() else {
             return false;
@@ -60,8 +62,8 @@ impl Run {
             .all(conn)
             .await?;
         let mut follows_outside = false;
-        for turn in steps.chunk_by(|one, other| one.0 == other.0).rev() {
-            let has_read = turn[0].1;
+        for turn in steps.chunk_by(|(one, ..), (other, ..)| one == other).rev() {
+            let (_, has_read, _) = turn[0];
             for (_, _, step) in turn {
                 match &**step {
                     Step::Reply(reply) if has_read || follows_outside => {

@@ -21,11 +21,13 @@ pub struct RetryState {
     #[serde(default)]
     pub away_since: Option<Timestamp>,
     since: Option<Timestamp>,
-    /// On the model now in use.
+    /// How many tries the model now in use has had.
     tries: u32,
     /// How many times every model has been tried.
     rounds: u32,
+    /// How many answers have broken off.
     breaks: u32,
+    /// Whether the main model has failed in a way that waiting does not mend.
     main_is_out: bool,
 }
 
@@ -44,10 +46,11 @@ impl RetryState {
         } else {
             MINUTE * 2
         };
-        let left = (*self.since.get_or_insert(now) + patience).since(now);
+        let first_failure = *self.since.get_or_insert(now);
+        let left = (first_failure + patience).since(now);
         self.tries += 1;
         self.breaks += u32::from(fault.kind == ModelErrorKind::BrokeOff);
-        self.main_is_out |= !self.on_fallback && !fault.passes();
+        self.main_is_out |= !self.on_fallback && !fault.is_transient();
         if self.breaks > MAX_RESUMES {
             return None;
         }
@@ -55,10 +58,10 @@ impl RetryState {
         let asked = fault.retry_after.unwrap_or_default();
         let can_switch = has_fallback && !self.on_fallback;
         let wait = back_off(self.tries, MINUTE).max(asked);
-        let worth_waiting = wait <= if can_switch { left.min(MINUTE) } else { left };
+        let longest_wait = if can_switch { left.min(MINUTE) } else { left };
         let has_tries =
             self.tries < TRIES_EACH || fault.kind == ModelErrorKind::BrokeOff && !can_switch;
-        if fault.passes() && has_tries && worth_waiting {
+        if fault.is_transient() && has_tries && wait <= longest_wait {
             return Some(wait);
         }
         self.tries = 0;
@@ -70,7 +73,8 @@ impl RetryState {
         let main_may_return = self.on_fallback && !self.main_is_out;
         self.on_fallback &= self.main_is_out;
         self.rounds += 1;
-        let hopeful = kind == RunKind::Task && (fault.passes() || main_may_return) && asked < left;
+        let hopeful =
+            kind == RunKind::Task && (fault.is_transient() || main_may_return) && asked < left;
         hopeful.then(|| back_off(self.rounds + 3, MINUTE * 2).max(asked).min(left))
     }
 }

@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use super::{Run, RunKind, Step, StepRecord, calls::ERROR, fading};
 use crate::{
-    engine::{ModelMessage, ReplyFlaw, ToolCall},
+    engine::{ReplyFlaw, ToolCall},
     store::{
         Conn, Json,
         ids::{RunId, StepId},
@@ -18,8 +18,8 @@ use crate::{
 /// Bytes of one tool result that a model is shown at a time, at most.
 pub const MAX_RESULT: usize = 24_000;
 const MIN_INPUT_BYTES: usize = 600;
-const UNFINISHED: &str = "The run was stopped before this call returned. Its outcome is unknown.";
 
+/// A thread's history as one run has loaded it.
 pub(super) struct Transcript {
     pub run: RunId,
     pub summary: String,
@@ -99,6 +99,14 @@ impl Transcript {
         }
     }
 
+    /// The id of the last step stored.
+    pub fn last_step(&self) -> StepId {
+        self.entries
+            .last()
+            .map(|entry| entry.id)
+            .unwrap_or_default()
+    }
+
     /// The steps since the run was last given something new.
     fn stretch(&self) -> &[StepRecord] {
         let start = self
@@ -131,10 +139,10 @@ impl Transcript {
 
     /// Every call that the model can still see, also those of earlier stretches.
     pub fn visible_calls(&self) -> Vec<&ToolCall> {
-        let replies = self.entries.iter().filter_map(|entry| match &*entry.body {
-            Step::Reply(reply) => Some(reply),
-            _ => None,
-        });
+        let replies = self
+            .entries
+            .iter()
+            .filter_map(|entry| entry.body.as_reply());
         replies.flat_map(|reply| &reply.calls).collect()
     }
 
@@ -157,11 +165,12 @@ impl Transcript {
 
     /// The last thing that the model said in this stretch, even if it went on to call a tool.
     pub fn last_words(&self) -> &str {
-        let mut said = self.stretch().iter().rev().map(|entry| match &*entry.body {
-            Step::Reply(reply) if reply.flaw.is_none() => reply.text.as_str(),
-            _ => "",
-        });
-        said.find(|text| !text.is_empty()).unwrap_or_default()
+        self.stretch()
+            .iter()
+            .rev()
+            .filter_map(|entry| entry.body.as_reply())
+            .find(|reply| reply.flaw.is_none() && !reply.text.is_empty())
+            .map_or("", |reply| &reply.text)
     }
 
     /// Each step as the model sees it, when the history as a whole has `room` bytes.
@@ -178,83 +187,13 @@ impl Transcript {
         });
         shown.collect()
     }
-
-    pub fn messages(&self, room: usize) -> Vec<ModelMessage> {
-        let mut messages = Vec::new();
-        let mut answered = 0;
-        let mut last_run = None;
-        for (at, (entry, text)) in self.entries.iter().zip(self.shown(room)).enumerate() {
-            let text = text.into_owned();
-            let same_run = last_run.replace(entry.run_id) == Some(entry.run_id);
-            match (&*entry.body, messages.last_mut()) {
-                (Step::Input(_), Some(ModelMessage::User(earlier))) if same_run => {
-                    *earlier += &format!("\n\n{text}")
-                }
-                (Step::Input(_), last) => {
-                    // Roles must alternate, and a request that was stopped must not be answered
-                    // now.
-                    if !same_run
-                        && matches!(last, Some(ModelMessage::User(_) | ModelMessage::Results(_)))
-                    {
-                        messages.push(ModelMessage::said("(This turn ended with no answer.)"));
-                    }
-                    messages.push(ModelMessage::User(text));
-                }
-                (Step::Reply(reply), _)
-                    if reply.calls.is_empty() && reply.text.is_empty() && reply.flaw.is_none() => {}
-                (Step::Reply(reply), last) => {
-                    if last.is_none() {
-                        messages.push(ModelMessage::User(
-                            "(The conversation goes on from its summary.)".into(),
-                        ));
-                    }
-                    if let Some(flaw) = reply.flaw {
-                        let is_answered = self
-                            .entries
-                            .get(at + 1)
-                            .is_some_and(|next| matches!(*next.body, Step::Input(_)));
-                        messages.push(ModelMessage::said(if reply.text.is_empty() {
-                            "(No reply.)"
-                        } else {
-                            &reply.text
-                        }));
-                        messages.extend(
-                            (!is_answered)
-                                .then(|| ModelMessage::User(sent_back(flaw, &reply.text).into())),
-                        );
-                        continue;
-                    }
-                    messages.push(ModelMessage::Assistant(reply.clone()));
-                    let results: Vec<_> = reply
-                        .calls
-                        .iter()
-                        .map(|call| (call.clone(), UNFINISHED.into()))
-                        .collect();
-                    messages
-                        .extend((!results.is_empty()).then_some(ModelMessage::Results(results)));
-                    answered = 0;
-                }
-                (Step::Result(_), Some(ModelMessage::Results(results)))
-                    if answered < results.len() =>
-                {
-                    results[answered].1 = text;
-                    answered += 1;
-                }
-                (Step::Result(_) | Step::Begun, _) => {}
-            }
-        }
-        messages
-    }
 }
 
 /// How many bytes each of a run's inputs may have, for all to fit in `room`. Short ones leave their
 /// share to long ones.
 fn input_share(entries: &[StepRecord], mut room: usize) -> usize {
-    let inputs = entries.iter().filter_map(|entry| match &*entry.body {
-        Step::Input(text) => Some(text.len()),
-        _ => None,
-    });
-    let mut sizes: Vec<usize> = inputs.collect();
+    let inputs = entries.iter().filter_map(|entry| entry.body.as_input());
+    let mut sizes: Vec<usize> = inputs.map(str::len).collect();
     sizes.sort_unstable();
     for (at, size) in sizes.iter().enumerate() {
         let share = room / (sizes.len() - at);
@@ -267,10 +206,7 @@ fn input_share(entries: &[StepRecord], mut room: usize) -> usize {
 }
 
 fn flaw_of(entry: &StepRecord) -> Option<ReplyFlaw> {
-    match &*entry.body {
-        Step::Reply(reply) => reply.flaw,
-        _ => None,
-    }
+    entry.body.as_reply()?.flaw
 }
 
 fn successful<'a>(calls: Vec<(&'a ToolCall, Option<&str>)>) -> Vec<&'a ToolCall> {
@@ -281,27 +217,4 @@ fn successful<'a>(calls: Vec<(&'a ToolCall, Option<&str>)>) -> Vec<&'a ToolCall>
         .filter(|(_, result)| has_succeeded(*result))
         .map(|(call, _)| call)
         .collect()
-}
-
-/// What the model is told of a reply of its own that could not stand.
-fn sent_back(flaw: ReplyFlaw, kept: &str) -> &'static str {
-    match flaw {
-        ReplyFlaw::Cut if kept.is_empty() => {
-            "[Your reply met the length limit before any of it could be used. Think less, and answer more briefly.]"
-        }
-        ReplyFlaw::Cut => {
-            "[Your reply met the length limit, and the part above is kept. Write only the rest, from the very next \
-             words, with no preface. Do not reopen a block of code or a table that is open.]"
-        }
-        ReplyFlaw::CutCall => {
-            "[Your reply met the length limit inside a tool call, so none of its calls was made. Do it in smaller parts.]"
-        }
-        ReplyFlaw::Empty => {
-            "[Your reply was empty. Go on with the work, or write your whole answer now.]"
-        }
-        ReplyFlaw::Unbacked => {
-            "[That reply was not sent: it promises or claims something, and no tool call in this turn has set it up. \
-             Make the call now. If it was set up earlier, check with `status`. Otherwise answer again without it.]"
-        }
-    }
 }

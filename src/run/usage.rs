@@ -19,6 +19,7 @@ use crate::{
     wording::locale::{Arg, Msg},
 };
 
+/// What one model call used.
 pub(super) struct Usage {
     pub profile: ModelProfile,
     /// `answered`, `halted`, or the kind of fault.
@@ -29,18 +30,17 @@ pub(super) struct Usage {
 }
 
 impl Usage {
-    /// Counts it against the caps.
+    /// Counts the call against the caps.
     pub(super) async fn charge(
         &self,
         tx: &mut Tx,
         budgets: &Budgets,
         estimate: Tokens,
     ) -> Result<()> {
-        let Some(tokens) = self
-            .tokens
-            .or((self.outcome == "answered").then_some(estimate))
-        else {
-            return Ok(());
+        let tokens = match self.tokens {
+            Some(tokens) => tokens,
+            None if self.outcome == "answered" => estimate,
+            None => return Ok(()),
         };
         match self.cost.or(self.profile.cost(Some(tokens))) {
             Some(0) => Ok(()),
@@ -48,6 +48,7 @@ impl Usage {
         }
     }
 
+    /// Stores the call, and adds one that was answered to the ledger.
     pub(super) async fn record(
         &self,
         tx: &mut Tx,
@@ -57,17 +58,12 @@ impl Usage {
     ) -> Result<()> {
         if self.outcome == "answered" {
             let now = tx.now;
-            ledger::add_in(
-                tx,
-                zone,
-                now,
-                LedgerKey {
-                    model: &self.profile.name,
-                    ..account
-                },
-                LedgerSums::of_call(self.cost, self.tokens.map_or(0, Tokens::total)),
-            )
-            .await?;
+            let key = LedgerKey {
+                model: &self.profile.name,
+                ..account
+            };
+            let sums = LedgerSums::of_call(self.cost, self.tokens.map_or(0, Tokens::total));
+            ledger::add_in_zone(tx, zone, now, key, sums).await?;
         }
         let count = |pick: fn(Tokens) -> i64| self.tokens.map(pick);
         let insert = sql!(
@@ -103,7 +99,7 @@ pub async fn summary(conn: &mut Conn, run: RunId) -> Result<Option<Msg>> {
     );
     let (calls, priced, sum, tokens): (i64, i64, Option<i64>, Option<i64>) =
         totals.one(conn).await?;
-    let cost = cost(calls, priced, sum);
+    let cost = describe_cost(calls, priced, sum);
     let tokens = tokens.map_or(msg!("tokens-unknown"), |count| {
         msg!("tokens", count = count, shown = Arg::Amount(count))
     });
@@ -114,7 +110,7 @@ pub async fn summary(conn: &mut Conn, run: RunId) -> Result<Option<Msg>> {
 pub async fn of_family(conn: &mut Conn, run: RunId) -> Result<Option<i64>> {
     const TOTAL: &str = "SELECT CASE WHEN count(*) = count(cost) THEN CAST(sum(cost) AS BIGINT)
         END FROM model_calls
- WHERE outcome = 'answered' AND run_id IN (SELECT id FROM runs WHERE id = $1 OR root_id = $1)";
+        WHERE outcome = 'answered' AND run_id IN (SELECT id FROM runs WHERE id = $1 OR root_id = $1)";
     sql!(TOTAL, run).value(conn).await
 }
 
@@ -128,10 +124,10 @@ pub async fn spent(conn: &mut Conn, person: PersonId, since: Timestamp) -> Resul
         since
     );
     let (calls, priced, sum) = totals.one(conn).await?;
-    Ok((calls > 0).then(|| cost(calls, priced, sum)))
+    Ok((calls > 0).then(|| describe_cost(calls, priced, sum)))
 }
 
-fn cost(calls: i64, priced: i64, sum: Option<i64>) -> Msg {
+fn describe_cost(calls: i64, priced: i64, sum: Option<i64>) -> Msg {
     match sum {
         Some(sum) if priced == calls => msg!("as-is", text = dollars(sum)),
         Some(sum) => msg!("cost-partly", cost = dollars(sum)),

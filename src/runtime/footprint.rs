@@ -1,9 +1,9 @@
 //! Keeps the hub small. glibc's allocator keeps what was freed, in a pool for each thread, unless
 //! it is told otherwise.
 
-/// Called before there is a second thread. The hub's other threads mostly wait, so they can share a
-/// pool. What a turn has freed is kept for the next, until [`trim`].
-pub fn share() {
+/// Makes all threads share one pool, and is called before there is a second. The hub's other
+/// threads mostly wait. What a turn has freed is kept for the next, until [`trim`].
+pub fn use_one_arena() {
     // SAFETY: they take no pointer, and only set limits.
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     unsafe {

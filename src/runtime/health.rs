@@ -4,13 +4,15 @@ use std::collections::BTreeMap;
 
 use parking_lot::Mutex;
 
+/// The present problem of each part that has one.
 #[derive(Default)]
 pub struct Health(Mutex<BTreeMap<&'static str, String>>);
 
 impl Health {
     /// Logs a problem when it appears or changes, not each time it is seen.
     pub fn report(&self, part: &'static str, problem: String) {
-        if self.0.lock().insert(part, problem.clone()).as_ref() != Some(&problem) {
+        let previous = self.0.lock().insert(part, problem.clone());
+        if previous.as_ref() != Some(&problem) {
             tracing::warn!("{part}: {problem}");
         }
     }
@@ -25,7 +27,8 @@ impl Health {
     }
 
     pub fn clear(&self, part: &'static str) {
-        if self.0.lock().remove(part).is_some() {
+        let previous = self.0.lock().remove(part);
+        if previous.is_some() {
             tracing::info!("{part}: working again");
         }
     }

@@ -8,36 +8,32 @@ use secrecy::{ExposeSecret, SecretString};
 const MIN_SECRET_CHARS: usize = 8;
 pub const KEY_PREFIX: &str = "adj_";
 
+/// The values that must never be shown or stored in a text.
 #[derive(Clone, Default)]
 pub struct Secrets(Arc<Vec<SecretString>>);
 
 impl Secrets {
     pub fn new<'a>(values: impl IntoIterator<Item = &'a str>) -> Secrets {
-        Secrets(Arc::new(
-            values
-                .into_iter()
-                .filter(|value| value.len() >= MIN_SECRET_CHARS)
-                .map(Into::into)
-                .collect(),
-        ))
+        let real = values
+            .into_iter()
+            .filter(|value| value.len() >= MIN_SECRET_CHARS);
+        Secrets(Arc::new(real.map(Into::into).collect()))
     }
 
-    pub fn and<'a>(self, values: impl IntoIterator<Item = &'a str>) -> Secrets {
-        Secrets(Arc::new(
-            [&self.0[..], &Secrets::new(values).0[..]].concat(),
-        ))
+    pub fn with<'a>(self, values: impl IntoIterator<Item = &'a str>) -> Secrets {
+        let more = Secrets::new(values);
+        Secrets(Arc::new([&self.0[..], &more.0[..]].concat()))
     }
 
-    /// Also takes out the keys and one-time links that the hub has given out, which it knows only
-    /// by their form.
+    /// Replaces each secret in the text. It also takes out the keys and one-time links that the hub
+    /// has given out, which it knows only by their form.
     pub fn scrub(&self, text: &str) -> String {
-        let mut text = self.0.iter().fold(text.to_owned(), |text, secret| {
-            text.replace(secret.expose_secret(), "[secret]")
-        });
-        if [KEY_PREFIX, "/login/", "?start="]
-            .iter()
-            .any(|mark| text.contains(mark))
-        {
+        let mut text = text.to_owned();
+        for secret in self.0.iter() {
+            text = text.replace(secret.expose_secret(), "[secret]");
+        }
+        let prefixes = [KEY_PREFIX, "/login/", "?start="];
+        if prefixes.iter().any(|prefix| text.contains(prefix)) {
             text = pattern!(r"(adj_|/login/|\?start=)[0-9a-f]{32}")
                 .replace_all(&text, "$1[secret]")
                 .into_owned();

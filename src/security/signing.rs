@@ -19,6 +19,7 @@ named_enum! {
     pub enum Scheme { Github, Gitlab, Stripe, Standard }
 }
 
+/// How a webhook's calls are signed.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Signature {
     pub scheme: Scheme,
@@ -33,8 +34,8 @@ pub fn new_secret() -> String {
     )
 }
 
-/// In a time that does not show where they differ.
-pub fn same(given: &str, wanted: &str) -> bool {
+/// Compares two secrets in a time that does not show where they differ.
+pub fn constant_time_eq(given: &str, wanted: &str) -> bool {
     given.as_bytes().ct_eq(wanted.as_bytes()).into()
 }
 
@@ -53,73 +54,75 @@ fn mac(key: &[u8], prefix: &str, body: &[u8]) -> Vec<u8> {
         .to_vec()
 }
 
+/// Whether a signed Unix time is near enough to now.
+fn is_fresh(seconds: &str, now: Timestamp) -> bool {
+    seconds
+        .parse::<i64>()
+        .is_ok_and(|seconds| seconds.abs_diff(now.0 / 1_000) <= TOLERANCE_SECONDS)
+}
+
 /// The value of `webhook-signature`. `None` when the secret is not base64.
-pub fn standard(secret: &str, id: &str, timestamp: &str, body: &[u8]) -> Option<String> {
+pub fn sign_standard(secret: &str, id: &str, timestamp: &str, body: &[u8]) -> Option<String> {
     let key = BASE64_STANDARD
         .decode(secret.trim_start_matches("whsec_"))
         .ok()?;
-    Some(format!(
-        "v1,{}",
-        BASE64_STANDARD.encode(mac(&key, &format!("{id}.{timestamp}."), body))
-    ))
+    let signature = mac(&key, &format!("{id}.{timestamp}."), body);
+    Some(format!("v1,{}", BASE64_STANDARD.encode(signature)))
 }
 
 impl Signature {
     /// `None` when the scheme cannot use this secret.
     pub fn new(scheme: Scheme, secret: &str) -> Option<Signature> {
         let fits = (1..=256).contains(&secret.len())
-            && (scheme != Scheme::Standard || standard(secret, "", "", b"").is_some());
+            && (scheme != Scheme::Standard || sign_standard(secret, "", "", b"").is_some());
         fits.then(|| Signature {
             scheme,
             secret: secret.into(),
         })
     }
 
-    pub fn holds<'a>(
+    /// Whether a call with these headers and this body is signed with the secret.
+    pub fn is_valid<'a>(
         &self,
         header: impl Fn(&str) -> Option<&'a str>,
         body: &[u8],
         now: Timestamp,
     ) -> bool {
-        let is_fresh = |time: &&str| {
-            time.parse::<i64>()
-                .is_ok_and(|time| time.abs_diff(now.0 / 1_000) <= TOLERANCE_SECONDS)
-        };
+        self.verify(header, body, now).unwrap_or(false)
+    }
+
+    /// `None` when a header is missing or a timestamp is not fresh.
+    fn verify<'a>(
+        &self,
+        header: impl Fn(&str) -> Option<&'a str>,
+        body: &[u8],
+        now: Timestamp,
+    ) -> Option<bool> {
         let in_hex = |prefix: &str| hex::encode(mac(self.secret.as_bytes(), prefix, body));
-        let check = || match self.scheme {
-            Scheme::Github => Some(same(
-                &header("x-hub-signature-256")?.to_lowercase(),
-                &format!("sha256={}", in_hex("")),
-            )),
-            Scheme::Gitlab => Some(same(header("x-gitlab-token")?, &self.secret)),
+        match self.scheme {
+            Scheme::Github => {
+                let given = header("x-hub-signature-256")?.to_lowercase();
+                Some(constant_time_eq(&given, &format!("sha256={}", in_hex(""))))
+            }
+            Scheme::Gitlab => Some(constant_time_eq(header("x-gitlab-token")?, &self.secret)),
             Scheme::Stripe => {
                 let fields = header("stripe-signature")?.split(',').map(str::trim);
                 let time = fields
                     .clone()
                     .find_map(|field| field.strip_prefix("t="))
-                    .filter(is_fresh)?;
+                    .filter(|time| is_fresh(time, now))?;
                 let wanted = in_hex(&format!("{time}."));
-                Some(
-                    fields
-                        .filter_map(|field| field.strip_prefix("v1="))
-                        .any(|given| same(given, &wanted)),
-                )
+                let mut signatures = fields.filter_map(|field| field.strip_prefix("v1="));
+                Some(signatures.any(|given| constant_time_eq(given, &wanted)))
             }
             Scheme::Standard => {
-                let wanted = standard(
-                    &self.secret,
-                    header("webhook-id")?,
-                    header("webhook-timestamp").filter(is_fresh)?,
-                    body,
-                )?;
-                Some(
-                    header("webhook-signature")?
-                        .split(' ')
-                        .any(|given| same(given, &wanted)),
-                )
+                let id = header("webhook-id")?;
+                let time = header("webhook-timestamp").filter(|time| is_fresh(time, now))?;
+                let wanted = sign_standard(&self.secret, id, time, body)?;
+                let mut signatures = header("webhook-signature")?.split(' ');
+                Some(signatures.any(|given| constant_time_eq(given, &wanted)))
             }
-        };
-        check().unwrap_or(false)
+        }
     }
 }
 
@@ -134,15 +137,10 @@ pub fn mini_app_account(data: &str, bot_token: &str, now: Timestamp) -> Option<(
         .collect::<Vec<_>>()
         .join("\n");
     let wanted = mac(&mac(b"WebAppData", bot_token, b""), &signed, b"");
-    let is_fresh = fields
-        .get("auth_date")?
-        .parse::<i64>()
-        .ok()?
-        .abs_diff(now.0 / 1_000)
-        <= TOLERANCE_SECONDS;
+    let is_genuine = bool::from(given.ct_eq(&wanted));
+    if !is_genuine || !is_fresh(fields.get("auth_date")?, now) {
+        return None;
+    }
     let user: Value = serde_json::from_str(fields.get("user")?).ok()?;
-    user["id"]
-        .as_i64()
-        .filter(|_| is_fresh && bool::from(given.ct_eq(&wanted)))
-        .map(|account| (account, hex::encode(wanted)))
+    Some((user["id"].as_i64()?, hex::encode(wanted)))
 }

@@ -21,49 +21,54 @@ use crate::{
     wording::locale::Msg,
 };
 
+/// The names under which only the leader reports problems.
+const LEADER_HEALTH_CHECKS: [&str; 7] = [
+    "telegram",
+    "outbox",
+    "delivery",
+    "tunnel",
+    "scheduler",
+    "clock",
+    "expiry",
+];
+
+/// What the leader's parts need of a process that has opened itself to the outside.
 pub struct Endpoints {
     pub address: SocketAddr,
     pub api: Option<BotApi>,
     pub announce: Arc<dyn Fn(Msg) + Send + Sync>,
 }
 
-/// Ends only with an error that the operator must put right.
+/// Leads whenever this process holds the lock. It ends only with an error that the operator must
+/// put right.
 pub async fn run(hub: Arc<Hub>, endpoints: Arc<SetOnce<Endpoints>>) -> Result<()> {
-    let mut standing = hub.standing.subscribe();
+    let mut leadership = hub.leadership.subscribe();
     loop {
-        standing
-            .wait_for(|standing| *standing == Leadership::Leads)
-            .await?;
+        leadership.wait_for(|now| *now == Leadership::Leads).await?;
         let error = tokio::select! {
             biased;
-            _ = standing.wait_for(|standing| *standing != Leadership::Leads) => anyhow::anyhow!("the database was lost"),
+            _ = leadership.wait_for(|now| *now != Leadership::Leads) => {
+                anyhow::anyhow!("the database was lost")
+            }
             Err(error) = lead(&hub, &endpoints) => error,
         };
         hub.has_taken_over.store(false, Relaxed);
         if error.is::<Msg>() {
             return Err(error);
         }
-        [
-            "telegram",
-            "outbox",
-            "delivery",
-            "tunnel",
-            "scheduler",
-            "clock",
-            "expiry",
-        ]
-        .into_iter()
-        .for_each(|part| hub.health.clear(part));
+        for check in LEADER_HEALTH_CHECKS {
+            hub.health.clear(check);
+        }
         tracing::warn!("no longer leading: {error:#}");
         tokio::time::sleep(SECOND).await;
     }
 }
 
-/// Commits the transaction.
+/// Picks up what the last leader left, and commits the transaction.
 pub async fn take_over(hub: &Hub, mut tx: Tx) -> Result<()> {
     Process::join(&mut tx).await?;
     jobs::fleet::begin_listening(hub, &mut tx).await?;
-    hub.vector_index.adopt(&mut tx).await?;
+    hub.vector_index.reset_if_model_changed(&mut tx).await?;
     jobs::sweep::on_taking_the_lead(hub, &mut tx).await?;
     tx.commit().await?;
     hub.has_taken_over.store(true, Relaxed);
@@ -88,7 +93,9 @@ async fn lead(hub: &Arc<Hub>, endpoints: &SetOnce<Endpoints>) -> Result<()> {
             endpoints.address,
         ));
     }
-    if let Some((api, config)) = endpoints.api.as_ref().zip(hub.config.telegram.as_ref()) {
+    if let Some(api) = &endpoints.api
+        && let Some(config) = &hub.config.telegram
+    {
         let announce = endpoints.announce.clone();
         parts.spawn(telegram::deliver(hub.clone(), api.clone(), config.pace));
         parts.spawn(telegram::receive(hub.clone(), api.clone(), move |line| {

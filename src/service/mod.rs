@@ -1,4 +1,4 @@
-//! One running process of the hub: its workers, its scheduler, and its doors to the outside.
+//! One running process of the hub: its workers, its scheduler, and its endpoints.
 
 mod lead;
 
@@ -9,7 +9,6 @@ use tokio::{sync::SetOnce, task::JoinSet, time::timeout};
 
 use self::lead::Endpoints;
 use crate::{
-    briefing::review,
     config::{self, Config},
     hub::Hub,
     jobs,
@@ -18,6 +17,7 @@ use crate::{
     team::Person,
     telegram::api::BotApi,
     time::clock::{Clock, SECOND},
+    triggers::day_review,
     web,
     wording::locale::Msg,
 };
@@ -32,6 +32,7 @@ const MAX_DRAINS: [(ExternalEffect, Duration); 2] = [
 
 type ServiceParts = JoinSet<Result<()>>;
 
+/// The tasks that make a process a hub. They end when it is dropped.
 pub struct Service {
     pub hub: Arc<Hub>,
     parts: ServiceParts,
@@ -47,45 +48,39 @@ impl Service {
             if let Some(lock) = ProcessLock::take(&config.database).await? {
                 // One that is about to fail must not join, and take work that it would drop.
                 drop(web::listen(config.listen).await?);
-                return Service::seated(Hub::open(config, clock).await?, lock).await;
+                return Service::with_lock(Hub::open(config, clock).await?, lock).await;
             }
             tokio::time::sleep(Duration::from_millis(25)).await;
         }
         refuse!("serve-twice")
     }
 
-    pub async fn seated(hub: Arc<Hub>, mut lock: ProcessLock) -> Result<Service> {
-        let standing = lock.renew(hub.db.process, false).await;
-        hub.standing.send_replace(standing);
+    /// Starts the service in a process that already holds its lock.
+    pub async fn with_lock(hub: Arc<Hub>, mut lock: ProcessLock) -> Result<Service> {
+        let leadership = lock.renew(hub.db.process, false).await;
+        hub.leadership.send_replace(leadership);
         let mut parts = ServiceParts::new();
         let endpoints = Arc::new(SetOnce::new());
-        parts.spawn(keep(hub.clone(), lock, endpoints.clone()));
+        parts.spawn(keep_renewing_lock(hub.clone(), lock, endpoints.clone()));
 
         let mut tx = hub.db.begin().await?;
         Process::join(&mut tx).await?;
         Person::appoint(&mut tx, &hub.config.owners, hub.config.zone).await?;
-        review::provide(&mut tx).await?;
+        day_review::provide(&mut tx).await?;
         Fact::HasModel.set(&mut tx, hub.engines.is_some()).await?;
+        let engines = hub.config.engines.iter().map(|engine| &engine.name);
         Fact::Engines
-            .set(
-                &mut tx,
-                hub.config
-                    .engines
-                    .iter()
-                    .map(|engine| &engine.name)
-                    .collect::<Vec<_>>(),
-            )
+            .set(&mut tx, engines.collect::<Vec<_>>())
             .await?;
-        match standing {
-            Leadership::Leads => lead::take_over(&hub, tx).await?,
-            _ => tx
-                .commit()
-                .await
-                .map(|()| tracing::info!("following the leader"))?,
+        if leadership == Leadership::Leads {
+            lead::take_over(&hub, tx).await?;
+        } else {
+            tx.commit().await?;
+            tracing::info!("following the leader");
         }
 
         parts.spawn(lead::run(hub.clone(), endpoints.clone()));
-        parts.spawn(hub.db.clone().hear_peers());
+        parts.spawn(hub.db.clone().listen_to_peers());
         parts.spawn(jobs::work(hub.clone(), Queue::Own(hub.db.process)));
         parts.spawn(jobs::work(hub.clone(), Queue::Shared));
         parts.spawn(jobs::tick::halt(hub.clone()));
@@ -105,13 +100,8 @@ impl Service {
         &mut self,
         announce: impl Fn(Msg) + Send + Sync + 'static,
     ) -> Result<SocketAddr> {
-        let api = self
-            .hub
-            .config
-            .telegram
-            .as_ref()
-            .map(BotApi::new)
-            .transpose()?;
+        let telegram = self.hub.config.telegram.as_ref();
+        let api = telegram.map(BotApi::new).transpose()?;
         let address = web::open(&self.hub, api.as_ref(), &mut self.parts).await?;
         let _ = self.endpoints.set(Endpoints {
             address,
@@ -121,6 +111,7 @@ impl Service {
         Ok(address)
     }
 
+    /// Resolves when a part of the service ends, with the reason.
     pub async fn failure(&mut self) -> anyhow::Error {
         failure(&mut self.parts).await
     }
@@ -131,9 +122,10 @@ impl Service {
     pub async fn stop(mut self) -> Result<()> {
         tracing::info!("stopping");
         let db = &self.hub.db;
-        for (act, longest) in MAX_DRAINS {
-            if !db.drain(act, longest).await {
-                tracing::warn!("{act:?}: one is cut off, with its outcome unknown");
+        for (effect, max_wait) in MAX_DRAINS {
+            let is_drained = db.drain(effect, max_wait).await;
+            if !is_drained {
+                tracing::warn!("{effect:?}: one is cut off, with its outcome unknown");
             }
         }
         let reset_crash_count = async {
@@ -141,11 +133,11 @@ impl Service {
             Run::reset_crash_count(&mut tx, self.hub.active.all()).await?;
             tx.commit().await
         };
-        let pardoned = timeout(SECOND * 3, reset_crash_count)
+        let outcome = timeout(SECOND * 3, reset_crash_count)
             .await
             .unwrap_or(Ok(()));
         self.parts.shutdown().await;
-        pardoned
+        outcome
     }
 }
 
@@ -158,18 +150,21 @@ async fn failure(parts: &mut ServiceParts) -> anyhow::Error {
     }
 }
 
-async fn keep(
+async fn keep_renewing_lock(
     hub: Arc<Hub>,
     mut lock: ProcessLock,
     endpoints: Arc<SetOnce<Endpoints>>,
 ) -> Result<()> {
     loop {
         tokio::time::sleep(SECOND).await;
-        let standing = lock.renew(hub.db.process, endpoints.initialized()).await;
-        if standing == Leadership::Absent {
+        let leadership = lock.renew(hub.db.process, endpoints.initialized()).await;
+        if leadership == Leadership::Absent {
             *hub.absent_at.lock() = Some(std::time::Instant::now());
         }
-        hub.standing
-            .send_if_modified(|last| std::mem::replace(last, standing) != standing);
+        hub.leadership.send_if_modified(|last| {
+            let has_changed = *last != leadership;
+            *last = leadership;
+            has_changed
+        });
     }
 }

@@ -9,20 +9,21 @@ use std::{
 
 use tokio::process::Command;
 
-/// None of these holds a secret of the hub's.
-const INHERITED: &str = "PATH HOME USER LOGNAME SHELL LANG LC_ALL TZ TMPDIR SSH_AUTH_SOCK SSL_CERT_FILE SSL_CERT_DIR NODE_EXTRA_CA_CERTS \
-    XDG_RUNTIME_DIR";
+/// The variables that every program inherits. None of them holds a secret of the hub's.
+const INHERITED: &str = "PATH HOME USER LOGNAME SHELL LANG LC_ALL TZ TMPDIR SSH_AUTH_SOCK \
+    SSL_CERT_FILE SSL_CERT_DIR NODE_EXTRA_CA_CERTS XDG_RUNTIME_DIR";
 const PROXIES: &str = "HTTPS_PROXY HTTP_PROXY ALL_PROXY https_proxy http_proxy all_proxy";
 /// An engine calls the hub here, with a key that no proxy is to see.
 const LOOPBACK: &str = "localhost,127.0.0.1,::1";
-/// Once its standard input closes, it ends every process that has the mark in its environment.
+/// A script that, once its standard input closes, ends every process that has the mark in its
+/// environment.
 const REAPER: &str =
     r#"read -r _; kill -s KILL $(grep -lsaF "HELPER_MARK=$1" /proc/[0-9]*/environ | cut -d/ -f3)"#;
 
 /// The mark of this process's helpers, and the reaper, whose input closes when this process dies.
 static HELPERS: LazyLock<(String, Option<Child>)> = LazyLock::new(|| {
     let mark = crate::security::secrets::token();
-    let mut reaper = minimal("/bin/sh").into_std();
+    let mut reaper = minimal_command("/bin/sh").into_std();
     reaper.args(["-c", REAPER, "sh", &mark]).process_group(0);
     let reaper = reaper
         .stdin(Stdio::piped())
@@ -35,18 +36,19 @@ static HELPERS: LazyLock<(String, Option<Child>)> = LazyLock::new(|| {
 });
 
 /// A program that starts with none of the hub's secrets in its environment.
-pub fn minimal(program: impl AsRef<OsStr>) -> Command {
+pub fn minimal_command(program: impl AsRef<OsStr>) -> Command {
     let mut command = Command::new(program);
     command.env_clear();
     inherit(&mut command, INHERITED);
     command
 }
 
-/// The same, for a program that goes to the network as the hub does: through its proxy, if it has
-/// one.
+/// Like [`minimal`], for a program that goes to the network as the hub does: through its proxy, if
+/// it has one.
 pub(super) fn proxied(program: impl AsRef<OsStr>) -> Command {
-    let mut command = minimal(program);
-    if inherit(&mut command, PROXIES) == 0 {
+    let mut command = minimal_command(program);
+    let proxies_set = inherit(&mut command, PROXIES);
+    if proxies_set == 0 {
         return command;
     }
     let listed = std::env::var("NO_PROXY")
@@ -66,7 +68,7 @@ pub(super) fn proxied(program: impl AsRef<OsStr>) -> Command {
 
 /// A helper, such as an MCP server. On Linux it ends with the hub, however that ends, and so does
 /// all that it started.
-pub fn clean(program: impl AsRef<OsStr>) -> Command {
+pub fn helper_command(program: impl AsRef<OsStr>) -> Command {
     let mut command = proxied(program);
     command.env("HELPER_MARK", &HELPERS.0);
     command

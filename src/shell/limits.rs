@@ -14,7 +14,7 @@ use std::{
 
 use walkdir::os::unix::MetadataExt as _;
 
-use crate::config::Limits;
+use crate::config::SandboxLimits;
 
 pub const MB: u64 = 1 << 20;
 /// The size of `/tmp`, and of `/dev/shm`.
@@ -34,7 +34,7 @@ pub enum Breach {
     Scratch,
 }
 
-impl Limits {
+impl SandboxLimits {
     pub fn threads(&self) -> u64 {
         self.processes * THREADS_PER_PROCESS
     }
@@ -92,9 +92,8 @@ impl Limits {
         loop {
             tokio::time::sleep(MIN_PAUSE).await;
             let workspace = workspace.to_owned();
-            if let Ok(Some(breach)) =
-                tokio::task::spawn_blocking(move || self.inspect(root, &workspace)).await
-            {
+            let inspection = tokio::task::spawn_blocking(move || self.inspect(root, &workspace));
+            if let Ok(Some(breach)) = inspection.await {
                 return breach;
             }
         }
@@ -168,7 +167,7 @@ fn descendants(root: u32) -> Vec<PathBuf> {
     found
 }
 
-/// Empty once the process has ended.
+/// A file from a process's folder in `/proc`. It is empty once the process has ended.
 fn read(process: &Path, file: &str) -> String {
     String::from_utf8_lossy(&fs::read(process.join(file)).unwrap_or_default()).into_owned()
 }
@@ -187,10 +186,9 @@ fn resident_bytes(status: &str) -> u64 {
 fn proportional_bytes(process: &Path, status: &str) -> u64 {
     let rollup = read(process, "smaps_rollup");
     if rollup.contains("Pss_Anon:") {
-        return (field(&rollup, "Pss_Anon:")
-            + field(&rollup, "Pss_Shmem:")
-            + field(&rollup, "SwapPss:"))
-            * 1_024;
+        let fields = ["Pss_Anon:", "Pss_Shmem:", "SwapPss:"];
+        let kilobytes: u64 = fields.iter().map(|name| field(&rollup, name)).sum();
+        return kilobytes * 1_024;
     }
     if process.exists() {
         resident_bytes(status)
@@ -210,13 +208,17 @@ fn unnamed_bytes(processes: &[PathBuf], disk: u64) -> (u64, u64) {
     let mut on_disk = 0;
     let mut in_memory = 0;
     for file in descriptors.filter_map(|descriptor| fs::metadata(descriptor.path()).ok()) {
-        if file.is_file() && file.nlink() == 0 && seen.insert((file.dev(), file.ino())) {
-            let total = if file.dev() == disk {
-                &mut on_disk
-            } else {
-                &mut in_memory
-            };
-            *total += file.blocks() * 512;
+        if !file.is_file() || file.nlink() > 0 {
+            continue;
+        }
+        let is_new = seen.insert((file.dev(), file.ino()));
+        if !is_new {
+            continue;
+        }
+        if file.dev() == disk {
+            on_disk += file.blocks() * 512;
+        } else {
+            in_memory += file.blocks() * 512;
         }
     }
     (on_disk, in_memory)
@@ -259,9 +261,19 @@ fn disk_bytes(folder: &Path, limit: u64) -> u64 {
     let mut total = 0;
     for entry in walkdir::WalkDir::new(folder) {
         match entry.and_then(|entry| entry.metadata()) {
-            Ok(file) if file.is_file() && file.nlink() > 1 && !linked.insert(file.ino()) => {}
-            Ok(file) => total += MIN_FILE_BYTES.max(file.blocks() * 512),
-            Err(error) if error.io_error().is_some_and(is_hidden) => return u64::MAX,
+            Ok(file) => {
+                // A file with several names counts once.
+                let has_several_names = file.is_file() && file.nlink() > 1;
+                let is_new = if has_several_names {
+                    linked.insert(file.ino())
+                } else {
+                    true
+                };
+                if is_new {
+                    total += MIN_FILE_BYTES.max(file.blocks() * 512);
+                }
+            }
+            Err(error) if error.io_error().is_some_and(is_unreadable) => return u64::MAX,
             Err(_) => {}
         }
         if total > limit {
@@ -271,7 +283,7 @@ fn disk_bytes(folder: &Path, limit: u64) -> u64 {
     total
 }
 
-fn is_hidden(error: &io::Error) -> bool {
+fn is_unreadable(error: &io::Error) -> bool {
     matches!(
         error.kind(),
         io::ErrorKind::PermissionDenied | io::ErrorKind::InvalidFilename

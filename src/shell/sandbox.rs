@@ -15,17 +15,20 @@ use super::{
     seccomp,
 };
 use crate::{
-    config::{Config, Limits},
+    config::{Config, SandboxLimits},
     store::DbLocation,
     text,
     wording::locale::Msg,
 };
 
 /// Programs and libraries, and the settings that they cannot do without.
-const VISIBLE: &str = "/usr /bin /sbin /lib /lib32 /lib64 /nix/store /etc/alternatives /etc/ld.so.cache /etc/passwd /etc/group \
-    /etc/localtime /etc/fonts /etc/ssl/certs /etc/ssl/cert.pem /etc/ca-certificates /etc/pki/tls/certs /etc/pki/ca-trust \
+const VISIBLE: &str = "/usr /bin /sbin /lib /lib32 /lib64 /nix/store /etc/alternatives \
+    /etc/ld.so.cache /etc/passwd /etc/group /etc/localtime /etc/fonts /etc/ssl/certs \
+    /etc/ssl/cert.pem /etc/ca-certificates /etc/pki/tls/certs /etc/pki/ca-trust \
     /etc/resolv.conf /etc/hosts /etc/nsswitch.conf";
-const SEALED: &str = "--unshare-all --die-with-parent --new-session --cap-drop ALL --hostname sandbox --clearenv \
+/// The options of bubblewrap that every command gets.
+const BASE_OPTIONS: &str = "--unshare-all --die-with-parent --new-session --cap-drop ALL \
+    --hostname sandbox --clearenv \
     --setenv PATH /usr/local/bin:/usr/bin:/bin --setenv HOME /workspace --setenv LANG C.UTF-8 \
     --proc /proc --dev /dev --seccomp 9";
 /// Runs the words after its first, which it prints to their descriptor 9.
@@ -33,12 +36,13 @@ const WITH_FILTER: &str = r#"filter=$1; shift; printf "$filter" | "$@" 9<&0 </de
 const MAX_FILE_MB: u64 = 1_024;
 const TRIAL_TIME: Duration = Duration::from_secs(20);
 
+/// A bubblewrap that has been seen to work on this machine.
 #[derive(Clone)]
 pub struct Sandbox {
     program: PathBuf,
     /// The hub's own folders, where they lie inside a visible one.
     hidden: Vec<PathBuf>,
-    limits: Limits,
+    limits: SandboxLimits,
     support: BubblewrapFeatures,
 }
 
@@ -54,29 +58,12 @@ enum BubblewrapFeatures {
 }
 
 impl Sandbox {
-    /// Tries it with ever fewer options. The error says why there is none, and what to do.
+    /// Tries bubblewrap with ever fewer options. The error says why there is no sandbox, and what
+    /// to do.
     pub async fn find(config: &Config) -> Result<Sandbox, Msg> {
         let program = config.sandbox.as_ref().ok_or(msg!("sandbox-off"))?;
         let program = which::which(program).map_err(|_| msg!("sandbox-missing"))?;
-        let database = if let DbLocation::Sqlite(file) = &config.database {
-            file.parent()
-        } else {
-            None
-        };
-        let own = [Some(config.home.as_path()), Some(Path::new(".")), database]
-            .into_iter()
-            .flatten();
-        let is_inside = |folder: &PathBuf| {
-            VISIBLE
-                .split_whitespace()
-                .any(|top| folder.starts_with(top) && folder != Path::new(top))
-        };
-        let mut hidden: Vec<PathBuf> = own
-            .filter_map(|folder| folder.canonicalize().ok())
-            .filter(is_inside)
-            .collect();
-        hidden.sort();
-        hidden.dedup_by(|inner, outer| inner.starts_with(outer));
+        let hidden = hub_folders_in_sight(config);
         let mut outcome = String::new();
         for support in [
             BubblewrapFeatures::NoNamespaces,
@@ -97,21 +84,12 @@ impl Sandbox {
                 return Ok(sandbox);
             }
         }
-        let cause = text::line(&outcome, 300);
-        if pattern!(r"uid map: Permission denied|RTM_NEWADDR: Operation not permitted")
-            .is_match(&cause)
-        {
-            Err(msg!("sandbox-apparmor", cause = cause))
-        } else if cause.contains("Unknown option") {
-            Err(msg!("sandbox-old", cause = cause))
-        } else {
-            Err(msg!("sandbox-broken", cause = cause))
-        }
+        Err(explain_failed_trial(&outcome))
     }
 
     /// The program and the first arguments that run a command with the whole machine in sight, but
     /// for the hub's settings and data.
-    pub fn veil(
+    pub fn command_hiding_hub(
         &self,
         config: &Config,
         workspace: &Path,
@@ -129,12 +107,9 @@ impl Sandbox {
         }
         let home = name(&config.home)?;
         let workspace = name(workspace)?;
-        words.extend(
-            [
-                "--tmpfs", &home, "--bind", &workspace, &workspace, "--chdir", &workspace, "--",
-            ]
-            .map(String::from),
-        );
+        words.extend(["--tmpfs", &home].map(String::from));
+        words.extend(["--bind", &workspace, &workspace].map(String::from));
+        words.extend(["--chdir", &workspace, "--"].map(String::from));
         Ok((self.program.display().to_string(), words))
     }
 
@@ -160,11 +135,8 @@ impl Sandbox {
         } else {
             MAX_FILE_MB
         };
-        let process = SupervisedChild::spawn(
-            &self.words(command, workspace, network, file_mb),
-            workspace,
-            &[],
-        )?;
+        let words = self.command_line(command, workspace, network, file_mb);
+        let process = SupervisedChild::spawn(&words, workspace, &[])?;
         let root = process
             .child
             .id()
@@ -183,15 +155,16 @@ impl Sandbox {
         let note = if limits.is_overfull(workspace).await {
             Some(limits.explain(Breach::Workspace))
         } else {
-            self.limit_behind(&result)
+            self.explain_kernel_limit(&result)
         };
-        Ok(note
-            .map(|note| format!("{result}\n[{note}]"))
-            .unwrap_or(result))
+        match note {
+            Some(note) => Ok(format!("{result}\n[{note}]")),
+            None => Ok(result),
+        }
     }
 
     /// A limit that the kernel enforces shows only in the program's own complaint.
-    fn limit_behind(&self, result: &str) -> Option<String> {
+    fn explain_kernel_limit(&self, result: &str) -> Option<String> {
         let memory = pattern!(
             r"(?i)MemoryError|out of memory|cannot allocate|bad_alloc|allocation (of .* )?failed"
         );
@@ -213,20 +186,18 @@ impl Sandbox {
         }
     }
 
-    fn words(&self, command: &str, workspace: &Path, network: bool, file_mb: u64) -> Vec<OsString> {
+    fn command_line(
+        &self,
+        command: &str,
+        workspace: &Path,
+        network: bool,
+        file_mb: u64,
+    ) -> Vec<OsString> {
+        let filter = seccomp::filter_for_printf();
         let mut words = Vec::new();
-        words.extend(
-            [
-                "/bin/sh",
-                "-c",
-                WITH_FILTER,
-                "sh",
-                &seccomp::filter_for_printf(),
-            ]
-            .map(OsString::from),
-        );
+        words.extend(["/bin/sh", "-c", WITH_FILTER, "sh", &filter].map(OsString::from));
         words.push(self.program.clone().into());
-        words.extend(SEALED.split_whitespace().map(OsString::from));
+        words.extend(BASE_OPTIONS.split_whitespace().map(OsString::from));
         if network {
             words.push("--share-net".into());
         }
@@ -251,27 +222,10 @@ impl Sandbox {
             ]);
         }
         words.extend(["--bind".into(), workspace.into(), "/workspace".into()]);
-        words.extend(
-            [
-                "--remount-ro",
-                "/dev",
-                "--remount-ro",
-                "/",
-                "--chdir",
-                "/workspace",
-            ]
-            .map(OsString::from),
-        );
-        words.extend(
-            [
-                "/bin/sh",
-                "-c",
-                &self.limiting_script(file_mb),
-                "sh",
-                command,
-            ]
-            .map(OsString::from),
-        );
+        words.extend(["--remount-ro", "/dev", "--remount-ro", "/"].map(OsString::from));
+        words.extend(["--chdir", "/workspace"].map(OsString::from));
+        let script = self.limiting_script(file_mb);
+        words.extend(["/bin/sh", "-c", &script, "sh", command].map(OsString::from));
         words
     }
 
@@ -288,5 +242,38 @@ impl Sandbox {
             r#"{{ echo 1000 >/proc/self/oom_score_adj; ulimit -c 0; ulimit -f {file_blocks}; ulimit -d {data_kb}
             ulimit -u {threads} || ulimit -p {threads}; }} 2>/dev/null; exec /bin/sh -c "$1""#
         )
+    }
+}
+
+/// The hub's own folders that lie inside a visible one, without those inside each other.
+fn hub_folders_in_sight(config: &Config) -> Vec<PathBuf> {
+    let mut own = vec![config.home.as_path(), Path::new(".")];
+    if let DbLocation::Sqlite(file) = &config.database {
+        own.extend(file.parent());
+    }
+    let is_inside = |folder: &PathBuf| {
+        VISIBLE
+            .split_whitespace()
+            .any(|top| folder.starts_with(top) && folder != Path::new(top))
+    };
+    let mut folders: Vec<PathBuf> = own
+        .iter()
+        .filter_map(|folder| folder.canonicalize().ok())
+        .filter(is_inside)
+        .collect();
+    folders.sort();
+    folders.dedup_by(|inner, outer| inner.starts_with(outer));
+    folders
+}
+
+fn explain_failed_trial(outcome: &str) -> Msg {
+    let cause = text::line(outcome, 300);
+    let apparmor = pattern!(r"uid map: Permission denied|RTM_NEWADDR: Operation not permitted");
+    if apparmor.is_match(&cause) {
+        msg!("sandbox-apparmor", cause = cause)
+    } else if cause.contains("Unknown option") {
+        msg!("sandbox-old", cause = cause)
+    } else {
+        msg!("sandbox-broken", cause = cause)
     }
 }

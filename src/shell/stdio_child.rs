@@ -5,13 +5,15 @@ use std::{collections::BTreeMap, path::Path, process::Stdio};
 
 use tokio::process::Child;
 
-/// What has left the group is found, on Linux, by a mark in its environment.
+/// A script that ends the program's process group. What has left the group is found, on Linux, by a
+/// mark in its environment.
 const WATCHER: &str = r#"read -r _; kill -s KILL -- "-$1"
 kill -s KILL $(grep -lsaF "LEASH_MARK=$2" /proc/[0-9]*/environ | cut -d/ -f3)"#;
 
+/// A running program whose three standard streams are pipes.
 pub struct StdioChild {
     pub child: Child,
-    /// It acts when its standard input closes.
+    /// The watcher acts when its standard input closes, which dropping this does.
     _watcher: Child,
 }
 
@@ -24,7 +26,7 @@ impl StdioChild {
     ) -> std::io::Result<StdioChild> {
         let mark = crate::security::secrets::token();
         let mut command = super::environment::proxied(program);
-        let mut watcher = super::minimal("/bin/sh");
+        let mut watcher = super::minimal_command("/bin/sh");
         #[cfg(unix)]
         for command in [&mut command, &mut watcher] {
             command.process_group(0);

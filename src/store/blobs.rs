@@ -3,6 +3,7 @@
 use std::{
     collections::HashSet,
     ffi::OsStr,
+    io::Write,
     path::{Path, PathBuf},
     time::Duration,
 };
@@ -14,31 +15,53 @@ use crate::text;
 
 /// Telegram takes no larger file from a bot.
 pub const MAX_MB: u64 = 50;
+const MAX_PICTURE_BYTES: u64 = 5 << 20;
 
+/// A file under `attachments/`, in a folder of its own.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Blob {
     folder: String,
     pub name: String,
     pub size: u64,
+    /// What the file is made from when it is delivered, for one that is not on the disk.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    recipe: Option<Box<serde_json::Value>>,
 }
 
 impl Blob {
-    /// It is on the disk when this returns.
-    pub fn keep(home: &Path, name: &str, bytes: &[u8]) -> Result<Blob> {
+    /// Stores a file, which is on the disk when this returns.
+    pub fn save(home: &Path, name: &str, bytes: &[u8]) -> Result<Blob> {
         let name = sanitize_filename::sanitize(text::line(name, 120));
         let name = if name.is_empty() { "file".into() } else { name };
         let blob = Blob {
             folder: crate::security::secrets::token(),
             name,
             size: bytes.len() as u64,
+            recipe: None,
         };
         std::fs::create_dir_all(home.join("attachments").join(&blob.folder))?;
         let mut file = std::fs::File::create(blob.path(home))?;
-        std::io::Write::write_all(&mut file, bytes)?;
-        Ok(file.sync_all().map(|()| blob)?)
+        file.write_all(bytes)?;
+        file.sync_all()?;
+        Ok(blob)
     }
 
-    /// Differs for every blob.
+    /// A file that is made from this recipe when it is delivered. Its size is not known, and its
+    /// name is the hub's own.
+    pub fn deferred(name: &str, recipe: serde_json::Value) -> Blob {
+        Blob {
+            folder: crate::security::secrets::token(),
+            name: name.into(),
+            size: 0,
+            recipe: Some(Box::new(recipe)),
+        }
+    }
+
+    pub fn recipe(&self) -> Option<&serde_json::Value> {
+        self.recipe.as_deref()
+    }
+
+    /// A text that differs for every blob.
     pub fn key(&self) -> &str {
         &self.folder
     }
@@ -49,14 +72,11 @@ impl Blob {
 
     /// The media type of a picture that models and Telegram both take.
     pub fn picture_type(&self) -> Option<&'static str> {
-        match self
-            .name
-            .rsplit_once('.')
-            .filter(|_| self.size <= 5 << 20)?
-            .1
-            .to_lowercase()
-            .as_str()
-        {
+        if self.size > MAX_PICTURE_BYTES {
+            return None;
+        }
+        let (_, extension) = self.name.rsplit_once('.')?;
+        match extension.to_lowercase().as_str() {
             "jpg" | "jpeg" => Some("image/jpeg"),
             "png" => Some("image/png"),
             "webp" => Some("image/webp"),
@@ -65,28 +85,31 @@ impl Blob {
     }
 }
 
-/// Those that are `needed` stay, however old.
+/// Removes the blobs that are older than `kept`. The `needed` ones stay, however old.
 pub fn expire(home: &Path, kept: Duration, needed: &[Blob]) {
     let needed: HashSet<&OsStr> = needed.iter().map(|blob| OsStr::new(&blob.folder)).collect();
-    remove_older_but(&home.join("attachments"), kept, &needed);
+    remove_older_except(&home.join("attachments"), kept, &needed);
 }
 
 pub fn remove_older(folder: &Path, age: Duration) {
-    remove_older_but(folder, age, &HashSet::new());
+    remove_older_except(folder, age, &HashSet::new());
 }
 
 /// What cannot be removed is tried again next time.
-fn remove_older_but(folder: &Path, age: Duration, kept: &HashSet<&OsStr>) {
-    let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
-    for entry in entries.filter(|entry| !kept.contains(entry.file_name().as_os_str())) {
-        let Ok(facts) = entry.metadata() else {
+fn remove_older_except(folder: &Path, age: Duration, kept: &HashSet<&OsStr>) {
+    let Ok(entries) = std::fs::read_dir(folder) else {
+        return;
+    };
+    for entry in entries.flatten() {
+        if kept.contains(entry.file_name().as_os_str()) {
+            continue;
+        }
+        let Ok(metadata) = entry.metadata() else {
             continue;
         };
-        if facts
-            .modified()
-            .is_ok_and(|at| at.elapsed().is_ok_and(|elapsed| elapsed > age))
-        {
-            let _ = if facts.is_dir() {
+        let elapsed = metadata.modified().ok().and_then(|at| at.elapsed().ok());
+        if elapsed.is_some_and(|elapsed| elapsed > age) {
+            let _ = if metadata.is_dir() {
                 std::fs::remove_dir_all(entry.path())
             } else {
                 std::fs::remove_file(entry.path())

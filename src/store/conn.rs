@@ -14,6 +14,7 @@ use super::{
 };
 use crate::{store::ids::ProcessId, time::clock::Timestamp};
 
+/// A pool to read from, or an open transaction, of either database.
 pub(super) enum DbConnection {
     Sqlite(SqlitePool),
     Postgres(PgPool),
@@ -32,10 +33,10 @@ pub struct Conn {
     pub(super) has_failed: bool,
 }
 
-/// Dropped without a commit, it changes nothing and wakes nobody. What it reads may have been
-/// written by the writer before it, and is durable once its own commit returns.
+/// A write transaction. Dropped without a commit, it changes nothing and wakes nobody. What it
+/// reads may have been written by the writer before it, and is durable once its own commit returns.
 pub struct Tx {
-    place: WriteGuard,
+    guard: WriteGuard,
     pub(super) db: Db,
     pub(super) after_commit: AfterCommit,
 }
@@ -46,12 +47,7 @@ impl Db {
             Pools::Sqlite { readers, .. } => DbConnection::Sqlite(readers.clone()),
             Pools::Postgres(pool) => DbConnection::Postgres(pool.clone()),
         };
-        Conn {
-            link,
-            now: self.clock.now(),
-            outage: None,
-            has_failed: false,
-        }
+        Conn::new(link, self.clock.now())
     }
 
     pub async fn begin(&self) -> Result<Tx> {
@@ -60,7 +56,7 @@ impl Db {
 
     pub async fn begin_as(&self, priority: Priority) -> Result<Tx> {
         Ok(Tx {
-            place: WriteGuard::take(self, priority).await?,
+            guard: WriteGuard::take(self, priority).await?,
             db: self.clone(),
             after_commit: AfterCommit::default(),
         })
@@ -78,18 +74,14 @@ impl Tx {
     }
 
     /// Whether another writer is waiting, which is when bulk work should commit what it has.
-    pub fn is_awaited(&self) -> bool {
-        self.db.line.is_waited_in()
+    pub fn has_waiting_writer(&self) -> bool {
+        self.db.write_queue.has_waiting(Priority::Background)
     }
 
     /// Savepoints that are open together need different names.
     pub async fn savepoint(&mut self, name: &'static str) -> Result<Savepoint> {
-        Sql {
-            text: format!("SAVEPOINT {name}").into(),
-            params: Vec::new(),
-        }
-        .run(self)
-        .await?;
+        let statement = Sql::new(format!("SAVEPOINT {name}"), Vec::new());
+        statement.run(self).await?;
         Ok(Savepoint {
             name,
             wakes: self.after_commit.wakes.len(),
@@ -97,22 +89,22 @@ impl Tx {
         })
     }
 
-    /// Undoes the writes since then, and whatever they would have set off.
+    /// Undoes the writes since the savepoint, and whatever they would have set off.
     pub async fn rollback_to(&mut self, savepoint: Savepoint) -> Result<()> {
         self.after_commit.wakes.truncate(savepoint.wakes);
         self.after_commit.turns.truncate(savepoint.turns);
         self.roll_back(savepoint.name).await
     }
 
-    /// It is refused if a statement has failed and was not rolled back. Others in the same commit
-    /// are not affected.
+    /// A commit is refused if a statement has failed and was not rolled back. The other writers in
+    /// the same group are not affected.
     pub async fn commit(self) -> Result<()> {
-        self.must_be_whole()?;
+        self.ensure_no_outage()?;
         anyhow::ensure!(
             !self.has_failed,
             "a statement failed, so its transaction is rolled back"
         );
-        self.place.commit(self.db, self.after_commit).await
+        self.guard.commit(self.db, self.after_commit).await
     }
 }
 
@@ -125,13 +117,18 @@ pub struct Savepoint {
 }
 
 impl Conn {
-    pub(super) async fn roll_back(&mut self, savepoint: &'static str) -> Result<()> {
-        Sql {
-            text: format!("ROLLBACK TO SAVEPOINT {savepoint}").into(),
-            params: Vec::new(),
+    pub(super) fn new(link: DbConnection, now: Timestamp) -> Conn {
+        Conn {
+            link,
+            now,
+            outage: None,
+            has_failed: false,
         }
-        .execute(self)
-        .await?;
+    }
+
+    pub(super) async fn roll_back(&mut self, savepoint: &'static str) -> Result<()> {
+        let statement = Sql::new(format!("ROLLBACK TO SAVEPOINT {savepoint}"), Vec::new());
+        statement.execute(self).await?;
         self.has_failed = false;
         Ok(())
     }
@@ -140,12 +137,12 @@ impl Conn {
 impl Deref for Tx {
     type Target = Conn;
     fn deref(&self) -> &Conn {
-        self.place.conn()
+        self.guard.conn()
     }
 }
 
 impl DerefMut for Tx {
     fn deref_mut(&mut self) -> &mut Conn {
-        self.place.conn_mut()
+        self.guard.conn_mut()
     }
 }

@@ -6,6 +6,7 @@ use serde::{Serialize, de::DeserializeOwned};
 use super::{Conn, Json, Tx};
 
 text_enum! {
+    /// The key of a row in `facts`, whose value is JSON.
     pub enum Fact {
         /// The bot's username, for links.
         BotName,

@@ -13,8 +13,10 @@ pub async fn matching(
     stems: &[String],
     limit: i64,
 ) -> Result<Vec<i64>> {
+    if stems.is_empty() {
+        return Ok(Vec::new());
+    }
     let select = match conn.link {
-        _ if stems.is_empty() => return Ok(Vec::new()),
         DbConnection::Sqlite(_) | DbConnection::SqliteTx(_) => sql!(
             "/* sqlite */ SELECT id FROM fragment_words
              CROSS JOIN fragments INDEXED BY fragments_project ON id = fragment_words.rowid

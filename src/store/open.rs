@@ -22,6 +22,7 @@ use crate::{store::ids::ProcessId, time::clock::Clock};
 pub(super) static SQLITE: Migrator = sqlx::migrate!("migrations/sqlite");
 pub(super) static POSTGRES: Migrator = sqlx::migrate!("migrations/postgres");
 
+/// Which database the hub uses, and where it is.
 #[derive(Clone)]
 pub enum DbLocation {
     Sqlite(PathBuf),
@@ -31,8 +32,8 @@ pub enum DbLocation {
 impl Db {
     pub async fn open(location: &DbLocation, clock: Clock) -> Result<Db> {
         let pools = match location {
-            DbLocation::Sqlite(path) => sqlite(path).await,
-            DbLocation::Postgres(options) => postgres(options).await,
+            DbLocation::Sqlite(path) => open_sqlite(path).await,
+            DbLocation::Postgres(options) => open_postgres(options).await,
         };
         let pools = pools.map_err(|error| match error.downcast_ref() {
             Some(MigrateError::VersionMissing(_)) => msg!("database-newer").into(),
@@ -42,8 +43,8 @@ impl Db {
             pools,
             clock,
             process: ProcessId(rand::random_range(1..i32::MAX).into()),
-            line: Default::default(),
-            turns: Default::default(),
+            write_queue: Default::default(),
+            turn_handler: Default::default(),
             wakes: broadcast::channel(1024).0,
             has_peers: Arc::new(true.into()),
             shutdown_guard: Default::default(),
@@ -52,6 +53,7 @@ impl Db {
 }
 
 impl DbLocation {
+    /// The error that tells a person that the database cannot be used, and why.
     pub(super) fn unusable(&self, error: impl ToString) -> anyhow::Error {
         let place = match self {
             DbLocation::Sqlite(path) => path.display().to_string(),
@@ -68,11 +70,11 @@ impl DbLocation {
     }
 }
 
-async fn sqlite(path: &Path) -> Result<Pools> {
+async fn open_sqlite(path: &Path) -> Result<Pools> {
     let options = SqliteConnectOptions::new()
         .filename(path)
-        .busy_timeout(Duration::from_secs(20));
-    let options = options.disable_statement_logging();
+        .busy_timeout(Duration::from_secs(20))
+        .disable_statement_logging();
     let pool = || {
         PoolOptions::new()
             .test_before_acquire(false)
@@ -82,11 +84,9 @@ async fn sqlite(path: &Path) -> Result<Pools> {
     let writing = options
         .clone()
         .create_if_missing(true)
-        .journal_mode(SqliteJournalMode::Wal);
-    let writer = pool()
-        .max_connections(1)
-        .connect_with(writing.synchronous(SqliteSynchronous::Full))
-        .await?;
+        .journal_mode(SqliteJournalMode::Wal)
+        .synchronous(SqliteSynchronous::Full);
+    let writer = pool().max_connections(1).connect_with(writing).await?;
 
     // Ours go first, so that a database of a newer version is refused untouched.
     SQLITE.run(&writer).await?;
@@ -101,7 +101,7 @@ async fn sqlite(path: &Path) -> Result<Pools> {
     Ok(Pools::Sqlite { writer, readers })
 }
 
-async fn postgres(options: &PgConnectOptions) -> Result<Pools> {
+async fn open_postgres(options: &PgConnectOptions) -> Result<Pools> {
     // A process that freezes while it writes must not keep the others from writing.
     let limit = [("idle_in_transaction_session_timeout", LEASE.as_millis())];
     let options = options.clone().options(limit).disable_statement_logging();

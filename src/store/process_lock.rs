@@ -9,7 +9,7 @@
 //! |---|---|
 //! | 8420, 2 | the leader |
 //! | 8420, 3 | each process that serves HTTP and Telegram |
-//! | 8420, 4 | every seat, or one alone during a restore |
+//! | 8420, 4 | every process, or one alone during a restore |
 //! | 8421, its id | each process |
 
 use std::{
@@ -27,20 +27,28 @@ pub(super) const LEASE: Duration = Duration::from_secs(10);
 /// Well inside the lease, so that a leader who is cut off stands down before the next stands up.
 const MAX_RENEWAL: Duration = Duration::from_secs(5);
 
+/// Where a process stands among the hub's processes.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Leadership {
-    /// It holds no lock, so the others may take it for dead.
+    /// The process holds no lock, so the others may take it for dead.
     #[default]
     Absent,
     Follows,
     Leads,
 }
 
+/// The locks that prove this process alive. They end when it is dropped.
 pub struct ProcessLock(HeldLock);
 
 enum HeldLock {
-    File { _locked: File },
-    Session(Option<LockSession>, Box<PgConnectOptions>),
+    File {
+        _locked: File,
+    },
+    Session {
+        /// `None` while PostgreSQL is away.
+        session: Option<LockSession>,
+        options: Box<PgConnectOptions>,
+    },
 }
 
 struct LockSession {
@@ -49,7 +57,8 @@ struct LockSession {
 }
 
 impl ProcessLock {
-    /// `None` when another process has the database to itself, as on SQLite any does.
+    /// Takes the locks. `None` when another process has the database to itself, as on SQLite any
+    /// does.
     pub async fn take(location: &DbLocation) -> Result<Option<ProcessLock>> {
         let held = match location {
             DbLocation::Sqlite(path) => {
@@ -71,28 +80,35 @@ impl ProcessLock {
                 let Some(session) = session else {
                     return Ok(None);
                 };
-                HeldLock::Session(Some(session), options.clone())
+                HeldLock::Session {
+                    session: Some(session),
+                    options: options.clone(),
+                }
             }
         };
         Ok(Some(ProcessLock(held)))
     }
 
-    /// `None` when a hub is running on the database.
+    /// Takes the locks as the leader. `None` when a hub is running on the database.
     pub async fn take_first(location: &DbLocation) -> Result<Option<ProcessLock>> {
-        let is_first = |lock: &ProcessLock| {
-            !matches!(
-                lock.0,
-                HeldLock::Session(Some(LockSession { leads: false, .. }), _)
-            )
-        };
-        Ok(ProcessLock::take(location).await?.filter(is_first))
+        let lock = ProcessLock::take(location).await?;
+        Ok(lock.filter(|lock| match &lock.0 {
+            HeldLock::File { .. } => true,
+            HeldLock::Session { session, .. } => {
+                session.as_ref().is_none_or(|session| session.leads)
+            }
+        }))
     }
 
-    /// For a command that must have the database to itself, so `None` while any process runs. It
-    /// needs no renewing.
+    /// Takes the database for a command that must have it to itself, so `None` while any process
+    /// runs. The lock needs no renewing.
     pub async fn take_alone(location: &DbLocation) -> Result<Option<ProcessLock>> {
         let mut lock = ProcessLock::take(location).await?;
-        let Some(ProcessLock(HeldLock::Session(Some(session), _))) = &mut lock else {
+        let Some(ProcessLock(HeldLock::Session {
+            session: Some(session),
+            ..
+        })) = &mut lock
+        else {
             return Ok(lock);
         };
         let hold =
@@ -103,9 +119,14 @@ impl ProcessLock {
     }
 
     /// Keeps the lease, takes the lead if it is free, and connects again after PostgreSQL has been
-    /// away. A process with no doors, such as a piped chat, leaves the lead to any that has them.
+    /// away. A process with no endpoints, such as a piped chat, leaves the lead to any that has
+    /// them.
     pub async fn renew(&mut self, process: ProcessId, has_endpoints: bool) -> Leadership {
-        let HeldLock::Session(slot, options) = &mut self.0 else {
+        let HeldLock::Session {
+            session: slot,
+            options,
+        } = &mut self.0
+        else {
             return Leadership::Leads;
         };
         let last = slot.take();
@@ -114,11 +135,8 @@ impl ProcessLock {
                 Some(session) => session,
                 None => LockSession::open(options).await.ok()??,
             };
-            session
-                .lock(process, has_endpoints)
-                .await
-                .ok()
-                .map(|()| session)
+            session.lock(process, has_endpoints).await.ok()?;
+            Some(session)
         };
         *slot = tokio::time::timeout(MAX_RENEWAL, renewal)
             .await
@@ -133,7 +151,7 @@ impl ProcessLock {
 }
 
 impl LockSession {
-    /// `None` during a restore.
+    /// Connects, and takes the lead if it is free. `None` during a restore.
     async fn open(options: &PgConnectOptions) -> sqlx::Result<Option<LockSession>> {
         let mut conn = options
             .clone()
@@ -163,10 +181,8 @@ impl LockSession {
             .bind(process.0)
             .bind(has_endpoints)
             .bind(self.leads);
-        (_, self.leads) = query
-            .fetch_one(&mut self.conn)
-            .await
-            .map(|row: (bool, bool)| row)?;
+        let (_, leads): (bool, bool) = query.fetch_one(&mut self.conn).await?;
+        self.leads = leads;
         Ok(())
     }
 }
@@ -185,8 +201,8 @@ impl Process {
         sql!(INSERT, tx.process(), tx.now).run(tx).await.map(drop)
     }
 
-    /// As the process `own` sees them. After a restart of PostgreSQL, all get a moment to take
-    /// their locks again.
+    /// Every process, as the process `own` sees it. After a restart of PostgreSQL, all get a moment
+    /// to take their locks again.
     pub async fn all(conn: &mut Conn, own: ProcessId) -> Result<Vec<Process>> {
         const SQLITE: &str = "/* sqlite */ SELECT id, id <> $1 AS is_dead FROM processes";
         const POSTGRES: &str = "/* postgres */
@@ -203,13 +219,10 @@ impl Process {
     }
 
     /// Forgets the dead, with their jobs.
-    pub async fn bury(tx: &mut Tx) -> Result<()> {
+    pub async fn remove_dead(tx: &mut Tx) -> Result<()> {
         let own = tx.process();
-        for process in Process::all(tx, own)
-            .await?
-            .into_iter()
-            .filter(|process| process.is_dead)
-        {
+        let processes = Process::all(tx, own).await?;
+        for process in processes.iter().filter(|process| process.is_dead) {
             queue::forget(tx, process.id).await?;
             sql!("DELETE FROM processes WHERE id = $1", process.id)
                 .run(tx)

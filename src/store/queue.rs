@@ -28,18 +28,23 @@ use crate::{security::secrets, store::ids::ProcessId, time::clock::SECOND};
 const BATCH: usize = 32;
 
 /// A statement on apalis's tables, which PostgreSQL keeps in a schema of their own.
-macro_rules! on_tables {
+macro_rules! queue_sql {
     ($conn:expr, $before:literal, $after:literal $(, $param:expr)*) => {
         match $conn.link {
-            DbConnection::Sqlite(_) | DbConnection::SqliteTx(_) => sql!(concat!("/* sqlite */ ", $before, " ", $after) $(, $param)*),
-            DbConnection::Postgres(_) | DbConnection::PostgresTx(_) => sql!(concat!("/* postgres */ ", $before, " apalis.", $after) $(, $param)*),
+            DbConnection::Sqlite(_) | DbConnection::SqliteTx(_) => {
+                sql!(concat!("/* sqlite */ ", $before, " ", $after) $(, $param)*)
+            }
+            DbConnection::Postgres(_) | DbConnection::PostgresTx(_) => {
+                sql!(concat!("/* postgres */ ", $before, " apalis.", $after) $(, $param)*)
+            }
         }
     };
 }
 
 impl Tx {
+    /// Adds a job to its own queue. It runs only if this transaction commits.
     pub async fn enqueue(&mut self, job: Job) -> Result<()> {
-        if matches!(job, Job::Turn(_)) && self.db.turns.lock().strong_count() > 0 {
+        if matches!(job, Job::Turn(_)) && self.db.turn_handler.lock().strong_count() > 0 {
             self.after_commit.turns.push(job);
             return Ok(());
         }
@@ -50,14 +55,14 @@ impl Tx {
         self.push(queue, serde_json::to_vec(&job)?).await
     }
 
-    /// They travel as one apalis job, since apalis commits once for each that it fetches or
+    /// The jobs travel as one apalis job, since apalis commits once for each that it fetches or
     /// finishes.
     pub async fn enqueue_all(&mut self, queue: Queue, jobs: &[Job]) -> Result<()> {
         self.push(queue, serde_json::to_vec(jobs)?).await
     }
 
     async fn push(&mut self, queue: Queue, payload: Vec<u8>) -> Result<()> {
-        self.must_be_whole()?;
+        self.ensure_no_outage()?;
         // Due since the epoch, so a clock that is set back cannot delay it.
         let task = TaskBuilder::new(payload).run_at_timestamp(0).build();
         let pushed = match &mut self.link {
@@ -77,7 +82,7 @@ impl Tx {
         };
         // Only the database itself can fail a push.
         self.outage = pushed.err();
-        self.must_be_whole()?;
+        self.ensure_no_outage()?;
         self.wake(Wake::Queue(queue));
         Ok(())
     }
@@ -85,7 +90,7 @@ impl Tx {
 
 /// The names of the queues with a job that no worker has taken.
 pub async fn waiting(conn: &mut Conn) -> Result<Vec<String>> {
-    on_tables!(
+    queue_sql!(
         conn,
         "SELECT DISTINCT job_type FROM",
         "jobs WHERE status = 'Pending'"
@@ -99,7 +104,7 @@ pub async fn waiting(conn: &mut Conn) -> Result<Vec<String>> {
 pub(super) async fn forget(tx: &mut Tx, process: ProcessId) -> Result<()> {
     let own = Queue::Own(process).name();
     let workers = format!("{process}-%");
-    on_tables!(
+    queue_sql!(
         tx,
         "DELETE FROM",
         "jobs WHERE job_type = $1 OR lock_by LIKE $2",
@@ -108,21 +113,21 @@ pub(super) async fn forget(tx: &mut Tx, process: ProcessId) -> Result<()> {
     )
     .run(tx)
     .await?;
-    on_tables!(tx, "DELETE FROM", "workers WHERE id LIKE $1", workers)
+    queue_sql!(tx, "DELETE FROM", "workers WHERE id LIKE $1", workers)
         .run(tx)
         .await
         .map(drop)
 }
 
-/// apalis's own `vacuum_before` also deletes fresh rows.
+/// Deletes the jobs that have run. apalis's own `vacuum_before` also deletes fresh rows.
 pub async fn delete_finished(tx: &mut Tx) -> Result<()> {
-    on_tables!(tx, "DELETE FROM", "jobs WHERE status IN ('Done', 'Killed')")
+    queue_sql!(tx, "DELETE FROM", "jobs WHERE status IN ('Done', 'Killed')")
         .run(tx)
         .await
         .map(drop)
 }
 
-/// Does jobs, and deals with their failures.
+/// The function that does jobs, and deals with their failures.
 pub struct JobHandler(pub Box<dyn Fn(Vec<Job>) -> BoxFuture<'static, ()> + Send + Sync>);
 
 pub(super) fn spawn(handler: &JobHandler, jobs: Vec<Job>) -> tokio::task::JoinHandle<()> {
@@ -134,7 +139,7 @@ pub(super) fn spawn(handler: &JobHandler, jobs: Vec<Job>) -> tokio::task::JoinHa
 pub async fn work(db: Db, queue: Queue, handler: JobHandler) -> Result<()> {
     let handler = Arc::new(handler);
     if queue == Queue::Chat {
-        *db.turns.lock() = Arc::downgrade(&handler);
+        *db.turn_handler.lock() = Arc::downgrade(&handler);
     }
     loop {
         if let Err(error) = worker(&db, queue, handler.clone()).await {
@@ -181,12 +186,8 @@ fn worker(
                 .queue(&queue.name())
                 .batch_size(BATCH)
                 .lock_tasks(false);
-            Box::pin(
-                builder
-                    .backend($storage.with_config(config).poll_with_stream(notifier))
-                    .build(handle)
-                    .run(),
-            )
+            let backend = $storage.with_config(config).poll_with_stream(notifier);
+            Box::pin(builder.backend(backend).build(handle).run())
         }};
     }
     match &db.pools {
@@ -209,16 +210,23 @@ fn notifier(
     let (ring, mut rings) = futures::channel::mpsc::unbounded();
     let mut wakes = db.listen();
     tokio::spawn(async move {
+        // The pauses in milliseconds before each repeat of a ring, the next one last.
         let mut echoes = Vec::new();
+        let is_for_queue = move |wake| (wake == Wake::Queue(queue)).then_some(());
         loop {
+            let pause = Duration::from_millis(*echoes.last().unwrap_or(&0));
             tokio::select! {
-                () = wakes.next(|wake| (wake == Wake::Queue(queue)).then_some(())) => {
+                () = wakes.next(is_for_queue) => {
                     unclaimed.fetch_add(1, Relaxed);
                     echoes = vec![30, 3];
                 }
-                () = tokio::time::sleep(Duration::from_millis(*echoes.last().unwrap_or(&0))), if !echoes.is_empty() => {
+                () = tokio::time::sleep(pause), if !echoes.is_empty() => {
                     echoes.pop();
-                    let missed = if echoes.is_empty() { unclaimed.swap(0, Relaxed) } else { unclaimed.load(Relaxed) };
+                    let missed = if echoes.is_empty() {
+                        unclaimed.swap(0, Relaxed)
+                    } else {
+                        unclaimed.load(Relaxed)
+                    };
                     if missed == 0 {
                         echoes.clear();
                         continue;

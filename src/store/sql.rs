@@ -3,7 +3,11 @@
 use std::borrow::Cow;
 
 use anyhow::{Context, Result};
-use sqlx::{AssertSqlSafe, FromRow, postgres::PgRow, sqlite::SqliteRow};
+use sqlx::{
+    AssertSqlSafe, FromRow,
+    postgres::PgRow,
+    sqlite::{SqliteError, SqliteRow},
+};
 
 use super::{Conn, SqlValue, Tx, conn::DbConnection};
 
@@ -14,6 +18,7 @@ pub struct Sql {
     pub params: Vec<SqlValue>,
 }
 
+/// A type that can be read from a row of either database.
 pub trait Row: for<'r> FromRow<'r, SqliteRow> + for<'r> FromRow<'r, PgRow> {}
 impl<T: for<'r> FromRow<'r, SqliteRow> + for<'r> FromRow<'r, PgRow>> Row for T {}
 
@@ -22,19 +27,19 @@ enum Rows {
     Postgres(Vec<PgRow>),
 }
 
+/// The sqlx query for a statement, with its parameters bound.
 macro_rules! bound {
-    ($sql:expr) => {
-        $sql.params
-            .into_iter()
-            .fold(
-                sqlx::query(AssertSqlSafe($sql.text)),
-                |query, param| match param {
-                    SqlValue::Int(value) => query.bind(value),
-                    SqlValue::Text(value) => query.bind(value),
-                    SqlValue::Flag(value) => query.bind(value),
-                },
-            )
-    };
+    ($sql:expr) => {{
+        let mut query = sqlx::query(AssertSqlSafe($sql.text));
+        for param in $sql.params {
+            query = match param {
+                SqlValue::Int(value) => query.bind(value),
+                SqlValue::Text(value) => query.bind(value),
+                SqlValue::Flag(value) => query.bind(value),
+            };
+        }
+        query
+    }};
 }
 
 /// The database itself has failed, whatever was asked of it.
@@ -62,10 +67,8 @@ fn is_database_down(error: &sqlx::Error) -> bool {
         );
     };
     let code = refusal.code().unwrap_or_default();
-    if refusal
-        .try_downcast_ref::<sqlx::sqlite::SqliteError>()
-        .is_some()
-    {
+    let is_sqlite = refusal.try_downcast_ref::<SqliteError>().is_some();
+    if is_sqlite {
         // BUSY, NOMEM, IOERR, FULL and CANTOPEN, with their extended codes.
         return code
             .parse::<u32>()
@@ -78,13 +81,15 @@ fn is_database_down(error: &sqlx::Error) -> bool {
 }
 
 impl Conn {
-    /// A full disk is no fault of the input in hand, and SQLite may have rolled everything back. So
-    /// no caller can undo its own part and go on: the whole transaction fails, and its work is done
-    /// again later.
-    pub(super) fn watch<T>(&mut self, outcome: sqlx::Result<T>) -> Result<T> {
-        if let (Err(error), DbConnection::SqliteTx(_) | DbConnection::PostgresTx(_)) =
-            (&outcome, &self.link)
-        {
+    /// Remembers that a statement of this transaction has failed. A full disk is no fault of the
+    /// input in hand, and SQLite may have rolled everything back. So no caller can undo its own
+    /// part and go on: the whole transaction fails, and its work is done again later.
+    pub(super) fn note_failure<T>(&mut self, outcome: sqlx::Result<T>) -> Result<T> {
+        let is_transaction = matches!(
+            self.link,
+            DbConnection::SqliteTx(_) | DbConnection::PostgresTx(_)
+        );
+        if is_transaction && let Err(error) = &outcome {
             self.has_failed = true;
             if is_database_down(error) {
                 self.outage = Some(error.to_string());
@@ -93,15 +98,17 @@ impl Conn {
         Ok(outcome?)
     }
 
-    pub(super) fn must_be_whole(&self) -> Result<()> {
-        self.outage
-            .clone()
-            .map_or(Ok(()), |cause| Err(Outage(cause).into()))
+    /// Fails once the database itself has failed under this transaction.
+    pub(super) fn ensure_no_outage(&self) -> Result<()> {
+        match &self.outage {
+            Some(cause) => Err(Outage(cause.clone()).into()),
+            None => Ok(()),
+        }
     }
 }
 
 impl Sql {
-    /// For a text that is put together at run time. Any other statement is written with `sql!`.
+    /// A statement whose text is put together at run time. Any other is written with `sql!`.
     pub fn new(text: impl Into<Cow<'static, str>>, params: Vec<SqlValue>) -> Sql {
         Sql {
             text: text.into(),
@@ -117,21 +124,18 @@ impl Sql {
             lists.push(format!("({})", numbers.collect::<Vec<_>>().join(", ")));
             self.params.extend(row);
         }
-        Sql {
-            text: self
-                .text
-                .replace("{rows}", &format!("VALUES {}", lists.join(", ")))
-                .into(),
-            ..self
-        }
+        let values = format!("VALUES {}", lists.join(", "));
+        self.text = self.text.replace("{rows}", &values).into();
+        self
     }
+
     /// Returns how many rows changed.
     pub async fn run(self, tx: &mut Tx) -> Result<u64> {
         self.execute(tx).await
     }
 
     pub(super) async fn execute(self, conn: &mut Conn) -> Result<u64> {
-        conn.must_be_whole()?;
+        conn.ensure_no_outage()?;
         let changed = match &mut conn.link {
             DbConnection::SqliteTx(tx) => bound!(self)
                 .execute(&mut **tx)
@@ -145,11 +149,11 @@ impl Sql {
                 unreachable!("a Tx holds a transaction")
             }
         };
-        conn.watch(changed)
+        conn.note_failure(changed)
     }
 
     async fn fetch(self, conn: &mut Conn) -> Result<Rows> {
-        conn.must_be_whole()?;
+        conn.ensure_no_outage()?;
         let rows = match &mut conn.link {
             DbConnection::Sqlite(pool) => bound!(self).fetch_all(&*pool).await.map(Rows::Sqlite),
             DbConnection::SqliteTx(tx) => bound!(self).fetch_all(&mut **tx).await.map(Rows::Sqlite),
@@ -160,7 +164,7 @@ impl Sql {
                 bound!(self).fetch_all(&mut **tx).await.map(Rows::Postgres)
             }
         };
-        conn.watch(rows)
+        conn.note_failure(rows)
     }
 
     async fn decode<T: Row>(self, conn: &mut Conn) -> Result<Vec<sqlx::Result<T>>> {
@@ -175,7 +179,7 @@ impl Sql {
         Ok(rows.into_iter().collect::<sqlx::Result<_>>()?)
     }
 
-    /// For a list, in which one row that cannot be read must not hide the others.
+    /// The rows that can be decoded, for a list in which one bad row must not hide the others.
     pub async fn readable<T: Row>(self, conn: &mut Conn) -> Result<Vec<T>> {
         let rows = self.decode(conn).await?;
         let report = |error: &sqlx::Error| tracing::warn!("a row is left out of a list: {error}");
@@ -209,11 +213,7 @@ impl Sql {
     where
         (T,): Row,
     {
-        Ok(self
-            .all::<(T,)>(conn)
-            .await?
-            .into_iter()
-            .map(|(value,)| value)
-            .collect())
+        let rows = self.all::<(T,)>(conn).await?;
+        Ok(rows.into_iter().map(|(value,)| value).collect())
     }
 }

@@ -19,8 +19,9 @@ use super::{
 };
 
 /// Rows are stored this many bytes at a time.
-const BATCH: usize = 1 << 20;
+const BATCH_BYTES: usize = 1 << 20;
 
+/// What a backup's manifest says of the database.
 #[derive(Serialize, Deserialize)]
 pub struct TableContents {
     /// The last migration that the tables have had.
@@ -41,6 +42,7 @@ pub enum Tables {
     Postgres(PgConnection),
 }
 
+/// Runs the same code on the connection of either database.
 macro_rules! either {
     ($tables:expr, $conn:ident => $work:expr) => {
         match $tables {
@@ -91,19 +93,21 @@ impl Tables {
     }
 
     async fn run(&mut self, statements: &str) -> Result<()> {
-        Ok(
-            either!(self, conn => sqlx::raw_sql(AssertSqlSafe(statements)).execute(conn).await.map(drop))?,
-        )
+        let query = sqlx::raw_sql(AssertSqlSafe(statements));
+        either!(self, conn => query.execute(conn).await.map(drop))?;
+        Ok(())
     }
 
     /// The only column of every row, of a query with one parameter.
     async fn texts(&mut self, query: &str, param: &str) -> Result<Vec<String>> {
-        Ok(
-            either!(self, conn => sqlx::query_scalar(AssertSqlSafe(query)).bind(param).fetch_all(conn).await)?,
-        )
+        let query = AssertSqlSafe(query);
+        let texts = either!(self, conn => {
+            sqlx::query_scalar(query).bind(param).fetch_all(conn).await?
+        });
+        Ok(texts)
     }
 
-    /// None for a table that does not exist.
+    /// The names of a table's columns. A table that does not exist has none.
     async fn columns(&mut self, table: &str) -> Result<Vec<String>> {
         let query = self.pick(
             "SELECT name FROM pragma_table_info($1)",
@@ -114,10 +118,10 @@ impl Tables {
         self.texts(query, table).await
     }
 
-    /// Every table that a migration makes. The queue's, and the full-text index, are made again
-    /// from these.
-    fn own(&self) -> Vec<String> {
-        let made = pattern!(r"CREATE TABLE (\w+)");
+    /// Every name that a migration gives a table, so that a database at any schema is covered. The
+    /// queue's tables and the full-text index are made again from these.
+    fn own_tables(&self) -> Vec<String> {
+        let made = pattern!(r"(?:CREATE TABLE|RENAME TO) (\w+)");
         self.migrator()
             .iter()
             .flat_map(|step| {
@@ -127,7 +131,7 @@ impl Tables {
             .collect()
     }
 
-    /// `None` for a database that no hub has used.
+    /// The last migration that the database has had. `None` for one that no hub has used.
     pub async fn schema(&mut self) -> Result<Option<i64>> {
         if self.columns("_sqlx_migrations").await?.is_empty() {
             return Ok(None);
@@ -149,13 +153,17 @@ impl Tables {
         Ok(version)
     }
 
-    /// From here until it is closed, it reads the database as it is now, and delays no writer.
+    /// From here until it is closed, the connection reads the database as it is now, and delays no
+    /// writer.
     pub async fn freeze(&mut self) -> Result<TableContents> {
         self.run(self.pick("BEGIN", "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"))
             .await?;
         let schema = self.schema().await?.ok_or(msg!("backup-nothing"))?;
         let mut tables = BTreeMap::new();
-        for name in self.own().into_iter().filter(|name| name != "processes") {
+        for name in self.own_tables() {
+            if name == "processes" {
+                continue;
+            }
             if !self.columns(&name).await?.is_empty() {
                 let last_id = self.last_id(&name).await?;
                 tables.insert(name, Table { rows: 0, last_id });
@@ -171,19 +179,14 @@ impl Tables {
              0) AS TEXT)
              FROM pg_attribute WHERE attrelid = to_regclass($1) AND attidentity <> ''",
         );
-        Ok(self
-            .texts(query, table)
-            .await?
-            .pop()
-            .map(|id| id.parse())
-            .transpose()?)
+        let id = self.texts(query, table).await?.pop();
+        Ok(id.map(|id| id.parse()).transpose()?)
     }
 
-    /// Returns how many rows it wrote, each on a line.
+    /// Writes each of a table's rows on a line, and returns how many there were.
     pub async fn write_out(&mut self, table: &str, out: &mut impl Write) -> Result<u64> {
-        let fields: Vec<_> = self
-            .columns(table)
-            .await?
+        let columns = self.columns(table).await?;
+        let fields: Vec<_> = columns
             .iter()
             .map(|name| format!("'{name}', \"{name}\""))
             .collect();
@@ -193,7 +196,9 @@ impl Tables {
             fields.join(", ")
         );
         let mut count = 0;
-        let mut rows = either!(self, conn => sqlx::query_scalar::<_, String>(AssertSqlSafe(query)).fetch(conn));
+        let mut rows = either!(self, conn => {
+            sqlx::query_scalar::<_, String>(AssertSqlSafe(query)).fetch(conn)
+        });
         while let Some(row) = rows.try_next().await? {
             writeln!(out, "{row}")?;
             count += 1;
@@ -211,38 +216,13 @@ impl Tables {
     where
         L: Iterator<Item = std::io::Result<String>>,
     {
-        let migrator = self.migrator();
-        let own = self.own();
-        if !migrator.version_exists(contents.schema) {
+        let own = self.own_tables();
+        if !self.migrator().version_exists(contents.schema) {
             refuse!("backup-newer");
         }
         let unknown = contents.tables.keys().find(|name| !own.contains(name));
         anyhow::ensure!(unknown.is_none(), "it has an unknown table");
-        // Tables of these names in a database that is no hub's are somebody else's, and the
-        // migrations stop at them.
-        let is_a_hub = self.schema().await?.is_some();
-        let links = match self {
-            Tables::Sqlite(conn) => {
-                migrator.run_to(contents.schema, conn).await?;
-                self.run("BEGIN").await.map(|()| Vec::new())?
-            }
-            Tables::Postgres(conn) => {
-                // Kept open past its handle, so that the migrations nest inside it.
-                let mut whole = conn.begin().await?;
-                let clear = format!(
-                    "DROP SCHEMA IF EXISTS apalis CASCADE; DROP TABLE IF EXISTS _sqlx_migrations, {} CASCADE",
-                    own.join(", ")
-                );
-                if is_a_hub {
-                    sqlx::raw_sql(AssertSqlSafe(clear))
-                        .execute(&mut *whole)
-                        .await?;
-                }
-                migrator.run_to(contents.schema, &mut *whole).await?;
-                std::mem::forget(whole);
-                self.unlink(&own).await?
-            }
-        };
+        let foreign_keys = self.begin_empty(contents.schema, &own).await?;
         for (name, table) in &contents.tables {
             let stored = self.fill(name, rows_of(name)?).await?;
             anyhow::ensure!(
@@ -252,41 +232,74 @@ impl Tables {
             );
             self.continue_ids(name, table.last_id.unwrap_or(0)).await?;
         }
-        for link in links {
-            self.run(&link).await?;
+        for foreign_key in foreign_keys {
+            self.run(&foreign_key).await?;
         }
         if let Tables::Sqlite(conn) = self {
-            anyhow::ensure!(
-                sqlx::query("PRAGMA foreign_key_check")
-                    .fetch_optional(conn)
-                    .await?
-                    .is_none(),
-                "a row is missing"
-            );
+            let check = sqlx::query("PRAGMA foreign_key_check");
+            let violation = check.fetch_optional(conn).await?;
+            anyhow::ensure!(violation.is_none(), "a row is missing");
         }
         self.run(self.pick("COMMIT", "ANALYZE; COMMIT")).await
     }
 
+    /// Begins the transaction of a restore, with empty tables at this schema. Returns the
+    /// statements that put their foreign keys back.
+    async fn begin_empty(&mut self, schema: i64, own: &[String]) -> Result<Vec<String>> {
+        let migrator = self.migrator();
+        // Tables of these names in a database that is no hub's are somebody else's, and the
+        // migrations stop at them.
+        let is_a_hub = self.schema().await?.is_some();
+        match self {
+            Tables::Sqlite(conn) => {
+                migrator.run_to(schema, conn).await?;
+                self.run("BEGIN").await?;
+                Ok(Vec::new())
+            }
+            Tables::Postgres(conn) => {
+                // Kept open past its handle, so that the migrations nest inside it.
+                let mut whole = conn.begin().await?;
+                if is_a_hub {
+                    let clear = format!(
+                        "DROP SCHEMA IF EXISTS apalis CASCADE;
+                         DROP TABLE IF EXISTS _sqlx_migrations, {} CASCADE",
+                        own.join(", ")
+                    );
+                    sqlx::raw_sql(AssertSqlSafe(clear))
+                        .execute(&mut *whole)
+                        .await?;
+                }
+                migrator.run_to(schema, &mut *whole).await?;
+                std::mem::forget(whole);
+                self.drop_foreign_keys(own).await
+            }
+        }
+    }
+
     /// Drops PostgreSQL's foreign keys, so that rows can come in any order. Returns what makes and
     /// checks them again.
-    async fn unlink(&mut self, tables: &[String]) -> Result<Vec<String>> {
+    async fn drop_foreign_keys(&mut self, tables: &[String]) -> Result<Vec<String>> {
         let keys = "FROM pg_constraint
             WHERE contype = 'f'
             AND CAST(CAST(conrelid AS REGCLASS) AS TEXT) = ANY (string_to_array($1, ' '))";
-        let each = |act: &str| {
+        let alter_each = |action: &str| {
             format!(
-                "SELECT format('ALTER TABLE %s {act}', CAST(conrelid AS REGCLASS), conname, pg_get_constraintdef(oid)) {keys}"
+                "SELECT format('ALTER TABLE %s {action}', CAST(conrelid AS REGCLASS), conname,
+                 pg_get_constraintdef(oid)) {keys}"
             )
         };
-        let again = self
-            .texts(&each("ADD CONSTRAINT %I %s"), &tables.join(" "))
+        let tables = tables.join(" ");
+        let adds = self
+            .texts(&alter_each("ADD CONSTRAINT %I %s"), &tables)
             .await?;
         let drops = self
-            .texts(&each("DROP CONSTRAINT %I"), &tables.join(" "))
+            .texts(&alter_each("DROP CONSTRAINT %I"), &tables)
             .await?;
-        self.run(&drops.join("; ")).await.map(|()| again)
+        self.run(&drops.join("; ")).await?;
+        Ok(adds)
     }
 
+    /// Replaces a table's rows with these, and returns how many were stored.
     async fn fill(
         &mut self,
         table: &str,
@@ -309,41 +322,44 @@ impl Tables {
         let mut lines = lines.peekable();
         let mut stored = 0;
         while lines.peek().is_some() {
-            let mut rows = Vec::new();
-            let mut bytes = 0;
-            while bytes < BATCH
-                && let Some(row) = lines.next().transpose()?
-            {
-                bytes += row.len() + 1;
-                rows.push(row);
-            }
-            let rows = format!("[{}]", rows.join(","));
-            stored += either!(self, conn => sqlx::query(AssertSqlSafe(&*insert)).bind(rows).execute(conn).await?.rows_affected());
+            let rows = next_batch(&mut lines)?;
+            stored += either!(self, conn => {
+                let query = sqlx::query(AssertSqlSafe(&*insert)).bind(rows);
+                query.execute(conn).await?.rows_affected()
+            });
         }
         Ok(stored)
     }
 
+    /// Makes the table's next id one that it has never given out.
     async fn continue_ids(&mut self, table: &str, last: i64) -> Result<()> {
         let has_counter = self.last_id(table).await?.is_some();
-        match self {
+        let statement = match self {
             Tables::Sqlite(_) if has_counter => {
-                self.run(&format!(
-                    "UPDATE sqlite_sequence SET seq = max(seq, {last}) WHERE name = '{table}'"
-                ))
-                .await
+                format!("UPDATE sqlite_sequence SET seq = max(seq, {last}) WHERE name = '{table}'")
             }
-            Tables::Sqlite(_) => {
-                self.run(&format!(
-                    "INSERT INTO sqlite_sequence VALUES ('{table}', {last})"
-                ))
-                .await
-            }
-            Tables::Postgres(_) if has_counter => {
-                let next = format!("greatest({last}, max(id)) + 1");
-                self.run(&format!("SELECT setval(pg_get_serial_sequence('{table}', 'id'), {next}, FALSE) FROM {table}"))
-                    .await
-            }
-            Tables::Postgres(_) => Ok(()),
+            Tables::Sqlite(_) => format!("INSERT INTO sqlite_sequence VALUES ('{table}', {last})"),
+            Tables::Postgres(_) if has_counter => format!(
+                "SELECT setval(pg_get_serial_sequence('{table}', 'id'),
+                 greatest({last}, max(id)) + 1, FALSE) FROM {table}"
+            ),
+            Tables::Postgres(_) => return Ok(()),
+        };
+        self.run(&statement).await
+    }
+}
+
+/// The next rows, as one JSON array.
+fn next_batch(lines: &mut impl Iterator<Item = std::io::Result<String>>) -> Result<String> {
+    let mut rows = Vec::new();
+    let mut bytes = 0;
+    for row in lines {
+        let row = row?;
+        bytes += row.len() + 1;
+        rows.push(row);
+        if bytes >= BATCH_BYTES {
+            break;
         }
     }
+    Ok(format!("[{}]", rows.join(",")))
 }

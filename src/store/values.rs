@@ -13,6 +13,7 @@ pub enum SqlValue {
     Flag(Option<bool>),
 }
 
+/// A type that can be a statement's parameter. `None` gives the null of that type.
 pub trait Param {
     fn value(this: Option<&Self>) -> SqlValue;
 }
@@ -30,7 +31,7 @@ macro_rules! plain_params {
 // PostgreSQL cannot store NUL in text.
 plain_params! {
     i64 => Int(|number| *number),
-    Timestamp => Int(|moment| moment.0),
+    Timestamp => Int(|at| at.0),
     bool => Flag(|flag| *flag),
     str => Text(|text| text.replace('\0', "")),
     String => Text(|text| text.replace('\0', "")),
@@ -88,7 +89,7 @@ where
     }
 }
 
-/// A text column on its way to a type with `FromStr`, for `#[sqlx(try_from = "Parsed")]`.
+/// A text column on its way to a type with `FromStr`, for `#[sqlx(try_from = "ParsedColumn")]`.
 #[derive(sqlx::Type)]
 #[sqlx(transparent)]
 pub struct ParsedColumn(String);

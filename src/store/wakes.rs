@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use sqlx::{PgPool, postgres::PgListener};
-use tokio::sync::broadcast;
+use tokio::sync::broadcast::{self, error::RecvError};
 
 use super::{Conn, Db, Json, Lease, Pools, Queue};
 use crate::{
@@ -15,8 +15,9 @@ use crate::{
 };
 
 /// NOTIFY takes 8,000 bytes.
-const MAX_PASSED_ON: usize = 100;
+const MAX_NOTIFIED: usize = 100;
 
+/// What has changed, for whoever waits on it.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Wake {
     Queue(Queue),
@@ -30,6 +31,7 @@ pub enum Wake {
     Decision(DecisionId),
 }
 
+/// A subscription to this process's wake-ups.
 pub struct Wakes(broadcast::Receiver<Wake>);
 
 impl Wakes {
@@ -39,8 +41,8 @@ impl Wakes {
         loop {
             match self.0.recv().await.map(&pick) {
                 Ok(Some(wanted)) => return wanted,
-                Err(broadcast::error::RecvError::Closed) => std::future::pending().await,
-                _ => {}
+                Err(RecvError::Closed) => std::future::pending().await,
+                Ok(None) | Err(RecvError::Lagged(_)) => {}
             }
         }
     }
@@ -62,8 +64,8 @@ impl Db {
         self.has_peers.store(has_peers, Relaxed);
     }
 
-    /// The others hear of them if this transaction commits.
-    pub(super) async fn pass_on(
+    /// The other processes hear of these wake-ups if this transaction commits.
+    pub(super) async fn notify_peers(
         &self,
         conn: &mut Conn,
         wakes: impl Iterator<Item = Wake>,
@@ -73,40 +75,42 @@ impl Db {
         }
         let mut distinct = Vec::new();
         for wake in wakes {
-            if distinct.len() < MAX_PASSED_ON && !distinct.contains(&wake) {
+            if distinct.len() < MAX_NOTIFIED && !distinct.contains(&wake) {
                 distinct.push(wake);
             }
         }
-        if !distinct.is_empty() {
-            sql!(
-                "SELECT pg_notify('adjutant', $1)",
-                Json((self.process, distinct))
-            )
+        if distinct.is_empty() {
+            return Ok(());
+        }
+        let payload = Json((self.process, distinct));
+        sql!("/* postgres */ SELECT pg_notify('adjutant', $1)", payload)
             .execute(conn)
             .await?;
-        }
         Ok(())
     }
 
-    /// Never ends. A database that is away is reported by the tick.
-    pub async fn hear_peers(self) -> Result<()> {
+    /// Passes other processes' wake-ups to this one, for ever. A database that is away is reported
+    /// by the tick.
+    pub async fn listen_to_peers(self) -> Result<()> {
         let Pools::Postgres(pool) = &self.pools else {
             return std::future::pending().await;
         };
         loop {
-            let _ = self.hear(pool).await;
+            let _ = self.relay_notifications(pool).await;
             tokio::time::sleep(SECOND).await;
         }
     }
 
-    async fn hear(&self, pool: &PgPool) -> Result<()> {
+    async fn relay_notifications(&self, pool: &PgPool) -> Result<()> {
         let mut listener = PgListener::connect_with(pool).await?;
         listener.listen("adjutant").await?;
         loop {
             let (sender, wakes): (ProcessId, Vec<Wake>) =
                 serde_json::from_str(listener.recv().await?.payload())?;
             if sender != self.process {
-                wakes.into_iter().for_each(|wake| self.wake(wake));
+                for wake in wakes {
+                    self.wake(wake);
+                }
             }
         }
     }

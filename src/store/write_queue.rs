@@ -1,4 +1,4 @@
-//! The line in which this process's writers wait, and group commit.
+//! The queue in which this process's writers wait, and group commit.
 //!
 //! A writer that finds others behind it leaves the database's transaction open. They each work
 //! under a savepoint, and one commit serves them all. No writer hears of success before that
@@ -31,6 +31,7 @@ pub enum Priority {
     Urgent,
 }
 
+/// This process's writers, which hold the database one at a time.
 #[derive(Default)]
 pub(super) struct WriteQueue {
     open: Arc<Mutex<Option<CommitGroup>>>,
@@ -38,21 +39,18 @@ pub(super) struct WriteQueue {
     entrances: [Mutex<()>; 2],
     /// For each priority, how many writers of at least that priority are waiting.
     waiting: [AtomicUsize; 3],
+    /// Whether any writer has come since this was last reset.
     pub used: AtomicBool,
     /// When a commit last failed, and why.
     pub failure: parking_lot::Mutex<Option<(Instant, String)>>,
 }
 
 impl WriteQueue {
-    pub fn is_waited_in(&self) -> bool {
-        self.has_waiting(Priority::Background)
-    }
-
-    fn has_waiting(&self, at_least: Priority) -> bool {
+    pub fn has_waiting(&self, at_least: Priority) -> bool {
         self.waiting[at_least as usize].load(Relaxed) > 0
     }
 
-    async fn front(&self, priority: Priority) -> WriteGuard {
+    async fn wait_for_front(&self, priority: Priority) -> WriteGuard {
         self.used.store(true, Relaxed);
         let _counted: Vec<CountGuard> = self.waiting[..=priority as usize]
             .iter()
@@ -74,6 +72,20 @@ pub(super) struct AfterCommit {
     pub turns: Vec<Job>,
 }
 
+impl AfterCommit {
+    fn run(self, db: &Db, turn_handler: Option<&queue::JobHandler>) {
+        if let Some(handler) = turn_handler {
+            for turn in self.turns {
+                queue::spawn(handler, vec![turn]);
+            }
+        }
+        for wake in self.wakes {
+            db.wake(wake);
+        }
+    }
+}
+
+/// A writer that has finished, and the channel on which it waits for the commit.
 type GroupMember = (AfterCommit, oneshot::Sender<Result<()>>);
 
 /// An open transaction, and the writers who have finished in it.
@@ -82,18 +94,18 @@ struct CommitGroup {
     members: Vec<GroupMember>,
     /// The writes since the last savepoint are of a writer who has not finished.
     unfinished: bool,
-    /// The highest among its writers. It does not stay open for a writer of a lower one.
+    /// The highest priority among its writers. It does not stay open for a writer of a lower one.
     priority: Priority,
 }
 
-/// The front of the line. Once taken by a writer, it holds a group.
+/// The front of the queue. Once taken by a writer, it holds a group.
 pub(super) struct WriteGuard(OwnedMutexGuard<Option<CommitGroup>>);
 
 impl WriteGuard {
     pub async fn take(db: &Db, priority: Priority) -> Result<WriteGuard> {
-        let mut place = db.line.front(priority).await;
-        match &mut *place.0 {
-            None => *place.0 = Some(CommitGroup::open(db, priority).await?),
+        let mut guard = db.write_queue.wait_for_front(priority).await;
+        match &mut *guard.0 {
+            None => *guard.0 = Some(CommitGroup::open(db, priority).await?),
             Some(group) => {
                 group.discard_unfinished().await?;
                 sql!("SAVEPOINT writer").execute(&mut group.conn).await?;
@@ -102,7 +114,7 @@ impl WriteGuard {
                 group.priority = group.priority.max(priority);
             }
         }
-        Ok(place)
+        Ok(guard)
     }
 
     pub fn conn(&self) -> &Conn {
@@ -119,18 +131,22 @@ impl WriteGuard {
         group.members.push((after_commit, member));
         group.unfinished = false;
         // Both run apart from this writer, so that its being dropped cannot strand the others.
-        if !db.line.has_waiting(group.priority) || group.members.len() >= MAX_GROUP {
+        if !db.write_queue.has_waiting(group.priority) || group.members.len() >= MAX_GROUP {
             tokio::spawn(self.close(db));
         } else {
             if group.members.len() == 1 {
                 let priority = group.priority.min(Priority::Normal);
-                tokio::spawn(async move { db.line.front(priority).await.close(db).await });
+                tokio::spawn(async move {
+                    let guard = db.write_queue.wait_for_front(priority).await;
+                    guard.close(db).await;
+                });
             }
             drop(self);
         }
         outcome.await?
     }
 
+    /// Commits the open group, and tells each of its members how that went.
     async fn close(mut self, db: Db) {
         let Some(mut group) = self.0.take() else {
             return;
@@ -138,24 +154,18 @@ impl WriteGuard {
         let members = std::mem::take(&mut group.members);
         let outcome = group.commit(&db, &members).await;
         if let Err(error) = &outcome {
-            *db.line.failure.lock() = Some((Instant::now(), format!("{error:#}")));
+            *db.write_queue.failure.lock() = Some((Instant::now(), format!("{error:#}")));
         }
-        let handler = db.turns.lock().upgrade();
-        for (AfterCommit { wakes, turns }, member) in members {
-            if outcome.is_ok() {
-                handler.iter().for_each(|handler| {
-                    turns
-                        .iter()
-                        .for_each(|turn| drop(queue::spawn(handler, vec![*turn])))
-                });
-                wakes.into_iter().for_each(|wake| db.wake(wake));
-            }
-            let _ = member.send(
-                outcome
-                    .as_ref()
-                    .copied()
-                    .map_err(|error| Outage(format!("{error:#}")).into()),
-            );
+        let handler = db.turn_handler.lock().upgrade();
+        for (after_commit, member) in members {
+            let result = match &outcome {
+                Ok(()) => {
+                    after_commit.run(&db, handler.as_deref());
+                    Ok(())
+                }
+                Err(error) => Err(Outage(format!("{error:#}")).into()),
+            };
+            let _ = member.send(result);
         }
     }
 }
@@ -179,12 +189,7 @@ impl CommitGroup {
             ),
         };
         Ok(CommitGroup {
-            conn: Conn {
-                link,
-                now: db.clock.now(),
-                outage: None,
-                has_failed: false,
-            },
+            conn: Conn::new(link, db.clock.now()),
             members: Vec::new(),
             unfinished: false,
             priority,
@@ -205,8 +210,8 @@ impl CommitGroup {
             .iter()
             .flat_map(|(after_commit, _)| after_commit.wakes.clone())
             .collect();
-        db.pass_on(&mut self.conn, wakes.into_iter()).await?;
-        self.conn.must_be_whole()?;
+        db.notify_peers(&mut self.conn, wakes.into_iter()).await?;
+        self.conn.ensure_no_outage()?;
         match self.conn.link {
             DbConnection::SqliteTx(tx) => Ok(tx.commit().await?),
             DbConnection::PostgresTx(tx) => Ok(tx.commit().await?),
@@ -217,7 +222,7 @@ impl CommitGroup {
     }
 }
 
-/// Counts one for as long as it lives.
+/// A guard that adds one to a count for as long as it lives.
 struct CountGuard<'a>(&'a AtomicUsize);
 
 impl CountGuard<'_> {

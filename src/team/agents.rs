@@ -2,8 +2,9 @@
 
 use anyhow::Result;
 
+use super::{AgentProfile, Person, ReportedState, Team};
 use crate::{
-    accounting::audit::{Actor, AuditAction},
+    accounting::audit::{Actor, AuditAction, Entrance},
     display::card::ListPage,
     security::secrets,
     store::{
@@ -15,12 +16,14 @@ use crate::{
 };
 
 const MAX_NAME: usize = 40;
+const MAX_OWN_AGENTS: usize = 200;
 
 impl AgentId {
-    /// The hub's own, which every hub starts with.
+    /// The hub's own assistant, which every hub starts with.
     pub const ASSISTANT: AgentId = AgentId(1);
 }
 
+/// One of the hub's own agents, or an external one that calls the Agent API.
 #[derive(Clone, Debug, sqlx::FromRow)]
 pub struct Agent {
     pub id: AgentId,
@@ -29,17 +32,19 @@ pub struct Agent {
     pub owner_id: Option<PersonId>,
     pub external: bool,
     pub seen_at: Option<Timestamp>,
+    /// How often it has promised a heartbeat.
     pub beat_ms: Option<i64>,
-    pub signal: Option<Json<super::ReportedState>>,
-    /// Of an editor's agent, which is connected over MCP: its one project, and whether it may
-    /// propose there.
+    pub signal: Option<Json<ReportedState>>,
+    /// The one project of an editor's agent, which is connected over MCP.
     pub project_id: Option<ProjectId>,
+    /// Whether an editor's agent may propose changes in its project.
     pub may_edit: bool,
-    pub profile: Json<super::AgentProfile>,
+    pub profile: Json<AgentProfile>,
     /// It has been removed. Its row stays for what it did.
     pub retired: bool,
 }
 
+/// What is known of a key after it has been shown once.
 #[derive(sqlx::FromRow)]
 pub struct AgentKey {
     pub id: KeyId,
@@ -78,12 +83,8 @@ impl Agent {
     }
 
     pub async fn list(conn: &mut Conn, page: i64) -> Result<(ListPage, Vec<Agent>)> {
-        let page = ListPage::of(
-            page,
-            sql!("SELECT count(*) FROM agents WHERE NOT retired")
-                .value(conn)
-                .await?,
-        );
+        let count = sql!("SELECT count(*) FROM agents WHERE NOT retired");
+        let page = ListPage::of(page, count.value(conn).await?);
         let rows = sql!(
             "SELECT * FROM agents WHERE NOT retired ORDER BY id LIMIT $1 OFFSET $2",
             ListPage::SIZE,
@@ -95,14 +96,34 @@ impl Agent {
     /// A name is one word, so that commands can take it.
     pub fn checked_name(name: &str) -> Result<&str> {
         let name = name.trim();
-        if !(1..=MAX_NAME).contains(&name.chars().count())
-            || !name
-                .chars()
-                .all(|c| c.is_alphanumeric() || "-_.".contains(c))
-        {
+        let is_allowed = |c: char| c.is_alphanumeric() || "-_.".contains(c);
+        if !(1..=MAX_NAME).contains(&name.chars().count()) || !name.chars().all(is_allowed) {
             refuse!("agent-name-wrong", limit = MAX_NAME);
         }
         Ok(name)
+    }
+
+    /// Adds one of the hub's own agents. A name that was retired comes back as a new agent with the
+    /// old one's history.
+    pub async fn create(tx: &mut Tx, owner: &Person, name: &str) -> Result<Agent> {
+        let name = Agent::checked_name(name)?;
+        let team = Team::load(tx).await?;
+        if team.agents.len() >= MAX_OWN_AGENTS {
+            refuse!("agents-too-many", limit = MAX_OWN_AGENTS);
+        }
+        let upsert = sql!(
+            "INSERT INTO agents (name, folded, owner_id, external, created_at)
+             VALUES ($name, $folded, $owner_id, FALSE, $now) ON CONFLICT (folded) DO UPDATE
+             SET name = $name, owner_id = $owner_id, external = FALSE, retired = FALSE,
+             profile = '{}'
+             WHERE agents.retired AND agents.project_id IS NULL RETURNING *",
+            name = name,
+            folded = text::fold(name),
+            owner_id = owner.id,
+            now = tx.now
+        );
+        let agent = upsert.optional(tx).await?;
+        Ok(agent.ok_or(msg!("agent-name-taken", name = name))?)
     }
 
     /// Registers the agent if it is new. Whoever makes the key owns the agent.
@@ -134,12 +155,8 @@ impl Agent {
         )
         .run(tx)
         .await?;
-        by.did(
-            tx,
-            AuditAction::MadeKey,
-            &format!("{} …{}", agent.name, ending(&key)),
-        )
-        .await?;
+        let detail = format!("{} …{}", agent.name, ending(&key));
+        by.record(tx, AuditAction::MadeKey, &detail).await?;
         Ok((agent, key))
     }
 
@@ -159,15 +176,11 @@ impl Agent {
             self.id
         );
         let ending: String = delete.column(tx).await?.pop().ok_or(msg!("button-stale"))?;
-        by.did(
-            tx,
-            AuditAction::RevokedKey,
-            &format!("{} …{ending}", self.name),
-        )
-        .await
+        let detail = format!("{} …{ending}", self.name);
+        by.record(tx, AuditAction::RevokedKey, &detail).await
     }
 
-    /// Returns how many it had.
+    /// Revokes every key of the agent, and returns how many it had.
     pub async fn revoke_all(&self, tx: &mut Tx, by: &Actor) -> Result<usize> {
         let keys = self.keys(tx).await?;
         for key in &keys {
@@ -187,8 +200,9 @@ impl Agent {
         sql!(SELECT, project, owner).all(conn).await
     }
 
-    /// An editor's agent has its person's rights, so its key ends with them.
-    pub async fn pass_on(tx: &mut Tx, from: PersonId, to: PersonId) -> Result<()> {
+    /// Gives a person's agents to another. An editor's agent has its person's rights, so its key
+    /// ends with them.
+    pub async fn transfer_ownership(tx: &mut Tx, from: PersonId, to: PersonId) -> Result<()> {
         sql!(
             "DELETE FROM agent_keys WHERE agent_id IN (SELECT id FROM agents
             WHERE owner_id = $1 AND project_id IS NOT NULL)",
@@ -206,13 +220,13 @@ impl Agent {
         .map(drop)
     }
 
-    /// As it appears in the audit log when it calls with this key.
+    /// The agent as it appears in the audit log when it calls with this key.
     pub fn actor(&self, key: &str, client: &str) -> Actor {
         let client = format!("…{} {client}", ending(key));
         Actor {
             person_id: self.owner_id,
             name: self.name.clone(),
-            entrance: crate::accounting::audit::Entrance::Api,
+            entrance: Entrance::Api,
             client,
         }
     }

@@ -24,6 +24,7 @@ const MAX_COMPUTERS: i64 = 1_000;
 pub(super) const HUB_NAMES: &str = "hub|хаб|хабе";
 
 text_enum! {
+    /// Whether a computer's node is linked to the hub.
     pub enum Presence {
         Invited,
         Online,
@@ -34,6 +35,7 @@ text_enum! {
     }
 }
 
+/// A computer other than the hub's own, on which a node runs tasks.
 #[derive(Clone, Debug, sqlx::FromRow)]
 pub struct Computer {
     pub id: ComputerId,
@@ -48,7 +50,10 @@ pub struct Computer {
 
 impl Presence {
     pub fn is_absent(self) -> bool {
-        !matches!(self, Presence::Online | Presence::Unknown)
+        match self {
+            Presence::Online | Presence::Unknown => false,
+            Presence::Invited | Presence::Offline | Presence::Revoked => true,
+        }
     }
 }
 
@@ -67,22 +72,24 @@ impl Computer {
         })
     }
 
-    /// Returns the code with which it joins, once, within a day. One that has joined before keeps
-    /// its key until then.
+    /// Returns the code with which the computer joins, once, within a day. One that has joined
+    /// before keeps its key until then.
     pub async fn invite(tx: &mut Tx, by: &Actor, name: &str) -> Result<(Computer, String)> {
         let name = Agent::checked_name(name)?;
         if text::matches_any(HUB_NAMES, &text::fold(name)) {
             refuse!("agent-name-taken", name = name);
-        } else if sql!("SELECT count(*) FROM computers WHERE presence <> 'revoked'")
-            .value::<i64>(tx)
-            .await?
-            >= MAX_COMPUTERS
-        {
+        }
+        let count = sql!("SELECT count(*) FROM computers WHERE presence <> 'revoked'");
+        if count.value::<i64>(tx).await? >= MAX_COMPUTERS {
             refuse!("computers-too-many", limit = MAX_COMPUTERS);
         }
-        const UPSERT: &str = "INSERT INTO computers (name, folded, presence, since, facts, code_hash, invited_at) VALUES ($name, $folded, 'invited', $now, '{}', $code_hash, $now)
+        const UPSERT: &str = "INSERT INTO computers
+            (name, folded, presence, since, facts, code_hash, invited_at)
+            VALUES ($name, $folded, 'invited', $now, '{}', $code_hash, $now)
             ON CONFLICT (folded) DO UPDATE SET code_hash = $code_hash, invited_at = $now,
-                presence = CASE WHEN computers.presence = 'revoked' THEN 'invited' ELSE computers.presence END RETURNING *";
+            presence = CASE WHEN computers.presence = 'revoked' THEN 'invited'
+                ELSE computers.presence END
+            RETURNING *";
         let code = secrets::key();
         let computer = sql!(
             UPSERT,
@@ -93,9 +100,8 @@ impl Computer {
         )
         .one(tx)
         .await?;
-        by.did(tx, AuditAction::Invited, name)
-            .await
-            .map(|()| (computer, code))
+        by.record(tx, AuditAction::Invited, name).await?;
+        Ok((computer, code))
     }
 
     pub async fn with_key(conn: &mut Conn, key: &str) -> Result<Option<Computer>> {
@@ -122,16 +128,16 @@ impl Computer {
                 entrance: Entrance::Api,
                 client: "node".into(),
             };
-            actor.did(tx, AuditAction::Joined, name).await?;
+            actor.record(tx, AuditAction::Joined, name).await?;
         }
         Ok(joined)
     }
 
-    /// False if it has been revoked meanwhile.
-    pub async fn arrive(&self, tx: &mut Tx, facts: ComputerFacts) -> Result<bool> {
+    /// Marks the computer online. False if it has been revoked meanwhile.
+    pub async fn mark_online(&self, tx: &mut Tx, facts: ComputerFacts) -> Result<bool> {
         const UPDATE: &str = "UPDATE computers SET presence = 'online', since = $now,
             facts = $facts, process_id = $process_id WHERE id = $id AND key_hash IS NOT NULL";
-        let is_known = sql!(
+        let updated = sql!(
             UPDATE,
             id = self.id,
             now = tx.now,
@@ -139,12 +145,13 @@ impl Computer {
             process_id = tx.process()
         )
         .run(tx)
-        .await?
-            > 0;
-        self.wake_tasks(tx).await.map(|()| is_known)
+        .await?;
+        self.wake_tasks(tx).await?;
+        Ok(updated > 0)
     }
 
-    pub async fn leave(tx: &mut Tx, id: ComputerId) -> Result<()> {
+    /// Marks the computer offline, unless it has since linked to another process.
+    pub async fn mark_offline(tx: &mut Tx, id: ComputerId) -> Result<()> {
         const UPDATE: &str = "UPDATE computers SET presence = 'offline', since = $2,
             process_id = NULL WHERE id = $1 AND process_id = $3";
         sql!(UPDATE, id, tx.now, tx.process())
@@ -153,13 +160,13 @@ impl Computer {
             .map(drop)
     }
 
-    /// Its tasks fail, and its agents stay bound to it.
+    /// Ends the computer's key. Its tasks fail, and its agents stay bound to it.
     pub async fn revoke(&self, tx: &mut Tx, by: &Actor) -> Result<()> {
         const UPDATE: &str = "UPDATE computers SET presence = 'revoked', since = $2,
             key_hash = NULL, code_hash = NULL, process_id = NULL WHERE id = $1";
         sql!(UPDATE, self.id, tx.now).run(tx).await?;
         self.wake_tasks(tx).await?;
-        by.did(tx, AuditAction::RevokedKey, &self.name).await
+        by.record(tx, AuditAction::RevokedKey, &self.name).await
     }
 
     /// Each computer that is online, with the process that it is linked to.
@@ -168,8 +175,9 @@ impl Computer {
         Ok(sql!(SELECT).all(conn).await?.into_iter().collect())
     }
 
-    /// Those whose process is no more have not yet had the time to link to another.
-    pub async fn doubt_orphans(tx: &mut Tx) -> Result<()> {
+    /// Marks as unknown the computers whose process has ended, which have not yet had the time to
+    /// link to another.
+    pub async fn mark_orphans_unknown(tx: &mut Tx) -> Result<()> {
         const UPDATE: &str = "UPDATE computers SET presence = 'unknown', since = $1,
             process_id = NULL
             WHERE presence IN ('online', 'unknown') AND NOT EXISTS (SELECT 1 FROM processes
@@ -177,8 +185,8 @@ impl Computer {
         sql!(UPDATE, tx.now).run(tx).await.map(drop)
     }
 
-    /// Those that have not come back since then are gone.
-    pub async fn give_up(tx: &mut Tx, since: Timestamp) -> Result<()> {
+    /// Marks as offline the unknown computers that have not come back since then.
+    pub async fn mark_unknown_offline(tx: &mut Tx, since: Timestamp) -> Result<()> {
         sql!(
             "UPDATE computers SET presence = 'offline' WHERE presence = 'unknown' AND since <= $1",
             since

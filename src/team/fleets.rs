@@ -13,6 +13,7 @@ use crate::{
     text,
 };
 
+/// A named group of agents.
 #[derive(Clone, Debug, Serialize, Deserialize, sqlx::FromRow)]
 pub struct Fleet {
     pub id: FleetId,
@@ -25,10 +26,8 @@ impl Fleet {
     }
 
     pub async fn load(conn: &mut Conn, id: FleetId) -> Result<Fleet> {
-        Ok(sql!("SELECT * FROM fleets WHERE id = $1", id)
-            .optional(conn)
-            .await?
-            .ok_or(msg!("fleet-gone"))?)
+        let select = sql!("SELECT * FROM fleets WHERE id = $1", id);
+        Ok(select.optional(conn).await?.ok_or(msg!("fleet-gone"))?)
     }
 
     pub async fn named(conn: &mut Conn, name: &str) -> Result<Option<Fleet>> {
@@ -40,16 +39,19 @@ impl Fleet {
         .await
     }
 
-    /// With `id`, it is that one's new name.
-    pub async fn name(tx: &mut Tx, by: &Actor, id: Option<FleetId>, name: &str) -> Result<Fleet> {
+    /// Creates a fleet or, with `id`, renames that one.
+    pub async fn create_or_rename(
+        tx: &mut Tx,
+        by: &Actor,
+        id: Option<FleetId>,
+        name: &str,
+    ) -> Result<Fleet> {
         let name = Agent::checked_name(name)?;
-        if Fleet::named(tx, name)
-            .await?
-            .is_some_and(|other| Some(other.id) != id)
-        {
+        let namesake = Fleet::named(tx, name).await?;
+        if namesake.is_some_and(|other| Some(other.id) != id) {
             refuse!("agent-name-taken", name = name);
         }
-        by.did(tx, AuditAction::ChangedFleet, name).await?;
+        by.record(tx, AuditAction::ChangedFleet, name).await?;
         let write = match id {
             Some(id) => {
                 sql!(
@@ -77,7 +79,14 @@ impl Fleet {
         .await
     }
 
-    pub async fn admit(&self, tx: &mut Tx, by: &Actor, agent: AgentId, joins: bool) -> Result<()> {
+    /// Adds the agent to the fleet, or takes it out.
+    pub async fn set_member(
+        &self,
+        tx: &mut Tx,
+        by: &Actor,
+        agent: AgentId,
+        joins: bool,
+    ) -> Result<()> {
         const JOIN: &str = "INSERT INTO fleet_members (fleet_id, agent_id) SELECT id, $2
             FROM fleets WHERE id = $1 ON CONFLICT DO NOTHING";
         const LEAVE: &str = "DELETE FROM fleet_members WHERE fleet_id = $1 AND agent_id = $2";
@@ -88,18 +97,15 @@ impl Fleet {
         };
         write.run(tx).await?;
         let name = Agent::load(tx, agent).await?.name;
-        by.did(
-            tx,
-            AuditAction::ChangedFleet,
-            &format!("{} {}{name}", self.name, if joins { '+' } else { '−' }),
-        )
-        .await
+        let sign = if joins { '+' } else { '−' };
+        let detail = format!("{} {sign}{name}", self.name);
+        by.record(tx, AuditAction::ChangedFleet, &detail).await
     }
 
     pub async fn delete(&self, tx: &mut Tx, by: &Actor) -> Result<()> {
         sql!("DELETE FROM fleets WHERE id = $1", self.id)
             .run(tx)
             .await?;
-        by.did(tx, AuditAction::Removed, &self.name).await
+        by.record(tx, AuditAction::Removed, &self.name).await
     }
 }

@@ -13,7 +13,7 @@ pub const FREEZE: &str = "freeze";
 /// this.
 pub const STOP: &str = "stop ";
 
-/// With a person, only that person's work is held.
+/// Holds an agent's work. With a person, only that person's work is held.
 pub async fn place(
     tx: &mut Tx,
     cause: &str,
@@ -25,23 +25,19 @@ pub async fn place(
     sql!(INSERT, cause, agent, person).run(tx).await.map(drop)
 }
 
-pub async fn stands(conn: &mut Conn, cause: &str) -> Result<bool> {
-    Ok(sql!("SELECT count(*) FROM holds WHERE cause = $1", cause)
-        .value::<i64>(conn)
-        .await?
-        > 0)
+/// Whether any hold has this cause.
+pub async fn exists(conn: &mut Conn, cause: &str) -> Result<bool> {
+    let count = sql!("SELECT count(*) FROM holds WHERE cause = $1", cause);
+    Ok(count.value::<i64>(conn).await? > 0)
 }
 
 pub async fn lift(tx: &mut Tx, cause: &str) -> Result<()> {
-    if sql!("DELETE FROM holds WHERE cause = $1", cause)
-        .run(tx)
-        .await?
-        > 0
-    {
-        wake_held(tx).await
-    } else {
-        Ok(())
+    let delete = sql!("DELETE FROM holds WHERE cause = $1", cause);
+    let lifted = delete.run(tx).await?;
+    if lifted > 0 {
+        wake_held(tx).await?;
     }
+    Ok(())
 }
 
 /// Every run that a hold or a cap has stopped looks again, and stops again if it must.
@@ -52,7 +48,8 @@ pub async fn wake_held(tx: &mut Tx) -> Result<()> {
     sql!(UPDATE, tx.now).run(tx).await.map(drop)
 }
 
-pub async fn cover(
+/// Whether a hold, a freeze or safe mode keeps this run from going on.
+pub async fn is_held(
     conn: &mut Conn,
     agent: AgentId,
     person: PersonId,

@@ -21,10 +21,9 @@ pub fn link(bot: &str, token: &str) -> String {
 /// A token for the first owner, unless an owner already has Telegram. It lasts until one does.
 pub async fn for_pairing(tx: &mut Tx) -> Result<Option<String>> {
     if is_paired(tx).await? {
-        Ok(None)
-    } else {
-        create(tx, Role::Owner, None).await.map(Some)
+        return Ok(None);
     }
+    create(tx, Role::Owner, None).await.map(Some)
 }
 
 pub async fn invite(tx: &mut Tx, by: &Person, role: Role) -> Result<String> {
@@ -62,21 +61,27 @@ pub async fn redeem(
     let Some((role, by)) = spend.optional::<(Role, Option<PersonId>)>(tx).await? else {
         return Ok(None);
     };
-    let (valid, zone) = match by {
-        Some(by) => Person::load(tx, by)
-            .await
-            .map(|by| (!by.removed, by.zone))?,
-        None => (!is_paired(tx).await?, zone),
+    let zone = match by {
+        Some(by) => {
+            let inviter = Person::load(tx, by).await?;
+            if inviter.removed {
+                return Ok(None);
+            }
+            inviter.zone
+        }
+        None => {
+            if is_paired(tx).await? {
+                return Ok(None);
+            }
+            zone
+        }
     };
-    if !valid {
-        return Ok(None);
-    }
     let person = Person::admit(tx, account, role, zone).await?;
     let actor = person.actor(Entrance::Telegram, &format!("chat {}", account.id));
     actor
-        .did(tx, AuditAction::Joined, person.role.as_str())
-        .await
-        .map(|()| Some(person))
+        .record(tx, AuditAction::Joined, person.role.as_str())
+        .await?;
+    Ok(Some(person))
 }
 
 async fn is_paired(conn: &mut Conn) -> Result<bool> {

@@ -8,6 +8,7 @@ pub mod invites;
 mod notification_prefs;
 mod person;
 pub mod profile;
+mod profile_edit;
 mod quiet;
 mod roster;
 mod rules;

@@ -11,9 +11,9 @@ text_enum! {
     #[derive(PartialOrd, Ord)]
     pub enum NoticeTopic {
         Reminder,
-        /// Of a schedule or a background task.
+        /// The report of a schedule or a background task.
         Report,
-        /// Of a task that someone is waiting for.
+        /// The result of a task that someone is waiting for.
         Result,
         Question,
         /// A watch's condition is met.
@@ -26,12 +26,13 @@ text_enum! {
         Failure,
         /// A change of state that needs nothing done.
         State,
-        /// An entry of the queue, and one that is T3 or escalated.
+        /// An entry of the queue.
         Decision,
+        /// An entry of the queue that is T3 or escalated.
         Risk,
         /// An agent is stuck or offline, or is back.
-Agent,
-/// Most of a cap is spent.
+        Agent,
+        /// Most of a cap is spent.
         Spending,
         /// Quota or billing.
         Alarm,
@@ -39,6 +40,7 @@ Agent,
 }
 
 text_enum! {
+    /// How much a person wants to hear.
     #[derive(PartialOrd, Ord)]
     pub enum Volume { Calm, Normal, Detailed }
 }
@@ -48,12 +50,13 @@ text_enum! {
     pub enum TopicRoute { Direct, Digest, Muted }
 }
 
+/// A person's settings for the attention policy.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(default)]
 pub struct NotificationPrefs {
-    /// Local times, in order. There is at least one.
+    /// The local times of the digests, in order. There is at least one.
     pub digests: Vec<NaiveTime>,
-    /// Urgent notices from one trigger.
+    /// How many urgent notices one trigger may send in an hour.
     pub per_hour: i64,
     pub volume: Volume,
     pub lanes: BTreeMap<NoticeTopic, TopicRoute>,
@@ -83,7 +86,7 @@ impl Default for NotificationPrefs {
 }
 
 impl NotificationPrefs {
-    pub fn lane(&self, topic: NoticeTopic) -> TopicRoute {
+    pub fn route_of(&self, topic: NoticeTopic) -> TopicRoute {
         self.lanes
             .get(&topic)
             .copied()
@@ -92,7 +95,7 @@ impl NotificationPrefs {
 }
 
 impl NoticeTopic {
-    /// It cannot be muted or put off.
+    /// Whether the topic cannot be muted or put off.
     pub fn is_critical(self) -> bool {
         matches!(
             self,
@@ -100,7 +103,8 @@ impl NoticeTopic {
         )
     }
 
-    /// It was asked for at this very time, so it is never held or taken for a repeat.
+    /// Whether such a notice was asked for at this very time, so that it is never held or taken for
+    /// a repeat.
     pub fn is_expected(self) -> bool {
         matches!(
             self,
@@ -116,7 +120,17 @@ impl NoticeTopic {
         match self {
             NoticeTopic::State => Volume::Detailed,
             NoticeTopic::Failure | NoticeTopic::Review | NoticeTopic::Agent => Volume::Normal,
-            _ => Volume::Calm,
+            NoticeTopic::Reminder
+            | NoticeTopic::Report
+            | NoticeTopic::Result
+            | NoticeTopic::Question
+            | NoticeTopic::Alert
+            | NoticeTopic::Webhook
+            | NoticeTopic::Check
+            | NoticeTopic::Decision
+            | NoticeTopic::Risk
+            | NoticeTopic::Spending
+            | NoticeTopic::Alarm => Volume::Calm,
         }
     }
 }

@@ -17,6 +17,7 @@ text_enum! {
     pub enum Role { Owner, Member }
 }
 
+/// Someone who uses the hub, with their settings.
 #[derive(Clone, Debug, sqlx::FromRow)]
 pub struct Person {
     pub id: PersonId,
@@ -62,7 +63,7 @@ impl Person {
     }
 
     /// Whose rows they may read: their own or, for an owner, anyone's.
-    pub fn sees_only(&self) -> Option<PersonId> {
+    pub fn visible_person(&self) -> Option<PersonId> {
         (!self.is_owner()).then_some(self.id)
     }
 
@@ -75,35 +76,31 @@ impl Person {
         }
     }
 
-    /// The first owner comes first.
+    /// The hub's owners, the first one first.
     pub async fn owners(conn: &mut Conn) -> Result<Vec<Person>> {
         sql!("SELECT * FROM people WHERE role = 'owner' AND NOT removed ORDER BY id")
             .all(conn)
             .await
     }
 
-    /// By the start of their name, if that is only one's.
+    /// The owner of this name, or the only one whose name starts with it.
     pub async fn owner_named(conn: &mut Conn, name: &str) -> Result<Person> {
-        let owners = Person::owners(conn).await?;
-        let found: Vec<&Person> = owners
-            .iter()
-            .filter(|owner| text::fold(&owner.name).starts_with(&text::fold(name)))
-            .collect();
-        let names = owners
-            .iter()
-            .map(|owner| owner.name.as_str())
-            .collect::<Vec<_>>()
-            .join(", ");
-        let exact = found
-            .iter()
-            .find(|owner| found.len() == 1 || text::fold(&owner.name) == text::fold(name));
-        Ok((*exact.ok_or(msg!(
-            "team-unknown",
-            what = Arg::Raw("owner".into()),
-            name = name,
-            choices = names
-        ))?)
-        .clone())
+        let mut owners = Person::owners(conn).await?;
+        let wanted = text::fold(name);
+        let names: Vec<String> = owners.iter().map(|owner| owner.name.clone()).collect();
+        owners.retain(|owner| text::fold(&owner.name).starts_with(&wanted));
+        if owners.len() > 1 {
+            owners.retain(|owner| text::fold(&owner.name) == wanted);
+        }
+        match owners.into_iter().next() {
+            Some(owner) => Ok(owner),
+            None => refuse!(
+                "team-unknown",
+                what = Arg::Raw("owner".into()),
+                name = name,
+                choices = names.join(", ")
+            ),
+        }
     }
 
     pub fn is_quiet_at(&self, at: Timestamp) -> bool {
@@ -126,22 +123,13 @@ impl Person {
         .await
     }
 
-    /// Who the command line acts as. Created on demand.
+    /// The person whom the command line acts as, created on demand.
     pub async fn first_owner(tx: &mut Tx, zone: Tz, language: Language) -> Result<Person> {
-        match Person::owners(tx).await?.into_iter().next() {
-            Some(owner) => Ok(owner),
-            None => {
-                Person::create(
-                    tx,
-                    None,
-                    &msg!("first-owner").plain(language),
-                    Role::Owner,
-                    language,
-                    zone,
-                )
-                .await
-            }
+        if let Some(owner) = Person::owners(tx).await?.into_iter().next() {
+            return Ok(owner);
         }
+        let name = msg!("first-owner").plain(language);
+        Person::create(tx, None, &name, Role::Owner, language, zone).await
     }
 
     /// Lets an account in. An owner who has so far used only the terminal becomes this same person.
@@ -162,20 +150,11 @@ impl Person {
             account.id,
             role
         );
-        match known.optional(tx).await? {
-            Some(person) => Ok(person),
-            None => {
-                Person::create(
-                    tx,
-                    Some(account.id),
-                    &account.name,
-                    role,
-                    account.language.unwrap_or_default(),
-                    zone,
-                )
-                .await
-            }
+        if let Some(person) = known.optional(tx).await? {
+            return Ok(person);
         }
+        let language = account.language.unwrap_or_default();
+        Person::create(tx, Some(account.id), &account.name, role, language, zone).await
     }
 
     /// Makes owners of the accounts that the settings name.
@@ -191,7 +170,7 @@ impl Person {
             let person = Person::admit(tx, &account, Role::Owner, zone).await?;
             person
                 .actor(Entrance::Hub, "ADJUTANT_OWNERS")
-                .did(tx, AuditAction::Joined, person.role.as_str())
+                .record(tx, AuditAction::Joined, person.role.as_str())
                 .await?;
         }
         Ok(())
@@ -199,7 +178,7 @@ impl Person {
 
     async fn create(
         tx: &mut Tx,
-        id: Option<i64>,
+        telegram_id: Option<i64>,
         name: &str,
         role: Role,
         language: Language,
@@ -210,7 +189,7 @@ impl Person {
              notification_prefs, digest_at)
              VALUES ($telegram_id, $name, $role, $language, $zone, $quiet, $now,
              $notification_prefs, $digest_at) RETURNING *",
-            telegram_id = id,
+            telegram_id = telegram_id,
             name = name,
             role = role,
             language = language,
@@ -224,14 +203,19 @@ impl Person {
     }
 
     /// Takes over the name and the language that Telegram now reports.
-    pub async fn follow(&mut self, tx: &mut Tx, account: &TelegramAccount) -> Result<()> {
+    pub async fn sync_with_telegram(
+        &mut self,
+        tx: &mut Tx,
+        account: &TelegramAccount,
+    ) -> Result<()> {
         let name = text::line(&account.name, 64);
         let language = account
             .language
             .filter(|_| !self.language_chosen)
             .unwrap_or(self.language);
-        if (&name, language) != (&self.name, self.language) {
-            (self.name, self.language) = (name, language);
+        if name != self.name || language != self.language {
+            self.name = name;
+            self.language = language;
             self.save(tx).await?;
         }
         Ok(())
@@ -268,12 +252,8 @@ impl Person {
 
     pub async fn colleagues(&self, conn: &mut Conn, page: i64) -> Result<(ListPage, Vec<Person>)> {
         self.must_be_owner()?;
-        let page = ListPage::of(
-            page,
-            sql!("SELECT count(*) FROM people WHERE NOT removed")
-                .value(conn)
-                .await?,
-        );
+        let count = sql!("SELECT count(*) FROM people WHERE NOT removed");
+        let page = ListPage::of(page, count.value(conn).await?);
         let rows = sql!(
             "SELECT * FROM people WHERE NOT removed ORDER BY id LIMIT $1 OFFSET $2",
             ListPage::SIZE,

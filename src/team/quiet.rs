@@ -5,6 +5,7 @@ use std::fmt;
 use chrono::NaiveTime;
 use serde::{Deserialize, Serialize};
 
+/// A span of local time, which may run over midnight.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct QuietHours {
     pub from: NaiveTime,
@@ -23,9 +24,10 @@ impl Default for QuietHours {
 
 impl QuietHours {
     pub fn covers(self, time: NaiveTime) -> bool {
-        match self.from <= self.until {
-            true => self.from <= time && time < self.until,
-            false => self.from <= time || time < self.until,
+        if self.from <= self.until {
+            self.from <= time && time < self.until
+        } else {
+            self.from <= time || time < self.until
         }
     }
 }

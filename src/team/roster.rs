@@ -1,6 +1,8 @@
 //! The team as a whole: the hub's own agents, the computers, the engines and the rules, and finding
 //! each by name.
 
+use std::collections::BTreeSet;
+
 use anyhow::Result;
 use serde_json::{Value, json};
 
@@ -12,20 +14,21 @@ use crate::{
         Conn,
         ids::{AgentId, ComputerId},
     },
-    text,
+    text::{self, stems},
     wording::locale::{Arg, Msg},
 };
 
 /// The hub's model by a task's depth, and its quick and its deep one whatever the depth.
 pub const MODELS: [&str; 3] = ["model", "quick", "deep"];
-/// Of each kind, in a prompt or a refusal.
+/// How many names of each kind a prompt or a refusal lists.
 const MAX_SHOWN: usize = 30;
 
+/// Everything that work can be routed to, as it was just read.
 #[derive(Default)]
 pub struct Team {
     pub agents: Vec<TeamAgent>,
     pub computers: Vec<TeamComputer>,
-    /// Oldest first. One whose agent or computer is gone is left out.
+    /// The routing rules, oldest first. One whose agent or computer is gone is left out.
     pub rules: Vec<RoutingRule>,
     /// The names and descriptions of the skills that were learned.
     pub learned: Vec<(String, String)>,
@@ -34,12 +37,14 @@ pub struct Team {
     pub has_model: bool,
 }
 
+/// One of the hub's own agents.
 pub struct TeamAgent {
     pub id: AgentId,
     pub name: String,
     pub profile: AgentProfile,
 }
 
+/// A computer that has not been revoked.
 pub struct TeamComputer {
     pub id: ComputerId,
     pub name: String,
@@ -53,10 +58,11 @@ impl TeamAgent {
     }
 }
 
-fn key(name: &str) -> String {
+fn name_key(name: &str) -> String {
     text::fold(name.trim().trim_start_matches('@'))
 }
 
+/// The refusal of a name that nothing of this kind has, with the names that there are.
 fn unknown<'a>(what: &str, name: &str, choices: impl Iterator<Item = &'a str>) -> Msg {
     let choices = choices.take(MAX_SHOWN).collect::<Vec<_>>().join(", ");
     msg!(
@@ -67,8 +73,14 @@ fn unknown<'a>(what: &str, name: &str, choices: impl Iterator<Item = &'a str>) -
     )
 }
 
+/// The names that a refusal from [`unknown`] offers.
+fn choices_of(mut refusal: Msg) -> Arg {
+    let (_, choices) = refusal.args.pop().expect("the choices come last");
+    choices
+}
+
 impl Team {
-    /// In one query, since every turn and every task needs it.
+    /// Reads the team in one query, since every turn and every task needs it.
     pub async fn load(conn: &mut Conn) -> Result<Team> {
         const SELECT: &str = "SELECT 'agent', id, name, profile FROM agents
             WHERE NOT external AND NOT retired
@@ -78,10 +90,8 @@ impl Team {
             UNION ALL SELECT name, 0, name, value FROM facts
             WHERE name IN ('engines', 'has_model') ORDER BY 2, 3";
         let mut team = Team::default();
-        for (kind, id, name, rest) in sql!(SELECT)
-            .all::<(String, i64, String, String)>(conn)
-            .await?
-        {
+        let rows: Vec<(String, i64, String, String)> = sql!(SELECT).all(conn).await?;
+        for (kind, id, name, rest) in rows {
             match kind.as_str() {
                 "agent" => team.agents.push(TeamAgent {
                     id: AgentId(id),
@@ -96,6 +106,7 @@ impl Team {
                 "skill" => team.learned.push((name, rest)),
                 "engines" => team.engines = serde_json::from_str(&rest)?,
                 "has_model" => team.has_model = rest == "true",
+                // A computer's row has its presence for a kind.
                 _ => team.computers.push(TeamComputer {
                     id: ComputerId(id),
                     name,
@@ -104,26 +115,28 @@ impl Team {
                 }),
             }
         }
-        let exists = |to: &Destination| {
-            to.agent
-                .is_none_or(|id| team.agents.iter().any(|agent| agent.id == id))
-                && to.computer.is_none_or(|id| {
-                    id == ComputerId::HUB || team.computers.iter().any(|computer| computer.id == id)
-                })
-        };
-        team.rules.retain(|rule| exists(&rule.to));
+        let mut rules = std::mem::take(&mut team.rules);
+        rules.retain(|rule| team.has_destination(&rule.to));
+        team.rules = rules;
         Ok(team)
     }
 
-    /// The assistant stands in for one that has been removed.
-    pub fn member(&self, id: AgentId) -> &TeamAgent {
+    /// Whether the destination's agent and computer still exist.
+    fn has_destination(&self, to: &Destination) -> bool {
+        let has_agent = |id| self.agents.iter().any(|agent| agent.id == id);
+        let has_computer = |id| id == ComputerId::HUB || self.computer_by_id(id).is_some();
+        to.agent.is_none_or(has_agent) && to.computer.is_none_or(has_computer)
+    }
+
+    /// The agent with this id. The assistant stands in for one that has been removed.
+    pub fn agent_by_id(&self, id: AgentId) -> &TeamAgent {
         self.agents
             .iter()
             .find(|agent| agent.id == id)
             .unwrap_or(&self.agents[0])
     }
 
-    pub fn machine(&self, id: ComputerId) -> Option<&TeamComputer> {
+    pub fn computer_by_id(&self, id: ComputerId) -> Option<&TeamComputer> {
         self.computers.iter().find(|computer| computer.id == id)
     }
 
@@ -131,40 +144,32 @@ impl Team {
         if id == ComputerId::HUB {
             &self.engines
         } else {
-            self.machine(id)
+            self.computer_by_id(id)
                 .map_or(&[], |computer| &computer.facts.engines)
         }
     }
 
     pub fn agent(&self, name: &str) -> Result<AgentId, Msg> {
         let is_called = |agent: &&TeamAgent| {
-            key(&agent.name) == key(name)
-                || agent.id == AgentId::ASSISTANT && key(name) == "адъютант"
+            name_key(&agent.name) == name_key(name)
+                || agent.id == AgentId::ASSISTANT && name_key(name) == "адъютант"
         };
-        self.agents
-            .iter()
-            .find(is_called)
-            .map(|agent| agent.id)
-            .ok_or_else(|| {
-                unknown(
-                    "agent",
-                    name,
-                    self.agents.iter().map(|agent| agent.name.as_str()),
-                )
-            })
+        let names = self.agents.iter().map(|agent| agent.name.as_str());
+        let found = self.agents.iter().find(is_called).map(|agent| agent.id);
+        found.ok_or_else(|| unknown("agent", name, names))
     }
 
     pub fn computer(&self, name: &str) -> Result<ComputerId, Msg> {
         let found = self
             .computers
             .iter()
-            .find(|computer| key(&computer.name) == key(name));
+            .find(|computer| name_key(&computer.name) == name_key(name));
         // A Russian name changes its ending: "на станции".
         let declined = || {
             self.computers.iter().find(|computer| {
                 !name.is_ascii()
                     && !computer.name.is_ascii()
-                    && crate::text::stems::of(&computer.name) == crate::text::stems::of(name)
+                    && stems::of(&computer.name) == stems::of(name)
             })
         };
         let found = found.or_else(declined).map(|computer| computer.id);
@@ -172,24 +177,24 @@ impl Team {
             .into_iter()
             .chain(self.computers.iter().map(|computer| computer.name.as_str()));
         found
-            .or(text::matches_any(HUB_NAMES, &key(name)).then_some(ComputerId::HUB))
+            .or(text::matches_any(HUB_NAMES, &name_key(name)).then_some(ComputerId::HUB))
             .ok_or_else(|| unknown("computer", name, names))
     }
 
-    /// A known engine can be named before it is installed.
+    /// The engine of this name. A known engine can be named before it is installed.
     pub fn engine(&self, name: &str) -> Result<String, Msg> {
         let installed = self.engines.iter().chain(
             self.computers
                 .iter()
                 .flat_map(|computer| &computer.facts.engines),
         );
-        let mut names: std::collections::BTreeSet<&str> = installed.map(String::as_str).collect();
+        let mut names: BTreeSet<&str> = installed.map(String::as_str).collect();
         names.extend(
             EngineConfig::known_names()
                 .chain(MODELS)
                 .map(|name| name as &str),
         );
-        let whole = key(name);
+        let whole = name_key(name);
         let short = whole
             .trim_end_matches(" code")
             .trim_end_matches("-code")
@@ -201,55 +206,58 @@ impl Team {
             .ok_or_else(|| unknown("engine", name, names.into_iter()))
     }
 
-    /// Whatever has this name: an agent, else a computer, else an engine.
-    pub fn name(&self, name: &str, to: &mut Destination) -> Result<(), Msg> {
+    /// Sets in `to` whatever has this name: an agent, else a computer, else an engine.
+    pub fn resolve_name(&self, name: &str, to: &mut Destination) -> Result<(), Msg> {
         match (self.agent(name), self.computer(name), self.engine(name)) {
             (Ok(agent), ..) => to.agent = Some(agent),
             (_, Ok(computer), _) => to.computer = Some(computer),
             (.., Ok(engine)) => to.engine = Some(engine),
             (Err(agent), Err(computer), Err(engine)) => {
-                let choices = |unknown: Msg| {
-                    unknown
-                        .args
-                        .into_iter()
-                        .next_back()
-                        .expect("the choices come last")
-                        .1
-                };
                 return Err(msg!(
                     "team-nothing-named",
                     name = text::line(name, 60),
-                    agents = choices(agent),
-                    computers = choices(computer),
-                    engines = choices(engine)
+                    agents = choices_of(agent),
+                    computers = choices_of(computer),
+                    engines = choices_of(engine)
                 ));
             }
         }
         Ok(())
     }
 
-    /// A bound agent never runs elsewhere.
+    /// Refuses a destination that sends a bound agent to another computer.
     pub fn must_fit(&self, to: &Destination) -> Result<(), Msg> {
-        let agent = to.agent.map(|id| self.member(id));
-        match agent.and_then(|agent| Some((agent, agent.profile.computer?))) {
-            Some((agent, bound)) if to.computer.is_some_and(|wanted| wanted != bound) => Err(msg!(
+        let Some(agent) = to.agent.map(|id| self.agent_by_id(id)) else {
+            return Ok(());
+        };
+        if let (Some(bound), Some(wanted)) = (agent.profile.computer, to.computer)
+            && wanted != bound
+        {
+            let computer = self.describe_bound_computer(agent);
+            return Err(msg!(
                 "agent-is-bound",
                 name = &agent.name,
-                computer = self.describe(&Destination {
-                    computer: Some(bound),
-                    ..Default::default()
-                })
-            )),
-            _ => Ok(()),
+                computer = computer
+            ));
         }
+        Ok(())
+    }
+
+    /// The name of the computer that an agent is bound to, if there is one.
+    fn describe_bound_computer(&self, agent: &TeamAgent) -> Vec<Msg> {
+        self.describe(&Destination {
+            computer: agent.profile.computer,
+            ..Default::default()
+        })
     }
 
     pub fn describe(&self, to: &Destination) -> Vec<Msg> {
-        let agent = to.agent.map(|id| self.member(id).label());
+        let agent = to.agent.map(|id| self.agent_by_id(id).label());
         let computer = to.computer.map(|id| {
-            self.machine(id).map_or(msg!("computer-hub"), |computer| {
-                msg!("as-is", text = &computer.name)
-            })
+            self.computer_by_id(id)
+                .map_or(msg!("computer-hub"), |computer| {
+                    msg!("as-is", text = &computer.name)
+                })
         });
         let rest = [&to.engine, &to.skill]
             .into_iter()
@@ -261,45 +269,56 @@ impl Team {
     /// What an agent is told of itself and the others. It leaves out who is online, so that the
     /// prompt stays the same.
     pub fn for_prompt(&self, own: AgentId) -> Value {
-        let own = self.member(own);
-        let shown = |name: &str, about: [String; 4]| {
-            let about: Vec<String> = about.into_iter().filter(|part| !part.is_empty()).collect();
-            format!("{name}: {}", about.join("; "))
-        };
-        let colleague = |agent: &TeamAgent| {
-            let bound = self.describe(&Destination {
-                computer: agent.profile.computer,
-                ..Default::default()
-            });
-            shown(
-                &agent.name,
-                [
-                    agent.profile.role.clone(),
-                    agent.profile.skills.join(", "),
-                    bound.iter().map(|name| format!("on {name}")).collect(),
-                    String::new(),
-                ],
-            )
-        };
-        let computer = |TeamComputer { name, facts, .. }: &TeamComputer| {
-            shown(
-                name,
-                [
-                    facts.os.clone(),
-                    facts.gpu.clone().unwrap_or_default(),
-                    facts.programs.join(" "),
-                    facts.engines.join(" "),
-                ],
-            )
-        };
+        let own = self.agent_by_id(own);
+        let others = self.agents.iter().filter(|agent| agent.id != own.id);
+        let colleagues: Vec<String> = others
+            .take(MAX_SHOWN)
+            .map(|agent| self.colleague_line(agent))
+            .collect();
+        let computers: Vec<String> = self
+            .computers
+            .iter()
+            .take(MAX_SHOWN)
+            .map(computer_line)
+            .collect();
+        let rules: Vec<String> = self
+            .rules
+            .iter()
+            .map(|rule| format!("{}. {}", rule.id, rule.describe(self)))
+            .collect();
         json!({
             "name": own.name,
             "role": own.profile.role,
             "instructions": own.profile.instructions,
-            "colleagues": self.agents.iter().filter(|agent| agent.id != own.id).take(MAX_SHOWN).map(colleague).collect::<Vec<_>>(),
-            "computers": self.computers.iter().take(MAX_SHOWN).map(computer).collect::<Vec<_>>(),
+            "colleagues": colleagues,
+            "computers": computers,
             "engines": self.engines.join(", "),
-            "rules": self.rules.iter().map(|rule| format!("{}. {}", rule.id, rule.describe(self))).collect::<Vec<_>>(),
+            "rules": rules,
         })
     }
+
+    fn colleague_line(&self, agent: &TeamAgent) -> String {
+        let bound = self.describe_bound_computer(agent);
+        let place: String = bound.iter().map(|name| format!("on {name}")).collect();
+        let skills = agent.profile.skills.join(", ");
+        prompt_line(&agent.name, &[&agent.profile.role, &skills, &place])
+    }
+}
+
+fn computer_line(computer: &TeamComputer) -> String {
+    let facts = &computer.facts;
+    let gpu = facts.gpu.as_deref().unwrap_or_default();
+    let programs = facts.programs.join(" ");
+    let engines = facts.engines.join(" ");
+    prompt_line(&computer.name, &[&facts.os, gpu, &programs, &engines])
+}
+
+/// A name, and those of its details that are not empty.
+fn prompt_line(name: &str, details: &[&str]) -> String {
+    let details: Vec<&str> = details
+        .iter()
+        .copied()
+        .filter(|detail| !detail.is_empty())
+        .collect();
+    format!("{name}: {}", details.join("; "))
 }

@@ -11,15 +11,14 @@ use crate::{
         Json, Tx,
         ids::{AgentId, ComputerId},
     },
-    text,
-    text::stems,
+    text::{self, stems},
     wording::locale::{Language, Msg},
 };
 
 const MAX_RULES: usize = 50;
 const MAX_RULE_CHARS: usize = 100;
 
-/// Whatever is `None` is left open.
+/// Where work goes. Whatever is `None` is left open.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Destination {
@@ -27,20 +26,22 @@ pub struct Destination {
     pub computer: Option<ComputerId>,
     pub engine: Option<String>,
     pub skill: Option<String>,
-    /// Of a trigger: the agent that it was given to, who runs it unless the request or a rule names
+    /// The agent that a trigger was given to, who runs it unless the request or a rule names
     /// another.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub maker: Option<AgentId>,
 }
 
+/// A kind of work, and the destination that it is sent to.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct RoutingRule {
     pub id: i64,
-    /// Words for it, with commas between alternatives.
+    /// The words for the work, with commas between alternatives.
     pub work: String,
     pub to: Destination,
 }
 
+/// The Undo on a rule's receipt.
 #[derive(Serialize, Deserialize)]
 #[serde(tag = "rule_button", rename_all = "snake_case")]
 pub enum RuleButton {
@@ -49,7 +50,7 @@ pub enum RuleButton {
 }
 
 impl RoutingRule {
-    /// It replaces a rule for the same words. Returns its id and the receipt.
+    /// Adds a rule, which replaces one for the same words. Returns its id and the receipt.
     pub async fn add(
         tx: &mut Tx,
         by: &Actor,
@@ -68,7 +69,8 @@ impl RoutingRule {
             || to == Destination::default()
         {
             refuse!("rule-unclear");
-        } else if team.rules.len() >= MAX_RULES && earlier.is_none() {
+        }
+        if team.rules.len() >= MAX_RULES && earlier.is_none() {
             refuse!("rules-too-many", limit = MAX_RULES);
         }
         sql!(
@@ -85,15 +87,13 @@ impl RoutingRule {
         .value(tx)
         .await?;
         let rule = RoutingRule { id, work, to }.describe(&team);
-        by.did(tx, AuditAction::SetRule, &rule.to_string()).await?;
-        let undo = earlier.map_or(RuleButton::Remove { id }, |rule| RuleButton::Restore {
-            rule: rule.clone(),
-        });
-        let receipt = language.receipt(msg!("rule-receipt", kept = true, rule = rule));
-        Ok((
-            id,
-            receipt.row([language.button(msg!("button-undo"), undo)]),
-        ))
+        by.record(tx, AuditAction::SetRule, &rule.to_string())
+            .await?;
+        let undo = match earlier {
+            Some(rule) => RuleButton::Restore { rule: rule.clone() },
+            None => RuleButton::Remove { id },
+        };
+        Ok((id, receipt(rule, true, undo, language)))
     }
 
     pub async fn remove(tx: &mut Tx, by: &Actor, id: i64, language: Language) -> Result<Card> {
@@ -104,36 +104,33 @@ impl RoutingRule {
             .find(|rule| rule.id == id)
             .ok_or(msg!("rule-unknown"))?;
         sql!("DELETE FROM rules WHERE id = $1", id).run(tx).await?;
-        by.did(tx, AuditAction::Removed, &rule.describe(&team).to_string())
+        let description = rule.describe(&team);
+        by.record(tx, AuditAction::Removed, &description.to_string())
             .await?;
-        let undo = language.button(
-            msg!("button-undo"),
-            RuleButton::Restore { rule: rule.clone() },
-        );
-        Ok(language
-            .receipt(msg!(
-                "rule-receipt",
-                kept = false,
-                rule = rule.describe(&team)
-            ))
-            .row([undo]))
+        let undo = RuleButton::Restore { rule: rule.clone() };
+        Ok(receipt(description, false, undo, language))
     }
 
     pub fn describe(&self, team: &Team) -> Msg {
         msg!("rule", work = &self.work, to = team.describe(&self.to))
     }
 
-    /// Whether the stems have all of one of its alternatives. A Russian word may stand behind a
-    /// prefix.
-    pub fn covers(&self, said: &[String]) -> bool {
-        let is_said = |stem: &String| {
-            said.iter().any(|word| {
+    /// Whether a request has all the stems of one of the rule's alternatives. A Russian word may
+    /// stand behind a prefix.
+    pub fn covers(&self, request_stems: &[String]) -> bool {
+        let is_present = |stem: &String| {
+            request_stems.iter().any(|word| {
                 word == stem || !stem.is_ascii() && stem.chars().count() > 4 && word.contains(stem)
             })
         };
         self.work
             .split([',', ';', '/'])
             .map(stems::of)
-            .any(|wanted| !wanted.is_empty() && wanted.iter().all(is_said))
+            .any(|wanted| !wanted.is_empty() && wanted.iter().all(is_present))
     }
+}
+
+fn receipt(rule: Msg, kept: bool, undo: RuleButton, language: Language) -> Card {
+    let card = language.receipt(msg!("rule-receipt", kept = kept, rule = rule));
+    card.row([language.button(msg!("button-undo"), undo)])
 }

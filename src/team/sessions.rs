@@ -27,6 +27,7 @@ pub struct Reviewer {
     session: WebSession,
 }
 
+/// One browser in which a person is signed in.
 #[derive(sqlx::FromRow)]
 pub struct WebSession {
     pub id: SessionId,
@@ -46,7 +47,7 @@ pub struct LoginLink {
 }
 
 impl LoginLink {
-    /// Returns the path of the link.
+    /// Stores the link, and returns its path.
     pub async fn issue(self, tx: &mut Tx) -> Result<String> {
         let token = secrets::token();
         const INSERT: &str = "INSERT INTO logins (token_hash, person_id, page, by_host,
@@ -84,11 +85,11 @@ impl LoginLink {
             text::digest(token)
         )
         .run(tx)
-        .await
-        .map(|_| login)
+        .await?;
+        Ok(login)
     }
 
-    /// `token` is what its browser will present.
+    /// Signs the link's person in. `token` is what their browser will present.
     pub async fn open_session(&self, tx: &mut Tx, token: &str, client: &str) -> Result<()> {
         const INSERT: &str = "INSERT INTO sessions (token_hash, person_id, client, by_host,
             created_at) VALUES ($token_hash, $person_id, $client, $by_host, $now)";
@@ -105,7 +106,7 @@ impl LoginLink {
         let reviewer = Reviewer::with_token(tx, token)
             .await?
             .ok_or(msg!("person-gone"))?;
-        reviewer.actor().did(tx, AuditAction::SignedIn, "").await
+        reviewer.actor().record(tx, AuditAction::SignedIn, "").await
     }
 }
 
@@ -157,17 +158,16 @@ pub async fn has_just_begun(conn: &mut Conn, token: &str) -> Result<bool> {
 /// Where signing in leads: to the card with this id, to a page for `p` and an id, or else to the
 /// queue.
 pub fn page_of(word: &str) -> String {
-    match (
-        word.parse::<i64>(),
-        word.strip_prefix('p').map(str::parse::<i64>),
-    ) {
-        (Ok(card), _) => format!("decisions/{card}"),
-        (_, Some(Ok(page))) => format!("pages/{page}"),
-        _ => "decisions".into(),
+    if let Ok(card) = word.parse::<i64>() {
+        return format!("decisions/{card}");
     }
+    if let Some(Ok(page)) = word.strip_prefix('p').map(str::parse::<i64>) {
+        return format!("pages/{page}");
+    }
+    "decisions".into()
 }
 
-/// Newest first.
+/// A person's sessions, newest first.
 pub async fn of(conn: &mut Conn, person: PersonId) -> Result<Vec<WebSession>> {
     const SELECT: &str =
         "SELECT * FROM sessions WHERE person_id = $1 AND created_at > $2 ORDER BY id DESC";
@@ -195,15 +195,14 @@ pub async fn revoke(
             .await?;
     }
 
-    if clients.is_empty() {
-        Ok(())
-    } else {
-        by.did(tx, AuditAction::SignedOut, &clients.join(", "))
-            .await
+    if !clients.is_empty() {
+        by.record(tx, AuditAction::SignedOut, &clients.join(", "))
+            .await?;
     }
+    Ok(())
 }
 
-/// Ends whatever began in Telegram.
+/// Ends the links and sessions that began in Telegram.
 pub async fn keep_only_hosts(tx: &mut Tx) -> Result<()> {
     sql!("DELETE FROM logins WHERE NOT by_host").run(tx).await?;
     sql!("DELETE FROM sessions WHERE NOT by_host")

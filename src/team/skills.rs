@@ -1,6 +1,7 @@
 //! Skills: `SKILL.md` folders in the data folder, and those that were learned from a task.
 
 use std::{
+    fs::File,
     io::Read,
     path::{Path, PathBuf},
 };
@@ -18,23 +19,25 @@ use crate::{
 
 const MAX_DESCRIPTION: usize = 1_024;
 const MAX_KB: usize = 100;
-/// A learned one has to be read by whoever approves it.
-const MAX_LEARNED: usize = 10_000;
+/// A learned skill has to be read by whoever approves it.
+const MAX_LEARNED_CHARS: usize = 10_000;
 
+/// Instructions for a kind of work, which an agent reads when it needs them.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Skill {
     pub name: String,
     pub description: String,
-    /// Of a learned one, it is empty until it is [opened](Skill::open).
+    /// The instructions. A learned skill's are empty until it is [opened](Skill::open).
     pub body: String,
     #[serde(skip)]
     pub folder: Option<PathBuf>,
 }
 
+/// Every skill that the hub has, and the folders that could not be read as one.
 #[derive(Default)]
 pub struct SkillCatalog {
     pub skills: Vec<Skill>,
-    /// Each is a folder's name, and what is wrong with it.
+    /// The name of each such folder, and what is wrong with it.
     pub broken: Vec<(String, Msg)>,
 }
 
@@ -50,17 +53,12 @@ impl SkillCatalog {
             skills: team.learned.iter().map(learned).collect(),
             broken: Vec::new(),
         };
-        let mut folders: Vec<PathBuf> = std::fs::read_dir(home.join("skills"))
-            .into_iter()
-            .flatten()
-            .flatten()
-            .map(|entry| entry.path())
-            .collect();
-        folders.sort();
-        for folder in folders.into_iter().filter(|folder| folder.is_dir()) {
+        for folder in subfolders(&home.join("skills")) {
             let name = folder.file_name().unwrap_or_default().display().to_string();
+            if name.starts_with('.') {
+                continue;
+            }
             match Skill::in_folder(folder, &name) {
-                _ if name.starts_with('.') => {}
                 Ok(skill) if catalog.find(&skill.name).is_ok() => {
                     catalog.broken.push((name, msg!("skill-twice")))
                 }
@@ -101,71 +99,53 @@ impl Skill {
             name: Option<String>,
             description: String,
         }
-        let mut bytes = Vec::new();
-        let unreadable = |cause: String| msg!("skill-unreadable", cause = text::line(&cause, 200));
-        let file = std::fs::File::open(folder.join("SKILL.md"))
-            .or_else(|_| std::fs::File::open(folder.join("skill.md")));
-        file.and_then(|file| file.take((MAX_KB << 10) as u64 + 1).read_to_end(&mut bytes))
-            .map_err(|error| unreadable(error.to_string()))?;
-        if bytes.len() > MAX_KB << 10 {
-            return Err(msg!("skill-large", limit = MAX_KB));
-        }
-        let text = encoding_rs::UTF_8
-            .decode(&bytes)
-            .0
-            .replace("\r\n", "\n")
-            .replace('\r', "\n");
+        let text = read_skill_file(&folder)?;
         let (front, body) = text
             .trim_start()
             .strip_prefix("---")
             .and_then(|rest| rest.split_once("\n---"))
             .ok_or(msg!("skill-no-front"))?;
-        let front: SkillFrontMatter =
-            yaml_serde::from_str(front).map_err(|error| unreadable(error.to_string()))?;
+        let front: SkillFrontMatter = yaml_serde::from_str(front).map_err(unreadable)?;
+        let name = front.name.as_deref().unwrap_or(folder_name);
+        let skill = Skill::new(name, &front.description, body)?;
         Ok(Skill {
             folder: Some(folder),
-            ..Skill::new(
-                front.name.as_deref().unwrap_or(folder_name),
-                &front.description,
-                body,
-            )?
+            ..skill
         })
     }
 
     fn new(name: &str, description: &str, body: &str) -> Result<Skill, Msg> {
         let name = text::words(name).replace(' ', "-");
         let description = text::line(description, MAX_DESCRIPTION);
-        match (1..=64).contains(&name.chars().count()) && !description.is_empty() {
-            true => Ok(Skill {
-                name,
-                description,
-                body: body.trim().into(),
-                folder: None,
-            }),
-            false => Err(msg!("skill-no-front")),
+        if !(1..=64).contains(&name.chars().count()) || description.is_empty() {
+            return Err(msg!("skill-no-front"));
         }
+        Ok(Skill {
+            name,
+            description,
+            body: body.trim().into(),
+            folder: None,
+        })
     }
 
     pub fn learned(name: &str, description: &str, body: &str) -> Result<Skill, Msg> {
-        match (1..=MAX_LEARNED).contains(&body.trim().chars().count()) {
-            true => Skill::new(name, description, body),
-            false => Err(msg!("skill-length", limit = MAX_LEARNED)),
+        if !(1..=MAX_LEARNED_CHARS).contains(&body.trim().chars().count()) {
+            return Err(msg!("skill-length", limit = MAX_LEARNED_CHARS));
         }
+        Skill::new(name, description, body)
     }
 
-    /// Its instructions.
+    /// Reads the skill's instructions.
     pub async fn open(&self, conn: &mut Conn) -> Result<String> {
-        match self.folder {
-            Some(_) => Ok(self.body.clone()),
-            None => {
-                sql!("SELECT body FROM skills WHERE name = $1", self.name)
-                    .value(conn)
-                    .await
-            }
+        if self.folder.is_some() {
+            return Ok(self.body.clone());
         }
+        sql!("SELECT body FROM skills WHERE name = $1", self.name)
+            .value(conn)
+            .await
     }
 
-    /// It replaces a learned skill of the same name.
+    /// Stores a learned skill, in the place of any of the same name.
     pub async fn keep(&self, tx: &mut Tx) -> Result<()> {
         const UPSERT: &str = "INSERT INTO skills (name, description, body) VALUES ($1, $2, $3)
             ON CONFLICT (name) DO UPDATE SET description = $2, body = $3";
@@ -179,7 +159,7 @@ impl Skill {
         sql!("DELETE FROM skills WHERE name = $1", name)
             .run(tx)
             .await?;
-        by.did(tx, AuditAction::Removed, name).await
+        by.record(tx, AuditAction::Removed, name).await
     }
 
     pub fn as_file(&self) -> String {
@@ -188,4 +168,37 @@ impl Skill {
             self.name, self.description, self.body
         )
     }
+}
+
+/// The folders inside this one, by name. One that cannot be read has none.
+fn subfolders(parent: &Path) -> Vec<PathBuf> {
+    let Ok(entries) = std::fs::read_dir(parent) else {
+        return Vec::new();
+    };
+    let paths = entries.flatten().map(|entry| entry.path());
+    let mut folders: Vec<PathBuf> = paths.filter(|path| path.is_dir()).collect();
+    folders.sort();
+    folders
+}
+
+fn read_skill_file(folder: &Path) -> Result<String, Msg> {
+    let file = File::open(folder.join("SKILL.md"))
+        .or_else(|_| File::open(folder.join("skill.md")))
+        .map_err(unreadable)?;
+    let mut bytes = Vec::new();
+    file.take((MAX_KB << 10) as u64 + 1)
+        .read_to_end(&mut bytes)
+        .map_err(unreadable)?;
+    if bytes.len() > MAX_KB << 10 {
+        return Err(msg!("skill-large", limit = MAX_KB));
+    }
+    let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+    Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
+}
+
+fn unreadable(error: impl ToString) -> Msg {
+    msg!(
+        "skill-unreadable",
+        cause = text::line(&error.to_string(), 200)
+    )
 }

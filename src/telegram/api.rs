@@ -20,11 +20,13 @@ const TIMEOUT: Duration = Duration::from_secs(20);
 const DOWNLOAD_TRIES: u32 = 6;
 const MAX_TRANSFER: Duration = Duration::from_secs(300);
 
+/// A client of the Bot API, for one bot.
 #[derive(Clone)]
 pub struct BotApi {
     bot: Bot,
 }
 
+/// A call that Telegram refused or did not answer.
 #[derive(Debug, Default, Deserialize, thiserror::Error)]
 #[error("{description}")]
 pub struct BotApiError {
@@ -49,7 +51,7 @@ impl BotApiError {
     }
 
     /// Whether the same call may work later.
-    pub fn may_pass(&self) -> bool {
+    pub fn is_transient(&self) -> bool {
         matches!(self.code, 0 | 408 | 429 | 500..) || self.says("temporarily unavailable")
     }
 
@@ -58,7 +60,7 @@ impl BotApiError {
             && (self.says("button") && self.says("url") || self.says("button_type_invalid"))
     }
 
-    /// It has been deleted or closed.
+    /// Whether the topic has been deleted or closed.
     pub fn is_about_a_topic(&self) -> bool {
         self.says("thread not found") || self.says("topic_")
     }
@@ -73,10 +75,12 @@ impl BotApiError {
     }
 
     pub fn explain(&self) -> Msg {
-        match self.code {
-            _ if self.is_bad_token() => msg!("telegram-bad-token"),
-            409 => msg!("telegram-conflict"),
-            _ => msg!("telegram-unreachable", cause = &self.description),
+        if self.is_bad_token() {
+            msg!("telegram-bad-token")
+        } else if self.code == 409 {
+            msg!("telegram-conflict")
+        } else {
+            msg!("telegram-unreachable", cause = &self.description)
         }
     }
 }
@@ -98,49 +102,40 @@ impl BotApi {
         let request = self
             .bot
             .client()
-            .post(self.address(P::NAME))
+            .post(self.method_url(P::NAME))
             .json(payload)
             .timeout(TIMEOUT + payload.timeout_hint().unwrap_or_default());
-        let response = request
-            .send()
-            .await
-            .map_err(|error| self.unanswered(&error))?;
-        BotApi::opened(
-            response.status().as_u16(),
-            response
-                .text()
-                .await
-                .map_err(|error| self.unanswered(&error))?,
-        )
+        let response = request.send().await;
+        let response = response.map_err(|error| self.transport_error(&error))?;
+        let status = response.status().as_u16();
+        let body = response.text().await;
+        let body = body.map_err(|error| self.transport_error(&error))?;
+        BotApi::parse_response(status, &body)
     }
 
+    /// Posts a form. teloxide's client is of another version of reqwest, and cannot take it.
     pub(super) async fn upload<T: DeserializeOwned>(
         &self,
         method: &str,
         form: reqwest::multipart::Form,
     ) -> Result<T, BotApiError> {
         let request = reqwest::Client::new()
-            .post(self.address(method))
+            .post(self.method_url(method))
             .multipart(form)
             .timeout(MAX_TRANSFER);
-        let response = request
-            .send()
-            .await
-            .map_err(|error| self.unanswered(&error))?;
-        BotApi::opened(
-            response.status().as_u16(),
-            response
-                .text()
-                .await
-                .map_err(|error| self.unanswered(&error))?,
-        )
+        let response = request.send().await;
+        let response = response.map_err(|error| self.transport_error(&error))?;
+        let status = response.status().as_u16();
+        let body = response.text().await;
+        let body = body.map_err(|error| self.transport_error(&error))?;
+        BotApi::parse_response(status, &body)
     }
 
     pub fn webhook_secret(&self) -> String {
         crate::security::signing::webhook_secret(self.bot.token())
     }
 
-    /// A token begins with it.
+    /// The bot's id, with which its token begins.
     pub(super) fn bot_id(&self) -> i64 {
         self.bot
             .token()
@@ -150,12 +145,12 @@ impl BotApi {
             .unwrap_or_default()
     }
 
-    fn address(&self, method: &str) -> String {
+    fn method_url(&self, method: &str) -> String {
         format!("{}bot{}/{method}", self.bot.api_url(), self.bot.token())
     }
 
     /// The address holds the token, so only the innermost cause of an error is kept.
-    fn unanswered(&self, error: &(dyn std::error::Error + 'static)) -> BotApiError {
+    fn transport_error(&self, error: &(dyn std::error::Error + 'static)) -> BotApiError {
         let cause = anyhow::Chain::new(error)
             .last()
             .map(ToString::to_string)
@@ -166,33 +161,32 @@ impl BotApi {
         }
     }
 
-    fn opened<T: DeserializeOwned>(status: u16, body: String) -> Result<T, BotApiError> {
+    fn parse_response<T: DeserializeOwned>(status: u16, body: &str) -> Result<T, BotApiError> {
         #[derive(Deserialize)]
         struct Envelope<T> {
             result: T,
         }
-        match serde_json::from_str::<Envelope<T>>(&body) {
-            Ok(envelope) => Ok(envelope.result),
-            Err(_) => Err(match serde_json::from_str::<BotApiError>(&body) {
-                Ok(failure) if failure.code != 0 => BotApiError {
-                    description: text::line(&failure.description, 300),
-                    ..failure
-                },
-                _ => BotApiError {
-                    // A proxy in front of the Bot API refuses a large file in its own words.
-                    code: if status == 413 { status } else { 0 },
-                    description: format!("HTTP {status}, and not the Bot API's answer"),
-                    ..BotApiError::default()
-                },
-            }),
+        if let Ok(envelope) = serde_json::from_str::<Envelope<T>>(body) {
+            return Ok(envelope.result);
         }
+        if let Ok(mut failure) = serde_json::from_str::<BotApiError>(body)
+            && failure.code != 0
+        {
+            failure.description = text::line(&failure.description, 300);
+            return Err(failure);
+        }
+        Err(BotApiError {
+            // A proxy in front of the Bot API refuses a large file in its own words.
+            code: if status == 413 { status } else { 0 },
+            description: format!("HTTP {status}, and not the Bot API's answer"),
+            ..BotApiError::default()
+        })
     }
 
-    /// For a call whose result says nothing.
+    /// Makes a call whose result says nothing.
     pub async fn tell<P: Payload + Serialize>(&self, payload: &P) -> Result<(), BotApiError> {
-        self.call::<serde::de::IgnoredAny, P>(payload)
-            .await
-            .map(drop)
+        self.call::<serde::de::IgnoredAny, P>(payload).await?;
+        Ok(())
     }
 
     /// Tries again after a failure that may pass, for about a quarter of a minute or as long as
@@ -207,7 +201,7 @@ impl BotApi {
             let pause = failure
                 .retry_after()
                 .unwrap_or(back_off(failures, MINUTE) / 2);
-            if !failure.may_pass() || failures == DOWNLOAD_TRIES || pause > MINUTE * 2 {
+            if !failure.is_transient() || failures == DOWNLOAD_TRIES || pause > MINUTE * 2 {
                 break;
             }
             tokio::time::sleep(pause).await;
@@ -229,7 +223,7 @@ impl BotApi {
         let response = request
             .send()
             .await
-            .map_err(|error| self.unanswered(&error))?;
+            .map_err(|error| self.transport_error(&error))?;
         let status = response.status();
         if !status.is_success() {
             return Err(BotApiError {
@@ -238,11 +232,11 @@ impl BotApi {
                 ..BotApiError::default()
             });
         }
-        Ok(response
+        let bytes = response
             .bytes()
             .await
-            .map_err(|error| self.unanswered(&error))?
-            .into())
+            .map_err(|error| self.transport_error(&error))?;
+        Ok(bytes.into())
     }
 
     /// Returns the topic's id.

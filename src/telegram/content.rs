@@ -25,7 +25,7 @@ const KINDS: [&str; 14] = [
 pub fn flatten(message: &mut Value) {
     adopt_external_reply(message);
     flatten_content(message);
-    let selected = take(message, "quote");
+    let selected = remove_field(message, "quote");
     let Some(replied) = message.get_mut("reply_to_message") else {
         return;
     };
@@ -37,11 +37,11 @@ pub fn flatten(message: &mut Value) {
 
 /// A reply to a message of another chat becomes a reply to a forward of it.
 fn adopt_external_reply(message: &mut Value) {
-    let mut external = take(message, "external_reply");
+    let mut external = remove_field(message, "external_reply");
     if !external.is_object() {
         return;
     }
-    external["forward_origin"] = take(&mut external, "origin");
+    external["forward_origin"] = remove_field(&mut external, "origin");
     external["message_id"] = 0.into();
     external["date"] = message["date"].clone();
     external["chat"] = message["chat"].clone();
@@ -66,19 +66,19 @@ fn flatten_content(message: &mut Value) {
         .unwrap_or_default();
     // A venue also has a location, and a GIF a document.
     for field in KINDS.into_iter().chain(["document", "caption"]) {
-        take(message, field);
+        remove_field(message, field);
     }
     if let Some(photo) = photos.into_iter().next() {
         message["photo"] = photo;
     }
-    let links = take(message, "caption_entities");
+    let links = remove_field(message, "caption_entities");
     set_text(message, caption + described.trim());
     if message["text"].is_string() && links.is_array() {
         message["entities"] = links;
     }
 }
 
-/// Beside a file it is a caption.
+/// Replaces the message's text, or its caption if it has a file.
 fn set_text(message: &mut Value, text: String) {
     if !message.is_object() {
         return;
@@ -87,12 +87,12 @@ fn set_text(message: &mut Value, text: String) {
         .iter()
         .any(|kind| !message[*kind].is_null());
     for field in ["text", "entities", "caption", "caption_entities"] {
-        take(message, field);
+        remove_field(message, field);
     }
     message[if has_file { "caption" } else { "text" }] = text.into();
 }
 
-fn take(object: &mut Value, field: &str) -> Value {
+fn remove_field(object: &mut Value, field: &str) -> Value {
     object
         .as_object_mut()
         .and_then(|fields| fields.remove(field))
@@ -110,41 +110,9 @@ fn describe(kind: &str, content: &Value, photos: &mut Vec<Value>) -> String {
             coordinates(&content["location"])
         ),
         "location" => format!("[Location] {}", coordinates(content)),
-        "contact" => {
-            let name = format!("{} {}", words("first_name"), words("last_name"));
-            let card = words("vcard").lines().filter(|line| {
-                pattern!(r"(?-u)^(\w+\.)?(TEL|EMAIL|ORG|TITLE|ADR|URL|BDAY|NOTE)\b").is_match(line)
-            });
-            card.fold(
-                format!("[Contact] {}, {}", name.trim(), words("phone_number")),
-                |text, line| text + "\n" + line,
-            )
-        }
-        "poll" => {
-            let option = |option: &Value| {
-                format!(
-                    "\n- {} ({} votes)",
-                    inline(&option["text"]),
-                    option["voter_count"]
-                )
-            };
-            let heading = format!("[Poll] {}\n{}", words("question"), words("description"));
-            heading.trim_end().to_owned()
-                + &each(&content["options"]).map(option).collect::<String>()
-        }
-        "checklist" => {
-            let task = |task: &Value| {
-                let is_done = task["completion_date"]
-                    .as_i64()
-                    .is_some_and(|date| date > 0);
-                format!("\n- {}{}", tick_box(is_done), inline(&task["text"]))
-            };
-            format!(
-                "[Checklist] {}{}",
-                words("title"),
-                each(&content["tasks"]).map(task).collect::<String>()
-            )
-        }
+        "contact" => describe_contact(content),
+        "poll" => describe_poll(content),
+        "checklist" => describe_checklist(content),
         // A sticker says what its emoji says.
         "sticker" => content["emoji"].as_str().unwrap_or("[Sticker]").into(),
         "dice" => format!("[Dice] {} {}", words("emoji"), content["value"]),
@@ -158,7 +126,41 @@ fn describe(kind: &str, content: &Value, photos: &mut Vec<Value>) -> String {
     }
 }
 
-fn each(list: &Value) -> impl Iterator<Item = &Value> {
+fn describe_contact(contact: &Value) -> String {
+    let field = |name: &str| contact[name].as_str().unwrap_or_default();
+    let name = format!("{} {}", field("first_name"), field("last_name"));
+    let mut text = format!("[Contact] {}, {}", name.trim(), field("phone_number"));
+    let useful = pattern!(r"(?-u)^(\w+\.)?(TEL|EMAIL|ORG|TITLE|ADR|URL|BDAY|NOTE)\b");
+    for line in field("vcard").lines().filter(|line| useful.is_match(line)) {
+        text.push('\n');
+        text.push_str(line);
+    }
+    text
+}
+
+fn describe_poll(poll: &Value) -> String {
+    let field = |name: &str| poll[name].as_str().unwrap_or_default();
+    let heading = format!("[Poll] {}\n{}", field("question"), field("description"));
+    let mut text = heading.trim_end().to_owned();
+    for option in items(&poll["options"]) {
+        let label = inline(&option["text"]);
+        text += &format!("\n- {label} ({} votes)", option["voter_count"]);
+    }
+    text
+}
+
+fn describe_checklist(checklist: &Value) -> String {
+    let title = checklist["title"].as_str().unwrap_or_default();
+    let mut text = format!("[Checklist] {title}");
+    for task in items(&checklist["tasks"]) {
+        let completed_at = task["completion_date"].as_i64();
+        let is_done = completed_at.is_some_and(|date| date > 0);
+        text += &format!("\n- {}{}", tick_box(is_done), inline(&task["text"]));
+    }
+    text
+}
+
+fn items(list: &Value) -> impl Iterator<Item = &Value> {
     list.as_array().into_iter().flatten()
 }
 
@@ -170,9 +172,9 @@ fn tick_box(is_ticked: bool) -> &'static str {
     if is_ticked { "[x] " } else { "[ ] " }
 }
 
-/// As light Markdown. A block of a kind that is new still gives its text.
+/// A rich message's blocks as light Markdown. A block of a kind that is new still gives its text.
 fn blocks(list: &Value, photos: &mut Vec<Value>) -> String {
-    let texts: Vec<String> = each(list)
+    let texts: Vec<String> = items(list)
         .map(|one| block(one, photos))
         .filter(|text| !text.is_empty())
         .collect();
@@ -184,11 +186,11 @@ fn block(block: &Value, photos: &mut Vec<Value>) -> String {
     let body = match block["type"].as_str().unwrap_or_default() {
         "heading" => format!("# {text}"),
         "pre" => crate::display::card::verbatim(&text),
-        "list" => each(&block["items"])
+        "list" => items(&block["items"])
             .map(|item| list_item(item, photos))
             .collect::<Vec<_>>()
             .join("\n"),
-        "table" => each(&block["cells"])
+        "table" => items(&block["cells"])
             .map(table_row)
             .collect::<Vec<_>>()
             .join("\n"),
@@ -235,13 +237,8 @@ fn list_item(item: &Value, photos: &mut Vec<Value>) -> String {
 }
 
 fn table_row(cells: &Value) -> String {
-    format!(
-        "| {} |",
-        each(cells)
-            .map(|cell| inline(&cell["text"]))
-            .collect::<Vec<_>>()
-            .join(" | ")
-    )
+    let cells: Vec<String> = items(cells).map(|cell| inline(&cell["text"])).collect();
+    format!("| {} |", cells.join(" | "))
 }
 
 /// Rich text is a string, a list of pieces, or a style around more of it.

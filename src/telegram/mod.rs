@@ -3,6 +3,7 @@
 pub mod api;
 mod content;
 mod courier;
+mod handler;
 mod intake;
 mod message;
 mod pace;

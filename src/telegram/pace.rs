@@ -13,7 +13,7 @@ pub struct Pace {
 }
 
 impl Pace {
-    /// One message a second to a person, and twenty a minute to a group.
+    /// A chat's pace: one message a second to a person, and twenty a minute to a group.
     pub fn of_chat(unit: Duration, is_group: bool) -> Pace {
         Pace {
             interval: if is_group { unit * 13 / 4 } else { unit },
@@ -22,7 +22,7 @@ impl Pace {
         }
     }
 
-    /// Thirty a second in all.
+    /// The whole bot's pace: thirty messages a second.
     pub fn of_bot(unit: Duration) -> Pace {
         Pace {
             interval: unit / 28,

@@ -7,13 +7,15 @@ use crate::{
     store::{Conn, Json, Tx},
 };
 
+/// One Telegram message that has been sent, with the digest of what it shows.
 #[derive(sqlx::FromRow)]
 pub struct SentPart {
     pub external_id: i64,
     pub digest: String,
 }
 
-/// In order. Those sent to a group before it got a new id cannot be edited, and do not count.
+/// The parts that have been sent, in order. Those sent to a group before it got a new id cannot be
+/// edited, and do not count.
 pub async fn of(conn: &mut Conn, message: &OutboxMessage) -> Result<Vec<SentPart>> {
     if !message.shown {
         return Ok(Vec::new());
@@ -42,7 +44,8 @@ pub async fn record(
         external_id = shown.external_id,
         digest = shown.digest
     );
-    upsert.run(tx).await.map(drop)
+    upsert.run(tx).await?;
+    Ok(())
 }
 
 pub async fn forget_from(tx: &mut Tx, message: &OutboxMessage, part: usize) -> Result<()> {
@@ -52,8 +55,8 @@ pub async fn forget_from(tx: &mut Tx, message: &OutboxMessage, part: usize) -> R
         part as i64
     )
     .run(tx)
-    .await
-    .map(drop)
+    .await?;
+    Ok(())
 }
 
 /// What the message with this Telegram id is about.
@@ -68,9 +71,6 @@ pub async fn subject(
         address,
         external_id
     );
-    Ok(select
-        .column::<Json<MessageSubject>>(conn)
-        .await?
-        .pop()
-        .map(|about| about.0))
+    let mut subjects = select.column::<Json<MessageSubject>>(conn).await?;
+    Ok(subjects.pop().map(|about| about.0))
 }

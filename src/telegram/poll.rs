@@ -26,7 +26,7 @@ use crate::{
 
 const MAX_PAUSE: Duration = Duration::from_secs(30);
 const POLL_SECONDS: u32 = 50;
-pub(super) const WANTED: [AllowedUpdate; 3] = [
+pub(super) const ALLOWED_UPDATES: [AllowedUpdate; 3] = [
     AllowedUpdate::Message,
     AllowedUpdate::EditedMessage,
     AllowedUpdate::CallbackQuery,
@@ -41,18 +41,7 @@ pub async fn receive(hub: Arc<Hub>, api: BotApi, announce: impl Fn(Msg)) -> Resu
         failures: 0,
         offset: None,
     };
-    let bot = loop {
-        match poller.api.identity().await {
-            Ok(bot) => break bot,
-            Err(failure) if failure.is_bad_token() => return Err(failure.explain().into()),
-            Err(failure) => {
-                poller
-                    .pause(failure.explain().to_string(), failure.retry_after())
-                    .await
-            }
-        }
-    };
-    poller.recovered();
+    let bot = poller.identify().await?;
     let mut tx = poller.hub.db.begin().await?;
     Fact::BotName.set(&mut tx, &bot.name).await?;
     let token = invites::for_pairing(&mut tx).await?;
@@ -62,17 +51,12 @@ pub async fn receive(hub: Arc<Hub>, api: BotApi, announce: impl Fn(Msg)) -> Resu
         None => msg!("serve-bot", name = &bot.name),
     });
     tokio::spawn(set_menu(poller.api.clone()));
-    if poller
-        .hub
-        .config
-        .telegram
-        .as_ref()
-        .is_some_and(|telegram| telegram.is_webhook)
-    {
+    let config = poller.hub.config.telegram.as_ref();
+    if config.is_some_and(|telegram| telegram.is_webhook) {
         return super::webhook::keep_set(&poller.hub, &poller.api).await;
     }
     loop {
-        poller.once(&bot).await;
+        poller.poll_once(&bot).await;
     }
 }
 
@@ -80,30 +64,48 @@ struct Poller {
     hub: Arc<Hub>,
     api: BotApi,
     failures: u32,
-    /// Sent until it has been confirmed, and no longer: after a quiet week Telegram's ids may start
-    /// lower.
+    /// The offset is sent until it has been confirmed, and no longer: after a quiet week Telegram's
+    /// ids may start lower.
     offset: Option<i64>,
 }
 
 impl Poller {
-    async fn once(&mut self, bot: &BotIdentity) {
+    /// Asks who the bot is until Telegram answers.
+    async fn identify(&mut self) -> Result<BotIdentity> {
+        loop {
+            let failure = match self.api.identity().await {
+                Ok(bot) => {
+                    self.recovered();
+                    return Ok(bot);
+                }
+                Err(failure) => failure,
+            };
+            if failure.is_bad_token() {
+                return Err(failure.explain().into());
+            }
+            self.pause(failure.explain().to_string(), failure.retry_after())
+                .await;
+        }
+    }
+
+    async fn poll_once(&mut self, bot: &BotIdentity) {
         let request = GetUpdates {
             offset: self.offset.and_then(|offset| offset.try_into().ok()),
             // After a failure a short poll shows sooner that all is well again.
             timeout: Some(if self.failures > 0 { 5 } else { POLL_SECONDS }),
-            allowed_updates: Some(WANTED.into()),
+            allowed_updates: Some(ALLOWED_UPDATES.into()),
             limit: None,
         };
         let updates: Vec<Value> = match self.api.call(&request).await {
             Ok(updates) => updates,
-            Err(failure) => return self.refused(failure).await,
+            Err(failure) => return self.handle_refusal(failure).await,
         };
         let next = updates
             .iter()
             .filter_map(|update| update["update_id"].as_i64())
             .max()
             .map(|last| last + 1);
-        match intake::take(&self.hub, &self.api, bot, updates).await {
+        match intake::handle_batch(&self.hub, &self.api, bot, updates).await {
             Ok(()) => {
                 self.offset = next;
                 self.recovered();
@@ -115,28 +117,26 @@ impl Poller {
         }
     }
 
-    async fn refused(&mut self, failure: BotApiError) {
+    async fn handle_refusal(&mut self, failure: BotApiError) {
         // Updates that wait are kept, and arrive with the next poll.
-        if failure.says("webhook is active")
-            && self.failures == 0
-            && self.api.tell(&DeleteWebhook::new()).await.is_ok()
-        {
-            self.failures += 1;
-            return tracing::warn!("the bot's webhook was removed, so that this hub can poll");
+        if failure.says("webhook is active") && self.failures == 0 {
+            let removed = self.api.tell(&DeleteWebhook::new()).await;
+            if removed.is_ok() {
+                self.failures += 1;
+                tracing::warn!("the bot's webhook was removed, so that this hub can poll");
+                return;
+            }
         }
         self.pause(failure.explain().to_string(), failure.retry_after())
             .await;
     }
 
-    async fn pause(&mut self, problem: String, asked: Option<Duration>) {
+    async fn pause(&mut self, problem: String, retry_after: Option<Duration>) {
         self.failures += 1;
         self.hub.health.report("telegram", problem);
         let clock = &self.hub.db.clock;
-        clock
-            .wait_until(
-                clock.steady() + back_off(self.failures, MAX_PAUSE).max(asked.unwrap_or_default()),
-            )
-            .await;
+        let pause = back_off(self.failures, MAX_PAUSE).max(retry_after.unwrap_or_default());
+        clock.wait_until(clock.steady() + pause).await;
     }
 
     fn recovered(&mut self) {
@@ -149,13 +149,11 @@ async fn set_menu(api: BotApi) {
     for (language, code) in [(Language::En, None), (Language::Ru, Some("ru".into()))] {
         let commands =
             menu::everyday().map(|(name, about)| BotCommand::new(name, about.plain(language)));
-        if let Err(failure) = api
-            .tell(&SetMyCommands {
-                language_code: code,
-                ..SetMyCommands::new(commands)
-            })
-            .await
-        {
+        let request = SetMyCommands {
+            language_code: code,
+            ..SetMyCommands::new(commands)
+        };
+        if let Err(failure) = api.tell(&request).await {
             tracing::warn!("the command menu was not set: {failure}");
         }
     }

@@ -29,7 +29,7 @@ pub struct MessagePart {
 /// How the links of a card are shown, from the best way to the one that Telegram cannot refuse.
 #[derive(Clone, Copy)]
 pub enum LinkStyle<'a> {
-    /// They sign the person in with one tap, which takes HTTPS and a private chat.
+    /// Mini Apps sign the person in with one tap, which takes HTTPS and a private chat.
     MiniApps(&'a Url),
     Buttons(&'a Url),
     Text(&'a Url),
@@ -37,19 +37,19 @@ pub enum LinkStyle<'a> {
 
 impl<'a> LinkStyle<'a> {
     pub fn best(address: &'a Url, place: ChatAddress) -> LinkStyle<'a> {
-        match address {
-            _ if address.domain().is_some_and(|name| !name.contains('.')) => {
-                LinkStyle::Text(address)
-            }
-            _ if address.scheme() == "https" && !place.is_group() => LinkStyle::MiniApps(address),
-            _ => LinkStyle::Buttons(address),
+        if address.domain().is_some_and(|name| !name.contains('.')) {
+            LinkStyle::Text(address)
+        } else if address.scheme() == "https" && !place.is_group() {
+            LinkStyle::MiniApps(address)
+        } else {
+            LinkStyle::Buttons(address)
         }
     }
 
     fn address(self) -> &'a Url {
-        let (LinkStyle::MiniApps(address) | LinkStyle::Buttons(address) | LinkStyle::Text(address)) =
-            self;
-        address
+        match self {
+            LinkStyle::MiniApps(url) | LinkStyle::Buttons(url) | LinkStyle::Text(url) => url,
+        }
     }
 
     pub fn plainer(self) -> Option<LinkStyle<'a>> {
@@ -60,43 +60,53 @@ impl<'a> LinkStyle<'a> {
         }
     }
 
-    fn key(self, button: &Button, id: MessageId) -> Option<InlineKeyboardButton> {
+    /// `None` for a link that cannot be a button.
+    fn render_button(self, button: &Button, id: MessageId) -> Option<InlineKeyboardButton> {
         let Some(link) = button.link() else {
-            return Some(InlineKeyboardButton::callback(
-                &button.label,
-                format!("{id}:{}", button.key()),
-            ));
+            let data = format!("{id}:{}", button.key());
+            return Some(InlineKeyboardButton::callback(&button.label, data));
         };
         match self {
-            LinkStyle::MiniApps(address) => Some(InlineKeyboardButton::web_app(
-                &button.label,
-                WebAppInfo {
-                    url: address.join(&link.web_page).ok()?,
-                },
-            )),
-            LinkStyle::Buttons(address) => Some(InlineKeyboardButton::url(
-                &button.label,
-                address.join(&link.web_page).ok()?,
-            )),
+            LinkStyle::MiniApps(address) => {
+                let url = address.join(&link.web_page).ok()?;
+                Some(InlineKeyboardButton::web_app(
+                    &button.label,
+                    WebAppInfo { url },
+                ))
+            }
+            LinkStyle::Buttons(address) => {
+                let url = address.join(&link.web_page).ok()?;
+                Some(InlineKeyboardButton::url(&button.label, url))
+            }
             LinkStyle::Text(_) => None,
         }
     }
 }
 
-/// Never empty. The buttons go under the last part.
+/// The messages that show a card. There is at least one, and the buttons go under the last.
 pub fn parts(card: &Card, id: MessageId, links: Option<LinkStyle>) -> Vec<MessagePart> {
     let mut card = card.clone();
-    if let Some((LinkStyle::Text(address), link)) =
-        links.zip(card.buttons.iter().flatten().find_map(Button::link))
+    if let Some(LinkStyle::Text(address)) = links
+        && let Some(link) = card.buttons.iter().flatten().find_map(Button::link)
     {
-        card = card.paragraph(
-            msg!(
-                "reach-link-as-text",
-                link = format!("{address}{}", link.web_page)
-            )
-            .markdown(link.language),
-        );
+        let url = format!("{address}{}", link.web_page);
+        card = card.paragraph(msg!("reach-link-as-text", link = url).markdown(link.language));
     }
+    let mut parts: Vec<MessagePart> = split_text(&card, links.map(LinkStyle::address))
+        .into_iter()
+        .map(|rich| MessagePart {
+            rich,
+            keyboard: None,
+        })
+        .collect();
+    if let Some(last) = parts.last_mut() {
+        last.keyboard = links.and_then(|links| keyboard(&card, id, links));
+    }
+    parts
+}
+
+/// Markdown that would show nothing is shown as it is written, and an empty card as an ellipsis.
+fn split_text(card: &Card, hub: Option<&Url>) -> Vec<RichText> {
     let literal = |text: &str| RichText {
         text: text.into(),
         spans: Vec::new(),
@@ -106,31 +116,28 @@ pub fn parts(card: &Card, id: MessageId, links: Option<LinkStyle>) -> Vec<Messag
     } else {
         MAX_UNITS
     };
-    let split =
-        |rich: RichText| Some(rich.split(units, MAX_ENTITIES)).filter(|parts| !parts.is_empty());
-    let parts = split(RichText::with_pages(
-        &card.markdown,
-        links.map(LinkStyle::address),
-    ))
-    .or_else(|| split(literal(&card.markdown)));
-    let mut parts: Vec<MessagePart> = parts
-        .unwrap_or(vec![literal("…")])
-        .into_iter()
-        .map(|rich| MessagePart {
-            rich,
-            keyboard: None,
-        })
-        .collect();
-    let rows = card.buttons.iter().map(|row| {
-        row.iter()
-            .filter_map(|button| links?.key(button, id))
-            .collect::<Vec<_>>()
-    });
-    let rows: Vec<_> = rows.filter(|row| !row.is_empty()).collect();
-    if let Some(last) = parts.last_mut().filter(|_| !rows.is_empty()) {
-        last.keyboard = Some(InlineKeyboardMarkup::new(rows));
+    let mut texts = RichText::with_pages(&card.markdown, hub).split(units, MAX_ENTITIES);
+    if texts.is_empty() {
+        texts = literal(&card.markdown).split(units, MAX_ENTITIES);
     }
-    parts
+    if texts.is_empty() {
+        texts.push(literal("…"));
+    }
+    texts
+}
+
+fn keyboard(card: &Card, id: MessageId, links: LinkStyle) -> Option<InlineKeyboardMarkup> {
+    let mut rows = Vec::new();
+    for row in &card.buttons {
+        let buttons: Vec<_> = row
+            .iter()
+            .filter_map(|button| links.render_button(button, id))
+            .collect();
+        if !buttons.is_empty() {
+            rows.push(buttons);
+        }
+    }
+    (!rows.is_empty()).then(|| InlineKeyboardMarkup::new(rows))
 }
 
 /// The message and the button that a press names.
@@ -163,23 +170,24 @@ impl MessagePart {
         (!self.rich.spans.is_empty()).then(|| entities.collect())
     }
 
-    /// With no formatting, and its links written out if there is room.
+    /// The part with no formatting, and its links written out if there is room.
     pub fn plain(&self) -> MessagePart {
-        let text = Some(self.rich.plain()).filter(|text| text.encode_utf16().count() <= MAX_UNITS);
+        let mut text = self.rich.plain();
+        if text.encode_utf16().count() > MAX_UNITS {
+            text = self.rich.text.clone();
+        }
         MessagePart {
             rich: RichText {
-                text: text.unwrap_or(self.rich.text.clone()),
+                text,
                 spans: Vec::new(),
             },
             keyboard: self.keyboard.clone(),
         }
     }
 
-    /// Differs when what the person would see differs.
+    /// A hash that differs when what the person would see differs.
     pub fn digest(&self) -> String {
-        text::digest(
-            &serde_json::json!([self.rich.text, self.entities(), self.keyboard]).to_string(),
-        )[..16]
-            .into()
+        let seen = serde_json::json!([self.rich.text, self.entities(), self.keyboard]);
+        text::digest(&seen.to_string())[..16].into()
     }
 }

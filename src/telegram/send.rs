@@ -3,7 +3,10 @@
 
 use serde::{Deserialize, Serialize};
 use teloxide::{
-    payloads::{DeleteMessage, EditMessageText, SendChatAction, SendMessage},
+    payloads::{
+        DeleteMessage, EditMessageText, PinChatMessage, SendChatAction, SendMessage,
+        UnpinChatMessage,
+    },
     requests::Payload,
     types::{
         ChatAction, ChatId, LinkPreviewOptions, MessageEntity, MessageId, ReplyParameters,
@@ -33,7 +36,7 @@ pub(super) struct SendOutcome {
     pub message_id: i64,
 }
 
-/// Newer than teloxide.
+/// A call that is newer than teloxide.
 #[derive(Serialize)]
 struct SendMessageDraft {
     chat_id: i64,
@@ -56,11 +59,11 @@ fn thread(place: ChatAddress) -> Option<ThreadId> {
 
 impl BotApi {
     /// Makes one part look as it should, by editing `shown` or sending it. Returns its Telegram id.
-    pub(super) async fn put(
+    pub(super) async fn put_text(
         &self,
         message: &OutboxMessage,
         part: &MessagePart,
-        first: bool,
+        is_first: bool,
         mut shown: Option<i64>,
     ) -> Result<i64, BotApiError> {
         let mut part = part.clone();
@@ -68,13 +71,15 @@ impl BotApi {
         loop {
             let done = match shown {
                 Some(id) => self.edit(place, id, &part).await.map(|()| id),
-                None => self.send(message, place, &part, first).await,
+                None => self.send(message, place, &part, is_first).await,
             };
             let Err(failure @ BotApiError { code: 400, .. }) = &done else {
                 return done;
             };
             let is_gone = failure.says("message to edit not found")
                 || failure.says("message can't be edited");
+            let has_styles = !part.rich.spans.is_empty();
+            let has_moved = failure.parameters.migrate_to_chat_id.is_some();
             match shown {
                 // A person who deleted a task's line does not want it back.
                 Some(id) if failure.says("not modified") || is_gone && message.progress => {
@@ -83,11 +88,7 @@ impl BotApi {
                 Some(_) if is_gone => shown = None,
                 _ if failure.is_about_a_link() => return done,
                 _ if place.topic != 0 && failure.is_about_a_topic() => place.topic = 0,
-                _ if !part.rich.spans.is_empty()
-                    && failure.parameters.migrate_to_chat_id.is_none() =>
-                {
-                    part = part.plain()
-                }
+                _ if has_styles && !has_moved => part = part.plain(),
                 _ => return done,
             }
         }
@@ -99,15 +100,15 @@ impl BotApi {
         message: &OutboxMessage,
         place: ChatAddress,
         part: &MessagePart,
-        first: bool,
+        is_first: bool,
     ) -> Result<i64, BotApiError> {
         let reply = |id| ReplyParameters::new(MessageId(id as i32)).allow_sending_without_reply();
         let payload = SendMessage {
             message_thread_id: thread(place),
             entities: part.entities(),
             link_preview_options: NO_PREVIEW,
-            disable_notification: (message.silent || !first).then_some(true),
-            reply_parameters: message.reply_to.filter(|_| first).map(reply),
+            disable_notification: (message.silent || !is_first).then_some(true),
+            reply_parameters: message.reply_to.filter(|_| is_first).map(reply),
             reply_markup: part.keyboard.clone().map(Into::into),
             ..SendMessage::new(ChatId(place.address), &part.rich.text)
         };
@@ -132,48 +133,42 @@ impl BotApi {
     }
 
     /// A message that could not be pinned has still been shown.
-    pub(super) async fn pin(&self, place: ChatAddress, id: i64, pins: bool) {
-        use teloxide::payloads::{PinChatMessage, UnpinChatMessage};
+    pub(super) async fn set_pinned(&self, place: ChatAddress, id: i64, is_pinned: bool) {
         let chat = ChatId(place.address);
         let id = MessageId(id as i32);
-        let done = match pins {
-            true => {
-                self.tell(&PinChatMessage {
-                    disable_notification: Some(true),
-                    ..PinChatMessage::new(chat, id)
-                })
-                .await
-            }
-            false => {
-                self.tell(&UnpinChatMessage {
-                    message_id: Some(id),
-                    ..UnpinChatMessage::new(chat)
-                })
-                .await
-            }
+        let done = if is_pinned {
+            let pin = PinChatMessage {
+                disable_notification: Some(true),
+                ..PinChatMessage::new(chat, id)
+            };
+            self.tell(&pin).await
+        } else {
+            let unpin = UnpinChatMessage {
+                message_id: Some(id),
+                ..UnpinChatMessage::new(chat)
+            };
+            self.tell(&unpin).await
         };
-        done.unwrap_or_else(|failure| tracing::warn!("a message's pin was not changed: {failure}"));
+        if let Err(failure) = done {
+            tracing::warn!("a message's pin was not changed: {failure}");
+        }
     }
 
-    /// One that cannot be deleted stays.
+    /// A message that cannot be deleted stays.
     pub(super) async fn delete(&self, place: ChatAddress, id: i64) -> Result<(), BotApiError> {
-        let done = self
-            .tell(&DeleteMessage::new(
-                ChatId(place.address),
-                MessageId(id as i32),
-            ))
-            .await;
-        done.or_else(|failure| {
-            if failure.code == 400 {
-                Ok(())
-            } else {
-                Err(failure)
-            }
-        })
+        let request = DeleteMessage::new(ChatId(place.address), MessageId(id as i32));
+        match self.tell(&request).await {
+            Err(failure) if failure.code == 400 => Ok(()),
+            done => done,
+        }
     }
 
-    /// A server too old for drafts shows typing.
-    pub(super) async fn indicator(&self, indicator: &TypingIndicator) -> Result<(), BotApiError> {
+    /// Shows the draft of an answer, or typing where there is no draft or the server is too old for
+    /// one.
+    pub(super) async fn show_indicator(
+        &self,
+        indicator: &TypingIndicator,
+    ) -> Result<(), BotApiError> {
         let chat_id = indicator.place.address;
         let message_thread_id = thread(indicator.place);
         if !indicator.draft.is_empty() {

@@ -26,12 +26,12 @@ pub async fn settle(hub: &Hub, message: &OutboxMessage, error: anyhow::Error) ->
     let failure = error.downcast_ref::<BotApiError>();
     // An upload can fail by itself, for its size, in the ways in which everything fails during an
     // outage.
-    let is_for_all = |failure: &BotApiError| {
+    let affects_every_message = |failure: &BotApiError| {
         failure.is_bad_token()
             || failure.code == 429
-            || failure.may_pass() && message.card.file.is_none()
+            || failure.is_transient() && message.card.file.is_none()
     };
-    if store::is_outage(&error) || failure.is_some_and(is_for_all) {
+    if store::is_outage(&error) || failure.is_some_and(affects_every_message) {
         return Err(error);
     }
     tracing::warn!(
@@ -40,15 +40,15 @@ pub async fn settle(hub: &Hub, message: &OutboxMessage, error: anyhow::Error) ->
         "a message was not sent: {error:#}"
     );
     let mut tx = hub.db.begin().await?;
-    match failure.filter(|failure| !failure.may_pass()) {
-        Some(refusal) => refused(&mut tx, message, refusal).await?,
-        None => put_off(&mut tx, message, &error.root_cause().to_string()).await?,
+    match failure.filter(|failure| !failure.is_transient()) {
+        Some(refusal) => settle_refusal(&mut tx, message, refusal).await?,
+        None => retry_later(&mut tx, message, &error.root_cause().to_string()).await?,
     }
     tx.commit().await
 }
 
-/// Its row cannot be read, so it will never be sent.
-pub async fn unreadable(hub: &Hub, address: i64, error: anyhow::Error) -> Result<()> {
+/// Gives up the chat's next message if its row cannot be read, since it will never be sent.
+pub async fn give_up_unreadable(hub: &Hub, address: i64, error: anyhow::Error) -> Result<()> {
     if store::is_outage(&error) {
         return Err(error);
     }
@@ -68,11 +68,11 @@ pub async fn unreadable(hub: &Hub, address: i64, error: anyhow::Error) -> Result
         .one(&mut tx)
         .await?;
     give_up(&mut tx, id, &format!("{error:#}")).await?;
-    tell(&mut tx, person, ChatAddress { address, topic }, None, "").await?;
+    tell_person(&mut tx, person, ChatAddress { address, topic }, None, "").await?;
     tx.commit().await
 }
 
-async fn refused(tx: &mut Tx, message: &OutboxMessage, refusal: &BotApiError) -> Result<()> {
+async fn settle_refusal(tx: &mut Tx, message: &OutboxMessage, refusal: &BotApiError) -> Result<()> {
     let is_unreachable = refusal.code == 403 || refusal.says("chat not found");
     match refusal.parameters.migrate_to_chat_id {
         Some(to) => Chat::relocate(tx, message.place.address, to).await,
@@ -84,38 +84,41 @@ async fn refused(tx: &mut Tx, message: &OutboxMessage, refusal: &BotApiError) ->
         }
         None => {
             message.settle(tx, MessageState::Refused).await?;
-            work(message.id).dropped(tx, &refusal.description).await?;
-            tell_of(tx, message, &refusal.description).await
+            work_item(message.id)
+                .dropped(tx, &refusal.description)
+                .await?;
+            report_loss(tx, message, &refusal.description).await
         }
     }
 }
 
-/// It goes back to the queue, which holds it until its next try.
-async fn put_off(tx: &mut Tx, message: &OutboxMessage, cause: &str) -> Result<()> {
-    if let FailureOutcome::RetryAt(_) = work(message.id).failed(tx, cause, None).await? {
+/// Returns the message to the queue, which holds it until its next try.
+async fn retry_later(tx: &mut Tx, message: &OutboxMessage, cause: &str) -> Result<()> {
+    let outcome = work_item(message.id).failed(tx, cause, None).await?;
+    if let FailureOutcome::RetryAt(_) = outcome {
         return outbox::set_state(tx, message.id, MessageState::Queued).await;
     }
     give_up(tx, message.id, cause).await?;
-    tell_of(tx, message, cause).await
+    report_loss(tx, message, cause).await
 }
 
 async fn give_up(tx: &mut Tx, id: MessageId, cause: &str) -> Result<()> {
     outbox::set_state(tx, id, MessageState::Refused).await?;
-    work(id).dropped(tx, cause).await
+    work_item(id).dropped(tx, cause).await
 }
 
-fn work(id: MessageId) -> WorkItem {
+fn work_item(id: MessageId) -> WorkItem {
     WorkItem::new(Job::Notice(id).kind(), id.0)
 }
 
-async fn tell_of(tx: &mut Tx, message: &OutboxMessage, cause: &str) -> Result<()> {
+async fn report_loss(tx: &mut Tx, message: &OutboxMessage, cause: &str) -> Result<()> {
     let file = message.card.file.as_ref().map(|blob| blob.name.as_str());
-    tell(tx, message.person_id, message.place, file, cause).await
+    tell_person(tx, message.person_id, message.place, file, cause).await
 }
 
 /// Every lost file is named. Of other messages there is one word in ten minutes, since that word
 /// may fail too.
-async fn tell(
+async fn tell_person(
     tx: &mut Tx,
     person: Option<PersonId>,
     place: ChatAddress,
@@ -129,15 +132,16 @@ async fn tell(
             name = name,
             cause = text::line(cause, 100)
         ),
-        None if once::first_time(tx, &format!("undelivered {}", place.address), MINUTE * 10)
-            .await? =>
-        {
+        None => {
+            let key = format!("undelivered {}", place.address);
+            let is_first = once::first_time(tx, &key, MINUTE * 10).await?;
+            if !is_first {
+                return Ok(());
+            }
             msg!("message-undelivered")
         }
-        None => return Ok(()),
     };
     let person = Person::load(tx, person).await?;
-    outbox::post(tx, Some(&person), place, person.language.card(news).into())
-        .await
-        .map(drop)
+    outbox::post(tx, Some(&person), place, person.language.card(news).into()).await?;
+    Ok(())
 }

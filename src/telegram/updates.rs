@@ -13,8 +13,8 @@ use crate::{
     wording::locale::Msg,
 };
 
-/// False for an update that has been seen.
-pub(super) async fn is_new(tx: &mut Tx, bot: i64, id: i64) -> Result<bool> {
+/// Records an update's id. False if it had been seen before.
+pub(super) async fn mark_seen(tx: &mut Tx, bot: i64, id: i64) -> Result<bool> {
     let insert = sql!(
         "INSERT INTO updates (bot, id, received_at) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING",
         bot,
@@ -24,7 +24,8 @@ pub(super) async fn is_new(tx: &mut Tx, bot: i64, id: i64) -> Result<bool> {
     Ok(insert.run(tx).await? > 0)
 }
 
-/// With no `error`, which is final, it is pending and will be tried again.
+/// Stores the whole update. An `error` is final; with none, the update is pending and will be tried
+/// again.
 pub(super) async fn keep(
     tx: &mut Tx,
     bot: i64,
@@ -45,11 +46,11 @@ pub(super) async fn keep(
         now = tx.now
     )
     .run(tx)
-    .await
-    .map(drop)
+    .await?;
+    Ok(())
 }
 
-pub(super) fn work(id: i64) -> WorkItem {
+pub(super) fn work_item(id: i64) -> WorkItem {
     WorkItem::new(Job::Update(id).kind(), id)
 }
 
@@ -58,19 +59,17 @@ pub(super) async fn pending(conn: &mut Conn, id: i64) -> Result<Option<Value>> {
         "SELECT payload FROM updates WHERE id = $1 AND is_pending",
         id
     );
-    Ok(select
-        .column::<Json<Value>>(conn)
-        .await?
-        .pop()
-        .map(|payload| payload.0))
+    let mut payloads = select.column::<Json<Value>>(conn).await?;
+    Ok(payloads.pop().map(|payload| payload.0))
 }
 
-/// It is no longer pending. Its payload stays only beside an error.
+/// Marks the update as no longer pending. Its payload stays only beside an error.
 pub async fn settle(tx: &mut Tx, id: i64, error: Option<&str>) -> Result<()> {
     const UPDATE: &str = "UPDATE updates SET is_pending = FALSE, error = $2, payload = CASE
          WHEN $2 IS NOT NULL THEN payload END
         WHERE id = $1 AND is_pending";
-    sql!(UPDATE, id, error).run(tx).await.map(drop)
+    sql!(UPDATE, id, error).run(tx).await?;
+    Ok(())
 }
 
 /// Says that the update has been given up.
@@ -91,7 +90,7 @@ pub(super) fn sender(raw: &Value) -> Option<i64> {
         .find_map(|body| body["from"]["id"].as_i64())
 }
 
-/// In their private chat, as a reply if the message was sent there.
+/// Writes to the sender in their private chat, as a reply if the message was sent there.
 pub(super) async fn say_to_sender(tx: &mut Tx, raw: &Value, news: Msg) -> Result<()> {
     let Some(address) = sender(raw) else {
         return Ok(());
@@ -106,34 +105,35 @@ pub(super) async fn say_to_sender(tx: &mut Tx, raw: &Value, news: Msg) -> Result
         reply_to,
         ..person.language.card(news).into()
     };
-    outbox::post(tx, Some(&person), ChatAddress { address, topic: 0 }, post)
-        .await
-        .map(drop)
+    outbox::post(tx, Some(&person), ChatAddress { address, topic: 0 }, post).await?;
+    Ok(())
 }
 
-/// Telegram itself keeps an update for a day.
+/// Deletes old records. Telegram itself keeps an update for a day.
 pub async fn expire(tx: &mut Tx) -> Result<()> {
     const OLD: &str =
         "DELETE FROM updates WHERE received_at < CASE WHEN payload IS NULL THEN $1 ELSE $2 END";
     sql!(OLD, tx.now - DAY * 2, tx.now - DAY * 30)
         .run(tx)
-        .await
-        .map(drop)
+        .await?;
+    Ok(())
 }
 
-/// `None` when teloxide cannot read it.
+/// The update as teloxide's type, or `None` when teloxide cannot read it.
 pub(super) fn parse(raw: &Value) -> Option<UpdateKind> {
     let mut known = raw.clone();
     for kind in ["message", "edited_message"] {
-        known
-            .get_mut(kind)
-            .into_iter()
-            .for_each(super::content::flatten);
+        if let Some(message) = known.get_mut(kind) {
+            super::content::flatten(message);
+        }
     }
     drop_entities(&mut known);
     // teloxide misreads valid updates that come as a `Value`.
     let update: Update = serde_json::from_str(&known.to_string()).ok()?;
-    Some(update.kind).filter(|kind| !matches!(kind, UpdateKind::Error(_)))
+    match update.kind {
+        UpdateKind::Error(_) => None,
+        kind => Some(kind),
+    }
 }
 
 /// An entity type that teloxide does not know makes the whole text vanish. Only hidden links are

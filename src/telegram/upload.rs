@@ -3,16 +3,19 @@
 
 use reqwest::multipart::{Form, Part as FormPart};
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::{
     api::{BotApi, BotApiError},
     render::MessagePart,
     send::SendOutcome,
 };
-use crate::{attention::outbox::OutboxMessage, store::blobs::Blob};
+use crate::{
+    attention::{ChatAddress, outbox::OutboxMessage},
+    store::blobs::Blob,
+};
 
-/// In UTF-16 units, as the text's limit is counted.
+/// The longest caption, in UTF-16 units.
 pub const MAX_CAPTION: usize = 1_024;
 
 impl BotApi {
@@ -22,64 +25,33 @@ impl BotApi {
         &self,
         message: &OutboxMessage,
         part: &MessagePart,
-        (blob, bytes): (&Blob, Vec<u8>),
-        shown: Option<i64>,
+        blob: &Blob,
+        bytes: Vec<u8>,
+        mut shown: Option<i64>,
     ) -> Result<i64, BotApiError> {
         let mut place = message.place;
-        let mut shown = shown;
+
         let mut is_photo = blob.picture_type().is_some();
         loop {
             let kind = if is_photo { "photo" } else { "document" };
-            let caption = json!({ "caption": part.rich.text, "caption_entities": part.entities() });
-            let (method, mut fields) = match shown {
-                Some(id) => {
-                    let mut media = json!({ "type": kind, "media": format!("attach://{kind}"), "caption": caption["caption"] });
-                    media["caption_entities"] = json!(part.entities().unwrap_or_default());
-                    (
-                        "editMessageMedia",
-                        json!({ "message_id": id, "media": media }),
-                    )
-                }
-                None => (
-                    if is_photo {
-                        "sendPhoto"
-                    } else {
-                        "sendDocument"
-                    },
-                    caption,
-                ),
+            let method = match shown {
+                Some(_) => "editMessageMedia",
+                None if is_photo => "sendPhoto",
+                None => "sendDocument",
             };
-            (fields["chat_id"], fields["reply_markup"]) =
-                (json!(place.address), json!(part.keyboard));
+            let mut fields = match shown {
+                Some(id) => edit_fields(part, kind, id),
+                None => caption_fields(part),
+            };
+            fields["chat_id"] = json!(place.address);
+            fields["reply_markup"] = json!(part.keyboard);
             if shown.is_none() {
-                fields["message_thread_id"] = json!((place.topic != 0).then_some(place.topic));
-                fields["disable_notification"] = json!(message.silent);
-                fields["reply_parameters"] =
-                    json!(message.reply_to.map(
-                        |id| json!({ "message_id": id, "allow_sending_without_reply": true })
-                    ));
+                add_send_options(&mut fields, message, place);
             }
-            let given = fields
-                .as_object()
-                .into_iter()
-                .flatten()
-                .filter(|(_, value)| !value.is_null());
-            let form = given.fold(Form::new().percent_encode_noop(), |form, (name, value)| {
-                form.text(
-                    name.clone(),
-                    value.as_str().map_or(value.to_string(), Into::into),
-                )
-            });
-            let done = self
-                .upload(
-                    method,
-                    form.part(
-                        kind,
-                        FormPart::bytes(bytes.clone()).file_name(blob.name.clone()),
-                    ),
-                )
-                .await
-                .map(|sent: SendOutcome| sent.message_id);
+            let file = FormPart::bytes(bytes.clone()).file_name(blob.name.clone());
+            let form = text_form(&fields).part(kind, file);
+            let sent = self.upload::<SendOutcome>(method, form).await;
+            let done = sent.map(|sent| sent.message_id);
             let Err(failure @ BotApiError { code: 400, .. }) = &done else {
                 return done;
             };
@@ -93,4 +65,38 @@ impl BotApi {
             }
         }
     }
+}
+
+fn caption_fields(part: &MessagePart) -> Value {
+    json!({ "caption": part.rich.text, "caption_entities": part.entities() })
+}
+
+fn edit_fields(part: &MessagePart, kind: &str, id: i64) -> Value {
+    let media = json!({
+        "type": kind,
+        "media": format!("attach://{kind}"),
+        "caption": part.rich.text,
+        "caption_entities": part.entities().unwrap_or_default(),
+    });
+    json!({ "message_id": id, "media": media })
+}
+
+fn add_send_options(fields: &mut Value, message: &OutboxMessage, place: ChatAddress) {
+    let reply = |id: i64| json!({ "message_id": id, "allow_sending_without_reply": true });
+    fields["message_thread_id"] = json!((place.topic != 0).then_some(place.topic));
+    fields["disable_notification"] = json!(message.silent);
+    fields["reply_parameters"] = json!(message.reply_to.map(reply));
+}
+
+/// A form of the fields that are not null. Whatever is not a string goes as JSON.
+fn text_form(fields: &Value) -> Form {
+    let mut form = Form::new().percent_encode_noop();
+    for (name, value) in fields.as_object().into_iter().flatten() {
+        match value {
+            Value::Null => {}
+            Value::String(text) => form = form.text(name.clone(), text.clone()),
+            other => form = form.text(name.clone(), other.to_string()),
+        }
+    }
+    form
 }

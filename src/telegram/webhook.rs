@@ -15,7 +15,7 @@ use super::{
     BotIdentity,
     api::{BotApi, BotApiError},
     intake,
-    poll::WANTED,
+    poll::ALLOWED_UPDATES,
 };
 use crate::{
     hub::Hub,
@@ -25,9 +25,9 @@ use crate::{
 
 pub const PATH: &str = "telegram";
 /// How often Telegram is asked whether it gets through.
-const CHECK: Duration = MINUTE;
+const CHECK_INTERVAL: Duration = MINUTE;
 
-/// teloxide's is a form, for the sake of a certificate.
+/// The call as JSON. teloxide's own is a form, for the sake of a certificate.
 #[derive(Serialize)]
 struct SetWebhook {
     url: String,
@@ -50,14 +50,10 @@ struct WebhookInfo {
     last_error_date: i64,
 }
 
-pub async fn take(hub: &Hub, api: &BotApi, update: Value) -> Result<()> {
-    intake::take(
-        hub,
-        api,
-        &BotIdentity::stored(hub, api).await?,
-        vec![update],
-    )
-    .await
+/// Handles one posted update and commits it.
+pub async fn handle_update(hub: &Hub, api: &BotApi, update: Value) -> Result<()> {
+    let bot = BotIdentity::stored(hub, api).await?;
+    intake::handle_batch(hub, api, &bot, vec![update]).await
 }
 
 /// Keeps the webhook pointing at the hub, whose address a tunnel may change. It stays set while the
@@ -73,20 +69,23 @@ pub(super) async fn keep_set(hub: &Hub, api: &BotApi) -> Result<()> {
         } else {
             set(api, &url).await
         };
-        (is_set, failures) = (
-            is_set || outcome.is_ok(),
-            if outcome.is_ok() { 0 } else { failures + 1 },
-        );
         match outcome {
-            Ok(()) => hub.health.clear("telegram"),
-            Err(problem) => hub.health.report("telegram", problem.to_string()),
+            Ok(()) => {
+                is_set = true;
+                failures = 0;
+                hub.health.clear("telegram");
+            }
+            Err(problem) => {
+                failures += 1;
+                hub.health.report("telegram", problem.to_string());
+            }
         }
-        let until = clock.steady()
-            + if failures == 0 {
-                CHECK
-            } else {
-                back_off(failures, CHECK)
-            };
+        let pause = if failures == 0 {
+            CHECK_INTERVAL
+        } else {
+            back_off(failures, CHECK_INTERVAL)
+        };
+        let until = clock.steady() + pause;
         while clock.steady() < until && hub.link(PATH) == url {
             tokio::time::sleep(SECOND).await;
         }
@@ -98,7 +97,7 @@ async fn set(api: &BotApi, url: &str) -> Result<(), Msg> {
     let payload = SetWebhook {
         url: url.into(),
         secret_token: api.webhook_secret(),
-        allowed_updates: WANTED,
+        allowed_updates: ALLOWED_UPDATES,
         max_connections: 1,
     };
     api.tell(&payload).await.map_err(|failure| match failure {
@@ -116,9 +115,11 @@ async fn check(hub: &Hub, api: &BotApi, url: &str) -> Result<(), Msg> {
         .call(&GetWebhookInfo::new())
         .await
         .map_err(|failure| failure.explain())?;
-    let is_recent = info.last_error_date * 1_000 >= (hub.db.clock.now() - CHECK * 3).0;
+    let is_recent = info.last_error_date * 1_000 >= (hub.db.clock.now() - CHECK_INTERVAL * 3).0;
+    if info.url != url {
+        return set(api, url).await;
+    }
     match info.last_error_message {
-        _ if info.url != url => set(api, url).await,
         Some(cause) if is_recent && info.pending_update_count > 0 => {
             Err(msg!("telegram-webhook-failing", url = url, cause = cause))
         }

@@ -58,7 +58,9 @@ pub fn escape(text: &str) -> String {
         if c.is_whitespace() && (c != ' ' || at_edge) {
             out.push_str(&format!("&#{};", c as u32));
         } else {
-            out.extend(c.is_ascii_punctuation().then_some('\\'));
+            if c.is_ascii_punctuation() {
+                out.push('\\');
+            }
             out.push(c);
         }
     }
@@ -90,15 +92,13 @@ pub fn from_xml(bytes: &[u8]) -> String {
     let start = String::from_utf8_lossy(&bytes[..bytes.len().min(200)]);
     let declared = pattern!(r#"^<\?xml[^>]* encoding=["']([A-Za-z0-9_-]+)"#).captures(&start);
     let encoding = declared.and_then(|found| encoding_rs::Encoding::for_label(found[1].as_bytes()));
-    encoding
-        .map_or(encoding_rs::UTF_8, |encoding| encoding.output_encoding())
-        .decode(bytes)
-        .0
-        .into_owned()
+    let encoding = encoding.map_or(encoding_rs::UTF_8, |encoding| encoding.output_encoding());
+    let (text, ..) = encoding.decode(bytes);
+    text.into_owned()
 }
 
-/// Its words alone, so that case, spacing and punctuation make no difference. Text with none stays
-/// as it is.
+/// The text's words alone, so that case, spacing and punctuation make no difference. Text with none
+/// stays as it is.
 pub fn words(text: &str) -> String {
     if !text.contains(char::is_alphanumeric) {
         return text.trim().into();
@@ -111,21 +111,15 @@ pub fn words(text: &str) -> String {
 }
 
 /// A pattern for SQL's `LIKE … ESCAPE '\'` that finds these words, in order, in folded text.
-pub fn like(typed: &str) -> String {
+pub fn like_pattern(typed: &str) -> String {
     let literal = |word: &str| {
         fold(word)
             .replace('\\', r"\\")
             .replace('%', r"\%")
             .replace('_', r"\_")
     };
-    format!(
-        "%{}%",
-        typed
-            .split_whitespace()
-            .map(literal)
-            .collect::<Vec<_>>()
-            .join("%")
-    )
+    let words: Vec<String> = typed.split_whitespace().map(literal).collect();
+    format!("%{}%", words.join("%"))
 }
 
 /// Whether the whole text fits a pattern in which `*` stands for anything.
@@ -143,7 +137,7 @@ pub fn glob_match(pattern: &str, text: &str) -> bool {
 }
 
 /// Spells out the characters that cannot be seen, or that reorder what is.
-pub fn unhidden(text: &str) -> String {
+pub fn reveal_invisible(text: &str) -> String {
     let spelt = |found: &regex::Captures| {
         found[0]
             .chars()

@@ -22,6 +22,7 @@ pub const LATE: Duration = Duration::from_secs(120);
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, sqlx::Type,
 )]
+/// A point in time, in UTC milliseconds since 1970.
 #[sqlx(transparent)]
 pub struct Timestamp(pub i64);
 
@@ -32,14 +33,14 @@ impl Timestamp {
             .with_timezone(&zone)
     }
 
-    /// As a model is told the time.
-    pub fn stamp(self, zone: Tz) -> String {
+    /// The time as a model is told it.
+    pub fn for_model(self, zone: Tz) -> String {
         self.local(zone)
             .format("%a %Y-%m-%d %H:%M, UTC%:z")
             .to_string()
     }
 
-    /// Zero when `earlier` is in fact later.
+    /// The time that has passed since `earlier`, or zero when that is in fact later.
     pub fn since(self, earlier: Timestamp) -> Duration {
         Duration::from_millis(self.0.saturating_sub(earlier.0).max(0) as u64)
     }
@@ -69,6 +70,7 @@ pub fn millis(span: Duration) -> i64 {
     span.as_millis().try_into().unwrap_or(i64::MAX)
 }
 
+/// The system's clock, or one that a test or a scoring run moves.
 #[derive(Clone, Default)]
 pub enum Clock {
     #[default]
@@ -96,7 +98,7 @@ impl Clock {
         }
     }
 
-    /// `moment` is by the steady clock.
+    /// Waits until `moment` by the steady clock.
     pub async fn wait_until(&self, moment: Timestamp) {
         match self {
             Clock::System => tokio::time::sleep(moment.since(self.steady())).await,
@@ -105,11 +107,11 @@ impl Clock {
     }
 
     /// Returns how much later than `moment` it woke. A manual clock passes through every moment, so
-    /// it is never late. `longest` bounds the wait when the system's clock has been set back.
-    pub async fn sleep_at_most(&self, moment: Timestamp, longest: Duration) -> Duration {
+    /// it is never late. `max_wait` bounds the wait when the system's clock has been set back.
+    pub async fn sleep_at_most(&self, moment: Timestamp, max_wait: Duration) -> Duration {
         match self {
             Clock::System => {
-                tokio::time::sleep(moment.since(self.now()).min(longest)).await;
+                tokio::time::sleep(moment.since(self.now()).min(max_wait)).await;
                 self.now().since(moment)
             }
             Clock::Manual(_) => {
@@ -119,10 +121,13 @@ impl Clock {
         }
     }
 
+    /// Waits until `moment` by the wall clock.
     pub async fn sleep_until(&self, moment: Timestamp) {
         match self {
             Clock::System => tokio::time::sleep(moment.since(self.now())).await,
-            Clock::Manual(time) => drop(time.subscribe().wait_for(|now| *now >= moment).await),
+            Clock::Manual(time) => {
+                let _ = time.subscribe().wait_for(|now| *now >= moment).await;
+            }
         }
     }
 }

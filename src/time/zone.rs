@@ -24,30 +24,31 @@ const ODD_OFFSETS: [(i32, Tz); 7] = [
 
 pub fn parse(typed: &str) -> Option<Tz> {
     let typed = typed.trim().trim_end_matches(['.', '!']);
-    offset(typed)
-        .or_else(|| city(typed))
+    from_offset(typed)
+        .or_else(|| from_city(typed))
         .or_else(|| Tz::from_str_insensitive(&typed.replace(' ', "_")).ok())
 }
 
-fn offset(typed: &str) -> Option<Tz> {
+fn from_offset(typed: &str) -> Option<Tz> {
     let typed = text::fold(typed).replace(' ', "").replace(['−', '–'], "-");
     let bases = [("utc", 0), ("gmt", 0), ("msk", 180), ("мск", 180), ("", 0)];
     let (rest, base) = bases
         .iter()
         .find_map(|(name, base)| Some((typed.strip_prefix(name)?, base)))?;
-    let (sign, digits) = rest
-        .strip_prefix('+')
-        .map(|d| (1, d))
-        .or(rest.strip_prefix('-').map(|d| (-1, d)))?;
+    let (sign, digits) = match rest.split_at_checked(1)? {
+        ("+", digits) => (1, digits),
+        ("-", digits) => (-1, digits),
+        _ => return None,
+    };
     let (hours, minutes) = match digits.split_once([':', '.', ',']) {
         Some((hours, "5")) => (hours, "30"),
         Some(parts) => parts,
         None if digits.len() == 4 => digits.split_at_checked(2)?,
         None => (digits, "0"),
     };
-    let total = base
-        + sign
-            * (i32::from(hours.parse::<u8>().ok()?) * 60 + i32::from(minutes.parse::<u8>().ok()?));
+    let hours = i32::from(hours.parse::<u8>().ok()?);
+    let minutes = i32::from(minutes.parse::<u8>().ok()?);
+    let total = base + sign * (hours * 60 + minutes);
     match total {
         0 => Some(Tz::UTC),
         // The `Etc` zones count the other way round.
@@ -59,7 +60,7 @@ fn offset(typed: &str) -> Option<Tz> {
     }
 }
 
-fn city(typed: &str) -> Option<Tz> {
+fn from_city(typed: &str) -> Option<Tz> {
     let plain = |name: &str| text::fold(name).replace([' ', '_', '-', '.'], "");
     let wanted = plain(typed);
     let listed = CITIES.lines().filter_map(|line| line.split_once(' '));
@@ -77,18 +78,15 @@ fn city(typed: &str) -> Option<Tz> {
 
 /// The zone as a person would write it.
 pub fn name(zone: Tz) -> String {
-    match zone
-        .name()
-        .strip_prefix("Etc/GMT")
-        .and_then(|hours| hours.parse::<i32>().ok())
-    {
+    let offset = zone.name().strip_prefix("Etc/GMT");
+    match offset.and_then(|hours| hours.parse::<i32>().ok()) {
         Some(hours) => format!("UTC{:+}", -hours),
         None => zone.name().replace("Etc/", ""),
     }
 }
 
-/// A local time that a clock change skips comes right after the jump, and a repeated one comes
-/// first.
+/// The moment of a local time. One that a clock change skips comes right after the jump, and of one
+/// that is repeated the first counts.
 pub fn instant(local: NaiveDateTime, zone: Tz) -> Timestamp {
     let time = zone
         .from_local_datetime(&local)

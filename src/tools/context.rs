@@ -10,16 +10,16 @@ use crate::{
     hub::Hub,
     knowledge::{ProjectAccess, Right},
     mcp::RemoteTool,
-    store::ids::ComputerId,
+    store::ids::{AgentId, ComputerId},
     team::{Computer, SkillCatalog, Team},
     text,
-    tools::AgentId,
     work::{Task, TaskPurpose},
 };
 
-/// Of the skills' descriptions in a prompt.
+/// The room for all skills' descriptions in a prompt.
 const MAX_SKILL_BYTES: usize = 6_000;
 
+/// The policy, team, skills and servers' tools that a run works with, read once as it starts.
 pub struct RunContext {
     pub policy: Policy,
     pub team: Team,
@@ -27,7 +27,7 @@ pub struct RunContext {
     /// A task's workspace.
     pub workspace: Option<WorkspaceHandle>,
     pub(super) remote: Vec<RemoteTool>,
-    /// Its right in its project, if it has one to work in.
+    /// The run's right in its project, if it has one to work in.
     pub right: Option<Right>,
 }
 
@@ -42,10 +42,10 @@ impl RunContext {
         let conn = &mut hub.db.read();
         let other = &mut hub.db.read();
         let (policy, team) = tokio::try_join!(Policy::of(conn, Some(agent)), Team::load(other))?;
-        let works =
+        let is_work =
             task.is_none_or(|task| matches!(task.purpose, TaskPurpose::Work | TaskPurpose::Goal));
         let right = match task.map_or(chat.project_id, |task| task.project_id) {
-            _ if !works => None,
+            _ if !is_work => None,
             None => (!chat.place.is_group()).then_some(Right::Editor),
             Some(project) => ProjectAccess::right_in(conn, &chat.person, project).await?,
         };
@@ -57,17 +57,14 @@ impl RunContext {
             remote: Vec::new(),
             right,
         };
-        let Some(task) = task.filter(|task| works || task.computer_id != ComputerId::HUB) else {
+        let Some(task) = task.filter(|task| is_work || task.computer_id != ComputerId::HUB) else {
             return Ok(context);
         };
         let acts = chat.person.acts() && task.route.coder().is_none();
-        if acts && works {
-            context.remote = Box::pin(hub.servers.survey())
-                .await
-                .into_iter()
-                .flat_map(|(_, tools)| tools)
-                .flatten()
-                .collect();
+        if acts && is_work {
+            let servers = Box::pin(hub.servers.list_tools()).await;
+            let working = servers.into_iter().filter_map(|(_, tools)| tools.ok());
+            context.remote = working.flatten().collect();
         }
         context.workspace = Some(Box::pin(workspace(hub, task, acts)).await?);
         Ok(context)
@@ -75,7 +72,7 @@ impl RunContext {
 
     /// What the prompts say of the agent, its team and its skills.
     pub fn briefing(&self, agent: AgentId) -> Value {
-        let own = &self.team.member(agent).profile.skills;
+        let own = &self.team.agent_by_id(agent).profile.skills;
         let skills = self
             .catalog
             .skills
@@ -100,9 +97,11 @@ async fn workspace(hub: &Hub, task: &Task, acts: bool) -> Result<WorkspaceHandle
             worker.workspaces().display().to_string(),
             acts && worker.sandbox().await.is_ok(),
         ),
-        id => Computer::load(&mut hub.db.read(), id)
-            .await
-            .map(|Computer { name, facts, .. }| (name, facts.0.folder, facts.0.has_sandbox))?,
+        id => {
+            let computer = Computer::load(&mut hub.db.read(), id).await?;
+            let facts = computer.facts.0;
+            (computer.name, facts.folder, facts.has_sandbox)
+        }
     };
     Ok(WorkspaceHandle {
         links: hub.links.clone(),

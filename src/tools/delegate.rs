@@ -1,12 +1,14 @@
+//! The `delegate` tool: starting a task or a subtask.
+
 use anyhow::Result;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 
-use super::{Caller, tool::Record};
+use super::{Caller, Commitment, Record, Resume, Risk, Tool, ToolSubject, route_args::RouteArgs};
 use crate::{
-    run::{RunOrigin, ToolOutcome, files::RunFile},
-    store::{Conn, Tx, ids::FileId},
+    run::{Exposure, RunOrigin, ToolOutcome},
+    store::Tx,
     work::{Depth, NewTask, StartedBy, Task, TaskKind},
 };
 
@@ -31,82 +33,71 @@ pub struct Delegate {
     files: Option<Vec<i64>>,
 }
 
+impl Tool for Delegate {
+    const NAME: &str = "delegate";
+    const SUBJECT: ToolSubject = ToolSubject::None;
+    const RESUME: Resume<Self> = Resume::COMMIT_WITH_STEP;
+
+    fn is_offered(caller: &Caller) -> bool {
+        caller.is_chat() || caller.is_work()
+    }
+
+    /// The task takes on this run's exposure, and its own calls pass the gate.
+    fn risk(self, _: &Caller) -> Result<Risk> {
+        Ok(Risk::Routine)
+    }
+
+    fn shows(&self, _: &Caller) -> Exposure {
+        Exposure::NONE
+    }
+}
+
 impl Record for Delegate {
+    const COMMITMENT: Commitment = Commitment::FollowUp;
+
     async fn record(self, caller: Caller<'_>, tx: &mut Tx) -> Result<ToolOutcome> {
-        let by = match (caller.task, &*caller.run.origin) {
-            (Some(parent), _) => StartedBy::Task(parent),
-            (None, RunOrigin::Report { task, .. }) if Task::load(tx, *task).await?.second_try => {
-                refuse!("tool-tried-twice")
-            }
-            (None, origin) => StartedBy::Agent {
-                second_try: matches!(origin, RunOrigin::Report { .. }),
-            },
+        let by = started_by(caller, tx).await?;
+        let route = RouteArgs {
+            agent: self.agent,
+            computer: self.computer,
+            engine: self.engine,
+            skill: self.skill,
         };
-        let Delegate {
-            goal,
-            title,
-            depth,
-            kind,
-            agent,
-            computer,
-            engine,
-            skill,
-            files,
-        } = self;
-        let route_args = super::route_args::RouteArgs {
-            agent,
-            computer,
-            engine,
-            skill,
-        }
-        .resolve(caller, tx)
-        .await?;
-        let exposure = caller.exposure_passed_with(tx, &goal).await?;
-        let files = caller.files(tx, files).await?;
-        let goal = &goal;
-        let title = title.as_deref();
-        let reply_to = caller.run.reply_to;
+        let route_args = route.resolve(caller, tx).await?;
+        let exposure = caller.exposure_passed_with(tx, &self.goal).await?;
+        let files = caller.files(tx, self.files).await?;
         let new = NewTask {
             by,
             exposure,
-            goal,
-            title,
-            depth,
-            kind,
-            reply_to,
+            goal: &self.goal,
+            title: self.title.as_deref(),
+            depth: self.depth,
+            kind: self.kind,
+            reply_to: caller.run.reply_to,
             route_args,
             files: &files,
             ..NewTask::default()
         };
         let task = Task::start(tx, caller.chat, new).await?;
-        match caller.task {
-            Some(parent) => parent.await_subtask(tx, task.id).await,
-            None => Ok(ToolOutcome::Result(
-                json!({ "id": task.id, "status": task.status, "with": task.who().to_string() })
-                    .to_string(),
-            )),
+        if let Some(parent) = caller.task {
+            return parent.await_subtask(tx, task.id).await;
         }
+        let result =
+            json!({ "id": task.id, "status": task.status, "with": task.who().to_string() });
+        Ok(ToolOutcome::Result(result.to_string()))
     }
 }
 
-impl Caller<'_> {
-    /// The files of these numbers, or else those that came with this turn.
-    pub(super) async fn files(
-        &self,
-        conn: &mut Conn,
-        numbers: Option<Vec<i64>>,
-    ) -> Result<Vec<RunFile>> {
-        let Some(numbers) = numbers.filter(|numbers| !numbers.is_empty()) else {
-            return RunFile::handed_to(conn, self.run.id).await;
-        };
-        let mut files = Vec::new();
-        for id in numbers {
-            files.push(
-                RunFile::find(conn, self.chat.id, FileId(id))
-                    .await?
-                    .ok_or(msg!("file-unknown", id = id))?,
-            );
-        }
-        Ok(files)
+/// A turn that hears a task's report may try the work once more, and no more than that.
+async fn started_by<'a>(caller: Caller<'a>, tx: &mut Tx) -> Result<StartedBy<'a>> {
+    if let Some(parent) = caller.task {
+        return Ok(StartedBy::Task(parent));
     }
+    let RunOrigin::Report { task, .. } = *caller.run.origin else {
+        return Ok(StartedBy::Agent { second_try: false });
+    };
+    if Task::load(tx, task).await?.second_try {
+        refuse!("tool-tried-twice");
+    }
+    Ok(StartedBy::Agent { second_try: true })
 }

@@ -1,10 +1,12 @@
+//! The `fetch_url` tool: reading one address.
+
 use anyhow::Result;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use url::Url;
 
-use super::{Caller, tool::Perform};
-use crate::fetch;
+use super::{CallEvidence, Caller, Perform, Resume, Risk, Tool, ToolSubject};
+use crate::{fetch, run::Exposure};
 
 /// Read a web page, JSON or feed as text.
 #[derive(Deserialize, JsonSchema)]
@@ -14,17 +16,33 @@ pub struct FetchUrl {
 
 impl FetchUrl {
     /// What the gate judges, and what is then fetched.
-    pub fn address(&self) -> Result<Url> {
+    fn address(&self) -> Result<Url> {
         fetch::address(&self.url)
+    }
+}
+
+impl Tool for FetchUrl {
+    const NAME: &str = "fetch_url";
+    const SUBJECT: ToolSubject = ToolSubject::Address("url");
+    const RESUME: Resume<Self> = Resume::RETRY;
+    const EVIDENCE: Option<CallEvidence> = Some(CallEvidence::KnownAddresses);
+
+    fn is_offered(caller: &Caller) -> bool {
+        caller.may_research()
+    }
+
+    fn risk(self, _: &Caller) -> Result<Risk> {
+        Ok(Risk::Fetch(self.address()?))
+    }
+
+    fn shows(&self, _: &Caller) -> Exposure {
+        Exposure::OUTSIDE
     }
 }
 
 impl Perform for FetchUrl {
     async fn perform(self, caller: Caller<'_>) -> Result<String> {
-        caller
-            .hub
-            .fetcher
-            .text(&caller.hub.db, self.address()?)
-            .await
+        let hub = caller.hub;
+        hub.fetcher.text(&hub.db, self.address()?).await
     }
 }

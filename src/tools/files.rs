@@ -1,11 +1,14 @@
+//! The tools that read, write and send the files of a task's workspace.
+
 use anyhow::Result;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Caller, tool::Perform};
+use super::{Caller, Perform, Resume, Risk, Tool, ToolSubject};
 use crate::{
     attention::{MessageSubject, NewMessage, Notice, once},
     display::card::Card,
+    run::Exposure,
     store::blobs::Blob,
     team::NoticeTopic,
     time::clock::DAY,
@@ -30,6 +33,24 @@ pub struct SendFile {
     path: String,
 }
 
+impl Tool for ReadFile {
+    const NAME: &str = "read_file";
+    const SUBJECT: ToolSubject = ToolSubject::Text("path");
+    const RESUME: Resume<Self> = Resume::RETRY;
+
+    fn is_offered(caller: &Caller) -> bool {
+        caller.has_workspace()
+    }
+
+    fn risk(self, _: &Caller) -> Result<Risk> {
+        Ok(Risk::ReadOnly)
+    }
+
+    fn shows(&self, _: &Caller) -> Exposure {
+        Exposure::PRIVATE
+    }
+}
+
 impl Perform for ReadFile {
     async fn perform(self, caller: Caller<'_>) -> Result<String> {
         let workspace = caller.workspace()?;
@@ -43,9 +64,47 @@ impl Perform for ReadFile {
     }
 }
 
+impl Tool for WriteFile {
+    const NAME: &str = "write_file";
+    const SUBJECT: ToolSubject = ToolSubject::Text("path");
+    /// Writing the same text again leaves the same file.
+    const RESUME: Resume<Self> = Resume::repeat_if(|_| true);
+
+    fn is_offered(caller: &Caller) -> bool {
+        caller.has_workspace()
+    }
+
+    fn risk(self, _: &Caller) -> Result<Risk> {
+        Ok(Risk::Routine)
+    }
+
+    fn shows(&self, _: &Caller) -> Exposure {
+        Exposure::NONE
+    }
+}
+
 impl Perform for WriteFile {
     async fn perform(self, caller: Caller<'_>) -> Result<String> {
         caller.workspace()?.write(&self.path, self.content).await
+    }
+}
+
+impl Tool for SendFile {
+    const NAME: &str = crate::run::SEND_FILE;
+    const SUBJECT: ToolSubject = ToolSubject::Text("path");
+    /// A step sends its file only the first time that it is made.
+    const RESUME: Resume<Self> = Resume::RETRY;
+
+    fn is_offered(caller: &Caller) -> bool {
+        caller.has_workspace()
+    }
+
+    fn risk(self, _: &Caller) -> Result<Risk> {
+        Ok(Risk::Routine)
+    }
+
+    fn shows(&self, _: &Caller) -> Exposure {
+        Exposure::NONE
     }
 }
 
@@ -58,32 +117,29 @@ impl Perform for SendFile {
             refuse!("file-empty", name = self.path);
         }
         let name = self.path.rsplit('/').next().unwrap_or_default().to_owned();
-        let file =
-            Some(tokio::task::spawn_blocking(move || Blob::keep(&home, &name, &bytes)).await??);
+        let file = tokio::task::spawn_blocking(move || Blob::save(&home, &name, &bytes)).await??;
+        let caption = msg!("task-row", id = task.id, title = &task.title);
         let card = Card {
-            file,
-            ..caller
-                .chat
-                .language()
-                .card(msg!("task-row", id = task.id, title = &task.title))
+            file: Some(file),
+            ..caller.chat.language().card(caption)
         };
-        let post = NewMessage {
+        let message = NewMessage {
             reply_to: task.reply_to,
             ..NewMessage::about(card, MessageSubject::Result(task.id))
         };
         let mut tx = caller.hub.db.begin().await?;
         // After a restart the same step is made again.
-        if once::first_time(&mut tx, &format!("file of step {}", caller.step), DAY * 2).await? {
-            Notice {
+        let key = format!("file of step {}", caller.step);
+        let is_first_time = once::first_time(&mut tx, &key, DAY * 2).await?;
+        if is_first_time {
+            let notice = Notice {
                 task: Some(task.id),
                 is_conversation: true,
-                ..Notice::new(NoticeTopic::Result, post)
-            }
-            .raise(&mut tx, caller.chat)
-            .await?;
+                ..Notice::new(NoticeTopic::Result, message)
+            };
+            notice.raise(&mut tx, caller.chat).await?;
         }
-        tx.commit().await.map(|()| {
-            "It is on its way. If it cannot be delivered, the hub tells the person.".into()
-        })
+        tx.commit().await?;
+        Ok("It is on its way. If it cannot be delivered, the hub tells the person.".into())
     }
 }

@@ -7,13 +7,13 @@ use anyhow::Result;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Caller, tool::Perform};
+use super::{Caller, Perform, Resume, Risk, Tool, ToolSubject, arguments};
 use crate::{
     engine::{ToolCall, ToolSpec},
+    run::Exposure,
     text,
 };
 
-pub const NAME: &str = "find_tools";
 /// OpenAI takes 128 tools in all.
 const MAX_LOADED: usize = 90;
 const MAX_FOUND: usize = 8;
@@ -25,17 +25,34 @@ pub struct FindTools {
     query: String,
 }
 
+impl Tool for FindTools {
+    const NAME: &str = "find_tools";
+    const SUBJECT: ToolSubject = ToolSubject::Text("query");
+    const RESUME: Resume<Self> = Resume::RETRY;
+
+    fn is_offered(caller: &Caller) -> bool {
+        !caller.context.remote.is_empty()
+    }
+
+    fn risk(self, _: &Caller) -> Result<Risk> {
+        Ok(Risk::ReadOnly)
+    }
+
+    fn shows(&self, _: &Caller) -> Exposure {
+        Exposure::NONE
+    }
+}
+
 impl Perform for FindTools {
     async fn perform(self, caller: Caller<'_>) -> Result<String> {
         let foreign = caller.foreign_specs();
         let lines = search(&foreign, &self.query)
             .map(|spec| format!("{}: {}", spec.name, text::line(&spec.description, 150)));
         let found = lines.collect::<Vec<_>>().join("\n");
-        Ok(if found.is_empty() {
-            "No tool matches. Try other words, or a server's name.".into()
-        } else {
-            found
-        })
+        if found.is_empty() {
+            return Ok("No tool matches. Try other words, or a server's name.".into());
+        }
+        Ok(found)
     }
 }
 
@@ -59,29 +76,27 @@ impl Caller<'_> {
         if all_fit {
             return own
                 .into_iter()
-                .filter(|spec| spec.name != NAME)
+                .filter(|spec| spec.name != FindTools::NAME)
                 .chain(foreign)
                 .cloned()
                 .collect();
         }
-        let wanted = wanted(&foreign, room, calls);
+        let wanted = recently_wanted(&foreign, room, calls);
         let own = own.into_iter().map(|spec| {
-            if spec.name == NAME {
-                self.naming_servers(spec)
+            if spec.name == FindTools::NAME {
+                self.with_server_names(spec)
             } else {
                 spec.clone()
             }
         });
-        own.chain(
-            foreign
-                .into_iter()
-                .filter(|spec| wanted.contains(&spec.name.as_str()))
-                .cloned(),
-        )
-        .collect()
+        let loaded = foreign
+            .into_iter()
+            .filter(|spec| wanted.contains(&spec.name.as_str()));
+        own.chain(loaded.cloned()).collect()
     }
 
-    fn naming_servers(&self, spec: &ToolSpec) -> Arc<ToolSpec> {
+    /// The spec of this tool, with the servers named in its description.
+    fn with_server_names(&self, spec: &ToolSpec) -> Arc<ToolSpec> {
         let mut counts = BTreeMap::<&str, usize>::new();
         for tool in &self.context.remote {
             *counts.entry(&tool.server).or_default() += 1;
@@ -96,18 +111,19 @@ impl Caller<'_> {
 }
 
 /// The names of the tools that the latest calls have found or used, for as long as they fit.
-fn wanted<'a>(foreign: &[&'a Arc<ToolSpec>], mut room: usize, calls: &[&ToolCall]) -> Vec<&'a str> {
+fn recently_wanted<'a>(
+    foreign: &[&'a Arc<ToolSpec>],
+    mut room: usize,
+    calls: &[&ToolCall],
+) -> Vec<&'a str> {
     let mut names = Vec::new();
     for call in calls.iter().rev() {
-        let query = call.arguments["query"]
-            .as_str()
-            .filter(|_| call.name == NAME)
-            .unwrap_or_default();
+        let query = query_of(call).unwrap_or_default();
         let used = foreign
             .iter()
             .copied()
             .filter(|spec| spec.name == call.name);
-        for spec in search(foreign, query).chain(used) {
+        for spec in search(foreign, &query).chain(used) {
             if spec.size <= room && names.len() < MAX_LOADED && !names.contains(&spec.name.as_str())
             {
                 room -= spec.size;
@@ -118,7 +134,16 @@ fn wanted<'a>(foreign: &[&'a Arc<ToolSpec>], mut room: usize, calls: &[&ToolCall
     names
 }
 
-/// Best first. A word counts for more in a name than in a description.
+/// What was looked for, if the call is one of this tool.
+fn query_of(call: &ToolCall) -> Option<String> {
+    if call.name != FindTools::NAME {
+        return None;
+    }
+    let arguments: FindTools = arguments::parse(call).ok()?;
+    Some(arguments.query)
+}
+
+/// The tools that match, best first. A word counts for more in a name than in a description.
 fn search<'a>(
     foreign: &[&'a Arc<ToolSpec>],
     query: &str,

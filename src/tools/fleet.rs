@@ -1,8 +1,10 @@
+//! The `fleet` tool: the views and actions of `/fleet`, for an owner.
+
 use anyhow::Result;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Caller, needed, tool::Record, worded};
+use super::{Caller, Commitment, Record, Resume, Risk, Tool, ToolSubject, required, required_text};
 use crate::{
     display::{card::Card, rich::RichText},
     fleet::{
@@ -14,7 +16,7 @@ use crate::{
         totals::{GroupBy, Period},
         views::{CostQuery, FleetAction, FleetView, RegistryQuery},
     },
-    run::ToolOutcome,
+    run::{Exposure, ToolOutcome},
     store::Tx,
 };
 
@@ -58,32 +60,50 @@ enum FleetToolAction {
     Shift,
 }
 
+impl Tool for FleetTool {
+    const NAME: &str = "fleet";
+    const SUBJECT: ToolSubject = ToolSubject::None;
+    const RESUME: Resume<Self> = Resume::COMMIT_WITH_STEP;
+
+    fn is_offered(caller: &Caller) -> bool {
+        caller.is_private_chat() && caller.chat.person.is_owner()
+    }
+
+    fn risk(self, _: &Caller) -> Result<Risk> {
+        match self.action {
+            Some(_) => Ok(Risk::OPAQUE_CHANGE),
+            None => Ok(Risk::ReadOnly),
+        }
+    }
+
+    /// A view quotes what agents have written.
+    fn shows(&self, _: &Caller) -> Exposure {
+        match self.action {
+            Some(_) => Exposure::NONE,
+            None => Exposure::BOTH,
+        }
+    }
+}
+
 impl Record for FleetTool {
+    const COMMITMENT: Commitment = Commitment::Change;
+
     async fn record(self, caller: Caller<'_>, tx: &mut Tx) -> Result<ToolOutcome> {
         let person = &caller.chat.person;
         person.must_be_owner()?;
         let card = match self.action {
-            Some(action) => Box::pin(action.take(caller, tx, self.words)).await?,
-            None => {
-                self.view()?
-                    .draw(tx, person, &caller.hub.config.home)
-                    .await?
-            }
+            Some(action) => Box::pin(action.apply(caller, tx, self.words)).await?,
+            None => self.view()?.draw(tx, person).await?,
         };
-        Ok(ToolOutcome::Result(
-            caller
-                .hub
-                .config
-                .secrets
-                .scrub(&RichText::from_markdown(&card.markdown).text),
-        ))
+        let text = RichText::from_markdown(&card.markdown).text;
+        Ok(ToolOutcome::Result(caller.hub.config.secrets.scrub(&text)))
     }
 }
 
 impl FleetTool {
     fn view(self) -> Result<FleetView> {
         let page = self.page.unwrap_or(1).max(1);
-        let bill = |in_tokens| {
+        let costs = |in_tokens| {
             FleetView::Costs(CostQuery {
                 in_tokens,
                 period: self.period,
@@ -91,7 +111,7 @@ impl FleetTool {
                 skipped: page - 1,
             })
         };
-        Ok(match needed(self.of, "of")? {
+        let view = match required(self.of, "of")? {
             FleetToolSubject::Overview => FleetView::Overview,
             FleetToolSubject::Agents => FleetView::Registry(RegistryQuery {
                 words: self.words,
@@ -107,8 +127,8 @@ impl FleetTool {
                     page,
                 }
             }
-            FleetToolSubject::Costs => bill(false),
-            FleetToolSubject::Tokens => bill(true),
+            FleetToolSubject::Costs => costs(false),
+            FleetToolSubject::Tokens => costs(true),
             FleetToolSubject::Runs => FleetView::Runs {
                 run_filter: RunFilter::All,
                 page,
@@ -118,23 +138,22 @@ impl FleetTool {
                 page,
             },
             FleetToolSubject::Readiness => FleetView::Readiness,
-        })
+        };
+        Ok(view)
     }
 }
 
 impl FleetToolAction {
     /// Returns what the person was shown.
-    async fn take(self, caller: Caller<'_>, tx: &mut Tx, words: String) -> Result<Card> {
+    async fn apply(self, caller: Caller<'_>, tx: &mut Tx, words: String) -> Result<Card> {
         let chat = caller.chat;
         let by = caller.asker().actor;
         let language = caller.chat.language();
         let receipt = match self {
             FleetToolAction::Pause | FleetToolAction::Resume => {
-                let agents: Vec<_> = Census::take(tx)
-                    .await?
-                    .named(&worded(words, "words")?)?
-                    .into_keys()
-                    .collect();
+                let census = Census::take(tx).await?;
+                let words = required_text(words, "words")?;
+                let agents: Vec<_> = census.named(&words)?.into_keys().collect();
                 control::hold(tx, &by, &agents, self == FleetToolAction::Pause, language).await?
             }
             FleetToolAction::Freeze | FleetToolAction::Unfreeze => {
@@ -142,12 +161,12 @@ impl FleetToolAction {
             }
             // Its pinned message is its receipt.
             FleetToolAction::Incident => {
-                let incident = Incident::declare(tx, chat, &worded(words, "words")?).await?;
+                let incident = Incident::declare(tx, chat, &required_text(words, "words")?).await?;
                 return Ok(language.card(incident.headline(tx.now)));
             }
             FleetToolAction::Shift => {
-                let words = worded(words, "words")?;
-                let (to, note) = Shift::read(tx, &chat.person, &words).await?;
+                let words = required_text(words, "words")?;
+                let (to, note) = Shift::parse(tx, &chat.person, &words).await?;
                 let undo = Shift::current(tx).await?.map(|was| {
                     let typed = format!("shift #{} {}", was.person, was.note);
                     language.button(msg!("button-undo"), FleetAction::Command { typed })
@@ -161,6 +180,7 @@ impl FleetToolAction {
                 receipt.row(undo)
             }
         };
-        chat.send(tx, receipt.clone()).await.map(|_| receipt)
+        chat.send(tx, receipt.clone()).await?;
+        Ok(receipt)
     }
 }

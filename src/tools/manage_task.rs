@@ -1,9 +1,13 @@
+//! The `manage_task` tool: steering or cancelling a task.
+
 use anyhow::Result;
 use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::Value;
 
-use super::{Caller, needed, tool::Record};
+use super::{
+    Caller, ChangeContent, ChangeTarget, Commitment, Record, Resume, Risk, Tool, ToolSubject,
+    required,
+};
 use crate::{
     attention::{MessageSubject, NewMessage},
     run::{Exposure, RELAYED, RunOrigin, ToolOutcome},
@@ -20,66 +24,91 @@ pub struct ManageTask {
     text: Option<String>,
 }
 
-#[derive(Deserialize, JsonSchema, PartialEq)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 enum ManageTaskAction {
     Tell,
     Cancel,
 }
 
-/// A task manages its own subtasks, and the assistant answers the question that it was given.
-pub fn steers(caller: &Caller, arguments: &Value) -> bool {
-    let is_asked = matches!(*caller.run.origin, RunOrigin::Report { task, question: true, .. } if arguments["id"] == task.0);
-    caller.task.is_none() && !is_asked
+impl Tool for ManageTask {
+    const NAME: &str = "manage_task";
+    const SUBJECT: ToolSubject = ToolSubject::None;
+    const RESUME: Resume<Self> = Resume::COMMIT_WITH_STEP;
+
+    fn is_offered(caller: &Caller) -> bool {
+        caller.is_chat() || caller.is_work()
+    }
+
+    /// A task manages its own subtasks, and the assistant answers the question that it was given.
+    fn risk(self, caller: &Caller) -> Result<Risk> {
+        let id = TaskId(self.id);
+        let is_asked = match *caller.run.origin {
+            RunOrigin::Report { task, question, .. } => question && task == id,
+            _ => false,
+        };
+        if caller.task.is_some() || is_asked {
+            return Ok(Risk::Routine);
+        }
+        Ok(Risk::Change {
+            content: ChangeContent::Unknown,
+            target: Some(ChangeTarget::Task(id)),
+        })
+    }
+
+    fn shows(&self, _: &Caller) -> Exposure {
+        Exposure::NONE
+    }
 }
 
 impl Record for ManageTask {
+    const COMMITMENT: Commitment = Commitment::FollowUp;
+
     async fn record(self, caller: Caller<'_>, tx: &mut Tx) -> Result<ToolOutcome> {
-        let chat = caller.chat;
-        let language = caller.chat.language();
-        let task = Task::find(tx, chat.scope(), TaskId(self.id)).await?;
-        if caller
-            .task
-            .is_some_and(|parent| task.parent_id != Some(parent.id))
+        let task = Task::find(tx, caller.chat.scope(), TaskId(self.id)).await?;
+        if let Some(parent) = caller.task
+            && task.parent_id != Some(parent.id)
         {
             refuse!("task-unknown", id = task.id);
         }
-        if self.action == ManageTaskAction::Cancel {
-            task.cancel(tx).await?;
-            if caller.task.is_none() {
-                chat.send(
-                    tx,
-                    NewMessage::about(
-                        task.cancelled_receipt(language),
-                        MessageSubject::Task(task.id),
-                    ),
-                )
-                .await?;
-            }
-            return Ok(ToolOutcome::Result("Cancelled.".into()));
+        match self.action {
+            ManageTaskAction::Cancel => cancel(caller, tx, &task).await,
+            ManageTaskAction::Tell => tell(caller, tx, &task, &required(self.text, "text")?).await,
         }
-        let text = needed(self.text, "text")?;
-        let exposure = caller.exposure_passed_with(tx, &text).await?;
-        task.run(tx).await?.expose(tx, exposure).await?;
-        let files = caller.files(tx, None).await?;
-        let mark = if exposure == Exposure::BOTH {
-            RELAYED
-        } else {
-            ""
-        };
-        let told = task
-            .tell_with(tx, &caller.asker().actor, &format!("{mark}{text}"), &files)
-            .await?;
-        if let Some(parent) = caller.task {
-            return parent.await_subtask(tx, task.id).await;
-        }
-        chat.send(tx, task.told_receipt(told, &text, language))
-            .await?;
-        let result = if told == SteerOutcome::Passed {
-            "It gets this at its next step."
-        } else {
-            "It is going on with this."
-        };
-        Ok(ToolOutcome::Result(result.into()))
     }
+}
+
+async fn cancel(caller: Caller<'_>, tx: &mut Tx, task: &Task) -> Result<ToolOutcome> {
+    task.cancel(tx).await?;
+    if caller.is_chat() {
+        let receipt = task.cancelled_receipt(caller.chat.language());
+        let message = NewMessage::about(receipt, MessageSubject::Task(task.id));
+        caller.chat.send(tx, message).await?;
+    }
+    Ok(ToolOutcome::Result("Cancelled.".into()))
+}
+
+async fn tell(caller: Caller<'_>, tx: &mut Tx, task: &Task, text: &str) -> Result<ToolOutcome> {
+    let exposure = caller.exposure_passed_with(tx, text).await?;
+    task.run(tx).await?.expose(tx, exposure).await?;
+    let files = caller.files(tx, None).await?;
+    let prefix = if exposure == Exposure::BOTH {
+        RELAYED
+    } else {
+        ""
+    };
+    let message = format!("{prefix}{text}");
+    let by = caller.asker().actor;
+    let outcome = task.tell_with(tx, &by, &message, &files).await?;
+    if let Some(parent) = caller.task {
+        return parent.await_subtask(tx, task.id).await;
+    }
+    let receipt = task.told_receipt(outcome, text, caller.chat.language());
+    caller.chat.send(tx, receipt).await?;
+    let result = if outcome == SteerOutcome::Passed {
+        "It gets this at its next step."
+    } else {
+        "It is going on with this."
+    };
+    Ok(ToolOutcome::Result(result.into()))
 }

@@ -36,7 +36,7 @@ impl OwnWords {
 
     /// A fact that was dictated may have one word put another way.
     pub fn dictate(&self, fact: &str) -> bool {
-        self.contain_all_but(fact, mentions(&self.words, REMEMBERING).into())
+        self.contain_all_but(fact, usize::from(mentions(&self.words, REMEMBERING)))
     }
 
     pub fn ask_for_reminder(&self) -> bool {
@@ -48,21 +48,22 @@ impl OwnWords {
     }
 
     /// Whether most of what the words add to this message comes from `source`.
-    pub fn are_added_to_from(&self, words: &str, source: &str) -> bool {
+    pub fn is_addition_copied(&self, words: &str, source: &str) -> bool {
         let source: HashSet<String> = stems::of(source).into_iter().collect();
-        let added = self.lacking(words);
+        let added = self.unsaid_stems(words);
         let copied = added.iter().filter(|stem| source.contains(*stem)).count();
         copied >= 2 && copied * 2 >= added.len()
     }
 
     fn contain_all_but(&self, words: &str, allowed: usize) -> bool {
-        let lacking = self.lacking(words).len();
+        let unsaid = self.unsaid_stems(words).len();
         let is_denial_alike =
             mentions(&self.words, DENYING) == mentions(&text::words(words), DENYING);
-        is_denial_alike && lacking <= allowed && lacking < stems::of(words).len()
+        is_denial_alike && unsaid <= allowed && unsaid < stems::of(words).len()
     }
 
-    fn lacking(&self, words: &str) -> Vec<String> {
+    /// The stems of `words` that the person has not written.
+    fn unsaid_stems(&self, words: &str) -> Vec<String> {
         stems::of(words)
             .into_iter()
             .filter(|stem| !self.stems.contains(stem))

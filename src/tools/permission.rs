@@ -1,11 +1,16 @@
+//! The `permission` tool, as which a coding engine's request passes the gate.
+
 use anyhow::Result;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Caller, tool::Record};
+use super::{
+    Caller, Commitment, Record, Resume, Risk, Tool, ToolSubject,
+    run_command::{RunCommand, is_destructive},
+};
 use crate::{
     decisions::{Action, ActionClass, AgentRiskHints},
-    run::ToolOutcome,
+    run::{Exposure, ToolOutcome},
     store::Tx,
     text,
 };
@@ -18,36 +23,50 @@ pub struct Permission {
     is_confined: bool,
 }
 
-impl Permission {
+impl Tool for Permission {
+    const NAME: &str = crate::run::PERMISSION;
+    const SUBJECT: ToolSubject = ToolSubject::None;
+    const RESUME: Resume<Self> = Resume::COMMIT_WITH_STEP;
+
+    fn is_offered(caller: &Caller) -> bool {
+        caller.task.is_some_and(|task| task.route.coder().is_some())
+    }
+
     /// An engine is in no sandbox of the hub's, so its commands are the host's.
-    pub fn weigh(self, caller: Caller<'_>) -> Result<(Action, AgentRiskHints)> {
+    fn risk(self, caller: &Caller) -> Result<Risk> {
         let engine = caller.task()?.route.coder().unwrap_or_default();
-        let (class, tool) = match self.tool.as_str() {
-            "run_command" => (ActionClass::Host, self.tool),
-            _ if self.is_confined => (ActionClass::Routine, self.tool),
-            tool => (
-                ActionClass::Remote,
-                format!("{engine}__{}", text::line(tool, 40)),
-            ),
+        let (class, tool) = if self.tool == RunCommand::NAME {
+            (ActionClass::Host, self.tool)
+        } else if self.is_confined {
+            (ActionClass::Routine, self.tool)
+        } else {
+            let tool = format!("{engine}__{}", text::line(&self.tool, 40));
+            (ActionClass::Remote, tool)
         };
-        let reversible = (class == ActionClass::Host && super::run_command::destroys(&self.target))
-            .then_some(false);
-        Ok((
-            Action {
+        let is_irreversible = class == ActionClass::Host && is_destructive(&self.target);
+        Ok(Risk::OnComputer {
+            action: Action {
                 class,
                 tool,
                 target: self.target,
-                site: Some(caller.site()?),
+                site: Some(caller.command_site()?),
             },
-            AgentRiskHints {
-                reversible,
+            hints: AgentRiskHints {
+                reversible: is_irreversible.then_some(false),
                 ..AgentRiskHints::default()
             },
-        ))
+            why: String::new(),
+        })
+    }
+
+    fn shows(&self, _: &Caller) -> Exposure {
+        Exposure::NONE
     }
 }
 
 impl Record for Permission {
+    const COMMITMENT: Commitment = Commitment::Change;
+
     async fn record(self, _: Caller<'_>, _: &mut Tx) -> Result<ToolOutcome> {
         Ok(ToolOutcome::Result(crate::run::ALLOWED.into()))
     }

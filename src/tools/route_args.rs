@@ -2,12 +2,13 @@
 
 use anyhow::Result;
 
-use super::Caller;
+use super::{Caller, arguments::non_blank};
 use crate::{
     store::Conn,
     team::{Destination, SkillCatalog, Team},
 };
 
+/// The names that a model has given for where work should go.
 pub struct RouteArgs {
     pub agent: Option<String>,
     pub computer: Option<String>,
@@ -19,7 +20,6 @@ impl RouteArgs {
     /// An unknown name is refused with the choices.
     pub async fn resolve(self, caller: Caller<'_>, conn: &mut Conn) -> Result<Destination> {
         let team = Team::load(conn).await?;
-        let given = |name: Option<String>| name.filter(|name| !name.trim().is_empty());
         let skill = |name: String| {
             SkillCatalog::read(&caller.hub.config.home, &team)
                 .find(&name)
@@ -27,17 +27,18 @@ impl RouteArgs {
         };
         let to = Destination {
             maker: None,
-            agent: given(self.agent)
+            agent: non_blank(self.agent)
                 .map(|name| team.agent(&name))
                 .transpose()?,
-            computer: given(self.computer)
+            computer: non_blank(self.computer)
                 .map(|name| team.computer(&name))
                 .transpose()?,
-            engine: given(self.engine)
+            engine: non_blank(self.engine)
                 .map(|name| team.engine(&name))
                 .transpose()?,
-            skill: given(self.skill).map(skill).transpose()?,
+            skill: non_blank(self.skill).map(skill).transpose()?,
         };
-        Ok(team.must_fit(&to).map(|()| to)?)
+        team.must_fit(&to)?;
+        Ok(to)
     }
 }

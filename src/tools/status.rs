@@ -1,9 +1,12 @@
+//! The `status` tool: a chat's tasks and triggers.
+
 use anyhow::Result;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Caller, tool::Perform};
+use super::{CallEvidence, Caller, Perform, Resume, Risk, Tool, ToolSubject};
 use crate::{
+    run::Exposure,
     store::ids::TaskId,
     triggers::Trigger,
     work::{Task, list::TaskQuery},
@@ -24,31 +27,52 @@ enum StatusSubject {
     Schedules,
 }
 
+impl Tool for StatusTool {
+    const NAME: &str = "status";
+    const SUBJECT: ToolSubject = ToolSubject::None;
+    const RESUME: Resume<Self> = Resume::RETRY;
+    const EVIDENCE: Option<CallEvidence> = Some(CallEvidence::Plans);
+
+    fn is_offered(caller: &Caller) -> bool {
+        caller.is_chat()
+    }
+
+    fn risk(self, _: &Caller) -> Result<Risk> {
+        Ok(Risk::ReadOnly)
+    }
+
+    /// A task's result may quote what it has read.
+    fn shows(&self, _: &Caller) -> Exposure {
+        match self.task {
+            Some(_) => Exposure::OUTSIDE,
+            None => Exposure::NONE,
+        }
+    }
+}
+
 impl Perform for StatusTool {
     async fn perform(self, caller: Caller<'_>) -> Result<String> {
         let conn = &mut caller.hub.db.read();
         let scope = caller.chat.scope();
+        if let Some(id) = self.task {
+            return Ok(Task::find(conn, scope, TaskId(id))
+                .await?
+                .describe_for_model());
+        }
         let page = self.page.unwrap_or(1);
-        let (page, rows): (_, Vec<String>) = match (self.of, self.task) {
-            (_, Some(id)) => return Ok(Task::find(conn, scope, TaskId(id)).await?.account()),
-            (StatusSubject::Tasks, None) => {
-                let (page, tasks) = TaskQuery {
+        let (page, rows): (_, Vec<String>) = match self.of {
+            StatusSubject::Tasks => {
+                let query = TaskQuery {
                     page,
                     ..TaskQuery::default()
-                }
-                .run(conn, scope)
-                .await?;
+                };
+                let (page, tasks) = query.run(conn, scope).await?;
                 (page, tasks.iter().map(Task::summary).collect())
             }
-            (StatusSubject::Schedules, None) => {
+            StatusSubject::Schedules => {
                 let (page, triggers) = Trigger::list(conn, caller.chat, None, page).await?;
-                (
-                    page,
-                    triggers
-                        .iter()
-                        .map(|trigger| trigger.summary(conn.now, &caller.chat.person))
-                        .collect(),
-                )
+                let summary = |trigger: &Trigger| trigger.summary(conn.now, &caller.chat.person);
+                (page, triggers.iter().map(summary).collect())
             }
         };
         Ok(format!(

@@ -1,16 +1,21 @@
+//! The `team` tool: agents, routing rules, and learning a skill from a task.
+
 use anyhow::Result;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 
-use super::{Caller, needed, tool::Record};
+use super::{
+    Caller, Commitment, Record, Resume, Risk, Tool, ToolSubject, arguments::non_blank, required,
+    route_args::RouteArgs,
+};
 use crate::{
     decisions::{Autonomy, PolicyChange, PolicyOwner, PolicySetting},
-    display::card::Card,
+    display::{card::Card, rich::RichText},
     review::policies::{self, PolicyChangeOutcome},
-    run::ToolOutcome,
+    run::{Exposure, ToolOutcome},
     store::{Tx, ids::TaskId},
-    team::{Agent, ProfileField, RoutingRule},
+    team::{Agent, ProfileField, RoutingRule, Team},
     work::Task,
 };
 
@@ -55,7 +60,27 @@ enum TeamLevel {
     Act,
 }
 
+impl Tool for TeamTool {
+    const NAME: &str = "team";
+    const SUBJECT: ToolSubject = ToolSubject::None;
+    const RESUME: Resume<Self> = Resume::COMMIT_WITH_STEP;
+
+    fn is_offered(caller: &Caller) -> bool {
+        caller.is_private_chat()
+    }
+
+    fn risk(self, _: &Caller) -> Result<Risk> {
+        Ok(Risk::OPAQUE_CHANGE)
+    }
+
+    fn shows(&self, _: &Caller) -> Exposure {
+        Exposure::NONE
+    }
+}
+
 impl Record for TeamTool {
+    const COMMITMENT: Commitment = Commitment::Change;
+
     async fn record(self, caller: Caller<'_>, tx: &mut Tx) -> Result<ToolOutcome> {
         let chat = caller.chat;
         let by = caller.asker().actor;
@@ -68,13 +93,12 @@ impl Record for TeamTool {
                 self.change_agent(caller, tx).await?
             }
             TeamAction::Talk => {
-                let id = crate::team::Team::load(tx)
-                    .await?
-                    .agent(&needed(self.agent, "agent")?)?;
+                let team = Team::load(tx).await?;
+                let id = team.agent(&required(self.agent, "agent")?)?;
                 (id.0, vec![chat.talk_to(tx, id).await?])
             }
             TeamAction::AddRule => {
-                let route_args = super::route_args::RouteArgs {
+                let route_args = RouteArgs {
                     agent: self.agent,
                     computer: self.computer,
                     engine: self.engine,
@@ -82,18 +106,17 @@ impl Record for TeamTool {
                 };
                 let to = route_args.resolve(caller, tx).await?;
                 let (id, receipt) =
-                    RoutingRule::add(tx, &by, &needed(self.work, "work")?, to, language).await?;
+                    RoutingRule::add(tx, &by, &required(self.work, "work")?, to, language).await?;
                 (id, vec![receipt])
             }
             TeamAction::RemoveRule => {
-                let id = needed(self.id, "id")?;
+                let id = required(self.id, "id")?;
                 (id, vec![RoutingRule::remove(tx, &by, id, language).await?])
             }
             TeamAction::LearnSkill => {
-                Task::find(tx, chat.scope(), TaskId(needed(self.id, "id")?))
-                    .await?
-                    .learn_from(tx, chat)
-                    .await?;
+                let id = TaskId(required(self.id, "id")?);
+                let task = Task::find(tx, chat.scope(), id).await?;
+                task.learn_from(tx, chat).await?;
                 return Ok(ToolOutcome::Result(
                     "A task is writing the skill, which the person will get to approve.".into(),
                 ));
@@ -101,7 +124,7 @@ impl Record for TeamTool {
         };
         let mut stored = Vec::new();
         for receipt in receipts {
-            stored.push(crate::display::rich::RichText::from_markdown(&receipt.markdown).text);
+            stored.push(RichText::from_markdown(&receipt.markdown).text);
             chat.send(tx, receipt).await?;
         }
         Ok(ToolOutcome::Result(
@@ -111,11 +134,10 @@ impl Record for TeamTool {
 }
 
 impl TeamTool {
-    /// Returns its id and the receipts. Autonomy is a term of its policy, and has a receipt of its
-    /// own.
+    /// Saves or removes an agent, and returns its id and the receipts.
     async fn change_agent(self, caller: Caller<'_>, tx: &mut Tx) -> Result<(i64, Vec<Card>)> {
         let chat = caller.chat;
-        let name = needed(self.agent, "agent")?;
+        let name = required(self.agent, "agent")?;
         let removes = matches!(self.action, TeamAction::RemoveAgent);
         let (mut agent, is_new) = match Agent::named(tx, &name).await? {
             Some(agent) if removes && agent.external => {
@@ -141,33 +163,33 @@ impl TeamTool {
             (ProfileField::Computer, self.computer),
             (ProfileField::Owner, self.owner),
         ];
-        for (field, value) in fields.into_iter().filter_map(|(field, value)| {
-            Some((field, value.filter(|value| !value.trim().is_empty())?))
-        }) {
-            agent.edit(tx, field, &value).await?;
+        for (field, value) in fields {
+            if let Some(value) = non_blank(value) {
+                agent.edit(tx, field, &value).await?;
+            }
         }
         agent.retired = removes;
         agent.save(tx, &caller.asker().actor).await?;
         let mut receipts = vec![agent.receipt(tx, before, chat.language()).await?];
         if let Some(level) = self.autonomy {
-            let change = PolicyChange::Set(PolicySetting::Autonomy(
-                [Autonomy::Suggest, Autonomy::Assist, Autonomy::Act][level as usize],
-            ));
-            if let PolicyChangeOutcome::Applied(undo) =
-                policies::change(tx, chat, PolicyOwner::Agent(agent.id), change.clone()).await?
-            {
-                receipts.push(
-                    policies::receipt(
-                        tx,
-                        PolicyOwner::Agent(agent.id),
-                        &change,
-                        undo,
-                        chat.language(),
-                    )
-                    .await?,
-                );
+            // Autonomy is a setting of the agent's policy, and has a receipt of its own.
+            let owner = PolicyOwner::Agent(agent.id);
+            let change = PolicyChange::Set(PolicySetting::Autonomy(level.into()));
+            let outcome = policies::change(tx, chat, owner, change.clone()).await?;
+            if let PolicyChangeOutcome::Applied(undo) = outcome {
+                receipts.push(policies::receipt(tx, owner, &change, undo, chat.language()).await?);
             }
         }
         Ok((agent.id.0, receipts))
+    }
+}
+
+impl From<TeamLevel> for Autonomy {
+    fn from(level: TeamLevel) -> Autonomy {
+        match level {
+            TeamLevel::Suggest => Autonomy::Suggest,
+            TeamLevel::Assist => Autonomy::Assist,
+            TeamLevel::Act => Autonomy::Act,
+        }
     }
 }

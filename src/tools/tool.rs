@@ -1,28 +1,116 @@
-//! Turns an argument type into a tool.
+//! What every tool declares about itself.
 
-use std::sync::Arc;
+use std::marker::PhantomData;
 
 use anyhow::Result;
 use futures::future::BoxFuture;
-use schemars::{JsonSchema, Schema, generate::SchemaSettings, transform::RecursiveTransform};
+use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
-use serde_json::{Map, Value};
 
-use super::Caller;
+use super::{Caller, Risk, arguments};
 use crate::{
-    engine::{ToolCall, ToolSpec},
+    engine::ToolCall,
     run::{Exposure, ResumePolicy, ToolOutcome},
     store::Tx,
-    wording::locale::Msg,
 };
 
-/// A tool that works with no transaction open.
-pub trait Perform: DeserializeOwned + JsonSchema + Send {
+/// A tool, implemented on the type of its arguments. The doc comments of that type and its fields
+/// are the description and the schema that a model reads.
+///
+/// This trait says what the hub must know before it makes a call. The work itself is in
+/// [`Perform`], or in [`Record`] if it only writes to the database. A tool never asks for approval
+/// itself: it states its [`Risk`], and is run only once the gate has let the call through.
+///
+/// # A tool that always needs a person's approval
+///
+/// Write `src/tools/send_sms.rs`:
+///
+/// ```ignore
+/// //! The `send_sms` tool.
+///
+/// use anyhow::Result;
+/// use schemars::JsonSchema;
+/// use serde::Deserialize;
+///
+/// use super::{Caller, Perform, Resume, Risk, Tool, ToolSubject};
+/// use crate::run::Exposure;
+///
+/// /// Send a text message to a phone.
+/// #[derive(Deserialize, JsonSchema)]
+/// pub struct SendSms {
+///     /// With its country code.
+///     number: String,
+///     text: String,
+/// }
+///
+/// impl Tool for SendSms {
+///     const NAME: &str = "send_sms";
+///     const SUBJECT: ToolSubject = ToolSubject::None;
+///     const RESUME: Resume<Self> = Resume::NEVER_REPEAT;
+///
+///     fn is_offered(caller: &Caller) -> bool {
+///         caller.is_work()
+///     }
+///
+///     fn risk(self, _: &Caller) -> Result<Risk> {
+///         Ok(Risk::Outside { always_ask: true })
+///     }
+///
+///     fn shows(&self, _: &Caller) -> Exposure {
+///         Exposure::NONE
+///     }
+/// }
+///
+/// impl Perform for SendSms {
+///     async fn perform(self, _: Caller<'_>) -> Result<String> {
+///         // The call to the outside service goes here.
+///         Ok(format!("Sent to {}: {}", self.number, self.text))
+///     }
+/// }
+/// ```
+///
+/// Then add `mod send_sms;` and `register::<send_sms::SendSms>()` to `src/tools/mod.rs`. The
+/// approval card, the audit log and the policy's rules know the tool from there on.
+pub trait Tool: DeserializeOwned + JsonSchema + Send + 'static {
+    /// The name that models call it by. Rules and stored steps hold it too, so it must not change.
+    const NAME: &'static str;
+
+    /// The argument that says what a call is about.
+    const SUBJECT: ToolSubject;
+
+    /// What becomes of a call that a restart interrupts.
+    const RESUME: Resume<Self>;
+
+    /// What a successful call lets the hub believe. Leaving it out only makes the hub more wary.
+    const EVIDENCE: Option<CallEvidence> = None;
+
+    /// Whether this run may see and call the tool. `caller.rs` has the usual answers. A policy can
+    /// still withhold it, and one that acts outside is kept from people who may not act.
+    fn is_offered(caller: &Caller) -> bool;
+
+    /// What this call would do, from which the gate decides whether to ask a person. It must have
+    /// no effects. A `refuse!` here goes to the model, and nobody is asked.
+    fn risk(self, caller: &Caller) -> Result<Risk>;
+
+    /// What this call's result puts in front of the model: the person's private material, text
+    /// that a stranger may have written, both, or (as with a bare receipt) neither. The gate is
+    /// stricter with the run's later calls accordingly, so in doubt say [`Exposure::BOTH`].
+    fn shows(&self, caller: &Caller) -> Exposure;
+}
+
+/// The work of a tool that reads or acts outside the database. No transaction is open.
+pub trait Perform: Tool {
+    /// Returns the result for the model. It is shown a `refuse!` too, and of any other error only
+    /// that the tool failed.
     fn perform(self, caller: Caller<'_>) -> impl Future<Output = Result<String>> + Send;
 }
 
-/// A tool that only writes to the database.
-pub trait Record: DeserializeOwned + JsonSchema + Send {
+/// The work of a tool that only writes to the database. It must not wait for the network.
+pub trait Record: Tool {
+    /// What a call leaves behind, unless its risk is [`Risk::ReadOnly`].
+    const COMMITMENT: Commitment;
+
+    /// Writes in the transaction of the call's step. An error rolls back what it has written.
     fn record(
         self,
         caller: Caller<'_>,
@@ -30,54 +118,19 @@ pub trait Record: DeserializeOwned + JsonSchema + Send {
     ) -> impl Future<Output = Result<ToolOutcome>> + Send;
 }
 
-type Offered = fn(&Caller) -> bool;
-
-pub struct Tool {
-    pub spec: Arc<ToolSpec>,
-    pub effect: ResumePolicy,
-    pub offered: Offered,
-    /// The argument that the task line shows.
-    pub subject: Option<&'static str>,
-    pub handler: ToolHandler,
-    pub risk: Risk,
-    /// It starts or steers something that acts later.
-    pub follows_up: bool,
-    /// What a change would store.
-    pub content: fn(&Value) -> ChangeContent<'_>,
-    /// What its result shows the model.
-    pub shows: fn(&Value) -> Exposure,
-    /// Refuses wrong arguments, so that no person is asked about a call that cannot be made.
-    pub check: fn(&ToolCall) -> Result<()>,
-}
-
-/// What the gate has to weigh in a call.
+/// The text argument that a task's progress line shows for a call, and that rules and the audit
+/// log take for its target. It is given by name, since a coding engine's call has no other
+/// argument and so does not parse.
 #[derive(Clone, Copy)]
-pub enum Risk {
-    Nothing,
-    /// Its subject is an address, which could carry text out.
-    Address,
-    /// Where this holds, it changes what only a person's own words may.
-    Change(fn(&Caller, &Value) -> bool),
-    Command,
-    /// It stands for what a coding engine asks to do.
-    Engine,
+pub enum ToolSubject {
+    /// The line shows nothing, and the target is all the arguments.
+    None,
+    Text(&'static str),
+    /// A web address, which the line shortens.
+    Address(&'static str),
 }
 
-/// All that a change says. One that only repeats the person needs no approval, whatever else is in
-/// sight.
-pub enum ChangeContent<'a> {
-    Fact(&'a str),
-    Reminder(&'a str),
-    /// What a scheduled run is to do.
-    Instruction(&'a str),
-    /// The city of a time zone.
-    City(&'a str),
-    Address(&'a str),
-    /// Its meaning is not in its text, as with a deletion.
-    Unknown,
-}
-
-/// What a call that has succeeded leaves behind.
+/// What a call that has succeeded leaves behind. An answer's promises are checked against it.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Commitment {
     Change,
@@ -85,145 +138,77 @@ pub enum Commitment {
     FollowUp,
 }
 
+/// What a call that has succeeded is evidence of.
+#[derive(Clone, Copy, PartialEq)]
+pub enum CallEvidence {
+    /// The addresses in its result, and its own [`ToolSubject::Address`], are already known
+    /// outside, so fetching one gives nothing away.
+    KnownAddresses,
+    /// Its result may be a person's answer, whose addresses are theirs.
+    Answer,
+    /// Its result is an earlier message, whose pictures are shown again.
+    EarlierMessage,
+    /// The model has seen what is already set up, and may speak of it.
+    Plans,
+    /// The model may have set a reminder.
+    Reminder,
+}
+
+/// How a tool's effect is kept from happening twice. Each choice compiles only for a tool that
+/// implements the trait which it calls: [`Perform`] or [`Record`].
+pub struct Resume<T> {
+    pub(super) policy: ResumePolicy,
+    pub(super) may_repeat: fn(&Caller) -> bool,
+    pub(super) commitment: Option<Commitment>,
+    pub(super) handler: ToolHandler,
+    tool: PhantomData<T>,
+}
+
+/// A tool's work, on a call whose arguments have yet to be parsed.
 pub enum ToolHandler {
-    Outside(for<'a> fn(Caller<'a>, &'a ToolCall) -> BoxFuture<'a, Result<String>>),
-    Inside(for<'a> fn(Caller<'a>, &'a mut Tx, &'a ToolCall) -> BoxFuture<'a, Result<ToolOutcome>>),
+    Perform(for<'a> fn(Caller<'a>, &'a ToolCall) -> BoxFuture<'a, Result<String>>),
+    Record(for<'a> fn(Caller<'a>, &'a mut Tx, &'a ToolCall) -> BoxFuture<'a, Result<ToolOutcome>>),
 }
 
-impl Tool {
-    pub fn read<T: Perform>(name: &'static str, offered: Offered) -> Tool {
-        let handler = ToolHandler::Outside(|caller, call| {
-            Box::pin(async move { arguments::<T>(call)?.perform(caller).await })
-        });
-        Tool::new::<T>(name, ResumePolicy::Read, offered, handler)
-    }
+impl<T: Perform> Resume<T> {
+    /// For a tool that changes something outside. A call is stored as begun before it is made. If
+    /// it is interrupted, the model is told that its outcome is unknown.
+    pub const NEVER_REPEAT: Self = Resume {
+        policy: ResumePolicy::Act,
+        may_repeat: |_| false,
+        commitment: Some(Commitment::Change),
+        handler: ToolHandler::Perform(|caller, call| {
+            Box::pin(async move { arguments::parse::<T>(call)?.perform(caller).await })
+        }),
+        tool: PhantomData,
+    };
 
-    pub fn act<T: Perform>(name: &'static str, offered: Offered) -> Tool {
-        Tool {
-            effect: ResumePolicy::Act,
-            ..Tool::read::<T>(name, offered)
-        }
-    }
+    /// For a tool that changes nothing. An interrupted call is simply made again.
+    pub const RETRY: Self = Resume {
+        policy: ResumePolicy::Read,
+        commitment: None,
+        ..Self::NEVER_REPEAT
+    };
 
-    pub fn record<T: Record>(name: &'static str, offered: Offered) -> Tool {
-        let handler = ToolHandler::Inside(|caller, tx, call| {
-            Box::pin(async move { arguments::<T>(call)?.record(caller, tx).await })
-        });
-        Tool::new::<T>(name, ResumePolicy::Record, offered, handler)
-    }
-
-    fn new<T: DeserializeOwned + JsonSchema>(
-        name: &str,
-        effect: ResumePolicy,
-        offered: Offered,
-        handler: ToolHandler,
-    ) -> Tool {
-        let shows = |_: &Value| Exposure::NONE;
-        let check = |call: &ToolCall| arguments::<T>(call).map(drop);
-        Tool {
-            spec: spec::<T>(name),
-            effect,
-            offered,
-            subject: None,
-            handler,
-            risk: Risk::Nothing,
-            follows_up: false,
-            content: |_| ChangeContent::Unknown,
-            shows,
-            check,
-        }
-    }
-
-    pub fn at_stake(self, risk: Risk) -> Tool {
-        Tool { risk, ..self }
-    }
-
-    pub fn storing(self, content: fn(&Value) -> ChangeContent<'_>) -> Tool {
-        Tool { content, ..self }
-    }
-
-    pub fn following_up(self) -> Tool {
-        Tool {
-            follows_up: true,
-            ..self
-        }
-    }
-
-    pub fn showing(self, shows: fn(&Value) -> Exposure) -> Tool {
-        Tool { shows, ..self }
-    }
-
-    pub fn on(self, argument: &'static str) -> Tool {
-        Tool {
-            subject: Some(argument),
-            ..self
+    /// Like [`Self::NEVER_REPEAT`], but an interrupted call is made again where `is_idempotent`
+    /// says that this only gives the outcome of the first time.
+    pub const fn repeat_if(is_idempotent: fn(&Caller) -> bool) -> Self {
+        Resume {
+            may_repeat: is_idempotent,
+            ..Self::NEVER_REPEAT
         }
     }
 }
 
-/// The refusal of a call to a tool that is not among those offered.
-pub fn unknown<'a>(call: &ToolCall, offered: impl Iterator<Item = &'a Arc<ToolSpec>>) -> Msg {
-    let names: Vec<&str> = offered.map(|spec| spec.name.as_str()).collect();
-    msg!("tool-unknown", name = &call.name, names = names.join(", "))
-}
-
-pub fn fields(call: &ToolCall) -> Result<&Map<String, Value>> {
-    Ok(call
-        .arguments
-        .as_object()
-        .ok_or_else(|| msg!("tool-arguments", cause = "they are not a JSON object"))?)
-}
-
-pub fn arguments<T: DeserializeOwned>(call: &ToolCall) -> Result<T> {
-    let fields = fields(call)?;
-    // Models write null for an argument that they mean to leave out.
-    let given = fields
-        .iter()
-        .filter(|(_, value)| !value.is_null())
-        .map(|(name, value)| (name.clone(), value.clone()));
-    let parsed = serde_path_to_error::deserialize(Value::Object(given.collect()));
-    Ok(parsed.map_err(|error| {
-        msg!(
-            "tool-arguments",
-            cause = error.to_string().trim_start_matches(".: ")
-        )
-    })?)
-}
-
-pub fn spec<T: JsonSchema>(name: &str) -> Arc<ToolSpec> {
-    let settings = SchemaSettings::draft07()
-        .with(|settings| (settings.inline_subschemas, settings.meta_schema) = (true, None));
-    let mut schema = settings
-        .with_transform(RecursiveTransform(plainer))
-        .into_generator()
-        .into_root_schema_for::<T>();
-    let description = schema
-        .remove("description")
-        .and_then(|text| text.as_str().map(String::from))
-        .unwrap_or_default();
-    ToolSpec::new(name.into(), description, schema.to_value())
-}
-
-/// Leaves only what every provider accepts and a model needs.
-fn plainer(schema: &mut Schema) {
-    for noise in ["title", "format", "minimum", "default"] {
-        schema.remove(noise);
-    }
-    if let Some(Value::String(text)) = schema.get_mut("description") {
-        *text = text.replace('\n', " ");
-    }
-    if schema.get("description").is_some_and(|text| text == "") {
-        schema.remove("description");
-    }
-    // Some providers refuse an object that does not list its properties.
-    if schema.get("type").is_some_and(|kind| kind == "object") && schema.get("properties").is_none()
-    {
-        schema.insert("properties".into(), serde_json::json!({}));
-    }
-    if let Some(Value::Array(choices)) = schema.get_mut("enum") {
-        choices.retain(|choice| !choice.is_null());
-    }
-    if let Some(kind) = schema.get("type").and_then(|kinds| kinds.get(0)).cloned() {
-        schema.insert("type".into(), kind);
-    }
+impl<T: Record> Resume<T> {
+    /// For a tool that only writes to the database. A call commits with its step, or not at all.
+    pub const COMMIT_WITH_STEP: Self = Resume {
+        policy: ResumePolicy::Record,
+        may_repeat: |_| false,
+        commitment: Some(T::COMMITMENT),
+        handler: ToolHandler::Record(|caller, tx, call| {
+            Box::pin(async move { arguments::parse::<T>(call)?.record(caller, tx).await })
+        }),
+        tool: PhantomData,
+    };
 }

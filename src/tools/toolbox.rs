@@ -7,14 +7,15 @@ use anyhow::Result;
 use async_trait::async_trait;
 
 use super::{
-    Caller,
-    catalogue::TOOLS,
+    CallEvidence, Caller, Commitment, RegisteredTool, Risk, TOOLS, ToolSubject, arguments,
     knowledge::{self, KnowledgeContext, KnowledgeTool},
-    tool::{Commitment, Risk, Tool, ToolHandler},
+    remote,
+    risk::CallAssessment,
+    tool::ToolHandler,
 };
 use crate::{
     attention::Chat,
-    computer::WorkspaceHandle,
+    decisions::Policy,
     engine::{ModelMessage, Picture, ToolCall, ToolSpec},
     fetch,
     knowledge::{DraftAuthor, Project, Right},
@@ -30,9 +31,13 @@ use crate::{
     work::Activity,
 };
 
+/// The length of a subject on a task's progress line.
+const MAX_ACTIVITY: usize = 60;
+
+/// A tool that a run is offered.
 #[derive(Clone, Copy)]
 pub(super) enum ToolOffer<'a> {
-    Own(&'static Tool),
+    Own(&'static RegisteredTool),
     Knowledge(&'static KnowledgeTool),
     Remote(&'a RemoteTool),
 }
@@ -46,111 +51,131 @@ impl<'a> ToolOffer<'a> {
         }
     }
 
-    pub(super) fn effect(self) -> ResumePolicy {
+    pub(super) fn resume_policy(self) -> ResumePolicy {
         match self {
-            ToolOffer::Own(tool) => tool.effect,
+            ToolOffer::Own(tool) => tool.resume_policy,
             ToolOffer::Knowledge(tool) if tool.is_read_only() => ResumePolicy::Read,
             ToolOffer::Knowledge(_) => ResumePolicy::Record,
             ToolOffer::Remote(_) => ResumePolicy::Act,
         }
     }
+
+    pub(super) fn assess(
+        self,
+        caller: &Caller,
+        call: &ToolCall,
+        policy: &Policy,
+    ) -> Result<CallAssessment> {
+        match self {
+            ToolOffer::Own(tool) => (tool.assess)(caller, call),
+            ToolOffer::Knowledge(tool) => Ok(tool.assess(call)),
+            ToolOffer::Remote(tool) => {
+                let has_arguments = !arguments::fields(call)?.is_empty();
+                Ok(remote::assess(tool, policy, has_arguments))
+            }
+        }
+    }
+}
+
+/// The refusal of a call to a tool that is not among those offered.
+pub fn unknown<'a>(call: &ToolCall, offered: impl Iterator<Item = &'a Arc<ToolSpec>>) -> Msg {
+    let names: Vec<&str> = offered.map(|spec| spec.name.as_str()).collect();
+    msg!("tool-unknown", name = &call.name, names = names.join(", "))
 }
 
 impl Caller<'_> {
     pub(super) fn offered(&self) -> impl Iterator<Item = ToolOffer<'_>> {
-        let own = TOOLS.iter().filter(|tool| {
-            (tool.offered)(self) && (self.chat.person.acts() || tool.effect != ResumePolicy::Act)
-        });
-        let knowledge = self
-            .context
-            .right
-            .into_iter()
-            .flat_map(|right| knowledge::offered(right == Right::Editor));
-        let all = own
-            .map(ToolOffer::Own)
-            .chain(knowledge.map(ToolOffer::Knowledge))
-            .chain(self.context.remote.iter().map(ToolOffer::Remote));
-        all.filter(|offer| !self.context.policy.withholds(&offer.spec().name))
+        let own = TOOLS
+            .iter()
+            .filter(|tool| (tool.is_offered)(self))
+            .filter(|tool| self.chat.person.acts() || tool.resume_policy != ResumePolicy::Act)
+            .map(ToolOffer::Own);
+        let right = self.context.right;
+        let knowledge = knowledge::offered(right == Some(Right::Editor))
+            .filter(move |_| right.is_some())
+            .map(ToolOffer::Knowledge);
+        let remote = self.context.remote.iter().map(ToolOffer::Remote);
+        own.chain(knowledge)
+            .chain(remote)
+            .filter(|offer| !self.context.policy.withholds(&offer.spec().name))
     }
 
     pub(super) fn tool(&self, call: &ToolCall) -> Option<ToolOffer<'_>> {
         self.offered().find(|offer| offer.spec().name == call.name)
     }
 
-    /// `None` for a call that only reads.
+    /// What the call leaves behind if it succeeds, or `None` if it only reads.
     pub fn commitment(&self, call: &ToolCall) -> Option<Commitment> {
-        let offer = self
-            .tool(call)
-            .filter(|offer| offer.effect() != ResumePolicy::Read)?;
+        let offer = self.tool(call)?;
+        if offer.resume_policy() == ResumePolicy::Read {
+            return None;
+        }
         let ToolOffer::Own(tool) = offer else {
             return Some(Commitment::Change);
         };
-        // Steering a subtask or answering a task's question needs no approval, and is still a
-        // change.
-        let is_answer = self.task.is_some()
+        // In a task, and in a turn that answers a task's question, even a reading call counts.
+        let always_counts = self.task.is_some()
             || matches!(*self.run.origin, RunOrigin::Report { question: true, .. });
-        if matches!(tool.risk, Risk::Change(changes) if !changes(self, &call.arguments))
-            && !is_answer
-        {
-            return None;
+        if always_counts {
+            return tool.commitment;
         }
-        Some(if tool.follows_up {
-            Commitment::FollowUp
-        } else {
-            Commitment::Change
-        })
+        match (tool.assess)(self, call).map(|assessment| assessment.risk) {
+            Ok(Risk::ReadOnly) => None,
+            _ => tool.commitment,
+        }
     }
 
-    /// What the task line shows for a call.
+    /// Whether the call shows the model what is already set up.
+    pub fn shows_plans(&self, call: &ToolCall) -> bool {
+        CallEvidence::Plans.is_given_by(call)
+    }
+
+    /// Whether the call is to a tool that sets reminders.
+    pub fn may_set_reminder(&self, call: &ToolCall) -> bool {
+        CallEvidence::Reminder.is_given_by(call)
+    }
+
+    /// What the task's progress line shows for a call.
     pub fn activity(&self, call: &ToolCall) -> Option<Activity> {
-        let (tool, subject) = match self.tool(call)? {
-            ToolOffer::Remote(_) | ToolOffer::Knowledge(_) => ("remote", call.name.as_str()),
-            ToolOffer::Own(tool) => (
-                call.name.as_str(),
-                call.arguments.get(tool.subject?)?.as_str()?,
-            ),
-        };
-        let subject = if tool == "fetch_url" {
-            fetch::shown(&fetch::address(subject).ok()?)
-        } else {
-            subject.into()
-        };
-        Some(Activity {
+        let activity = |tool: &str, subject: &str| Activity {
             tool: tool.into(),
-            subject: text::line(&subject, 60),
-        })
+            subject: text::line(subject, MAX_ACTIVITY),
+        };
+        let ToolOffer::Own(tool) = self.tool(call)? else {
+            return Some(activity("remote", &call.name));
+        };
+        let subject = tool.subject.of(call)?;
+        if let ToolSubject::Address(_) = tool.subject {
+            let address = fetch::address(subject).ok()?;
+            return Some(activity(&call.name, &fetch::display_url(&address)));
+        }
+        Some(activity(&call.name, subject))
     }
 
     /// The person's rights are read again for each call.
-    async fn context(&self, tx: &mut Tx) -> Result<KnowledgeContext<'_>> {
-        let person = Person::load(tx, self.chat.person.id).await?;
+    async fn knowledge_context(&self, tx: &mut Tx) -> Result<KnowledgeContext<'_>> {
+        let chat = Chat {
+            person: Person::load(tx, self.chat.person.id).await?,
+            ..self.chat.clone()
+        };
         let chosen = self
             .task
             .map_or(self.chat.project_id, |task| task.project_id);
-        let access = Project::current(
-            tx,
-            &Chat {
-                person,
-                ..self.chat.clone()
-            },
-            chosen,
-        )
-        .await?;
         Ok(KnowledgeContext {
             hub: self.hub,
-            access,
+            access: Project::current(tx, &chat, chosen).await?,
             author: DraftAuthor::own(self.asker(), self.conversation()),
         })
     }
 
-    async fn look_up(
+    async fn read_knowledge(
         &self,
         tool: &KnowledgeTool,
         call: &ToolCall,
         shown_bytes: usize,
     ) -> Result<String> {
         let mut tx = self.hub.db.begin().await?;
-        let context = self.context(&mut tx).await?;
+        let context = self.knowledge_context(&mut tx).await?;
         tx.commit().await?;
         let prepared = context.prepare(tool, call).await?.shown_up_to(shown_bytes);
         let exposure = Exposure {
@@ -160,7 +185,8 @@ impl Caller<'_> {
         let mut tx = self.hub.db.begin().await?;
         let text = context.finish(&mut tx, prepared).await?;
         self.run.expose(&mut tx, exposure).await?;
-        tx.commit().await.map(|()| text)
+        tx.commit().await?;
+        Ok(text)
     }
 
     async fn propose(
@@ -169,7 +195,7 @@ impl Caller<'_> {
         tool: &KnowledgeTool,
         call: &ToolCall,
     ) -> Result<ToolOutcome> {
-        let context = self.context(tx).await?;
+        let context = self.knowledge_context(tx).await?;
         let prepared = context.prepare(tool, call).await?;
         context.finish(tx, prepared).await.map(ToolOutcome::Result)
     }
@@ -181,8 +207,8 @@ impl Toolbox for Caller<'_> {
         self.loaded_specs(room, calls)
     }
 
-    fn effect(&self, call: &ToolCall) -> Option<ResumePolicy> {
-        self.tool(call).map(ToolOffer::effect)
+    fn resume_policy(&self, call: &ToolCall) -> Option<ResumePolicy> {
+        self.tool(call).map(ToolOffer::resume_policy)
     }
 
     fn changes(&self, call: &ToolCall) -> bool {
@@ -193,34 +219,33 @@ impl Toolbox for Caller<'_> {
         Box::pin(self.put_to_gate(tx, call, after)).await
     }
 
-    fn resumes(&self, call: &ToolCall) -> bool {
-        call.name == "write_file"
-            || call.name == "run_command" && self.workspace().is_ok_and(WorkspaceHandle::is_remote)
+    fn may_repeat(&self, call: &ToolCall) -> bool {
+        RegisteredTool::named(&call.name).is_some_and(|tool| (tool.may_repeat)(self))
+    }
+
+    fn subject_argument(&self, tool: &str) -> Option<&'static str> {
+        RegisteredTool::named(tool)?.subject.argument()
     }
 
     async fn pictures(
         &self,
         messages: &mut [ModelMessage],
-        sight: PictureCapacity,
+        capacity: PictureCapacity,
     ) -> Result<Vec<Picture>> {
-        pictures::attach(
-            &mut self.hub.db.read(),
-            &self.hub.config.home,
-            self.chat.id,
-            messages,
-            sight,
-        )
-        .await
+        let conn = &mut self.hub.db.read();
+        let home = &self.hub.config.home;
+        let rereads = |call: &ToolCall| CallEvidence::EarlierMessage.is_given_by(call);
+        pictures::attach(conn, home, self.chat.id, messages, capacity, rereads).await
     }
 
     async fn perform(&self, call: &ToolCall, step: StepId, shown_bytes: usize) -> Result<String> {
         let done = match self.tool(call) {
-            Some(ToolOffer::Own(Tool {
-                handler: ToolHandler::Outside(perform),
+            Some(ToolOffer::Own(RegisteredTool {
+                handler: ToolHandler::Perform(perform),
                 ..
             })) => perform(Caller { step, ..*self }, call).await,
             Some(ToolOffer::Knowledge(tool)) if tool.is_read_only() => {
-                Box::pin(self.look_up(tool, call, shown_bytes)).await
+                Box::pin(self.read_knowledge(tool, call, shown_bytes)).await
             }
             Some(ToolOffer::Remote(tool)) => {
                 Box::pin(self.hub.servers.call(tool, &call.arguments)).await
@@ -237,21 +262,17 @@ impl Toolbox for Caller<'_> {
 
     async fn record(&self, tx: &mut Tx, call: &ToolCall) -> Result<ToolOutcome> {
         match self.tool(call) {
-            Some(ToolOffer::Own(Tool {
-                handler: ToolHandler::Inside(record),
+            Some(ToolOffer::Own(RegisteredTool {
+                handler: ToolHandler::Record(record),
                 ..
             })) => {
                 // An earlier call of the same turn may have changed the zone or the language.
                 let chat = Chat::load(tx, self.chat.id).await?;
-                record(
-                    Caller {
-                        chat: &chat,
-                        ..*self
-                    },
-                    tx,
-                    call,
-                )
-                .await
+                let caller = Caller {
+                    chat: &chat,
+                    ..*self
+                };
+                record(caller, tx, call).await
             }
             Some(ToolOffer::Knowledge(tool)) if !tool.is_read_only() => {
                 Box::pin(self.propose(tx, tool, call)).await

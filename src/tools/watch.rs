@@ -1,12 +1,16 @@
+//! The `watch` tool: watching an address for a change.
+
 use anyhow::Result;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{
-    Caller,
-    tool::{ChangeContent, Record},
+use super::{Caller, ChangeContent, Commitment, Record, Resume, Risk, Tool, ToolSubject};
+use crate::{
+    fetch,
+    run::{Exposure, ToolOutcome},
+    store::Tx,
+    triggers::watch,
 };
-use crate::{fetch, run::ToolOutcome, store::Tx, triggers::watch};
 
 /// Watch a page, JSON or feed. The hub reads it now, and shows the person what it found or why it cannot.
 #[derive(Deserialize, JsonSchema)]
@@ -19,17 +23,36 @@ pub struct WatchTool {
     when: Option<String>,
 }
 
-/// A condition of a few words has no room for an instruction, so only the address counts.
-pub fn content(arguments: &serde_json::Value) -> ChangeContent<'_> {
-    let condition = arguments["condition"].as_str().unwrap_or_default();
-    let is_short = condition.split_whitespace().count() <= 4 && condition.len() <= 60;
-    arguments["url"]
-        .as_str()
-        .filter(|_| is_short)
-        .map_or(ChangeContent::Unknown, ChangeContent::Address)
+impl Tool for WatchTool {
+    const NAME: &str = "watch";
+    const SUBJECT: ToolSubject = ToolSubject::None;
+    const RESUME: Resume<Self> = Resume::COMMIT_WITH_STEP;
+
+    fn is_offered(caller: &Caller) -> bool {
+        caller.is_chat()
+    }
+
+    /// A condition of a few words has no room for an instruction, so only the address counts.
+    fn risk(self, _: &Caller) -> Result<Risk> {
+        let condition = self.condition.unwrap_or_default();
+        let is_short = condition.split_whitespace().count() <= 4 && condition.len() <= 60;
+        if !is_short {
+            return Ok(Risk::OPAQUE_CHANGE);
+        }
+        Ok(Risk::Change {
+            content: ChangeContent::Address(self.url),
+            target: None,
+        })
+    }
+
+    fn shows(&self, _: &Caller) -> Exposure {
+        Exposure::NONE
+    }
 }
 
 impl Record for WatchTool {
+    const COMMITMENT: Commitment = Commitment::FollowUp;
+
     async fn record(self, caller: Caller<'_>, tx: &mut Tx) -> Result<ToolOutcome> {
         let words = format!(
             "{} {}",
@@ -38,10 +61,10 @@ impl Record for WatchTool {
         );
         let (watch, schedule) = watch::WatchRequest::read(&words, None, caller.now(tx))?;
         let schedule = caller
-            .when(tx, self.when)?
+            .read_schedule(tx, self.when)?
             .map(|(schedule, _)| schedule)
             .or(schedule);
         let trigger = watch::create(tx, caller.chat, watch, schedule).await?;
-        Ok(caller.stored(tx, &trigger))
+        Ok(caller.trigger_result(tx, &trigger))
     }
 }

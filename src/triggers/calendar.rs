@@ -16,6 +16,7 @@ use crate::time::{
 /// Stands for the last day of any month.
 pub const LAST_DAY: u32 = 31;
 
+/// The moments at which a trigger is due, which are called its slots.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Schedule {
@@ -35,7 +36,7 @@ pub enum Schedule {
     OnCall,
 }
 
-/// A day of the month that a month lacks falls on its last.
+/// The days of a calendar schedule. A day of the month that a month lacks falls on its last.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum ScheduleDays {
@@ -89,9 +90,8 @@ impl Schedule {
             Schedule::Once(at) => Some(*at).filter(|at| *at > after),
             Schedule::Every { minutes, from } => {
                 let step = minutes * 60_000;
-                Some(Timestamp(
-                    from.0 + ((after.0 - from.0).div_euclid(step) + 1).max(1) * step,
-                ))
+                let steps = ((after.0 - from.0).div_euclid(step) + 1).max(1);
+                Some(Timestamp(from.0 + steps * step))
             }
             Schedule::Calendar { days, times } => {
                 // From the day before, because a jump can push its last time past midnight.

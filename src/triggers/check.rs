@@ -2,11 +2,11 @@
 
 use anyhow::{Context, Result};
 
-use super::{Trigger, TriggerKind, watch, webhook};
+use super::{Trigger, kind::CheckNotices};
 use crate::{
     attention::{Chat, Notice, policy::Urgency},
     display::card::{self, Card},
-    store::Tx,
+    store::{Tx, facts::Fact},
     team::NoticeTopic,
     text,
     time::clock::Timestamp,
@@ -15,8 +15,17 @@ use crate::{
 
 const MAX_NOTICE: usize = 3_000;
 
-/// `slot` is `None` when a person asked for this run. The check is reminded of what it has already
-/// said.
+/// Whether there is a model, and nothing keeps the trigger from running it. At the daily limit the
+/// person is told, once.
+pub(super) async fn can_start(tx: &mut Tx, chat: &Chat, trigger: &Trigger) -> Result<bool> {
+    if Fact::HasModel.get(tx).await? != Some(true) {
+        return Ok(false);
+    }
+    Ok(trigger.obstacle(tx, chat).await?.is_none())
+}
+
+/// Starts a check, which is reminded of what it has already said. `slot` is `None` when a person
+/// asked for this run.
 pub async fn start(
     tx: &mut Tx,
     chat: &Chat,
@@ -25,35 +34,14 @@ pub async fn start(
     goal: &str,
     material: &str,
 ) -> Result<Task> {
-    const SAID: &str = "SELECT text, created_at FROM notices
-        WHERE trigger_id = $1 AND task_id IS NOT NULL AND topic <> 'failure' ORDER BY id DESC
-        LIMIT 3";
-    let mut all = String::new();
-    for (text, at) in sql!(SAID, trigger.id)
-        .all::<(String, Timestamp)>(tx)
-        .await?
-    {
-        all += &format!(
-            "[You noted on {}: {}]\n",
-            at.stamp(chat.person.zone),
-            text::line(&text, 400)
-        );
-    }
-    let useful = Trigger::useful(tx, trigger.id).await?;
-    all.extend(useful.map(|text| {
-        format!(
-            "[The person found this notice useful: {}]\n",
-            text::line(&text, 400)
-        )
-    }));
-    all += material;
+    let material = earlier_notices(tx, chat, trigger).await? + material;
     let by = StartedBy::Trigger(trigger.id, slot);
     let title = trigger.name(chat.language());
     let new = NewTask {
         by,
         goal,
         title: Some(&title),
-        material: &all,
+        material: &material,
         purpose: TaskPurpose::Check,
         route_args: trigger.destination.0.clone(),
         depth: Depth::Quick,
@@ -62,6 +50,25 @@ pub async fn start(
     Task::start(tx, chat, new).await
 }
 
+/// The last notices of the trigger's checks, and the last that the person found useful.
+async fn earlier_notices(tx: &mut Tx, chat: &Chat, trigger: &Trigger) -> Result<String> {
+    const LATEST: &str = "SELECT text, created_at FROM notices
+        WHERE trigger_id = $1 AND task_id IS NOT NULL AND topic <> 'failure' ORDER BY id DESC
+        LIMIT 3";
+    let latest: Vec<(String, Timestamp)> = sql!(LATEST, trigger.id).all(tx).await?;
+    let mut lines = String::new();
+    for (text, at) in latest {
+        let when = at.for_model(chat.person.zone);
+        lines += &format!("[You noted on {when}: {}]\n", text::line(&text, 400));
+    }
+    if let Some(useful) = Trigger::last_useful_notice(tx, trigger.id).await? {
+        let useful = text::line(&useful, 400);
+        lines += &format!("[The person found this notice useful: {useful}]\n");
+    }
+    Ok(lines)
+}
+
+/// Raises what a check has chosen to tell the person.
 pub async fn notify(
     tx: &mut Tx,
     chat: &Chat,
@@ -70,12 +77,12 @@ pub async fn notify(
     urgency: Urgency,
 ) -> Result<()> {
     let trigger = Trigger::load(tx, task.trigger_id.context("a check has a trigger")?).await?;
-    let (topic, chat) = match trigger.kind {
-        TriggerKind::Review => (
+    let (topic, chat) = match trigger.kind.rules().check_notices {
+        CheckNotices::AsReview => (
             NoticeTopic::Review,
             &Chat::home(tx, chat.person.clone()).await?,
         ),
-        _ => (NoticeTopic::Check, chat),
+        CheckNotices::InChat => (NoticeTopic::Check, chat),
     };
     let text = card::from_model(&text::clip(text, MAX_NOTICE));
     let card = Card::new(&text).paragraph(
@@ -83,14 +90,13 @@ pub async fn notify(
     );
     let mut notice = trigger.finding(topic, card, task.slot_at.unwrap_or(tx.now), chat.language());
     notice.task = Some(task.id);
-    match task.slot_at {
+    if task.slot_at.is_none() {
         // Someone is waiting for this one.
-        None => {
-            (notice.topic, notice.trigger_is_off, notice.urgency) =
-                (NoticeTopic::Result, false, Urgency::Now)
-        }
-        Some(_) if urgency != Urgency::Now => notice.urgency = urgency,
-        Some(_) => {}
+        notice.topic = NoticeTopic::Result;
+        notice.trigger_is_off = false;
+        notice.urgency = Urgency::Now;
+    } else if urgency != Urgency::Now {
+        notice.urgency = urgency;
     }
     notice.raise(tx, chat).await?;
     sql!(
@@ -106,43 +112,29 @@ pub async fn notify(
 pub async fn ended(tx: &mut Tx, chat: &Chat, task: &Task, news: TaskNews) -> Result<()> {
     let mut trigger = Trigger::load(tx, task.trigger_id.context("a check has a trigger")?).await?;
     let language = chat.language();
-    let has_spoken = task.has_notified;
-    match news {
-        TaskNews::Failure(failure) => {
-            let card = language
-                .card(msg!("task-failed", title = &task.title))
-                .paragraph(failure.explain().markdown(language));
-            let notice = match task.slot_at {
-                None => Notice::new(NoticeTopic::Result, card),
-                Some(_) => Notice {
-                    urgency: Urgency::Silent,
-                    ..trigger.notice(NoticeTopic::Failure, card)
-                },
-            };
-            Notice {
-                task: Some(task.id),
-                ..notice
-            }
-            .raise(tx, chat)
+    let mut unjudged = None;
+    if let TaskNews::Failure(failure) = news {
+        let card = language
+            .card(msg!("task-failed", title = &task.title))
+            .paragraph(failure.explain().markdown(language));
+        let mut notice = match task.slot_at {
+            None => Notice::new(NoticeTopic::Result, card),
+            Some(_) => Notice {
+                urgency: Urgency::Silent,
+                ..trigger.notice(NoticeTopic::Failure, card)
+            },
+        };
+        notice.task = Some(task.id);
+        notice.raise(tx, chat).await?;
+        if !task.has_notified {
+            unjudged = Some(task.id);
+        }
+    } else if task.slot_at.is_none() && !task.has_notified {
+        chat.say(tx, msg!("check-nothing", name = &task.title))
             .await?;
-            match trigger.kind {
-                TriggerKind::Webhook if !has_spoken => {
-                    webhook::forward_unjudged(tx, chat, &trigger, task.id).await?
-                }
-                TriggerKind::Watch if !has_spoken => {
-                    watch::pass_on_unjudged(tx, chat, &trigger).await?
-                }
-                _ => {}
-            }
-        }
-        _ if task.slot_at.is_none() && !has_spoken => {
-            chat.say(tx, msg!("check-nothing", name = &task.title))
-                .await?
-        }
-        _ => {}
     }
-    if trigger.kind == TriggerKind::Webhook && trigger.backlog > 0 {
-        trigger.take_calls(tx).await?;
-    }
-    Ok(())
+    let behaviour = trigger.kind.behaviour();
+    behaviour
+        .after_check(tx, chat, &mut trigger, unjudged)
+        .await
 }

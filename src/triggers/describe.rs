@@ -3,9 +3,21 @@
 use chrono::Weekday::{self, Fri, Mon, Sat, Sun, Thu, Tue, Wed};
 
 use super::calendar::{LAST_DAY, Schedule, ScheduleDays};
-use crate::wording::locale::{Msg, day_and_month};
+use crate::{
+    team::Person,
+    time::clock::Timestamp,
+    wording::locale::{self, Msg, day_and_month},
+};
 
 impl Schedule {
+    /// The words that tell two readings of a phrase apart.
+    pub fn label(&self, now: Timestamp, person: &Person) -> Msg {
+        match self {
+            Schedule::Once(at) => locale::moment(*at, now, person.zone),
+            recurring => recurring.describe(),
+        }
+    }
+
     pub fn describe(&self) -> Msg {
         match self {
             Schedule::OnCall => msg!("schedule-on-call"),
@@ -19,7 +31,7 @@ impl Schedule {
                 msg!(
                     "schedule-calendar",
                     days = days.describe(),
-                    times = crate::wording::locale::times(times)
+                    times = locale::times(times)
                 )
             }
         }
@@ -48,14 +60,8 @@ impl ScheduleDays {
             ScheduleDays::Every { days, .. } => msg!("days-every", count = *days),
             ScheduleDays::OfMonth(days) if days[..] == [LAST_DAY] => msg!("days-last"),
             ScheduleDays::OfMonth(days) => {
-                msg!(
-                    "days-of-month",
-                    days = days
-                        .iter()
-                        .map(u32::to_string)
-                        .collect::<Vec<_>>()
-                        .join(", ")
-                )
+                let days: Vec<String> = days.iter().map(u32::to_string).collect();
+                msg!("days-of-month", days = days.join(", "))
             }
             ScheduleDays::Nth(nth, day) => msg!("days-nth", nth = *nth, day = number(day)),
             ScheduleDays::Yearly { month, day } => {

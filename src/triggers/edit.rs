@@ -4,65 +4,69 @@ use anyhow::Result;
 use url::Url;
 
 use super::{
-    Schedule, Trigger, TriggerKind, TriggerSource, channel,
+    Schedule, Trigger, TriggerForm, TriggerKind,
     phrase::{self, Doubt, Guess, LocalNow, RequestSource},
-    watch::WatchRequest,
 };
 use crate::{fetch, store::Tx, team::Person};
 
+/// Words that are to change a trigger, with the readings of them that several kinds share.
+pub struct TypedEdit<'a> {
+    pub words: &'a str,
+    pub now: LocalNow,
+    person: &'a Person,
+}
+
+impl TypedEdit<'_> {
+    /// The schedule that the words give, if they are a time and nothing else. A doubtful time is
+    /// refused with a question.
+    pub fn time_alone(&self) -> Result<Option<(Schedule, Option<Guess>)>> {
+        let when = phrase::read_when(self.words, self.now).transpose();
+        when.map_err(|doubt| self.question(doubt))
+    }
+
+    /// Takes the words as a new time, a new text, or a whole request with both.
+    pub fn change_time_or_text(
+        &self,
+        form: &mut TriggerForm,
+        kind: TriggerKind,
+    ) -> Result<Option<Guess>> {
+        if let Some((schedule, guess)) = self.time_alone()? {
+            form.schedule = schedule;
+            return Ok(guess);
+        }
+        let request = phrase::read(self.words, RequestSource::As(kind), self.now);
+        let Some(request) = request.filter(|request| request.when != Err(Doubt::NoTime)) else {
+            form.text = self.words.into();
+            return Ok(None);
+        };
+        let (schedule, guess) = request.when.map_err(|doubt| self.question(doubt))?;
+        form.text = request.text;
+        form.schedule = schedule;
+        Ok(guess)
+    }
+
+    fn question(&self, doubt: Doubt) -> anyhow::Error {
+        doubt.question(self.now.moment, self.person).into()
+    }
+}
+
 impl Trigger {
-    /// A time alone changes the schedule of any kind that has one.
+    /// Changes the trigger as the words ask. Returns what had to be guessed about a time.
     pub async fn edit(&mut self, tx: &mut Tx, words: &str) -> Result<Option<Guess>> {
         let person = Person::load(tx, self.person_id).await?;
         let now = LocalNow {
             moment: tx.now,
             zone: person.zone,
         };
+        let typed = TypedEdit {
+            words,
+            now,
+            person: &person,
+        };
         let mut form = self.form();
-        let sure =
-            |when: Result<_, Doubt>| when.map_err(|doubt| doubt.question(now.moment, &person));
-        let mut guess = None;
-        match (phrase::read_when(words, now), self.kind, &mut form.source) {
-            (_, TriggerKind::Webhook, _) => {
-                form.text = if words == "-" {
-                    String::new()
-                } else {
-                    words.into()
-                }
-            }
-            (Some(when), ..) => (form.schedule, guess) = sure(when)?,
-            (None, _, TriggerSource::Page(old)) => {
-                let (watch, schedule) = WatchRequest::read(words, Some(old), now)?;
-                (form.text, form.schedule) = (watch.place(), schedule.unwrap_or(form.schedule));
-                form.source = TriggerSource::Page(watch);
-            }
-            (None, _, TriggerSource::Feeds(sources)) => {
-                let request = channel::ChannelRequest::read(words, now)?;
-                *sources = if request.sources.is_empty() {
-                    sources.clone()
-                } else {
-                    request.sources
-                };
-                form.text = if request.topic.is_empty() {
-                    form.text
-                } else {
-                    request.topic
-                };
-                form.schedule = request.schedule.unwrap_or(form.schedule);
-            }
-            (None, TriggerKind::Review, _) => refuse!("doubt-unclear"),
-            (None, kind, _) => match phrase::read(words, RequestSource::As(kind), now) {
-                Some(phrase::TimedRequest {
-                    when: Err(Doubt::NoTime),
-                    ..
-                })
-                | None => form.text = words.into(),
-                Some(request) => {
-                    (form.text, (form.schedule, guess)) = (request.text, sure(request.when)?)
-                }
-            },
-        }
-        self.reshape(tx, form).await.map(|()| guess)
+        let guess = self.kind.behaviour().edit(&mut form, &typed)?;
+        self.apply_form(tx, form).await?;
+        Ok(guess)
     }
 }
 
@@ -82,12 +86,13 @@ pub(super) fn take_schedule(words: &str, now: LocalNow) -> (Option<Schedule>, St
             .map(|schedule| (schedule, rest))
             .or_else(|| Some((recurring(start)?, after)))
     });
-    found.map_or((None, words.join(" ")), |(schedule, rest)| {
-        (Some(schedule), rest.join(" "))
-    })
+    match found {
+        Some((schedule, rest)) => (Some(schedule), rest.join(" ")),
+        None => (None, words.join(" ")),
+    }
 }
 
-/// Whether a typed word is a web address, with or without its scheme.
+/// The web address that a typed word is, with or without its scheme.
 pub(super) fn address(word: &str) -> Option<Url> {
     let word = word
         .trim_start_matches(['<', '(', '"', '«'])
@@ -97,7 +102,11 @@ pub(super) fn address(word: &str) -> Option<Url> {
     } else {
         word.trim_end_matches(')')
     };
-    let is_one = pattern!(r"^(?i-u:https?)://\S+$|^([\p{L}0-9-]+\.)+\p{L}{2,}(:[0-9]+)?(/\S*)?$")
-        .is_match(word);
-    is_one.then(|| fetch::address(word).ok())?
+    let is_address =
+        pattern!(r"^(?i-u:https?)://\S+$|^([\p{L}0-9-]+\.)+\p{L}{2,}(:[0-9]+)?(/\S*)?$")
+            .is_match(word);
+    if !is_address {
+        return None;
+    }
+    fetch::address(word).ok()
 }

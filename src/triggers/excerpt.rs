@@ -12,6 +12,7 @@ use crate::{
 
 const MAX_LENGTH: usize = 3_000;
 
+/// The words that a reminder is about, with their author.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Excerpt {
     text: String,
@@ -39,7 +40,7 @@ impl Excerpt {
         }
     }
 
-    /// On one line.
+    /// The start of the words, on one line.
     pub fn gist(&self) -> String {
         text::line(&self.text, 100)
     }
@@ -50,7 +51,7 @@ impl Excerpt {
 }
 
 impl Trigger {
-    /// It goes after any that the reminder already has.
+    /// Adds the excerpt after any that the reminder already has.
     pub async fn add_excerpt(&mut self, tx: &mut Tx, excerpt: Excerpt) -> Result<()> {
         let whole = match self.excerpt.take() {
             Some(Json(earlier)) => earlier.followed_by(excerpt),

@@ -13,6 +13,7 @@ use crate::{fetch::Fetched, text, time::clock::Timestamp};
 /// A link with fewer words is a menu entry.
 const MIN_WORDS: usize = 4;
 
+/// An entry of a feed, or a headline on a page.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct FeedItem {
     pub id: String,
@@ -56,10 +57,8 @@ pub fn items(fetched: &Fetched) -> Result<Vec<FeedItem>> {
             .or(entry.summary)
             .map(|title| title.content)
             .or(entry.content.and_then(|content| content.body));
-        let title = text::line(
-            &Document::fragment(text::head(&title.unwrap_or(url.to_string()), 2_000)).text(),
-            200,
-        );
+        let html = title.unwrap_or(url.to_string());
+        let title = text::line(&Document::fragment(text::head(&html, 2_000)).text(), 200);
         let id = if entry.id.is_empty() {
             format!("{url} {title}")
         } else {

@@ -1,21 +1,21 @@
-//! Runs the slots that are due. A slot's history row, its message, task or errand, and the move to
-//! the next slot commit together, so each slot happens exactly once.
+//! Runs the slots that are due. A slot's history row, its message, task or job, and the move to the
+//! next slot commit together, so each slot happens exactly once.
 
 use anyhow::Result;
 
 use super::{
-    JobPurpose, Trigger, TriggerJob, TriggerKind, TriggerState, check,
+    JobPurpose, Trigger, TriggerJob, TriggerState,
     history::{self, SlotCause, SlotOutcome},
 };
 use crate::{
-    attention::{Chat, MessageSubject, NewMessage, Notice, once},
+    attention::{Chat, once},
     store::{
         Tx,
-        ids::{ComputerId, TriggerId},
+        ids::{HistoryId, TriggerId},
     },
-    team::{Computer, NoticeTopic, Team},
+    team::NoticeTopic,
     time::clock::{DAY, MINUTE, Timestamp},
-    work::{NewTask, StartedBy, Task, TaskPurpose, route},
+    work::Task,
 };
 
 /// Of the slots missed while the hub was off, this many get a row of history. The last row counts
@@ -23,214 +23,160 @@ use crate::{
 const MAX_MISSED: usize = 30;
 const MAX_COUNTED: usize = 10_000;
 
+/// Why a trigger's agent cannot run now.
+pub(super) struct RunObstacle {
+    /// What a slot's history says of it.
+    pub outcome: SlotOutcome,
+    pub retry_at: Timestamp,
+}
+
 pub async fn if_due(tx: &mut Tx, id: TriggerId) -> Result<()> {
     let due = sql!(
         "SELECT * FROM triggers WHERE id = $1 AND next_at <= $2",
         id,
         tx.now
     );
-    match due.optional::<Trigger>(tx).await? {
-        Some(mut trigger) if trigger.kind == TriggerKind::Webhook => trigger.take_calls(tx).await,
-        Some(mut trigger) => trigger.take_slot(tx).await,
-        None => Ok(()),
-    }
+    let Some(mut trigger) = due.optional::<Trigger>(tx).await? else {
+        return Ok(());
+    };
+    trigger.kind.behaviour().fire(tx, &mut trigger).await
 }
 
 impl Trigger {
-    async fn take_slot(&mut self, tx: &mut Tx) -> Result<()> {
+    /// Fires a trigger whose work is a background job. The slot is skipped while one is under way.
+    pub(super) async fn fire_as_job(&mut self, tx: &mut Tx) -> Result<()> {
+        let (chat, slot) = self.catch_up(tx).await?;
+        if self.job.is_some() {
+            self.skip_slot(tx, &chat, slot, SlotOutcome::Busy).await?;
+        } else {
+            let entry = self.record_slot(tx, slot, SlotOutcome::Pending).await?;
+            if entry.is_some() {
+                let job = TriggerJob::new(JobPurpose::Slot, entry, tx.now);
+                self.start_job(tx, job).await?;
+            }
+        }
+        self.move_to_next_slot(tx, &chat).await
+    }
+
+    /// Returns the trigger's chat and the last slot that is due. Earlier slots go on record as
+    /// missed.
+    pub(super) async fn catch_up(&self, tx: &mut Tx) -> Result<(Chat, Timestamp)> {
         let chat = Chat::load(tx, self.chat_id).await?;
-        let now = tx.now;
         let zone = chat.person.zone;
         let due = self.next_at.unwrap_or(tx.now);
-        // Only the last of the missed slots is caught up.
-        let slot = self.schedule.latest(due, now, zone);
-        let missed = std::iter::successors(Some(due), |missed| self.schedule.next(*missed, zone));
-        let mut missed = missed.take_while(|missed| *missed < slot);
-        let mut last = None;
+        let slot = self.schedule.latest(due, tx.now, zone);
+        let slots = std::iter::successors(Some(due), |missed| self.schedule.next(*missed, zone));
+        let mut missed = slots.take_while(|missed| *missed < slot);
+        let mut last_entry = None;
         for missed in missed.by_ref().take(MAX_MISSED).collect::<Vec<_>>() {
-            last = history::add(tx, self.id, missed, SlotCause::Slot, SlotOutcome::Missed).await?;
+            last_entry = self.record_slot(tx, missed, SlotOutcome::Missed).await?;
         }
-        if let count @ 1.. = missed.take(MAX_COUNTED).count() {
+        let count = missed.take(MAX_COUNTED).count();
+        if count > 0 {
             let note = msg!(
                 "history-more-missed",
                 count = count,
                 at_least = count == MAX_COUNTED
             );
-            history::settle(
-                tx,
-                last,
-                SlotOutcome::Missed,
-                Some(note.plain(chat.language())),
-            )
-            .await?;
+            let note = note.plain(chat.language());
+            history::settle(tx, last_entry, SlotOutcome::Missed, Some(note)).await?;
         }
-        let absent = self.absent_computer(tx, &chat).await?;
-        let outcome = match self.kind {
-            TriggerKind::Reminder => SlotOutcome::Ran,
-            _ if absent.is_some() => SlotOutcome::Offline,
-            TriggerKind::Run => self
-                .hindrance(tx, &chat)
-                .await?
-                .map_or(SlotOutcome::Ran, |(outcome, _)| outcome),
-            _ if self.job.is_some() => SlotOutcome::Busy,
-            _ => SlotOutcome::Pending,
-        };
-        match (
-            history::add(tx, self.id, slot, SlotCause::Slot, outcome).await?,
-            outcome,
-        ) {
-            (Some(_), SlotOutcome::Ran) => self.start(tx, &chat, Some(slot)).await?,
-            (Some(entry), SlotOutcome::Pending) => {
-                self.send_on(tx, TriggerJob::new(JobPurpose::Slot, Some(entry), now))
-                    .await?
-            }
-            (Some(_), SlotOutcome::Offline) => {
-                let news = msg!(
-                    "trigger-offline",
-                    text = self.name(chat.language()),
-                    computer = absent.unwrap_or_default()
-                );
-                self.tell(
-                    tx,
-                    &chat,
-                    if self.is_check(now) {
-                        NoticeTopic::Check
-                    } else {
-                        NoticeTopic::Report
-                    },
-                    news,
-                )
-                .await?
-            }
-            (Some(_), SlotOutcome::Busy) => {
-                self.tell(
-                    tx,
-                    &chat,
-                    NoticeTopic::State,
-                    msg!("trigger-skipped", text = self.name(chat.language())),
-                )
-                .await?
-            }
-            _ => {}
+        Ok((chat, slot))
+    }
+
+    /// Gives the slot its row of history. `None` when it has one already, and so must not run
+    /// again.
+    pub(super) async fn record_slot(
+        &self,
+        tx: &mut Tx,
+        slot: Timestamp,
+        outcome: SlotOutcome,
+    ) -> Result<Option<HistoryId>> {
+        history::add(tx, self.id, slot, SlotCause::Slot, outcome).await
+    }
+
+    /// Records why a slot did not run. The person is told if the last run was still going.
+    pub(super) async fn skip_slot(
+        &self,
+        tx: &mut Tx,
+        chat: &Chat,
+        slot: Timestamp,
+        outcome: SlotOutcome,
+    ) -> Result<()> {
+        let entry = self.record_slot(tx, slot, outcome).await?;
+        if entry.is_some() && outcome == SlotOutcome::Busy {
+            let news = msg!("trigger-skipped", text = self.name(chat.language()));
+            self.notify(tx, chat, NoticeTopic::State, news).await?;
         }
-        self.next_at = self.schedule.next(now, zone);
-        self.state = if self.next_at.is_some() {
-            TriggerState::On
-        } else {
-            TriggerState::Finished
+        Ok(())
+    }
+
+    /// Saves the trigger with its next slot, or as finished if it has none.
+    pub(super) async fn move_to_next_slot(&mut self, tx: &mut Tx, chat: &Chat) -> Result<()> {
+        self.next_at = self.schedule.next(tx.now, chat.person.zone);
+        self.state = match self.next_at {
+            Some(_) => TriggerState::On,
+            None => TriggerState::Finished,
         };
         self.save(tx).await
     }
 
-    /// The name of the computer that its run would go to, if that is offline.
-    async fn absent_computer(&self, tx: &mut Tx, chat: &Chat) -> Result<Option<String>> {
-        if self.kind != TriggerKind::Run {
-            return Ok(None);
-        }
-        let purpose = if self.is_check(tx.now) {
-            TaskPurpose::Check
-        } else {
-            TaskPurpose::Work
-        };
-        let route_args = self.destination.0.clone();
-        let job = route::RouteRequest {
-            goal: &self.text,
-            kind: Default::default(),
-            purpose,
-            is_owners: chat.person.is_owner(),
-            route_args,
-            from: (chat.agent_id, ComputerId::HUB),
-        };
-        match job.place(&Team::load(tx).await?).1 {
-            ComputerId::HUB => Ok(None),
-            id => Computer::load(tx, id)
-                .await
-                .map(|computer| computer.presence.is_absent().then_some(computer.name)),
-        }
-    }
-
-    /// Sends a reminder, or starts a schedule's agent.
-    async fn start(&self, tx: &mut Tx, chat: &Chat, slot: Option<Timestamp>) -> Result<()> {
-        if self.kind == TriggerKind::Reminder {
-            let card = self.reminder(slot.unwrap_or(tx.now), tx.now, &chat.person);
-            let reply_to = self.excerpt.as_ref().and_then(|excerpt| excerpt.message);
-            let post = NewMessage {
-                rings: self.rings,
-                reply_to,
-                ..NewMessage::about(card, MessageSubject::Trigger(self.id))
-            };
-            Notice {
-                trigger: Some(self.id),
-                ..Notice::new(NoticeTopic::Reminder, post)
-            }
-            .raise(tx, chat)
-            .await?;
-            return chat
-                .note(tx, &format!("Reminder {} came due: {}", self.id, self.text))
-                .await;
-        } else if self.is_check(tx.now) {
-            return check::start(tx, chat, self, slot, &self.text, "")
-                .await
-                .map(drop);
-        }
-        let by = StartedBy::Trigger(self.id, slot);
-        let new = NewTask {
-            by,
-            goal: &self.text,
-            route_args: self.destination.0.clone(),
-            ..NewTask::default()
-        };
-        Task::start(tx, chat, new).await.map(drop)
-    }
-
-    /// Why its agent cannot run now, and when to look again. At the limit the person is told, once.
-    pub async fn hindrance(
-        &self,
-        tx: &mut Tx,
-        chat: &Chat,
-    ) -> Result<Option<(SlotOutcome, Timestamp)>> {
+    /// What keeps the trigger's agent from running now. At the daily limit the person is told,
+    /// once.
+    pub(super) async fn obstacle(&self, tx: &mut Tx, chat: &Chat) -> Result<Option<RunObstacle>> {
         if self.is_running(tx).await? {
-            return Ok(Some((SlotOutcome::Busy, tx.now + MINUTE)));
+            return Ok(Some(RunObstacle {
+                outcome: SlotOutcome::Busy,
+                retry_at: tx.now + MINUTE,
+            }));
         }
-        let Some(until) = history::limited_until(tx, self).await? else {
+        let Some(retry_at) = history::limited_until(tx, self).await? else {
             return Ok(None);
         };
-        if once::first_time(
-            tx,
-            &format!("limit {} {}", self.id, self.daily_runs),
-            DAY * 365,
-        )
-        .await?
-        {
-            self.notice(NoticeTopic::Check, self.limit_notice(chat.language()))
-                .raise(tx, chat)
-                .await?;
+        let key = format!("limit {} {}", self.id, self.daily_runs);
+        let is_news = once::first_time(tx, &key, DAY * 365).await?;
+        if is_news {
+            self.limit_notice(chat.language()).raise(tx, chat).await?;
         }
-        Ok(Some((SlotOutcome::Limit, until)))
+        Ok(Some(RunObstacle {
+            outcome: SlotOutcome::Limit,
+            retry_at,
+        }))
     }
 
     async fn is_running(&self, tx: &mut Tx) -> Result<bool> {
-        Ok(Task::latest_of(tx, self.id)
-            .await?
-            .is_some_and(|task| !task.status.is_finished()))
+        let latest = Task::latest_of(tx, self.id).await?;
+        Ok(latest.is_some_and(|task| !task.status.is_finished()))
     }
 
-    /// Runs or tests it out of turn, which leaves its slots and its daily limit alone.
+    /// Runs or tests the trigger out of turn, which leaves its slots and its daily limit alone.
     pub async fn run_now(&mut self, tx: &mut Tx, asker: &Chat, purpose: JobPurpose) -> Result<()> {
-        if self.kind == TriggerKind::Webhook
+        let rules = self.kind.rules();
+        let is_test = purpose == JobPurpose::Test;
+        if !rules.timing.has_slots()
             || self.state == TriggerState::Deleted
-            || purpose == JobPurpose::Test && self.kind != TriggerKind::Watch
+            || (is_test && !rules.can_be_tested)
         {
             refuse!("trigger-cannot-run");
-        } else if self.job.is_some() || purpose != JobPurpose::Test && self.is_running(tx).await? {
-            refuse!("trigger-busy");
-        } else if matches!(self.kind, TriggerKind::Reminder | TriggerKind::Run) {
-            history::add(tx, self.id, tx.now, SlotCause::Person, SlotOutcome::Ran).await?;
-            let chat = Chat::load(tx, self.chat_id).await?;
-            return self.start(tx, &chat, None).await;
         }
+        if self.job.is_some() || (!is_test && self.is_running(tx).await?) {
+            refuse!("trigger-busy");
+        }
+        self.kind
+            .behaviour()
+            .run_now(tx, self, asker, purpose)
+            .await
+    }
+
+    /// Starts a background job that a person has asked for, and whose result they are sent.
+    pub(super) async fn run_now_as_job(
+        &mut self,
+        tx: &mut Tx,
+        asker: &Chat,
+        purpose: JobPurpose,
+    ) -> Result<()> {
         let job = TriggerJob::for_person(tx, self.id, purpose, asker).await?;
-        self.send_on(tx, job).await?;
+        self.start_job(tx, job).await?;
         self.save(tx).await
     }
 }

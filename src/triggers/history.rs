@@ -14,7 +14,7 @@ use crate::{
     team::Person,
     text,
     time::clock::{DAY, LATE, Timestamp},
-    wording::{locale, locale::Msg},
+    wording::locale::{self, Msg},
 };
 
 text_enum! {
@@ -27,7 +27,9 @@ text_enum! {
         Ran,
         Pending,
         Busy,
-        Limit, Offline, Missed,
+        Limit,
+        Offline,
+        Missed,
         Unchanged,
         Changed,
         Unreadable,
@@ -35,6 +37,7 @@ text_enum! {
     }
 }
 
+/// One row of a trigger's history.
 #[derive(sqlx::FromRow)]
 pub struct SlotRecord {
     pub slot_at: Timestamp,
@@ -45,7 +48,7 @@ pub struct SlotRecord {
     pub created_at: Timestamp,
 }
 
-/// `None` for a slot that already has its row.
+/// Adds a row of history. `None` for a slot that already has its row.
 pub async fn add(
     tx: &mut Tx,
     trigger: TriggerId,
@@ -56,19 +59,18 @@ pub async fn add(
     const INSERT: &str = "INSERT INTO history (trigger_id, slot_at, cause, outcome, created_at)
         VALUES ($trigger_id, $slot_at, $cause, $outcome, $now) ON CONFLICT DO NOTHING
         RETURNING id";
-    Ok(sql!(
+    let insert = sql!(
         INSERT,
         trigger_id = trigger,
         slot_at = at,
         cause = cause,
         outcome = outcome,
         now = tx.now
-    )
-    .column(tx)
-    .await?
-    .pop())
+    );
+    Ok(insert.column(tx).await?.pop())
 }
 
+/// Records how a row that was pending has turned out.
 pub async fn settle(
     tx: &mut Tx,
     entry: Option<HistoryId>,
@@ -93,38 +95,26 @@ pub async fn limited_until(conn: &mut Conn, trigger: &Trigger) -> Result<Option<
         "SELECT slot_at FROM history WHERE trigger_id = $1 AND slot_at > $2 AND outcome = 'ran'
          AND cause <> 'person'
                   ORDER BY slot_at DESC LIMIT 1 OFFSET $3";
-    Ok(
-        sql!(OLDEST, trigger.id, conn.now - DAY, trigger.daily_runs - 1)
-            .column::<Timestamp>(conn)
-            .await?
-            .pop()
-            .map(|at| at + DAY),
-    )
+    let select = sql!(OLDEST, trigger.id, conn.now - DAY, trigger.daily_runs - 1);
+    let oldest: Option<Timestamp> = select.column(conn).await?.pop();
+    Ok(oldest.map(|at| at + DAY))
 }
 
-/// Newest first.
+/// A page of a trigger's history, newest first.
 pub async fn list(
     conn: &mut Conn,
     trigger: TriggerId,
     page: i64,
 ) -> Result<(ListPage, Vec<SlotRecord>)> {
-    let page = ListPage::of(
-        page,
-        sql!(
-            "SELECT count(*) FROM history WHERE trigger_id = $1",
-            trigger
-        )
-        .value(conn)
-        .await?,
+    let count = sql!(
+        "SELECT count(*) FROM history WHERE trigger_id = $1",
+        trigger
     );
+    let page = ListPage::of(page, count.value(conn).await?);
     const ROWS: &str = "SELECT * FROM history WHERE trigger_id = $1 ORDER BY slot_at DESC, id DESC
         LIMIT $2 OFFSET $3";
-    Ok((
-        page,
-        sql!(ROWS, trigger, ListPage::SIZE, page.offset())
-            .all(conn)
-            .await?,
-    ))
+    let rows = sql!(ROWS, trigger, ListPage::SIZE, page.offset());
+    Ok((page, rows.all(conn).await?))
 }
 
 pub async fn expire(tx: &mut Tx, kept: std::time::Duration) -> Result<()> {
@@ -146,15 +136,16 @@ impl SlotRecord {
             late = late,
             by_hand = self.cause == SlotCause::Person
         );
-        self.note.as_ref().map_or(row.clone(), |note| {
-            msg!("history-noted", row = row, note = note)
-        })
+        match &self.note {
+            Some(note) => msg!("history-noted", row = row, note = note),
+            None => row,
+        }
     }
 }
 
 impl Trigger {
-    /// It and its latest history, for a model.
-    pub async fn account(&self, conn: &mut Conn, person: &Person) -> Result<String> {
+    /// The trigger and its latest history, for a model.
+    pub async fn summary_with_history(&self, conn: &mut Conn, person: &Person) -> Result<String> {
         let (_, entries) = list(conn, self.id, 1).await?;
         let rows: String = entries
             .iter()

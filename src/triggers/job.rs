@@ -1,8 +1,9 @@
 //! Work that a trigger does outside the transaction that starts it. The row says what it is on,
-//! so the sweep finds an errand that a crash cut short.
+//! so the sweep finds a job that a crash cut short.
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
+use tokio::sync::{Mutex, MutexGuard, Semaphore};
 
 use super::{
     Trigger, TriggerButton,
@@ -10,8 +11,10 @@ use super::{
 };
 use crate::{
     attention::{Chat, NewMessage},
+    fetch::{Fetcher, SiteQueue},
+    security::secrets::Secrets,
     store::{
-        Conn, Job, Json, Tx,
+        Conn, Db, Job, Json, Priority, Tx,
         ids::{ChatId, HistoryId, TriggerId},
     },
     team::Person,
@@ -19,7 +22,9 @@ use crate::{
 };
 
 text_enum! {
+    /// Why a job was started.
     pub enum JobPurpose {
+        /// A slot came due.
         Slot,
         /// A person pressed Run now.
         Now,
@@ -27,10 +32,12 @@ text_enum! {
         First,
         /// A reading that changes nothing.
         Test,
+        /// A webhook has calls waiting.
         Calls,
     }
 }
 
+/// The background job that a trigger has under way. It has one at most.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct TriggerJob {
     pub purpose: JobPurpose,
@@ -39,7 +46,7 @@ pub struct TriggerJob {
     pub since: Timestamp,
     /// Where someone is waiting to hear how it went.
     pub asker: Option<ChatId>,
-    /// For the receipt.
+    /// The receipt's Undo button.
     pub undo: Option<TriggerButton>,
 }
 
@@ -54,7 +61,7 @@ impl TriggerJob {
         }
     }
 
-    /// One that a person asks for.
+    /// A job that a person asks for, with its row of history.
     pub async fn for_person(
         tx: &mut Tx,
         trigger: TriggerId,
@@ -67,20 +74,6 @@ impl TriggerJob {
             asker: Some(asker.id),
             ..TriggerJob::new(purpose, entry, tx.now)
         })
-    }
-
-    /// The trigger, now free, unless it has been taken off this errand meanwhile.
-    pub async fn end(
-        tx: &mut Tx,
-        trigger: TriggerId,
-        job: &TriggerJob,
-    ) -> Result<Option<(Trigger, TriggerJob)>> {
-        let mut trigger = Trigger::load(tx, trigger).await?;
-        Ok(trigger
-            .job
-            .take()
-            .filter(|current| current.entry == job.entry)
-            .map(|job| (trigger, job.0)))
     }
 
     /// Tells whoever asked, if anyone did.
@@ -102,24 +95,87 @@ impl TriggerJob {
             .await
     }
 
-    pub async fn is_awaited_in(conn: &mut Conn, chat: ChatId) -> Result<bool> {
-        Ok(TriggerJob::all(conn)
-            .await?
-            .iter()
-            .any(|(_, job)| job.asker == Some(chat)))
+    pub async fn has_asker_in(conn: &mut Conn, chat: ChatId) -> Result<bool> {
+        let jobs = TriggerJob::all(conn).await?;
+        Ok(jobs.iter().any(|(_, job)| job.asker == Some(chat)))
+    }
+}
+
+/// The parts of the hub that a kind's job works with.
+pub struct JobRunner<'a> {
+    pub db: &'a Db,
+    pub fetcher: &'a Fetcher,
+    pub secrets: &'a Secrets,
+    /// Bounds how many sources are read at once.
+    pub readers: &'a Semaphore,
+    /// Bounds how many of the readers one site can hold.
+    pub sites: &'a SiteQueue,
+    /// Lets one job at a time wait to write.
+    pub writer: &'a Mutex<()>,
+}
+
+/// The transaction in which a job stores its result.
+pub(super) struct JobEnding<'a> {
+    pub tx: Tx,
+    pub chat: Chat,
+    /// The trigger as it is now, and free of the job.
+    pub trigger: Trigger,
+    _writer: MutexGuard<'a, ()>,
+}
+
+impl JobRunner<'_> {
+    /// Begins the job's last transaction, and returns it with the job as it is stored now. `None`
+    /// when the trigger has been taken off this job meanwhile, so that its result does not count.
+    pub(super) async fn finish(
+        &self,
+        id: TriggerId,
+        job: &TriggerJob,
+    ) -> Result<Option<(JobEnding<'_>, TriggerJob)>> {
+        let writer = self.writer.lock().await;
+        let mut tx = self.db.begin_as(Priority::Background).await?;
+        let mut trigger = Trigger::load(&mut tx, id).await?;
+        let stored = trigger.job.take();
+        let Some(Json(job)) = stored.filter(|stored| stored.entry == job.entry) else {
+            return Ok(None);
+        };
+        let chat = Chat::load(&mut tx, trigger.chat_id).await?;
+        let ending = JobEnding {
+            tx,
+            chat,
+            trigger,
+            _writer: writer,
+        };
+        Ok(Some((ending, job)))
+    }
+
+    /// Ends the job with nothing done, for a kind that has no background work.
+    pub(super) async fn skip(&self, id: TriggerId, job: &TriggerJob) -> Result<()> {
+        match self.finish(id, job).await? {
+            Some((end, _)) => end.commit().await,
+            None => Ok(()),
+        }
+    }
+}
+
+impl JobEnding<'_> {
+    /// Saves the trigger and commits.
+    pub async fn commit(mut self) -> Result<()> {
+        self.trigger.save(&mut self.tx).await?;
+        self.tx.commit().await
     }
 }
 
 impl Trigger {
-    /// Replaces any errand that it is on. The caller saves the trigger.
-    pub(super) async fn send_on(&mut self, tx: &mut Tx, job: TriggerJob) -> Result<()> {
-        if let Some(dropped) = self.job.replace(Json(job)) {
+    /// Starts the job in place of any that is under way. The caller saves the trigger.
+    pub(super) async fn start_job(&mut self, tx: &mut Tx, job: TriggerJob) -> Result<()> {
+        let dropped = self.job.replace(Json(job));
+        if let Some(dropped) = dropped {
             history::settle(tx, dropped.entry, SlotOutcome::Busy, None).await?;
         }
         tx.enqueue(Job::Trigger(self.id)).await
     }
 
-    /// What it knows from its last reading.
+    /// What the trigger knows from its last reading.
     pub(super) async fn memo<T: serde::de::DeserializeOwned + Send + Unpin>(
         conn: &mut Conn,
         id: TriggerId,

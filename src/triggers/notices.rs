@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::{Trigger, TriggerButton, TriggerForm, TriggerState};
+use super::{Trigger, TriggerButton, TriggerState};
 use crate::{
     attention::{Chat, MessageSubject, NewMessage, Notice, policy::Urgency},
     chat::report::ReportDelivery,
@@ -60,17 +60,28 @@ impl Trigger {
             msg!("button-less-often"),
             TriggerButton::LessOften { id: self.id, slot },
         );
-        self.notice(
-            topic,
-            card.row([
-                useful,
-                less,
-                self.switch(language, msg!("button-turn-off"), TriggerState::Off),
-            ]),
-        )
+        let off = self.state_button(language, msg!("button-turn-off"), TriggerState::Off);
+        self.notice(topic, card.row([useful, less, off]))
     }
 
-    pub(super) async fn tell(
+    /// The notice that the trigger has used up its runs for the day, with an offer to double them.
+    pub(super) fn limit_notice(&self, language: Language) -> Notice {
+        let runs = self.daily_runs * 2;
+        let raise = language.button(
+            msg!("button-raise", runs = runs),
+            TriggerButton::Raise { id: self.id, runs },
+        );
+        let news = msg!(
+            "trigger-limit",
+            text = self.name(language),
+            runs = self.daily_runs,
+            waits = !self.has_slots()
+        );
+        self.notice(NoticeTopic::Check, language.card(news).row([raise]))
+    }
+
+    /// Raises a notice that is only these words.
+    pub(super) async fn notify(
         &self,
         tx: &mut Tx,
         chat: &Chat,
@@ -83,45 +94,33 @@ impl Trigger {
             .map(drop)
     }
 
-    /// Its later checks are shown the notice in this message as an example.
-    pub async fn praise(&self, tx: &mut Tx, message: MessageId) -> Result<()> {
+    /// Marks the notice in this message, which the trigger's later checks are shown as an example.
+    pub async fn mark_useful(&self, tx: &mut Tx, message: MessageId) -> Result<()> {
         const UPDATE: &str =
             "UPDATE notices SET useful = TRUE WHERE trigger_id = $1 AND message_id = $2";
         sql!(UPDATE, self.id, message).run(tx).await.map(drop)
     }
 
-    pub(super) async fn useful(conn: &mut Conn, id: TriggerId) -> Result<Option<String>> {
+    pub(super) async fn last_useful_notice(
+        conn: &mut Conn,
+        id: TriggerId,
+    ) -> Result<Option<String>> {
         const SELECT: &str = "SELECT text FROM notices
             WHERE trigger_id = $1 AND outcome = 'delivered' AND useful ORDER BY id DESC LIMIT 1";
         Ok(sql!(SELECT, id).column(conn).await?.pop())
     }
 
-    /// One whose schedule cannot be thinned sends its notices to the digest instead.
+    /// Makes the schedule less frequent or, where it cannot be, sends the notices to the digest.
     pub async fn less_often(&mut self, tx: &mut Tx, slot: Timestamp) -> Result<()> {
-        let form = self.form();
+        let mut form = self.form();
         let zone = Person::load(tx, self.person_id).await?.zone;
         match self.schedule.less_often(slot, tx.now, zone) {
             Some(schedule) => {
-                self.reshape(
-                    tx,
-                    TriggerForm {
-                        schedule,
-                        rate_reduced: true,
-                        ..form
-                    },
-                )
-                .await
+                form.schedule = schedule;
+                form.rate_reduced = true;
             }
-            None => {
-                self.reshape(
-                    tx,
-                    TriggerForm {
-                        digest_only: true,
-                        ..form
-                    },
-                )
-                .await
-            }
+            None => form.digest_only = true,
         }
+        self.apply_form(tx, form).await
     }
 }

@@ -66,7 +66,7 @@ const BROKEN: &str = "not found|server error|bad gateway|service unavailable|tem
                       went wrong|error occurred|database error|too many requests|be back soon|не найдена|ошибка|\
                       технические работы|временно недоступен|пошло не так|скоро верн|обновляем сайт";
 
-/// One for each block, with white space made plain.
+/// The lines of a node: one for each block, with white space made plain.
 pub fn lines(node: &NodeRef) -> Vec<String> {
     fn walk(node: &NodeRef, links_apart: bool, out: &mut String) {
         if node.is_text() {

@@ -1,8 +1,10 @@
 //! Puts triggers back on their schedules after a clock that ran ahead has been corrected.
 
+use std::collections::HashSet;
+
 use anyhow::Result;
 
-use super::{Schedule, Trigger, TriggerKind, TriggerState};
+use super::{Schedule, Trigger, TriggerState};
 use crate::{
     store::{Json, Tx, ids::TriggerId},
     team::Person,
@@ -25,11 +27,9 @@ pub async fn all(tx: &mut Tx) -> Result<()> {
 
     const AHEAD: &str = "SELECT id, created_at FROM triggers WHERE state = 'on' AND next_at > $1
         OR state = 'finished'";
-    let ran_early: std::collections::HashSet<TriggerId> = ran_early.into_iter().collect();
-    for (id, created_at) in sql!(AHEAD, tx.now)
-        .all::<(TriggerId, Timestamp)>(tx)
-        .await?
-    {
+    let ran_early: HashSet<TriggerId> = ran_early.into_iter().collect();
+    let ahead: Vec<(TriggerId, Timestamp)> = sql!(AHEAD, tx.now).all(tx).await?;
+    for (id, created_at) in ahead {
         // A row that cannot be read is the business of its own job.
         let Ok(mut trigger) = Trigger::load(tx, id).await else {
             continue;
@@ -48,10 +48,10 @@ pub async fn all(tx: &mut Tx) -> Result<()> {
             .await?;
         }
         let zone = Person::load(tx, trigger.person_id).await?.zone;
-        let slot = if trigger.kind == TriggerKind::Webhook {
-            Some(tx.now)
-        } else {
+        let slot = if trigger.has_slots() {
             trigger.schedule.next(tx.now, zone)
+        } else {
+            Some(tx.now)
         };
         if let Some(slot) = slot.filter(|slot| trigger.next_at != Some(*slot)) {
             trigger.next_at = Some(slot);

@@ -3,13 +3,14 @@
 use anyhow::Result;
 use chrono_tz::Tz;
 use serde::{Deserialize, Serialize};
-use url::Url;
 
-use super::{Excerpt, Schedule, TriggerJob, watch::WatchRequest};
+use super::{
+    Excerpt, Schedule, TriggerJob, TriggerKind, TriggerSource, kind::TriggerTiming,
+    webhook::WebhookEndpoint,
+};
 use crate::{
     attention::{Chat, Scope},
     display::card::ListPage,
-    security::signing::Signature,
     store::{
         Conn, Json, Tx, Wake,
         ids::{ChatId, PersonId, TriggerId},
@@ -21,21 +22,8 @@ use crate::{
 
 const DAILY_RUNS: i64 = 24;
 const MAX_TEXT: usize = 3_500;
-/// For one person.
+/// The most triggers that one person can have.
 const MAX_TRIGGERS: i64 = 20_000;
-
-text_enum! {
-    pub enum TriggerKind { Reminder, Run, Watch, Webhook, Review, Channel }
-}
-
-/// What a trigger reads.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum TriggerSource {
-    None,
-    Page(WatchRequest),
-    Feeds(Vec<Url>),
-}
 
 /// All that an edit can change.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -74,6 +62,7 @@ text_enum! {
     pub enum TriggerState { On, Off, Finished, Deleted }
 }
 
+/// A standing order that starts something by itself. What it does is up to its kind.
 #[derive(Clone, Debug, sqlx::FromRow)]
 pub struct Trigger {
     pub id: TriggerId,
@@ -95,11 +84,11 @@ pub struct Trigger {
     pub source: Json<TriggerSource>,
     pub digest_only: bool,
     pub rate_reduced: bool,
+    /// The background job that it has under way.
     pub job: Option<Json<TriggerJob>>,
-    /// A webhook's secret, how its calls are signed, and the weight of those that wait.
-    pub hook: Option<String>,
-    pub signature: Option<Json<Signature>>,
-    pub backlog: i64,
+    #[sqlx(flatten)]
+    pub endpoint: WebhookEndpoint,
+    /// The words of someone else that a reminder is about.
     pub excerpt: Option<Json<Excerpt>>,
 }
 
@@ -113,13 +102,23 @@ fn first_slot(schedule: &Schedule, now: Timestamp, zone: Tz) -> Result<Option<Ti
     }
 }
 
-fn checked(kind: TriggerKind, text: &str) -> Result<&str> {
-    match text.trim_matches(|c: char| c.is_whitespace() || c.is_control()) {
-        "" if !matches!(kind, TriggerKind::Webhook | TriggerKind::Review) => {
-            refuse!("doubt-no-text")
-        }
-        text if text.chars().count() > MAX_TEXT => refuse!("schedule-long", limit = MAX_TEXT),
-        text => Ok(text),
+fn checked_text(kind: TriggerKind, text: &str) -> Result<&str> {
+    let text = text.trim_matches(|c: char| c.is_whitespace() || c.is_control());
+    if text.is_empty() && kind.rules().needs_text {
+        refuse!("doubt-no-text");
+    }
+    if text.chars().count() > MAX_TEXT {
+        refuse!("schedule-long", limit = MAX_TEXT);
+    }
+    Ok(text)
+}
+
+fn check_new_schedule(kind: TriggerKind, schedule: &Schedule) -> Result<()> {
+    match kind.rules().timing {
+        TriggerTiming::OnceOrRepeating => Ok(()),
+        TriggerTiming::Repeating if schedule.repeats() => Ok(()),
+        TriggerTiming::Repeating => refuse!("trigger-must-repeat"),
+        TriggerTiming::OnCall => refuse!("trigger-cannot-run"),
     }
 }
 
@@ -149,7 +148,7 @@ impl Trigger {
             person_id = chat.person.id,
             chat_id = chat.id,
             kind = kind,
-            text = checked(kind, &form.text)?,
+            text = checked_text(kind, &form.text)?,
             schedule = Json(form.schedule),
             source = Json(form.source),
             next_at = slot,
@@ -170,7 +169,8 @@ impl Trigger {
             .await
     }
 
-    /// Someone else's is refused in the same words as one that does not exist.
+    /// Finds a trigger in this scope. Someone else's is refused in the same words as one that does
+    /// not exist.
     pub async fn find(conn: &mut Conn, scope: Scope, id: TriggerId) -> Result<Trigger> {
         let select = sql!(
             concat!(
@@ -182,15 +182,12 @@ impl Trigger {
             scope_chat = scope.chat,
             id = id
         );
-        Ok(select
-            .readable(conn)
-            .await?
-            .pop()
-            .ok_or(msg!("schedule-unknown"))?)
+        let found = select.readable(conn).await?.pop();
+        Ok(found.ok_or(msg!("schedule-unknown"))?)
     }
 
-    /// Soonest first, and then those with no next slot. An owner's list leaves out other people's
-    /// day reviews.
+    /// A page of the chat's triggers: soonest first, and then those with no next slot. An owner's
+    /// list leaves out other people's day reviews.
     pub async fn list(
         conn: &mut Conn,
         chat: &Chat,
@@ -260,9 +257,9 @@ impl Trigger {
             source = self.source,
             digest_only = self.digest_only,
             job = self.job,
-            hook = self.hook,
-            signature = self.signature,
-            backlog = self.backlog,
+            hook = self.endpoint.secret,
+            signature = self.endpoint.signature,
+            backlog = self.endpoint.backlog,
             rate_reduced = self.rate_reduced,
             reviewed = self.reviewed,
             destination = self.destination
@@ -276,13 +273,17 @@ impl Trigger {
     /// Turning it on does not make up for the slots that passed while it was off.
     pub async fn set_state(&mut self, tx: &mut Tx, state: TriggerState) -> Result<()> {
         let person = Person::load(tx, self.person_id).await?;
-        self.next_at = match (state, self.next_at) {
-            (TriggerState::On, _) if person.removed => refuse!("person-gone"),
-            _ if self.kind == TriggerKind::Webhook => (self.backlog > 0).then_some(tx.now),
-            (TriggerState::On, None) => first_slot(&self.schedule, tx.now, person.zone)?,
-            (TriggerState::On, slot) => slot,
-            _ => None,
-        };
+        let is_on = state == TriggerState::On;
+        if is_on && person.removed {
+            refuse!("person-gone");
+        }
+        if !self.has_slots() {
+            self.next_at = self.endpoint.has_backlog().then_some(tx.now);
+        } else if !is_on {
+            self.next_at = None;
+        } else if self.next_at.is_none() {
+            self.next_at = first_slot(&self.schedule, tx.now, person.zone)?;
+        }
         self.state = state;
         tx.wake(Wake::Timer);
         self.save(tx).await
@@ -290,15 +291,16 @@ impl Trigger {
 
     pub async fn raise_limit(&mut self, tx: &mut Tx, runs: i64) -> Result<()> {
         self.daily_runs = runs;
-        match self.kind {
-            TriggerKind::Webhook => self.set_state(tx, self.state).await,
-            _ => self.save(tx).await,
+        if self.has_slots() {
+            return self.save(tx).await;
         }
+        // The calls that the old limit has held back come due at once.
+        self.set_state(tx, self.state).await
     }
 
-    /// Of a schedule: whether its runs decide for themselves what to say.
-    pub fn is_check(&self, now: Timestamp) -> bool {
-        !self.reviewed && (self.rate_reduced || self.schedule.is_frequent(now))
+    /// Whether it runs by its schedule, and not when it is called.
+    pub fn has_slots(&self) -> bool {
+        self.kind.rules().timing.has_slots()
     }
 
     pub fn form(&self) -> TriggerForm {
@@ -314,33 +316,28 @@ impl Trigger {
     }
 
     /// A new schedule or source also turns it on, and a new source is read afresh.
-    pub async fn reshape(&mut self, tx: &mut Tx, form: TriggerForm) -> Result<()> {
-        let moves = form.schedule != *self.schedule;
-        let reads_anew = form.source != *self.source;
-        if moves
-            && matches!(
-                self.kind,
-                TriggerKind::Watch | TriggerKind::Review | TriggerKind::Channel
-            )
-            && !form.schedule.repeats()
-        {
-            refuse!("trigger-must-repeat");
-        } else if moves && self.kind == TriggerKind::Webhook {
-            refuse!("trigger-cannot-run");
-        } else if reads_anew {
+    pub async fn apply_form(&mut self, tx: &mut Tx, form: TriggerForm) -> Result<()> {
+        let has_new_schedule = form.schedule != *self.schedule;
+        let has_new_source = form.source != *self.source;
+        if has_new_schedule {
+            check_new_schedule(self.kind, &form.schedule)?;
+        }
+        if has_new_source {
             sql!("DELETE FROM readings WHERE trigger_id = $1", self.id)
                 .run(tx)
                 .await?;
         }
-        self.text = checked(self.kind, &form.text)?.into();
+        self.text = checked_text(self.kind, &form.text)?.into();
         self.schedule = Json(form.schedule);
         self.source = Json(form.source);
         self.digest_only = form.digest_only;
         self.rate_reduced = form.rate_reduced;
         self.destination = Json(form.destination);
         self.reviewed = form.reviewed;
-        self.next_at = self.next_at.filter(|_| !moves);
-        if moves || reads_anew {
+        if has_new_schedule {
+            self.next_at = None;
+        }
+        if has_new_schedule || has_new_source {
             self.set_state(tx, TriggerState::On).await
         } else {
             self.save(tx).await
@@ -362,10 +359,10 @@ impl Trigger {
             trigger.next_at = first_slot(&trigger.schedule, tx.now, person.zone)?;
             trigger.save(tx).await?;
         }
-        Ok(triggers
+        let own = triggers
             .iter()
-            .filter(|trigger| trigger.kind != TriggerKind::Review)
-            .count())
+            .filter(|trigger| !trigger.kind.rules().is_built_in);
+        Ok(own.count())
     }
 
     pub async fn turn_off_all_of(tx: &mut Tx, person: PersonId) -> Result<()> {

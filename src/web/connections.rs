@@ -1,7 +1,15 @@
 //! Serves HTTP on a bounded number of connections, so that idle ones cannot use up the process's
 //! files.
 
-use std::{collections::BTreeMap, pin::pin, sync::Arc, time::Duration};
+use std::{
+    collections::BTreeMap,
+    pin::pin,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+    time::Duration,
+};
 
 use axum::Router;
 use hyper::server::conn::http1;
@@ -20,7 +28,7 @@ use tokio::{
 use tokio_util::sync::CancellationToken;
 
 const MAX_CONNECTIONS: u64 = 4_096;
-/// For a request's headers, counted from the connection's start or the end of its last request.
+/// The time for a request's headers, from the connection's start or the end of its last request.
 const HEADER_TIMEOUT: Duration = Duration::from_secs(20);
 /// How long a connection that has been asked to close may go on with its request. Long polls end
 /// within it.
@@ -29,8 +37,8 @@ const EVICTION_PAUSE: Duration = Duration::from_millis(5);
 
 /// The open connections of all listeners.
 pub struct Connections {
-    places: Arc<Semaphore>,
-    /// Each one's request to close, oldest first.
+    permits: Arc<Semaphore>,
+    /// The token that asks each connection to close, oldest first.
     open: Mutex<BTreeMap<u64, CancellationToken>>,
 }
 
@@ -43,17 +51,17 @@ struct ConnectionPermit {
 }
 
 impl Connections {
-    /// A third of the files that the process may open. A request may open more of its own.
+    /// Allows a third of the files that the process may open, since a request may open more.
     pub fn new() -> Arc<Connections> {
         let limit = (open_file_limit() / 3).clamp(16, MAX_CONNECTIONS);
         Arc::new(Connections {
-            places: Arc::new(Semaphore::new(limit as usize)),
+            permits: Arc::new(Semaphore::new(limit as usize)),
             open: Mutex::default(),
         })
     }
 
-    /// Never ends. `secure` makes any handshake, and gives `None` for a connection that carries no
-    /// HTTP.
+    /// Serves a listener for good. `secure` makes any handshake, and gives `None` for a connection
+    /// that carries no HTTP.
     pub async fn serve<Io, Secured>(
         self: Arc<Self>,
         mut listener: TcpListener,
@@ -67,33 +75,29 @@ impl Connections {
         let mut served = JoinSet::new();
         loop {
             let (stream, _) = axum::serve::Listener::accept(&mut listener).await;
+            // Forgets the connections that have ended.
             while served.try_join_next().is_some() {}
-            let place = self.make_room().await?;
+            let permit = self.make_room().await?;
             let _ = stream.set_nodelay(true);
             let secured = secure(stream);
             let routes = routes.clone();
             served.spawn(async move {
-                if let Some(Some(io)) = place.closing.run_until_cancelled(secured).await {
-                    answer(io, routes, &place.closing).await;
+                if let Some(Some(io)) = permit.closing.run_until_cancelled(secured).await {
+                    answer(io, routes, &permit.closing).await;
                 }
-                drop(place);
+                drop(permit);
             });
         }
     }
 
-    /// When all places are taken, the oldest connections are asked to close until one has.
+    /// When all permits are taken, the oldest connections are asked to close until one has.
     async fn make_room(self: &Arc<Self>) -> anyhow::Result<ConnectionPermit> {
         let permit = loop {
-            if self.places.available_permits() == 0
-                && let Some(oldest) = self
-                    .open
-                    .lock()
-                    .values()
-                    .find(|closing| !closing.is_cancelled())
-            {
-                oldest.cancel();
+            if self.permits.available_permits() == 0 {
+                self.close_oldest();
             }
-            if let Ok(permit) = timeout(EVICTION_PAUSE, self.places.clone().acquire_owned()).await {
+            if let Ok(permit) = timeout(EVICTION_PAUSE, self.permits.clone().acquire_owned()).await
+            {
                 break permit?;
             }
         };
@@ -108,6 +112,13 @@ impl Connections {
             _permit: permit,
         })
     }
+
+    fn close_oldest(&self) {
+        let open = self.open.lock();
+        if let Some(oldest) = open.values().find(|closing| !closing.is_cancelled()) {
+            oldest.cancel();
+        }
+    }
 }
 
 impl Drop for ConnectionPermit {
@@ -121,12 +132,12 @@ async fn answer(
     routes: Router,
     closing: &CancellationToken,
 ) {
-    let has_asked = Arc::new(std::sync::atomic::AtomicBool::new(false));
+    let has_asked = Arc::new(AtomicBool::new(false));
     let service = {
         let routes = TowerToHyperService::new(routes);
         let has_asked = has_asked.clone();
         hyper::service::service_fn(move |request: hyper::Request<hyper::body::Incoming>| {
-            has_asked.store(true, std::sync::atomic::Ordering::Relaxed);
+            has_asked.store(true, Ordering::Relaxed);
             hyper::service::Service::call(&routes, request)
         })
     };
@@ -144,7 +155,7 @@ async fn answer(
         .await
         .is_some();
     // One that has yet to finish its first request's headers has nothing to lose.
-    if !has_ended && has_asked.load(std::sync::atomic::Ordering::Relaxed) {
+    if !has_ended && has_asked.load(Ordering::Relaxed) {
         connection.as_mut().graceful_shutdown();
         let _ = timeout(CLOSING_TIMEOUT, connection).await;
     }

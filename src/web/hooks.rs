@@ -13,7 +13,7 @@ use axum::{
 };
 use serde_json::{Value, json};
 
-use super::limits::{self, Limiter, Refusal, TOO_MANY};
+use super::limits::{self, CallRate, Limiter, Refusal, TOO_MANY};
 use crate::{
     hub::Hub,
     store::ExternalEffect,
@@ -22,8 +22,11 @@ use crate::{
 };
 
 const MAX_KIB: usize = 1_024;
-/// Calls a second and in a burst, to one webhook.
-const RATE_OF_ONE: (u32, u32) = (10, 60);
+/// The limit of one webhook.
+const RATE_OF_ONE: CallRate = CallRate {
+    per_second: 10,
+    burst: 60,
+};
 /// Each forwarded call leaves a notice for good, so this bounds how fast one webhook can fill the
 /// disk.
 const DAILY_CALLS: u32 = 20_000;
@@ -65,9 +68,9 @@ async fn call(
     let (id, signature) = webhook::find(&mut hub.db.read(), &secret)
         .await?
         .ok_or(UNKNOWN)?;
-    let _place = state.at_once.try_acquire().map_err(|_| TOO_MANY)?;
+    let _permit = state.at_once.try_acquire().map_err(|_| TOO_MANY)?;
     let body = limits::read(body, MAX_KIB).await?;
-    if signature.is_some_and(|signature| !signature.holds(header, &body, hub.db.clock.now())) {
+    if signature.is_some_and(|signature| !signature.is_valid(header, &body, hub.db.clock.now())) {
         return Err(Refusal::new(
             StatusCode::UNAUTHORIZED,
             "The signature is missing, wrong or too old. Check the signing secret.",
@@ -77,32 +80,22 @@ async fn call(
         StatusCode::UNSUPPORTED_MEDIA_TYPE,
         "Send JSON, a form or text.",
     ))?;
-    // Stripe has its delivery id in the body, and GitHub the kind of event in a header.
-    let event =
-        header("stripe-signature").and_then(|_| serde_json::from_slice::<Value>(&body).ok());
-    let delivery = DELIVERY_IDS
-        .into_iter()
-        .find_map(header)
-        .or_else(|| event.as_ref()?["id"].as_str())
-        .filter(|id| !id.is_empty());
+    let delivery = delivery_id(&headers, &body);
+    // GitHub and GitLab have the kind of event in a header.
     if let Some(kind) = header("x-github-event").or(header("x-gitlab-event")) {
         payload.insert_str(0, &format!("{}\n", text::line(kind, 60)));
     }
 
     state.limiter.admit_daily(key)?;
     let _shutdown_guard = hub.db.shutdown_guard(ExternalEffect::Message).await;
+    let payload = hub
+        .config
+        .secrets
+        .scrub(&payload)
+        .replace(&secret, "[secret]");
     let mut tx = hub.db.begin().await?;
-    let answer = match webhook::accept(
-        &mut tx,
-        id,
-        delivery,
-        &hub.config
-            .secrets
-            .scrub(&payload)
-            .replace(&secret, "[secret]"),
-    )
-    .await?
-    {
+    let receipt = webhook::accept(&mut tx, id, delivery.as_deref(), &payload).await?;
+    let answer = match receipt {
         CallReceipt::Stored(call) => json!({ "id": call }),
         CallReceipt::Repeat => json!({ "repeat": true }),
         CallReceipt::Full => return Err(TOO_MANY),
@@ -111,27 +104,46 @@ async fn call(
     Ok((StatusCode::ACCEPTED, Json(answer)))
 }
 
-/// `None` for a body that is not text. Many senders label JSON as a form.
+/// The sender's id for this delivery, by which a repeat is known. Stripe has it in the body.
+fn delivery_id(headers: &HeaderMap, body: &[u8]) -> Option<String> {
+    let header = |name: &str| headers.get(name)?.to_str().ok();
+    let id = match DELIVERY_IDS.into_iter().find_map(header) {
+        Some(id) => id.to_owned(),
+        None if header("stripe-signature").is_some() => {
+            let event: Value = serde_json::from_slice(body).ok()?;
+            event["id"].as_str()?.to_owned()
+        }
+        None => return None,
+    };
+    (!id.is_empty()).then_some(id)
+}
+
+/// The body as a person would read it, or `None` if it is not text.
 fn as_text(kind: Option<&str>, body: &[u8]) -> Option<String> {
     let kind: Option<mime::Mime> = kind.and_then(|kind| kind.parse().ok());
     let charset = kind.as_ref().and_then(|kind| {
         encoding_rs::Encoding::for_label(kind.get_param(mime::CHARSET)?.as_str().as_bytes())
     });
     let (text, _, is_malformed) = charset.unwrap_or(encoding_rs::UTF_8).decode(body);
+    if is_malformed {
+        return None;
+    }
+    // Many senders label JSON as a form.
     let is_form = kind.is_some_and(|kind| kind.subtype() == mime::WWW_FORM_URLENCODED)
         && text.contains('=')
         && !text.trim().contains([' ', '\n', '"']);
-    let is_dense = text.contains("\\u") || text.len() > 60 && !text.contains('\n');
-    Some(match serde_json::from_str::<Value>(&text) {
-        _ if is_malformed => return None,
-        // Laid out for a person to read, unless that would round a long number.
-        Ok(json) if is_dense && text.len() < 2_000 && !pattern!("[0-9]{16}").is_match(&text) => {
-            format!("{json:#}")
-        }
-        _ if is_form => url::form_urlencoded::parse(text.trim().as_bytes())
+    let is_dense = text.contains("\\u") || (text.len() > 60 && !text.contains('\n'));
+    // JSON is laid out for a person to read, unless that would round a long number.
+    let needs_layout = is_dense && text.len() < 2_000 && !pattern!("[0-9]{16}").is_match(&text);
+    if needs_layout && let Ok(json) = serde_json::from_str::<Value>(&text) {
+        return Some(format!("{json:#}"));
+    }
+    if is_form {
+        let fields = url::form_urlencoded::parse(text.trim().as_bytes());
+        let lines: Vec<String> = fields
             .map(|(name, value)| format!("{name}: {value}"))
-            .collect::<Vec<_>>()
-            .join("\n"),
-        _ => text.trim().into(),
-    })
+            .collect();
+        return Some(lines.join("\n"));
+    }
+    Some(text.trim().into())
 }

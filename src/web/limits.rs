@@ -1,4 +1,4 @@
-//! What the doors for programs share: limits that apply before the database is touched, and
+//! What the endpoints for programs share: limits that apply before the database is touched, and
 //! refusals as JSON.
 
 use std::{borrow::Cow, num::NonZeroU32, time::Duration};
@@ -12,10 +12,30 @@ use axum::{
 use governor::{DefaultDirectRateLimiter, DefaultKeyedRateLimiter, Quota};
 use serde_json::json;
 
-const MAX_UPLOAD: Duration = Duration::from_secs(30);
-/// Calls a second and in a burst, from all senders together.
-const RATE_OF_ALL: (u32, u32) = (5_000, 5_000);
+use crate::{text, time::clock::DAY};
 
+const UPLOAD_TIMEOUT: Duration = Duration::from_secs(30);
+/// The limit of all senders together.
+const RATE_OF_ALL: CallRate = CallRate {
+    per_second: 5_000,
+    burst: 5_000,
+};
+
+/// How fast calls may come.
+#[derive(Clone, Copy)]
+pub struct CallRate {
+    pub per_second: u32,
+    pub burst: u32,
+}
+
+impl CallRate {
+    fn quota(self) -> Quota {
+        let count = |count| NonZeroU32::new(count).expect("a rate");
+        Quota::per_second(count(self.per_second)).allow_burst(count(self.burst))
+    }
+}
+
+/// An error that is answered as JSON, and tells the caller what to do.
 pub struct Refusal {
     pub status: StatusCode,
     pub error: Cow<'static, str>,
@@ -48,7 +68,7 @@ impl Refusal {
 
 impl IntoResponse for Refusal {
     fn into_response(self) -> Response {
-        let later = matches!(
+        let is_temporary = matches!(
             self.status,
             StatusCode::TOO_MANY_REQUESTS | StatusCode::SERVICE_UNAVAILABLE
         );
@@ -56,12 +76,8 @@ impl IntoResponse for Refusal {
         if let Some(field) = self.field {
             body["field"] = field.into();
         }
-        (
-            self.status,
-            later.then_some([(header::RETRY_AFTER, "5")]),
-            Json(body),
-        )
-            .into_response()
+        let retry_after = is_temporary.then_some([(header::RETRY_AFTER, "5")]);
+        (self.status, retry_after, Json(body)).into_response()
     }
 }
 
@@ -75,6 +91,7 @@ impl From<anyhow::Error> for Refusal {
     }
 }
 
+/// Limits the rate of calls, from each sender and from all together.
 pub struct Limiter {
     one: DefaultKeyedRateLimiter<u128>,
     all: DefaultDirectRateLimiter,
@@ -82,21 +99,17 @@ pub struct Limiter {
 }
 
 impl Limiter {
-    /// Calls a second and in a burst, from one sender.
-    pub fn new(rate_of_one: (u32, u32)) -> Limiter {
-        let count = |count| NonZeroU32::new(count).expect("a rate");
-        let [one, all] = [rate_of_one, RATE_OF_ALL]
-            .map(|(rate, burst)| Quota::per_second(count(rate)).allow_burst(count(burst)));
+    pub fn new(rate_of_one: CallRate) -> Limiter {
         Limiter {
-            one: DefaultKeyedRateLimiter::keyed(one),
-            all: DefaultDirectRateLimiter::direct(all),
+            one: DefaultKeyedRateLimiter::keyed(rate_of_one.quota()),
+            all: DefaultDirectRateLimiter::direct(RATE_OF_ALL.quota()),
             daily: None,
         }
     }
 
     /// Also holds each sender to this many calls a day.
     pub fn with_daily(self, calls: u32) -> Limiter {
-        let quota = Quota::with_period(crate::time::clock::DAY / calls).expect("a rate");
+        let quota = Quota::with_period(DAY / calls).expect("a rate");
         let quota = quota.allow_burst(NonZeroU32::new(calls).expect("a rate"));
         Limiter {
             daily: Some(DefaultKeyedRateLimiter::keyed(quota)),
@@ -104,16 +117,12 @@ impl Limiter {
         }
     }
 
-    /// For a sender that has proved real, since each is remembered for long.
+    /// Counts a call against the daily limit. The sender must have proved real, since each is
+    /// remembered for long.
     pub fn admit_daily(&self, sender: u128) -> Result<(), Refusal> {
-        if self
-            .daily
-            .as_ref()
-            .is_none_or(|daily| daily.check_key(&sender).is_ok())
-        {
-            Ok(())
-        } else {
-            Err(TOO_MANY)
+        match &self.daily {
+            Some(daily) => daily.check_key(&sender).map_err(|_| TOO_MANY),
+            None => Ok(()),
         }
     }
 
@@ -122,32 +131,31 @@ impl Limiter {
         if self.one.len() > 50_000 {
             self.one.retain_recent();
         }
-        if self.one.check_key(&sender).is_ok() && self.all.check().is_ok() {
-            Ok(())
-        } else {
-            Err(TOO_MANY)
-        }
+        self.one.check_key(&sender).map_err(|_| TOO_MANY)?;
+        self.all.check().map_err(|_| TOO_MANY)
     }
 }
 
 /// The key in `Authorization: Bearer`.
 pub fn bearer(headers: &HeaderMap) -> Option<&str> {
-    let (scheme, key) = crate::text::first_word(headers.get(header::AUTHORIZATION)?.to_str().ok()?);
+    let value = headers.get(header::AUTHORIZATION)?.to_str().ok()?;
+    let (scheme, key) = text::first_word(value);
     scheme.eq_ignore_ascii_case("bearer").then_some(key.trim())
 }
 
+/// Reads a body, within a limit of size and one of time.
 pub async fn read(body: Body, kibibytes: usize) -> Result<Bytes, Refusal> {
-    let read = tokio::time::timeout(MAX_UPLOAD, axum::body::to_bytes(body, kibibytes << 10)).await;
-    let too_large = |_| Refusal {
-        status: StatusCode::PAYLOAD_TOO_LARGE,
-        error: format!("The body is over {kibibytes} KiB. Send less.").into(),
-        field: None,
-    };
-    read.map_err(|_| {
-        Refusal::new(
+    let upload = axum::body::to_bytes(body, kibibytes << 10);
+    match tokio::time::timeout(UPLOAD_TIMEOUT, upload).await {
+        Ok(Ok(bytes)) => Ok(bytes),
+        Ok(Err(_)) => Err(Refusal {
+            status: StatusCode::PAYLOAD_TOO_LARGE,
+            error: format!("The body is over {kibibytes} KiB. Send less.").into(),
+            field: None,
+        }),
+        Err(_) => Err(Refusal::new(
             StatusCode::REQUEST_TIMEOUT,
             "The body took too long. Send it again.",
-        )
-    })?
-    .map_err(too_large)
+        )),
+    }
 }

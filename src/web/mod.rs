@@ -18,7 +18,11 @@ use std::{net::SocketAddr, sync::Arc};
 use anyhow::Result;
 use tokio::net::TcpListener;
 
-use crate::{config::ReachConfig, hub::Hub, telegram::api::BotApi};
+use crate::{
+    config::{self, ReachConfig},
+    hub::Hub,
+    telegram::api::BotApi,
+};
 
 pub async fn listen(address: SocketAddr) -> Result<TcpListener> {
     let unusable = |error: std::io::Error| {
@@ -42,20 +46,15 @@ pub async fn open(
     if hub.address().port() == Some(0) {
         let _ = hub.address.lock().set_port(Some(address.port()));
     }
-    *hub.links.worker.hub.lock() =
-        Some(format!("http://{}/", crate::config::from_here(address)).parse()?);
-    let routes = [
-        status::routes,
-        hooks::routes,
-        api::routes,
-        mcp::routes,
-        node::routes,
-        pages::routes,
-    ]
-    .into_iter()
-    .fold(telegram::routes(hub.clone(), bot), |routes, more| {
-        routes.merge(more(hub.clone()))
-    });
+    let local_url = format!("http://{}/", config::local_address(address)).parse()?;
+    *hub.links.worker.hub.lock() = Some(local_url);
+    let routes = telegram::routes(hub.clone(), bot)
+        .merge(status::routes(hub.clone()))
+        .merge(hooks::routes(hub.clone()))
+        .merge(api::routes(hub.clone()))
+        .merge(mcp::routes(hub.clone()))
+        .merge(node::routes(hub.clone()))
+        .merge(pages::routes(hub.clone()));
     let connections = connections::Connections::new();
     if let ReachConfig::Domain(domain) = hub.config.reach.clone() {
         let unusable = |error: std::io::Error| {

@@ -13,10 +13,10 @@ use axum::{
     response::{IntoResponse, Response},
     routing::get,
 };
-use futures::{SinkExt, StreamExt};
+use futures::{SinkExt, StreamExt, stream::SplitStream};
 use serde_json::json;
 
-use super::limits::{Limiter, Refusal};
+use super::limits::{self, CallRate, Limiter, Refusal};
 use crate::{
     computer::protocol::{self, JOIN_HEADER, NodeReport, PING, VERSION, VERSION_HEADER},
     hub::Hub,
@@ -25,7 +25,10 @@ use crate::{
     team::Computer,
 };
 
-const RATE_OF_ONE: (u32, u32) = (2, 20);
+const RATE_OF_ONE: CallRate = CallRate {
+    per_second: 2,
+    burst: 20,
+};
 
 pub fn routes(hub: Arc<Hub>) -> Router {
     Router::new()
@@ -52,19 +55,16 @@ async fn admit(
             "The key is wrong or revoked. Get a new command with /computers.",
         )
     };
-    let key = super::limits::bearer(&headers).ok_or_else(unknown)?;
+    let key = limits::bearer(&headers).ok_or_else(unknown)?;
     limiter.admit(secrets::number_of_key(key).ok_or_else(unknown)?)?;
-    let computer = match (
-        Computer::with_key(&mut hub.db.read(), key).await?,
-        header(JOIN_HEADER),
-    ) {
-        (None, Some(code)) => {
-            let mut tx = hub.db.begin().await?;
-            let computer = Computer::join(&mut tx, code, key).await?;
-            tx.commit().await.map(|()| computer)?
-        }
-        (known, _) => known,
-    };
+    let mut computer = Computer::with_key(&mut hub.db.read(), key).await?;
+    if computer.is_none()
+        && let Some(code) = header(JOIN_HEADER)
+    {
+        let mut tx = hub.db.begin().await?;
+        computer = Computer::join(&mut tx, code, key).await?;
+        tx.commit().await?;
+    }
     let computer = computer.ok_or_else(unknown)?;
     let upgrade = upgrade
         .read_buffer_size(4_096)
@@ -79,32 +79,34 @@ async fn admit(
 
 async fn serve(hub: &Hub, computer: &Computer, socket: WebSocket) -> Result<()> {
     let (mut outgoing, mut incoming) = socket.split();
-    let mut report = async || loop {
-        match tokio::time::timeout(PING * 3, incoming.next())
-            .await
-            .ok()??
-            .ok()?
-        {
-            Message::Text(text) => {
-                return serde_json::from_str::<NodeReport>(&hub.config.secrets.scrub(&text)).ok();
-            }
-            Message::Close(_) => return None,
-            _ => {}
-        }
-    };
-    let Some(NodeReport::Hello { facts, going }) = report().await else {
+    let Some(NodeReport::Hello { facts, going }) = next_report(hub, &mut incoming).await else {
         return Ok(());
     };
     let mut tx = hub.db.begin().await?;
-    if !computer.arrive(&mut tx, facts.clone()).await? {
+    let has_arrived = computer.mark_online(&mut tx, facts.clone()).await?;
+    if !has_arrived {
         return Ok(());
     }
     let (link, mut orders) = hub.links.open(computer.id);
-    link.hear(NodeReport::Hello { facts, going });
-    if tx.commit().await.is_ok() {
+    link.handle_report(NodeReport::Hello { facts, going });
+    let committed = tx.commit().await;
+    if committed.is_ok() {
+        let receiving = async {
+            while let Some(report) = next_report(hub, &mut incoming).await {
+                link.handle_report(report);
+            }
+        };
+        let sending = async {
+            while let Some(order) = orders.recv().await {
+                let sent = outgoing.send(Message::text(json!(order).to_string())).await;
+                if sent.is_err() {
+                    break;
+                }
+            }
+        };
         tokio::select! {
-            () = async { while let Some(report) = report().await { link.hear(report) } } => {}
-            () = async { while let Some(order) = orders.recv().await && outgoing.send(Message::text(json!(order).to_string())).await.is_ok() {} } => {}
+            () = receiving => {}
+            () = sending => {}
             () = link.closed.cancelled() => {}
         }
     }
@@ -112,4 +114,20 @@ async fn serve(hub: &Hub, computer: &Computer, socket: WebSocket) -> Result<()> 
     // Otherwise the tick finds that the link is gone.
     hub.db.wake(Wake::Timer);
     Ok(())
+}
+
+/// `None` when the node has closed the link, fallen silent, or sent what cannot be read.
+async fn next_report(hub: &Hub, incoming: &mut SplitStream<WebSocket>) -> Option<NodeReport> {
+    loop {
+        let Ok(Some(Ok(message))) = tokio::time::timeout(PING * 3, incoming.next()).await else {
+            return None;
+        };
+        match message {
+            Message::Text(text) => {
+                return serde_json::from_str(&hub.config.secrets.scrub(&text)).ok();
+            }
+            Message::Close(_) => return None,
+            _ => {}
+        }
+    }
 }

@@ -15,7 +15,7 @@ use serde_json::{Value, json};
 use super::limits::{self, Refusal};
 use crate::{attention::failures, hub::Hub, security::signing};
 
-const MAX_CHECK: Duration = Duration::from_secs(3);
+const CHECK_TIMEOUT: Duration = Duration::from_secs(3);
 
 pub fn routes(hub: Arc<Hub>) -> Router {
     Router::new()
@@ -26,26 +26,28 @@ pub fn routes(hub: Arc<Hub>) -> Router {
 
 async fn health(State(hub): State<Arc<Hub>>) -> (StatusCode, Json<Value>) {
     let mut problems = hub.health.problems();
-    match tokio::time::timeout(MAX_CHECK, failures::summary(&mut hub.db.read())).await {
+    match tokio::time::timeout(CHECK_TIMEOUT, failures::summary(&mut hub.db.read())).await {
         Ok(Ok(set_aside)) => {
             problems.extend(set_aside.map(|work| ("set_aside", work)));
             problems.extend(hub.db.write_failure().map(|cause| ("database", cause)));
         }
-        Ok(Err(error)) => drop(problems.insert("database", error.to_string())),
-        Err(_) => drop(problems.insert("database", "it does not answer".into())),
+        Ok(Err(error)) => {
+            problems.insert("database", error.to_string());
+        }
+        Err(_) => {
+            problems.insert("database", "it does not answer".into());
+        }
     }
-    problems
-        .values_mut()
-        .for_each(|problem| *problem = hub.config.secrets.scrub(problem));
+    for problem in problems.values_mut() {
+        *problem = hub.config.secrets.scrub(problem);
+    }
     let status = if problems.is_empty() {
         StatusCode::OK
     } else {
         StatusCode::SERVICE_UNAVAILABLE
     };
-    (
-        status,
-        Json(json!({ "ok": problems.is_empty(), "leads": hub.leads(), "problems": problems })),
-    )
+    let report = json!({ "ok": problems.is_empty(), "leads": hub.leads(), "problems": problems });
+    (status, Json(report))
 }
 
 async fn metrics(
@@ -54,16 +56,14 @@ async fn metrics(
 ) -> Result<impl IntoResponse, Refusal> {
     let given = limits::bearer(&headers);
     let wanted = hub.config.metrics_key.as_ref();
-    if !given
+    let is_authorised = given
         .zip(wanted)
-        .is_some_and(|(given, wanted)| signing::same(given, wanted.expose_secret()))
-    {
+        .is_some_and(|(given, wanted)| signing::constant_time_eq(given, wanted.expose_secret()));
+    if !is_authorised {
         let fix = "Set ADJUTANT_METRICS_KEY on the hub, and send it as `Authorization: Bearer`.";
         return Err(Refusal::new(StatusCode::UNAUTHORIZED, fix));
     }
     let kind = "application/openmetrics-text; version=1.0.0; charset=utf-8";
-    Ok((
-        [(header::CONTENT_TYPE, kind)],
-        crate::web::metrics::render(&hub).await?,
-    ))
+    let figures = super::metrics::render(&hub).await?;
+    Ok(([(header::CONTENT_TYPE, kind)], figures))
 }

@@ -22,16 +22,13 @@ use crate::{
 const MAX_KIB: usize = 1_024;
 
 pub fn routes(hub: Arc<Hub>, bot: Option<&BotApi>) -> Router {
-    match bot.filter(|_| {
-        hub.config
-            .telegram
-            .as_ref()
-            .is_some_and(|telegram| telegram.is_webhook)
-    }) {
-        Some(api) => Router::new()
+    let telegram = hub.config.telegram.as_ref();
+    let is_webhook = telegram.is_some_and(|telegram| telegram.is_webhook);
+    match bot {
+        Some(api) if is_webhook => Router::new()
             .route(&format!("/{}", webhook::PATH), post(update))
             .with_state((hub, api.clone())),
-        None => Router::new(),
+        _ => Router::new(),
     }
 }
 
@@ -43,17 +40,18 @@ async fn update(
     let given = headers
         .get("x-telegram-bot-api-secret-token")
         .and_then(|value| value.to_str().ok());
-    if !given.is_some_and(|given| signing::same(given, &api.webhook_secret())) {
+    if !given.is_some_and(|given| signing::constant_time_eq(given, &api.webhook_secret())) {
         return Err(Refusal::new(
             StatusCode::UNAUTHORIZED,
             "Only Telegram posts here.",
         ));
     }
-    let update = serde_json::from_slice::<Value>(&limits::read(body, MAX_KIB).await?).ok();
+    let body = limits::read(body, MAX_KIB).await?;
+    let update = serde_json::from_slice::<Value>(&body).ok();
     let update = update.filter(|update| update["update_id"].is_i64());
     let update = update.ok_or(Refusal::new(
         StatusCode::BAD_REQUEST,
         "Send an update as JSON, with its update_id.",
     ))?;
-    Ok(webhook::take(&hub, &api, update).await?)
+    Ok(webhook::handle_update(&hub, &api, update).await?)
 }

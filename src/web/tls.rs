@@ -20,7 +20,7 @@ use tokio_rustls::{
 use super::connections::Connections;
 use crate::{config::DomainConfig, hub::Hub, text};
 
-const MAX_HANDSHAKE: Duration = Duration::from_secs(10);
+const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(10);
 
 pub async fn serve(
     hub: Arc<Hub>,
@@ -46,10 +46,10 @@ pub async fn serve(
     let server = connections.serve(listener, routes, |stream| {
         let handshake = handshake(stream, challenge.clone(), ordinary.clone());
         async {
-            tokio::time::timeout(MAX_HANDSHAKE, handshake)
-                .await
-                .ok()?
-                .ok()?
+            match tokio::time::timeout(HANDSHAKE_TIMEOUT, handshake).await {
+                Ok(Ok(stream)) => stream,
+                Ok(Err(_)) | Err(_) => None,
+            }
         }
     });
     let renewing = async {
@@ -83,13 +83,9 @@ async fn handshake(
     ordinary: Arc<ServerConfig>,
 ) -> std::io::Result<Option<TlsStream<TcpStream>>> {
     let start = LazyConfigAcceptor::new(Default::default(), stream).await?;
-    match is_tls_alpn_challenge(&start.client_hello()) {
-        true => start
-            .into_stream(challenge)
-            .await?
-            .shutdown()
-            .await
-            .map(|()| None),
-        false => start.into_stream(ordinary).await.map(Some),
+    if is_tls_alpn_challenge(&start.client_hello()) {
+        start.into_stream(challenge).await?.shutdown().await?;
+        return Ok(None);
     }
+    start.into_stream(ordinary).await.map(Some)
 }

@@ -22,7 +22,7 @@ pub async fn supervise(hub: Arc<Hub>, tunnel: TunnelConfig, local: SocketAddr) -
     let mut failures = 0;
     loop {
         let began = Instant::now();
-        let cause = run(&hub, &tunnel, config::from_here(local))
+        let cause = run(&hub, &tunnel, config::local_address(local))
             .await
             .unwrap_or_else(|error| error.to_string());
         let problem = if matches!(tunnel, TunnelConfig::Tailscale) && is_denied(&cause) {
@@ -51,7 +51,7 @@ fn is_denied(line: &str) -> bool {
 
 /// Tailscale's own advice names `$USER`, which is whoever types it, and seldom the hub's account.
 async fn account_name() -> String {
-    let output = shell::minimal("id")
+    let output = shell::minimal_command("id")
         .arg("-un")
         .output()
         .await
@@ -62,20 +62,20 @@ async fn account_name() -> String {
     })
 }
 
-/// Returns the last thing that it printed, or its denial.
+/// Runs the program until it ends. Returns the last thing that it printed, or its denial.
 async fn run(hub: &Hub, tunnel: &TunnelConfig, local: SocketAddr) -> Result<String> {
     let origin = format!("http://{local}");
     let program = tunnel.program();
-    let (words, token) = match tunnel {
-        TunnelConfig::Cloudflared(None) => (
-            vec![program, "tunnel", "--no-autoupdate", "--url", &origin],
-            None,
-        ),
-        TunnelConfig::Cloudflared(Some(token)) => (
-            vec![program, "tunnel", "--no-autoupdate", "run"],
-            Some(("TUNNEL_TOKEN", token.expose_secret())),
-        ),
-        TunnelConfig::Tailscale => (vec![program, "funnel", &origin], None),
+    let words = match tunnel {
+        TunnelConfig::Cloudflared(None) => {
+            vec![program, "tunnel", "--no-autoupdate", "--url", &origin]
+        }
+        TunnelConfig::Cloudflared(Some(_)) => vec![program, "tunnel", "--no-autoupdate", "run"],
+        TunnelConfig::Tailscale => vec![program, "funnel", &origin],
+    };
+    let token = match tunnel {
+        TunnelConfig::Cloudflared(Some(token)) => Some(("TUNNEL_TOKEN", token.expose_secret())),
+        TunnelConfig::Cloudflared(None) | TunnelConfig::Tailscale => None,
     };
     let mut process = SupervisedChild::spawn(&words, &hub.config.home, token.as_slice())?;
     let mut lines = BufReader::new(&mut process.output).split(b'\n');
@@ -83,10 +83,12 @@ async fn run(hub: &Hub, tunnel: &TunnelConfig, local: SocketAddr) -> Result<Stri
     while let Some(line) = lines.next_segment().await? {
         let line = String::from_utf8_lossy(&line);
         // cloudflared also names its own API, api.trycloudflare.com, when it cannot reach it.
-        let told =
+        let printed_address =
             pattern!(r"https://([a-z0-9]+(-[a-z0-9]+)+\.trycloudflare\.com|[a-z0-9.-]+\.ts\.net)")
                 .find(&line);
-        if let Some(address) = told.filter(|_| hub.config.reach.is_told_its_address()) {
+        if let Some(address) =
+            printed_address.filter(|_| hub.config.reach.learns_address_from_tunnel())
+        {
             move_to(hub, address.as_str().parse()?).await?;
             hub.health.clear("tunnel");
         } else if line.contains("Registered tunnel connection") {
@@ -105,7 +107,8 @@ async fn run(hub: &Hub, tunnel: &TunnelConfig, local: SocketAddr) -> Result<Stri
 }
 
 async fn move_to(hub: &Hub, address: Url) -> Result<()> {
-    if std::mem::replace(&mut *hub.address.lock(), address.clone()) == address {
+    let previous = std::mem::replace(&mut *hub.address.lock(), address.clone());
+    if previous == address {
         return Ok(());
     }
     tracing::info!("reachable at {address}");

@@ -19,7 +19,7 @@ macro_rules! wording {
 }
 
 impl Language {
-    /// From a Telegram language code or a POSIX locale.
+    /// The language of a Telegram language code or a POSIX locale.
     pub fn of_tag(tag: &str) -> Language {
         if tag.to_lowercase().starts_with("ru") {
             Language::Ru
@@ -28,7 +28,7 @@ impl Language {
         }
     }
 
-    /// From a name that a person types.
+    /// The language whose name a person has typed.
     pub fn named(name: &str) -> Option<Language> {
         match text::fold(name.trim()).as_str() {
             "en" | "eng" | "english" | "англ" | "английский" => Some(Language::En),
@@ -37,42 +37,33 @@ impl Language {
         }
     }
 
-    /// As a model is told it.
+    /// The language's name, as a model is told it.
     pub fn name(self) -> &'static str {
-        if self == Language::Ru {
-            "Russian"
-        } else {
-            "English"
+        match self {
+            Language::En => "English",
+            Language::Ru => "Russian",
         }
     }
 
     /// The language of the terminal that started this process.
     pub fn of_terminal() -> Language {
         let set = |name| std::env::var(name).ok().filter(|tag| !tag.is_empty());
-        Language::of_tag(
-            &["LC_ALL", "LC_MESSAGES", "LANG"]
-                .into_iter()
-                .find_map(set)
-                .unwrap_or_default(),
-        )
+        let tag = ["LC_ALL", "LC_MESSAGES", "LANG"].into_iter().find_map(set);
+        Language::of_tag(&tag.unwrap_or_default())
     }
 
     /// The fixed words of the web view, which its templates pick by name.
     pub fn web_words(self) -> BTreeMap<&'static str, std::borrow::Cow<'static, str>> {
         let bundle = self.bundle();
         let mut errors = Vec::new();
-        let words = bundle
-            .get_message("web")
-            .into_iter()
-            .flat_map(|message| message.attributes().collect::<Vec<_>>());
+        let mut words = BTreeMap::new();
+        if let Some(message) = bundle.get_message("web") {
+            for word in message.attributes() {
+                let text = bundle.format_pattern(word.value(), None, &mut errors);
+                words.insert(word.id(), text);
+            }
+        }
         words
-            .map(|word| {
-                (
-                    word.id(),
-                    bundle.format_pattern(word.value(), None, &mut errors),
-                )
-            })
-            .collect()
     }
 
     fn bundle(self) -> &'static FluentBundle<FluentResource> {
@@ -98,11 +89,12 @@ fn bundle(language: Language, source: &str) -> FluentBundle<FluentResource> {
     bundle
 }
 
+/// A value that is put into a message.
 #[derive(Clone, Debug)]
 pub enum Arg {
-    /// Stays text: it is escaped when the message becomes Markdown.
+    /// Text that stays text: it is escaped when the message becomes Markdown.
     Text(String),
-    /// Goes in as it is: Markdown, or the name of a variant to select.
+    /// Text that goes in as it is: Markdown, or the name of a variant to select.
     Raw(String),
     Number(i64),
     /// A large number, with its thousands set apart.
@@ -133,6 +125,7 @@ args_from! {
     Vec<Msg> => Arg::List,
 }
 
+/// A message in no language yet. As an error, it is one that the person can put right.
 #[derive(Clone, Debug)]
 pub struct Msg {
     pub key: &'static str,
@@ -144,7 +137,7 @@ impl Msg {
         self.format(language, text::escape)
     }
 
-    /// For button labels, the command line and the model.
+    /// The message with no escaping, for button labels, the command line and the model.
     pub fn plain(&self, language: Language) -> String {
         self.format(language, str::to_owned)
     }
@@ -157,12 +150,10 @@ impl Msg {
                 Arg::Raw(raw) => raw.as_str().into(),
                 Arg::Number(number) => number.into(),
                 Arg::Amount(number) => grouped(*number, language).into(),
-                Arg::List(items) => items
-                    .iter()
-                    .map(|item| item.format(language, escape))
-                    .collect::<Vec<_>>()
-                    .join(", ")
-                    .into(),
+                Arg::List(items) => {
+                    let items = items.iter().map(|item| item.format(language, escape));
+                    items.collect::<Vec<_>>().join(", ").into()
+                }
             };
             args.set(*name, value);
         }
@@ -201,6 +192,7 @@ impl fmt::Display for Msg {
 
 impl std::error::Error for Msg {}
 
+/// A number with its thousands set apart.
 pub fn grouped(number: i64, language: Language) -> String {
     let digits = number.to_string();
     let groups: Vec<_> = digits
@@ -209,11 +201,11 @@ pub fn grouped(number: i64, language: Language) -> String {
         .rev()
         .map(String::from_utf8_lossy)
         .collect();
-    groups.join(if language == Language::Ru {
-        "\u{a0}"
-    } else {
-        ","
-    })
+    let separator = match language {
+        Language::En => ",",
+        Language::Ru => "\u{a0}",
+    };
+    groups.join(separator)
 }
 
 /// "16 May".
@@ -224,15 +216,17 @@ pub fn day_and_month(day: u32, month: u32) -> Msg {
 /// "Sunday, 16 May, 09:00", with the year when it is not that of `now`.
 pub fn moment(at: Timestamp, now: Timestamp, zone: Tz) -> Msg {
     let local = at.local(zone);
+    let is_this_year = local.year() == now.local(zone).year();
+    let year = if is_this_year {
+        String::new()
+    } else {
+        format!(" {}", local.year())
+    };
     msg!(
         "moment",
         weekday = msg!("weekday", day = local.weekday().number_from_monday()),
         date = day_and_month(local.day(), local.month()),
-        year = if local.year() == now.local(zone).year() {
-            String::new()
-        } else {
-            format!(" {}", local.year())
-        },
+        year = year,
         time = local.format("%H:%M").to_string(),
     )
 }

@@ -10,7 +10,7 @@ use crate::{
     team::Person,
 };
 
-/// How many turns it takes before it pauses.
+/// How many turns a goal takes before it pauses.
 pub const TURNS: i64 = 20;
 
 /// The chat's goal, unless it is reached or cleared.
@@ -23,22 +23,18 @@ pub async fn of(conn: &mut Conn, chat: ChatId) -> Result<Option<Task>> {
     sql!(SELECT, chat).optional(conn).await
 }
 
-/// Replaces any other.
+/// Sets the chat's goal, and cancels any other.
 pub async fn set(tx: &mut Tx, chat: &Chat, aim: &str, reply_to: Option<i64>) -> Result<Task> {
     if let Some(old) = of(tx, chat.id).await? {
         old.cancel(tx).await?;
     }
-    Task::start(
-        tx,
-        chat,
-        NewTask {
-            goal: aim,
-            purpose: TaskPurpose::Goal,
-            reply_to,
-            ..NewTask::default()
-        },
-    )
-    .await
+    let new = NewTask {
+        goal: aim,
+        purpose: TaskPurpose::Goal,
+        reply_to,
+        ..NewTask::default()
+    };
+    Task::start(tx, chat, new).await
 }
 
 impl Task {
@@ -66,7 +62,8 @@ impl Task {
         };
         let run = self.run(tx).await?;
         if !may_go_on || self.turn >= self.last_turn {
-            return run.pause(tx).await.map(|()| Some(TaskNews::Paused(words)));
+            run.pause(tx).await?;
+            return Ok(Some(TaskNews::Paused(words)));
         }
         sql!("UPDATE tasks SET turn = turn + 1 WHERE id = $1", self.id)
             .run(tx)
@@ -76,17 +73,14 @@ impl Task {
             self.turn + 1,
             self.last_turn
         );
-        run.reopen(tx, input, self.depth.calls())
-            .await
-            .map(|()| None)
+        run.reopen(tx, input, self.depth.calls()).await?;
+        Ok(None)
     }
 
-    /// It becomes the chat's goal again, with a fresh allowance of turns.
+    /// Makes this the chat's goal again, with a fresh allowance of turns.
     pub(super) async fn renew_goal(&self, tx: &mut Tx) -> Result<()> {
-        if let Some(other) = of(tx, self.chat_id)
-            .await?
-            .filter(|other| other.id != self.id)
-        {
+        let current = of(tx, self.chat_id).await?;
+        if let Some(other) = current.filter(|other| other.id != self.id) {
             other.cancel(tx).await?;
         }
         sql!(

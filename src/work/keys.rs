@@ -10,7 +10,8 @@ use crate::{
 };
 
 impl Task {
-    /// Earlier ones go on working, since an engine may outlive the hub that gave it one.
+    /// Makes a new key. Earlier ones go on working, since an engine may outlive the hub that gave
+    /// it one.
     pub async fn make_key(&self, tx: &mut Tx) -> Result<String> {
         let key = secrets::key();
         sql!(
@@ -19,8 +20,8 @@ impl Task {
             self.id
         )
         .run(tx)
-        .await
-        .map(|_| key)
+        .await?;
+        Ok(key)
     }
 
     pub async fn with_key(conn: &mut Conn, key: &str) -> Result<Option<Task>> {

@@ -3,7 +3,7 @@
 
 use anyhow::Result;
 
-use super::{Depth, NewTask, Task, TaskPurpose};
+use super::{Depth, NewTask, Task, TaskNews, TaskPurpose};
 use crate::{
     attention::Chat,
     decisions::{Asker, DecisionContent, DecisionSubject, NewDecision},
@@ -13,6 +13,7 @@ use crate::{
 };
 
 impl Task {
+    /// Starts the task that writes a skill from this one.
     pub async fn learn_from(&self, tx: &mut Tx, chat: &Chat) -> Result<Task> {
         if self.status != RunStatus::Done {
             refuse!("skill-not-done", id = self.id);
@@ -30,32 +31,26 @@ impl Task {
         Task::start(tx, chat, new).await
     }
 
+    /// Whether the skill that this task names as its result has been put in the queue.
     pub async fn has_proposed(&self, conn: &mut Conn) -> Result<bool> {
         const COUNT: &str = "SELECT count(*) FROM decisions WHERE agent_id = $1 AND sameness = $2";
-        let name = self
-            .news
-            .as_deref()
-            .map(|news| news.told().1)
-            .unwrap_or_default();
-        Ok(sql!(COUNT, self.agent_id, format!("skill {name}"))
-            .value::<i64>(conn)
-            .await?
-            > 0)
+        let news = self.news.as_deref().map(TaskNews::for_model);
+        let (_, name) = news.unwrap_or_default();
+        let count = sql!(COUNT, self.agent_id, format!("skill {name}"));
+        Ok(count.value::<i64>(conn).await? > 0)
     }
 
-    /// The entry outlives this task, so it names no run.
+    /// The decision outlives this task, so it names no run.
     pub async fn propose_skill(&self, tx: &mut Tx, skill: Skill) -> Result<()> {
         let asker = Asker {
             run: None,
             ..self.asker(&self.run(tx).await?)
         };
         let sameness = format!("skill {}", skill.name);
-        NewDecision::new(
-            DecisionContent::new(DecisionSubject::Skill(skill)),
-            sameness,
-        )
-        .raise(tx, &asker)
-        .await
-        .map(drop)
+        let content = DecisionContent::new(DecisionSubject::Skill(skill));
+        NewDecision::new(content, sameness)
+            .raise(tx, &asker)
+            .await?;
+        Ok(())
     }
 }

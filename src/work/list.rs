@@ -3,7 +3,7 @@
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::{DigestSection, Task};
+use super::{Task, TaskSection};
 use crate::{
     attention::Scope,
     display::card::ListPage,
@@ -20,11 +20,12 @@ text_enum! {
     pub enum TaskFilter { #[default] All, Active, Waiting, Done, Failed }
 }
 
+/// One page of the list of tasks, with its filters.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct TaskQuery {
-    pub section: DigestSection,
+    pub section: TaskSection,
     pub filter: TaskFilter,
-    /// Looked for in titles and goals.
+    /// The words to look for in titles and goals.
     pub search: String,
     pub page: i64,
 }
@@ -43,9 +44,9 @@ macro_rules! matching {
 }
 
 impl TaskQuery {
-    /// Newest first.
+    /// Reads the page, newest first.
     pub async fn run(&self, conn: &mut Conn, scope: Scope) -> Result<(ListPage, Vec<Task>)> {
-        let pattern = text::like(&self.search);
+        let pattern = text::like_pattern(&self.search);
         const COUNT: &str = concat!(
             "SELECT count(*) FROM tasks JOIN runs ON runs.id = run_id WHERE ",
             matching!()
@@ -93,14 +94,11 @@ impl Task {
     }
 
     pub(super) async fn unfinished_of(conn: &mut Conn, person: PersonId) -> Result<Vec<TaskId>> {
-        let tasks = Task::unfinished(
-            conn,
-            Scope {
-                person: Some(person),
-                chat: None,
-            },
-        )
-        .await?;
+        let scope = Scope {
+            person: Some(person),
+            chat: None,
+        };
+        let tasks = Task::unfinished(conn, scope).await?;
         Ok(tasks.iter().map(|task| task.id).collect())
     }
 
@@ -114,26 +112,34 @@ impl Task {
     }
 }
 
+/// The running tasks and reported runs of the person `$1`, or of everyone, as a table.
 macro_rules! going {
     () => {
-        concat!("(SELECT (SELECT name FROM agents WHERE agents.id = agent_id) AS agent, title, tasks.id AS task, tasks.created_at FROM tasks JOIN runs ON runs.id = run_id
+        concat!(
+            "(SELECT (SELECT name FROM agents WHERE agents.id = agent_id) AS agent, title,
+                tasks.id AS task, tasks.created_at
+            FROM tasks JOIN runs ON runs.id = run_id
             WHERE status = 'running' AND runs.kind = 'task' AND ($1 IS NULL OR person_id = $1)
-          UNION ALL SELECT agents.name, title, NULL, reported_runs.created_at FROM reported_runs JOIN agents ON agents.id = agent_id
-            WHERE status = 'running' AND ($1 IS NULL OR owner_id = $1) AND ", deployed!(), ") AS going")
+            UNION ALL SELECT agents.name, title, NULL, reported_runs.created_at
+            FROM reported_runs JOIN agents ON agents.id = agent_id
+            WHERE status = 'running' AND ($1 IS NULL OR owner_id = $1) AND ",
+            deployed!(),
+            ") AS going"
+        )
     };
 }
 
-/// The hub's running tasks, and the runs that external agents say are going.
+/// Counts the hub's running tasks, and the runs that external agents say are going.
 pub async fn count_going(conn: &mut Conn, person: &Person) -> Result<i64> {
     sql!(
         concat!("SELECT count(*) FROM ", going!()),
-        person.sees_only()
+        person.visible_person()
     )
     .value(conn)
     .await
 }
 
-/// Each is an agent's name, a title and, of the hub's own, the task.
+/// One page of what is running. Each row is an agent's name, a title and, if there is one, a task.
 pub async fn going(
     conn: &mut Conn,
     person: &Person,
@@ -145,10 +151,6 @@ pub async fn going(
         going!(),
         " ORDER BY created_at DESC LIMIT $2 OFFSET $3"
     );
-    Ok((
-        page,
-        sql!(ROWS, person.sees_only(), ListPage::SIZE, page.offset())
-            .all(conn)
-            .await?,
-    ))
+    let rows = sql!(ROWS, person.visible_person(), ListPage::SIZE, page.offset());
+    Ok((page, rows.all(conn).await?))
 }

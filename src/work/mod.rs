@@ -18,6 +18,6 @@ mod waiting;
 pub use self::{
     start::{NewTask, StartedBy},
     steer::SteerOutcome,
-    task::{Activity, Depth, DigestSection, Starter, Task, TaskKind, TaskNews, TaskPurpose},
+    task::{Activity, Depth, Starter, Task, TaskKind, TaskNews, TaskPurpose, TaskSection},
     task_line::TaskButton,
 };

@@ -37,7 +37,7 @@ impl Task {
         Ok(ToolOutcome::Wait(RunWait::Subtask))
     }
 
-    /// Its run has ended or parked, which frees its slot.
+    /// Acts on the end of the task's run, or on its parking. Either frees its slot.
     pub async fn stopped(&self, tx: &mut Tx, stop: RunStop) -> Result<()> {
         let news = match stop {
             RunStop::Answered(_) | RunStop::Failed(_) if self.purpose == TaskPurpose::Goal => {
@@ -67,7 +67,8 @@ impl Task {
                 format!("Subtask {id} asks: {text}\nAnswer with manage_task (action \"tell\").")
             }
         };
-        let for_chat = !self.resume_parent(tx, for_parent).await?;
+        let has_parent_heard = self.resume_parent(tx, for_parent).await?;
+        let for_chat = !has_parent_heard;
         sql!(
             "UPDATE tasks SET news = $2, unreported = $3 WHERE id = $1",
             id,
@@ -77,13 +78,12 @@ impl Task {
         .run(tx)
         .await?;
         if for_chat {
-            tx.enqueue(Job::Report(id)).await
-        } else {
-            Ok(())
+            tx.enqueue(Job::Report(id)).await?;
         }
+        Ok(())
     }
 
-    /// False when no parent is waiting for this task.
+    /// Gives the result to the parent that waits for this task. False when none does.
     pub(super) async fn resume_parent(&self, tx: &mut Tx, result: String) -> Result<bool> {
         const WAITING: &str =
             select_tasks!("WHERE tasks.id = $1 AND awaits_id = $2 AND waits_for = 'subtask'");
@@ -103,14 +103,11 @@ impl Task {
         sql!("UPDATE tasks SET unreported = FALSE WHERE id = $1", self.id)
             .run(tx)
             .await?;
-        let is_current =
-            |news: &&TaskNews| !matches!(news, TaskNews::Question(_)) || self.is_asking();
-        Ok(self
-            .news
-            .as_deref()
-            .filter(|_| self.unreported)
-            .filter(is_current)
-            .cloned())
+        let Some(news) = self.news.as_deref() else {
+            return Ok(None);
+        };
+        let is_answered = matches!(news, TaskNews::Question(_)) && !self.is_asking();
+        Ok((self.unreported && !is_answered).then(|| news.clone()))
     }
 
     pub async fn unreported(conn: &mut Conn) -> Result<Vec<TaskId>> {

@@ -8,8 +8,7 @@ use super::{TaskKind, TaskPurpose};
 use crate::{
     store::ids::{AgentId, ComputerId},
     team::{Destination, MODELS, Team},
-    text,
-    text::stems,
+    text::{self, stems},
     wording::locale::{Arg, Msg},
 };
 
@@ -24,6 +23,7 @@ const KINDS: [(TaskKind, &str); 4] = [
     (TaskKind::Search, "search research поиск исследование"),
 ];
 
+/// One reason why a task went where it did, which its card shows.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum RouteReason {
@@ -47,10 +47,12 @@ pub struct TaskRoute {
     pub reasons: Vec<RouteReason>,
 }
 
+/// All that routing needs to know of a new task.
 pub struct RouteRequest<'a> {
     pub goal: &'a str,
     pub kind: TaskKind,
     pub purpose: TaskPurpose,
+    /// Whether the task is an owner's.
     pub is_owners: bool,
     pub route_args: Destination,
     /// The agent and the computer of whoever starts it.
@@ -58,98 +60,109 @@ pub struct RouteRequest<'a> {
 }
 
 impl RouteRequest<'_> {
-    pub fn place(self, team: &Team) -> (AgentId, ComputerId, TaskRoute) {
-        let is_work = matches!(self.purpose, TaskPurpose::Work | TaskPurpose::Goal);
-        let mut to = self.route_args;
-        let mut reasons = Vec::new();
-        let usual = to.maker.take().unwrap_or(self.from.0);
-        let is_routed = is_work || self.purpose == TaskPurpose::Check;
-        if is_routed {
-            fill(&mut to, &mentioned(team, self.goal), team);
+    /// Chooses the task's agent, computer and engine.
+    pub fn route(mut self, team: &Team) -> (AgentId, ComputerId, TaskRoute) {
+        let mut to = std::mem::take(&mut self.route_args);
+        let default_agent = to.maker.take().unwrap_or(self.from.0);
+        if !self.purpose.is_routed() {
+            let agent = team.agent_by_id(to.agent.unwrap_or(default_agent));
+            return (agent.id, ComputerId::HUB, TaskRoute::default());
         }
-        reasons.extend((to != Destination::default()).then_some(RouteReason::Asked));
+        let mut reasons = self.apply_request_and_rules(&mut to, team);
+
+        let agent = team.agent_by_id(to.agent.unwrap_or(default_agent));
+        let bound = agent.profile.computer;
+        let own_engine = agent.profile.engine.clone().filter(|_| to.engine.is_none());
+        if (bound.is_some() && bound != to.computer) || own_engine.is_some() {
+            reasons.push(RouteReason::Agent);
+        }
+        let chosen_computer = bound.or(to.computer);
+        let mut computer = chosen_computer.unwrap_or(self.from.1);
+
+        let mut route = TaskRoute {
+            engine: to.engine.or(own_engine),
+            skill: to.skill,
+            reasons,
+        };
+        let may_use_coder = self.purpose == TaskPurpose::Work && self.is_owners;
+        if route.coder().is_some() && !may_use_coder {
+            route.engine = None;
+            if !self.is_owners {
+                route.reasons.push(RouteReason::NotOwner);
+            }
+        }
+        if let Some(coder) = route.coder() {
+            if chosen_computer.is_none() && !has_engine(team.engines_on(computer), coder) {
+                computer = computer_with(team, coder);
+                if computer != ComputerId::HUB {
+                    route.reasons.push(RouteReason::HasEngine);
+                }
+            }
+        } else if route.engine.is_none()
+            && may_use_coder
+            && let Some((engine, reason)) = self.default_engine(team, computer)
+        {
+            route.engine = Some(engine);
+            route.reasons.push(reason);
+        }
+        (agent.id, computer, route)
+    }
+
+    /// Fills in what the goal mentions, and then what the rules say, newest first. Returns the
+    /// reasons for what has been chosen so far.
+    fn apply_request_and_rules(&self, to: &mut Destination, team: &Team) -> Vec<RouteReason> {
+        let mut reasons = Vec::new();
+        fill(to, &mentioned(team, self.goal), team);
+        if *to != Destination::default() {
+            reasons.push(RouteReason::Asked);
+        }
+        if team.rules.is_empty() {
+            return reasons;
+        }
         let kind = KINDS
             .iter()
             .find(|(kind, _)| *kind == self.kind)
             .map_or("", |(_, words)| words);
-        let said = if team.rules.is_empty() || !is_routed {
-            Vec::new()
-        } else {
-            stems::of(&format!("{kind} {}", text::head(self.goal, 4_000)))
-        };
-        for rule in team.rules.iter().rev().filter(|rule| rule.covers(&said)) {
-            reasons.extend(
-                fill(&mut to, &rule.to, team).then(|| RouteReason::Rule(rule.work.clone())),
-            );
-        }
-        let agent = team.member(to.agent.unwrap_or(usual));
-        if !is_routed {
-            return (agent.id, ComputerId::HUB, TaskRoute::default());
-        }
-        let bound = agent.profile.computer;
-        let own_engine = agent.profile.engine.clone().filter(|_| to.engine.is_none());
-        reasons.extend(
-            (bound.is_some() && bound != to.computer || own_engine.is_some())
-                .then_some(RouteReason::Agent),
-        );
-        let chosen = bound.or(to.computer);
-        let mut engine = to.engine.or(own_engine);
-        if engine
-            .take_if(|engine| {
-                !is_model(engine) && (self.purpose != TaskPurpose::Work || !self.is_owners)
-            })
-            .is_some()
-            && !self.is_owners
-        {
-            reasons.push(RouteReason::NotOwner);
-        }
-        let mut computer = chosen.unwrap_or(self.from.1);
-        match &engine {
-            Some(engine)
-                if chosen.is_none()
-                    && !is_model(engine)
-                    && !team.engines_on(computer).contains(engine) =>
-            {
-                let holders = team
-                    .computers
-                    .iter()
-                    .filter(|computer| computer.facts.engines.contains(engine));
-                let holder = holders
-                    .min_by_key(|computer| computer.presence.is_absent())
-                    .map(|computer| computer.id);
-                computer = holder
-                    .filter(|_| !team.engines.contains(engine))
-                    .unwrap_or(ComputerId::HUB);
-                reasons.extend((computer != ComputerId::HUB).then_some(RouteReason::HasEngine));
+        let words = stems::of(&format!("{kind} {}", text::head(self.goal, 4_000)));
+        for rule in team.rules.iter().rev().filter(|rule| rule.covers(&words)) {
+            let has_applied = fill(to, &rule.to, team);
+            if has_applied {
+                reasons.push(RouteReason::Rule(rule.work.clone()));
             }
-            None if self.purpose == TaskPurpose::Work
-                && self.is_owners
-                && (computer != ComputerId::HUB
-                    || self.kind == TaskKind::Code
-                    || !team.has_model) =>
-            {
-                engine = team.engines_on(computer).first().cloned();
-                let is_for_code = computer == ComputerId::HUB && self.kind == TaskKind::Code;
-                reasons.extend(engine.as_ref().map(|_| {
-                    if is_for_code {
-                        RouteReason::Code
-                    } else {
-                        RouteReason::ComputersEngine
-                    }
-                }));
-            }
-            _ => {}
         }
-        (
-            agent.id,
-            computer,
-            TaskRoute {
-                engine,
-                skill: to.skill,
-                reasons,
-            },
-        )
+        reasons
     }
+
+    /// The computer's first coding engine, for work that names none and does not suit the hub's
+    /// model: work on another computer, code, or anything when there is no model.
+    fn default_engine(&self, team: &Team, computer: ComputerId) -> Option<(String, RouteReason)> {
+        let reason = if computer == ComputerId::HUB && self.kind == TaskKind::Code {
+            RouteReason::Code
+        } else if computer != ComputerId::HUB || !team.has_model {
+            RouteReason::ComputersEngine
+        } else {
+            return None;
+        };
+        let engine = team.engines_on(computer).first().cloned()?;
+        Some((engine, reason))
+    }
+}
+
+fn has_engine(engines: &[String], wanted: &str) -> bool {
+    engines.iter().any(|engine| engine == wanted)
+}
+
+/// The computer to run this engine on: the hub if it has it, else one that is present, else any
+/// that has it. When none has, it is the hub.
+fn computer_with(team: &Team, engine: &str) -> ComputerId {
+    if has_engine(&team.engines, engine) {
+        return ComputerId::HUB;
+    }
+    team.computers
+        .iter()
+        .filter(|computer| has_engine(&computer.facts.engines, engine))
+        .min_by_key(|computer| computer.presence.is_absent())
+        .map_or(ComputerId::HUB, |computer| computer.id)
 }
 
 fn is_model(engine: &str) -> bool {
@@ -178,14 +191,13 @@ fn fill(to: &mut Destination, more: &Destination, team: &Team) -> bool {
     *to != before
 }
 
-/// `@name` is anything on the team, and "on name" a computer.
+/// The destination that a goal names: `@name` is anything on the team, and "on name" a computer.
 fn mentioned(team: &Team, goal: &str) -> Destination {
     let mut to = Destination::default();
-    for found in pattern!(r"(?i)(?:^|\s)(@|(?:on|на)\s+(?:the\s+|my\s+)?)([\w.-]*\w)")
-        .captures_iter(text::head(goal, 4_000))
-    {
+    let mention = pattern!(r"(?i)(?:^|\s)(@|(?:on|на)\s+(?:the\s+|my\s+)?)([\w.-]*\w)");
+    for found in mention.captures_iter(text::head(goal, 4_000)) {
         match &found[1] {
-            "@" => drop(team.name(&found[2], &mut to)),
+            "@" => drop(team.resolve_name(&found[2], &mut to)),
             _ => to.computer = to.computer.or(team.computer(&found[2]).ok()),
         }
     }
@@ -193,12 +205,13 @@ fn mentioned(team: &Team, goal: &str) -> Destination {
 }
 
 impl TaskRoute {
-    /// Its engine, unless that is one of the hub's models.
+    /// The task's coding engine: its engine, unless that is one of the hub's models.
     pub fn coder(&self) -> Option<&str> {
         self.engine.as_deref().filter(|engine| !is_model(engine))
     }
 
-    /// The runs that share its limit. The hub's own model on the hub has only the hub's.
+    /// The name of the lane whose runs share a limit with this one. The hub's own model on the hub
+    /// is in no lane.
     pub(super) fn lane(&self, computer: ComputerId) -> Option<String> {
         (computer != ComputerId::HUB || self.coder().is_some())
             .then(|| format!("{computer} {}", self.coder().unwrap_or("model")))

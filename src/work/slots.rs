@@ -8,15 +8,16 @@ use crate::{
     store::{Conn, Tx, facts::Fact, ids::TaskId},
 };
 
-const DEFAULT: i64 = 4;
+const DEFAULT_SLOTS: i64 = 4;
 const DEFAULT_FOR_ENGINE: i64 = 2;
 pub const MAX_SLOTS: i64 = 64;
 
+/// How many tasks may run at once in the whole hub.
 pub async fn count(conn: &mut Conn) -> Result<i64> {
-    Ok(Fact::TaskSlots.get(conn).await?.unwrap_or(DEFAULT))
+    Ok(Fact::TaskSlots.get(conn).await?.unwrap_or(DEFAULT_SLOTS))
 }
 
-/// For one engine on one computer.
+/// How many tasks one engine may run at once on one computer.
 pub async fn for_engine(conn: &mut Conn) -> Result<i64> {
     Ok(Fact::EngineSlots
         .get(conn)
@@ -64,12 +65,10 @@ pub async fn fill(tx: &mut Tx) -> Result<()> {
         return Ok(());
     }
     let slots = count(tx).await?;
+    let for_members = (slots - 1).max(1);
     for _ in busy..slots {
-        let Some(run) = sql!(NEXT, DEFAULT_FOR_ENGINE, (slots - 1).max(1))
-            .column(tx)
-            .await?
-            .pop()
-        else {
+        let next = sql!(NEXT, DEFAULT_FOR_ENGINE, for_members);
+        let Some(run) = next.column(tx).await?.pop() else {
             break;
         };
         Run::start(tx, run).await?;
@@ -84,9 +83,9 @@ pub async fn move_in_queue(tx: &mut Tx, task: TaskId, to_front: bool) -> Result<
         WHEN $2 THEN min(precedence) - 1 ELSE max(precedence) + 1 END FROM runs
         WHERE status = 'queued' AND kind = 'task')
         WHERE status = 'queued' AND id = (SELECT run_id FROM tasks WHERE tasks.id = $1)";
-    if sql!(UPDATE, task, to_front).run(tx).await? == 0 {
-        refuse!("board-not-queued")
-    } else {
-        Ok(())
+    let moved = sql!(UPDATE, task, to_front).run(tx).await?;
+    if moved == 0 {
+        refuse!("board-not-queued");
     }
+    Ok(())
 }

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::{Task, TaskPurpose, slots};
+use super::{Task, TaskButton, TaskPurpose, slots};
 use crate::{
     accounting::audit::Actor,
     attention::{MessageSubject, NewMessage},
@@ -15,7 +15,12 @@ use crate::{
     wording::locale::Language,
 };
 
+/// The result of a call whose approval was withdrawn, for the model.
+const CALL_WITHDRAWN: &str = "This call was not made, since a new detail came before its approval. \
+    Make it again if it is still right.";
+
 text_enum! {
+    /// What became of something that a task was told.
     pub enum SteerOutcome { Answered, Passed, Reopened }
 }
 
@@ -25,29 +30,30 @@ impl Task {
     pub async fn tell(&self, tx: &mut Tx, by: &Actor, text: &str) -> Result<SteerOutcome> {
         let detail = format!("A new detail: {text}");
         if self.status.is_finished() || self.is_paused() {
-            return self
-                .reopen(tx, detail)
-                .await
-                .map(|()| SteerOutcome::Reopened);
+            self.reopen(tx, detail).await?;
+            return Ok(SteerOutcome::Reopened);
         }
         let run = self.run(tx).await?;
         if matches!(self.waits_for, Some(RunWait::Decision | RunWait::Overdue)) {
             Decision::withdraw_all_of(tx, run.id).await?;
-            run.resume(tx, "This call was not made, since a new detail came before its approval. Make it again if it is still right.".into()).await?;
+            run.resume(tx, CALL_WITHDRAWN.into()).await?;
             mail::send(tx, &run, &detail).await?;
-            return self.requeued(tx).await.map(|()| SteerOutcome::Passed);
-        } else if !self.is_asking() {
-            return mail::send(tx, &run, &detail)
-                .await
-                .map(|()| SteerOutcome::Passed);
+            self.requeued(tx).await?;
+            return Ok(SteerOutcome::Passed);
+        }
+        if !self.is_asking() {
+            mail::send(tx, &run, &detail).await?;
+            return Ok(SteerOutcome::Passed);
         }
         for mut question in Decision::open_for(tx, run.id).await? {
             question.take_answer(tx, by, text).await?;
         }
         run.resume(tx, format!("{ANSWER}{text}")).await?;
-        self.requeued(tx).await.map(|()| SteerOutcome::Answered)
+        self.requeued(tx).await?;
+        Ok(SteerOutcome::Answered)
     }
 
+    /// Like [`tell`](Task::tell), with files that are put in its workspace.
     pub async fn tell_with(
         &self,
         tx: &mut Tx,
@@ -71,22 +77,20 @@ impl Task {
         ));
         let cancel = language.button(
             msg!("button-cancel-task"),
-            super::TaskButton::Cancel { task: self.id },
+            TaskButton::Cancel { task: self.id },
         );
         NewMessage::about(card.row([cancel]), MessageSubject::Task(self.id))
     }
 
     pub fn cancelled_receipt(&self, language: Language) -> Card {
-        let undo = language.button(
-            msg!("button-undo"),
-            super::TaskButton::Retry { task: self.id },
-        );
+        let undo = language.button(msg!("button-undo"), TaskButton::Retry { task: self.id });
         language
             .receipt(msg!("task-cancelled", id = self.id, title = &self.title))
             .row([undo])
     }
 
-    /// It keeps its steps, so nothing that it finished is done again unless the model chooses to.
+    /// Sets the task going again. It keeps its steps, so nothing that it finished is done again
+    /// unless the model chooses to.
     pub async fn retry(&self, tx: &mut Tx) -> Result<()> {
         let input = match self.status {
             RunStatus::Done => "The person asks you to do this again and give a fresh result.",
@@ -118,7 +122,7 @@ impl Task {
         self.refresh_line(tx).await
     }
 
-    /// Stops it and its subtasks.
+    /// Stops the task and its subtasks.
     pub async fn cancel(&self, tx: &mut Tx) -> Result<()> {
         if self.status.is_finished() {
             refuse!("task-over", id = self.id);
@@ -142,15 +146,10 @@ impl Task {
     }
 
     pub(super) async fn cancel_subtasks(&self, tx: &mut Tx) -> Result<()> {
+        const CHILDREN: &str = select_tasks!("WHERE parent_id = $1 AND ", unfinished!());
         let mut parents = vec![self.id];
         while let Some(parent) = parents.pop() {
-            for subtask in sql!(
-                select_tasks!("WHERE parent_id = $1 AND ", unfinished!()),
-                parent
-            )
-            .all::<Task>(tx)
-            .await?
-            {
+            for subtask in sql!(CHILDREN, parent).all::<Task>(tx).await? {
                 subtask.cancel_alone(tx).await?;
                 parents.push(subtask.id);
             }

@@ -30,12 +30,14 @@ text_enum! {
 }
 
 text_enum! {
+    /// Who started a task. The hub's own tasks count as a trigger's.
     pub enum Starter { Person, Agent, Task, Trigger }
 }
 
 text_enum! {
+    /// The section of the list of tasks that a task is in.
     #[derive(Default)]
-    pub enum DigestSection { #[default] Work, Channels, Schedules, Digests }
+    pub enum TaskSection { #[default] Work, Channels, Schedules, Digests }
 }
 
 text_enum! {
@@ -50,9 +52,10 @@ text_enum! {
         Check,
         /// Ranks a channel's headlines.
         Editor,
-Digest,
-/// Writes a skill from another task's steps.
-Skill,
+        /// Writes a digest.
+        Digest,
+        /// Writes a skill from another task's steps.
+        Skill,
     }
 }
 
@@ -74,6 +77,7 @@ pub enum TaskNews {
     Paused(String),
 }
 
+/// A piece of work that runs beside the chat: its own row, and the state of its run.
 #[derive(Clone, Debug, sqlx::FromRow)]
 pub struct Task {
     pub id: TaskId,
@@ -97,9 +101,9 @@ pub struct Task {
     /// How many tasks stand above it.
     pub level: i64,
     pub starter: Starter,
-    pub section: DigestSection,
+    pub section: TaskSection,
     pub purpose: TaskPurpose,
-    /// Of a goal: the turn that it is on, and the one after which it pauses.
+    /// The turn that a goal is on, and the one after which it pauses.
     pub turn: i64,
     pub last_turn: i64,
     pub title: String,
@@ -112,8 +116,9 @@ pub struct Task {
     pub line_id: Option<MessageId>,
     pub activity: Option<Json<Activity>>,
     pub news: Option<Json<TaskNews>>,
+    /// Whether its news has yet to reach the chat.
     pub unreported: bool,
-    /// Of a check: whether it has called `notify`.
+    /// Whether a check has called `notify`.
     pub has_notified: bool,
     /// When its run last made a step.
     pub touched_at: Timestamp,
@@ -136,12 +141,33 @@ macro_rules! select_tasks {
 
 impl TaskNews {
     /// What kind of news it is, and its text, for a model.
-    pub fn told(&self) -> (&'static str, String) {
+    pub fn for_model(&self) -> (&'static str, String) {
         match self {
             TaskNews::Result(text) => ("result", text.clone()),
             TaskNews::Paused(text) => ("progress", text.clone()),
             TaskNews::Question(text) => ("question", text.clone()),
             TaskNews::Failure(failure) => ("failure", failure.explain().to_string()),
+        }
+    }
+}
+
+impl TaskPurpose {
+    /// Whether requests and rules choose its agent, computer and engine. The hub's own tasks always
+    /// run on the hub, with its model.
+    pub(super) fn is_routed(self) -> bool {
+        match self {
+            TaskPurpose::Work | TaskPurpose::Goal | TaskPurpose::Check => true,
+            TaskPurpose::Editor | TaskPurpose::Digest | TaskPurpose::Skill => false,
+        }
+    }
+
+    /// Whether a digest counts it, when it has run unattended.
+    pub(super) fn is_digested(self) -> bool {
+        match self {
+            TaskPurpose::Work | TaskPurpose::Check => true,
+            TaskPurpose::Goal | TaskPurpose::Editor | TaskPurpose::Digest | TaskPurpose::Skill => {
+                false
+            }
         }
     }
 }
@@ -225,16 +251,16 @@ impl Task {
         })
     }
 
-    /// One line, for a model.
+    /// The task in one line, for a model.
     pub fn summary(&self) -> String {
         format!("Task {} ({}): {}", self.id, self.title, self.progress())
     }
 
     /// All that a model may need to know of it.
-    pub fn account(&self) -> String {
+    pub fn describe_for_model(&self) -> String {
         let news = self
             .current_news()
-            .map(TaskNews::told)
+            .map(TaskNews::for_model)
             .map(|(kind, text)| format!("\nIts {kind}: {text}"));
         format!(
             "{}\nIts goal: {}{}",
@@ -246,10 +272,8 @@ impl Task {
 
     /// Code and analysis get more thought than their depth alone would give them.
     pub fn effort(&self) -> Option<Effort> {
-        match (
-            self.depth,
-            matches!(self.kind, TaskKind::Code | TaskKind::Analysis),
-        ) {
+        let is_demanding = matches!(self.kind, TaskKind::Code | TaskKind::Analysis);
+        match (self.depth, is_demanding) {
             (Depth::Quick, false) => Some(Effort::Low),
             (Depth::Balanced, false) => None,
             (Depth::Quick, true) => Some(Effort::Medium),

@@ -13,6 +13,7 @@ use crate::{
     wording::locale::{Arg, Language, Msg},
 };
 
+/// The buttons under a task's line and its receipts.
 #[derive(Serialize, Deserialize)]
 #[serde(tag = "line", rename_all = "snake_case")]
 pub enum TaskButton {
@@ -33,46 +34,47 @@ pub enum TaskButton {
 
 impl Task {
     pub fn line(&self, language: Language) -> Card {
-        let about = msg!(
+        let task = self.id;
+        let mut heading = msg!("task-started", title = &self.title);
+        let mut about = msg!(
             "task-line",
             who = self.who(),
-            id = self.id,
+            id = task,
             background = self.background,
             status = self.progress()
         );
-        let open = language.button(msg!("button-open"), TaskButton::Open { task: self.id });
-        let cancel = language.button(msg!("button-cancel"), TaskButton::Cancel { task: self.id });
-        let other = match self.status {
-            RunStatus::Done => None,
-            RunStatus::Failed | RunStatus::Cancelled => Some(self.retry_button(language)),
-            _ => Some(cancel),
-        };
-        let (heading, about, switch) = match self.purpose {
-            TaskPurpose::Goal => {
-                let pause =
-                    language.button(msg!("button-pause"), TaskButton::Pause { task: self.id });
-                let switch = if self.is_paused() {
-                    self.retry_button(language)
-                } else {
-                    pause
-                };
-                let about = msg!(
-                    "goal-line",
-                    line = about,
-                    turn = msg!("goal-turn", turn = self.turn, last = self.last_turn)
-                );
-                (
-                    msg!("goal-set", title = &self.title),
-                    about,
-                    Some(switch).filter(|_| !self.status.is_finished()),
-                )
-            }
-            _ => (msg!("task-started", title = &self.title), about, None),
-        };
+        let mut buttons = vec![language.button(msg!("button-open"), TaskButton::Open { task })];
+        if self.purpose == TaskPurpose::Goal {
+            let turn = msg!("goal-turn", turn = self.turn, last = self.last_turn);
+            heading = msg!("goal-set", title = &self.title);
+            about = msg!("goal-line", line = about, turn = turn);
+            buttons.extend(self.pause_or_resume_button(language));
+        }
+        buttons.extend(self.cancel_or_retry_button(language));
         language
             .receipt(heading)
             .line(about.markdown(language))
-            .row([open].into_iter().chain(switch).chain(other))
+            .row(buttons)
+    }
+
+    fn pause_or_resume_button(&self, language: Language) -> Option<Button> {
+        if self.status.is_finished() {
+            None
+        } else if self.is_paused() {
+            Some(self.retry_button(language))
+        } else {
+            Some(language.button(msg!("button-pause"), TaskButton::Pause { task: self.id }))
+        }
+    }
+
+    fn cancel_or_retry_button(&self, language: Language) -> Option<Button> {
+        match self.status {
+            RunStatus::Done => None,
+            RunStatus::Failed | RunStatus::Cancelled => Some(self.retry_button(language)),
+            RunStatus::Queued | RunStatus::Running | RunStatus::Waiting => {
+                Some(language.button(msg!("button-cancel"), TaskButton::Cancel { task: self.id }))
+            }
+        }
     }
 
     pub fn retry_button(&self, language: Language) -> Button {
@@ -84,19 +86,16 @@ impl Task {
         language.button(label, TaskButton::Retry { task: self.id })
     }
 
-    /// Its state, as an icon and a word.
+    /// The task's state, as an icon and a word.
     pub fn state(&self) -> Msg {
         let state = self.waits_for.map_or(self.status.as_str(), RunWait::as_str);
         msg!("task-state", state = Arg::Raw(state.into()))
     }
 
-    /// Its state or, while it runs, the current step.
+    /// The task's state or, while it runs, the current step.
     pub fn progress(&self) -> Msg {
-        match self
-            .activity
-            .as_deref()
-            .filter(|_| self.status == RunStatus::Running)
-        {
+        let activity = self.activity.as_deref();
+        match activity.filter(|_| self.status == RunStatus::Running) {
             Some(doing) => msg!(
                 "task-activity",
                 tool = Arg::Raw(doing.tool.clone()),
@@ -113,11 +112,7 @@ impl Task {
         };
         let task = Task::load(tx, self.id).await?;
         let card = task.line(Person::load(tx, task.person_id).await?.language);
-        outbox::show_progress(
-            tx,
-            line,
-            NewMessage::about(card, MessageSubject::Task(task.id)),
-        )
-        .await
+        let message = NewMessage::about(card, MessageSubject::Task(task.id));
+        outbox::show_progress(tx, line, message).await
     }
 }

@@ -2,18 +2,18 @@
 
 use anyhow::Result;
 
-use super::TaskNews;
+use super::{Task, TaskNews};
 use crate::{
     accounting::audit::Actor,
     decisions::{
         AgentRiskHints, Asker, DecisionContent, DecisionKind, DecisionSubject, NewDecision,
     },
-    run::{Run, RunStatus, RunWait, usage},
+    run::{Exposure, Run, RunStatus, RunWait, usage},
     store::Tx,
-    work::Task,
 };
 
 impl Task {
+    /// The task as the one that asks, in a decision that it raises.
     pub fn asker(&self, run: &Run) -> Asker {
         let client = format!("task {}", self.id);
         let asker = Asker::hub(self.agent_id, self.person_id);
@@ -31,7 +31,7 @@ impl Task {
         }
     }
 
-    /// Its question has reached a person, and stands in the queue until it is answered.
+    /// Puts the task's question, which has reached a person, in the queue until it is answered.
     pub async fn queue_question(&self, tx: &mut Tx) -> Result<()> {
         let Some(TaskNews::Question(question)) = self.current_news() else {
             return Ok(());
@@ -41,18 +41,15 @@ impl Task {
             body: question.clone(),
             ..DecisionContent::new(DecisionSubject::Question)
         };
-        let request = NewDecision::new(content, format!("question {}", self.id));
-        let run = self.run(tx).await?;
-        NewDecision {
+        let decision = NewDecision {
             kind: DecisionKind::Question,
-            ..request
-        }
-        .raise(tx, &self.asker(&run))
-        .await
-        .map(drop)
+            ..NewDecision::new(content, format!("question {}", self.id))
+        };
+        let run = self.run(tx).await?;
+        decision.raise(tx, &self.asker(&run)).await.map(drop)
     }
 
-    /// Its result waits to be accepted or sent back.
+    /// Puts the task's result in the queue, to be accepted or sent back.
     pub async fn queue_result(&self, tx: &mut Tx, result: String) -> Result<()> {
         let hints = AgentRiskHints {
             cost: usage::of_family(tx, self.run_id).await?,
@@ -74,10 +71,13 @@ impl Task {
             .map(drop)
     }
 
-    /// Its call has been decided, which the gate tells it.
-    pub async fn go_on(&self, tx: &mut Tx) -> Result<()> {
+    /// Queues the task again now that its call has been decided. The gate tells it the verdict.
+    pub async fn resume_after_decision(&self, tx: &mut Tx) -> Result<()> {
         if matches!(self.waits_for, Some(RunWait::Decision | RunWait::Overdue)) {
-            self.run(tx).await?.set(tx, RunStatus::Queued).await?;
+            self.run(tx)
+                .await?
+                .set_status(tx, RunStatus::Queued)
+                .await?;
         }
         self.requeued(tx).await
     }
@@ -90,8 +90,8 @@ impl Task {
     }
 
     /// Whether its words may repeat a page, a file or what a tool returned.
-    pub async fn has_read(&self, tx: &mut Tx) -> Result<bool> {
-        Ok(self.run(tx).await?.exposure(tx).await? != crate::run::Exposure::NONE)
+    pub async fn is_exposed(&self, tx: &mut Tx) -> Result<bool> {
+        Ok(self.run(tx).await?.exposure(tx).await? != Exposure::NONE)
     }
 
     pub async fn send_back(&self, tx: &mut Tx, reason: &str) -> Result<()> {

@@ -19,7 +19,7 @@ fn the_policy() {
         trigger_is_off: false,
         is_repeat: false,
         is_quiet: false,
-        lately: 0,
+        delivered_last_hour: 0,
     };
     let usual = NotificationPrefs::default();
     let alert = case(NoticeTopic::Alert);
@@ -33,12 +33,18 @@ fn the_policy() {
     };
     let table = [
         (
-            NoticeFacts { lately: 3, ..alert },
+            NoticeFacts {
+                delivered_last_hour: 3,
+                ..alert
+            },
             usual.clone(),
             NoticeRoute::Deliver,
         ),
         (
-            NoticeFacts { lately: 4, ..alert },
+            NoticeFacts {
+                delivered_last_hour: 4,
+                ..alert
+            },
             usual.clone(),
             NoticeRoute::Digest(DeferralReason::Limit),
         ),
@@ -86,7 +92,7 @@ fn the_policy() {
             NoticeFacts {
                 is_quiet: true,
                 is_repeat: true,
-                lately: 99,
+                delivered_last_hour: 99,
                 ..case(NoticeTopic::Reminder)
             },
             volume(Volume::Calm),
@@ -297,7 +303,7 @@ fn notices_are_also_posted_outside_signed_and_tried_again() {
         panic!("two tries")
     };
     assert_eq!(first["webhook-id"], headers["webhook-id"]);
-    assert!(Signature::new(Scheme::Standard, &secret).unwrap().holds(
+    assert!(Signature::new(Scheme::Standard, &secret).unwrap().is_valid(
         |name| headers.get(name)?.to_str().ok(),
         body.as_bytes(),
         hub.now()

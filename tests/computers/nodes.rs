@@ -296,19 +296,19 @@ fn a_node_cannot_answer_for_another_computers_task() {
     };
     let mut events = own.follow(ticket, 0, TaskId(1), NodeJob::Command(command));
 
-    other.hear(NodeReport::Event {
+    other.handle_report(NodeReport::Event {
         ticket,
         number: 0,
         event: JobEvent::Session("forged".into()),
     });
-    own.hear(NodeReport::Event {
+    own.handle_report(NodeReport::Event {
         ticket,
         number: 0,
         event: JobEvent::Lost,
     });
 
     assert!(matches!(
-        crate::support::RUNTIME.block_on(events.event()),
+        crate::support::RUNTIME.block_on(events.recv()),
         Ok(JobEvent::Lost)
     ));
 }

@@ -13,7 +13,7 @@ use crate::support::{Client, TestHub, calls, has, seeded};
 fn policy(terms: &[&str]) -> Policy {
     terms.iter().fold(Policy::default(), |policy, words| {
         policy.with(&PolicyChange::Set(
-            PolicySetting::read(words).unwrap().unwrap(),
+            PolicySetting::parse(words).unwrap().unwrap(),
         ))
     })
 }
@@ -173,7 +173,7 @@ fn terms_are_read_as_people_type_them() {
     ];
     for (typed, term) in cases {
         assert_eq!(
-            PolicySetting::read(typed).expect(typed).ok(),
+            PolicySetting::parse(typed).expect(typed).ok(),
             term,
             "{typed}"
         );
@@ -195,7 +195,7 @@ proptest! {
         };
         let mut policy = Policy::default();
         for (pick, removes) in picks {
-            let term = PolicySetting::read(terms[pick]).unwrap().unwrap();
+            let term = PolicySetting::parse(terms[pick]).unwrap().unwrap();
             let change = if removes { PolicyChange::Remove(term) } else { PolicyChange::Set(term) };
             let after = policy.with(&change);
             for class in [ActionClass::Sandboxed, ActionClass::Host, ActionClass::External] {
@@ -207,7 +207,7 @@ proptest! {
 
     #[test]
     fn no_words_break_the_reader(name in "(cap|wait|confidence|cheap|allow|срок|лимит|note)", rest in "(\\PC{0,6}|day|T2|[0-9]{1,22}|[ ,.$%]){0,5}") {
-        prop_assert!(PolicySetting::read(&format!("{name} {rest}")).is_some(), "{name}");
+        prop_assert!(PolicySetting::parse(&format!("{name} {rest}")).is_some(), "{name}");
     }
 }
 

@@ -307,7 +307,7 @@ fn what_was_unticked_stays_so_through_a_refusal_and_amendments() {
     let card = browser.opens(&refused.attributes("[data-act=acknowledge]", "href")[0]);
     assert_eq!(card.text("[data-act=approve]"), "Accept 1 of 4");
     let queue = browser.opens(browser.takes(&card, &[coffee]).header("location"));
-    assert_eq!(queue.text(".toast"), "Accepted: 1 of 4 Team");
+    assert_eq!(queue.text(".toast"), "Accepted: 1 of 4 · Team");
     let missed = browser.takes(&card, &[leave, coffee]);
     assert_eq!((missed.status, hub.base().len()), (409, 4));
     has(missed.text(".outcome"), "Accepted: 1 of 4");

@@ -400,7 +400,9 @@ fn the_third_proposal_rejected_for_one_reason_proposes_a_standing_instruction() 
 #[test]
 fn a_page_that_was_cut_to_fit_the_context_cannot_be_replaced_whole() {
     let hub = TestHub::start();
-    hub.imports(&[("Long.md", "A line of the page.\n".repeat(2_000).as_str())]);
+    let long = "A line of the page.\n".repeat(2_000);
+    hub.writes_files("vault", &[("Long.md", &long)]);
+    hub.kb("import vault");
     let id = hub.item("Long").0;
     hub.model.script([
         calls("get_document", json!({ "id": id.to_string() })),

@@ -111,7 +111,7 @@ fn ollama_is_given_its_context_and_never_cuts_a_prompt_silently() {
         let engine = ApiEngine::new(&config.models.unwrap().main, &config.secrets);
         let messages = vec![
             ModelMessage::User(" the".repeat(words)),
-            ModelMessage::said("Go on."),
+            ModelMessage::assistant("Go on."),
             ModelMessage::User("Say: hello".into()),
         ];
         let tools = vec![ToolSpec::new(

@@ -1,6 +1,6 @@
 //! An address is judged as what would be fetched, however it is spelt.
 
-use adjutant::testing::fetch::{address, stands_in};
+use adjutant::testing::fetch::{address, appears_in};
 use proptest::{prelude::*, sample::select};
 use serde_json::json;
 
@@ -69,7 +69,7 @@ proptest! {
 
     #[test]
     fn what_counts_as_given_is_a_request_for_that_very_page(spelling in spellings("shop.example".into(), "evil.example".into())) {
-        if let Some(url) = address(&spelling).ok().filter(|url| stands_in("see (https://shop.example/given).", url)) {
+        if let Some(url) = address(&spelling).ok().filter(|url| appears_in("see (https://shop.example/given).", url)) {
             let request = reqwest::Request::new(reqwest::Method::GET, url);
             let sent = request.url();
             prop_assert_eq!((sent.authority(), sent.path().trim_end_matches('/'), sent.query()), ("shop.example", "/given", None));

@@ -181,21 +181,21 @@ fn signatures_match_their_schemes_vectors() {
                 .map(|(_, value)| *value)
         };
         assert!(
-            signature.holds(header, body.as_bytes(), now + MINUTE * 5),
+            signature.is_valid(header, body.as_bytes(), now + MINUTE * 5),
             "{scheme:?}"
         );
-        assert!(!signature.holds(|_| None, body.as_bytes(), now));
-        assert!(
-            !Signature::new(scheme, "whsec_AAAA")
-                .unwrap()
-                .holds(header, body.as_bytes(), now)
-        );
+        assert!(!signature.is_valid(|_| None, body.as_bytes(), now));
+        assert!(!Signature::new(scheme, "whsec_AAAA").unwrap().is_valid(
+            header,
+            body.as_bytes(),
+            now
+        ));
         assert_eq!(
-            signature.holds(header, b"altered", now),
+            signature.is_valid(header, b"altered", now),
             scheme == Scheme::Gitlab
         );
         assert_eq!(
-            signature.holds(header, body.as_bytes(), now + MINUTE * 6),
+            signature.is_valid(header, body.as_bytes(), now + MINUTE * 6),
             time == 0
         );
     }
@@ -229,7 +229,7 @@ fn a_signature_is_set_in_the_chat_and_the_address_rotated_and_no_model_sees_eith
     (0..2).for_each(|_| assert_eq!(owner.presses("Change the address"), None));
     let rotated = hook_in(&owner.sees("/hooks/").text);
     let time = (hub.now().0 / 1_000).to_string();
-    let signature = signing::standard(&secret, "m1", &time, b"paid").unwrap();
+    let signature = signing::sign_standard(&secret, "m1", &time, b"paid").unwrap();
     let signed = [
         ("webhook-id", "m1"),
         ("webhook-timestamp", &time),

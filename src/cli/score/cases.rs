@@ -11,13 +11,15 @@ use crate::{
     wording::locale::Language,
 };
 
+/// One request, with the first moves that count as right.
 pub struct ScoreCase {
     pub request: &'static str,
-    /// What it replies to.
+    /// The message that the request replies to.
     pub quoted: Option<&'static str>,
-    /// As the file has it.
+    /// The right moves, as the file writes them.
     pub label: &'static str,
-    right: Vec<(&'static str, Map<String, Value>)>,
+    /// Each right move: a tool, or `-` for plain text, and the arguments that it must have.
+    accepted: Vec<(&'static str, Map<String, Value>)>,
 }
 
 pub fn all() -> Result<Vec<ScoreCase>> {
@@ -42,15 +44,13 @@ impl ScoreCase {
             request: reply.map_or(request, |(_, request)| request),
             quoted: reply.map(|(quoted, _)| quoted),
             label,
-            right: label.split(" || ").map(answer).collect::<Option<_>>()?,
+            accepted: label.split(" || ").map(answer).collect::<Option<_>>()?,
         })
     }
 
     pub fn language(&self) -> Language {
-        if self
-            .request
-            .contains(|letter| ('а'..='я').contains(&letter))
-        {
+        let is_cyrillic = |letter: char| ('а'..='я').contains(&letter);
+        if self.request.contains(is_cyrillic) {
             Language::Ru
         } else {
             Language::En
@@ -58,29 +58,30 @@ impl ScoreCase {
     }
 
     pub fn is_met_by(&self, reply: &ModelReply, now: LocalNow) -> bool {
-        self.right
+        self.accepted
             .iter()
             .any(|(tool, wanted)| match reply.calls.first() {
                 None => *tool == "-" && !reply.text.is_empty(),
-                Some(ToolCall {
-                    name, arguments, ..
-                }) => {
-                    name == tool
-                        && arguments.is_object()
-                        && wanted
-                            .iter()
-                            .all(|(name, wanted)| fits(name, wanted, &arguments[name], now))
-                }
+                Some(call) => call.name == *tool && has_arguments(call, wanted, now),
             })
     }
 }
 
-fn fits(name: &str, wanted: &Value, given: &Value, now: LocalNow) -> bool {
+fn has_arguments(call: &ToolCall, wanted: &Map<String, Value>, now: LocalNow) -> bool {
+    call.arguments.is_object()
+        && wanted
+            .iter()
+            .all(|(name, wanted)| argument_matches(name, wanted, &call.arguments[name], now))
+}
+
+fn argument_matches(name: &str, wanted: &Value, given: &Value, now: LocalNow) -> bool {
     let words = |value: &Value| value.as_str().map_or(value.to_string(), String::from);
+    if given.is_null() {
+        return false;
+    }
     match wanted {
-        _ if given.is_null() => false,
         Value::String(when) if name == "when" => {
-            times(&words(given), now).is_some_and(|given| Some(given) == times(when, now))
+            next_times(&words(given), now).is_some_and(|given| Some(given) == next_times(when, now))
         }
         Value::String(parts) => parts
             .split('|')
@@ -89,13 +90,10 @@ fn fits(name: &str, wanted: &Value, given: &Value, now: LocalNow) -> bool {
     }
 }
 
-/// The next three, as the hub would read the words.
-fn times(words: &str, now: LocalNow) -> Option<Vec<crate::time::clock::Timestamp>> {
+/// The next three times that the words mean, as the hub would read them.
+fn next_times(words: &str, now: LocalNow) -> Option<Vec<crate::time::clock::Timestamp>> {
     let (schedule, _) = phrase::read_when(words, now)?.ok()?;
     let first = schedule.next(now.moment, now.zone);
-    Some(
-        std::iter::successors(first, |last| schedule.next(*last, now.zone))
-            .take(3)
-            .collect(),
-    )
+    let upcoming = std::iter::successors(first, |last| schedule.next(*last, now.zone));
+    Some(upcoming.take(3).collect())
 }

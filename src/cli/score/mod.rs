@@ -4,13 +4,14 @@
 
 mod cases;
 
-use std::sync::Arc;
+use std::{path::Path, sync::Arc};
 
 use anyhow::{Context, Result};
 use async_trait::async_trait;
 use serde_json::json;
 use tokio::sync::{mpsc, watch};
 
+use self::cases::ScoreCase;
 use super::say;
 use crate::{
     attention::{Chat, ChatAddress},
@@ -53,16 +54,11 @@ impl Engine for RecordingEngine {
     ) -> Result<ModelAnswer, ModelError> {
         let mut answer = self.model.answer(request, on_text).await;
         for failures in 1..TRIES {
-            let Some(fault) = answer.as_ref().err().filter(|fault| fault.passes()) else {
+            let Some(error) = answer.as_ref().err().filter(|error| error.is_transient()) else {
                 break;
             };
-            tokio::time::sleep(
-                fault
-                    .retry_after
-                    .unwrap_or(back_off(failures, SECOND * 30))
-                    .min(SECOND * 60),
-            )
-            .await;
+            let pause = error.retry_after.unwrap_or(back_off(failures, SECOND * 30));
+            tokio::time::sleep(pause.min(SECOND * 60)).await;
             answer = self.model.answer(request, on_text).await;
         }
         let _ = self.replies.send(answer.and_then(|answer| answer.reply));
@@ -83,20 +79,7 @@ pub async fn run(config: Config) -> Result<()> {
     };
     let folder = tempfile::tempdir()?;
     let (sender, mut replies) = mpsc::unbounded_channel();
-    let config = Config {
-        home: folder.path().into(),
-        database: DbLocation::Sqlite(folder.path().join("score.db")),
-        embeddings: EmbeddingsConfig::Off,
-        owners: Vec::new(),
-        engines: Vec::new(),
-        search: None,
-        ..config
-    };
-    let mut hub = Hub::open(
-        config,
-        Clock::Manual(Arc::new(watch::Sender::new(now.moment))),
-    )
-    .await?;
+    let mut hub = open_throwaway_hub(config, folder.path(), now).await?;
     let engines = Arc::get_mut(&mut hub)
         .and_then(|hub| hub.engines.as_mut())
         .ok_or(msg!("failure-no-model"))?;
@@ -108,64 +91,89 @@ pub async fn run(config: Config) -> Result<()> {
     let lock = ProcessLock::take(&hub.config.database)
         .await?
         .context("the folder is new")?;
-    let _service = Service::seated(hub.clone(), lock).await?;
+    let _service = Service::with_lock(hub.clone(), lock).await?;
 
     let mut marks = Vec::new();
     for case in cases::all()? {
-        let mut tx = hub.db.begin().await?;
-        let owner = Person::first_owner(&mut tx, now.zone, Language::En).await?;
-        let mut chat = Chat::open(&mut tx, owner, ChatAddress::TERMINAL).await?;
-        chat.thread_id = None;
-        let said = UserMessage {
-            text: case.request.into(),
-            quoted: case.quoted.map(Into::into),
-            ..UserMessage::default()
-        };
-        turn::begin(&mut tx, &mut chat, &said).await?;
-        tx.commit().await?;
+        begin_turn(&hub, &case, now).await?;
 
         let (is_right, reply) = match replies.recv().await.context("the hub holds the tap")? {
             Ok(reply) => (case.is_met_by(&reply, now), reply),
-            // Some servers refuse a call of the model's own that they cannot read.
-            Err(fault)
-                if matches!(
-                    fault.kind,
-                    ModelErrorKind::Refused | ModelErrorKind::Blocked
-                ) && !marks.is_empty() =>
-            {
-                (
-                    false,
-                    ModelReply {
-                        text: fault.detail,
-                        ..ModelReply::default()
-                    },
-                )
+            Err(error) if is_about_the_reply(&error) && !marks.is_empty() => {
+                let reply = ModelReply {
+                    text: error.detail,
+                    ..ModelReply::default()
+                };
+                (false, reply)
             }
-            Err(fault) => return Err(fault.explain().into()),
+            Err(error) => return Err(error.explain().into()),
         };
         if !is_right {
-            let got = reply
-                .calls
-                .first()
-                .map_or(format!("- {}", json!(reply.text)), |call| {
-                    format!("{} {}", call.name, call.arguments)
-                });
-            say(msg!(
-                "score-miss",
-                request = case.request,
-                expected = case.label,
-                got = text::line(&got, 200)
-            ));
+            print_miss(&case, &reply);
         }
         marks.push((case.language(), is_right));
     }
+    print_totals(model, &marks);
+    Ok(())
+}
+
+/// A hub with the configured models, an empty database in `folder`, and a clock that stands still.
+async fn open_throwaway_hub(config: Config, folder: &Path, now: LocalNow) -> Result<Arc<Hub>> {
+    let config = Config {
+        home: folder.into(),
+        database: DbLocation::Sqlite(folder.join("score.db")),
+        embeddings: EmbeddingsConfig::Off,
+        owners: Vec::new(),
+        engines: Vec::new(),
+        search: None,
+        ..config
+    };
+    let clock = Clock::Manual(Arc::new(watch::Sender::new(now.moment)));
+    Hub::open(config, clock).await
+}
+
+/// Each request begins a new thread, so that the model sees nothing of the others.
+async fn begin_turn(hub: &Hub, case: &ScoreCase, now: LocalNow) -> Result<()> {
+    let mut tx = hub.db.begin().await?;
+    let owner = Person::first_owner(&mut tx, now.zone, Language::En).await?;
+    let mut chat = Chat::open(&mut tx, owner, ChatAddress::TERMINAL).await?;
+    chat.thread_id = None;
+    let message = UserMessage {
+        text: case.request.into(),
+        quoted: case.quoted.map(Into::into),
+        ..UserMessage::default()
+    };
+    turn::begin(&mut tx, &mut chat, &message).await?;
+    tx.commit().await
+}
+
+/// Some servers refuse a call of the model's own that they cannot read.
+fn is_about_the_reply(error: &ModelError) -> bool {
+    matches!(
+        error.kind,
+        ModelErrorKind::Refused | ModelErrorKind::Blocked
+    )
+}
+
+fn print_miss(case: &ScoreCase, reply: &ModelReply) {
+    let got = match reply.calls.first() {
+        Some(call) => format!("{} {}", call.name, call.arguments),
+        None => format!("- {}", json!(reply.text)),
+    };
+    say(msg!(
+        "score-miss",
+        request = case.request,
+        expected = case.label,
+        got = text::line(&got, 200)
+    ));
+}
+
+/// `marks` has each request's language, and whether its reply was right.
+fn print_totals(model: String, marks: &[(Language, bool)]) {
     let share = |language: Language| {
         let own = marks.iter().filter(|(of, _)| *of == language);
-        format!(
-            "{}/{}",
-            own.clone().filter(|(_, is_right)| *is_right).count(),
-            own.count()
-        )
+        let right = own.clone().filter(|(_, is_right)| *is_right).count();
+        format!("{right}/{}", own.count())
     };
     let right = marks.iter().filter(|(_, is_right)| *is_right).count();
     say(msg!(
@@ -176,5 +184,4 @@ pub async fn run(config: Config) -> Result<()> {
         english = share(Language::En),
         russian = share(Language::Ru)
     ));
-    Ok(())
 }

@@ -7,7 +7,7 @@ use std::io::{IsTerminal, Write};
 
 use anyhow::Result;
 
-use super::{checks, explain, local, say, screen};
+use super::{checks, explain, localized, say, screen};
 use crate::{
     config::{self, Config, Vars},
     store::Db,
@@ -35,23 +35,21 @@ pub async fn run() -> Result<()> {
     config::save(&path, &answers)?;
     say(msg!("setup-saved", path = path.display().to_string()));
 
-    let now = Vars::load()?;
-    for (name, _) in answers
-        .iter()
-        .filter(|(name, value)| now.get(name).unwrap_or_default() != value)
-    {
-        say(msg!("setup-overridden", name = *name));
+    let in_effect = Vars::load()?;
+    for (name, value) in &answers {
+        if in_effect.get(name).unwrap_or_default() != value {
+            say(msg!("setup-overridden", name = *name));
+        }
     }
     Ok(())
 }
 
 fn ask_token() -> Result<SetupAnswers> {
     let token = ask(msg!("setup-token"), true)?;
-    Ok(if token.is_empty() {
-        Vec::new()
-    } else {
-        vec![("TELEGRAM_BOT_TOKEN", token)]
-    })
+    if token.is_empty() {
+        return Ok(Vec::new());
+    }
+    Ok(vec![("TELEGRAM_BOT_TOKEN", token)])
 }
 
 /// Says how to start the hub, and gives the link that pairs its first owner.
@@ -86,7 +84,7 @@ pub async fn say_what_follows() -> Result<()> {
     Ok(())
 }
 
-/// As it was started, since it may not be on the `PATH`.
+/// The program's name as it was started, since it may not be on the `PATH`.
 fn program_name() -> String {
     std::env::args_os()
         .next()
@@ -97,7 +95,11 @@ fn program_name() -> String {
 async fn until_it_works(questions: fn() -> Result<SetupAnswers>) -> Result<SetupAnswers> {
     loop {
         let answers = questions()?;
-        if answers.is_empty() || report(try_out(&answers).await) {
+        if answers.is_empty() {
+            return Ok(answers);
+        }
+        let has_passed = report(try_out(&answers).await);
+        if has_passed {
             return Ok(answers);
         }
     }
@@ -107,7 +109,7 @@ async fn until_it_works(questions: fn() -> Result<SetupAnswers>) -> Result<Setup
 fn report(outcome: Result<Msg>) -> bool {
     let has_passed = outcome.is_ok();
     match outcome {
-        Ok(fine) => screen::print(&format!("✓ {}\n", local(fine))),
+        Ok(fine) => screen::print(&format!("✓ {}\n", localized(fine))),
         Err(error) => screen::print(&format!("✗ {}\n", explain(error))),
     }
     has_passed
@@ -118,17 +120,14 @@ async fn try_out(answers: &SetupAnswers) -> Result<Msg> {
         [("TELEGRAM_BOT_TOKEN", _)] => msg!("setup-not-a-token").into(),
         _ => error,
     })?;
-    match &config.telegram {
-        Some(telegram) => checks::telegram(telegram).await,
-        None => {
-            let prepared = super::reach::prepared(&config).await?;
-            Ok(if prepared.key == "reach-only-here" {
-                msg!("setup-only-here")
-            } else {
-                prepared
-            })
-        }
+    if let Some(telegram) = &config.telegram {
+        return checks::telegram(telegram).await;
     }
+    let outcome = super::reach::check_settings(&config).await?;
+    if outcome.key == "reach-only-here" {
+        return Ok(msg!("setup-only-here"));
+    }
+    Ok(outcome)
 }
 
 /// Only these answers are tried, so that another setting that is wrong cannot get in the way of
@@ -146,7 +145,7 @@ fn trial_config(answers: &SetupAnswers) -> Result<Config> {
 }
 
 pub fn ask(question: Msg, is_secret: bool) -> Result<String> {
-    print!("{}\n> ", local(question));
+    print!("{}\n> ", localized(question));
     std::io::stdout().flush()?;
     let mut answer = String::new();
     if is_secret && std::io::stdin().is_terminal() {
@@ -158,5 +157,6 @@ pub fn ask(question: Msg, is_secret: bool) -> Result<String> {
 }
 
 pub fn confirm(question: Msg) -> Result<bool> {
-    Ok(["y", "yes", "д", "да"].contains(&text::fold(&ask(question, false)?).as_str()))
+    let answer = text::fold(&ask(question, false)?);
+    Ok(["y", "yes", "д", "да"].contains(&answer.as_str()))
 }

@@ -12,7 +12,7 @@ use crate::{
     wording::locale::{Arg, Msg},
 };
 
-/// In the order of the question.
+/// The providers that the question lists, in its order.
 const OFFERED: [&str; 5] = ["anthropic", "openai", "gemini", "openrouter", "ollama"];
 const MAX_SHOWN: usize = 20;
 
@@ -23,7 +23,7 @@ struct ModelSource {
     key: String,
 }
 
-/// Empty when the step is skipped.
+/// Asks until a model works. The answers are empty when the step is skipped.
 pub async fn choose() -> Result<SetupAnswers> {
     loop {
         let Some(source) = ask_source()? else {
@@ -37,7 +37,7 @@ pub async fn choose() -> Result<SetupAnswers> {
             }
         };
         while let Some(name) = pick(&source, &listings)? {
-            if let Some(answers) = prove(&source, &name).await? {
+            if let Some(answers) = try_model(&source, &name).await? {
                 return Ok(answers);
             }
         }
@@ -56,12 +56,13 @@ fn ask_source() -> Result<Option<ModelSource>> {
         }
         let offered = number.and_then(|number| OFFERED.get(number.checked_sub(1)?));
         let provider = Provider::named(offered.copied().unwrap_or(&typed));
-        let Some(url) = provider
-            .map(|_| String::new())
-            .or_else(|| address_in(&typed))
-        else {
-            say(msg!("setup-provider-unknown"));
-            continue;
+        let url = match (provider, address_in(&typed)) {
+            (Some(_), _) => String::new(),
+            (None, Some(url)) => url,
+            (None, None) => {
+                say(msg!("setup-provider-unknown"));
+                continue;
+            }
         };
         let needs_no_key = provider.is_some_and(|provider| provider.key_names.is_empty());
         let key = if needs_no_key {
@@ -107,28 +108,21 @@ impl ModelSource {
 
     fn config(&self, model: &str) -> Result<(ModelConfig, Config)> {
         let config = trial_config(&self.answers(model))?;
-        Ok((
-            config
-                .models
-                .as_ref()
-                .context("a model was named")?
-                .main
-                .clone(),
-            config,
-        ))
+        let models = config.models.as_ref().context("a model was named")?;
+        Ok((models.main.clone(), config))
     }
 
-    /// Empty for a server that keeps no list.
+    /// The models that can chat. There are none for a server that keeps no list.
     async fn list(&self) -> Result<Vec<ListedModel>> {
         let (model, config) = self.config("any")?;
         let mut listings = match ApiClient::new(&model, &config.secrets).list().await {
             Ok(listings) => listings,
-            Err(fault) if fault.kind == ModelErrorKind::BadKey => refuse!("setup-bad-key"),
-            Err(fault) if fault.kind == ModelErrorKind::Unreachable => {
+            Err(error) if error.kind == ModelErrorKind::BadKey => refuse!("setup-bad-key"),
+            Err(error) if error.kind == ModelErrorKind::Unreachable => {
                 refuse!(
                     "setup-unreachable",
                     address = model.url.origin().ascii_serialization(),
-                    cause = fault.detail
+                    cause = error.detail
                 )
             }
             Err(_) => Vec::new(),
@@ -137,23 +131,21 @@ impl ModelSource {
         Ok(listings)
     }
 
-    /// Its name, with its price where that is known.
+    /// A model's name, with its price where that is known.
     fn label(&self, listing: &ListedModel) -> Result<String> {
         let profile = ModelProfile::of(&self.config(&listing.name)?.0, Some(listing));
-        let name = text::unhidden(&listing.name);
+        let name = text::reveal_invisible(&listing.name);
         let dollars = |amount: f64| (amount * 1_000.0).round() / 1_000.0;
-        Ok(match profile.price.filter(|price| price.output > 0.0) {
-            Some(price) => format!(
-                "{name}  ${} / ${}",
-                dollars(price.input),
-                dollars(price.output)
-            ),
-            None => name,
-        })
+        let Some(price) = profile.price.filter(|price| price.output > 0.0) else {
+            return Ok(name);
+        };
+        let input = dollars(price.input);
+        let output = dollars(price.output);
+        Ok(format!("{name}  ${input} / ${output}"))
     }
 }
 
-/// A model by its number or name. Any other words narrow the list. `None` goes back.
+/// Asks for a model by its number or name. Any other words narrow the list. `None` goes back.
 fn pick(source: &ModelSource, listings: &[ListedModel]) -> Result<Option<String>> {
     let mut shown: Vec<&ListedModel> = listings.iter().collect();
     loop {
@@ -193,25 +185,23 @@ fn pick(source: &ModelSource, listings: &[ListedModel]) -> Result<Option<String>
     }
 }
 
-/// `None` when another model has to be chosen.
-async fn prove(source: &ModelSource, name: &str) -> Result<Option<SetupAnswers>> {
+/// The settings for a model that passes its checks, or `None` when another has to be chosen.
+async fn try_model(source: &ModelSource, name: &str) -> Result<Option<SetupAnswers>> {
     let (model, config) = source.config(name)?;
     let checks = ModelChecks::new(&model, &config.secrets);
-    if !report(
-        checks
-            .answers()
-            .await
-            .map_err(|fault| in_setups_words(&fault, name).into()),
-    ) {
+    let answered = checks.answers().await;
+    let has_answered = report(answered.map_err(|error| explain_for_setup(&error, name).into()));
+    if !has_answered {
         return Ok(None);
     }
-    if !report(checks.calls_tools().await) && !confirm(msg!("setup-keep"))? {
+    let is_accepted = accept(checks.calls_tools().await)?;
+    if !is_accepted {
         return Ok(None);
     }
     let mut answers = source.answers(name);
     // Another model's size and price do not hold for this one.
-    let present = Vars::load()?;
-    if present
+    let current = Vars::load()?;
+    if current
         .get("ADJUTANT_MODEL")
         .is_some_and(|old| old.rsplit("::").next() != Some(name))
     {
@@ -230,17 +220,26 @@ async fn prove(source: &ModelSource, name: &str) -> Result<Option<SetupAnswers>>
         report(Ok(msg!("check-context", size = Arg::Amount(size as i64))));
         answers.retain(|(name, _)| *name != "ADJUTANT_MODEL_CONTEXT");
         answers.push(("ADJUTANT_MODEL_CONTEXT", size.to_string()));
-    } else if !report(context) && !confirm(msg!("setup-keep"))? {
-        return Ok(None);
+        return Ok(Some(answers));
     }
-    Ok(Some(answers))
+    let is_accepted = accept(context)?;
+    Ok(is_accepted.then_some(answers))
+}
+
+/// Prints how a check went. True when it passed, or the person keeps the model all the same.
+fn accept(outcome: Result<Msg>) -> Result<bool> {
+    let has_passed = report(outcome);
+    if has_passed {
+        return Ok(true);
+    }
+    confirm(msg!("setup-keep"))
 }
 
 /// The usual advice is to run `setup`, or to change a setting and restart.
-fn in_setups_words(fault: &ModelError, name: &str) -> Msg {
-    match fault.kind {
+fn explain_for_setup(error: &ModelError, name: &str) -> Msg {
+    match error.kind {
         ModelErrorKind::NoSuchModel => msg!("setup-no-such-model", name = name),
         ModelErrorKind::BadKey => msg!("setup-bad-key"),
-        _ => fault.explain(),
+        _ => error.explain(),
     }
 }

@@ -17,48 +17,19 @@ impl RichText {
     pub fn with_pages(markdown: &str, hub: Option<&Url>) -> RichText {
         let options =
             Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TASKLISTS;
-        let mut events =
-            Parser::new_ext(markdown, options)
-                .into_offset_iter()
-                .map(|(event, range)| {
-                    // In `2*3*4` the stars are not emphasis.
-                    let is_sum =
-                        markdown[..range.start].ends_with(|c: char| c.is_ascii_alphanumeric());
-                    match event {
-                        Event::Start(Tag::Emphasis) | Event::End(TagEnd::Emphasis) if is_sum => {
-                            Event::Text("*".into())
-                        }
-                        Event::Start(Tag::Link {
-                            link_type,
-                            dest_url,
-                            title,
-                            id,
-                        }) => {
-                            let dest_url = hub
-                                .and_then(|hub| page_address(&dest_url, hub))
-                                .map_or(dest_url, Into::into);
-                            Event::Start(Tag::Link {
-                                link_type,
-                                dest_url,
-                                title,
-                                id,
-                            })
-                        }
-                        event => event,
-                    }
-                });
+        let mut events = Parser::new_ext(markdown, options)
+            .into_offset_iter()
+            .map(|(event, range)| adjust(event, &markdown[..range.start], hub));
         let mut writer = RichWriter::default();
         while let Some(event) = events.next() {
             if let Event::Start(Tag::Table(_)) = event {
-                writer.block();
-                table::write(
-                    &mut writer.rich,
-                    events
-                        .by_ref()
-                        .take_while(|e| *e != Event::End(TagEnd::Table)),
-                );
+                writer.start_block();
+                let table = events
+                    .by_ref()
+                    .take_while(|event| *event != Event::End(TagEnd::Table));
+                table::write(&mut writer.rich, table);
             } else {
-                writer.take(event);
+                writer.write(event);
             }
         }
         let mut rich = writer.rich;
@@ -69,6 +40,26 @@ impl RichText {
     }
 }
 
+/// Keeps the stars of `2*3*4` as text, and points a `kb:` link at the web view. `before` is the
+/// Markdown up to the event.
+fn adjust<'a>(mut event: Event<'a>, before: &str, hub: Option<&Url>) -> Event<'a> {
+    let is_emphasis = matches!(
+        event,
+        Event::Start(Tag::Emphasis) | Event::End(TagEnd::Emphasis)
+    );
+    if is_emphasis && before.ends_with(|c: char| c.is_ascii_alphanumeric()) {
+        return Event::Text("*".into());
+    }
+    if let Event::Start(Tag::Link { dest_url, .. }) = &mut event
+        && let Some(hub) = hub
+        && let Some(address) = page_address(dest_url, hub)
+    {
+        *dest_url = address.into();
+    }
+    event
+}
+
+/// Builds rich text from the events of a Markdown parser.
 #[derive(Default)]
 struct RichWriter {
     rich: RichText,
@@ -82,6 +73,7 @@ struct RichWriter {
     item_start: Option<usize>,
 }
 
+/// What the end of a tag does.
 enum Closing {
     Nothing,
     Style(Style),
@@ -91,23 +83,10 @@ enum Closing {
 }
 
 impl RichWriter {
-    fn take(&mut self, event: Event) {
+    fn write(&mut self, event: Event) {
         match event {
-            Event::Start(tag) => {
-                let closing = match self.start(tag) {
-                    Closing::Style(style)
-                        if self.styles.contains(&std::mem::discriminant(&style)) =>
-                    {
-                        Closing::Nothing
-                    }
-                    closing => closing,
-                };
-                if let Closing::Style(style) = &closing {
-                    self.styles.push(std::mem::discriminant(style));
-                }
-                self.open.push((self.rich.text.len(), closing));
-            }
-            Event::End(_) => self.end(),
+            Event::Start(tag) => self.open_tag(tag),
+            Event::End(_) => self.close_tag(),
             Event::Code(code) if self.styles.is_empty() => {
                 self.rich.push_styled(&code, Style::Code)
             }
@@ -121,20 +100,34 @@ impl RichWriter {
                 self.rich.text.push_str(if done { "✓ " } else { "○ " })
             }
             Event::Rule => {
-                self.block();
+                self.start_block();
                 self.rich.text.push_str("———");
             }
             Event::FootnoteReference(_) | Event::InlineMath(_) | Event::DisplayMath(_) => {}
         }
     }
 
+    fn open_tag(&mut self, tag: Tag) {
+        let mut closing = self.start(tag);
+        if let Closing::Style(style) = &closing {
+            let kind = std::mem::discriminant(style);
+            if self.styles.contains(&kind) {
+                closing = Closing::Nothing;
+            } else {
+                self.styles.push(kind);
+            }
+        }
+        self.open.push((self.rich.text.len(), closing));
+    }
+
+    /// Writes what comes before a tag's text, and returns what closing it will do.
     fn start(&mut self, tag: Tag) -> Closing {
         use Tag::*;
         if matches!(
             tag,
             Paragraph | Heading { .. } | BlockQuote(_) | CodeBlock(_) | HtmlBlock | List(_)
         ) {
-            self.block();
+            self.start_block();
         }
         match tag {
             Heading { .. } | Strong => Closing::Style(Style::Bold),
@@ -158,26 +151,30 @@ impl RichWriter {
                 Closing::List
             }
             Item => {
-                self.item();
+                self.start_item();
                 Closing::Nothing
             }
             _ => Closing::Nothing,
         }
     }
 
-    fn end(&mut self) {
+    fn close_tag(&mut self) {
         let Some((start, closing)) = self.open.pop() else {
             return;
         };
         match closing {
             Closing::Nothing => {}
-            Closing::List => drop(self.lists.pop()),
+            Closing::List => {
+                self.lists.pop();
+            }
             Closing::Address(address)
                 if address.is_empty() || self.rich.text[start..] == address => {}
             Closing::Address(address) => self.rich.text.push_str(&format!(" ({address})")),
             Closing::Style(style) => {
                 self.styles.pop();
-                if let (Style::Link(url), true) = (&style, start == self.rich.text.len()) {
+                if let Style::Link(url) = &style
+                    && start == self.rich.text.len()
+                {
                     self.rich.text.push_str(url.as_str());
                 }
                 self.rich.style_from(start, style);
@@ -186,7 +183,7 @@ impl RichWriter {
     }
 
     /// Starts a block: on a new line inside a list, after an empty one elsewhere.
-    fn block(&mut self) {
+    fn start_block(&mut self) {
         if self.item_start != Some(self.rich.text.len()) {
             self.break_lines(if self.lists.is_empty() { 2 } else { 1 });
         }
@@ -205,11 +202,10 @@ impl RichWriter {
         }
     }
 
-    fn item(&mut self) {
+    fn start_item(&mut self) {
         self.break_lines(1);
-        self.rich
-            .text
-            .push_str(&"   ".repeat(self.lists.len().saturating_sub(1).min(MAX_INDENT)));
+        let depth = self.lists.len().saturating_sub(1).min(MAX_INDENT);
+        self.rich.text.push_str(&"   ".repeat(depth));
         match self.lists.last_mut() {
             Some(Some(number)) => {
                 self.rich.text.push_str(&format!("{number}. "));

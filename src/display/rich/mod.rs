@@ -7,15 +7,17 @@ mod table;
 
 use std::ops::Range;
 
+/// Plain characters, and the styles over them in the order in which they start.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct RichText {
     pub text: String,
     pub spans: Vec<Span>,
 }
 
+/// One style over a range of the text.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Span {
-    /// In bytes.
+    /// The range, in bytes.
     pub range: Range<usize>,
     pub style: Style,
 }

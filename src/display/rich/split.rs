@@ -5,33 +5,35 @@ use super::{RichText, Span};
 use crate::text;
 
 impl RichText {
-    /// Parts of at most `units` UTF-16 units and about `styles` spans. Only white space at a cut is
-    /// lost.
-    pub fn split(&self, units: usize, styles: usize) -> Vec<RichText> {
+    /// Parts of at most `units` UTF-16 units and about `max_spans` spans. Only white space at a cut
+    /// is lost.
+    pub fn split(&self, units: usize, max_spans: usize) -> Vec<RichText> {
         let mut parts = Vec::new();
         let mut start = 0;
         let mut open = Vec::<&Span>::new();
         let mut ahead = &self.spans[..];
         while start < self.text.len() {
-            let crowded = ahead
-                .get(styles)
+            let first_extra_span = ahead
+                .get(max_spans)
                 .map(|span| span.range.start)
                 .filter(|at| *at > start);
             let rest = &self.text[start..];
-            let room = fitting(rest, units).min(crowded.map_or(usize::MAX, |at| at - start));
-            let end = start
-                + if room == rest.len() {
-                    room
-                } else {
-                    cut(rest, room)
-                };
+            let room = bytes_that_fit(rest, units)
+                .min(first_extra_span.map_or(usize::MAX, |at| at - start));
+            let length = if room == rest.len() {
+                room
+            } else {
+                best_cut(rest, room)
+            };
+            let end = start + length;
 
             let (begun, later) =
                 ahead.split_at(ahead.partition_point(|span| span.range.start < end));
             open.extend(begun);
             parts.extend(self.part(start, end, &open));
             open.retain(|span| span.range.end > end);
-            (start, ahead) = (end, later);
+            start = end;
+            ahead = later;
         }
         parts
     }
@@ -56,17 +58,19 @@ impl RichText {
 }
 
 /// How many bytes of `text` fit in `units`.
-fn fitting(text: &str, units: usize) -> usize {
+fn bytes_that_fit(text: &str, units: usize) -> usize {
     let mut used = 0;
-    let mut beyond = text.char_indices().skip_while(|(_, c)| {
+    for (at, c) in text.char_indices() {
         used += c.len_utf16();
-        used <= units
-    });
-    beyond.next().map_or(text.len(), |(at, _)| at)
+        if used > units {
+            return at;
+        }
+    }
+    text.len()
 }
 
 /// The best place to cut within `room` bytes: a paragraph, a line, a sentence, a word, a character.
-fn cut(text: &str, room: usize) -> usize {
+fn best_cut(text: &str, room: usize) -> usize {
     let window = text::head(text, room);
     let after = |mark: &&str| {
         window

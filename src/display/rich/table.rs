@@ -6,7 +6,7 @@ use unicode_width::UnicodeWidthStr;
 use super::{RichText, Style};
 
 /// About as many monospaced characters as a phone shows on a line.
-const WIDEST: usize = 42;
+const MAX_WIDTH: usize = 42;
 const GAP: &str = "  ";
 
 pub(super) fn write<'a>(rich: &mut RichText, events: impl Iterator<Item = Event<'a>>) {
@@ -21,29 +21,36 @@ pub(super) fn write<'a>(rich: &mut RichText, events: impl Iterator<Item = Event<
             .max()
     };
     let widths: Vec<usize> = (0..head.len()).filter_map(width).collect();
-    if widths.iter().map(|width| width + GAP.len()).sum::<usize>() <= WIDEST + GAP.len()
-        || body.is_empty()
-    {
+    let width_with_gaps: usize = widths.iter().map(|width| width + GAP.len()).sum();
+    if width_with_gaps <= MAX_WIDTH + GAP.len() || body.is_empty() {
         let rule: Vec<String> = widths.iter().map(|width| "-".repeat(*width)).collect();
         let lines: Vec<String> = [head, &rule]
             .into_iter()
             .chain(body)
             .map(|row| aligned(row, &widths))
             .collect();
-        return rich.push_styled(&lines.join("\n"), Style::Block(None));
+        rich.push_styled(&lines.join("\n"), Style::Block(None));
+    } else {
+        write_row_by_row(rich, head, body);
     }
+}
+
+/// Each row becomes a paragraph with a line for each cell, the first in bold.
+fn write_row_by_row(rich: &mut RichText, head: &[String], body: &[Vec<String>]) {
     for (index, row) in body.iter().enumerate() {
-        rich.text.push_str(if index == 0 { "" } else { "\n\n" });
+        if index > 0 {
+            rich.text.push_str("\n\n");
+        }
         for (column, (name, cell)) in head.iter().zip(row).enumerate() {
             let line = if name.is_empty() {
                 cell.clone()
             } else {
                 format!("{name}: {cell}")
             };
-            match column {
-                0 => rich.push_styled(&line, Style::Bold),
-                _ if cell.is_empty() => {}
-                _ => rich.text.push_str(&format!("\n{line}")),
+            if column == 0 {
+                rich.push_styled(&line, Style::Bold);
+            } else if !cell.is_empty() {
+                rich.text.push_str(&format!("\n{line}"));
             }
         }
     }
@@ -67,8 +74,11 @@ fn rows<'a>(events: impl Iterator<Item = Event<'a>>) -> Vec<Vec<String>> {
             Event::Text(text) | Event::Code(text) | Event::InlineHtml(text) => cell.push_str(&text),
             Event::Start(Tag::Link { dest_url, .. }) => link = Some(dest_url),
             Event::End(TagEnd::Link) => {
-                let address = link.take().filter(|address| !cell.ends_with(&**address));
-                cell.extend(address.map(|address| format!(" ({address})")));
+                if let Some(address) = link.take()
+                    && !cell.ends_with(&*address)
+                {
+                    cell.push_str(&format!(" ({address})"));
+                }
             }
             Event::End(TagEnd::TableCell) => row.push(std::mem::take(&mut cell)),
             Event::End(TagEnd::TableHead | TagEnd::TableRow) => rows.push(std::mem::take(&mut row)),

@@ -4,13 +4,13 @@ use serde_json::{Value, json};
 
 use super::{OutgoingRequest, WireFormat, with_calls};
 use crate::engine::{
-    ToolCall,
+    Picture, ToolCall, ToolSpec,
     history::HistoryItem,
     incoming::{PartialCall, PartialReply, StopReason, append, count, string},
 };
 
 /// The API has no default, and every Claude can write this much.
-const USUAL_OUTPUT: usize = 8_192;
+const DEFAULT_MAX_TOKENS: usize = 8_192;
 
 pub struct Anthropic;
 
@@ -31,24 +31,20 @@ impl WireFormat for Anthropic {
         }
         let mut body = json!({
             "model": outgoing.model.name,
-            "max_tokens": outgoing.profile.output.unwrap_or(USUAL_OUTPUT),
+            "max_tokens": outgoing.profile.output.unwrap_or(DEFAULT_MAX_TOKENS),
             "stream": true,
             "system": [{ "type": "text", "text": outgoing.system, "cache_control": mark }],
         });
         body["messages"] = messages.into();
         if !outgoing.tools.is_empty() {
-            let tools = outgoing.tools.iter();
-            body["tools"] = tools
-                .map(|tool| json!({ "name": tool.name, "description": tool.description, "input_schema": tool.schema }))
-                .collect();
+            body["tools"] = outgoing.tools.iter().copied().map(declaration).collect();
         }
         if let Some(effort) = outgoing.effort_level() {
             body["thinking"] = json!({ "type": "adaptive" });
             body["output_config"] = json!({ "effort": effort.to_string() });
         }
-        if let Some(budget) = outgoing
-            .thinking_budget()
-            .filter(|_| turn_began_with_thinking(outgoing.items))
+        if let Some(budget) = outgoing.thinking_budget()
+            && turn_began_with_thinking(outgoing.items)
         {
             body["thinking"] = json!({ "type": "enabled", "budget_tokens": budget });
         }
@@ -83,49 +79,47 @@ impl WireFormat for Anthropic {
     }
 }
 
+fn declaration(tool: &ToolSpec) -> Value {
+    json!({ "name": tool.name, "description": tool.description, "input_schema": tool.schema })
+}
+
 fn message(item: &HistoryItem) -> Value {
     let (role, content): (_, Vec<Value>) = match item {
         HistoryItem::User { text, pictures } => {
-            let images = pictures.iter().map(|picture| {
-                let source =
-                    json!({ "type": "base64", "media_type": picture.kind, "data": picture.base64 });
-                json!({ "type": "image", "source": source })
-            });
+            let images = pictures.iter().copied().map(image_block);
             ("user", images.chain([text_block(text)]).collect())
         }
-        HistoryItem::Assistant {
-            calls,
-            echo: Some(echo),
-            ..
-        } => (
-            "assistant",
-            with_calls(
-                echo,
-                calls,
-                |block| block["type"] == "tool_use",
-                |_, call| tool_use(call),
-            ),
-        ),
-        HistoryItem::Assistant {
-            text,
-            calls,
-            echo: None,
-        } => {
-            let words = (!text.trim().is_empty()).then(|| text_block(text));
-            (
-                "assistant",
-                words
-                    .into_iter()
-                    .chain(calls.iter().map(tool_use))
-                    .collect(),
-            )
+        HistoryItem::Assistant { text, calls, echo } => {
+            ("assistant", assistant_blocks(text, calls, *echo))
         }
         HistoryItem::Results(results) => {
-            let result = |(call, text): &(ToolCall, &str)| json!({ "type": "tool_result", "tool_use_id": call.id, "content": text });
-            ("user", results.iter().map(result).collect())
+            let blocks = results.iter().map(|(call, text)| tool_result(call, text));
+            ("user", blocks.collect())
         }
     };
     json!({ "role": role, "content": content })
+}
+
+fn assistant_blocks(text: &str, calls: &[ToolCall], echo: Option<&Value>) -> Vec<Value> {
+    if let Some(echo) = echo {
+        let is_call = |block: &Value| block["type"] == "tool_use";
+        return with_calls(echo, calls, is_call, |_, call| tool_use(call));
+    }
+    let mut blocks = Vec::new();
+    if !text.trim().is_empty() {
+        blocks.push(text_block(text));
+    }
+    blocks.extend(calls.iter().map(tool_use));
+    blocks
+}
+
+fn image_block(picture: &Picture) -> Value {
+    let source = json!({ "type": "base64", "media_type": picture.kind, "data": picture.base64 });
+    json!({ "type": "image", "source": source })
+}
+
+fn tool_result(call: &ToolCall, text: &str) -> Value {
+    json!({ "type": "tool_result", "tool_use_id": call.id, "content": text })
 }
 
 fn text_block(text: &str) -> Value {
@@ -215,13 +209,10 @@ fn ending(reason: &str, delta: &Value) -> StopReason {
         "max_tokens" | "model_context_window_exceeded" | "pause_turn" => StopReason::Cut,
         "refusal" => {
             let details = &delta["stop_details"];
-            StopReason::Blocked(
-                details["explanation"]
-                    .as_str()
-                    .or(details["category"].as_str())
-                    .unwrap_or(reason)
-                    .into(),
-            )
+            let explanation = details["explanation"]
+                .as_str()
+                .or(details["category"].as_str());
+            StopReason::Blocked(explanation.unwrap_or(reason).into())
         }
         other => StopReason::Broken(other.into()),
     }

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::{OutgoingRequest, WireFormat, with_calls};
 use crate::engine::{
-    Tokens, ToolCall, ToolSpec,
+    Picture, Tokens, ToolCall, ToolSpec,
     history::HistoryItem,
     incoming::{PartialReply, StopReason, append, array, count, string},
 };
@@ -79,15 +79,21 @@ impl WireFormat for Gemini {
 }
 
 fn declaration(tool: &ToolSpec) -> Value {
-    json!({ "name": tool.name, "description": tool.description, "parametersJsonSchema": tool.schema })
+    json!({
+        "name": tool.name,
+        "description": tool.description,
+        "parametersJsonSchema": tool.schema,
+    })
+}
+
+fn inline_image(picture: &Picture) -> Value {
+    json!({ "inlineData": { "mimeType": picture.kind, "data": picture.base64 } })
 }
 
 fn content(item: &HistoryItem, previous: Option<&Value>) -> Value {
     let (role, parts): (_, Vec<Value>) = match item {
         HistoryItem::User { text, pictures } => {
-            let images = pictures.iter();
-            let images =
-                images.map(|picture| json!({ "inlineData": { "mimeType": picture.kind, "data": picture.base64 } }));
+            let images = pictures.iter().copied().map(inline_image);
             ("user", images.chain([json!({ "text": text })]).collect())
         }
         HistoryItem::Assistant { text, calls, echo } => ("model", model_parts(text, calls, *echo)),
@@ -97,13 +103,10 @@ fn content(item: &HistoryItem, previous: Option<&Value>) -> Value {
             let has_ids = asked
                 .iter()
                 .any(|part| part["functionCall"]["id"].is_string());
-            (
-                "user",
-                results
-                    .iter()
-                    .map(|(call, text)| function_response(call, text, has_ids))
-                    .collect(),
-            )
+            let responses = results
+                .iter()
+                .map(|(call, text)| function_response(call, text, has_ids));
+            ("user", responses.collect())
         }
     };
     json!({ "role": role, "parts": parts })
@@ -122,10 +125,8 @@ fn model_parts(text: &str, calls: &[ToolCall], echo: Option<&Value>) -> Vec<Valu
                 .collect()
         }
     };
-    if let Some(first) = parts
-        .iter_mut()
-        .find(|part| is_call(part))
-        .filter(|part| !is_signed(part))
+    if let Some(first) = parts.iter_mut().find(|part| is_call(part))
+        && !is_signed(first)
     {
         first["thoughtSignature"] = BASE64_STANDARD.encode(FOREIGN_SIGNATURE).into();
     }
@@ -165,7 +166,8 @@ fn read_part(part: &Value, incoming: &mut PartialReply) {
         incoming.add_call(&call["id"], &call["name"], &call["args"]);
         let mut place = part.clone();
         place["functionCall"] = json!({ "id": call["id"] });
-        return incoming.parts.push(place);
+        incoming.parts.push(place);
+        return;
     }
     let is_thought = part["thought"] == true;
     if is_thought {
@@ -176,13 +178,9 @@ fn read_part(part: &Value, incoming: &mut PartialReply) {
     if is_signed(part) {
         incoming.parts.push(part.clone());
     } else if !is_thought && !text.is_empty() {
-        match incoming
-            .parts
-            .last_mut()
-            .filter(|last| !is_signed(last) && !is_call(last))
-        {
-            Some(last) => append(&mut last["text"], text),
-            None => incoming.parts.push(json!({ "text": text })),
+        match incoming.parts.last_mut() {
+            Some(last) if !is_signed(last) && !is_call(last) => append(&mut last["text"], text),
+            _ => incoming.parts.push(json!({ "text": text })),
         }
     }
 }

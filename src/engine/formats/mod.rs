@@ -28,8 +28,9 @@ pub(super) struct OutgoingRequest<'a> {
     pub effort: Option<Effort>,
 }
 
+/// One provider's shape of requests and replies.
 pub(super) trait WireFormat: Sync {
-    /// Below the API's root.
+    /// The path of a call, below the API's root.
     fn path(&self, model: &str) -> String;
 
     fn body(&self, outgoing: &OutgoingRequest) -> Value;
@@ -65,15 +66,16 @@ impl OutgoingRequest<'_> {
     /// The tokens to think with, for a model that takes a number. Half of the output is kept for
     /// the answer.
     fn thinking_budget(&self) -> Option<usize> {
-        let wanted = match self
-            .effort
-            .filter(|_| self.profile.reasoning == Reasoning::Budget)?
-        {
+        if self.profile.reasoning != Reasoning::Budget {
+            return None;
+        }
+        let wanted = match self.effort? {
             Effort::Low => 1_024,
             Effort::Medium => 4_096,
             Effort::High => 16_000,
         };
-        Some(wanted.min(self.profile.output? / 2)).filter(|budget| *budget >= 1_024)
+        let budget = wanted.min(self.profile.output? / 2);
+        (budget >= 1_024).then_some(budget)
     }
 }
 
@@ -90,10 +92,12 @@ fn data_url(picture: &Picture) -> String {
 
 /// A tool as Chat Completions and Ollama declare it.
 fn function_tool(tool: &ToolSpec) -> Value {
-    json!({
-        "type": "function",
-        "function": { "name": tool.name, "description": tool.description, "parameters": tool.schema },
-    })
+    let function = json!({
+        "name": tool.name,
+        "description": tool.description,
+        "parameters": tool.schema,
+    });
+    json!({ "type": "function", "function": function })
 }
 
 /// An echo holds only the places of the calls. This puts each call in its place.

@@ -59,11 +59,13 @@ impl WireFormat for Ollama {
             );
         }
         if event["done"] == true {
-            incoming.ending = Some(if event["done_reason"] == "length" {
+            let is_cut = event["done_reason"] == "length";
+            let ending = if is_cut {
                 StopReason::Cut
             } else {
                 StopReason::Complete
-            });
+            };
+            incoming.ending = Some(ending);
             let input = count(&event["prompt_eval_count"]);
             let output = count(&event["eval_count"]);
             incoming.tokens = Some(Tokens {
@@ -101,13 +103,17 @@ fn messages(item: &HistoryItem) -> Vec<Value> {
             }
             vec![message]
         }
-        HistoryItem::Results(results) => {
-            let result = |(call, text): &(ToolCall, &str)| json!({ "role": "tool", "tool_name": call.name, "content": text });
-            results.iter().map(result).collect()
-        }
+        HistoryItem::Results(results) => results
+            .iter()
+            .map(|(call, text)| tool_result(call, text))
+            .collect(),
     }
 }
 
 fn tool_call(call: &ToolCall) -> Value {
     json!({ "function": { "name": call.name, "arguments": call.arguments } })
+}
+
+fn tool_result(call: &ToolCall, text: &str) -> Value {
+    json!({ "role": "tool", "tool_name": call.name, "content": text })
 }

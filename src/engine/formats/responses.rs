@@ -6,7 +6,7 @@ use super::{CACHE_KEY, OutgoingRequest, WireFormat, data_url, with_calls};
 use crate::{
     config::predates_reasoning,
     engine::{
-        Tokens, ToolCall, ToolSpec,
+        Picture, Tokens, ToolCall, ToolSpec,
         history::HistoryItem,
         incoming::{PartialCall, PartialReply, StopReason, array, count, string},
     },
@@ -89,29 +89,46 @@ fn function(tool: &ToolSpec) -> Value {
 fn input_items(item: &HistoryItem) -> Vec<Value> {
     match item {
         HistoryItem::User { text, pictures } => {
-            let images = pictures.iter();
-            let images = images
-                .map(|picture| json!({ "type": "input_image", "image_url": data_url(picture), "detail": "auto" }));
-            let content: Vec<Value> =
-                [json!({ "type": "input_text", "text": text })].into_iter().chain(images).collect();
+            let mut content = vec![json!({ "type": "input_text", "text": text })];
+            content.extend(pictures.iter().copied().map(input_image));
             vec![json!({ "role": "user", "content": content })]
         }
-        HistoryItem::Assistant { calls, echo: Some(echo), .. } => {
-            with_calls(echo, calls, |item| item["type"] == "function_call", |_, call| function_call(call))
-        }
-        HistoryItem::Assistant { text, calls, echo: None } => {
-            let words = (!text.is_empty()).then(|| json!({ "role": "assistant", "content": text }));
-            words.into_iter().chain(calls.iter().map(function_call)).collect()
-        }
+        HistoryItem::Assistant { text, calls, echo } => assistant_items(text, calls, *echo),
         HistoryItem::Results(results) => results
             .iter()
-            .map(|(call, text)| json!({ "type": "function_call_output", "call_id": call.id, "output": text }))
+            .map(|(call, text)| function_output(call, text))
             .collect(),
     }
 }
 
+fn input_image(picture: &Picture) -> Value {
+    json!({ "type": "input_image", "image_url": data_url(picture), "detail": "auto" })
+}
+
+fn assistant_items(text: &str, calls: &[ToolCall], echo: Option<&Value>) -> Vec<Value> {
+    if let Some(echo) = echo {
+        let is_call = |item: &Value| item["type"] == "function_call";
+        return with_calls(echo, calls, is_call, |_, call| function_call(call));
+    }
+    let mut items = Vec::new();
+    if !text.is_empty() {
+        items.push(json!({ "role": "assistant", "content": text }));
+    }
+    items.extend(calls.iter().map(function_call));
+    items
+}
+
+fn function_output(call: &ToolCall, text: &str) -> Value {
+    json!({ "type": "function_call_output", "call_id": call.id, "output": text })
+}
+
 fn function_call(call: &ToolCall) -> Value {
-    json!({ "type": "function_call", "call_id": call.id, "name": call.name, "arguments": call.arguments.to_string() })
+    json!({
+        "type": "function_call",
+        "call_id": call.id,
+        "name": call.name,
+        "arguments": call.arguments.to_string(),
+    })
 }
 
 fn finish_item(item: &Value, index: Option<u64>, incoming: &mut PartialReply) {

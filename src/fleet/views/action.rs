@@ -3,8 +3,12 @@
 use serde::{Deserialize, Serialize};
 
 use super::{CostQuery, FleetView};
-use crate::store::ids::{AgentId, FleetId, TaskId};
+use crate::{
+    store::ids::{AgentId, FleetId, TaskId},
+    wording::locale::Msg,
+};
 
+/// The action of a button that changes something in the fleet, or asks for what a change needs.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(tag = "deed", rename_all = "snake_case")]
 pub enum FleetAction {
@@ -13,7 +17,7 @@ pub enum FleetAction {
         control: FleetControl,
         is_confirmed: bool,
     },
-    /// Pauses or resumes exactly these.
+    /// Pauses or resumes exactly these agents.
     Hold {
         agents: Vec<AgentId>,
         pauses: bool,
@@ -61,4 +65,31 @@ pub enum FleetAction {
     },
 }
 
-text_enum! { pub enum FleetControl { Pause, Resume, Stop, Restart, Escalate, Quarantine, Release } }
+impl FleetAction {
+    /// The action that does what typing this command, without its slash, would.
+    pub fn command(typed: impl Into<String>) -> FleetAction {
+        FleetAction::Command {
+            typed: typed.into(),
+        }
+    }
+}
+
+text_enum! {
+    /// What a person can do to one agent.
+    pub enum FleetControl { Pause, Resume, Stop, Restart, Escalate, Quarantine, Release }
+}
+
+impl FleetControl {
+    pub fn label(self) -> Msg {
+        msg!("button-control", control = self)
+    }
+
+    /// The action of its button, which has not been confirmed yet.
+    pub(super) fn on(self, agent: AgentId) -> FleetAction {
+        FleetAction::Control {
+            agent,
+            control: self,
+            is_confirmed: false,
+        }
+    }
+}

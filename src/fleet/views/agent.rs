@@ -3,68 +3,114 @@
 use anyhow::Result;
 
 use super::{
-    Chart, FleetAction, FleetControl, FleetView, RegistryQuery, ViewContext, name_of,
-    registry::Density,
+    FleetAction, FleetControl, FleetView, RegistryQuery, ViewContext,
+    agent_row::{AgentRow, Density},
+    command_label,
+    runs::RunSummary,
 };
 use crate::{
+    accounting::ledger::LedgerSums,
     display::card::Card,
     fleet::{
-        census::Census,
+        census::{Census, CensusEntry},
         control,
         runs::{self, RunFilter},
         totals::{self, AgentFilter, Period},
     },
-    store::ids::AgentId,
+    store::{Conn, ids::AgentId},
 };
 
-impl ViewContext<'_> {
-    pub(super) async fn agent(&mut self, id: AgentId) -> Result<Card> {
-        let census = Census::take(self.conn).await?;
-        let today = totals::today(self.conn).await?;
-        let agent = census.find(id).ok_or(msg!("agent-gone"))?;
-        let spent = Period::Today
-            .since(today, self.conn.now)
-            .by_slot(self.conn, AgentFilter::Agent(id))
-            .await?
-            .into_values()
-            .sum();
-        let failures = runs::failures(self.conn).await?.get(&id).copied();
-        let is_paused = control::is_paused(self.conn, id).await?;
-        let mut card = Card::new(self.agent_row(agent, Density::Full, spent, failures));
-        let notes = [
-            (
-                is_paused,
-                msg!("agent-is-paused", is_external = agent.external),
-            ),
-            (agent.is_stopped, msg!("agent-is-stopped")),
-            (agent.quarantined, msg!("agent-only-a-mark")),
-        ];
-        card = notes
-            .into_iter()
-            .filter(|(holds, _)| *holds)
-            .fold(card, |card, (_, note)| card.line(self.text(note)));
-        let last = RunFilter::Of(id)
-            .page(self.conn, 1)
-            .await?
-            .1
-            .first()
-            .copied();
-        let line = match last {
-            Some(run) => self.run_row(run).await?,
-            None => self.text(msg!("no-data")),
+pub(super) struct AgentData {
+    agent: CensusEntry,
+    spent_today: LedgerSums,
+    /// How many of its runs have failed in the last 24 hours, if any have.
+    failures: Option<i64>,
+    is_paused: bool,
+    last_run: Option<RunSummary>,
+}
+
+impl AgentData {
+    pub async fn read(conn: &mut Conn, id: AgentId) -> Result<AgentData> {
+        let census = Census::take(conn).await?;
+        let agent = census.into_entry(id).ok_or(msg!("agent-gone"))?;
+        let today = totals::today(conn).await?;
+        let since = Period::Today.since(today, conn.now);
+        let (_, latest) = RunFilter::Of(id).page(conn, 1).await?;
+        let last_run = match latest.first() {
+            Some(run) => Some(RunSummary::read(conn, *run).await?),
+            None => None,
         };
-        card = card.paragraph(self.text(msg!("agent-last-run"))).line(line);
-        let pause = if is_paused {
+        Ok(AgentData {
+            agent,
+            spent_today: since.total(conn, AgentFilter::Agent(id)).await?,
+            failures: runs::failures(conn).await?.get(&id).copied(),
+            is_paused: control::is_paused(conn, id).await?,
+            last_run,
+        })
+    }
+
+    pub fn lay_out(&self, ctx: &ViewContext) -> Card {
+        let agent = &self.agent;
+        let row = AgentRow {
+            agent,
+            spent_today: self.spent_today,
+            failures: self.failures,
+        };
+        let mut card = Card::new(row.markdown(ctx, Density::Full));
+        if self.is_paused {
+            card = card.line(ctx.text(msg!("agent-is-paused", is_external = agent.external)));
+        }
+        if agent.is_stopped {
+            card = card.line(ctx.text(msg!("agent-is-stopped")));
+        }
+        if agent.quarantined {
+            card = card.line(ctx.text(msg!("agent-only-a-mark")));
+        }
+        let last_run = match &self.last_run {
+            Some(run) => run.markdown(ctx),
+            None => ctx.text(msg!("no-data")),
+        };
+        card = card
+            .paragraph(ctx.text(msg!("agent-last-run")))
+            .line(last_run);
+        self.with_buttons(ctx, card)
+    }
+
+    fn with_buttons(&self, ctx: &ViewContext, card: Card) -> Card {
+        let id = self.agent.id;
+        let controls = self
+            .controls()
+            .map(|control| ctx.button(control.label(), control.on(id)));
+        let replay = self.last_run.as_ref().map(|last| {
+            let view = last.replay(FleetView::Agent { agent: id });
+            ctx.button(msg!("button-last-run"), view)
+        });
+        let runs = ctx.button(command_label("runs"), FleetView::runs(RunFilter::Of(id)));
+        let chart = FleetView::chart_of(AgentFilter::Agent(id));
+        let chart = ctx.button(command_label("analytics"), chart);
+        let edit = ctx.button(
+            msg!("button-edit-agent"),
+            FleetAction::Settings { agent: id },
+        );
+        let back = ctx.back(FleetView::Registry(RegistryQuery::default()));
+        card.rows_of(3, controls)
+            .row(replay.into_iter().chain([runs, chart]))
+            .row([edit, back])
+    }
+
+    /// The controls that make sense in the agent's present state.
+    fn controls(&self) -> impl Iterator<Item = FleetControl> {
+        let pause = if self.is_paused {
             FleetControl::Resume
         } else {
             FleetControl::Pause
         };
-        let mark = if agent.quarantined {
+        let mark = if self.agent.quarantined {
             FleetControl::Release
         } else {
             FleetControl::Quarantine
         };
-        let controls = [
+        [
             pause,
             FleetControl::Stop,
             FleetControl::Restart,
@@ -72,53 +118,6 @@ impl ViewContext<'_> {
             mark,
         ]
         .into_iter()
-        .filter(|control| *control != FleetControl::Stop || !agent.is_stopped);
-        card = card.rows_of(
-            3,
-            controls.map(|control| {
-                self.button(
-                    msg!("button-control", control = control),
-                    FleetAction::Control {
-                        agent: id,
-                        control,
-                        is_confirmed: false,
-                    },
-                )
-            }),
-        );
-        let replay = last.map(|run| {
-            self.button(
-                msg!("button-last-run"),
-                FleetView::Replay {
-                    run,
-                    back: Box::new(FleetView::Agent { agent: id }),
-                    page: 1,
-                },
-            )
-        });
-        let more = [
-            self.button(
-                name_of("runs"),
-                FleetView::Runs {
-                    run_filter: RunFilter::Of(id),
-                    page: 1,
-                },
-            ),
-            self.button(
-                name_of("analytics"),
-                FleetView::Chart(Chart {
-                    agents: AgentFilter::Agent(id),
-                    ..Chart::default()
-                }),
-            ),
-        ];
-        let rest = [
-            self.button(
-                msg!("button-edit-agent"),
-                FleetAction::Settings { agent: id },
-            ),
-            self.back(FleetView::Registry(RegistryQuery::default())),
-        ];
-        Ok(card.row(replay.into_iter().chain(more)).row(rest))
+        .filter(|control| *control != FleetControl::Stop || !self.agent.is_stopped)
     }
 }

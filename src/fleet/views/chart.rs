@@ -1,29 +1,29 @@
 //! `/analytics`: one measure by the day or the hour, as a picture.
 
+use std::{collections::BTreeMap, ops::RangeInclusive};
+
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use strum::IntoEnumIterator;
 
-use super::{FleetView, ViewContext, context::ListRow, costs::amount};
+use super::{FleetView, ViewContext, costs::amount, saved::SavedViews};
 use crate::{
     accounting::{
         ledger::{self, LedgerSums},
         money,
     },
-    display::{
-        card::{Card, ListPage},
-        plot::{self, Bars},
-    },
+    display::card::Card,
     fleet::{
-        census::Census,
+        deferred_file::{ChartPicture, DeferredFile},
         totals::{self, AgentFilter, Period, SinceSlot},
     },
-    store::{blobs::Blob, ids::ComputerId},
-    team::{Agent, Computer, Fleet, Team},
+    store::Conn,
+    team::Person,
     time::clock::{HOUR, Timestamp},
     wording::locale::{Arg, Msg},
 };
 
+/// What a chart measures, over which period, and of which agents.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Chart {
     pub measure: Measure,
@@ -42,7 +42,7 @@ impl Measure {
         msg!("measure", measure = self)
     }
 
-    fn of(self, sums: &LedgerSums) -> f64 {
+    fn value_of(self, sums: &LedgerSums) -> f64 {
         match self {
             Measure::Runs => (sums.done + sums.failed) as f64,
             Measure::Errors => sums.failed as f64,
@@ -50,139 +50,109 @@ impl Measure {
             Measure::Tokens => sums.tokens as f64,
         }
     }
+
+    /// The total as a person reads it. `None` when nothing of this measure is known.
+    fn total_of(self, sums: LedgerSums) -> Option<Msg> {
+        match self {
+            Measure::Runs | Measure::Errors => (sums.done + sums.failed > 0)
+                .then(|| msg!("as-is", text = Arg::Amount(self.value_of(&sums) as i64))),
+            Measure::Spend => (sums.calls > sums.unpriced).then(|| amount(sums, false)),
+            Measure::Tokens => (sums.tokens > 0).then(|| amount(sums, true)),
+        }
+    }
 }
 
-impl ViewContext<'_> {
-    pub(super) async fn chart(&mut self, chart: Chart) -> Result<Card> {
-        let Chart {
-            measure,
-            period,
-            agents,
-        } = chart;
-        let language = self.person.language;
-        let zone = self.person.zone;
-        let today = totals::today(self.conn).await?;
-        let now = self.conn.now;
-        let (since, last) = match period {
-            Period::Hours | Period::Today => (Period::Hours.since(today, now), ledger::hour(now)),
-            Period::Week => (period.since(today, now), ledger::day(today)),
-            Period::Month => (SinceSlot::days(today, 30), ledger::day(today)),
-        };
-        let slots = since.by_slot(self.conn, agents).await?;
-        let subject = self.subject(agents).await?;
-        let total: LedgerSums = slots.values().copied().sum();
-        let (has_data, shown) = match measure {
-            Measure::Runs | Measure::Errors => (
-                total.done + total.failed > 0,
-                msg!("as-is", text = Arg::Amount(measure.of(&total) as i64)),
-            ),
-            Measure::Spend => (total.calls > total.unpriced, amount(total, false)),
-            Measure::Tokens => (total.tokens > 0, amount(total, true)),
-        };
-        let span = |period: Period| msg!("chart-span", period = period);
-        let shown = if has_data { shown } else { msg!("no-data") };
-        let mut card = self.card(msg!(
-            "chart",
-            measure = measure.label(),
-            total = shown.clone(),
-            subject = subject.clone(),
-            span = span(period)
-        ));
-        if has_data {
-            let label = |slot: i64| match since.hourly {
-                true => (Timestamp(0) + HOUR * slot as u32)
-                    .local(zone)
-                    .format("%H:%M")
-                    .to_string(),
-                false => ledger::date(slot).format("%d.%m").to_string(),
-            };
-            let bars = Bars {
-                title: msg!("named", name = measure.label(), value = shown).plain(language),
-                subtitle: format!(
-                    "{} · {}",
-                    subject.plain(language),
-                    span(period).plain(language)
-                ),
-                values: (since.slot..=last)
-                    .map(|slot| {
-                        (
-                            label(slot),
-                            slots.get(&slot).map_or(0.0, |sums| measure.of(sums)),
-                        )
-                    })
-                    .collect(),
-                unit: if measure == Measure::Spend { "$" } else { "" },
-                is_warm: measure == Measure::Errors,
-            };
-            let home = self.home.to_owned();
-            card.file = Some(
-                tokio::task::spawn_blocking(move || {
-                    Blob::keep(&home, "chart.png", &plot::png(&bars)?)
-                })
-                .await??,
-            );
-        }
-        card = card.row(self.choices(Measure::iter(), measure, |measure| {
-            (
-                measure.label(),
-                FleetView::Chart(Chart { measure, ..chart }),
-            )
-        }));
-        card = card.row(self.choices(
-            [Period::Hours, Period::Week, Period::Month],
-            period,
-            |period| (span(period), FleetView::Chart(Chart { period, ..chart })),
-        ));
-        card = card.row([self.button(
-            msg!("button-subject"),
-            FleetView::Subjects { chart, page: 1 },
-        )]);
-        self.with_saved(card, FleetView::Chart(chart)).await
-    }
+pub(super) struct ChartData {
+    chart: Chart,
+    /// The name of the agents that it is of.
+    subject: Msg,
+    is_hourly: bool,
+    /// The ledger's slots that each have a bar.
+    slots: RangeInclusive<i64>,
+    sums: BTreeMap<i64, LedgerSums>,
+    saved: SavedViews,
+}
 
-    async fn subject(&mut self, agents: AgentFilter) -> Result<Msg> {
-        Ok(match agents {
-            AgentFilter::All => msg!("chart-everyone"),
-            AgentFilter::Fleet(id) => msg!("as-is", text = Fleet::load(self.conn, id).await?.name),
-            AgentFilter::Computer(id) => Computer::name_of(self.conn, id).await?,
-            AgentFilter::Agent(id) => msg!("as-is", text = Agent::load(self.conn, id).await?.name),
+impl ChartData {
+    pub async fn read(conn: &mut Conn, person: &Person, chart: Chart) -> Result<ChartData> {
+        let today = totals::today(conn).await?;
+        let now = conn.now;
+        let since = match chart.period {
+            Period::Hours | Period::Today => Period::Hours.since(today, now),
+            Period::Week => Period::Week.since(today, now),
+            Period::Month => SinceSlot::days(today, 30),
+        };
+        let last = if since.hourly {
+            ledger::hour(now)
+        } else {
+            ledger::day(today)
+        };
+        Ok(ChartData {
+            chart,
+            subject: chart.agents.name(conn).await?,
+            is_hourly: since.hourly,
+            slots: since.slot..=last,
+            sums: since.by_slot(conn, chart.agents).await?,
+            saved: SavedViews::read(conn, person.id).await?,
         })
     }
 
-    pub(super) async fn subjects(&mut self, chart: Chart, page: i64) -> Result<Card> {
-        let fleets = Fleet::all(self.conn).await?;
-        let team = Team::load(self.conn).await?;
-        let census = Census::take(self.conn).await?;
-        let computers = [ComputerId::HUB]
-            .into_iter()
-            .chain(team.computers.iter().map(|computer| computer.id))
-            .map(AgentFilter::Computer);
-        let all = [AgentFilter::All]
-            .into_iter()
-            .chain(fleets.iter().map(|fleet| AgentFilter::Fleet(fleet.id)))
-            .chain(computers);
-        let all: Vec<AgentFilter> = all
-            .chain(census.deployed().map(|agent| AgentFilter::Agent(agent.id)))
-            .collect();
-        let page = ListPage::of(page, all.len() as i64);
-        let mut rows = Vec::new();
-        for agents in page.slice(&all).iter().copied() {
-            let icon = match agents {
-                AgentFilter::All | AgentFilter::Fleet(_) => "👥",
-                AgentFilter::Computer(_) => "🖥",
-                AgentFilter::Agent(_) => "🤖",
-            };
-            let name = self.subject(agents).await?;
-            rows.push(ListRow::new(
-                format!("{icon} {}", self.text(name)),
-                FleetView::Chart(Chart { agents, ..chart }),
-            ));
+    pub fn lay_out(&self, ctx: &ViewContext) -> Card {
+        let chart = self.chart;
+        let total = chart.measure.total_of(self.sums.values().copied().sum());
+        let mut card = ctx.card(msg!(
+            "chart",
+            measure = chart.measure.label(),
+            total = total.clone().unwrap_or(msg!("no-data")),
+            subject = self.subject.clone(),
+            span = chart.period.chart_label()
+        ));
+        if let Some(total) = total {
+            let picture = DeferredFile::Chart(self.picture(ctx, total));
+            card.file = Some(picture.named("chart.png"));
         }
-        Ok(self.listed(
-            self.card(msg!("chart-subjects", total = page.total)),
-            page,
-            rows,
-            |page| FleetView::Subjects { chart, page },
-        ))
+        let measures = ctx.choices(Measure::iter(), chart.measure, Measure::label, |measure| {
+            FleetView::Chart(Chart { measure, ..chart })
+        });
+        let periods = [Period::Hours, Period::Week, Period::Month];
+        let periods = ctx.choices(periods, chart.period, Period::chart_label, |period| {
+            FleetView::Chart(Chart { period, ..chart })
+        });
+        let subjects = ctx.button(
+            msg!("button-subject"),
+            FleetView::Subjects { chart, page: 1 },
+        );
+        card = card.row(measures).row(periods).row([subjects]);
+        self.saved.with_buttons(ctx, card, FleetView::Chart(chart))
+    }
+
+    fn picture(&self, ctx: &ViewContext, total: Msg) -> ChartPicture {
+        let language = ctx.person.language;
+        let measure = self.chart.measure;
+        let subject = self.subject.plain(language);
+        let span = self.chart.period.chart_label().plain(language);
+        let bar = |slot: i64| {
+            let value = self
+                .sums
+                .get(&slot)
+                .map_or(0.0, |sums| measure.value_of(sums));
+            (self.slot_label(ctx, slot), value)
+        };
+        ChartPicture {
+            title: msg!("named", name = measure.label(), value = total).plain(language),
+            subtitle: format!("{subject} · {span}"),
+            values: self.slots.clone().map(bar).collect(),
+            is_money: measure == Measure::Spend,
+            is_warm: measure == Measure::Errors,
+        }
+    }
+
+    fn slot_label(&self, ctx: &ViewContext, slot: i64) -> String {
+        if self.is_hourly {
+            let hour = Timestamp(0) + HOUR * slot as u32;
+            hour.local(ctx.person.zone).format("%H:%M").to_string()
+        } else {
+            ledger::date(slot).format("%d.%m").to_string()
+        }
     }
 }

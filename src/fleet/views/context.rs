@@ -1,42 +1,37 @@
-//! What every view is drawn with: its reader, and the rows and buttons that the views share.
-
-use std::path::Path;
-
-use serde::Serialize;
-use serde_json::{Value, json};
+//! What every view is laid out with: its reader, and the rows and buttons that the views share.
 
 use super::FleetView;
 use crate::{
-    display::card::{Button, Card, ListPage},
+    display::card::{AnyAction, Button, ButtonFamily, Card, ListPage},
     fleet::incident::Incident,
-    store::Conn,
     team::Person,
+    time::clock::Timestamp,
     wording::locale::Msg,
 };
 
+/// Who is reading a view, and when.
 pub(super) struct ViewContext<'a> {
-    pub conn: &'a mut Conn,
     pub person: &'a Person,
-    pub home: &'a Path,
-    /// During one, views show everything.
+    pub now: Timestamp,
+    /// The open incident, during which views show more.
     pub incident: Option<Incident>,
 }
 
 /// One row of a list, with the button that opens it.
 #[derive(Clone)]
 pub(super) struct ListRow {
-    /// Of the group that it begins.
+    /// The heading of the group that this row begins.
     pub heading: Option<String>,
     pub text: String,
-    pub opens: Option<Value>,
+    pub opens: Option<AnyAction>,
 }
 
 impl ListRow {
-    pub fn new(text: String, opens: impl Serialize) -> ListRow {
+    pub fn new(text: String, opens: impl ButtonFamily) -> ListRow {
         ListRow {
             heading: None,
             text,
-            opens: Some(json!(opens)),
+            opens: Some(AnyAction::of(opens)),
         }
     }
 
@@ -58,7 +53,7 @@ impl ViewContext<'_> {
         message.markdown(self.person.language)
     }
 
-    pub(super) fn button(&self, label: Msg, action: impl Serialize) -> Button {
+    pub(super) fn button(&self, label: Msg, action: impl ButtonFamily) -> Button {
         self.person.language.button(label, action)
     }
 
@@ -66,7 +61,7 @@ impl ViewContext<'_> {
         self.button(msg!("button-back"), to)
     }
 
-    /// Its parts with dots between them.
+    /// The parts that are present, with dots between them.
     pub(super) fn joined(&self, parts: impl IntoIterator<Item = Option<Msg>>) -> String {
         parts
             .into_iter()
@@ -80,43 +75,40 @@ impl ViewContext<'_> {
     pub(super) fn choices<T: PartialEq + Copy>(
         &self,
         all: impl IntoIterator<Item = T>,
-        now: T,
-        each: impl Fn(T) -> (Msg, FleetView),
+        current: T,
+        label: impl Fn(T) -> Msg,
+        opens: impl Fn(T) -> FleetView,
     ) -> Vec<Button> {
         all.into_iter()
-            .map(|choice| (each(choice), choice == now))
-            .map(|((label, view), is_now)| self.button(label, view).current(is_now))
+            .map(|choice| {
+                self.button(label(choice), opens(choice))
+                    .current(choice == current)
+            })
             .collect()
     }
 
     /// A page's numbered rows, the buttons that open them, and those of the other pages.
-    pub(super) fn listed(
+    pub(super) fn with_list(
         &self,
-        card: Card,
+        mut card: Card,
         page: ListPage,
         rows: Vec<ListRow>,
-        at: impl Fn(i64) -> FleetView,
+        at_page: impl Fn(i64) -> FleetView,
     ) -> Card {
-        let mut card = card;
         let mut buttons = Vec::new();
-        for (
-            number,
-            ListRow {
-                heading,
-                text,
-                opens,
-            },
-        ) in (page.offset() + 1..).zip(rows)
-        {
-            card = heading.into_iter().fold(card, Card::line);
-            card = card.line(if opens.is_some() {
-                format!("{number}\\. {text}")
-            } else {
-                text
-            });
-            buttons.extend(opens.map(|action| Button::new(number.to_string(), action)));
+        for (number, row) in (page.offset() + 1..).zip(rows) {
+            if let Some(heading) = row.heading {
+                card = card.line(heading);
+            }
+            match row.opens {
+                Some(action) => {
+                    card = card.line(format!("{number}\\. {}", row.text));
+                    buttons.push(Button::new(number.to_string(), action));
+                }
+                None => card = card.line(row.text),
+            }
         }
-        let pages = page.buttons(at).into_iter().map(|button| Button {
+        let pages = page.buttons(at_page).into_iter().map(|button| Button {
             label: format!("‹{}›", button.label),
             ..button
         });

@@ -1,21 +1,24 @@
 //! `/find`: views, actions, agents, open decisions and tasks at once.
 
 use anyhow::Result;
-use serde_json::json;
 
 use super::{
-    FleetAction, FleetControl, FleetView, ViewContext, context::ListRow, entry_line, name_of,
+    FleetAction, FleetControl, FleetView, ViewContext, command_label, context::ListRow,
+    decision_line,
 };
 use crate::{
     attention::Scope,
-    decisions::list,
-    display::card::{Card, ListPage},
+    decisions::{Decision, list::QueueView},
+    display::card::{AnyAction, Card, ListPage},
     fleet::census::Census,
+    store::Conn,
+    team::Person,
     text,
     wording::locale::{Language, Msg},
-    work::{DigestSection, TaskButton, list::TaskQuery},
+    work::{Task, TaskButton, TaskSection, list::TaskQuery},
 };
 
+/// The commands that can be found, besides those of the fleet's views.
 const COMMANDS: [&str; 30] = [
     "incident",
     "freeze",
@@ -48,6 +51,7 @@ const COMMANDS: [&str; 30] = [
     "new",
     "help",
 ];
+/// The controls that can be named before an agent.
 const CONTROLS: [FleetControl; 6] = [
     FleetControl::Pause,
     FleetControl::Resume,
@@ -57,125 +61,135 @@ const CONTROLS: [FleetControl; 6] = [
     FleetControl::Quarantine,
 ];
 
-fn is_called(label: Msg, words: &str) -> bool {
+/// Whether the label has these words in either language.
+fn label_contains(label: Msg, words: &str) -> bool {
     [Language::En, Language::Ru]
         .iter()
         .any(|language| text::fold(&label.plain(*language)).contains(&text::fold(words)))
 }
 
-impl ViewContext<'_> {
-    pub(super) async fn find(&mut self, words: String, page: i64) -> Result<Card> {
-        let census = Census::take(self.conn).await?;
-        let mut rows = Vec::new();
-        let language = self.person.language;
-        let commands =
-            COMMANDS.map(|name| (name, json!(FleetAction::Command { typed: name.into() })));
-        for (name, action) in FleetView::all()
-            .map(|(name, view)| (name, json!(view)))
-            .into_iter()
-            .chain(commands)
-        {
-            rows.extend(
-                (name.contains(text::fold(&words).trim_start_matches('/'))
-                    || is_called(name_of(name), &words))
-                .then(|| {
-                    ListRow::new(format!("▶️ {} · /{name}", self.text(name_of(name))), action)
-                }),
-            );
+pub(super) struct SearchData {
+    words: String,
+    census: Census,
+    /// The first page of matches in each part of the queue.
+    decisions: Vec<Decision>,
+    /// The first page of matches in each section of the tasks.
+    tasks: Vec<Task>,
+    /// How many decisions and tasks match beyond those pages.
+    unshown: i64,
+}
+
+impl SearchData {
+    pub async fn read(conn: &mut Conn, person: &Person, words: String) -> Result<SearchData> {
+        let mut data = SearchData {
+            words,
+            census: Census::take(conn).await?,
+            decisions: Vec::new(),
+            tasks: Vec::new(),
+            unshown: 0,
+        };
+        for view in [QueueView::Waiting, QueueView::Snoozed, QueueView::Hidden] {
+            let (page, found) = view.page(conn, person, &data.words, 1).await?;
+            data.unshown += page.total - found.len() as i64;
+            data.decisions.extend(found);
         }
-        // "pause crawler" is an action.
-        let (verb, rest) = text::first_word(&words);
-        let control = CONTROLS.into_iter().find(|control| {
-            !rest.is_empty()
-                && verb.chars().count() > 3
-                && is_called(msg!("button-control", control = *control), verb)
-        });
-        for agent in census
-            .deployed()
-            .filter(|agent| agent.is_found_by(if control.is_some() { rest } else { &words }))
-        {
-            rows.push(match control {
-                Some(control) => {
-                    let text = self.text(msg!(
-                        "named",
-                        name = msg!("button-control", control = control),
-                        value = agent.label()
-                    ));
-                    ListRow::new(
-                        format!("▶️ {text}"),
-                        FleetAction::Control {
-                            agent: agent.id,
-                            control,
-                            is_confirmed: false,
-                        },
-                    )
-                }
-                None => ListRow::new(
-                    format!("🤖 {}", self.text(agent.headline())),
-                    FleetView::Agent { agent: agent.id },
-                ),
-            });
-        }
-        let mut unshown = 0;
-        for view in [
-            list::QueueView::Waiting,
-            list::QueueView::Snoozed,
-            list::QueueView::Hidden,
-        ] {
-            let (all, found) = view.page(self.conn, self.person, &words, 1).await?;
-            unshown += all.total - found.len() as i64;
-            rows.extend(found.iter().filter(|entry| entry.is_open()).map(|entry| {
-                ListRow::new(
-                    format!("🔐 {}", entry_line(entry, language)),
-                    FleetAction::Command {
-                        typed: format!("start question_{}", entry.id),
-                    },
-                )
-            }));
-        }
+        let everyone = Scope {
+            person: None,
+            chat: None,
+        };
         for section in [
-            DigestSection::Work,
-            DigestSection::Schedules,
-            DigestSection::Channels,
+            TaskSection::Work,
+            TaskSection::Schedules,
+            TaskSection::Channels,
         ] {
             let query = TaskQuery {
                 section,
-                search: words.clone(),
+                search: data.words.clone(),
                 ..TaskQuery::default()
             };
-            let (all, found) = query
-                .run(
-                    self.conn,
-                    Scope {
-                        person: None,
-                        chat: None,
-                    },
-                )
-                .await?;
-            unshown += all.total - found.len() as i64;
-            rows.extend(found.iter().map(|task| {
-                ListRow::new(
-                    format!(
-                        "📋 {}",
-                        self.text(msg!("task-row", id = task.id, title = &task.title))
-                    ),
-                    TaskButton::Open { task: task.id },
-                )
-            }));
+            let (page, found) = query.run(conn, everyone).await?;
+            data.unshown += page.total - found.len() as i64;
+            data.tasks.extend(found);
         }
-        let page = ListPage::of(page, rows.len() as i64);
+        Ok(data)
+    }
 
-        let heading = self.card(msg!("found", total = page.total + unshown, words = &words));
-        let card = self.listed(heading, page, page.slice(&rows).to_vec(), |page| {
+    pub fn lay_out(&self, ctx: &ViewContext, page: i64) -> Card {
+        let mut rows = self.command_rows(ctx);
+        rows.extend(self.agent_rows(ctx));
+        let open = self.decisions.iter().filter(|decision| decision.is_open());
+        rows.extend(open.map(|decision| decision_row(ctx, decision)));
+        rows.extend(self.tasks.iter().map(|task| task_row(ctx, task)));
+
+        let page = ListPage::of(page, rows.len() as i64);
+        let total = page.total + self.unshown;
+        let heading = ctx.card(msg!("found", total = total, words = &self.words));
+        let mut card = ctx.with_list(heading, page, page.slice(&rows).to_vec(), |page| {
             FleetView::Find {
-                words: words.clone(),
+                words: self.words.clone(),
                 page,
             }
         });
-        Ok(if unshown > 0 {
-            card.line(self.text(msg!("found-more", count = unshown)))
-        } else {
-            card
-        })
+        if self.unshown > 0 {
+            card = card.line(ctx.text(msg!("found-more", count = self.unshown)));
+        }
+        card
     }
+
+    fn command_rows(&self, ctx: &ViewContext) -> Vec<ListRow> {
+        let folded = text::fold(&self.words);
+        let is_found = |name: &str| {
+            name.contains(folded.trim_start_matches('/'))
+                || label_contains(command_label(name), &self.words)
+        };
+        let views = FleetView::all().map(|(name, view)| (name, AnyAction::of(view)));
+        let commands = COMMANDS.map(|name| (name, AnyAction::of(FleetAction::command(name))));
+        views
+            .into_iter()
+            .chain(commands)
+            .filter(|(name, _)| is_found(name))
+            .map(|(name, action)| {
+                let label = ctx.text(command_label(name));
+                ListRow::new(format!("▶️ {label} · /{name}"), action)
+            })
+            .collect()
+    }
+
+    /// The agents that match. After a verb, as in "pause crawler", each row is that action.
+    fn agent_rows(&self, ctx: &ViewContext) -> Vec<ListRow> {
+        let (verb, rest) = text::first_word(&self.words);
+        let may_be_action = !rest.is_empty() && verb.chars().count() > 3;
+        let control = CONTROLS
+            .into_iter()
+            .find(|control| may_be_action && label_contains(control.label(), verb));
+        let wanted = if control.is_some() { rest } else { &self.words };
+        let found = self
+            .census
+            .deployed()
+            .filter(|agent| agent.is_found_by(wanted));
+        found
+            .map(|agent| match control {
+                Some(control) => {
+                    let text =
+                        ctx.text(msg!("named", name = control.label(), value = agent.label()));
+                    ListRow::new(format!("▶️ {text}"), control.on(agent.id))
+                }
+                None => {
+                    let text = ctx.text(agent.headline());
+                    ListRow::new(format!("🤖 {text}"), FleetView::Agent { agent: agent.id })
+                }
+            })
+            .collect()
+    }
+}
+
+fn decision_row(ctx: &ViewContext, decision: &Decision) -> ListRow {
+    let text = decision_line(decision, ctx.person.language);
+    let opens = FleetAction::command(format!("start question_{}", decision.id));
+    ListRow::new(format!("🔐 {text}"), opens)
+}
+
+fn task_row(ctx: &ViewContext, task: &Task) -> ListRow {
+    let text = ctx.text(msg!("task-row", id = task.id, title = &task.title));
+    ListRow::new(format!("📋 {text}"), TaskButton::Open { task: task.id })
 }

@@ -1,41 +1,48 @@
 //! `/registry`: every agent, filtered and grouped.
 
-use std::time::Duration;
+use std::{
+    collections::{BTreeMap, HashMap},
+    time::Duration,
+};
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use strum::IntoEnumIterator;
 
-use super::{FleetView, ViewContext, context::ListRow, costs::amount};
+use super::{
+    FleetView, ViewContext,
+    agent_row::{AgentRow, Density},
+    context::ListRow,
+    saved::SavedViews,
+};
 use crate::{
     accounting::{ledger::LedgerSums, money::DOLLAR},
-    display::card::{Card, ListPage},
+    display::card::{AnyAction, Card, ListPage},
     fleet::{
         census::{Census, CensusEntry},
         runs,
         state::AgentState,
         totals::{self, Period},
     },
-    store::ids::ComputerId,
+    store::{Conn, ids::AgentId},
+    team::Person,
     text,
-    time::clock::MINUTE,
-    wording::{
-        locale,
-        locale::{Arg, Msg},
-    },
+    time::clock::{MINUTE, Timestamp},
+    wording::locale::{Arg, Language, Msg},
 };
 
 const LONG_STUCK: Duration = MINUTE.saturating_mul(15);
 
+/// Which agents the registry lists, and how.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct RegistryQuery {
     pub filter: RegistryFilter,
     pub grouping: Grouping,
     pub density: Density,
-    /// Looked for in names, labels, roles, owners and computers.
+    /// The words to look for in names, labels, roles, owners and computers.
     pub words: String,
-    /// The page before the one shown, so that the default is the first.
+    /// How many pages come before the one shown, so that the default is the first.
     pub skipped: i64,
     /// The filters are shown, and not the buttons of the rows.
     pub is_choosing: bool,
@@ -46,7 +53,7 @@ pub struct RegistryQuery {
 pub enum RegistryFilter {
     #[default]
     All,
-    /// What the red mark counts.
+    /// The agents that the web view's red mark counts.
     Trouble,
     Decision,
     Errors,
@@ -60,11 +67,6 @@ pub enum RegistryFilter {
 text_enum! {
     #[derive(Default, strum::EnumIter)]
     pub enum Grouping { #[default] None, Computer, Owner, Label, State }
-}
-
-text_enum! {
-    #[derive(Default, PartialOrd, strum::EnumIter)]
-    pub enum Density { Brief, #[default] Normal, Full }
 }
 
 impl RegistryFilter {
@@ -96,245 +98,209 @@ impl Grouping {
     pub fn label(self) -> Msg {
         msg!("group-by", by = self)
     }
-}
 
-impl CensusEntry {
-    pub(super) fn is_found_by(&self, words: &str) -> bool {
-        let known = [&self.name, &self.profile.role]
-            .into_iter()
-            .chain(&self.profile.labels)
-            .chain(&self.owner)
-            .chain(&self.computer);
-        let known = text::fold(&known.map(String::as_str).collect::<Vec<_>>().join(" "));
-        text::fold(words)
-            .split_whitespace()
-            .all(|word| known.contains(word))
-    }
-
-    pub(super) fn headline(&self) -> Msg {
-        msg!(
-            "agent-row",
-            name = self.label(),
-            seen = self.state().label()
-        )
-    }
-
-    pub(super) fn place(&self) -> Msg {
-        match (&self.computer, self.computer_id()) {
-            (Some(name), _) => msg!("as-is", text = name),
-            (None, ComputerId::HUB) => msg!("computer-hub"),
-            (None, _) => msg!("computer-elsewhere"),
+    /// The name of the agent's group, which is empty when nothing is grouped.
+    fn group_of(self, agent: &CensusEntry, language: Language) -> String {
+        let none = || msg!("group-none").plain(language);
+        match self {
+            Grouping::None => String::new(),
+            Grouping::Computer => agent.computer_label().plain(language),
+            Grouping::State => agent.state().label().plain(language),
+            Grouping::Owner => agent.owner.clone().unwrap_or_else(none),
+            Grouping::Label if agent.profile.labels.is_empty() => none(),
+            Grouping::Label => agent.profile.labels.join(" + "),
         }
     }
 }
 
-impl ViewContext<'_> {
-    pub(super) async fn registry(&mut self, query: RegistryQuery) -> Result<Card> {
-        let census = Census::take(self.conn).await?;
-        let now = self.conn.now;
-        let language = self.person.language;
-        let spent = Period::Today
-            .since(totals::today(self.conn).await?, now)
-            .by_agent(self.conn)
-            .await?;
-        let failures = runs::failures(self.conn).await?;
-        let spent_by = |agent: &CensusEntry| spent.get(&agent.id.0).copied().unwrap_or_default();
-        let mut costs: Vec<i64> = spent
-            .values()
-            .map(|sums| sums.cost)
-            .filter(|cost| *cost > 0)
-            .collect();
-        costs.sort();
-        let dear = costs
-            .get(costs.len().saturating_sub(1) / 2)
-            .filter(|_| costs.len() > 1)
-            .map_or(DOLLAR, |median| DOLLAR.max(median * 3));
-        let is_shown = |agent: &&CensusEntry| match query.filter {
-            RegistryFilter::In(state) => agent.state() == state,
-            _ if agent.state() == AgentState::NotDeployed => false,
-            RegistryFilter::All => true,
-            RegistryFilter::Trouble => agent.alarm.is_some(),
-            RegistryFilter::Decision => agent.asks.is_some(),
-            RegistryFilter::Errors => failures.contains_key(&agent.id),
-            RegistryFilter::Stuck => {
-                agent.state() == AgentState::Stuck
-                    && agent
-                        .finding()
-                        .since
-                        .is_some_and(|since| now.since(since) > LONG_STUCK)
-            }
-            RegistryFilter::Expensive => spent_by(agent).cost >= dear,
-            RegistryFilter::Quarantined => agent.quarantined,
-            RegistryFilter::Shadow => agent.is_shadow(),
-        };
-        let group = |agent: &CensusEntry| match query.grouping {
-            Grouping::None => String::new(),
-            Grouping::Computer => agent.place().plain(language),
-            Grouping::State => agent.state().label().plain(language),
-            Grouping::Owner => agent
-                .owner
-                .clone()
-                .unwrap_or_else(|| msg!("group-none").plain(language)),
-            Grouping::Label if agent.profile.labels.is_empty() => {
-                msg!("group-none").plain(language)
-            }
-            Grouping::Label => agent.profile.labels.join(" + "),
-        };
-        let found = census
-            .agents
-            .iter()
-            .filter(is_shown)
-            .filter(|agent| query.words.is_empty() || agent.is_found_by(&query.words));
-        let mut agents: Vec<(String, &CensusEntry)> =
-            found.map(|agent| (group(agent), agent)).collect();
-        agents.sort_by_cached_key(|(group, agent)| {
-            (
-                (query.grouping != Grouping::State).then(|| group.clone()),
-                agent.state(),
-                -spent_by(agent).cost,
-                text::fold(&agent.name),
-            )
-        });
+pub(super) struct RegistryData {
+    query: RegistryQuery,
+    census: Census,
+    /// Today's sums, by agent.
+    spent: BTreeMap<i64, LedgerSums>,
+    failures: HashMap<AgentId, i64>,
+    saved: SavedViews,
+}
 
+/// An agent that is listed, after the name of its group.
+type GroupedAgent<'a> = (String, &'a CensusEntry);
+
+impl RegistryData {
+    pub async fn read(
+        conn: &mut Conn,
+        person: &Person,
+        query: RegistryQuery,
+    ) -> Result<RegistryData> {
+        let today = totals::today(conn).await?;
+        Ok(RegistryData {
+            query,
+            census: Census::take(conn).await?,
+            spent: Period::Today.since(today, conn.now).by_agent(conn).await?,
+            failures: runs::failures(conn).await?,
+            saved: SavedViews::read(conn, person.id).await?,
+        })
+    }
+
+    pub fn lay_out(&self, ctx: &ViewContext) -> Card {
+        let query = &self.query;
+        let agents = self.listed_agents(ctx);
         let page = ListPage::of(query.skipped + 1, agents.len() as i64);
-        let density = if self.incident.is_some() {
-            Density::Full
-        } else {
-            query.density
-        };
         let troubled = agents
             .iter()
-            .filter(|(_, agent)| agent.state().is_trouble())
-            .count();
-        let mut card = self
-            .card(msg!(
-                "registry",
-                total = page.total,
-                filter = query.filter.label(),
-                words = &query.words,
-                troubled = troubled
-            ))
-            .line("");
-        let mut last = "";
-        let mut rows = Vec::new();
-        for (group, agent) in page.slice(&agents) {
-            let size = || agents.iter().filter(|(other, _)| other == group).count();
-            let heading = (std::mem::replace(&mut last, group) != group)
-                .then(|| self.text(msg!("group-heading", name = group, count = size())));
-            let text = self.agent_row(
-                agent,
-                density,
-                spent_by(agent),
-                failures.get(&agent.id).copied(),
-            );
-            rows.push(ListRow {
-                heading,
-                text,
-                opens: (!query.is_choosing).then(|| json!(FleetView::Agent { agent: agent.id })),
-            });
-        }
-        card = self.listed(card, page, rows, |page| {
+            .filter(|(_, agent)| agent.state().is_trouble());
+        let heading = ctx.card(msg!(
+            "registry",
+            total = page.total,
+            filter = query.filter.label(),
+            words = &query.words,
+            troubled = troubled.count()
+        ));
+        let rows = self.rows(ctx, &agents, page);
+        let mut card = ctx.with_list(heading.line(""), page, rows, |page| {
             FleetView::Registry(RegistryQuery {
                 skipped: page - 1,
                 ..query.clone()
             })
         });
-        let first = RegistryQuery {
+        let first_page = RegistryQuery {
             skipped: 0,
             is_choosing: false,
             ..query.clone()
         };
-        if !query.is_choosing {
-            card = card.row([self.button(
-                msg!("button-filter"),
-                FleetView::Registry(RegistryQuery {
-                    is_choosing: true,
-                    ..query
-                }),
-            )]);
+        if query.is_choosing {
+            card = with_choices(ctx, card, &first_page);
         } else {
-            card = card.pairs(
-                self.choices(RegistryFilter::OFFERED, query.filter, |filter| {
-                    (
-                        filter.label(),
-                        FleetView::Registry(RegistryQuery {
-                            filter,
-                            ..first.clone()
-                        }),
-                    )
-                }),
-            );
-            card = card.rows_of(
-                3,
-                self.choices(Grouping::iter(), query.grouping, |grouping| {
-                    (
-                        grouping.label(),
-                        FleetView::Registry(RegistryQuery {
-                            grouping,
-                            ..first.clone()
-                        }),
-                    )
-                }),
-            );
-            card = card.row(self.choices(Density::iter(), query.density, |density| {
-                (
-                    msg!("density", density = density),
-                    FleetView::Registry(RegistryQuery {
-                        density,
-                        ..first.clone()
-                    }),
-                )
-            }));
+            let choosing = RegistryQuery {
+                is_choosing: true,
+                ..query.clone()
+            };
+            card = card.row([ctx.button(msg!("button-filter"), FleetView::Registry(choosing))]);
         }
-        self.with_saved(card, FleetView::Registry(first)).await
+        self.saved
+            .with_buttons(ctx, card, FleetView::Registry(first_page))
     }
 
-    /// Its name and its state's word are on one line.
-    pub(super) fn agent_row(
-        &self,
-        agent: &CensusEntry,
-        density: Density,
-        spent: LedgerSums,
-        failures: Option<i64>,
-    ) -> String {
-        let now = self.conn.now;
-        let finding = agent.finding();
-        let line = self.text(agent.headline());
-        let asks = agent.asks.map(|(tier, deadline)| {
-            let left = deadline.map_or(
-                "none",
-                |deadline| if deadline > now { "left" } else { "overdue" },
-            );
-            let span =
-                locale::span(deadline.map_or(Duration::ZERO, |deadline| deadline.since(now)));
-            msg!(
-                "agent-asks",
-                tier = tier.as_str().to_uppercase(),
-                left = Arg::Raw(left.into()),
-                span = span
+    fn spent_by(&self, agent: &CensusEntry) -> LedgerSums {
+        self.spent.get(&agent.id.0).copied().unwrap_or_default()
+    }
+
+    /// The cost from which an agent is expensive: three times the median, and at least a dollar.
+    fn expensive_from(&self) -> i64 {
+        let costs = self.spent.values().map(|sums| sums.cost);
+        let mut costs: Vec<i64> = costs.filter(|cost| *cost > 0).collect();
+        if costs.len() < 2 {
+            return DOLLAR;
+        }
+        costs.sort();
+        let median = costs[(costs.len() - 1) / 2];
+        DOLLAR.max(median * 3)
+    }
+
+    fn passes_filter(&self, agent: &CensusEntry, expensive_from: i64, now: Timestamp) -> bool {
+        let is_deployed = agent.state() != AgentState::NotDeployed;
+        let passes = match self.query.filter {
+            RegistryFilter::In(state) => return agent.state() == state,
+            RegistryFilter::All => true,
+            RegistryFilter::Trouble => agent.alarm.is_some(),
+            RegistryFilter::Decision => agent.pending_decisions.is_some(),
+            RegistryFilter::Errors => self.failures.contains_key(&agent.id),
+            RegistryFilter::Stuck => {
+                let since = agent.finding().since;
+                agent.state() == AgentState::Stuck
+                    && since.is_some_and(|since| now.since(since) > LONG_STUCK)
+            }
+            RegistryFilter::Expensive => self.spent_by(agent).cost >= expensive_from,
+            RegistryFilter::Quarantined => agent.quarantined,
+            RegistryFilter::Shadow => agent.is_shadow(),
+        };
+        is_deployed && passes
+    }
+
+    /// The agents that the query finds, by group, then state, then spend, then name.
+    fn listed_agents(&self, ctx: &ViewContext) -> Vec<GroupedAgent<'_>> {
+        let RegistryQuery {
+            words, grouping, ..
+        } = &self.query;
+        let expensive_from = self.expensive_from();
+        let mut agents: Vec<GroupedAgent> = self
+            .census
+            .agents
+            .iter()
+            .filter(|agent| self.passes_filter(agent, expensive_from, ctx.now))
+            .filter(|agent| words.is_empty() || agent.is_found_by(words))
+            .map(|agent| (grouping.group_of(agent, ctx.person.language), agent))
+            .collect();
+        agents.sort_by_cached_key(|(group, agent)| {
+            (
+                (*grouping != Grouping::State).then(|| group.clone()),
+                agent.state(),
+                -self.spent_by(agent).cost,
+                text::fold(&agent.name),
             )
         });
-        let usual = [
-            Some(finding.account(now)),
-            (spent.calls > 0).then(|| msg!("agent-today", amount = amount(spent, false))),
-            asks,
-            agent.quarantined.then(|| msg!("agent-quarantined")),
-        ];
-        let labels = (!agent.profile.labels.is_empty())
-            .then(|| msg!("as-is", text = agent.profile.labels.join(", ")));
-        let rest = [
-            Some(agent.place()),
-            agent
-                .owner
-                .as_ref()
-                .map(|owner| msg!("as-is", text = owner)),
-            labels,
-            failures.map(|count| msg!("agent-errors", count = count)),
-        ];
-        match density {
-            Density::Brief => line,
-            Density::Normal => format!("{line}\n{}", self.joined(usual)),
-            Density::Full => format!("{line}\n{}\n{}", self.joined(usual), self.joined(rest)),
-        }
+        agents
     }
+
+    fn rows(&self, ctx: &ViewContext, agents: &[GroupedAgent], page: ListPage) -> Vec<ListRow> {
+        let density = if ctx.incident.is_some() {
+            Density::Full
+        } else {
+            self.query.density
+        };
+        let mut previous_group = "";
+        let mut rows = Vec::new();
+        for (group, agent) in page.slice(agents) {
+            let heading = (previous_group != group).then(|| {
+                let size = agents.iter().filter(|(other, _)| other == group).count();
+                ctx.text(msg!("group-heading", name = group, count = size))
+            });
+            previous_group = group;
+            let row = AgentRow {
+                agent,
+                spent_today: self.spent_by(agent),
+                failures: self.failures.get(&agent.id).copied(),
+            };
+            let opens = FleetView::Agent { agent: agent.id };
+            rows.push(ListRow {
+                heading,
+                text: row.markdown(ctx, density),
+                opens: (!self.query.is_choosing).then(|| AnyAction::of(opens)),
+            });
+        }
+        rows
+    }
+}
+
+/// Adds the buttons that change the query's filter, grouping and density.
+fn with_choices(ctx: &ViewContext, card: Card, query: &RegistryQuery) -> Card {
+    let filters = ctx.choices(
+        RegistryFilter::OFFERED,
+        query.filter,
+        RegistryFilter::label,
+        |filter| {
+            FleetView::Registry(RegistryQuery {
+                filter,
+                ..query.clone()
+            })
+        },
+    );
+    let groupings = ctx.choices(
+        Grouping::iter(),
+        query.grouping,
+        Grouping::label,
+        |grouping| {
+            FleetView::Registry(RegistryQuery {
+                grouping,
+                ..query.clone()
+            })
+        },
+    );
+    let label = |density: Density| msg!("density", density = density);
+    let densities = ctx.choices(Density::iter(), query.density, label, |density| {
+        FleetView::Registry(RegistryQuery {
+            density,
+            ..query.clone()
+        })
+    });
+    card.pairs(filters).rows_of(3, groupings).row(densities)
 }

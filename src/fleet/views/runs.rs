@@ -1,4 +1,4 @@
-//! `/runs`, `/board`, and a run's replay, which only reads what was recorded.
+//! `/runs` and `/board`: the same runs as one list, and as columns.
 
 use anyhow::Result;
 
@@ -6,13 +6,12 @@ use super::{FleetAction, FleetView, ViewContext, context::ListRow};
 use crate::{
     accounting::money,
     display::card::{Button, Card, ListPage},
-    fleet::runs::{RunFilter, RunRef, StepTiming},
+    fleet::runs::{RunFilter, RunRef, RunRow},
     run::{RunStatus, RunWait},
-    store::ids::TaskId,
+    store::{Conn, ids::TaskId},
     team::{Agent, Computer},
     text,
-    wording::{locale, locale::Arg},
-    work::TaskButton,
+    wording::locale::{self, Arg, Msg},
 };
 
 const COLUMNS: [RunFilter; 5] = [
@@ -22,222 +21,178 @@ const COLUMNS: [RunFilter; 5] = [
     RunFilter::InReview,
     RunFilter::Done,
 ];
+/// The filters that the list of runs has buttons for.
+const FILTERS: [RunFilter; 4] = [
+    RunFilter::All,
+    RunFilter::Going,
+    RunFilter::Failed,
+    RunFilter::Done,
+];
 
-impl ViewContext<'_> {
-    pub(super) async fn run_row(&mut self, run: RunRef) -> Result<String> {
-        let row = run.row(self.conn).await?;
-        let computer = Computer::name_of(self.conn, row.computer_id).await?;
-        let state = msg!(
-            "task-state",
-            state = Arg::Raw(
-                row.waits_for
-                    .map_or(row.status.as_str(), RunWait::as_str)
-                    .into()
-            )
-        );
-        let took = (row.status != RunStatus::Queued)
-            .then(|| locale::span(row.ended_at.unwrap_or(self.conn.now).since(row.created_at)));
-        let usage = [
+/// A run as a row of a list shows it.
+pub(super) struct RunSummary {
+    pub run: RunRef,
+    pub row: RunRow,
+    computer: Msg,
+}
+
+impl RunSummary {
+    pub async fn read(conn: &mut Conn, run: RunRef) -> Result<RunSummary> {
+        let row = run.row(conn).await?;
+        let computer = Computer::name_of(conn, row.computer_id).await?;
+        Ok(RunSummary { run, row, computer })
+    }
+
+    pub fn markdown(&self, ctx: &ViewContext) -> String {
+        let row = &self.row;
+        let state = row.waits_for.map_or(row.status.as_str(), RunWait::as_str);
+        let took = row.ended_at.unwrap_or(ctx.now).since(row.created_at);
+        let facts = ctx.joined([
+            Some(msg!("task-state", state = Arg::Raw(state.into()))),
+            Some(msg!("as-is", text = &row.agent)),
+            Some(self.computer.clone()),
+            (row.status != RunStatus::Queued).then(|| locale::span(took)),
             row.cost
                 .map(|cost| msg!("as-is", text = money::dollars(cost))),
             row.tokens
                 .map(|count| msg!("tokens", count = count, shown = Arg::Amount(count))),
-        ];
-        let facts = [
-            Some(state),
-            Some(msg!("as-is", text = row.agent)),
-            Some(computer),
-            took,
-        ]
-        .into_iter()
-        .chain(usage);
-        Ok(format!(
-            "**{}**\n{}",
-            text::escape(&text::line(&row.title, 60)),
-            self.joined(facts)
-        ))
+        ]);
+        let title = text::escape(&text::line(&row.title, 60));
+        format!("**{title}**\n{facts}")
     }
 
-    async fn with_runs(
-        &mut self,
-        card: Card,
-        (page, runs): (ListPage, Vec<RunRef>),
-        at: impl Fn(i64) -> FleetView,
-    ) -> Result<Card> {
-        let mut rows = Vec::new();
-        for run in runs {
-            rows.push(ListRow::new(
-                self.run_row(run).await?,
-                FleetView::Replay {
-                    run,
-                    back: Box::new(at(page.number)),
-                    page: 1,
-                },
-            ));
+    /// The run's replay, with Back leading to this view.
+    pub fn replay(&self, back: FleetView) -> FleetView {
+        FleetView::Replay {
+            run: self.run,
+            back: Box::new(back),
+            page: 1,
         }
-        Ok(self.listed(card, page, rows, at))
+    }
+}
+
+/// One page of the runs that pass a filter.
+struct RunPage {
+    page: ListPage,
+    runs: Vec<RunSummary>,
+}
+
+impl RunPage {
+    async fn read(conn: &mut Conn, filter: RunFilter, page: i64) -> Result<RunPage> {
+        let (page, found) = filter.page(conn, page).await?;
+        let mut runs = Vec::new();
+        for run in found {
+            runs.push(RunSummary::read(conn, run).await?);
+        }
+        Ok(RunPage { page, runs })
     }
 
-    pub(super) async fn runs(&mut self, run_filter: RunFilter, page: i64) -> Result<Card> {
-        let (page, runs) = run_filter.page(self.conn, page).await?;
-        let (label, back) = match run_filter {
-            RunFilter::Of(agent) => (
-                Agent::load(self.conn, agent).await?.label(),
-                FleetView::Agent { agent },
-            ),
-            _ => (run_filter.label(), FleetView::Overview),
+    fn with_rows(&self, ctx: &ViewContext, card: Card, at_page: impl Fn(i64) -> FleetView) -> Card {
+        let row = |run: &RunSummary| {
+            ListRow::new(run.markdown(ctx), run.replay(at_page(self.page.number)))
         };
-        let heading = self
-            .card(msg!("runs", which = label, total = page.total))
-            .line("");
-        let card = self
-            .with_runs(heading, (page, runs), |page| FleetView::Runs {
-                run_filter,
-                page,
-            })
-            .await?;
-        let filters = self.choices(
-            [
-                RunFilter::All,
-                RunFilter::Going,
-                RunFilter::Failed,
-                RunFilter::Done,
-            ],
+        let rows = self.runs.iter().map(row).collect();
+        ctx.with_list(card, self.page, rows, at_page)
+    }
+}
+
+pub(super) struct RunListData {
+    run_filter: RunFilter,
+    /// The name of the filter, or of its agent.
+    label: Msg,
+    list: RunPage,
+}
+
+impl RunListData {
+    pub async fn read(conn: &mut Conn, run_filter: RunFilter, page: i64) -> Result<RunListData> {
+        let list = RunPage::read(conn, run_filter, page).await?;
+        let label = match run_filter.agent() {
+            Some(agent) => Agent::load(conn, agent).await?.label(),
+            None => run_filter.label(),
+        };
+        Ok(RunListData {
             run_filter,
-            |run_filter| {
-                (
-                    run_filter.label(),
-                    FleetView::Runs {
-                        run_filter,
-                        page: 1,
-                    },
-                )
-            },
-        );
-        Ok(card.pairs(filters).row([self.back(back)]))
+            label,
+            list,
+        })
     }
 
-    pub(super) async fn board(&mut self, column: RunFilter, page: i64) -> Result<Card> {
-        let mut counts = Vec::new();
-        for column in COLUMNS {
-            counts.push(msg!(
-                "state-count",
-                state = column.label(),
-                count = column.count(self.conn).await?
-            ));
-        }
-        let (page, runs) = column.page(self.conn, page).await?;
-        let heading =
-            Card::new(self.joined(counts.iter().cloned().map(Some))).paragraph(self.text(msg!(
-                "board-column",
-                column = column.label(),
-                total = page.total
-            )));
-        let movable = (page.offset() + 1..)
-            .zip(runs.clone())
-            .filter(|_| column == RunFilter::Queued && page.total > 1);
-        let mut card = self
-            .with_runs(heading, (page, runs), |page| FleetView::Board {
-                column,
-                page,
-            })
-            .await?;
-        // The first can only go to the end.
-        card = card.grid(movable.map(|(place, run)| {
-            Button::new(
-                format!("{} {place}", if place > 1 { '⤒' } else { '⤓' }),
-                FleetAction::Move {
-                    task: TaskId(run.id),
-                    to_front: place > 1,
-                },
-            )
-        }));
-        let columns = COLUMNS.into_iter().zip(counts).map(|(other, label)| {
-            self.button(
-                label,
-                FleetView::Board {
-                    column: other,
-                    page: 1,
-                },
-            )
-            .current(other == column)
-        });
-        Ok(card.rows_of(3, columns.chain([self.back(FleetView::Overview)])))
-    }
-
-    pub(super) async fn replay(
-        &mut self,
-        run: RunRef,
-        back: Box<FleetView>,
-        page: i64,
-    ) -> Result<Card> {
-        let began = run.row(self.conn).await?.created_at;
-        let mut card = Card::new(self.run_row(run).await?);
-        let steps = run.steps(self.conn, began).await?;
-        let time = |is_thought: bool| {
-            locale::span(
-                steps
-                    .iter()
-                    .filter(|step| step.is_thought == is_thought)
-                    .map(|step| step.took)
-                    .sum(),
-            )
-        };
-        let page = ListPage::of(page, steps.len() as i64);
-        let failed = steps.iter().filter(|step| step.error.is_some()).count();
-        let what = |step: &StepTiming| {
-            if step.what.is_empty() {
-                msg!("replay-thought")
-            } else {
-                msg!("as-is", text = text::line(&step.what, 100))
-            }
-        };
-        card = card.line(self.text(msg!(
-            "replay",
-            total = page.total,
-            failed = failed,
-            model = time(true),
-            rest = time(false)
-        )));
-        if let Some((number, step)) = (1usize..)
-            .zip(&steps)
-            .max_by_key(|(_, step)| step.took)
-            .filter(|_| steps.len() > 1)
-        {
-            card = card.line(self.text(msg!(
-                "replay-longest",
-                number = number,
-                span = locale::span(step.took)
-            )));
-        }
-        let row = |(number, step): (i64, &StepTiming)| {
-            let error = step
-                .error
-                .as_ref()
-                .map(|error| format!("\n⚠️ {}", text::escape(&text::line(error, 200))))
-                .unwrap_or_default();
-            ListRow::plain(format!(
-                "{number}\\. {}{error}",
-                self.joined([Some(locale::span(step.took)), Some(what(step))])
-            ))
-        };
-        let rows = (page.offset() + 1..)
-            .zip(page.slice(&steps))
-            .map(row)
-            .collect();
-        let card = self.listed(card.line(""), page, rows, |page| FleetView::Replay {
-            run,
-            back: back.clone(),
+    pub fn lay_out(self, ctx: &ViewContext) -> Card {
+        let RunListData {
+            run_filter,
+            label,
+            list,
+        } = self;
+        let heading = ctx.card(msg!("runs", which = label, total = list.page.total));
+        let card = list.with_rows(ctx, heading.line(""), |page| FleetView::Runs {
+            run_filter,
             page,
         });
-        let task = (!run.is_external).then(|| {
-            self.button(
-                msg!("button-open"),
-                TaskButton::Open {
-                    task: TaskId(run.id),
-                },
-            )
-        });
-        Ok(card.row(task.into_iter().chain([self.back(*back)])))
+        let filters = ctx.choices(FILTERS, run_filter, RunFilter::label, FleetView::runs);
+        let back = match run_filter.agent() {
+            Some(agent) => FleetView::Agent { agent },
+            None => FleetView::Overview,
+        };
+        card.pairs(filters).row([ctx.back(back)])
     }
+}
+
+pub(super) struct BoardData {
+    /// Every column, with how many runs it has.
+    counts: Vec<(RunFilter, i64)>,
+    /// The column whose runs are listed.
+    column: RunFilter,
+    list: RunPage,
+}
+
+impl BoardData {
+    pub async fn read(conn: &mut Conn, column: RunFilter, page: i64) -> Result<BoardData> {
+        let mut counts = Vec::new();
+        for column in COLUMNS {
+            counts.push((column, column.count(conn).await?));
+        }
+        let list = RunPage::read(conn, column, page).await?;
+        Ok(BoardData {
+            counts,
+            column,
+            list,
+        })
+    }
+
+    pub fn lay_out(&self, ctx: &ViewContext) -> Card {
+        let column = self.column;
+        let total = self.list.page.total;
+        let counted = |column: RunFilter, count: i64| {
+            msg!("state-count", state = column.label(), count = count)
+        };
+        let counts = self
+            .counts
+            .iter()
+            .map(|&(other, count)| Some(counted(other, count)));
+        let title = msg!("board-column", column = column.label(), total = total);
+        let mut card = Card::new(ctx.joined(counts)).paragraph(ctx.text(title));
+        card = self
+            .list
+            .with_rows(ctx, card, |page| FleetView::Board { column, page });
+        if column == RunFilter::Queued && total > 1 {
+            let places = (self.list.page.offset() + 1..).zip(&self.list.runs);
+            card = card.grid(places.map(|(place, summary)| move_button(place, summary.run)));
+        }
+        let columns = self.counts.iter().map(|&(other, count)| {
+            ctx.button(counted(other, count), FleetView::board(other))
+                .current(other == column)
+        });
+        card.rows_of(3, columns.chain([ctx.back(FleetView::Overview)]))
+    }
+}
+
+/// The first task in the queue can only go to the end, and any other only to the front.
+fn move_button(place: i64, run: RunRef) -> Button {
+    let to_front = place > 1;
+    let arrow = if to_front { '⤒' } else { '⤓' };
+    let task = TaskId(run.id);
+    Button::new(
+        format!("{arrow} {place}"),
+        FleetAction::Move { task, to_front },
+    )
 }

@@ -1,5 +1,7 @@
 //! The views that a person has saved under a name.
 
+use std::mem::discriminant;
+
 use anyhow::Result;
 
 use super::{FleetAction, FleetView, ViewContext};
@@ -12,6 +14,7 @@ use crate::{
 const MAX_SAVED: usize = 20;
 
 impl FleetView {
+    /// The person's saved views, in the order of their names.
     pub async fn saved(conn: &mut Conn, person: PersonId) -> Result<Vec<(String, FleetView)>> {
         let rows = sql!(
             "SELECT name, view FROM saved_views WHERE person_id = $1 ORDER BY name",
@@ -49,30 +52,34 @@ impl FleetView {
     }
 }
 
-impl ViewContext<'_> {
-    /// The person's saved views that are like this one, and a button that saves or drops it.
-    pub(super) async fn with_saved(&mut self, card: Card, view: FleetView) -> Result<Card> {
-        let mut saved = FleetView::saved(self.conn, self.person.id).await?;
-        saved.retain(|(_, other)| std::mem::discriminant(other) == std::mem::discriminant(&view));
-        let keep = match saved.iter().find(|(_, other)| *other == view) {
-            Some((name, _)) => self.button(
-                msg!("button-unsave-view"),
-                FleetAction::Unsave {
-                    name: name.clone(),
-                    view: view.clone(),
-                },
-            ),
-            None => self.button(
-                msg!("button-save-view"),
-                FleetAction::Save { view: view.clone() },
-            ),
+/// All of one person's saved views, each with its name.
+pub(super) struct SavedViews(Vec<(String, FleetView)>);
+
+impl SavedViews {
+    pub async fn read(conn: &mut Conn, person: PersonId) -> Result<SavedViews> {
+        Ok(SavedViews(FleetView::saved(conn, person).await?))
+    }
+
+    /// Adds the saved views of this kind, a button that saves or drops this one, and Back.
+    pub fn with_buttons(&self, ctx: &ViewContext, card: Card, view: FleetView) -> Card {
+        let kind = discriminant(&view);
+        let alike = self
+            .0
+            .iter()
+            .filter(|(_, other)| discriminant(other) == kind);
+        let stars = alike
+            .map(|(name, other)| Button::new(format!("★ {name}"), other).current(*other == view));
+        let card = card.rows_of(3, stars);
+        let toggle = match self.0.iter().find(|(_, other)| *other == view) {
+            Some((name, _)) => {
+                let name = name.clone();
+                ctx.button(
+                    msg!("button-unsave-view"),
+                    FleetAction::Unsave { name, view },
+                )
+            }
+            None => ctx.button(msg!("button-save-view"), FleetAction::Save { view }),
         };
-        let card = card.rows_of(
-            3,
-            saved.iter().map(|(name, other)| {
-                Button::new(format!("★ {name}"), other).current(*other == view)
-            }),
-        );
-        Ok(card.row([keep, self.back(FleetView::Overview)]))
+        card.row([toggle, ctx.back(FleetView::Overview)])
     }
 }

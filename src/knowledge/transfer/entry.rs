@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::{
+    csv_table,
     front_matter::{ExportMetadata, FrontMatter},
-    paths,
+    paths, unreadable,
 };
 use crate::{
     display::rich::RichText,
@@ -17,11 +18,12 @@ use crate::{
 
 /// A file, or a folder that no file stands for.
 pub struct ImportEntry {
-    /// From the top of the import, with slashes. A folder's ends in one.
+    /// Its path from the top of the import, with slashes. A folder's ends in one.
     pub path: String,
     pub file: Option<PathBuf>,
     pub title: String,
     pub aliases: Vec<String>,
+    /// What an export wrote in its front matter.
     pub own: Option<ExportMetadata>,
     pub kind: ItemKind,
     /// The path of the entry that it stands under.
@@ -52,9 +54,11 @@ impl ImportEntry {
             kind: ItemKind::File,
             parent: None,
         };
-        if files::is_kept(&name) {
-            return read(file, files::MAX_MB << 10, false).map(|_| entry);
-        } else if !paths::is_text(&name) {
+        if files::is_attachment(&name) {
+            check_size(file, files::MAX_MB << 10)?;
+            return Ok(entry);
+        }
+        if !paths::is_text(&name) {
             return Err(msg!("import-skip-kind"));
         }
         let text = entry.text()?;
@@ -90,32 +94,33 @@ impl ImportEntry {
         })
     }
 
-    /// As Markdown.
+    /// The file's text as Markdown.
     fn text(&self) -> Result<String, Msg> {
         let Some(file) = &self.file else {
             return Ok(String::new());
         };
         // A connected document's copy may be larger than a page.
-        let bytes = read(file, MAX_KB as u64 * 8, true)?;
+        let bytes = read(file, MAX_KB as u64 * 8)?;
         let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
         if is_malformed || text.contains('\0') {
             return Err(msg!("import-skip-not-text"));
         }
         let text = text.replace("\r\n", "\n").replace('\r', "\n");
         if files::extension(&self.path) == "csv" {
-            table(&text)
+            csv_table::to_markdown(&text)
         } else {
             Ok(text)
         }
     }
 
-    /// With its links as they are written, and whether its front matter was broken.
+    /// The entry as an item, with its links as they are written, and whether its front matter was
+    /// broken.
     pub fn doc(&self, home: &Path) -> Result<(ItemContent, bool)> {
-        if let Some(file) = self.file.as_ref().filter(|_| self.kind == ItemKind::File) {
-            return Ok((
-                files::keep(home, &self.title, &read(file, files::MAX_MB << 10, true)?)?,
-                false,
-            ));
+        if self.kind == ItemKind::File
+            && let Some(file) = &self.file
+        {
+            let bytes = read(file, files::MAX_MB << 10)?;
+            return Ok((files::save(home, &self.title, &bytes)?, false));
         }
         let text = self.text()?;
         let (front, body) = FrontMatter::split(&text);
@@ -136,62 +141,19 @@ impl ImportEntry {
     }
 }
 
-/// Checks its size, and reads it if that is `wanted`.
-fn read(file: &Path, kibibytes: u64, wanted: bool) -> Result<Vec<u8>, Msg> {
-    let unreadable =
-        |error: std::io::Error| msg!("import-skip-unreadable", cause = error.to_string());
-    match file.metadata().map_err(unreadable)?.len() {
-        size if size > kibibytes << 10 => Err(msg!(
+/// Reads a file, unless it is larger than this.
+fn read(file: &Path, max_kb: u64) -> Result<Vec<u8>, Msg> {
+    check_size(file, max_kb)?;
+    std::fs::read(file).map_err(unreadable)
+}
+
+fn check_size(file: &Path, max_kb: u64) -> Result<(), Msg> {
+    if file.metadata().map_err(unreadable)?.len() > max_kb << 10 {
+        return Err(msg!(
             "import-skip-large",
             page = MAX_KB,
             file = files::MAX_MB as i64
-        )),
-        _ if wanted => std::fs::read(file).map_err(unreadable),
-        _ => Ok(Vec::new()),
+        ));
     }
-}
-
-/// A spreadsheet separates by what its header has most of.
-fn table(text: &str) -> Result<String, Msg> {
-    let text = text.trim_start();
-    let header = text.lines().next().unwrap_or_default();
-    let (declared, text) = match header.strip_prefix("sep=") {
-        Some(separator) => (separator.bytes().next(), &text[header.len()..]),
-        None => (None, text),
-    };
-    let separator = declared.or([b'\t', b';', b',']
-        .into_iter()
-        .max_by_key(|separator| header.bytes().filter(|byte| byte == separator).count()));
-    let mut reader = csv::ReaderBuilder::new()
-        .has_headers(false)
-        .flexible(true)
-        .trim(csv::Trim::All)
-        .delimiter(separator.unwrap_or(b','))
-        .from_reader(text.as_bytes());
-    let mut rows = reader
-        .records()
-        .collect::<Result<Vec<_>, _>>()
-        .map_err(|error| msg!("import-skip-unreadable", cause = error.to_string()))?;
-    rows.retain(|row| row.iter().any(|cell| !cell.is_empty()));
-    let width = rows.iter().map(|row| row.len()).max().unwrap_or(0);
-    let line = |row: &csv::StringRecord, width: usize| {
-        let cells = (0..width).map(|at| {
-            row.get(at)
-                .unwrap_or_default()
-                .replace('\n', " ")
-                .replace('|', "\\|")
-        });
-        format!("| {} |\n", cells.collect::<Vec<_>>().join(" | "))
-    };
-    let Some((header, rows)) = rows.split_first() else {
-        return Ok(String::new());
-    };
-    Ok(format!(
-        "{}|{}\n{}",
-        line(header, width),
-        " --- |".repeat(width),
-        rows.iter()
-            .map(|row| line(row, row.len()))
-            .collect::<String>()
-    ))
+    Ok(())
 }

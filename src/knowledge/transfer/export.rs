@@ -2,7 +2,7 @@
 //! import takes back whole.
 
 use std::{
-    collections::{BTreeMap, HashMap},
+    collections::{BTreeMap, HashMap, HashSet},
     fs::File,
     io::{self, Write},
     path::Path,
@@ -18,10 +18,10 @@ use super::{
 };
 use crate::{
     knowledge::{
-        Item, ItemKind, ProjectAccess, files, links,
+        Item, ItemContent, ItemKind, ProjectAccess, files, links,
         outline::{self, OutlineEntry},
     },
-    store::{Conn, Json, ids::ItemId},
+    store::{Conn, ids::ItemId},
     text,
     wording::locale::Msg,
 };
@@ -29,18 +29,15 @@ use crate::{
 const MAX_NAME: usize = 120;
 
 /// A name that every file system takes, and that an import does not pass over.
-fn safe(title: &str) -> String {
+fn safe_name(title: &str) -> String {
     let options = sanitize_filename::Options {
         windows: true,
         truncate: true,
         replacement: "-",
     };
-    let name = sanitize_filename::sanitize_with_options(
-        text::head(title, MAX_NAME)
-            .trim()
-            .trim_start_matches(['.', '_']),
-        options,
-    );
+    let title = text::head(title, MAX_NAME).trim();
+    let name =
+        sanitize_filename::sanitize_with_options(title.trim_start_matches(['.', '_']), options);
     if name.is_empty() || name == "node_modules" {
         format!("-{name}")
     } else {
@@ -48,10 +45,10 @@ fn safe(title: &str) -> String {
     }
 }
 
-/// Each has a folder of its own, so that two of one name both keep it.
+/// Where an attachment goes. Each has a folder of its own, so that two of one name both keep it.
 pub(super) fn file_path(file: &OutlineEntry) -> String {
     let (stem, extension) = file.title.rsplit_once('.').unwrap_or((&file.title, ""));
-    format!("_files/{}/{}.{extension}", file.id, safe(stem))
+    format!("_files/{}/{}.{extension}", file.id, safe_name(stem))
 }
 
 /// Where each item goes.
@@ -59,50 +56,46 @@ pub(super) async fn lay_out(
     conn: &mut Conn,
     access: &ProjectAccess,
 ) -> Result<BTreeMap<ItemId, String>> {
-    let mut under: HashMap<(Option<&str>, Option<ItemId>), Vec<OutlineEntry>> = HashMap::new();
+    let mut places = BTreeMap::new();
+    for file in outline::all(conn, access, ItemKind::File).await? {
+        places.insert(file.id, file_path(&file));
+    }
+    // The entries of each folder, which is known by its kind's own folder or by its page.
+    let mut children: HashMap<(Option<&str>, Option<ItemId>), Vec<OutlineEntry>> = HashMap::new();
+    let mut pending = Vec::new();
     for kind in [
         ItemKind::Page,
         ItemKind::Task,
         ItemKind::Template,
         ItemKind::Document,
     ] {
-        for heading in outline::all(conn, access, kind).await? {
-            under
-                .entry((
-                    folder_of(kind),
-                    heading.parent.filter(|_| kind == ItemKind::Page),
-                ))
-                .or_default()
-                .push(heading);
+        let top = folder_of(kind);
+        for entry in outline::all(conn, access, kind).await? {
+            let parent = entry.parent.filter(|_| kind == ItemKind::Page);
+            children.entry((top, parent)).or_default().push(entry);
         }
+        let folder = top.map(|name| format!("{name}/")).unwrap_or_default();
+        pending.push(((top, None), folder));
     }
-    let mut places: BTreeMap<ItemId, String> = outline::all(conn, access, ItemKind::File)
-        .await?
-        .iter()
-        .map(|file| (file.id, file_path(file)))
-        .collect();
-    let mut next: Vec<_> = under
-        .keys()
-        .filter(|(_, parent)| parent.is_none())
-        .map(|key| {
-            (
-                *key,
-                key.0.map(|folder| format!("{folder}/")).unwrap_or_default(),
-            )
-        })
-        .collect();
-    while let Some((key, folder)) = next.pop() {
-        let mut taken = std::collections::HashSet::new();
-        for heading in under.remove(&key).unwrap_or_default() {
-            let mut name = safe(&heading.title);
-            while !taken.insert(text::fold(&name)) {
-                name += &format!(" ({})", heading.id);
-            }
-            places.insert(heading.id, format!("{folder}{name}.md"));
-            next.push(((None, Some(heading.id)), format!("{folder}{name}/")));
+    while let Some((key, folder)) = pending.pop() {
+        let mut taken = HashSet::new();
+        for entry in children.remove(&key).unwrap_or_default() {
+            let name = claim_name(&entry, &mut taken);
+            places.insert(entry.id, format!("{folder}{name}.md"));
+            pending.push(((None, Some(entry.id)), format!("{folder}{name}/")));
         }
     }
     Ok(places)
+}
+
+/// A name for the entry that no other in its folder has, in any case.
+fn claim_name(entry: &OutlineEntry, taken: &mut HashSet<String>) -> String {
+    let mut name = safe_name(&entry.title);
+    while taken.contains(&text::fold(&name)) {
+        name += &format!(" ({})", entry.id);
+    }
+    taken.insert(text::fold(&name));
+    name
 }
 
 enum ExportTarget<'a> {
@@ -113,17 +106,16 @@ enum ExportTarget<'a> {
 impl ExportTarget<'_> {
     /// A path that ends in `.zip` is an archive. Nothing is overwritten.
     fn open(path: &Path) -> Result<ExportTarget<'_>> {
-        if path
+        let is_zip = path
             .extension()
-            .is_some_and(|extension| extension.eq_ignore_ascii_case("zip"))
-            && !path.is_dir()
-        {
-            let made = std::fs::create_dir_all(path.parent().unwrap_or(path))
-                .and_then(|()| File::create_new(path));
-            return Ok(ExportTarget::Zip(Box::new(ZipWriter::new(
-                made.map_err(|error| unusable(path, error))?,
-            ))));
-        } else if std::fs::read_dir(path).is_ok_and(|mut inside| inside.next().is_some()) {
+            .is_some_and(|extension| extension.eq_ignore_ascii_case("zip"));
+        if is_zip && !path.is_dir() {
+            let failed = |error| unusable(path, error);
+            std::fs::create_dir_all(path.parent().unwrap_or(path)).map_err(failed)?;
+            let file = File::create_new(path).map_err(failed)?;
+            return Ok(ExportTarget::Zip(Box::new(ZipWriter::new(file))));
+        }
+        if std::fs::read_dir(path).is_ok_and(|mut inside| inside.next().is_some()) {
             refuse!("export-not-empty", path = path.display().to_string());
         }
         Ok(ExportTarget::Folder(path))
@@ -162,42 +154,13 @@ pub async fn export(
     let places = lay_out(conn, access).await?;
     let mut target = ExportTarget::open(path)?;
     for (id, place) in &places {
-        let Some(Item {
-            version,
-            doc: Json(doc),
-            ..
-        }) = Item::find(conn, access, *id).await?
-        else {
+        let Some(item) = Item::find(conn, access, *id).await? else {
             continue;
         };
-        let bytes = match doc.kind {
-            ItemKind::File => std::fs::read(files::path(home, &doc))?,
-            kind => {
-                let from = doc
-                    .parent
-                    .filter(|_| kind != ItemKind::Page)
-                    .and_then(|page| places.get(&page).cloned());
-                let own = ExportMetadata {
-                    project: access.project.mark.clone(),
-                    id: *id,
-                    version,
-                    kind,
-                    status: doc.status,
-                    note: doc.note.clone(),
-                    from,
-                };
-                let way = |link: links::ItemLink| {
-                    links::target(link.address).and_then(|(to, anchor)| {
-                        Some(paths::relative(place, places.get(&to)?) + anchor)
-                    })
-                };
-                format!(
-                    "{}{}\n",
-                    FrontMatter::write(&doc, &own)?,
-                    links::readdress(&doc.content, way)
-                )
-                .into_bytes()
-            }
+        let bytes = if item.doc.kind == ItemKind::File {
+            std::fs::read(files::path(home, &item.doc))?
+        } else {
+            markdown_file(access, &item, place, &places)?.into_bytes()
         };
         target
             .write(place, &bytes)
@@ -207,4 +170,30 @@ pub async fn export(
         zip.finish().map_err(|error| unusable(path, error.into()))?;
     }
     Ok(places.len())
+}
+
+/// The text of the file at `place`: the item's front matter, then its text with relative links.
+fn markdown_file(
+    access: &ProjectAccess,
+    item: &Item,
+    place: &str,
+    places: &BTreeMap<ItemId, String>,
+) -> Result<String> {
+    let doc: &ItemContent = &item.doc;
+    let raised_from = doc.parent.filter(|_| doc.kind != ItemKind::Page);
+    let metadata = ExportMetadata {
+        project: access.project.mark.clone(),
+        id: item.id,
+        version: item.version,
+        kind: doc.kind,
+        status: doc.status,
+        note: doc.note.clone(),
+        from: raised_from.and_then(|page| places.get(&page).cloned()),
+    };
+    let content = links::readdress(&doc.content, |link| {
+        let (to, anchor) = links::target(link.address)?;
+        Some(paths::relative(place, places.get(&to)?) + anchor)
+    });
+    let front = FrontMatter::write(doc, &metadata)?;
+    Ok(format!("{front}{content}\n"))
 }

@@ -28,12 +28,14 @@ pub struct ExportMetadata {
     pub from: Option<String>,
 }
 
+/// The YAML at the top of a Markdown file.
 #[derive(Default)]
 pub struct FrontMatter {
     pub title: Option<String>,
     pub tags: Vec<String>,
     pub aliases: Vec<String>,
     pub own: Option<ExportMetadata>,
+    /// The fields that mean nothing here, as YAML.
     pub extra: String,
     /// It could not be read, and has been left in the text.
     pub is_broken: bool,
@@ -49,16 +51,28 @@ fn scalar(value: &Yaml) -> Option<String> {
 fn list(value: Option<&Yaml>) -> Vec<String> {
     match value {
         Some(Yaml::Sequence(items)) => items.iter().filter_map(scalar).collect(),
-        Some(Yaml::String(items)) => items
-            .split(if items.contains([',', ';']) {
-                &[',', ';'][..]
+        Some(Yaml::String(items)) => {
+            let separators: &[char] = if items.contains([',', ';']) {
+                &[',', ';']
             } else {
                 &[' ']
-            })
-            .map(|item| item.trim().into())
-            .collect(),
+            };
+            items
+                .split(separators)
+                .map(|item| item.trim().into())
+                .collect()
+        }
         _ => Vec::new(),
     }
+}
+
+/// The key of this name, in whatever case it is written.
+fn find_key(fields: &Mapping, name: &str) -> Option<Yaml> {
+    let is_named = |key: &&Yaml| {
+        key.as_str()
+            .is_some_and(|key| key.eq_ignore_ascii_case(name))
+    };
+    fields.keys().find(is_named).cloned()
 }
 
 impl FrontMatter {
@@ -70,28 +84,25 @@ impl FrontMatter {
             return (FrontMatter::default(), text);
         };
         let yaml = found.get(1).map_or("", |yaml| yaml.as_str());
-        let Ok(mut fields) =
-            yaml_serde::from_str::<Option<Mapping>>(yaml).map(Option::unwrap_or_default)
-        else {
-            return (
-                FrontMatter {
+        match yaml_serde::from_str::<Option<Mapping>>(yaml) {
+            Ok(fields) => {
+                let front = FrontMatter::from_fields(fields.unwrap_or_default());
+                (front, &text[found[0].len()..])
+            }
+            Err(_) => {
+                let front = FrontMatter {
                     is_broken: true,
                     ..FrontMatter::default()
-                },
-                text,
-            );
-        };
-        let key = |fields: &Mapping, name: &str| {
-            fields
-                .keys()
-                .find(|key| {
-                    key.as_str()
-                        .is_some_and(|key| key.eq_ignore_ascii_case(name))
-                })
-                .cloned()
-        };
-        let aliases = list(key(&fields, "aliases").and_then(|key| fields.get(key)));
-        let mut take = |name: &str| key(&fields, name).and_then(|key| fields.shift_remove(key));
+                };
+                (front, text)
+            }
+        }
+    }
+
+    fn from_fields(mut fields: Mapping) -> FrontMatter {
+        let aliases = list(find_key(&fields, "aliases").and_then(|key| fields.get(key)));
+        let mut take =
+            |name: &str| find_key(&fields, name).and_then(|key| fields.shift_remove(key));
         let title = take("title").as_ref().and_then(scalar);
         let tags = list(take("tags").as_ref());
         let own = take("adjutant");
@@ -101,23 +112,22 @@ impl FrontMatter {
             yaml_serde::to_string(&fields).unwrap_or_default()
         };
         let own = own.and_then(|own| yaml_serde::from_value(own).ok());
-        (
-            FrontMatter {
-                title: title.filter(|title| !title.trim().is_empty()),
-                tags,
-                aliases,
-                own,
-                extra,
-                is_broken: false,
-            },
-            &text[found[0].len()..],
-        )
+        FrontMatter {
+            title: title.filter(|title| !title.trim().is_empty()),
+            tags,
+            aliases,
+            own,
+            extra,
+            is_broken: false,
+        }
     }
 
     pub fn write(doc: &ItemContent, own: &ExportMetadata) -> Result<String> {
         let mut fields = Mapping::new();
         fields.insert("title".into(), doc.title.clone().into());
-        fields.extend((!doc.tags.is_empty()).then(|| ("tags".into(), doc.tags.clone().into())));
+        if !doc.tags.is_empty() {
+            fields.insert("tags".into(), doc.tags.clone().into());
+        }
         let own = Mapping::from_iter([("adjutant".into(), yaml_serde::to_value(own)?)]);
         Ok(format!(
             "---\n{}{}{}---\n\n",

@@ -9,7 +9,7 @@ use std::{
 use anyhow::Result;
 
 use super::{
-    archive::Unpacking,
+    archive,
     entry::ImportEntry,
     index::ImportIndex,
     layout,
@@ -27,15 +27,16 @@ use crate::{
     wording::locale::Msg,
 };
 
-/// Files read for one transaction, which ends sooner when another writer waits.
+/// How many files are read for one transaction, which ends sooner when another writer waits.
 const BATCH: usize = 100;
 
+/// What an import has done with each file.
 #[derive(Default)]
 pub struct ImportReport {
     pub added: usize,
     pub updated: Vec<(String, Msg)>,
     pub unchanged: usize,
-    /// Each is a path, and why it was left out or what else is to be known of it.
+    /// The path of each file that was left out or needs a note, with the reason.
     pub skipped: Vec<(String, Msg)>,
     pub first: Option<ItemId>,
 }
@@ -55,7 +56,7 @@ impl ImportReport {
         self.skipped.iter().chain(&self.updated).map(|(path, why)| {
             msg!(
                 "import-note",
-                path = text::line(&text::unhidden(path), 200),
+                path = text::line(&text::reveal_invisible(path), 200),
                 why = why.clone()
             )
         })
@@ -77,13 +78,13 @@ pub async fn import(
     let is_one_file = source.is_file() && !is_zip(source);
     let source = source.to_owned();
     let home = config.home.clone();
-    let (entries, skipped, _unpacked) =
-        tokio::task::spawn_blocking(move || gather(&source, &home)).await??;
+    let gathered = tokio::task::spawn_blocking(move || gather(&source, &home)).await??;
     let mut report = ImportReport {
-        skipped,
+        skipped: gathered.skipped,
         ..ImportReport::default()
     };
-    let targets = sources::aim(db, access, &origin.to_string_lossy(), is_one_file, entries).await?;
+    let origin = origin.to_string_lossy();
+    let targets = sources::assign_ids(db, access, &origin, is_one_file, gathered.entries).await?;
     let index = Arc::new(ImportIndex::of(&mut db.read(), access, targets).await?);
     let targets = &index.targets;
 
@@ -94,7 +95,7 @@ pub async fn import(
         let docs = tokio::task::spawn_blocking(move || {
             let batch = index.targets.iter().skip(start).take(BATCH);
             batch
-                .map(|target| read(&index, target, &home, &secrets))
+                .map(|target| read_target(&index, target, &home, &secrets))
                 .collect::<Vec<_>>()
         })
         .await?;
@@ -103,14 +104,14 @@ pub async fn import(
             let path = target.entry.path.clone();
             match read {
                 Ok((doc, is_broken)) => {
-                    report
-                        .skipped
-                        .extend(is_broken.then(|| (path, msg!("import-broken-front"))));
-                    settle(&mut tx, access, target, doc, &mut report).await?;
+                    if is_broken {
+                        report.skipped.push((path, msg!("import-broken-front")));
+                    }
+                    store_target(&mut tx, access, target, doc, &mut report).await?;
                 }
                 Err(error) => report.skipped.push((path, Msg::of_error(error))),
             }
-            if tx.is_awaited() {
+            if tx.has_waiting_writer() {
                 tx.commit().await?;
                 tx = db.begin().await?;
             }
@@ -119,57 +120,61 @@ pub async fn import(
         progress.send_replace(((start + BATCH).min(targets.len()), targets.len()));
     }
     let mut tx = db.begin().await?;
-    by.did(
-        &mut tx,
-        AuditAction::Imported,
-        &report.summary(&access.project.name).to_string(),
-    )
-    .await?;
-    tx.commit().await.map(|()| report)
+    let summary = report.summary(&access.project.name).to_string();
+    by.record(&mut tx, AuditAction::Imported, &summary).await?;
+    tx.commit().await?;
+    Ok(report)
 }
 
-type GatheredFiles = (
-    Vec<ImportEntry>,
-    Vec<(String, Msg)>,
-    Option<tempfile::TempDir>,
-);
+/// The files of an import.
+struct GatheredFiles {
+    entries: Vec<ImportEntry>,
+    skipped: Vec<(String, Msg)>,
+    /// The folder that a ZIP was unpacked into, which is removed when this is dropped.
+    _unpacked: Option<tempfile::TempDir>,
+}
 
 fn is_zip(file: &Path) -> bool {
     files::extension(&file.to_string_lossy()) == "zip"
 }
 
 fn gather(source: &Path, home: &Path) -> Result<GatheredFiles> {
-    let mut skipped = Vec::new();
     if !source.exists() {
         refuse!("import-no-source", path = source.display().to_string());
-    } else if source.is_dir() || !is_zip(source) {
-        return Ok((layout::scan(source, &mut skipped)?, skipped, None));
     }
-    let folder = tempfile::tempdir_in(home)?;
-    Unpacking {
-        skipped: &mut skipped,
-        bytes: 0,
-        files: 0,
-    }
-    .unpack(source, folder.path(), true)?;
-    // A folder that was zipped gives the same as the folder.
-    let inside: Vec<PathBuf> = std::fs::read_dir(&folder)?
+    let mut skipped = Vec::new();
+    let mut unpacked = None;
+    let top = if source.is_dir() || !is_zip(source) {
+        source.to_owned()
+    } else {
+        let folder = unpacked.insert(tempfile::tempdir_in(home)?).path();
+        archive::unpack(source, folder, &mut skipped)?;
+        top_folder(folder)?
+    };
+    let entries = layout::scan(&top, &mut skipped)?;
+    Ok(GatheredFiles {
+        entries,
+        skipped,
+        _unpacked: unpacked,
+    })
+}
+
+/// Where an unpacked import begins. A folder that was zipped gives the same as the folder.
+fn top_folder(unpacked: &Path) -> Result<PathBuf> {
+    let inside: Vec<PathBuf> = std::fs::read_dir(unpacked)?
         .flatten()
         .map(|found| found.path())
         .filter(|path| !path.ends_with("__MACOSX"))
         .collect();
-    let top = if let [only] = &inside[..]
-        && only.is_dir()
-    {
-        only
-    } else {
-        folder.path()
-    };
-    Ok((layout::scan(top, &mut skipped)?, skipped, Some(folder)))
+    match &inside[..] {
+        [only] if only.is_dir() => Ok(only.clone()),
+        _ => Ok(unpacked.to_owned()),
+    }
 }
 
-/// With its links and its parent as ids, and whether its front matter was broken.
-fn read(
+/// A file as an item, with its links and its parent as ids, and whether its front matter was
+/// broken.
+fn read_target(
     index: &ImportIndex,
     target: &ImportTarget,
     home: &Path,
@@ -179,18 +184,16 @@ fn read(
     let content = links::readdress(&secrets.scrub(&doc.content), |link| {
         index.address(target, link)
     });
-    Ok((
-        ItemContent {
-            content,
-            parent: index.parent(target),
-            ..doc
-        }
-        .tidied()?,
-        is_broken,
-    ))
+    let doc = ItemContent {
+        content,
+        parent: index.parent(target),
+        ..doc
+    };
+    Ok((doc.tidied()?, is_broken))
 }
 
-async fn settle(
+/// Writes a file's item, unless nothing is new in it or the item has changed too.
+async fn store_target(
     tx: &mut Tx,
     access: &ProjectAccess,
     target: &ImportTarget,
@@ -206,30 +209,28 @@ async fn settle(
         None
     };
     if base.as_ref() != Some(&doc) {
-        tree::rehang(tx, access, id, &mut doc).await?;
+        tree::repair_parent(tx, access, id, &mut doc).await?;
     }
     match current {
         None => report.added += 1,
         Some(item) if *item.doc == doc => {
             report.unchanged += 1;
-            return if item.version == target.base {
-                Ok(())
-            } else {
-                target.record(tx, access, item.version).await
-            };
+            if item.version != target.base {
+                target.record(tx, access, item.version).await?;
+            }
+            return Ok(());
         }
         Some(_) if base.as_ref() == Some(&doc) => {
             report.unchanged += 1;
             return Ok(());
         }
-        Some(item) if base.as_ref() == Some(&item.doc) && item.doc.kind == doc.kind => report
-            .updated
-            .push((target.entry.path.clone(), msg!("import-updated", id = id))),
+        Some(item) if base.as_ref() == Some(&item.doc) && item.doc.kind == doc.kind => {
+            let note = msg!("import-updated", id = id);
+            report.updated.push((target.entry.path.clone(), note));
+        }
         Some(_) => {
-            report.skipped.push((
-                target.entry.path.clone(),
-                msg!("import-both-changed", id = id),
-            ));
+            let note = msg!("import-both-changed", id = id);
+            report.skipped.push((target.entry.path.clone(), note));
             return Ok(());
         }
     }

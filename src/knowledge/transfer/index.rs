@@ -14,6 +14,7 @@ use crate::{
     store::{Conn, ids::ItemId},
 };
 
+/// An import's targets, and the ways to find one from a path or a link.
 pub struct ImportIndex {
     pub targets: Vec<ImportTarget>,
     /// Each target by its exact path, and by any way in which a link may name it.
@@ -38,9 +39,9 @@ impl ImportIndex {
             BTreeMap::new()
         };
         let mut exported = PathIndex::default();
-        places
-            .iter()
-            .for_each(|(id, place)| exported.add(*id, place, &[]));
+        for (id, place) in &places {
+            exported.add(*id, place, &[]);
+        }
 
         let mut names = PathIndex::default();
         for ImportTarget { entry, id, .. } in &targets {
@@ -79,7 +80,8 @@ impl ImportIndex {
 
     /// The page that it stands under in the import, else the one that it was raised from, else the
     /// one that it was exported under.
-    pub fn parent(&self, ImportTarget { entry, id, .. }: &ImportTarget) -> Option<ItemId> {
+    pub fn parent(&self, target: &ImportTarget) -> Option<ItemId> {
+        let entry = &target.entry;
         let in_import = entry
             .parent
             .as_ref()
@@ -87,7 +89,7 @@ impl ImportIndex {
         let raised_from = entry.own.as_ref().and_then(|own| own.from.as_ref());
         let above = self
             .places
-            .get(id)
+            .get(&target.id)
             .and_then(|place| place.strip_suffix(&format!("/{}", entry.path)));
         in_import
             .or(raised_from.and_then(|page| self.names.at(page).or(self.exported.at(page))))

@@ -2,6 +2,7 @@
 //! `docs/` folders.
 
 mod archive;
+mod csv_table;
 mod entry;
 mod export;
 mod front_matter;
@@ -15,8 +16,9 @@ pub use self::{
     export::export,
     import::{ImportReport, import},
 };
+use crate::wording::locale::Msg;
 
-/// Files in one import.
+/// The most files that one import may have.
 const MAX_FILES: usize = 50_000;
 
 /// Where the kinds of item that are not in the tree are exported to.
@@ -29,4 +31,9 @@ fn folder_of(kind: super::ItemKind) -> Option<&'static str> {
         Document => Some("_documents"),
         File => Some("_files"),
     }
+}
+
+/// The note on a file that is left out because it could not be read.
+fn unreadable(error: impl ToString) -> Msg {
+    msg!("import-skip-unreadable", cause = error.to_string())
 }

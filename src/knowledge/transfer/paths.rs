@@ -11,7 +11,7 @@ use crate::{
     text,
 };
 
-/// macOS writes `й` as two characters.
+/// A path in one Unicode form, since macOS writes `й` as two characters.
 pub fn composed(path: &str) -> String {
     path.nfc().collect()
 }
@@ -40,23 +40,25 @@ pub fn stem(path: &str) -> &str {
     }
 }
 
-/// Without the id that Notion adds.
+/// A name without the id that Notion adds.
 pub fn bare(name: &str) -> &str {
     pattern!(r" [0-9a-f]{32}(_all)?$")
         .find(name)
         .map_or(name, |id| &name[..id.start()])
 }
 
-/// The way from one file's folder to another file, as a link writes it.
+/// The path from one file's folder to another file, as a link writes it.
 pub fn relative(from: &str, to: &str) -> String {
-    let (from, to): (Vec<&str>, Vec<&str>) = (from.split('/').collect(), to.split('/').collect());
+    let from: Vec<&str> = from.split('/').collect();
+    let to: Vec<&str> = to.split('/').collect();
     let shared = from[..from.len() - 1]
         .iter()
         .zip(&to[..to.len() - 1])
         .take_while(|(one, other)| one == other)
         .count();
-    let way = "../".repeat(from.len() - 1 - shared) + &to[shared..].join("/");
-    way.chars()
+    let route = "../".repeat(from.len() - 1 - shared) + &to[shared..].join("/");
+    route
+        .chars()
         .map(|c| {
             if " ()<>#%?[]&\"".contains(c) {
                 format!("%{:02X}", c as u32)
@@ -67,15 +69,18 @@ pub fn relative(from: &str, to: &str) -> String {
         .collect()
 }
 
-fn joined(folder: &str, way: &str) -> Option<String> {
+/// Where a relative path leads from a folder. `None` when it leaves the import.
+fn joined(folder: &str, route: &str) -> Option<String> {
     let mut parts: Vec<&str> = folder
         .split('/')
-        .filter(|part| !part.is_empty() && !way.starts_with('/'))
+        .filter(|part| !part.is_empty() && !route.starts_with('/'))
         .collect();
-    for part in way.split('/') {
+    for part in route.split('/') {
         match part {
             "" | "." => {}
-            ".." => drop(parts.pop()?),
+            ".." => {
+                parts.pop()?;
+            }
             part => parts.push(part),
         }
     }
@@ -110,28 +115,26 @@ impl PathIndex {
     /// The `kb:` address of a link that stands in the file `from`. `None` for one that leads out of
     /// the import.
     pub fn resolve(&self, from: &str, link: ItemLink) -> Option<String> {
-        let (way, anchor) = link
+        let (route, anchor) = link
             .address
             .split_at(link.address.find('#').unwrap_or(link.address.len()));
-        if way.is_empty() || !link.is_wiki && Url::parse(way).is_ok() {
+        if route.is_empty() || !link.is_wiki && Url::parse(route).is_ok() {
             return None;
         }
-        let way = composed(&if link.is_wiki {
-            way.trim().into()
+        let route = if link.is_wiki {
+            composed(route.trim())
         } else {
-            percent_encoding::percent_decode_str(way).decode_utf8_lossy()
-        });
-        let by_path = |folder: &str| self.at(&joined(folder, &way)?);
-        let by_name = || self.by_name.get(&text::fold(&way)).copied();
+            composed(&percent_encoding::percent_decode_str(route).decode_utf8_lossy())
+        };
+        let by_path = |folder: &str| self.at(&joined(folder, &route)?);
+        let by_name = || self.by_name.get(&text::fold(&route)).copied();
         let id = by_path(folder(from))
             .or_else(|| by_path(""))
             .or_else(by_name)?;
-        Some(format!(
-            "kb:{id}{}",
-            anchor
-                .replace(' ', "%20")
-                .replace('(', "%28")
-                .replace(')', "%29")
-        ))
+        let anchor = anchor
+            .replace(' ', "%20")
+            .replace('(', "%28")
+            .replace(')', "%29");
+        Some(format!("kb:{id}{anchor}"))
     }
 }

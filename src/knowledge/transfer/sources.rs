@@ -5,15 +5,16 @@ use std::collections::{HashMap, HashSet};
 
 use anyhow::Result;
 
-use super::{entry::ImportEntry, export, paths};
+use super::{entry::ImportEntry, export, front_matter::ExportMetadata, paths};
 use crate::{
     knowledge::{Item, ItemKind, ProjectAccess, outline},
-    store::{Db, Tx, ids::ItemId},
+    store::{Conn, Db, Tx, ids::ItemId},
 };
 
-/// Ids reserved in one transaction.
+/// How many ids are reserved in one transaction.
 const BATCH: usize = 500;
 
+/// An entry, and the item that it is written to.
 pub struct ImportTarget {
     pub entry: ImportEntry,
     pub id: ItemId,
@@ -24,6 +25,7 @@ pub struct ImportTarget {
     origin: String,
 }
 
+/// The record that a file has been imported as an item.
 #[derive(sqlx::FromRow)]
 struct ImportSource {
     path: String,
@@ -40,69 +42,118 @@ fn notion_id(entry: &ImportEntry) -> Option<&str> {
     Some(&name[paths::bare(paths::stem(name)).len()..]).filter(|id| id.starts_with(' '))
 }
 
+/// The path under which an entry is recorded.
+fn source_path(entry: &ImportEntry) -> &str {
+    notion_id(entry).unwrap_or(&entry.path)
+}
+
 /// Every entry gets its id before any is written, so that links can be rewritten in one pass.
-pub async fn aim(
+pub async fn assign_ids(
     db: &Db,
     access: &ProjectAccess,
     origin: &str,
     is_one_file: bool,
     entries: Vec<ImportEntry>,
 ) -> Result<Vec<ImportTarget>> {
-    let (conn, mut known) = (&mut db.read(), HashMap::<String, Vec<ImportSource>>::new());
-    for source in sql!(
-        "SELECT * FROM sources WHERE project_id = $1 ORDER BY item_id",
-        access.project.id
-    )
-    .all::<ImportSource>(conn)
-    .await?
-    {
-        known.entry(source.path.clone()).or_default().push(source);
-    }
-    let files: HashMap<String, ItemId> = outline::all(conn, access, ItemKind::File)
-        .await?
-        .iter()
-        .map(|file| (export::file_path(file), file.id))
-        .collect();
+    let conn = &mut db.read();
+    let known = KnownItems::load(conn, access, origin, is_one_file).await?;
     let mut taken = HashSet::new();
     let mut targets = Vec::new();
     for entry in entries {
-        let earlier = known
-            .get(notion_id(&entry).unwrap_or(&entry.path))
-            .map_or(&[][..], Vec::as_slice);
-        let from_here = earlier.iter().rfind(|source| source.origin == origin);
-        // From elsewhere, a path alone says little: many folders have a README, and many images one
-        // name.
-        let is_same = |source: &&ImportSource| {
-            notion_id(&entry).is_some()
-                || source.title == entry.title && !(is_one_file && entry.kind == ItemKind::File)
-        };
-        let exported = entry
-            .own
-            .as_ref()
-            .filter(|own| own.project == access.project.mark);
-        let found = match (exported, from_here) {
-            (Some(own), Some(source)) if own.id == source.item_id => {
-                Some((own.id, own.version.max(source.version)))
-            }
-            (Some(own), _) if Item::find(conn, access, own.id).await?.is_some() => {
-                Some((own.id, own.version))
-            }
-            _ => from_here
-                .or(earlier.iter().rfind(is_same))
-                .map(|source| (source.item_id, source.version))
-                .or(files.get(&entry.path).map(|id| (*id, 1))),
-        };
+        let found = known.find(conn, &entry).await?;
         // A copy of an exported file is a new item.
-        let (id, base) = found
-            .filter(|(id, _)| taken.insert(*id))
-            .unwrap_or_default();
+        let found = found.filter(|(id, _)| !taken.contains(id));
+        if let Some((id, _)) = found {
+            taken.insert(id);
+        }
+        let (id, base) = found.unwrap_or_default();
         targets.push(ImportTarget {
-            is_exported: exported.is_some(),
+            is_exported: known.export_metadata(&entry).is_some(),
             entry,
             id,
             base,
             origin: origin.into(),
         });
+    }
+
+    /// The items that the files of one import may already be.
+    struct KnownItems<'a> {
+        access: &'a ProjectAccess,
+        origin: &'a str,
+        is_one_file: bool,
+        /// What earlier imports have recorded, by path, the oldest item first.
+        sources: HashMap<String, Vec<ImportSource>>,
+        /// The project's attachments, by where an export puts them.
+        files: HashMap<String, ItemId>,
+    }
+
+    impl<'a> KnownItems<'a> {
+        async fn load(
+            conn: &mut Conn,
+            access: &'a ProjectAccess,
+            origin: &'a str,
+            is_one_file: bool,
+        ) -> Result<KnownItems<'a>> {
+            let select = sql!(
+                "SELECT * FROM sources WHERE project_id = $1 ORDER BY item_id",
+                access.project.id
+            );
+            let mut sources: HashMap<String, Vec<ImportSource>> = HashMap::new();
+            for source in select.all::<ImportSource>(conn).await? {
+                sources.entry(source.path.clone()).or_default().push(source);
+            }
+            let files = outline::all(conn, access, ItemKind::File).await?;
+            let files = files
+                .iter()
+                .map(|file| (export::file_path(file), file.id))
+                .collect();
+            Ok(KnownItems {
+                access,
+                origin,
+                is_one_file,
+                sources,
+                files,
+            })
+        }
+
+        /// What an export of this very project wrote in the entry.
+        fn export_metadata<'e>(&self, entry: &'e ImportEntry) -> Option<&'e ExportMetadata> {
+            let own = entry.own.as_ref()?;
+            (own.project == self.access.project.mark).then_some(own)
+        }
+
+        /// The item that an entry stands for, and the version that it started from.
+        async fn find(
+            &self,
+            conn: &mut Conn,
+            entry: &ImportEntry,
+        ) -> Result<Option<(ItemId, i64)>> {
+            let earlier = self
+                .sources
+                .get(source_path(entry))
+                .map_or(&[][..], Vec::as_slice);
+            let from_here = earlier.iter().rfind(|source| source.origin == self.origin);
+            if let Some(own) = self.export_metadata(entry) {
+                if let Some(source) = from_here
+                    && source.item_id == own.id
+                {
+                    return Ok(Some((own.id, own.version.max(source.version))));
+                }
+                if Item::find(conn, self.access, own.id).await?.is_some() {
+                    return Ok(Some((own.id, own.version)));
+                }
+            }
+            // From elsewhere, a path alone says little: many folders have a README, and many images
+            // one name.
+            let is_lone_attachment = self.is_one_file && entry.kind == ItemKind::File;
+            let is_same = |source: &&ImportSource| {
+                notion_id(entry).is_some() || source.title == entry.title && !is_lone_attachment
+            };
+            if let Some(source) = from_here.or(earlier.iter().rfind(is_same)) {
+                return Ok(Some((source.item_id, source.version)));
+            }
+            Ok(self.files.get(&entry.path).map(|id| (*id, 1)))
+        }
     }
     let mut new: Vec<&mut ImportTarget> = targets
         .iter_mut()
@@ -128,7 +179,7 @@ impl ImportTarget {
              VALUES ($project_id, $path, $item_id, $version, $origin, $title)
              ON CONFLICT (project_id, path, item_id) DO UPDATE
              SET version = $version, origin = $origin, title = $title";
-        let path = notion_id(&self.entry).unwrap_or(&self.entry.path);
+        let path = source_path(&self.entry);
         sql!(
             UPSERT,
             project_id = access.project.id,

@@ -4,7 +4,7 @@
 use anyhow::Result;
 use serde_json::json;
 
-use super::{KnowledgeCall, KnowledgeTool, ReadResult};
+use super::{KnowledgeResume, KnowledgeTool, ReadResult};
 use crate::{
     engine::ToolCall,
     hub::Hub,
@@ -49,23 +49,21 @@ impl PreparedCall {
 impl KnowledgeContext<'_> {
     /// For a tool that reads, no transaction may be open.
     pub async fn prepare(&self, tool: &KnowledgeTool, call: &ToolCall) -> Result<PreparedCall> {
-        match tool.work {
-            KnowledgeCall::Read(read) => read(self, call).await.map(PreparedCall::Reading),
-            KnowledgeCall::Propose(edit) => edit(call).map(PreparedCall::Edit),
+        match tool.resume {
+            KnowledgeResume::Retry(read) => read(self, call).await.map(PreparedCall::Reading),
+            KnowledgeResume::CommitWithStep(edit) => edit(call).map(PreparedCall::Edit),
         }
     }
 
-    /// Returns the call's result.
+    /// Stores what the call leaves behind, and returns its result.
     pub async fn finish(&self, tx: &mut Tx, prepared: PreparedCall) -> Result<String> {
         match prepared {
-            PreparedCall::Reading(ReadResult {
-                text, read: None, ..
-            }) => Ok(text),
-            PreparedCall::Reading(ReadResult {
-                text,
-                read: Some((id, version)),
-                ..
-            }) => self.author.mark_read(tx, id, version).await.map(|()| text),
+            PreparedCall::Reading(reading) => {
+                if let Some((id, version)) = reading.read {
+                    self.author.mark_read(tx, id, version).await?;
+                }
+                Ok(reading.text)
+            }
             PreparedCall::Edit(edit) => self.propose(tx, edit).await,
         }
     }

@@ -5,20 +5,24 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{ItemIdArg, KnowledgeContext, ReadResult, ReadTool, reading::line};
+use super::{
+    ItemIdArg, KnowledgeContext, KnowledgeDeclaration, KnowledgeResume, KnowledgeRisk, ReadResult,
+    ReadTool, reading::item_line,
+};
 use crate::{
     decisions::{Decision, DecisionStatus},
     documents::DocumentAddress,
     knowledge::{
-        Draft, ItemKind, MergeResolution, Proposal, TextOrigin,
+        Draft, ItemKind, MergeResolution, Proposal, Right, TextOrigin,
         accept::{AcceptPlan, PlannedChange},
         connected, history, links,
         outline::{self, OutlineEntry},
     },
+    run::Exposure,
     store::{Conn, ids::ItemId},
 };
 
-/// Of each kind of neighbour.
+/// How many of an item's children, tasks or links are named.
 const MAX_NEIGHBOURS: usize = 50;
 
 /// Read a page with its links, children and tasks, or a Google Doc, Google Slides or Miro board.
@@ -47,7 +51,8 @@ pub struct GetProposedChange {
     id: Option<ItemIdArg>,
 }
 
-async fn whole(
+/// An item's text, under the facts about it.
+async fn read_item(
     context: &KnowledgeContext<'_>,
     draft: &Draft<'_>,
     conn: &mut Conn,
@@ -66,84 +71,88 @@ async fn whole(
         .into_iter()
         .take(MAX_NEIGHBOURS)
     {
-        linked.extend(draft.heading(conn, Some(target)).await?);
+        linked.extend(draft.outline_entry(conn, Some(target)).await?);
     }
-    let linking = draft.over(outline::linking_to(conn, access, id).await?, |other| {
+    let linking = draft.overlay(outline::linking_to(conn, access, id).await?, |other| {
         links::targets(&other.content).contains(&id)
     });
-    let named = |headings: &[OutlineEntry]| {
-        let more = (headings.len() > MAX_NEIGHBOURS)
-            .then(|| format!("{} more", headings.len() - MAX_NEIGHBOURS));
-        headings
-            .iter()
-            .take(MAX_NEIGHBOURS)
-            .map(|heading| line(draft, heading))
-            .chain(more)
-            .collect::<Vec<_>>()
-            .join("; ")
-    };
-    let state = match seen.origin {
-        TextOrigin::Accepted => "",
-        TextOrigin::Proposed => "This is your own proposed text, which is not yet accepted.",
-        TextOrigin::Stale => {
-            "Someone else has changed this, so your proposed change is stale. This is the accepted text, with the parts of your change that still fit. Make the others again: `get_proposed_change` has them."
-        }
-    };
     let last_error = if doc.kind == ItemKind::Document {
         connected::last_error(conn, id).await?
     } else {
         None
     };
-    let facts = [
-        ("Note", state.into()),
+    let authors = history::authors(conn, id).await?;
+    let parent = draft.outline_entry(conn, doc.parent).await?;
+
+    let note_fact = match doc.kind {
+        ItemKind::Template => ("When to use it", doc.note.clone()),
+        ItemKind::File => ("Source", String::new()),
+        _ => ("Source", doc.note.clone()),
+    };
+    let parent_label = match doc.kind {
+        ItemKind::Task => "Raised from",
+        _ => "Parent",
+    };
+    let facts = fact_lines(&[
+        ("Note", origin_note(&seen.origin).into()),
         ("Address", context.hub.link(&id.page())),
-        (
-            if doc.kind == ItemKind::Template {
-                "When to use it"
-            } else {
-                "Source"
-            },
-            if doc.kind == ItemKind::File {
-                String::new()
-            } else {
-                doc.note.clone()
-            },
-        ),
+        note_fact,
         ("Out of date", last_error.unwrap_or_default()),
         ("Tags", doc.tags.join(", ")),
-        ("Authors", history::authors(conn, id).await?.join("; ")),
-        (
-            if doc.kind == ItemKind::Task {
-                "Raised from"
-            } else {
-                "Parent"
-            },
-            named(draft.heading(conn, doc.parent).await?.as_slice()),
+        ("Authors", authors.join("; ")),
+        (parent_label, list_neighbours(draft, parent.as_slice())),
+        ("Children", list_neighbours(draft, &children)),
+        ("Links to", list_neighbours(draft, &linked)),
+        ("Linked from", list_neighbours(draft, &linking)),
+        ("Tasks", list_neighbours(draft, &tasks)),
+    ]);
+    let heading = item_line(draft, &OutlineEntry::of(id, doc));
+    let version = seen.version.filter(|_| access.may_edit());
+    Ok(ReadResult {
+        text: format!(
+            "{heading} ({})\n{facts}---\n{}",
+            doc.kind.as_str(),
+            doc.content
         ),
-        ("Children", named(&children)),
-        ("Links to", named(&linked)),
-        ("Linked from", named(&linking)),
-        ("Tasks", named(&tasks)),
-    ];
-    let facts: String = facts
+        read: version.map(|version| (id, version)),
+        is_outside: doc.kind == ItemKind::Document,
+    })
+}
+
+/// A line for each fact that has a value.
+fn fact_lines(facts: &[(&str, String)]) -> String {
+    facts
         .iter()
         .filter(|(_, value)| !value.is_empty())
         .map(|(name, value)| format!("{name}: {value}\n"))
-        .collect();
-    let text = format!(
-        "{} ({})\n{facts}---\n{}",
-        line(draft, &OutlineEntry::of(id, doc)),
-        doc.kind.as_str(),
-        doc.content
-    );
-    Ok(ReadResult {
-        text,
-        read: seen
-            .version
-            .filter(|_| access.may_edit())
-            .map(|version| (id, version)),
-        is_outside: doc.kind == ItemKind::Document,
-    })
+        .collect()
+}
+
+fn list_neighbours(draft: &Draft, items: &[OutlineEntry]) -> String {
+    let shown = items.iter().take(MAX_NEIGHBOURS);
+    let mut names: Vec<String> = shown.map(|item| item_line(draft, item)).collect();
+    if items.len() > MAX_NEIGHBOURS {
+        names.push(format!("{} more", items.len() - MAX_NEIGHBOURS));
+    }
+    names.join("; ")
+}
+
+fn origin_note(origin: &TextOrigin) -> &'static str {
+    match origin {
+        TextOrigin::Accepted => "",
+        TextOrigin::Proposed => "This is your own proposed text, which is not yet accepted.",
+        TextOrigin::Stale => {
+            "Someone else has changed this, so your proposed change is stale. This is the accepted text, with the parts of your change that still fit. Make the others again: `get_proposed_change` has them."
+        }
+    }
+}
+
+impl KnowledgeDeclaration for GetDocument {
+    const NAME: &str = "get_document";
+    const OFFERED_TO: Right = Right::Reader;
+    const RISK: KnowledgeRisk = KnowledgeRisk::ReadsOutside;
+    const SHOWS: Exposure = Exposure::PRIVATE;
+    const RESUME: KnowledgeResume = KnowledgeResume::retry::<Self>();
 }
 
 impl ReadTool for GetDocument {
@@ -154,35 +163,34 @@ impl ReadTool for GetDocument {
         conn: &mut Conn,
     ) -> Result<ReadResult> {
         let Some(address) = self.id.as_str().and_then(DocumentAddress::of) else {
-            return whole(
-                context,
-                &draft,
-                conn,
-                ItemIdArg::try_from(self.id)
-                    .map_err(|_| msg!("document-bad-link"))?
-                    .0,
-            )
-            .await;
+            let id = ItemIdArg::try_from(self.id).map_err(|_| msg!("document-bad-link"))?;
+            return read_item(context, &draft, conn, id.0).await;
         };
-        let read = Box::pin(address.read(
-            &context.hub.config.documents,
-            context.access.person.is_owner(),
-        ))
-        .await;
-        match (
-            read,
-            connected::with_address(conn, &context.access, &address).await?,
-        ) {
-            // What an owner has connected is open to the whole project.
-            (Err(_), Some(id)) => whole(context, &draft, conn, id).await,
-            (read, _) => {
-                connected::doc(&context.hub.config, &address, read?).map(|doc| ReadResult {
-                    is_outside: true,
-                    ..format!("{}\nSource: {}\n---\n{}", doc.title, doc.note, doc.content).into()
-                })
-            }
+        let config = &context.hub.config;
+        let is_owner = context.access.person.is_owner();
+        let fetched = Box::pin(address.read(&config.documents, is_owner)).await;
+        let stored = connected::with_address(conn, &context.access, &address).await?;
+        // What an owner has connected is open to the whole project.
+        if fetched.is_err()
+            && let Some(id) = stored
+        {
+            return read_item(context, &draft, conn, id).await;
         }
+        let doc = connected::doc(config, &address, fetched?)?;
+        Ok(ReadResult {
+            text: format!("{}\nSource: {}\n---\n{}", doc.title, doc.note, doc.content),
+            read: None,
+            is_outside: true,
+        })
     }
+}
+
+impl KnowledgeDeclaration for GetTemplate {
+    const NAME: &str = "get_template";
+    const OFFERED_TO: Right = Right::Reader;
+    const RISK: KnowledgeRisk = KnowledgeRisk::Reads;
+    const SHOWS: Exposure = Exposure::PRIVATE;
+    const RESUME: KnowledgeResume = KnowledgeResume::retry::<Self>();
 }
 
 impl ReadTool for GetTemplate {
@@ -192,8 +200,16 @@ impl ReadTool for GetTemplate {
         draft: Draft<'_>,
         conn: &mut Conn,
     ) -> Result<ReadResult> {
-        whole(context, &draft, conn, self.id.0).await
+        read_item(context, &draft, conn, self.id.0).await
     }
+}
+
+impl KnowledgeDeclaration for GetTask {
+    const NAME: &str = "get_task";
+    const OFFERED_TO: Right = Right::Reader;
+    const RISK: KnowledgeRisk = KnowledgeRisk::Reads;
+    const SHOWS: Exposure = Exposure::PRIVATE;
+    const RESUME: KnowledgeResume = KnowledgeResume::retry::<Self>();
 }
 
 impl ReadTool for GetTask {
@@ -203,8 +219,16 @@ impl ReadTool for GetTask {
         draft: Draft<'_>,
         conn: &mut Conn,
     ) -> Result<ReadResult> {
-        whole(context, &draft, conn, self.id.0).await
+        read_item(context, &draft, conn, self.id.0).await
     }
+}
+
+impl KnowledgeDeclaration for GetProposedChange {
+    const NAME: &str = "get_proposed_change";
+    const OFFERED_TO: Right = Right::Reader;
+    const RISK: KnowledgeRisk = KnowledgeRisk::Reads;
+    const SHOWS: Exposure = Exposure::PRIVATE;
+    const RESUME: KnowledgeResume = KnowledgeResume::retry::<Self>();
 }
 
 impl ReadTool for GetProposedChange {
@@ -216,56 +240,52 @@ impl ReadTool for GetProposedChange {
     ) -> Result<ReadResult> {
         let mut rows = Vec::new();
         for proposal in Proposal::made_by(conn, &context.access, &context.author.reader).await? {
-            let entry = Decision::load(conn, proposal.id).await?;
-            let reason = entry
-                .reason
-                .as_ref()
-                .map(|reason| format!(": {reason}"))
-                .unwrap_or_default();
-            rows.push(format!(
-                "Proposal {}, {}{reason}",
-                entry.id,
-                if proposal.reverted {
-                    "reverted"
-                } else {
-                    entry.status.as_str()
-                }
-            ));
+            let decision = Decision::load(conn, proposal.id).await?;
+            rows.push(proposal_line(&proposal, &decision));
             let plan = AcceptPlan::of(conn, &context.access.person, proposal.id).await?;
-            for PlannedChange {
-                change, resolved, ..
-            } in plan
-                .steps
-                .into_iter()
-                .filter(|step| self.id.is_none_or(|id| id.0 == step.change.id))
-            {
-                let state = match (change.applied, entry.status, resolved) {
-                    (Some(_), ..) => "accepted".into(),
-                    (_, _, MergeResolution::Stale(why)) if entry.is_open() => {
-                        format!(
-                            "stale: {}. Read it again, and redo the change",
-                            msg!("kb-stale", why = why)
-                        )
-                    }
-                    (_, DecisionStatus::Approved, _) => "left out by the reviewer".into(),
-                    _ => "not accepted".into(),
-                };
-                rows.push(format!("  #{} {} ({state})", change.id, change.label()));
+            for step in plan.steps {
+                if self.id.is_some_and(|id| id.0 != step.change.id) {
+                    continue;
+                }
+                rows.push(change_line(&step, &decision));
                 if self.id.is_some() {
-                    return Ok(format!(
-                        "{}\n---\n{}",
-                        rows[rows.len() - 2..].join("\n"),
-                        change.doc.content
-                    )
-                    .into());
+                    let heading = rows[rows.len() - 2..].join("\n");
+                    let text = format!("{heading}\n---\n{}", step.change.doc.content);
+                    return Ok(ReadResult::internal(text));
                 }
             }
         }
-        Ok(if rows.is_empty() || self.id.is_some() {
-            "You have proposed no such change.".into()
-        } else {
-            rows.join("\n")
+        if rows.is_empty() || self.id.is_some() {
+            return Ok(ReadResult::internal(
+                "You have proposed no such change.".into(),
+            ));
         }
-        .into())
+        Ok(ReadResult::internal(rows.join("\n")))
     }
+}
+
+fn proposal_line(proposal: &Proposal, decision: &Decision) -> String {
+    let status = if proposal.reverted {
+        "reverted"
+    } else {
+        decision.status.as_str()
+    };
+    match &decision.reason {
+        Some(reason) => format!("Proposal {}, {status}: {reason}", decision.id),
+        None => format!("Proposal {}, {status}", decision.id),
+    }
+}
+
+fn change_line(step: &PlannedChange, decision: &Decision) -> String {
+    let change = &step.change;
+    let state = match &step.resolved {
+        _ if change.applied.is_some() => "accepted".into(),
+        MergeResolution::Stale(why) if decision.is_open() => {
+            let why = msg!("kb-stale", why = *why);
+            format!("stale: {why}. Read it again, and redo the change")
+        }
+        _ if decision.status == DecisionStatus::Approved => "left out by the reviewer".into(),
+        _ => "not accepted".into(),
+    };
+    format!("  #{} {} ({state})", change.id, change.label())
 }

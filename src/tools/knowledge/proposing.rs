@@ -7,9 +7,10 @@ use anyhow::Result;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{ItemIdArg, ProposeTool};
+use super::{ItemIdArg, KnowledgeDeclaration, KnowledgeResume, KnowledgeRisk, ProposeTool};
 use crate::{
-    knowledge::{ItemContent, ItemEdit, ItemFields, ItemKind, Stage, TextEdit},
+    knowledge::{ItemContent, ItemEdit, ItemFields, ItemKind, Right, Stage, TextEdit},
+    run::Exposure,
     store::ids::ItemId,
 };
 
@@ -107,14 +108,14 @@ pub struct DeleteTask {
 }
 
 /// Models also write 0 for the top.
-fn place(parent: Option<ItemIdArg>) -> Option<ItemId> {
+fn parent_id(parent: Option<ItemIdArg>) -> Option<ItemId> {
     parent.map(|parent| parent.0).filter(|parent| parent.0 > 0)
 }
 
 const EITHER_TEXT: &str = "give either `content`, or `old` and `new`";
 
 /// Models also write an empty string for an argument that they leave out.
-fn text(
+fn text_edit(
     content: Option<String>,
     old: Option<String>,
     new: Option<String>,
@@ -129,60 +130,91 @@ fn text(
     }
 }
 
+impl KnowledgeDeclaration for CreatePage {
+    const NAME: &str = "create_page";
+    const OFFERED_TO: Right = Right::Editor;
+    const RISK: KnowledgeRisk = KnowledgeRisk::Proposes;
+    const SHOWS: Exposure = Exposure::NONE;
+    const RESUME: KnowledgeResume = KnowledgeResume::commit_with_step::<Self>();
+}
+
 impl ProposeTool for CreatePage {
     fn edit(self) -> Result<ItemEdit> {
         Ok(ItemEdit::Create(ItemContent {
             title: self.title,
             content: self.content,
-            parent: place(self.parent),
+            parent: parent_id(self.parent),
             tags: self.tags,
             ..ItemContent::default()
         }))
     }
 }
 
+impl KnowledgeDeclaration for UpdatePage {
+    const NAME: &str = "update_page";
+    const OFFERED_TO: Right = Right::Editor;
+    const RISK: KnowledgeRisk = KnowledgeRisk::Proposes;
+    const SHOWS: Exposure = Exposure::NONE;
+    const RESUME: KnowledgeResume = KnowledgeResume::commit_with_step::<Self>();
+}
+
 impl ProposeTool for UpdatePage {
     fn edit(self) -> Result<ItemEdit> {
-        let text = text(self.content, self.old, self.new)?;
+        let text = text_edit(self.content, self.old, self.new)?;
         if text.is_none() && self.tags.is_none() {
             refuse!("tool-arguments", cause = EITHER_TEXT);
         }
-        Ok(ItemEdit::Update(
-            ItemKind::Page,
-            self.id.0,
-            ItemFields {
-                text,
-                tags: self.tags,
-                ..ItemFields::default()
-            },
-        ))
+        let fields = ItemFields {
+            text,
+            tags: self.tags,
+            ..ItemFields::default()
+        };
+        Ok(ItemEdit::Update(ItemKind::Page, self.id.0, fields))
     }
+}
+
+impl KnowledgeDeclaration for RenamePage {
+    const NAME: &str = "rename_page";
+    const OFFERED_TO: Right = Right::Editor;
+    const RISK: KnowledgeRisk = KnowledgeRisk::Proposes;
+    const SHOWS: Exposure = Exposure::NONE;
+    const RESUME: KnowledgeResume = KnowledgeResume::commit_with_step::<Self>();
 }
 
 impl ProposeTool for RenamePage {
     fn edit(self) -> Result<ItemEdit> {
-        Ok(ItemEdit::Update(
-            ItemKind::Page,
-            self.id.0,
-            ItemFields {
-                title: Some(self.title),
-                ..ItemFields::default()
-            },
-        ))
+        let fields = ItemFields {
+            title: Some(self.title),
+            ..ItemFields::default()
+        };
+        Ok(ItemEdit::Update(ItemKind::Page, self.id.0, fields))
     }
+}
+
+impl KnowledgeDeclaration for MovePage {
+    const NAME: &str = "move_page";
+    const OFFERED_TO: Right = Right::Editor;
+    const RISK: KnowledgeRisk = KnowledgeRisk::Proposes;
+    const SHOWS: Exposure = Exposure::NONE;
+    const RESUME: KnowledgeResume = KnowledgeResume::commit_with_step::<Self>();
 }
 
 impl ProposeTool for MovePage {
     fn edit(self) -> Result<ItemEdit> {
-        Ok(ItemEdit::Update(
-            ItemKind::Page,
-            self.id.0,
-            ItemFields {
-                parent: Some(place(self.parent)),
-                ..ItemFields::default()
-            },
-        ))
+        let fields = ItemFields {
+            parent: Some(parent_id(self.parent)),
+            ..ItemFields::default()
+        };
+        Ok(ItemEdit::Update(ItemKind::Page, self.id.0, fields))
     }
+}
+
+impl KnowledgeDeclaration for DeletePage {
+    const NAME: &str = "delete_page";
+    const OFFERED_TO: Right = Right::Editor;
+    const RISK: KnowledgeRisk = KnowledgeRisk::Proposes;
+    const SHOWS: Exposure = Exposure::NONE;
+    const RESUME: KnowledgeResume = KnowledgeResume::commit_with_step::<Self>();
 }
 
 impl ProposeTool for DeletePage {
@@ -191,52 +223,73 @@ impl ProposeTool for DeletePage {
     }
 }
 
+impl KnowledgeDeclaration for CreateTask {
+    const NAME: &str = "create_task";
+    const OFFERED_TO: Right = Right::Editor;
+    const RISK: KnowledgeRisk = KnowledgeRisk::Proposes;
+    const SHOWS: Exposure = Exposure::NONE;
+    const RESUME: KnowledgeResume = KnowledgeResume::commit_with_step::<Self>();
+}
+
 impl ProposeTool for CreateTask {
     fn edit(self) -> Result<ItemEdit> {
-        let CreateTask {
-            title,
-            content,
-            page,
-        } = self;
         Ok(ItemEdit::Create(ItemContent {
             kind: ItemKind::Task,
-            title,
-            content,
-            parent: place(page),
+            title: self.title,
+            content: self.content,
+            parent: parent_id(self.page),
             status: Some(Stage::Todo),
             ..ItemContent::default()
         }))
     }
 }
 
+impl KnowledgeDeclaration for UpdateTask {
+    const NAME: &str = "update_task";
+    const OFFERED_TO: Right = Right::Editor;
+    const RISK: KnowledgeRisk = KnowledgeRisk::Proposes;
+    const SHOWS: Exposure = Exposure::NONE;
+    const RESUME: KnowledgeResume = KnowledgeResume::commit_with_step::<Self>();
+}
+
 impl ProposeTool for UpdateTask {
     fn edit(self) -> Result<ItemEdit> {
-        let text = text(self.content, self.old, self.new)?;
-        let parent = self.page.map(|page| place(Some(page)));
-        Ok(ItemEdit::Update(
-            ItemKind::Task,
-            self.id.0,
-            ItemFields {
-                title: self.title,
-                text,
-                parent,
-                ..ItemFields::default()
-            },
-        ))
+        let text = text_edit(self.content, self.old, self.new)?;
+        let parent = self.page.map(|page| parent_id(Some(page)));
+        let fields = ItemFields {
+            title: self.title,
+            text,
+            parent,
+            ..ItemFields::default()
+        };
+        Ok(ItemEdit::Update(ItemKind::Task, self.id.0, fields))
     }
+}
+
+impl KnowledgeDeclaration for SetTaskStatus {
+    const NAME: &str = "set_task_status";
+    const OFFERED_TO: Right = Right::Editor;
+    const RISK: KnowledgeRisk = KnowledgeRisk::Proposes;
+    const SHOWS: Exposure = Exposure::NONE;
+    const RESUME: KnowledgeResume = KnowledgeResume::commit_with_step::<Self>();
 }
 
 impl ProposeTool for SetTaskStatus {
     fn edit(self) -> Result<ItemEdit> {
-        Ok(ItemEdit::Update(
-            ItemKind::Task,
-            self.id.0,
-            ItemFields {
-                status: Some(self.status),
-                ..ItemFields::default()
-            },
-        ))
+        let fields = ItemFields {
+            status: Some(self.status),
+            ..ItemFields::default()
+        };
+        Ok(ItemEdit::Update(ItemKind::Task, self.id.0, fields))
     }
+}
+
+impl KnowledgeDeclaration for DeleteTask {
+    const NAME: &str = "delete_task";
+    const OFFERED_TO: Right = Right::Editor;
+    const RISK: KnowledgeRisk = KnowledgeRisk::Proposes;
+    const SHOWS: Exposure = Exposure::NONE;
+    const RESUME: KnowledgeResume = KnowledgeResume::commit_with_step::<Self>();
 }
 
 impl ProposeTool for DeleteTask {

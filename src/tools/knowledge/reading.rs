@@ -6,17 +6,21 @@ use anyhow::Result;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{ItemIdArg, KnowledgeContext, ReadResult, ReadTool};
+use super::{
+    ItemIdArg, KnowledgeContext, KnowledgeDeclaration, KnowledgeResume, KnowledgeRisk, ReadResult,
+    ReadTool,
+};
 use crate::{
     knowledge::{
-        Draft, ItemKind, Stage, connected,
+        Draft, ItemKind, Right, Stage, connected,
         outline::{self, OutlineEntry},
         search,
     },
+    run::Exposure,
     store::{Conn, ids::ItemId},
 };
 
-/// Rows of a list.
+/// How many rows a list shows.
 const MAX_ROWS: usize = 300;
 
 /// Search the project's knowledge base by meaning and keywords, in English or Russian.
@@ -51,32 +55,38 @@ pub struct ListTasks {
     status: Option<Stage>,
 }
 
-pub fn line(draft: &Draft, heading: &OutlineEntry) -> String {
+/// An item as one row of a list.
+pub fn item_line(draft: &Draft, heading: &OutlineEntry) -> String {
     let status = heading
         .status
         .map(|status| format!(" [{}]", status.as_str()))
         .unwrap_or_default();
-    format!(
-        "#{} {}{status}{}",
-        heading.id,
-        heading.title,
-        if draft.is_pending(heading.id) {
-            " (proposed)"
-        } else {
-            ""
-        }
-    )
+    let proposed = if draft.is_pending(heading.id) {
+        " (proposed)"
+    } else {
+        ""
+    };
+    format!("#{} {}{status}{proposed}", heading.id, heading.title)
 }
 
-fn listed(mut rows: Vec<String>) -> ReadResult {
-    let more = rows.split_off(rows.len().min(MAX_ROWS)).len();
-    rows.extend((more > 0).then(|| format!("…and {more} more. Narrow it down, or use `find`.")));
+fn list_result(mut rows: Vec<String>) -> ReadResult {
     if rows.is_empty() {
-        "There are none.".into()
-    } else {
-        rows.join("\n")
+        return ReadResult::internal("There are none.".into());
     }
-    .into()
+    if rows.len() > MAX_ROWS {
+        let more = rows.len() - MAX_ROWS;
+        rows.truncate(MAX_ROWS);
+        rows.push(format!("…and {more} more. Narrow it down, or use `find`."));
+    }
+    ReadResult::internal(rows.join("\n"))
+}
+
+impl KnowledgeDeclaration for SearchKnowledge {
+    const NAME: &str = "search_knowledge";
+    const OFFERED_TO: Right = Right::Reader;
+    const RISK: KnowledgeRisk = KnowledgeRisk::Reads;
+    const SHOWS: Exposure = Exposure::PRIVATE;
+    const RESUME: KnowledgeResume = KnowledgeResume::retry::<Self>();
 }
 
 impl ReadTool for SearchKnowledge {
@@ -108,22 +118,28 @@ impl ReadTool for SearchKnowledge {
                 hit.text
             )
         };
-        let nothing = found
-            .hits
-            .is_empty()
-            .then(|| "Nothing was found.".to_owned());
-        let parts: Vec<String> = found
-            .caveat
-            .map(|caveat| format!("[{caveat}]"))
-            .into_iter()
-            .chain(found.hits.iter().map(hit))
-            .chain(nothing)
-            .collect();
+        let mut parts = Vec::new();
+        if let Some(caveat) = &found.caveat {
+            parts.push(format!("[{caveat}]"));
+        }
+        parts.extend(found.hits.iter().map(hit));
+        if found.hits.is_empty() {
+            parts.push("Nothing was found.".into());
+        }
         Ok(ReadResult {
+            text: parts.join("\n\n"),
+            read: None,
             is_outside: found.hits.iter().any(|hit| hit.kind == ItemKind::Document),
-            ..parts.join("\n\n").into()
         })
     }
+}
+
+impl KnowledgeDeclaration for Find {
+    const NAME: &str = "find";
+    const OFFERED_TO: Right = Right::Reader;
+    const RISK: KnowledgeRisk = KnowledgeRisk::Reads;
+    const SHOWS: Exposure = Exposure::PRIVATE;
+    const RESUME: KnowledgeResume = KnowledgeResume::retry::<Self>();
 }
 
 impl ReadTool for Find {
@@ -138,13 +154,20 @@ impl ReadTool for Find {
             draft.all(conn, ItemKind::Task).await?,
         ]
         .concat();
-        Ok(listed(
-            outline::most_like(&self.query, all, 10)
-                .iter()
-                .map(|found| format!("{} ({})", line(&draft, found), found.kind.as_str()))
-                .collect(),
-        ))
+        let found = outline::most_like(&self.query, all, 10);
+        let rows = found
+            .iter()
+            .map(|item| format!("{} ({})", item_line(&draft, item), item.kind.as_str()));
+        Ok(list_result(rows.collect()))
     }
+}
+
+impl KnowledgeDeclaration for ListPages {
+    const NAME: &str = "list_pages";
+    const OFFERED_TO: Right = Right::Reader;
+    const RISK: KnowledgeRisk = KnowledgeRisk::Reads;
+    const SHOWS: Exposure = Exposure::PRIVATE;
+    const RESUME: KnowledgeResume = KnowledgeResume::retry::<Self>();
 }
 
 impl ReadTool for ListPages {
@@ -160,48 +183,72 @@ impl ReadTool for ListPages {
         if let Some(id) = top {
             draft.get(conn, id).await?;
         }
-        let mut under: HashMap<Option<ItemId>, Vec<OutlineEntry>> = HashMap::new();
-        draft
-            .all(conn, ItemKind::Page)
-            .await?
-            .into_iter()
-            .for_each(|page| under.entry(page.parent).or_default().push(page));
-        let children = |id: Option<ItemId>| under.get(&id).map_or(&[][..], Vec::as_slice);
-        let mut level: Vec<&OutlineEntry> = children(top).iter().collect();
+        let tree = PageTree::of(draft.all(conn, ItemKind::Page).await?);
+        Ok(list_result(tree.rows(&draft, top)))
+    }
+}
+
+/// A project's pages by their parent.
+struct PageTree(HashMap<Option<ItemId>, Vec<OutlineEntry>>);
+
+impl PageTree {
+    fn of(pages: Vec<OutlineEntry>) -> PageTree {
+        let mut by_parent: HashMap<_, Vec<_>> = HashMap::new();
+        for page in pages {
+            by_parent.entry(page.parent).or_default().push(page);
+        }
+        PageTree(by_parent)
+    }
+
+    fn children(&self, parent: Option<ItemId>) -> &[OutlineEntry] {
+        self.0.get(&parent).map_or(&[], Vec::as_slice)
+    }
+
+    /// How many whole levels under `top` fit in a list.
+    fn depth_that_fits(&self, top: Option<ItemId>) -> usize {
+        let mut level: Vec<&OutlineEntry> = self.children(top).iter().collect();
         let mut depth = 0;
         let mut rows = 0;
         while !level.is_empty() && rows + level.len() <= MAX_ROWS {
-            (depth, rows) = (depth + 1, rows + level.len());
+            depth += 1;
+            rows += level.len();
             level = level
                 .iter()
-                .flat_map(|page| children(Some(page.id)))
+                .flat_map(|page| self.children(Some(page.id)))
                 .collect();
         }
-        let mut next: Vec<(&OutlineEntry, usize)> =
-            children(top).iter().rev().map(|page| (page, 1)).collect();
-        let mut rows = Vec::new();
-        while let Some((page, level)) = next.pop() {
-            let below = children(Some(page.id));
-            let hidden = if level >= depth && !below.is_empty() {
-                format!(" (+{} under it)", below.len())
-            } else {
-                String::new()
-            };
-            rows.push(format!(
-                "{}{}{hidden}",
-                "  ".repeat(level - 1),
-                line(&draft, page)
-            ));
-            next.extend(
-                below
-                    .iter()
-                    .rev()
-                    .filter(|_| level < depth)
-                    .map(|page| (page, level + 1)),
-            );
-        }
-        Ok(listed(rows))
+        depth
     }
+
+    fn rows(&self, draft: &Draft, top: Option<ItemId>) -> Vec<String> {
+        let depth = self.depth_that_fits(top);
+        let mut stack: Vec<(&OutlineEntry, usize)> = self
+            .children(top)
+            .iter()
+            .rev()
+            .map(|page| (page, 1))
+            .collect();
+        let mut rows = Vec::new();
+        while let Some((page, level)) = stack.pop() {
+            let mut row = "  ".repeat(level - 1) + &item_line(draft, page);
+            let below = self.children(Some(page.id));
+            if level < depth {
+                stack.extend(below.iter().rev().map(|page| (page, level + 1)));
+            } else if !below.is_empty() {
+                row += &format!(" (+{} under it)", below.len());
+            }
+            rows.push(row);
+        }
+        rows
+    }
+}
+
+impl KnowledgeDeclaration for ListDocuments {
+    const NAME: &str = "list_documents";
+    const OFFERED_TO: Right = Right::Reader;
+    const RISK: KnowledgeRisk = KnowledgeRisk::Reads;
+    const SHOWS: Exposure = Exposure::PRIVATE;
+    const RESUME: KnowledgeResume = KnowledgeResume::retry::<Self>();
 }
 
 impl ReadTool for ListDocuments {
@@ -214,17 +261,25 @@ impl ReadTool for ListDocuments {
         let mut rows = Vec::new();
         for document in draft.all(conn, ItemKind::Document).await? {
             let last_error = connected::last_error(conn, document.id).await?;
+            let warning = last_error
+                .map(|why| format!(" [out of date: {why}]"))
+                .unwrap_or_default();
             rows.push(format!(
-                "{} {}{}",
-                line(&draft, &document),
-                document.note,
-                last_error
-                    .map(|why| format!(" [out of date: {why}]"))
-                    .unwrap_or_default()
+                "{} {}{warning}",
+                item_line(&draft, &document),
+                document.note
             ));
         }
-        Ok(listed(rows))
+        Ok(list_result(rows))
     }
+}
+
+impl KnowledgeDeclaration for ListTemplates {
+    const NAME: &str = "list_templates";
+    const OFFERED_TO: Right = Right::Reader;
+    const RISK: KnowledgeRisk = KnowledgeRisk::Reads;
+    const SHOWS: Exposure = Exposure::PRIVATE;
+    const RESUME: KnowledgeResume = KnowledgeResume::retry::<Self>();
 }
 
 impl ReadTool for ListTemplates {
@@ -234,15 +289,20 @@ impl ReadTool for ListTemplates {
         draft: Draft<'_>,
         conn: &mut Conn,
     ) -> Result<ReadResult> {
-        Ok(listed(
-            draft
-                .all(conn, ItemKind::Template)
-                .await?
-                .iter()
-                .map(|template| format!("{}: {}", line(&draft, template), template.note))
-                .collect(),
-        ))
+        let templates = draft.all(conn, ItemKind::Template).await?;
+        let rows = templates
+            .iter()
+            .map(|template| format!("{}: {}", item_line(&draft, template), template.note));
+        Ok(list_result(rows.collect()))
     }
+}
+
+impl KnowledgeDeclaration for ListTasks {
+    const NAME: &str = "list_tasks";
+    const OFFERED_TO: Right = Right::Reader;
+    const RISK: KnowledgeRisk = KnowledgeRisk::Reads;
+    const SHOWS: Exposure = Exposure::PRIVATE;
+    const RESUME: KnowledgeResume = KnowledgeResume::retry::<Self>();
 }
 
 impl ReadTool for ListTasks {
@@ -260,8 +320,8 @@ impl ReadTool for ListTasks {
                 std::cmp::Reverse(task.id),
             )
         });
-        Ok(listed(
-            tasks.iter().map(|task| line(&draft, task)).collect(),
+        Ok(list_result(
+            tasks.iter().map(|task| item_line(&draft, task)).collect(),
         ))
     }
 }

@@ -7,16 +7,19 @@ use futures::future::join_all;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use super::{Headline, opml};
+use super::{
+    headlines::{Headline, MAX_NEW, headlines},
+    opml,
+};
 use crate::{
     attention::Chat,
-    fetch::{Fetcher, Validators},
-    store::{Db, Tx, facts::Fact, ids::TriggerId},
+    fetch::{Fetched, Validators},
+    store::{Tx, ids::TriggerId},
     team::NoticeTopic,
     text,
-    time::clock::DAY,
+    time::clock::{DAY, Timestamp},
     triggers::{
-        JobPurpose, Trigger, TriggerJob, TriggerState,
+        JobPurpose, JobRunner, Trigger, TriggerJob, TriggerState, check,
         feed::{self, FeedItem},
         history::{self, SlotOutcome},
     },
@@ -24,13 +27,13 @@ use crate::{
     work::{Depth, NewTask, StartedBy, Task, TaskPurpose},
 };
 
-pub(super) const MAX_NEW: usize = 60;
+/// The most items that are read from one source.
 const MAX_EACH: usize = 100;
 const DAYS_FRESH: u32 = 7;
 /// A source that fails this many collections running gives one notice.
-const LASTING: u32 = 3;
+const LASTING_FAILURES: u32 = 3;
 
-/// By source.
+/// What a channel keeps from one collection to the next, by source.
 type ChannelMemo = BTreeMap<Url, SourceMemo>;
 
 #[derive(Default, Serialize, Deserialize)]
@@ -48,71 +51,109 @@ enum SourceResult {
     List(String),
 }
 
-pub struct CollectedHeadlines {
+/// What each source gave, and what was known before.
+pub struct SourceReadings {
     memo: ChannelMemo,
-    yields: Vec<(Url, Result<SourceResult, Msg>)>,
+    results: Vec<(Url, Result<SourceResult, Msg>)>,
 }
 
-pub async fn harvest(
-    db: &Db,
-    fetcher: &Fetcher,
-    readers: &tokio::sync::Semaphore,
+/// Reads all of a channel's sources, with no transaction open.
+pub async fn read_sources(
+    runner: &JobRunner<'_>,
     id: TriggerId,
     sources: &[Url],
-) -> Result<CollectedHeadlines> {
-    let memo: ChannelMemo = Trigger::memo(&mut db.read(), id).await?.unwrap_or_default();
+) -> Result<SourceReadings> {
+    let memo: ChannelMemo = Trigger::memo(&mut runner.db.read(), id)
+        .await?
+        .unwrap_or_default();
     let read = async |url: &Url| {
-        let _reader = readers.acquire().await?;
+        let _reader = runner.readers.acquire().await?;
         let known = memo
             .get(url)
             .map(|known| known.validators.clone())
             .unwrap_or_default();
-        let Some(fetched) = fetcher.get(url.clone(), &known).await? else {
+        let Some(fetched) = runner.fetcher.get(url.clone(), &known).await? else {
             return Ok(SourceResult::Unchanged);
         };
-        let parse =
-            move || match Some(text::from_xml(&fetched.body)).filter(|text| opml::is_list(text)) {
-                Some(list) => Ok(SourceResult::List(list)),
-                None => Ok(SourceResult::Items(
-                    feed::items(&fetched)?.into_iter().take(MAX_EACH).collect(),
-                    fetched.validators,
-                )),
-            };
-        tokio::task::spawn_blocking(parse).await?
+        tokio::task::spawn_blocking(move || parse(fetched)).await?
     };
-    let yields = join_all(sources.iter().map(&read).collect::<Vec<_>>()).await;
-    Ok(CollectedHeadlines {
-        yields: sources
-            .iter()
-            .cloned()
-            .zip(yields.into_iter().map(|found| found.map_err(Msg::of_error)))
-            .collect(),
-        memo,
-    })
+    let results = join_all(sources.iter().map(&read).collect::<Vec<_>>()).await;
+    let results = results
+        .into_iter()
+        .map(|found| found.map_err(Msg::of_error));
+    let results = sources.iter().cloned().zip(results).collect();
+    Ok(SourceReadings { memo, results })
 }
 
+fn parse(fetched: Fetched) -> Result<SourceResult> {
+    let text = text::from_xml(&fetched.body);
+    if opml::is_list(&text) {
+        return Ok(SourceResult::List(text));
+    }
+    let mut items = feed::items(&fetched)?;
+    items.truncate(MAX_EACH);
+    Ok(SourceResult::Items(items, fetched.validators))
+}
+
+/// The fingerprints of the items at the last reading, and of the headlines that have run lately.
+async fn seen_before(
+    tx: &mut Tx,
+    channel: &Trigger,
+    memo: &ChannelMemo,
+) -> Result<HashSet<String>> {
+    let mut seen: HashSet<String> = memo.values().flat_map(|known| known.seen.clone()).collect();
+    let recent = sql!(
+        "SELECT title, url FROM headlines WHERE trigger_id = $1 AND created_at > $2",
+        channel.id,
+        tx.now - DAY * DAYS_FRESH * 2
+    );
+    for old in recent.all::<Headline>(tx).await? {
+        if let Ok(url) = old.url.parse() {
+            seen.extend(fingerprints(&old.title, &url));
+        }
+    }
+    Ok(seen)
+}
+
+/// The items of one source that are fresh and not yet seen. From now on they count as seen.
+fn take_unseen(
+    items: Vec<FeedItem>,
+    source: &Url,
+    now: Timestamp,
+    seen: &mut HashSet<String>,
+) -> Vec<FeedItem> {
+    let mut unseen = Vec::new();
+    for item in items {
+        let is_fresh = item
+            .published
+            .is_none_or(|at| now.since(at) < DAY * DAYS_FRESH);
+        if !is_fresh {
+            continue;
+        }
+        let [title, address] = fingerprints(&item.title, &item.url);
+        let has_new_title = seen.insert(title);
+        let has_new_address = seen.insert(address);
+        // Items with no address of their own all have the feed's.
+        if has_new_title && (has_new_address || item.url == *source) {
+            unseen.push(item);
+        }
+    }
+    unseen
+}
+
+/// Stores what is new in the readings, and answers whoever asked for the collection.
 pub async fn collect(
     tx: &mut Tx,
     chat: &Chat,
     channel: &mut Trigger,
     job: TriggerJob,
-    CollectedHeadlines { mut memo, yields }: CollectedHeadlines,
+    SourceReadings { mut memo, results }: SourceReadings,
 ) -> Result<()> {
-    let mut seen: HashSet<String> = memo.values().flat_map(|known| known.seen.clone()).collect();
-    let run = sql!(
-        "SELECT title, url FROM headlines WHERE trigger_id = $1 AND created_at > $2",
-        channel.id,
-        tx.now - DAY * DAYS_FRESH * 2
-    );
-    seen.extend(
-        run.all::<Headline>(tx)
-            .await?
-            .iter()
-            .filter_map(|old| Some(marks(&old.title, &old.url.parse().ok()?)))
-            .flatten(),
-    );
-    let (mut new, mut problems, sources) = (Vec::new(), Vec::new(), yields.len());
-    for (url, found) in yields {
+    let mut seen = seen_before(tx, channel, &memo).await?;
+    let sources = results.len();
+    let mut new = Vec::new();
+    let mut problems = Vec::new();
+    for (url, found) in results {
         let known = memo.entry(url.clone()).or_default();
         let name = text::line(&feed::plain_address(&url), 60);
         match found {
@@ -131,27 +172,22 @@ pub async fn collect(
                     failures: 0,
                     seen: items
                         .iter()
-                        .flat_map(|item| marks(&item.title, &item.url))
+                        .flat_map(|item| fingerprints(&item.title, &item.url))
                         .collect(),
                 };
-                let fresh = items.into_iter().filter(|item| {
-                    item.published
-                        .is_none_or(|at| tx.now.since(at) < DAY * DAYS_FRESH)
-                });
-                // Items with no address of their own all have the feed's.
-                let unseen = fresh.filter(|item| matches!(marks(&item.title, &item.url).map(|mark| seen.insert(mark)), [true, is_new] if is_new || item.url == url));
-                new.extend(unseen.enumerate());
+                let unseen = take_unseen(items, &url, tx.now, &mut seen);
+                new.extend(unseen.into_iter().enumerate());
             }
             Err(reason) => {
                 known.failures += 1;
                 let problem = msg!("channel-source-failed", name = name, reason = reason);
-                if known.failures == LASTING && job.purpose == JobPurpose::Slot {
+                if known.failures == LASTING_FAILURES && job.purpose == JobPurpose::Slot {
                     let news = msg!(
                         "channel-failing",
                         topic = &channel.text,
                         problem = problem.clone()
                     );
-                    channel.tell(tx, chat, NoticeTopic::Failure, news).await?;
+                    channel.notify(tx, chat, NoticeTopic::Failure, news).await?;
                 }
                 problems.push(problem);
             }
@@ -188,12 +224,13 @@ pub async fn collect(
     .await
 }
 
-fn marks(title: &str, url: &Url) -> [String; 2] {
+/// Short digests of an item's title and of its address, either of which shows it to be a repeat.
+fn fingerprints(title: &str, url: &Url) -> [String; 2] {
     let title: String = text::fold(title)
         .chars()
         .filter(|c| c.is_alphanumeric())
         .collect();
-    [title, feed::plain_address(url)].map(|mark| text::digest(&mark)[..16].into())
+    [title, feed::plain_address(url)].map(|print| text::digest(&print)[..16].into())
 }
 
 /// With one headline or none, no model, or no runs left today, the collection is only put on
@@ -205,10 +242,12 @@ async fn give_to_editor(
     job: &TriggerJob,
     new: &[FeedItem],
 ) -> Result<SlotOutcome> {
-    let edits = new.len() > 1
-        && Fact::HasModel.get(tx).await? == Some(true)
-        && channel.hindrance(tx, chat).await?.is_none();
-    let (_, earlier) = super::headlines(tx, channel.id, 1).await?;
+    let is_edited = if new.len() > 1 {
+        check::can_start(tx, chat, channel).await?
+    } else {
+        false
+    };
+    let (_, earlier) = headlines(tx, channel.id, 1).await?;
     let earlier = earlier
         .iter()
         .map(|headline| format!("[Already run: {}]\n", headline.title));
@@ -225,7 +264,7 @@ async fn give_to_editor(
         material: &earlier.chain(numbered).collect::<String>(),
         purpose: TaskPurpose::Editor,
         depth: Depth::Quick,
-        result: (!edits)
+        result: (!is_edited)
             .then(|| msg!("channel-collected", count = new.len()).markdown(chat.language())),
         ..NewTask::default()
     };
@@ -246,11 +285,14 @@ async fn give_to_editor(
         .run(tx)
         .await?;
     }
-    Ok(match new.len() {
-        _ if edits => SlotOutcome::Ran,
-        0 => SlotOutcome::Unchanged,
-        _ => SlotOutcome::Changed,
-    })
+    let outcome = if is_edited {
+        SlotOutcome::Ran
+    } else if new.is_empty() {
+        SlotOutcome::Unchanged
+    } else {
+        SlotOutcome::Changed
+    };
+    Ok(outcome)
 }
 
 /// The address was that of a list of feeds, whose channels take this one's place.
@@ -264,7 +306,8 @@ async fn import_instead(
     history::settle(tx, job.entry, SlotOutcome::Changed, None).await?;
     channel.set_state(tx, TriggerState::Deleted).await?;
     let savepoint = tx.savepoint("import").await?;
-    if let Err(error) = opml::import(tx, chat, list).await {
+    let imported = opml::import(tx, chat, list).await;
+    if let Err(error) = imported {
         tx.rollback_to(savepoint).await?;
         chat.say(tx, error.downcast()?).await?;
     }

@@ -2,186 +2,145 @@
 //! an editor.
 
 mod collect;
+mod headlines;
 mod opml;
+mod request;
 
 use anyhow::Result;
-use chrono::NaiveTime;
-use url::Url;
+use async_trait::async_trait;
+use serde::{Deserialize, Serialize};
 
 pub use self::{
-    collect::{CollectedHeadlines, collect, harvest},
+    headlines::{Headline, headlines, rank},
     opml::{import, is_list},
+    request::ChannelRequest,
 };
 use super::{
-    Schedule, Trigger, TriggerForm, TriggerKind, TriggerSource, calendar::ScheduleDays, edit,
-    phrase::LocalNow,
+    JobPurpose, JobRunner, Trigger, TriggerForm, TriggerJob, TriggerSource,
+    edit::TypedEdit,
+    kind::{CheckNotices, KindBehaviour, KindList, KindRules, ReplyOrders, TriggerTiming},
+    phrase::Guess,
 };
 use crate::{
     attention::Chat,
-    display::card::ListPage,
+    display::card::Button,
     store::{
-        Conn, Tx,
+        Tx,
         ids::{TaskId, TriggerId},
     },
-    team::Person,
-    text,
     time::clock::Timestamp,
+    wording::locale::{Language, Msg},
 };
 
-const MAX_SOURCES: usize = 100;
-
-/// A topic, addresses and a schedule, as typed in any order.
-pub struct ChannelRequest {
-    pub topic: String,
-    pub sources: Vec<Url>,
-    pub schedule: Option<Schedule>,
+/// Opens a page of a channel's headlines.
+#[derive(Serialize, Deserialize)]
+#[serde(tag = "channels", rename_all = "snake_case")]
+pub enum ChannelButton {
+    Read { id: TriggerId, page: i64 },
 }
 
-#[derive(sqlx::FromRow)]
-pub struct Headline {
-    pub title: String,
-    pub url: String,
-}
+pub struct ChannelKind;
 
-impl ChannelRequest {
-    pub fn read(words: &str, now: LocalNow) -> Result<ChannelRequest> {
-        // "Node.js" is a topic, when there are addresses with their scheme beside it.
-        let is_source = |word: &&str| {
-            edit::address(word).is_some() && (word.contains('/') || !words.contains("://"))
-        };
-        let (sources, rest): (Vec<&str>, Vec<&str>) = words.split_whitespace().partition(is_source);
-        let (schedule, topic) = edit::take_schedule(&rest.join(" "), now);
-        let sources: Vec<Url> = sources.into_iter().filter_map(edit::address).collect();
-        if sources.len() > MAX_SOURCES {
-            refuse!("channel-too-many", limit = MAX_SOURCES);
+#[async_trait]
+impl KindBehaviour for ChannelKind {
+    fn rules(&self) -> KindRules {
+        KindRules {
+            needs_text: true,
+            timing: TriggerTiming::Repeating,
+            is_built_in: false,
+            can_be_tested: false,
+            check_notices: CheckNotices::InChat,
+            reply_orders: ReplyOrders::Usual,
         }
-        Ok(ChannelRequest {
-            topic: text::line(topic.trim_matches([':', ',', '-', '—', ' ']), 200),
-            sources,
-            schedule,
+    }
+
+    fn details(&self, trigger: &Trigger, _: Timestamp) -> Vec<Msg> {
+        let count = trigger.source.addresses().len();
+        vec![msg!("channel-sources", count = count)]
+    }
+
+    async fn receipt_warning(&self, _: &mut Tx, _: &Chat, _: &Trigger) -> Result<Option<Msg>> {
+        Ok(None)
+    }
+
+    fn card_button(&self, trigger: &Trigger, language: Language) -> Option<Button> {
+        let read = ChannelButton::Read {
+            id: trigger.id,
+            page: 1,
+        };
+        Some(language.button(msg!("button-read"), read))
+    }
+
+    fn own_list(&self, total: i64) -> Option<KindList> {
+        Some(KindList {
+            heading: msg!("channel-list", total = total),
+            help: msg!("channel-help"),
+            row_button: Some(|label, id| Button::new(label, ChannelButton::Read { id, page: 1 })),
         })
     }
 
-    /// Makes the channel, or adds to the one that has this topic. The receipt follows the first
-    /// collection.
-    pub async fn apply(self, tx: &mut Tx, chat: &Chat) -> Result<Trigger> {
-        let first = self.sources.first().ok_or(msg!("channel-help"))?;
-        let topic = if self.topic.is_empty() {
-            first.host_str().unwrap_or_default().into()
-        } else {
-            self.topic
-        };
-        let own = sql!(
-            "SELECT * FROM triggers WHERE chat_id = $1 AND person_id = $2 AND kind = 'channel'
-             AND state IN ('on', 'off')",
-            chat.id,
-            chat.person.id
-        );
-        let same = own
-            .readable::<Trigger>(tx)
-            .await?
-            .into_iter()
-            .find(|channel| text::fold(&channel.text) == text::fold(&topic));
-        let mut form = same.as_ref().map_or(
-            TriggerForm::new(&topic, before_digests(tx.now, &chat.person)),
-            Trigger::form,
-        );
-        let mut sources = if let TriggerSource::Feeds(sources) = form.source {
-            sources
-        } else {
-            Vec::new()
-        };
-        for source in self.sources {
-            if !sources.contains(&source) {
-                sources.push(source);
-            }
-            if sources.len() > MAX_SOURCES {
-                refuse!("channel-too-many", limit = MAX_SOURCES);
-            }
+    fn can_ring(&self, _: &Trigger, _: Timestamp) -> bool {
+        false
+    }
+
+    fn has_outside_text(&self, _: &Trigger, _: Timestamp) -> bool {
+        true
+    }
+
+    fn edit(&self, form: &mut TriggerForm, typed: &TypedEdit) -> Result<Option<Guess>> {
+        if let Some((schedule, guess)) = typed.time_alone()? {
+            form.schedule = schedule;
+            return Ok(guess);
         }
-        (form.source, form.schedule) = (
-            TriggerSource::Feeds(sources),
-            self.schedule.unwrap_or(form.schedule),
-        );
-        let undo = same.as_ref().map(Trigger::restorer);
-        let mut channel = match same {
-            Some(mut channel) => channel.reshape(tx, form).await.map(|()| channel)?,
-            None => Trigger::create(tx, chat, TriggerKind::Channel, form).await?,
-        };
-        if let Some(receipt) = channel.confirm(tx, chat, None, undo).await? {
-            chat.send(tx, receipt).await?;
+        let request = ChannelRequest::read(typed.words, typed.now)?;
+        if !request.sources.is_empty() {
+            form.source = TriggerSource::Feeds(request.sources);
         }
-        Ok(channel)
+        if !request.topic.is_empty() {
+            form.text = request.topic;
+        }
+        if let Some(schedule) = request.schedule {
+            form.schedule = schedule;
+        }
+        Ok(None)
     }
-}
 
-fn before_digests(now: Timestamp, person: &Person) -> Schedule {
-    let mut times: Vec<NaiveTime> = person
-        .notification_prefs
-        .digests
-        .iter()
-        .map(|time| *time - chrono::TimeDelta::minutes(30))
-        .collect();
-    times.sort();
-    Schedule::Calendar {
-        days: ScheduleDays::Every {
-            days: 1,
-            from: now.local(person.zone).date_naive(),
-        },
-        times,
+    async fn fire(&self, tx: &mut Tx, trigger: &mut Trigger) -> Result<()> {
+        trigger.fire_as_job(tx).await
     }
-}
 
-/// Those that the editor kept: the latest collection first, and each in its rank.
-pub async fn headlines(
-    conn: &mut Conn,
-    channel: TriggerId,
-    page: i64,
-) -> Result<(ListPage, Vec<Headline>)> {
-    let page = ListPage::of(
-        page,
-        sql!(
-            "SELECT count(rank) FROM headlines WHERE trigger_id = $1",
-            channel
-        )
-        .value(conn)
-        .await?,
-    );
-    const ROWS: &str = "SELECT * FROM headlines WHERE trigger_id = $1 AND rank IS NOT NULL
-        ORDER BY task_id DESC, rank LIMIT $2 OFFSET $3";
-    Ok((
-        page,
-        sql!(ROWS, channel, ListPage::SIZE, page.offset())
-            .all(conn)
-            .await?,
-    ))
-}
-
-/// Keeps these of a collection's headlines, in this order, and drops the rest. Returns those kept.
-pub async fn rank(tx: &mut Tx, collection: TaskId, numbers: &[i64]) -> Result<Vec<Headline>> {
-    sql!(
-        "UPDATE headlines SET rank = NULL WHERE task_id = $1",
-        collection
-    )
-    .run(tx)
-    .await?;
-    let mut kept = Vec::new();
-    for (rank, number) in (1i64..).zip(numbers).take(collect::MAX_NEW * 2) {
-        const UPDATE: &str = "UPDATE headlines SET rank = $3 WHERE task_id = $1 AND number = $2
-            AND rank IS NULL RETURNING title, url";
-        kept.extend(sql!(UPDATE, collection, *number, rank).optional(tx).await?);
+    async fn run_now(
+        &self,
+        tx: &mut Tx,
+        trigger: &mut Trigger,
+        asker: &Chat,
+        purpose: JobPurpose,
+    ) -> Result<()> {
+        trigger.run_now_as_job(tx, asker, purpose).await
     }
-    if kept.is_empty() && !numbers.is_empty() {
-        refuse!(
-            "tool-arguments",
-            cause = "none of these is the number of a headline"
-        );
-    }
-    Ok(kept)
-}
 
-impl Headline {
-    pub fn markdown(&self) -> String {
-        format!("• {}", text::link(&self.title, &self.url))
+    async fn run_job(
+        &self,
+        runner: &JobRunner<'_>,
+        trigger: &Trigger,
+        job: &TriggerJob,
+    ) -> Result<()> {
+        let readings =
+            collect::read_sources(runner, trigger.id, trigger.source.addresses()).await?;
+        let Some((mut end, job)) = runner.finish(trigger.id, job).await? else {
+            return Ok(());
+        };
+        collect::collect(&mut end.tx, &end.chat, &mut end.trigger, job, readings).await?;
+        end.commit().await
+    }
+
+    async fn after_check(
+        &self,
+        _: &mut Tx,
+        _: &Chat,
+        _: &mut Trigger,
+        _: Option<TaskId>,
+    ) -> Result<()> {
+        Ok(())
     }
 }

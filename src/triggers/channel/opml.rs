@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use url::Url;
 
-use super::ChannelRequest;
+use super::request::ChannelRequest;
 use crate::{attention::Chat, fetch, store::Tx, text};
 
 const MAX_CHANNELS: usize = 50;
@@ -52,13 +52,12 @@ pub async fn import(tx: &mut Tx, chat: &Chat, list: &str) -> Result<()> {
         refuse!("opml-size", limit = MAX_CHANNELS);
     }
     for (topic, sources) in channels {
-        ChannelRequest {
+        let request = ChannelRequest {
             topic,
             sources,
             schedule: None,
-        }
-        .apply(tx, chat)
-        .await?;
+        };
+        request.apply(tx, chat).await?;
     }
     Ok(())
 }

@@ -13,8 +13,9 @@ use super::{
 };
 use crate::triggers::calendar::LAST_DAY;
 
-const ENDING: &str = "st|nd|rd|th|го|ого|е|ое";
+const ORDINAL_ENDING: &str = "st|nd|rd|th|го|ого|е|ое";
 
+/// One day or a span from now, with any part of the day after it: "tomorrow morning".
 pub fn day(input: &mut TokenInput) -> ParseResult<PhraseParts> {
     let of = |day| PhraseParts {
         day: Some(day),
@@ -28,7 +29,7 @@ pub fn day(input: &mut TokenInput) -> ParseResult<PhraseParts> {
         span,
         word("tonight").value(today(DayPart::Night)),
         preceded(word("this"), read(times::part_name)).map(today),
-        near.map(Day::Ahead).map(of),
+        days_ahead.map(Day::Ahead).map(of),
         date.map(of),
         weekday,
         (
@@ -56,7 +57,7 @@ pub fn day(input: &mut TokenInput) -> ParseResult<PhraseParts> {
         .ok_or(EmptyError)
 }
 
-fn near(input: &mut TokenInput) -> ParseResult<i64> {
+fn days_ahead(input: &mut TokenInput) -> ParseResult<i64> {
     alt((
         word("today|сегодня").value(0),
         word("tomorrow|tomorow|tommorow|tommorrow|tmrw|tmr|завтра|завтро").value(1),
@@ -87,7 +88,7 @@ fn weekday(input: &mut TokenInput) -> ParseResult<PhraseParts> {
 fn day_number(input: &mut TokenInput) -> ParseResult<u32> {
     let written = terminated(
         read(digits).verify(|day| (1..=31).contains(day)),
-        maybe(ENDING),
+        maybe(ORDINAL_ENDING),
     );
     alt((written, read(words::ordinal))).parse_next(input)
 }
@@ -99,7 +100,7 @@ fn year(word: &str) -> Option<i32> {
 }
 
 fn date(input: &mut TokenInput) -> ParseResult<Day> {
-    let said = (maybe("on"), maybe("the")).parse_next(input)?.0;
+    let (has_on, _) = (maybe("on"), maybe("the")).parse_next(input)?;
     let named = alt((
         (day_number, maybe("of"), read(words::month)).map(|(day, _, month)| (day, month)),
         (read(words::month), maybe("the"), day_number).map(|(month, _, day)| (day, month)),
@@ -109,7 +110,7 @@ fn date(input: &mut TokenInput) -> ParseResult<Day> {
     alt((
         named,
         terminated(
-            read(|word| numeric(word).filter(|_| said || times::clock(word).is_none())),
+            read(|word| numeric(word).filter(|_| has_on || times::clock(word).is_none())),
             maybe("t"),
         ),
         // With no "at" before it, `10.05` is a date. So is `1.05` when a time follows.
@@ -164,26 +165,21 @@ pub fn days_of_month(input: &mut TokenInput) -> ParseResult<Vec<u32>> {
             (maybe("the"), word("last"), maybe("day")).value(LAST_DAY),
         ))
     };
-    let ((_, first, more, named), taken): ((_, _, Vec<u32>, _), _) = (
-        maybe("on"),
-        one(),
-        repeat(0..=10, preceded(word(AND), one())),
-        maybe("числа|число"),
-    )
-        .with_taken()
-        .parse_next(input)?;
+    let more = repeat(0..=10, preceded(word(AND), one()));
+    let mut list = (maybe("on"), one(), more, maybe("числа|число")).with_taken();
+    let ((_, first, more, named), taken): ((_, _, Vec<u32>, _), _) = list.parse_next(input)?;
     // "The 2nd floor" and «5-е издание» are not days.
     let has = |list| {
         taken
             .iter()
             .any(|token| words::matches_any(list, &token.text))
     };
-    let is_day = named
-        || has("го|ого")
-        || has("st|nd|rd|th|first") && (has("on") || peek(word("of|at")).parse_next(input).is_ok());
-    is_day
-        .then(|| [first].into_iter().chain(more).collect())
-        .ok_or(EmptyError)
+    let is_followed = word("of|at").parse_peek(*input).is_ok();
+    let is_day = named || has("го|ого") || has("st|nd|rd|th|first") && (has("on") || is_followed);
+    if !is_day {
+        return Err(EmptyError);
+    }
+    Ok([first].into_iter().chain(more).collect())
 }
 
 /// An amount and its unit, in tenths: "2 hours", "an hour and a half", «полтора часа», «час».
@@ -244,20 +240,25 @@ fn span(input: &mut TokenInput) -> ParseResult<PhraseParts> {
     .parse_next(input)?;
     opt((word("from"), word("now"))).parse_next(input)?;
 
+    add_up(amounts)
+}
+
+/// Whole days and months keep the time of day. Anything else is a number of seconds, to which no
+/// months can be added.
+fn add_up(amounts: Vec<(i64, TimeUnit)>) -> ParseResult<PhraseParts> {
     let mut seconds = 0;
     let mut months = 0;
     let mut whole_days = true;
     for (tenths, unit) in amounts {
         match unit {
             TimeUnit::Seconds(each) => {
-                (seconds, whole_days) = (seconds + tenths * each / 10, false)
+                seconds += tenths * each / 10;
+                whole_days = false;
             }
             TimeUnit::Days(2..) if tenths % 10 != 0 => return Err(EmptyError),
             TimeUnit::Days(each) => {
-                (seconds, whole_days) = (
-                    seconds + tenths * each * 8_640,
-                    whole_days && tenths % 10 == 0,
-                )
+                seconds += tenths * each * 8_640;
+                whole_days &= tenths % 10 == 0;
             }
             TimeUnit::Months(each) if tenths * i64::from(each) % 10 == 0 => {
                 months += (tenths * i64::from(each) / 10) as u32
@@ -265,18 +266,14 @@ fn span(input: &mut TokenInput) -> ParseResult<PhraseParts> {
             TimeUnit::Months(_) => return Err(EmptyError),
         }
     }
-    match (whole_days, months) {
-        (true, _) => Ok(PhraseParts {
-            day: Some(Day::In {
-                days: seconds / 86_400,
-                months,
-            }),
-            ..PhraseParts::default()
-        }),
-        (false, 0) => Ok(PhraseParts {
-            seconds: Some(seconds),
-            ..PhraseParts::default()
-        }),
-        (false, _) => Err(EmptyError),
+    let mut parts = PhraseParts::default();
+    if whole_days {
+        let days = seconds / 86_400;
+        parts.day = Some(Day::In { days, months });
+    } else if months == 0 {
+        parts.seconds = Some(seconds);
+    } else {
+        return Err(EmptyError);
     }
+    Ok(parts)
 }

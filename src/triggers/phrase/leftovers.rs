@@ -12,13 +12,15 @@ use super::{
 };
 
 /// A text does not open with these, and the rest of a time often does.
-const OPENING: &str = "on|in|at|by|this|next|every|late|early|oh|et|pt|ct|mt|bst|ist|eastern|pacific|central|\
-                       в|во|на|по|к|около|ближе|перед|без|через|течение";
+const OPENING: &str = "on|in|at|by|this|next|every|late|early|oh|et|pt|ct|mt|bst|ist|eastern|\
+    pacific|central|в|во|на|по|к|около|ближе|перед|без|через|течение";
 const OF_DAYS: &str =
     "weekend|week|month|year|christmas|easter|birthday|payday|выходн*|недел*|месяц*|году|рождеств*";
-const OF_HOURS: &str = "morning|afternoon|evening|night|lunch*|breakfast|dinner|bedtime|sunset|sunrise|eod|\
-                        утр*|вечер*|ноч*|обед*|ужин*|завтрака|сном|конце|начале";
+const OF_HOURS: &str = "morning|afternoon|evening|night|lunch*|breakfast|dinner|bedtime|sunset|\
+    sunrise|eod|утр*|вечер*|ноч*|обед*|ужин*|завтрака|сном|конце|начале";
 const OF_REPEATS: &str = "twice|daily|weekly|дважды|трижды|четным|нечетным";
+/// After one of these, a time adds to or corrects the first.
+const AMENDING: &str = "and|then|again|wait|actually|и|а|потом|снова|нет|точнее";
 const OF_LIMITS: &str =
     "between|during|through|week|weekend|month|между|течение|пока|до|рабочее|дней|недель";
 
@@ -31,7 +33,8 @@ pub struct Opening {
     pub wants_repeating: bool,
 }
 
-pub fn checked(
+/// Resolves `parts`, unless `body`, which is the rest of the message, casts doubt on them.
+pub fn resolve_checked(
     source: &str,
     parts: &PhraseParts,
     body: TokenInput,
@@ -47,78 +50,111 @@ pub fn checked(
         .filter_map(|at| Some((at, piece_at(body, at)?)))
         .collect();
     if !parts.is_said() {
-        return pieces
-            .first()
-            .map_or(Err(Doubt::NoTime), |(at, _)| stray(*at));
-    } else if continues(parts, body, opening) {
+        return match pieces.first() {
+            Some((at, _)) => stray(*at),
+            None => Err(Doubt::NoTime),
+        };
+    }
+    if continues(parts, body, opening) {
         return stray(0);
     }
-    let resolved = resolve(parts, now)?;
-    let lacks_hour = resolved.1 == Some(Guess::Hour);
-    let lacks_day = !parts.has_date();
-    let repeats = parts.every.is_some();
-    let follows = |at: usize, list| at > 0 && matches_any(list, &body[at - 1].text);
-    let unread = pieces.iter().find(|(at, piece)| {
-        lacks_hour && piece.times.is_some()
-            || lacks_day && piece.has_date() && !follows(*at, words::BINDING)
-            || follows(
-                *at,
-                "and|then|again|wait|actually|и|а|потом|снова|нет|точнее",
-            )
-            || piece.part.is_some()
-                && parts.part.is_none()
-                && parts
-                    .times
-                    .iter()
-                    .flatten()
-                    .any(|time| time.form != TimeForm::Sure)
-            || repeats && follows(*at, "по")
-    });
-    let vague = (0..body.len()).find(|at| {
-        let word = body[*at].text.as_str();
-        let next = &body[at + 1..];
-        let counts = words::number.parse_peek(next).is_ok();
-        let is_date = matches_any(OF_DAYS, word)
-            || word.ends_with("дцатого")
-            || word.ends_with("ого") && words::ordinal(word).is_some();
-        let is_month = follows(*at, "in|в")
-            && (words::month(word).is_some()
-                || word.strip_suffix('е').is_some_and(|stem| {
-                    ["я", "а"]
-                        .iter()
-                        .any(|end| words::month(&format!("{stem}{end}")).is_some())
-                }));
-        lacks_day && is_date
-            || (lacks_day || repeats) && is_month
-            || lacks_hour
-                && (matches_any(OF_HOURS, word)
-                    || matches_any("at|в|около", word)
-                        && next
-                            .first()
-                            .is_some_and(|next| next.text.starts_with(char::is_numeric)))
-            || matches_any(OF_REPEATS, word) && !repeats
-            || matches_any("times|раз|раза", word)
-                && next
-                    .first()
-                    .is_some_and(|next| matches_any("a|per|в", &next.text))
-            || matches_any("again|and|и", word)
-                && next.is_empty()
-                && (word != "again" || follows(*at, "and"))
-            || repeats
-                && (matches_any(words::LIMITING, word)
-                    || matches_any(OF_LIMITS, word)
-                    || matches_any("from|с", word) && counts)
-            || repeats
-                && matches_any("for", word)
-                && days::amount
-                    .parse_peek(next)
-                    .is_ok_and(|(_, (_, unit))| !matches!(unit, words::TimeUnit::Seconds(_)))
-    });
-    match unread.map(|(at, _)| *at).or(vague) {
-        Some(at) => stray(at),
-        None if opening.wants_repeating && !repeats => Err(Doubt::Unclear),
-        None => Ok(resolved),
+    let (schedule, guess) = resolve(parts, now)?;
+    let leftovers = Leftovers {
+        parts,
+        body,
+        lacks_hour: guess == Some(Guess::Hour),
+        lacks_day: !parts.has_date(),
+        repeats: parts.every.is_some(),
+    };
+    if let Some((at, _)) = pieces
+        .iter()
+        .find(|(at, piece)| leftovers.is_unread_piece(*at, piece))
+    {
+        return stray(*at);
     }
+    if let Some(at) = (0..body.len()).find(|at| leftovers.is_vague_word(*at)) {
+        return stray(at);
+    }
+    if opening.wants_repeating && !leftovers.repeats {
+        return Err(Doubt::Unclear);
+    }
+    Ok((schedule, guess))
+}
+
+/// The text beside a time that has been read, and what that time leaves open.
+struct Leftovers<'a> {
+    parts: &'a PhraseParts,
+    body: TokenInput<'a>,
+    lacks_hour: bool,
+    lacks_day: bool,
+    repeats: bool,
+}
+
+impl Leftovers<'_> {
+    /// Whether the word before the one at `at` is in the list.
+    fn follows(&self, at: usize, list: &str) -> bool {
+        at > 0 && matches_any(list, &self.body[at - 1].text)
+    }
+
+    /// Whether a piece of a time in the text may complete or correct the one that was read.
+    fn is_unread_piece(&self, at: usize, piece: &PhraseParts) -> bool {
+        let gives_hour = self.lacks_hour && piece.times.is_some();
+        let gives_day = self.lacks_day && piece.has_date() && !self.follows(at, words::BINDING);
+        let mut times = self.parts.times.iter().flatten();
+        let has_unsure_time = times.any(|time| time.form != TimeForm::Sure);
+        let gives_day_part = piece.part.is_some() && self.parts.part.is_none() && has_unsure_time;
+        let amends = self.follows(at, AMENDING) || self.repeats && self.follows(at, "по");
+        gives_hour || gives_day || gives_day_part || amends
+    }
+
+    /// Whether a word that the grammar does not know may be about the time.
+    fn is_vague_word(&self, at: usize) -> bool {
+        let word = self.body[at].text.as_str();
+        let rest = &self.body[at + 1..];
+        let next = rest.first().map(|token| token.text.as_str());
+
+        let is_month = self.follows(at, "in|в") && names_month(word);
+        let is_hour = matches_any(OF_HOURS, word)
+            || matches_any("at|в|около", word)
+                && next.is_some_and(|next| next.starts_with(char::is_numeric));
+        let is_frequency = matches_any(OF_REPEATS, word) && !self.repeats
+            || matches_any("times|раз|раза", word)
+                && next.is_some_and(|next| matches_any("a|per|в", next));
+        let trails_off = rest.is_empty()
+            && (matches_any("and|и", word) || word == "again" && self.follows(at, "and"));
+        self.lacks_day && (names_day(word) || is_month)
+            || self.lacks_hour && is_hour
+            || self.repeats && (is_month || limits_repeats(word, rest))
+            || is_frequency
+            || trails_off
+    }
+}
+
+fn names_day(word: &str) -> bool {
+    matches_any(OF_DAYS, word)
+        || word.ends_with("дцатого")
+        || word.ends_with("ого") && words::ordinal(word).is_some()
+}
+
+/// «В мае» and «в марте» have another ending than the dates that the grammar knows.
+fn names_month(word: &str) -> bool {
+    let is_month_stem = |stem: &str| {
+        let genitives = [format!("{stem}я"), format!("{stem}а")];
+        genitives.iter().any(|name| words::month(name).is_some())
+    };
+    words::month(word).is_some() || word.strip_suffix('е').is_some_and(is_month_stem)
+}
+
+/// "Until Friday", "from 9", "for two weeks".
+fn limits_repeats(word: &str, rest: TokenInput) -> bool {
+    let is_days_or_more = || {
+        let amount = days::amount.parse_peek(rest);
+        amount.is_ok_and(|(_, (_, unit))| !matches!(unit, words::TimeUnit::Seconds(_)))
+    };
+    matches_any(words::LIMITING, word)
+        || matches_any(OF_LIMITS, word)
+        || matches_any("from|с", word) && words::number.parse_peek(rest).is_ok()
+        || word == "for" && is_days_or_more()
 }
 
 /// A number by itself is no sign of a time.
@@ -140,26 +176,24 @@ fn continues(parts: &PhraseParts, body: TokenInput, opening: Opening) -> bool {
         .parse_peek(body)
         .ok()
         .map(|(_, number)| number);
-    let is_joined = matches_any("to|that|about|of", first);
-    matches_any(words::QUALIFYING, first)
+    let has_within = |count: usize, list: &str| {
+        body.iter()
+            .take(count)
+            .any(|token| matches_any(list, &token.text))
+    };
+    let opens_like_a_time = matches_any(words::QUALIFYING, first)
         || matches_any(OPENING, first)
         || first.starts_with('+')
-        || piece.parse_peek(body).is_ok()
-        || number.is_some_and(|number| {
-            on_the_hour && (10..60).contains(&number) || !parts.has_time() && number < 24
-        })
-        || matches_any("to|past|for|за|с", first)
-            && (words::number.parse_peek(&body[1..]).is_ok()
-                || first != "to" && days::amount.parse_peek(&body[1..]).is_ok())
-        || body
-            .iter()
-            .take(3)
-            .any(|token| matches_any("московскому|москве|мск|времени", &token.text))
-        || !is_joined
-            && (second == "time"
-                || opening.wants_joining
-                    && body
-                        .iter()
-                        .take(5)
-                        .any(|token| matches_any("to|that|about", &token.text)))
+        || piece.parse_peek(body).is_ok();
+    let may_be_minutes = on_the_hour && number.is_some_and(|number| (10..60).contains(&number));
+    let may_be_hour = !parts.has_time() && number.is_some_and(|number| number < 24);
+    // "Ten to five", "for an hour".
+    let is_offset = matches_any("to|past|for|за|с", first)
+        && (words::number.parse_peek(&body[1..]).is_ok()
+            || first != "to" && days::amount.parse_peek(&body[1..]).is_ok());
+    let is_joined = matches_any("to|that|about|of", first);
+    let names_zone =
+        has_within(3, "московскому|москве|мск|времени") || !is_joined && second == "time";
+    let joins_later = !is_joined && opening.wants_joining && has_within(5, "to|that|about");
+    opens_like_a_time || may_be_minutes || may_be_hour || is_offset || names_zone || joins_later
 }

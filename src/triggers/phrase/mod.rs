@@ -28,6 +28,7 @@ use crate::{
     wording::locale::{self, Msg},
 };
 
+/// A request for a reminder or a scheduled run, as the parser has read it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct TimedRequest {
     pub kind: TriggerKind,
@@ -44,6 +45,7 @@ pub enum Guess {
     Not(Schedule),
 }
 
+/// Why the parser does not trust its reading of a time.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Doubt {
     NoTime,

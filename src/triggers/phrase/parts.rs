@@ -4,6 +4,7 @@ use chrono::Weekday;
 
 use crate::triggers::calendar::ScheduleDays;
 
+/// Each kind of thing that a phrase may say about time, at most once.
 #[derive(Clone, Debug, Default)]
 pub struct PhraseParts {
     /// "In 20 minutes".
@@ -19,7 +20,7 @@ pub struct PhraseParts {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Day {
-    /// Today is zero.
+    /// A number of days from today, which is zero.
     Ahead(i64),
     /// "In three days", which keeps the time of day.
     In {
@@ -50,6 +51,7 @@ pub struct Time {
     pub form: TimeForm,
 }
 
+/// How a time was written, which says how sure its half of the day is.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum TimeForm {
     /// `21:30`, `09:00`, `5pm`.
@@ -70,6 +72,7 @@ pub enum DayPart {
     Night,
 }
 
+/// How often something recurs.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Every {
     Seconds(i64),
@@ -79,12 +82,14 @@ pub enum Every {
 }
 
 impl Time {
+    /// The time as it is meant in this part of the day: 7 in the evening is 19:00.
     pub fn within(self, part: Option<DayPart>) -> Time {
-        let (Some(part), TimeForm::Clock | TimeForm::Spoken | TimeForm::Sure, 1..=12) =
-            (part, self.form, self.hour)
-        else {
+        let Some(part) = part else {
             return self;
         };
+        if self.form == TimeForm::Midnight || !(1..=12).contains(&self.hour) {
+            return self;
+        }
         let (hour, form) = match (part, self.hour) {
             (DayPart::Evening | DayPart::Night, 12) => (0, TimeForm::Midnight),
             (DayPart::Afternoon, 1..=7) | (DayPart::Evening, 4..) | (DayPart::Night, 6..) => {
@@ -108,7 +113,7 @@ impl DayPart {
 }
 
 impl PhraseParts {
-    /// `None` when both say the same kind of thing.
+    /// Both phrases as one. `None` when they say the same kind of thing, or add anything to a span.
     pub fn merge(self, other: PhraseParts) -> Option<PhraseParts> {
         fn one<T>(first: Option<T>, second: Option<T>) -> Option<Option<T>> {
             (first.is_none() || second.is_none()).then(|| first.or(second))
@@ -122,12 +127,11 @@ impl PhraseParts {
             part: one(self.part, other.part)?,
             every: one(self.every, other.every)?,
         };
-        let more_than_a_span = PhraseParts {
+        let without_span = PhraseParts {
             seconds: None,
             ..merged.clone()
-        }
-        .is_said();
-        (merged.seconds.is_none() || !more_than_a_span).then_some(merged)
+        };
+        (merged.seconds.is_none() || !without_span.is_said()).then_some(merged)
     }
 
     pub fn has_date(&self) -> bool {
@@ -144,6 +148,7 @@ impl PhraseParts {
             || matches!(self.every, Some(Every::Seconds(_)))
     }
 
+    /// Whether the phrase says anything about time.
     pub fn is_said(&self) -> bool {
         self.has_date() || self.has_time() || self.part.is_some()
     }

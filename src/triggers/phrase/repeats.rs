@@ -46,7 +46,8 @@ pub fn repeating(input: &mut TokenInput) -> ParseResult<PhraseParts> {
         peek(word("morning*|afternoon*|evening*|night|nights")),
         read(times::part_name),
     );
-    parts.part = parts.part.or(opt(part).parse_next(input)?);
+    let part = opt(part).parse_next(input)?;
+    parts.part = parts.part.or(part);
     Ok(parts)
 }
 
@@ -82,17 +83,16 @@ fn interval(input: &mut TokenInput) -> ParseResult<Every> {
         .parse_next(input)
 }
 
-fn span(from: Weekday, to: Weekday) -> Vec<Weekday> {
+fn weekday_range(from: Weekday, to: Weekday) -> Vec<Weekday> {
     std::iter::successors(Some(from), |day| (*day != to).then(|| day.succ())).collect()
 }
 
 /// `mon-fri`, `пн,ср,пт`.
-fn joined(word: &str) -> Option<Vec<Weekday>> {
+fn joined_weekdays(word: &str) -> Option<Vec<Weekday>> {
     match word.split_once(['-', '–']) {
-        Some((from, to)) => Some(span(words::weekday(from)?, words::weekday(to)?)),
-        None => word
-            .contains(['/', ','])
-            .then(|| word.split(['/', ',']).map(words::weekday).collect())?,
+        Some((from, to)) => Some(weekday_range(words::weekday(from)?, words::weekday(to)?)),
+        None if word.contains(['/', ',']) => word.split(['/', ',']).map(words::weekday).collect(),
+        None => None,
     }
 }
 
@@ -118,18 +118,18 @@ fn weekly(input: &mut TokenInput) -> ParseResult<Vec<Weekday>> {
         )
             .void(),
     ));
-    let free = (word("weekends|выходным"), maybe("дням"));
+    let weekend = (word("weekends|выходным"), maybe("дням"));
     let mut days = alt((
         preceded(
             maybe("on|every|each|кажд*|по|в"),
             alt((
-                working.value(span(Mon, Fri)),
-                free.value(span(Sat, Sun)),
-                read(joined),
+                working.value(weekday_range(Mon, Fri)),
+                weekend.value(weekday_range(Sat, Sun)),
+                read(joined_weekdays),
             )),
         ),
-        preceded(maybe("on|every"), range).map(|(_, from, (), to)| span(from, to)),
-        (word(EVERY), word("weekend|выходные")).value(span(Sat, Sun)),
+        preceded(maybe("on|every"), range).map(|(_, from, (), to)| weekday_range(from, to)),
+        (word(EVERY), word("weekend|выходные")).value(weekday_range(Sat, Sun)),
         preceded(word("every|each|кажд*|по"), list()),
         preceded((maybe("on"), peek(read(words::weekdays))), list()),
     ))

@@ -32,16 +32,17 @@ pub enum RequestSource {
     As(TriggerKind),
 }
 
-/// `None` only for a chat message that is plainly something else.
+/// Reads a request. `None` only for a chat message that is plainly something else.
 pub fn read(source: &str, asked: RequestSource, now: LocalNow) -> Option<TimedRequest> {
     let all = tokens(source);
     let mut rest = &all[..];
-    let politely = courtesy(&mut rest);
-    let before = run(&mut rest, PhraseParts::default());
-    let reminds = lead_in
-        .parse_peek(rest)
-        .map(|(after, ())| rest = after)
-        .is_ok();
+    let politely = skip_courtesy(&mut rest);
+    let before = take_time(&mut rest, PhraseParts::default());
+    let after_lead_in = lead_in.parse_peek(rest).ok();
+    let reminds = after_lead_in.is_some();
+    if let Some((after, ())) = after_lead_in {
+        rest = after;
+    }
     if asked == RequestSource::InChat && !reminds && before.every.is_none() {
         return None;
     }
@@ -63,37 +64,22 @@ pub fn read(source: &str, asked: RequestSource, now: LocalNow) -> Option<TimedRe
     } else {
         0
     };
-    if let Some((schedule, text)) = cron(&source[from..]).filter(|_| !reminds || !before.is_said())
-    {
-        let inner = tokens(text);
-        let (inner, kind) = lead_in
-            .parse_peek(&inner)
-            .map_or((&inner[..], kind), |(after, ())| {
-                (after, TriggerKind::Reminder)
-            });
-        let text = text_of(text, inner);
-        return Some(TimedRequest {
-            kind,
-            when: if text.is_empty() {
-                Err(Doubt::NoText)
-            } else {
-                Ok((schedule, None))
-            },
-            text,
-        });
+    let has_other_time = reminds && before.is_said();
+    if !has_other_time && let Some((schedule, text)) = cron(&source[from..]) {
+        return Some(cron_request(schedule, text, kind));
     }
 
-    let said = |words| {
+    let opens_with = |words| {
         reminds
             && all[..all.len() - rest.len()]
                 .iter()
                 .any(|token| matches_any(words, &token.text))
     };
     let opening = leftovers::Opening {
-        wants_joining: said("remind|reminder"),
-        wants_repeating: said("напомина*") && !said("напоминание"),
+        wants_joining: opens_with("remind|reminder"),
+        wants_repeating: opens_with("напомина*") && !opens_with("напоминание"),
     };
-    let leading = run(&mut rest, before);
+    let leading = take_time(&mut rest, before);
     while let [start @ .., last] = rest
         && matches_any("please|pls|plz|thanks|пожалуйста|спасибо", &last.text)
     {
@@ -106,12 +92,30 @@ pub fn read(source: &str, asked: RequestSource, now: LocalNow) -> Option<TimedRe
     let when = match parts {
         _ if is_question || is_not_one(source, body, asked, kind) => Err(Doubt::NotOne),
         Ok(_) if text.is_empty() => Err(Doubt::NoText),
-        parts => parts.and_then(|parts| leftovers::checked(source, &parts, body, opening, now)),
+        parts => {
+            parts.and_then(|parts| leftovers::resolve_checked(source, &parts, body, opening, now))
+        }
     };
     Some(TimedRequest { kind, text, when })
 }
 
-/// Words that are all about time, such as the answer to "When?".
+/// The request made by a cron schedule and the words after it, which may still say "remind me".
+fn cron_request(schedule: Schedule, words: &str, implied: TriggerKind) -> TimedRequest {
+    let all = tokens(words);
+    let (body, kind) = match lead_in.parse_peek(&all) {
+        Ok((after, ())) => (after, TriggerKind::Reminder),
+        Err(_) => (&all[..], implied),
+    };
+    let text = text_of(words, body);
+    let when = if text.is_empty() {
+        Err(Doubt::NoText)
+    } else {
+        Ok((schedule, None))
+    };
+    TimedRequest { kind, text, when }
+}
+
+/// Reads words that are all about time, such as the answer to "When?".
 pub fn read_when(source: &str, now: LocalNow) -> Option<ResolvedSchedule> {
     if let Some((schedule, "")) = cron(source) {
         return Some(Ok((schedule, None)));
@@ -119,7 +123,7 @@ pub fn read_when(source: &str, now: LocalNow) -> Option<ResolvedSchedule> {
     let all = tokens(source);
     let mut rest = &all[..];
     let _ = (maybe("ok|okay|no|make|давай|нет|лучше"), maybe("it")).parse_next(&mut rest);
-    let parts = run(&mut rest, PhraseParts::default());
+    let parts = take_time(&mut rest, PhraseParts::default());
     let _ = (maybe(POLITE), maybe("thanks|спасибо")).parse_next(&mut rest);
     (rest.is_empty() && parts.is_said()).then(|| resolve(&parts, now))
 }
@@ -134,11 +138,9 @@ pub fn read_hours(source: &str) -> Option<(NaiveTime, NaiveTime)> {
         times::time,
     );
     let (_, from, (), until) = { ends }.parse(&spaced).ok()?;
-    NaiveTime::from_hms_opt(from.hour, from.minute, 0).zip(NaiveTime::from_hms_opt(
-        until.hour,
-        until.minute,
-        0,
-    ))
+    let from = NaiveTime::from_hms_opt(from.hour, from.minute, 0)?;
+    let until = NaiveTime::from_hms_opt(until.hour, until.minute, 0)?;
+    Some((from, until))
 }
 
 /// "9:00, 19:00", "at 8am and 6pm", «в 9 и 18». They come back in order.
@@ -149,16 +151,12 @@ pub fn read_times(source: &str) -> Option<Vec<NaiveTime>> {
     let times = times
         .iter()
         .map(|(_, _, time)| NaiveTime::from_hms_opt(time.hour, time.minute, 0));
-    Some(
-        times
-            .collect::<Option<BTreeSet<_>>>()?
-            .into_iter()
-            .collect(),
-    )
+    let ordered: BTreeSet<_> = times.collect::<Option<_>>()?;
+    Some(ordered.into_iter().collect())
 }
 
-/// True when it was put as a question: "could you…".
-fn courtesy(input: &mut TokenInput) -> bool {
+/// Skips a greeting and polite words. True when they put the request as a question: "could you…".
+fn skip_courtesy(input: &mut TokenInput) -> bool {
     let question = alt((
         (word("can|could|would|will"), word("you")).void(),
         (maybe("ты"), word("можешь")).void(),
@@ -216,7 +214,7 @@ pub(super) fn piece(input: &mut TokenInput) -> ParseResult<PhraseParts> {
 }
 
 /// Adds pieces to `parts` for as long as they fit together, and never stops inside a word.
-fn run(input: &mut TokenInput, mut parts: PhraseParts) -> PhraseParts {
+fn take_time(input: &mut TokenInput, mut parts: PhraseParts) -> PhraseParts {
     let mut ahead = *input;
     let mut gathered = parts.clone();
     while let Some(merged) = piece(&mut ahead)
@@ -225,7 +223,8 @@ fn run(input: &mut TokenInput, mut parts: PhraseParts) -> PhraseParts {
     {
         gathered = merged;
         if ahead.first().is_none_or(|next| !next.glued) {
-            (*input, parts) = (ahead, gathered.clone());
+            *input = ahead;
+            parts = gathered.clone();
         }
     }
     parts
@@ -239,7 +238,7 @@ fn divide<'a>(
 ) -> (TokenInput<'a>, Result<PhraseParts, Doubt>) {
     let trailing_from = |start: usize| {
         let mut tail = &rest[start..];
-        let parts = run(&mut tail, PhraseParts::default());
+        let parts = take_time(&mut tail, PhraseParts::default());
         // A number that merely ends the text is not an hour, nor "the sun" a Sunday.
         let is_one_short_word = rest.len() - start == 1 && rest[start].text.chars().count() <= 3;
         (tail.is_empty() && !rest[start].glued && !is_one_short_word).then_some((start, parts))

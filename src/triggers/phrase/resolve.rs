@@ -14,9 +14,13 @@ use crate::{
 };
 
 const USUAL_HOUR: u32 = 9;
+/// A century.
+const MAX_SPAN_SECONDS: i64 = 100 * 366 * 86_400;
 
+/// A schedule and what was guessed for it, or the reason to ask.
 pub type ResolvedSchedule = Result<(Schedule, Option<Guess>), Doubt>;
 
+/// The present, in the zone of the person who wrote the phrase.
 #[derive(Clone, Copy)]
 pub struct LocalNow {
     pub moment: Timestamp,
@@ -38,73 +42,70 @@ impl LocalNow {
 }
 
 pub fn resolve(parts: &PhraseParts, now: LocalNow) -> ResolvedSchedule {
-    match (parts.seconds, &parts.every) {
-        (Some(seconds), _) if seconds > 100 * 366 * 86_400 => return Err(Doubt::NoSuchDate),
-        (Some(seconds), _) => {
-            return Ok((
-                Schedule::Once(Timestamp(now.moment.0 + seconds * 1_000)),
-                None,
-            ));
+    if let Some(seconds) = parts.seconds {
+        if seconds > MAX_SPAN_SECONDS {
+            return Err(Doubt::NoSuchDate);
         }
-        (_, Some(Every::Seconds(seconds))) => {
-            let alone = !PhraseParts {
-                every: None,
-                ..parts.clone()
-            }
-            .is_said();
-            let every = Schedule::Every {
-                minutes: seconds / 60,
-                from: now.moment,
-            };
-            return if alone && seconds % 60 == 0 {
-                Ok((every, None))
-            } else {
-                Err(Doubt::Unclear)
-            };
+        let at = Timestamp(now.moment.0 + seconds * 1_000);
+        return Ok((Schedule::Once(at), None));
+    }
+    if let Some(Every::Seconds(seconds)) = parts.every {
+        let rest = PhraseParts {
+            every: None,
+            ..parts.clone()
+        };
+        if rest.is_said() || seconds % 60 != 0 {
+            return Err(Doubt::Unclear);
         }
-        _ => {}
+        let every = Schedule::Every {
+            minutes: seconds / 60,
+            from: now.moment,
+        };
+        return Ok((every, None));
     }
     if let Some(Day::Slashed(first, second, year)) = parts.day {
-        let reading = |day, month| {
-            resolve(
-                &PhraseParts {
-                    day: Some(Day::Date { day, month, year }),
-                    ..parts.clone()
-                },
-                now,
-            )
-        };
-        return Err(Doubt::Either(
-            reading(first, second)?.0,
-            reading(second, first)?.0,
-        ));
+        let reading =
+            |day, month| resolve(&parts.with_day(Some(Day::Date { day, month, year })), now);
+        let (day_first, _) = reading(first, second)?;
+        let (month_first, _) = reading(second, first)?;
+        return Err(Doubt::Either(day_first, month_first));
     }
-    match parts.times.as_deref().map(|times| {
-        times
-            .iter()
-            .map(|time| time.within(parts.part))
-            .collect::<Vec<_>>()
-    }) {
-        None => without_time(parts, now),
-        Some(times) if times.len() == 1 => with_time(parts, times[0], now),
-        Some(times) if parts.every.is_none() || times.iter().any(is_toss_up) => Err(Doubt::Unclear),
-        Some(times) => Ok((
-            schedule(
-                parts,
-                &times.iter().map(|time| clock(*time)).collect::<Vec<_>>(),
-                now,
-            )?,
-            None,
-        )),
+    let Some(times) = &parts.times else {
+        return without_time(parts, now);
+    };
+    let times: Vec<Time> = times.iter().map(|time| time.within(parts.part)).collect();
+    if let [time] = times[..] {
+        return with_time(parts, time, now);
+    }
+    if parts.every.is_none() || times.iter().any(is_ambiguous) {
+        return Err(Doubt::Unclear);
+    }
+    let times: Vec<NaiveTime> = times.into_iter().map(time_of_day).collect();
+    Ok((schedule(parts, &times, now)?, None))
+}
+
+impl PhraseParts {
+    fn with_day(&self, day: Option<Day>) -> PhraseParts {
+        PhraseParts {
+            day,
+            ..self.clone()
+        }
+    }
+
+    fn with_next(&self, next: Option<Next>) -> PhraseParts {
+        PhraseParts {
+            next,
+            ..self.clone()
+        }
     }
 }
 
-fn clock(time: Time) -> NaiveTime {
+fn time_of_day(time: Time) -> NaiveTime {
     NaiveTime::MIN + TimeDelta::minutes(i64::from(time.hour * 60 + time.minute))
 }
 
 /// "At 5" is as likely to be the afternoon.
-fn is_toss_up(time: &Time) -> bool {
+fn is_ambiguous(time: &Time) -> bool {
     time.form == TimeForm::Spoken && (1..=6).contains(&time.hour)
 }
 
@@ -112,24 +113,19 @@ fn without_time(parts: &PhraseParts, now: LocalNow) -> ResolvedSchedule {
     let hour = match (parts.part, &parts.day) {
         (None, Some(Day::In { .. })) => {
             let time = now.moment.local(now.zone).time();
-            return Ok((
-                schedule(parts, &[time.with_nanosecond(0).unwrap_or(time)], now)?,
-                None,
-            ));
+            let time = time.with_nanosecond(0).unwrap_or(time);
+            return Ok((schedule(parts, &[time], now)?, None));
         }
         (None, Some(Day::Ahead(0))) => return Err(Doubt::NoTime),
         (Some(DayPart::Night), Some(Day::Ahead(0))) => 20,
         (part, _) => part.map_or(USUAL_HOUR, DayPart::usual_hour),
     };
-    let chosen = schedule(
-        parts,
-        &[clock(Time {
-            hour,
-            minute: 0,
-            form: TimeForm::Sure,
-        })],
-        now,
-    )?;
+    let time = Time {
+        hour,
+        minute: 0,
+        form: TimeForm::Sure,
+    };
+    let chosen = schedule(parts, &[time_of_day(time)], now)?;
     match now.first(&chosen) {
         None if parts.day == Some(Day::Ahead(0)) => Err(Doubt::NoTime),
         _ => Ok((chosen, Some(Guess::Hour))),
@@ -137,41 +133,30 @@ fn without_time(parts: &PhraseParts, now: LocalNow) -> ResolvedSchedule {
 }
 
 fn with_time(parts: &PhraseParts, time: Time, now: LocalNow) -> ResolvedSchedule {
-    let read = |parts: &PhraseParts, time| schedule(parts, &[clock(time)], now);
+    let read = |parts: &PhraseParts, time| schedule(parts, &[time_of_day(time)], now);
     let small_hours =
         time.form == TimeForm::Midnight || parts.part == Some(DayPart::Night) && time.hour < 6;
     if small_hours && parts.day == Some(Day::Ahead(0)) {
-        return Ok((
-            read(
-                &PhraseParts {
-                    day: None,
-                    ..parts.clone()
-                },
-                time,
-            )?,
-            None,
-        ));
+        return Ok((read(&parts.with_day(None), time)?, None));
     }
     let written = read(parts, time)?;
-    if let (true, true, Schedule::Once(at)) = (small_hours, parts.has_date(), &written) {
+    if small_hours
+        && parts.has_date()
+        && let Schedule::Once(at) = &written
+    {
         let night_after = at.local(now.zone).date_naive() + TimeDelta::days(1);
         return Err(Doubt::Either(
             written.clone(),
-            Schedule::Once(now.at(night_after, clock(time))),
+            Schedule::Once(now.at(night_after, time_of_day(time))),
         ));
     }
 
     if matches!(time.form, TimeForm::Clock | TimeForm::Spoken) && time.hour < 12 {
-        let later = read(
-            parts,
-            Time {
-                hour: time.hour + 12,
-                ..time
-            },
-        )?;
+        let hour = time.hour + 12;
+        let later = read(parts, Time { hour, ..time })?;
         match (now.first(&written), now.first(&later)) {
             (None, Some(_)) if time.hour <= 6 => return Ok((later, None)),
-            (Some(_), Some(_)) if is_toss_up(&time) => return Err(Doubt::Either(written, later)),
+            (Some(_), Some(_)) if is_ambiguous(&time) => return Err(Doubt::Either(written, later)),
             (Some(first), Some(second))
                 if time.hour <= 6 || second < first && !parts.has_date() =>
             {
@@ -181,27 +166,28 @@ fn with_time(parts: &PhraseParts, time: Time, now: LocalNow) -> ResolvedSchedule
         }
     }
 
-    let other_day = match (&parts.day, parts.next, parts.weekday) {
-        _ if parts.every.is_some() => None,
-        // Just after midnight, "tomorrow" often means after sleeping.
-        (Some(Day::Ahead(1)), ..) if now.moment.local(now.zone).hour() < 4 => Some(PhraseParts {
-            day: Some(Day::Ahead(0)),
-            ..parts.clone()
-        }),
-        (None, Some(Next::Weekday), _) => Some(PhraseParts {
-            next: None,
-            ..parts.clone()
-        }),
-        (None, None, Some(day)) if day == now.today().weekday() => Some(PhraseParts {
-            next: Some(Next::Week),
-            ..parts.clone()
-        }),
-        _ => None,
-    };
-    let other = other_day
+    let other = other_day(parts, now)
         .and_then(|parts| read(&parts, time).ok())
         .filter(|other| *other != written && now.first(other).is_some());
     Ok((written, other.map(Guess::Not)))
+}
+
+/// The phrase with the other day that it may mean, if there is one.
+fn other_day(parts: &PhraseParts, now: LocalNow) -> Option<PhraseParts> {
+    if parts.every.is_some() {
+        return None;
+    }
+    match (&parts.day, parts.next, parts.weekday) {
+        // Just after midnight, "tomorrow" often means after sleeping.
+        (Some(Day::Ahead(1)), ..) if now.moment.local(now.zone).hour() < 4 => {
+            Some(parts.with_day(Some(Day::Ahead(0))))
+        }
+        (None, Some(Next::Weekday), _) => Some(parts.with_next(None)),
+        (None, None, Some(day)) if day == now.today().weekday() => {
+            Some(parts.with_next(Some(Next::Week)))
+        }
+        _ => None,
+    }
 }
 
 fn schedule(parts: &PhraseParts, times: &[NaiveTime], now: LocalNow) -> Result<Schedule, Doubt> {
@@ -213,8 +199,10 @@ fn schedule(parts: &PhraseParts, times: &[NaiveTime], now: LocalNow) -> Result<S
         return Ok(Schedule::Once(now.at(date(parts, latest, now)?, latest)));
     };
     let today = now.today();
+    if parts.next.is_some() {
+        return Err(Doubt::Unclear);
+    }
     let days = match (every, &parts.day, parts.weekday) {
-        _ if parts.next.is_some() => return Err(Doubt::Unclear),
         (Every::On(days), None, None) => days.clone(),
         (Every::Days(1), None, None) => ScheduleDays::Weekdays(
             std::iter::successors(Some(Weekday::Mon), |day| Some(day.succ()))
@@ -232,18 +220,11 @@ fn schedule(parts: &PhraseParts, times: &[NaiveTime], now: LocalNow) -> Result<S
             month: today.month(),
             day: today.day(),
         },
-        (
-            Every::Months(12),
-            Some(Day::Date {
-                day,
-                month,
-                year: None,
-            }),
-            None,
-        ) => date(parts, latest, now).map(|_| ScheduleDays::Yearly {
-            month: *month,
-            day: *day,
-        })?,
+        (Every::Months(12), &Some(Day::Date { day, month, year }), None) if year.is_none() => {
+            // A day that no year has is refused.
+            date(parts, latest, now)?;
+            ScheduleDays::Yearly { month, day }
+        }
         _ => return Err(Doubt::Unclear),
     };
     Ok(Schedule::Calendar { days, times })
@@ -261,12 +242,8 @@ fn date(parts: &PhraseParts, time: NaiveTime, now: LocalNow) -> Result<NaiveDate
     let date = match (&parts.day, parts.weekday, parts.next) {
         (None, weekday, Some(_)) => {
             let weekday = weekday.unwrap_or(Weekday::Mon).num_days_from_monday();
-            Some(
-                today
-                    + TimeDelta::days(i64::from(
-                        7 + weekday - today.weekday().num_days_from_monday(),
-                    )),
-            )
+            let days_ahead = 7 + weekday - today.weekday().num_days_from_monday();
+            Some(today + TimeDelta::days(days_ahead.into()))
         }
         (None, weekday, None) => {
             coming(&|date| weekday.is_none_or(|weekday| date.weekday() == weekday))
@@ -275,39 +252,25 @@ fn date(parts: &PhraseParts, time: NaiveTime, now: LocalNow) -> Result<NaiveDate
         (Some(Day::In { days, months }), _, None) => today
             .checked_add_months(Months::new(*months))
             .and_then(|date| date.checked_add_signed(TimeDelta::days(*days))),
-        (
-            Some(Day::Date {
-                day,
-                month,
-                year: Some(year),
-            }),
-            _,
-            None,
-        ) => NaiveDate::from_ymd_opt(*year, *month, *day),
-        (
-            Some(Day::Date {
-                day,
-                month,
-                year: None,
-            }),
-            _,
-            None,
-        ) => (today.year()..today.year() + 9)
-            .filter_map(|year| NaiveDate::from_ymd_opt(year, *month, *day))
-            .find(|date| *date >= today),
+        (Some(Day::Date { day, month, year }), _, None) => match year {
+            Some(year) => NaiveDate::from_ymd_opt(*year, *month, *day),
+            None => (today.year()..today.year() + 9)
+                .filter_map(|year| NaiveDate::from_ymd_opt(year, *month, *day))
+                .find(|date| *date >= today),
+        },
         (Some(Day::OfMonth(days)), _, None) if days.len() == 1 => {
             coming(&|date| date.day() == days[0])
         }
         _ => return Err(Doubt::Unclear),
     };
-    match date.filter(|date| date.year() < today.year() + 100) {
-        Some(date)
-            if parts
-                .weekday
-                .is_some_and(|weekday| weekday != date.weekday()) =>
-        {
-            Err(Doubt::WrongWeekday(date))
-        }
-        date => date.ok_or(Doubt::NoSuchDate),
+    let date = date
+        .filter(|date| date.year() < today.year() + 100)
+        .ok_or(Doubt::NoSuchDate)?;
+    if parts
+        .weekday
+        .is_some_and(|weekday| weekday != date.weekday())
+    {
+        return Err(Doubt::WrongWeekday(date));
     }
+    Ok(date)
 }

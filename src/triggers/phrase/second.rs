@@ -13,18 +13,19 @@ const ASKING: &str =
     "hows|whos|wheres|whens|is|are|do|does|did|can|could|would|will|что|чем|зачем|куда|можешь";
 const ENGLISH_ORDERS: &str = "make|watch|help|add|set";
 /// These are more often said to an assistant than planned for oneself.
-const SERVICES: &str = "search|translate|calculate|convert|explain|list|draft|remember|compare|summarize|summarise|find|\
-    write|cancel|delete|recommend|suggest|research|google";
+const SERVICES: &str = "search|translate|calculate|convert|explain|list|draft|remember|compare|\
+    summarize|summarise|find|write|cancel|delete|recommend|suggest|research|google";
 /// A reminder's own verb is an infinitive, so one of these is always said to the assistant.
-const RUSSIAN_ORDERS: &str = "найди|поищи|посмотри|узнай|скажи|подскажи|расскажи|покажи|пришли|отправь|проверь|переведи|\
-    посчитай|напиши|составь|объясни|сделай|подбери|сравни|запомни|запиши|добавь|поставь|создай|следи|помоги|дай|\
-    придумай|скинь|отмени|удали|убери|перенеси|измени|предложи|посоветуй|выбери|сократи|перескажи|прочитай|подготовь|\
-    собери|загугли|погугли|глянь|выясни|уточни|включи|выключи|забудь|сохрани|оцени|исправь|опиши|перечисли|рассчитай";
+const RUSSIAN_ORDERS: &str = "найди|поищи|посмотри|узнай|скажи|подскажи|расскажи|покажи|пришли|\
+    отправь|проверь|переведи|посчитай|напиши|составь|объясни|сделай|подбери|сравни|запомни|\
+    запиши|добавь|поставь|создай|следи|помоги|дай|придумай|скинь|отмени|удали|убери|перенеси|\
+    измени|предложи|посоветуй|выбери|сократи|перескажи|прочитай|подготовь|собери|загугли|погугли|\
+    глянь|выясни|уточни|включи|выключи|забудь|сохрани|оцени|исправь|опиши|перечисли|рассчитай";
 /// A question that begins so is no clause of time or place.
 const PLAIN_QUESTION: &str = "what|whats|how|hows|who|why|сколько|почему|кто|како*|какая|какие";
 /// After one of these, a question is a part of the reminder.
-const INQUIRING: &str = "ask|check|find|see|know|decide|think|tell|спросить|узнать|уточнить|проверить|выяснить|\
-    посмотреть|решить|подумать|посчитать|сказать|написать|записать|понять";
+const INQUIRING: &str = "ask|check|find|see|know|decide|think|tell|спросить|узнать|уточнить|\
+    проверить|выяснить|посмотреть|решить|подумать|посчитать|сказать|написать|записать|понять";
 
 /// Whether a message seems to ask for more than one thing.
 pub fn asks_twice(message: &str) -> bool {
@@ -68,10 +69,10 @@ fn begins_request(source: &str, body: TokenInput, at: usize) -> bool {
         && !body[..at]
             .iter()
             .any(|token| matches_any(INQUIRING, &token.text));
-    before.is_some()
-        && ((matches_any(RUSSIAN_ORDERS, word) || is_service || is_own_question) && is_set_off
-            || (is_turned || is_new_sentence) && (is_order || is_question)
-            || is_joined && (matches_any("whats|hows", word) || next == "me"))
+    let is_for_assistant = matches_any(RUSSIAN_ORDERS, word) || is_service || is_own_question;
+    let is_fresh_request = (is_turned || is_new_sentence) && (is_order || is_question);
+    let is_added_request = is_joined && (matches_any("whats|hows", word) || next == "me");
+    before.is_some() && (is_for_assistant && is_set_off || is_fresh_request || is_added_request)
 }
 
 fn is_opening(token: &Token) -> bool {

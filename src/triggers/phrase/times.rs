@@ -37,8 +37,8 @@ fn unmistakable(input: &mut TokenInput) -> ParseResult<Time> {
     let is_clock = |token: &Token| {
         token.text.contains([':', '.']) || matches_any("am|pm|oclock|noon|утра|вечера", &token.text)
     };
-    let ends_clause = taken.last().is_some_and(|last| last.pause)
-        || peek(word("to|and|и")).parse_next(input).is_ok();
+    let ends_clause =
+        taken.last().is_some_and(|last| last.pause) || word("to|and|и").parse_peek(*input).is_ok();
     (taken.iter().any(is_clock) || is_lone_number && ends_clause)
         .then_some(time)
         .ok_or(EmptyError)
@@ -47,7 +47,9 @@ fn unmistakable(input: &mut TokenInput) -> ParseResult<Time> {
 pub fn time(input: &mut TokenInput) -> ParseResult<Time> {
     let time = alt((named, fraction, written)).parse_next(input)?;
     let twelve_hour = (1..=12).contains(&time.hour);
-    match opt(alt((word("am").value(0), word("pm").value(12)))).parse_next(input)? {
+    let half_of_day = alt((word("am").value(0), word("pm").value(12)));
+    let shift = opt(half_of_day).parse_next(input)?;
+    match shift {
         Some(shift) if twelve_hour => Ok(Time {
             hour: time.hour % 12 + shift,
             form: TimeForm::Sure,
@@ -55,21 +57,21 @@ pub fn time(input: &mut TokenInput) -> ParseResult<Time> {
         }),
         Some(shift) if shift == time.hour / 12 * 12 => Ok(time),
         Some(_) => Err(EmptyError),
-        None => Ok(time.within(opt(read(genitive_part)).parse_next(input)?)),
+        None => {
+            let part = opt(read(genitive_part)).parse_next(input)?;
+            Ok(time.within(part))
+        }
     }
 }
 
 fn genitive_part(word: &str) -> Option<DayPart> {
-    let parts = [
-        ("утра", DayPart::Morning),
-        ("дня", DayPart::Afternoon),
-        ("вечера", DayPart::Evening),
-        ("ночи", DayPart::Night),
-    ];
-    parts
-        .iter()
-        .find(|(name, _)| *name == word)
-        .map(|(_, part)| *part)
+    match word {
+        "утра" => Some(DayPart::Morning),
+        "дня" => Some(DayPart::Afternoon),
+        "вечера" => Some(DayPart::Evening),
+        "ночи" => Some(DayPart::Night),
+        _ => None,
+    }
 }
 
 fn named(input: &mut TokenInput) -> ParseResult<Time> {
@@ -128,7 +130,8 @@ fn written(input: &mut TokenInput) -> ParseResult<Time> {
     let mut time = alt((read(clock), in_words))
         .verify(|time| time.hour < 24)
         .parse_next(input)?;
-    if maybe("oclock|час|часа|часов|ч").parse_next(input)? {
+    let has_hour_word = maybe("oclock|час|часа|часов|ч").parse_next(input)?;
+    if has_hour_word {
         let minutes = terminated(
             number.verify(|minute| *minute < 60),
             word("минут|минуты|минуту|мин"),
@@ -160,12 +163,14 @@ pub fn clock(word: &str) -> Option<Time> {
     } else {
         word
     };
-    let (hour, minute) = word
-        .split_once([':', '.', '-'])
-        .map_or((word, None), |(hour, minute)| (hour, Some(minute)));
-    let minutes = minute.map_or(Some(0), |minute| {
-        digits(minute).filter(|value| minute.len() == 2 && *value < 60)
-    })?;
+    let (hour, minute) = match word.split_once([':', '.', '-']) {
+        Some((hour, minute)) => (hour, Some(minute)),
+        None => (word, None),
+    };
+    let minutes = match minute {
+        Some(minute) => digits(minute).filter(|value| minute.len() == 2 && *value < 60)?,
+        None => 0,
+    };
     // `9-10` is more likely a range.
     if word.contains('-') && (minutes % 5 != 0 || (1..24).contains(&minutes) && minutes != 15) {
         return None;
@@ -174,14 +179,8 @@ pub fn clock(word: &str) -> Option<Time> {
         24 if minutes == 0 => (0, TimeForm::Midnight),
         24.. => return None,
         hours if hours > 12 || hour.starts_with('0') => (hours, TimeForm::Sure),
-        hours => (
-            hours,
-            if minute.is_some() {
-                TimeForm::Clock
-            } else {
-                TimeForm::Spoken
-            },
-        ),
+        hours if minute.is_some() => (hours, TimeForm::Clock),
+        hours => (hours, TimeForm::Spoken),
     };
     Some(Time {
         hour: hours,

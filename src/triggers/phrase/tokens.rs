@@ -6,15 +6,16 @@ const MARKS: &[char] = &[
     ',', '.', ';', ':', '!', '?', '-', '–', '—', '"', '«', '»', '(', ')', '\u{feff}',
 ];
 
+/// A word or a number, folded and without the punctuation around it.
 #[derive(Clone, Debug)]
 pub struct Token {
     pub text: String,
     /// Where its whole word starts and ends, punctuation included.
     pub start: usize,
     pub end: usize,
-    /// It continues a word, as `am` does in `9am`.
+    /// Whether it continues a word, as `am` does in `9am`.
     pub glued: bool,
-    /// Punctuation or the end of the text follows.
+    /// Whether punctuation or the end of the text follows.
     pub pause: bool,
 }
 
@@ -38,10 +39,9 @@ pub fn tokens(source: &str) -> Vec<Token> {
         }
         start += spaced.len();
     }
-    tokens
-        .last_mut()
-        .into_iter()
-        .for_each(|last| last.pause = true);
+    if let Some(last) = tokens.last_mut() {
+        last.pause = true;
+    }
     tokens
 }
 
@@ -57,15 +57,11 @@ fn pieces(word: &str) -> Vec<String> {
         return ["at".into()].into_iter().chain(pieces(rest)).collect();
     }
     if !plain || !word.starts_with(|c: char| c.is_ascii_digit()) {
-        let word = if matches!(word, "a.m" | "p.m") {
-            word.replace('.', "")
-        } else {
-            word.into()
+        return match word {
+            "" => Vec::new(),
+            "a.m" | "p.m" => vec![word.replace('.', "")],
+            _ => vec![word.into()],
         };
-        return Some(word)
-            .filter(|word| !word.is_empty())
-            .into_iter()
-            .collect();
     }
     let chars: Vec<char> = word.chars().collect();
     let runs = chars

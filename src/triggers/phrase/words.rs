@@ -15,11 +15,13 @@ pub use crate::text::matches_any;
 pub type TokenInput<'a> = &'a [Token];
 pub type ParseResult<T> = Result<T, EmptyError>;
 
+/// Takes the next word if it is in the list.
 pub fn word<'a>(list: &'static str) -> impl Parser<TokenInput<'a>, (), EmptyError> {
     any.verify(move |token: &Token| matches_any(list, &token.text))
         .void()
 }
 
+/// Takes the next word if it is in the list, and says whether it did.
 pub fn maybe<'a>(list: &'static str) -> impl Parser<TokenInput<'a>, bool, EmptyError> {
     opt(word(list)).map(|found| found.is_some())
 }
@@ -30,7 +32,7 @@ pub fn read<'a, T>(read: impl Fn(&str) -> Option<T>) -> impl Parser<TokenInput<'
 }
 
 /// The place of a word among `lists`, from one.
-fn place(lists: &[&str], word: &str) -> Option<u32> {
+fn position_in(lists: &[&str], word: &str) -> Option<u32> {
     lists
         .iter()
         .position(|list| matches_any(list, word))
@@ -38,11 +40,13 @@ fn place(lists: &[&str], word: &str) -> Option<u32> {
 }
 
 pub fn digits(word: &str) -> Option<u32> {
-    (word.len() <= 5 && word.bytes().all(|byte| byte.is_ascii_digit()))
-        .then(|| word.parse().ok())?
+    if word.len() > 5 || !word.bytes().all(|byte| byte.is_ascii_digit()) {
+        return None;
+    }
+    word.parse().ok()
 }
 
-const UNITS: [&str; 19] = [
+const ONE_TO_NINETEEN: [&str; 19] = [
     "one|один|одну|одна|одного",
     "two|два|две|двух",
     "three|три|трех",
@@ -74,16 +78,17 @@ const TENS: [&str; 8] = [
     "ninety|девяносто",
 ];
 
+/// A number below a hundred, in words.
 pub fn spelled(input: &mut TokenInput) -> ParseResult<u32> {
-    let tens = |word: &str| place(&TENS, word).map(|place| place * 10 + 10);
-    let digit = |word: &str| place(&UNITS[..9], word);
+    let tens = |word: &str| position_in(&TENS, word).map(|position_in| position_in * 10 + 10);
+    let digit = |word: &str| position_in(&ONE_TO_NINETEEN[..9], word);
     alt((
         read(|word| {
             word.split_once('-')
                 .and_then(|(first, second)| Some(tens(first)? + digit(second)?))
         }),
         (read(tens), opt(read(digit))).map(|(tens, digit)| tens + digit.unwrap_or(0)),
-        read(|word| place(&UNITS, word)),
+        read(|word| position_in(&ONE_TO_NINETEEN, word)),
     ))
     .parse_next(input)
 }
@@ -107,7 +112,7 @@ pub fn ordinal(word: &str) -> Option<u32> {
         "eleventh|одиннадцатого",
         "twelfth|двенадцатого",
     ];
-    place(&ORDINALS, word)
+    position_in(&ORDINALS, word)
 }
 
 pub fn month(word: &str) -> Option<u32> {
@@ -125,11 +130,11 @@ pub fn month(word: &str) -> Option<u32> {
         "november|nov|ноября|ноя|нояб",
         "december|dec|декабря|дек",
     ];
-    place(&MONTHS, word)
+    position_in(&MONTHS, word)
 }
 
 fn nth_weekday(lists: [&str; 7], word: &str) -> Option<Weekday> {
-    Weekday::try_from(place(&lists, word)? as u8 - 1).ok()
+    Weekday::try_from(position_in(&lists, word)? as u8 - 1).ok()
 }
 
 pub fn weekday(word: &str) -> Option<Weekday> {
@@ -211,16 +216,18 @@ pub fn unit(word: &str) -> Option<TimeUnit> {
 pub const AND: &str = "and|&|и";
 pub const POLITE: &str = "please|pls|plz|пожалуйста|плиз|пж";
 /// After one of these, a time belongs to the reminder's own text: "tickets for Friday".
-pub const BINDING: &str = "for|by|until|till|before|after|from|of|the|about|since|than|to|last|not|or|and|except|\
-    к|ко|до|на|за|после|с|со|от|про|о|об|для|по|не|или|и|кроме";
+pub const BINDING: &str = "for|by|until|till|before|after|from|of|the|about|since|than|to|last|\
+    not|or|and|except|к|ко|до|на|за|после|с|со|от|про|о|об|для|по|не|или|и|кроме";
 /// Right after a time, these change it in ways that the grammar does not know.
-pub const QUALIFYING: &str = "or|and|but|except|excluding|until|till|from|between|starting|before|after|during|unless|\
-    if|through|earlier|later|utc*|gmt*|cet|cest|est|edt|pst|pdt|msk|twice|\
-    или|либо|и|кроме|до|после|начиная|между|если|раньше|позже|мск|дважды";
+pub const QUALIFYING: &str = "or|and|but|except|excluding|until|till|from|between|starting|\
+    before|after|during|unless|if|through|earlier|later|utc*|gmt*|cet|cest|est|edt|pst|pdt|msk|\
+    twice|или|либо|и|кроме|до|после|начиная|между|если|раньше|позже|мск|дважды";
 /// Anywhere in a recurring request, these may limit it.
 pub const LIMITING: &str = "except|excluding|until|till|starting|кроме|начиная";
-pub const QUESTION: &str = "what|whats|who|how|where|when|why|which|whether|как|где|когда|кто|сколько|почему|како*|какая|какие";
+pub const QUESTION: &str = "what|whats|who|how|where|when|why|which|whether|как|где|когда|кто|\
+    сколько|почему|како*|какая|какие";
 /// What follows describes something, and may have a time of its own.
 pub const DESCRIBING: &str = "about|that|of|о|об|про|что";
-pub const IMPERATIVE: &str = "send|tell|give|show|check|summarize|summarise|find|report|fetch|write|get|look|\
-    пришли|присылай|отправляй|отправь|расскажи|рассказывай|покажи|показывай|проверяй|проверь|собирай|составляй|сообщай|пиши";
+pub const IMPERATIVE: &str = "send|tell|give|show|check|summarize|summarise|find|report|fetch|\
+    write|get|look|пришли|присылай|отправляй|отправь|расскажи|рассказывай|покажи|показывай|\
+    проверяй|проверь|собирай|составляй|сообщай|пиши";

@@ -30,10 +30,11 @@ const CURRENCIES: [(&str, &str); 15] = [
 ];
 const NUMBER: &str = r"[0-9]{1,3}(?: [0-9]{3}(?-u:\b))+(?:[.,][0-9]+)?|[0-9]+(?:[.,'’][0-9]+)*";
 
+/// An amount, in a currency or in none.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Price {
     pub amount: f64,
-    /// Its sign. Empty for a bare number.
+    /// The currency's sign. It is empty for a bare number.
     pub currency: String,
 }
 
@@ -54,10 +55,11 @@ impl Price {
         let mut number = locale::grouped(whole.parse().unwrap_or(i64::MAX), language);
         if !fraction.is_empty() {
             let width = if self.currency.is_empty() { 1 } else { 2 };
-            number += &format!(
-                "{}{fraction:0<width$}",
-                if language == Language::Ru { ',' } else { '.' }
-            );
+            let point = match language {
+                Language::En => '.',
+                Language::Ru => ',',
+            };
+            number += &format!("{point}{fraction:0<width$}");
         }
         let minus = if self.amount < 0.0 { "−" } else { "" };
         match self.currency.as_str() {
@@ -75,7 +77,7 @@ const MAX_PRICE: f64 = 1e18;
 
 /// The last separator marks thousands if exactly three digits follow it, and otherwise the
 /// fraction.
-fn number(written: &str) -> Option<f64> {
+fn parse_number(written: &str) -> Option<f64> {
     let digits = |text: &str| {
         text.chars()
             .filter(char::is_ascii_digit)
@@ -94,17 +96,8 @@ fn number(written: &str) -> Option<f64> {
 
 /// A line in the form that [`find`] reads and gives positions in.
 pub fn prepared(line: &str) -> String {
-    let line: String = line
-        .to_lowercase()
-        .chars()
-        .map(|c| {
-            if c.is_whitespace() && c != SEAM {
-                ' '
-            } else {
-                c
-            }
-        })
-        .collect();
+    let is_space = |c: char| c.is_whitespace() && c != SEAM;
+    let line = line.to_lowercase().replace(is_space, " ");
     let line = pattern!(r"([0-9])\t?€\t?\.?([0-9]{2})(?-u:\b)").replace_all(&line, "$1,$2€");
     pattern!(r"([0-9])\t?([.,])\t?([0-9])")
         .replace_all(&line, "$1$2$3")
@@ -142,12 +135,10 @@ pub fn find(line: &str) -> Vec<(Range<usize>, Price)> {
             (None, None) => written.range(),
         };
         taken = range.end;
-        found.extend(number(written.as_str()).map(|amount| {
-            (
-                range,
-                Price::new(amount, prefix.or(suffix).unwrap_or_default()),
-            )
-        }));
+        if let Some(amount) = parse_number(written.as_str()) {
+            let currency = prefix.or(suffix).unwrap_or_default();
+            found.push((range, Price::new(amount, currency)));
+        }
     }
     found
 }
@@ -163,31 +154,28 @@ pub fn with_currency(line: &str) -> impl Iterator<Item = Price> + use<> {
 /// The first number in a line, with its sign.
 pub fn first(line: &str) -> Option<Price> {
     let line = prepared(line);
-    let (range, price) = find(&line).into_iter().next()?;
+    let (range, mut price) = find(&line).into_iter().next()?;
     let before = line[..range.start]
         .trim_end_matches(SEAM)
         .strip_suffix(['-', '−', '–']);
     let is_negative = before.is_some_and(|before| !before.ends_with(char::is_alphanumeric));
-    Some(Price {
-        amount: if is_negative {
-            -price.amount
-        } else {
-            price.amount
-        },
-        ..price
-    })
+    if is_negative {
+        price.amount = -price.amount;
+    }
+    Some(price)
 }
 
 /// Text that is one amount and nothing else, as a person types a limit. It may be negative.
 pub fn alone(text: &str) -> Option<Price> {
     let text = prepared(text.trim());
-    let (sign, text) = text
-        .strip_prefix(['-', '−'])
-        .map_or((1.0, &*text), |rest| (-1.0, rest));
-    let (range, price) = find(text)
-        .into_iter()
-        .next()
-        .filter(|(range, _)| range.start == 0)?;
+    let (sign, text) = match text.strip_prefix(['-', '−']) {
+        Some(rest) => (-1.0, rest),
+        None => (1.0, text.as_str()),
+    };
+    let (range, price) = find(text).into_iter().next()?;
+    if range.start != 0 {
+        return None;
+    }
     let factor = match text[range.end..].trim().trim_end_matches('.') {
         "" => 1.0,
         "k" | "к" | "тыс" | "тысяч" => 1_000.0,

@@ -9,27 +9,28 @@ use super::{Condition, WatchReading, WatchRequest};
 use crate::{
     attention::{Chat, Notice, policy::Urgency},
     display::rich::RichText,
-    fetch::{Fetcher, Validators},
-    security::secrets::Secrets,
-    store::{Db, Tx, facts::Fact, ids::TriggerId},
+    fetch::Validators,
+    store::{Tx, facts::Fact, ids::TriggerId},
     team::{NoticeTopic, Person},
     text,
     time::clock::Timestamp,
     triggers::{
-        JobPurpose, Trigger, TriggerJob, TriggerSource, TriggerState, check,
+        JobPurpose, JobRunner, Trigger, TriggerJob, TriggerSource, TriggerState, check,
         history::{self, SlotOutcome},
     },
     wording::locale::{Arg, Msg},
 };
 
 /// This many failed polls in a row, over at least this long, give one notice.
-const LASTING: (u32, Duration) = (3, Duration::from_secs(1_800));
+const LASTING_FAILURES: u32 = 3;
+const LASTING_TIME: Duration = Duration::from_secs(1_800);
 /// Lines of a change that a model is shown.
 const MAX_JUDGED: usize = 60;
 
+/// What a watch keeps from one poll to the next.
 #[derive(Default, Serialize, Deserialize)]
 struct WatchMemo {
-    /// The last good one.
+    /// The last good reading.
     reading: Option<WatchReading>,
     validators: Validators,
     failures: u32,
@@ -39,30 +40,32 @@ struct WatchMemo {
     judged: Option<String>,
 }
 
+/// What one reading of the page gave, and what was known before it.
 pub struct PollResult {
     memo: WatchMemo,
     /// `None` when the server says that nothing has changed.
     found: Result<Option<(WatchReading, Validators)>, Msg>,
 }
 
-pub async fn look(
-    db: &Db,
-    fetcher: &Fetcher,
-    secrets: &Secrets,
+/// Reads the page, with no transaction open.
+pub async fn read_page(
+    runner: &JobRunner<'_>,
     id: TriggerId,
     watch: &WatchRequest,
     job: &TriggerJob,
 ) -> Result<PollResult> {
-    let memo: WatchMemo = Trigger::memo(&mut db.read(), id).await?.unwrap_or_default();
+    let memo: WatchMemo = Trigger::memo(&mut runner.db.read(), id)
+        .await?
+        .unwrap_or_default();
     let known = if job.purpose == JobPurpose::Slot {
         memo.validators.clone()
     } else {
         Validators::default()
     };
     let watch = watch.clone();
-    let secrets = secrets.clone();
+    let secrets = runner.secrets.clone();
     let found = async {
-        let Some(fetched) = fetcher.get(watch.url.clone(), &known).await? else {
+        let Some(fetched) = runner.fetcher.get(watch.url.clone(), &known).await? else {
             return Ok(None);
         };
         let read = move || {
@@ -79,32 +82,31 @@ pub async fn look(
     })
 }
 
+/// Answers whoever asked for the poll, and acts on any change.
 pub async fn settle(
     tx: &mut Tx,
     chat: &Chat,
     trigger: &mut Trigger,
     job: TriggerJob,
-    look: PollResult,
+    polled: PollResult,
 ) -> Result<()> {
     let TriggerSource::Page(watch) = trigger.source.0.clone() else {
         return Ok(());
     };
-    let PollResult { mut memo, found } = look;
+    let PollResult { mut memo, found } = polled;
     let language = chat.language();
     let now = tx.now;
     let (reading, validators) = match found {
         Ok(found) => found.unzip(),
         Err(reason) => return unreadable(tx, chat, trigger, job, memo, reason).await,
     };
-    let holds = reading
-        .as_ref()
-        .map(|reading| watch.holds(reading))
-        .transpose()?
-        .flatten()
-        == Some(true);
+    let holds = match &reading {
+        Some(reading) => watch.holds(reading)? == Some(true),
+        None => false,
+    };
     let lacks_model = matches!(watch.condition, Condition::Judged(_))
         && Fact::HasModel.get(tx).await? != Some(true);
-    let mut outcome = SlotOutcome::Unchanged;
+
     if let Some(reading) = &reading {
         let answer = |person: &Person| {
             let mut lines = vec![msg!(
@@ -120,73 +122,73 @@ pub async fn settle(
     let note = reading
         .as_ref()
         .map(|reading| reading.describe(language).plain(language));
-    if job.purpose != JobPurpose::Test {
-        if memo.has_warned {
-            trigger
-                .tell(
-                    tx,
-                    chat,
-                    NoticeTopic::State,
-                    msg!("watch-recovered", name = &trigger.text),
-                )
-                .await?;
-        }
-        if let (Some(before), Some(after)) = (memo.reading.clone(), &reading) {
-            outcome = compare(tx, chat, trigger, &job, &mut memo, (&watch, &before, after)).await?;
-        }
-        // A change that cannot be judged now is still a change at the next poll.
-        if let Some(reading) =
-            reading.filter(|_| !matches!(outcome, SlotOutcome::Busy | SlotOutcome::Limit))
-        {
-            (memo.reading, memo.validators) = (
-                Some(reading.following(memo.reading)),
-                validators.unwrap_or_default(),
-            );
-        }
-        trigger
-            .keep_memo(
-                tx,
-                WatchMemo {
-                    failures: 0,
-                    failing_since: None,
-                    has_warned: false,
-                    ..memo
-                },
-            )
-            .await?;
+    if job.purpose == JobPurpose::Test {
+        return history::settle(tx, job.entry, SlotOutcome::Unchanged, note).await;
     }
+    if memo.has_warned {
+        let news = msg!("watch-recovered", name = &trigger.text);
+        trigger.notify(tx, chat, NoticeTopic::State, news).await?;
+    }
+    let mut outcome = SlotOutcome::Unchanged;
+    if let (Some(before), Some(after)) = (memo.reading.clone(), &reading) {
+        let readings = ReadingPair {
+            watch: &watch,
+            before: &before,
+            after,
+        };
+        outcome = compare(tx, chat, trigger, &job, &mut memo, readings).await?;
+    }
+    // A change that cannot be judged now is still a change at the next poll.
+    let is_put_off = matches!(outcome, SlotOutcome::Busy | SlotOutcome::Limit);
+    if !is_put_off && let Some(reading) = reading {
+        memo.reading = Some(reading.merged_with(memo.reading));
+        memo.validators = validators.unwrap_or_default();
+    }
+    memo.failures = 0;
+    memo.failing_since = None;
+    memo.has_warned = false;
+    trigger.keep_memo(tx, memo).await?;
     history::settle(tx, job.entry, outcome, note).await
 }
 
+/// Two successive readings of a watch's page.
+struct ReadingPair<'a> {
+    watch: &'a WatchRequest,
+    before: &'a WatchReading,
+    after: &'a WatchReading,
+}
+
+/// Raises a notice of what has changed, or has a check judge it.
 async fn compare(
     tx: &mut Tx,
     chat: &Chat,
     trigger: &Trigger,
     job: &TriggerJob,
     memo: &mut WatchMemo,
-    (watch, before, after): (&WatchRequest, &WatchReading, &WatchReading),
+    ReadingPair {
+        watch,
+        before,
+        after,
+    }: ReadingPair<'_>,
 ) -> Result<SlotOutcome> {
     let language = chat.language();
     let Some(change) = after.change(before, language, None) else {
         return Ok(SlotOutcome::Unchanged);
     };
     if let Condition::Judged(condition) = &watch.condition {
-        if let Some((outcome, _)) = trigger.hindrance(tx, chat).await? {
-            return Ok(outcome);
+        let obstacle = trigger.obstacle(tx, chat).await?;
+        if let Some(obstacle) = obstacle {
+            return Ok(obstacle.outcome);
         }
         let goal = format!(
             "Tell me only if this has just come true of {}: {condition}",
             watch.url
         );
-        let material = RichText::from_markdown(
-            &after
-                .change(before, language, Some(MAX_JUDGED))
-                .unwrap_or_default(),
-        )
-        .text;
+        let lines = after.change(before, language, Some(MAX_JUDGED));
+        let material = RichText::from_markdown(&lines.unwrap_or_default()).text;
         let material =
             format!("[Lines that have left the page (−) and come to it (＋):]\n{material}");
-        let slot = Some(job.since).filter(|_| job.purpose == JobPurpose::Slot);
+        let slot = (job.purpose == JobPurpose::Slot).then_some(job.since);
         check::start(tx, chat, trigger, slot, &goal, &material).await?;
         memo.judged = Some(change);
         return Ok(SlotOutcome::Ran);
@@ -204,19 +206,17 @@ async fn compare(
         condition = watch.describe(language),
         link = link(watch)
     );
-    let mut notice = trigger.finding(
-        if is_alert {
-            NoticeTopic::Alert
-        } else {
-            NoticeTopic::State
-        },
-        language.card(heading).line(change),
-        job.since,
-        language,
-    );
+    let topic = if is_alert {
+        NoticeTopic::Alert
+    } else {
+        NoticeTopic::State
+    };
+    let card = language.card(heading).line(change);
+    let mut notice = trigger.finding(topic, card, job.since, language);
     notice.sameness = Some(notice.post.card.markdown.clone());
     notice.trigger_is_off &= job.purpose == JobPurpose::Slot;
-    notice.raise(tx, chat).await.map(|_| SlotOutcome::Changed)
+    notice.raise(tx, chat).await?;
+    Ok(SlotOutcome::Changed)
 }
 
 fn link(watch: &WatchRequest) -> Arg {
@@ -233,49 +233,29 @@ async fn unreadable(
     mut memo: WatchMemo,
     reason: Msg,
 ) -> Result<()> {
-    history::settle(
-        tx,
-        job.entry,
-        SlotOutcome::Unreadable,
-        Some(reason.plain(chat.language())),
-    )
-    .await?;
+    let language = chat.language();
+    let note = reason.plain(language);
+    history::settle(tx, job.entry, SlotOutcome::Unreadable, Some(note)).await?;
     match job.purpose {
         JobPurpose::First => trigger.not_started(tx, &job, reason).await,
         JobPurpose::Slot => {
             memo.failures += 1;
-            let lasts = tx.now.since(*memo.failing_since.get_or_insert(tx.now)) >= LASTING.1
-                && memo.failures >= LASTING.0;
-            if lasts && !std::mem::replace(&mut memo.has_warned, true) {
-                let card = chat.language().card(msg!(
-                    "watch-failing",
-                    name = &trigger.text,
-                    reason = reason
-                ));
-                let card = card.row([trigger.switch(
-                    chat.language(),
-                    msg!("button-turn-off"),
-                    TriggerState::Off,
-                )]);
-                trigger
-                    .notice(NoticeTopic::Failure, card)
-                    .raise(tx, chat)
-                    .await?;
+            let since = *memo.failing_since.get_or_insert(tx.now);
+            let lasts = tx.now.since(since) >= LASTING_TIME && memo.failures >= LASTING_FAILURES;
+            if lasts && !memo.has_warned {
+                memo.has_warned = true;
+                let news = msg!("watch-failing", name = &trigger.text, reason = reason);
+                let off =
+                    trigger.state_button(language, msg!("button-turn-off"), TriggerState::Off);
+                let notice = trigger.notice(NoticeTopic::Failure, language.card(news).row([off]));
+                notice.raise(tx, chat).await?;
             }
             trigger.keep_memo(tx, memo).await
         }
-        _ => {
-            job.answer(tx, |person| {
-                person
-                    .language
-                    .card(msg!(
-                        "watch-unreadable",
-                        name = &trigger.text,
-                        reason = reason
-                    ))
-                    .into()
-            })
-            .await
+        JobPurpose::Now | JobPurpose::Test | JobPurpose::Calls => {
+            let answer = msg!("watch-unreadable", name = &trigger.text, reason = reason);
+            job.answer(tx, |person| person.language.card(answer).into())
+                .await
         }
     }
 }
@@ -288,12 +268,11 @@ pub async fn pass_on_unjudged(tx: &mut Tx, chat: &Chat, trigger: &Trigger) -> Re
             .language()
             .card(msg!("watch-unjudged", link = link(watch)))
             .line(change);
-        Notice {
+        let notice = Notice {
             urgency: Urgency::Digest,
             ..trigger.notice(NoticeTopic::Alert, card)
-        }
-        .raise(tx, chat)
-        .await?;
+        };
+        notice.raise(tx, chat).await?;
     }
     Ok(())
 }

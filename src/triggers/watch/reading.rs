@@ -15,6 +15,7 @@ use crate::{
 const MAX_SHOWN: usize = 5;
 const MAX_REMEMBERED: usize = 2_000;
 
+/// What a watch saw at one poll. It is stored, to be compared with the next.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum WatchReading {
@@ -33,33 +34,38 @@ pub enum WatchReading {
 impl WatchRequest {
     /// Whether a condition that is a state holds. `None` for one that is an event.
     pub fn holds(&self, reading: &WatchReading) -> Result<Option<bool>> {
-        Ok(Some(match (&self.condition, reading) {
-            (
-                Condition::Below(limit)
-                | Condition::Above(limit)
-                | Condition::AtMost(limit)
-                | Condition::AtLeast(limit),
-                WatchReading::Price(price),
-            ) if !limit.currency.is_empty()
-                && !price.currency.is_empty()
-                && limit.currency != price.currency =>
-            {
-                refuse!(
-                    "watch-currency",
-                    found = &price.currency,
-                    wanted = &limit.currency
-                )
+        match reading {
+            WatchReading::Price(price) => self.condition.is_met_by(price),
+            WatchReading::InStock(in_stock) => Ok(Some(*in_stock)),
+            WatchReading::Found(line) => {
+                let is_wanted = matches!(self.condition, Condition::Appears(_));
+                Ok(Some(line.is_some() == is_wanted))
             }
-            (Condition::Below(limit), WatchReading::Price(price)) => price.amount < limit.amount,
-            (Condition::Above(limit), WatchReading::Price(price)) => price.amount > limit.amount,
-            (Condition::AtMost(limit), WatchReading::Price(price)) => price.amount <= limit.amount,
-            (Condition::AtLeast(limit), WatchReading::Price(price)) => price.amount >= limit.amount,
-            (_, WatchReading::InStock(in_stock)) => *in_stock,
-            (condition, WatchReading::Found(line)) => {
-                line.is_some() == matches!(condition, Condition::Appears(_))
-            }
-            _ => return Ok(None),
-        }))
+            WatchReading::Lines(_) | WatchReading::Items { .. } => Ok(None),
+        }
+    }
+}
+
+impl Condition {
+    /// `None` for a condition that sets no limit on the price.
+    fn is_met_by(&self, price: &Price) -> Result<Option<bool>> {
+        use Condition::*;
+        let (limit, is_met) = match self {
+            Below(limit) => (limit, price.amount < limit.amount),
+            Above(limit) => (limit, price.amount > limit.amount),
+            AtMost(limit) => (limit, price.amount <= limit.amount),
+            AtLeast(limit) => (limit, price.amount >= limit.amount),
+            Change | PriceChange | PriceDrop | InStock | Appears(_) | Disappears(_) | NewItems
+            | Judged(_) => return Ok(None),
+        };
+        if currencies_differ(limit, price) {
+            refuse!(
+                "watch-currency",
+                found = &price.currency,
+                wanted = &limit.currency
+            );
+        }
+        Ok(Some(is_met))
     }
 }
 
@@ -82,80 +88,62 @@ impl WatchReading {
         }
     }
 
-    /// Before and after, in Markdown, with at most `most` lines of each. `None` when nothing has
+    /// Before and after, in Markdown, with at most `limit` lines of each. `None` when nothing has
     /// changed.
     pub fn change(
         &self,
         before: &WatchReading,
         language: Language,
-        most: Option<usize>,
+        limit: Option<usize>,
     ) -> Option<String> {
-        let listed = |lines: Vec<String>| {
-            let most = most.unwrap_or(MAX_SHOWN);
-            let more = (lines.len() > most)
-                .then(|| msg!("and-more", count = lines.len() - most).markdown(language));
-            lines.into_iter().take(most).chain(more).collect::<Vec<_>>()
-        };
+        let max_lines = limit.unwrap_or(MAX_SHOWN);
         let lines = match (before, self) {
             (WatchReading::Lines(before), WatchReading::Lines(after)) => {
-                let marked = |mark: char, lines: Vec<&str>| {
-                    listed(
-                        lines
-                            .iter()
-                            .map(|line| format!("{mark} {}", text::escape(&text::line(line, 300))))
-                            .collect(),
-                    )
-                };
-                [
-                    marked('−', content::only_in(before, after)),
-                    marked('＋', content::only_in(after, before)),
-                ]
-                .concat()
+                let removed = marked('−', &content::only_in(before, after));
+                let added = marked('＋', &content::only_in(after, before));
+                let mut lines = shortened(removed, max_lines, language);
+                lines.extend(shortened(added, max_lines, language));
+                lines
             }
             (WatchReading::Items { seen: known, .. }, WatchReading::Items { items, seen }) => {
                 let known: HashSet<&String> = known.iter().collect();
                 let new = items.iter().zip(seen).filter(|(_, id)| !known.contains(id));
-                listed(
-                    new.map(|(item, _)| {
-                        format!("• {}", text::link(&item.title, item.url.as_str()))
-                    })
-                    .collect(),
-                )
+                let link =
+                    |item: &FeedItem| format!("• {}", text::link(&item.title, item.url.as_str()));
+                let links = new.map(|(item, _)| link(item)).collect();
+                shortened(links, max_lines, language)
             }
-            (WatchReading::Price(before), WatchReading::Price(after))
-                if before.amount == after.amount
-                    || before.currency != after.currency
-                        && !before.currency.is_empty()
-                        && !after.currency.is_empty() =>
-            {
-                Vec::new()
-            }
-            (WatchReading::InStock(before), WatchReading::InStock(after)) if before == after => {
-                Vec::new()
-            }
-            (WatchReading::Found(before), WatchReading::Found(after))
-                if before.is_some() == after.is_some() =>
-            {
-                Vec::new()
-            }
-            _ => vec![
-                msg!(
+            _ if self.is_same_state(before) => Vec::new(),
+            _ => {
+                let moved = msg!(
                     "watch-moved",
                     before = before.describe(language),
                     after = self.describe(language)
-                )
-                .markdown(language),
-            ],
+                );
+                vec![moved.markdown(language)]
+            }
         };
         (!lines.is_empty()).then(|| lines.join("\n"))
     }
 
-    /// As it is kept for the next comparison.
-    pub fn following(mut self, before: Option<WatchReading>) -> WatchReading {
-        if let (
-            WatchReading::Items { seen, items },
-            Some(WatchReading::Items { seen: earlier, .. }),
-        ) = (&mut self, before)
+    /// A price in another currency cannot be compared, and counts as no change.
+    fn is_same_state(&self, before: &WatchReading) -> bool {
+        match (before, self) {
+            (WatchReading::Price(before), WatchReading::Price(after)) => {
+                before.amount == after.amount || currencies_differ(before, after)
+            }
+            (WatchReading::InStock(before), WatchReading::InStock(after)) => before == after,
+            (WatchReading::Found(before), WatchReading::Found(after)) => {
+                before.is_some() == after.is_some()
+            }
+            _ => false,
+        }
+    }
+
+    /// The reading as it is kept for the next comparison.
+    pub fn merged_with(mut self, before: Option<WatchReading>) -> WatchReading {
+        if let WatchReading::Items { seen, items } = &mut self
+            && let Some(WatchReading::Items { seen: earlier, .. }) = before
         {
             let gone: Vec<String> = content::only_in(&earlier, seen)
                 .into_iter()
@@ -166,4 +154,24 @@ impl WatchReading {
         }
         self
     }
+}
+
+/// A bare number goes with any currency.
+fn currencies_differ(one: &Price, other: &Price) -> bool {
+    !one.currency.is_empty() && !other.currency.is_empty() && one.currency != other.currency
+}
+
+fn marked(mark: char, lines: &[&str]) -> Vec<String> {
+    let with_mark = |line: &&str| format!("{mark} {}", text::escape(&text::line(line, 300)));
+    lines.iter().map(with_mark).collect()
+}
+
+/// The first lines, and one more that counts those left out.
+fn shortened(mut lines: Vec<String>, max_lines: usize, language: Language) -> Vec<String> {
+    if lines.len() > max_lines {
+        let more = msg!("and-more", count = lines.len() - max_lines);
+        lines.truncate(max_lines);
+        lines.push(more.markdown(language));
+    }
+    lines
 }

@@ -14,6 +14,7 @@ use crate::{
 const MAX_REQUEST_CHARS: usize = 1_000;
 const LEAD_IN: &str = "watch|monitor|track|tell me when|tell me if|let me know|notify me|alert me|следи|отслеживай|сообщи|дай знать";
 
+/// The page that a watch reads, the part of it that counts, and what to look out for.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct WatchRequest {
     pub url: Url,
@@ -21,6 +22,7 @@ pub struct WatchRequest {
     pub condition: Condition,
 }
 
+/// Picks a part of an HTML page or of a JSON document.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum PageSelector {
@@ -29,8 +31,8 @@ pub enum PageSelector {
 }
 
 impl WatchRequest {
-    /// An address, then in any order a selector or path, a condition and a schedule. What the words
-    /// leave out is taken from `old`.
+    /// Reads an address and then, in any order, a selector or path, a condition and a schedule.
+    /// What the words leave out is taken from `old`.
     pub fn read(
         words: &str,
         old: Option<&WatchRequest>,
@@ -78,8 +80,11 @@ impl WatchRequest {
         let opening = text::fold(text::head(words, 40));
         let asks = LEAD_IN.split('|').any(|lead| opening.starts_with(lead))
             && words.matches("://").count() == 1;
-        asks.then(|| WatchRequest::read(words, None, now).ok())?
-            .filter(|(watch, _)| !matches!(watch.condition, Condition::Judged(_)))
+        if !asks {
+            return None;
+        }
+        let request = WatchRequest::read(words, None, now).ok();
+        request.filter(|(watch, _)| !matches!(watch.condition, Condition::Judged(_)))
     }
 
     /// The address, as a name.
@@ -138,14 +143,13 @@ impl PageSelector {
             .flatten()
             .next()
             .map_or("", |part| part.as_str());
-        let part = match source.starts_with('$') {
-            true if serde_json_path::JsonPath::parse(source).is_ok() => {
-                PageSelector::JsonPath(source.into())
-            }
-            false if dom_query::Matcher::new(source).is_ok() => {
-                PageSelector::Selector(source.into())
-            }
-            _ => refuse!("watch-bad-selector", part = source),
+        let is_path = source.starts_with('$');
+        let part = if is_path && serde_json_path::JsonPath::parse(source).is_ok() {
+            PageSelector::JsonPath(source.into())
+        } else if !is_path && dom_query::Matcher::new(source).is_ok() {
+            PageSelector::Selector(source.into())
+        } else {
+            refuse!("watch-bad-selector", part = source)
         };
         Ok((Some(part), words.replacen(&found[0], "", 1)))
     }

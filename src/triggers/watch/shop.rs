@@ -5,12 +5,16 @@ use dom_query::{Document, NodeRef};
 use super::money::{self, Price};
 use crate::{text, triggers::page};
 
-const NOT_CURRENT: &str = "old|was|compare|strike*|crossed|previous|original|before|former|rrp|mrp|msrp|uvp|list|\
-                           instal*|credit|monthly|financ*|split|shipping|delivery|saving*|save|cashback|bonus*|unit|badge|review*|rating*|count";
+/// An element with one of these names holds some other amount than the price.
+const NOT_CURRENT: &str = "old|was|compare|strike*|crossed|previous|original|before|former|rrp|\
+    mrp|msrp|uvp|list|instal*|credit|monthly|financ*|split|shipping|delivery|saving*|save|\
+    cashback|bonus*|unit|badge|review*|rating*|count";
 /// Before or after an amount, these say that it is not what the product costs now.
-const BEFORE: &str = "was|rrp|mrp|msrp|uvp|statt|list|previously|originally|regular|save|saving*|shipping|delivery|postage|over|orders|spend|payments|instal*|\
-                      deposit|warranty|x|×|было|была|старая|скидка|выгода|эконом*|доставк*|рассрочк*|кредит*|кешбэк|кэшбэк|платеж*|самовывоз";
-const AFTER: &str = "off|mo|month|monthly|mth|monat|kg|shipping|delivery|cashback|discount|x|×|мес*|кг|скидк*|бонус*|кешбэк|кэшбэк|доставк*";
+const BEFORE: &str = "was|rrp|mrp|msrp|uvp|statt|list|previously|originally|regular|save|saving*|\
+    shipping|delivery|postage|over|orders|spend|payments|instal*|deposit|warranty|x|×|было|была|\
+    старая|скидка|выгода|эконом*|доставк*|рассрочк*|кредит*|кешбэк|кэшбэк|платеж*|самовывоз";
+const AFTER: &str = "off|mo|month|monthly|mth|monat|kg|shipping|delivery|cashback|discount|x|×|\
+    мес*|кг|скидк*|бонус*|кешбэк|кэшбэк|доставк*";
 
 /// The amount nearest to the heading that is neither struck out nor about something else.
 pub fn price(page: &Document) -> Option<Price> {
@@ -35,7 +39,7 @@ pub fn price(page: &Document) -> Option<Price> {
         candidates
             .iter()
             .chain([&node])
-            .find_map(|inner| current(inner))
+            .find_map(|inner| current_price_in(inner))
     })
 }
 
@@ -46,13 +50,11 @@ pub fn price_in(page: &Document, part: &[NodeRef]) -> Option<Price> {
     let (kept, taken): (Vec<&NodeRef>, Vec<_>) = part
         .iter()
         .partition(|node| node.ancestors_it(None).any(|above| above.is_document()));
-    let lines: Vec<String> = if kept.is_empty() { taken } else { kept }
-        .into_iter()
-        .flat_map(page::lines)
-        .collect();
+    let nodes = if kept.is_empty() { taken } else { kept };
+    let lines: Vec<String> = nodes.into_iter().flat_map(page::lines).collect();
     let alone = lines.first().and_then(|line| money::alone(line));
     alone
-        .or_else(|| lines.iter().flat_map(|line| amounts(line)).next())
+        .or_else(|| lines.iter().flat_map(|line| current_amounts(line)).next())
         .or_else(|| lines.iter().find_map(|line| money::first(line)))
 }
 
@@ -74,18 +76,17 @@ fn remove_neighbours(page: &Document) {
         let is_own = words
             .split_whitespace()
             .any(|word| text::matches_any("price*|buy|offer*|цена|стоимость|купить", word))
-            || !amounts(words).is_empty();
-        !is_own
-            && (stands_apart
-                && section.iter().any(|node| node.is_element())
-                && heading.prev_element_sibling().is_none()
-                || has_link())
+            || !current_amounts(words).is_empty();
+        let opens_own_box = stands_apart
+            && section.iter().any(|node| node.is_element())
+            && heading.prev_element_sibling().is_none();
+        !is_own && (opens_own_box || has_link())
     });
     page::remove(page, |node| {
         node.has_name("a")
             && says_stock(&node.text()).is_none()
             && node.text().split_whitespace().count() > 2
-            && !amounts(&node.text()).is_empty()
+            && !current_amounts(&node.text()).is_empty()
     });
 }
 
@@ -121,12 +122,12 @@ fn mark_cents(page: &Document) {
             || page::is_named(node, "cents|fraction|decimals|kop*"))
             && pattern!("^[0-9]{2}$").is_match(node.text().trim())
     };
-    for node in page
+    let cents: Vec<_> = page
         .root()
         .descendants_it()
         .filter(|node| node.is_element() && is_cents(node))
-        .collect::<Vec<_>>()
-    {
+        .collect();
+    for node in cents {
         let before = std::iter::successors(node.prev_sibling(), NodeRef::prev_sibling)
             .map(|node| node.text())
             .find(|text| !text.trim().is_empty());
@@ -145,11 +146,11 @@ fn around_heading(page: &Document) -> impl Iterator<Item = NodeRef<'_>> {
         .into_iter()
 }
 
-fn current(node: &NodeRef) -> Option<Price> {
+fn current_price_in(node: &NodeRef) -> Option<Price> {
     let all = |node: &NodeRef| {
         page::lines(node)
             .iter()
-            .flat_map(|line| amounts(line))
+            .flat_map(|line| current_amounts(line))
             .collect::<Vec<_>>()
     };
     // The words beside an inline element belong to its line.
@@ -162,65 +163,68 @@ fn current(node: &NodeRef) -> Option<Price> {
         .find(|price| in_context.as_ref().is_none_or(|all| all.contains(price)))
 }
 
-fn amounts(line: &str) -> Vec<Price> {
+/// The amounts in a line that may be what the product costs now.
+fn current_amounts(line: &str) -> Vec<Price> {
     let line = money::prepared(line);
     let found: Vec<_> = money::find(&line)
         .into_iter()
         .filter(|(_, price)| !price.currency.is_empty())
         .collect();
-    let words = |text: &str| {
-        text.split(|c: char| !c.is_alphabetic() && c != '×')
-            .filter(|word| !word.is_empty())
-            .map(String::from)
-            .collect::<Vec<_>>()
-    };
-    let is_current = |at: usize| {
-        let start = at.checked_sub(1).map_or(0, |before| found[before].0.end);
-        let end = found.get(at + 1).map_or(line.len(), |next| next.0.start);
-        let before = line[start..found[at].0.start]
-            .rsplit(['.', ',', ';', '|', '·', '('])
-            .next()
-            .unwrap_or_default();
-        let after = line[found[at].0.end..end]
-            .trim_start_matches('.')
-            .split(['.', ',', ';', '|', '·', '(', '+'])
-            .next()
-            .unwrap_or_default();
-        let after = if at + 1 < found.len()
-            && !after.trim_start().starts_with('/')
-            && words(after).len() == 1
+    let mut prices = Vec::new();
+    for (at, (range, price)) in found.iter().enumerate() {
+        let start = at
+            .checked_sub(1)
+            .map_or(0, |previous| found[previous].0.end);
+        let next = found.get(at + 1).map(|(next, _)| next.start);
+        let before = &line[start..range.start];
+        let after = &line[range.end..next.unwrap_or(line.len())];
+        if price.amount > 0.0
+            && !is_ruled_out_by_prefix(before)
+            && !is_ruled_out_by_suffix(after, next.is_some())
         {
-            ""
-        } else {
-            after
-        };
-        let is_offered = |text: &str| {
-            words(text)
-                .iter()
-                .any(|word| text::matches_any("free|бесплатн*|incl*", word))
-        };
-        let is_by_measure =
-            pattern!(r"(за|per) [0-9 ]*(л|мл|кг|г|kg|g|l|litre|liter|lb|oz)[^a-zа-я]*$")
-                .is_match(before);
-        !before.trim_end().ends_with(['−', '+'])
-            && !before.ends_with('-')
-            && !is_by_measure
-            && !words(before)
-                .iter()
-                .rev()
-                .take(4)
-                .take_while(|word| !text::matches_any("now|only|теперь|сейчас", word))
-                .any(|word| text::matches_any(BEFORE, word))
-            && (is_offered(after)
-                || !words(after)
-                    .iter()
-                    .take(2)
-                    .any(|word| text::matches_any(AFTER, word)))
-    };
-    (0..found.len())
-        .filter(|at| is_current(*at) && found[*at].1.amount > 0.0)
-        .map(|at| found[at].1.clone())
-        .collect()
+            prices.push(price.clone());
+        }
+    }
+    prices
+}
+
+/// Whether the text before an amount makes it a discount, a surcharge, a unit price or an old one.
+fn is_ruled_out_by_prefix(before: &str) -> bool {
+    let clause = before
+        .rsplit(['.', ',', ';', '|', '·', '('])
+        .next()
+        .unwrap_or_default();
+    let has_sign = clause.trim_end().ends_with(['−', '+']) || clause.ends_with('-');
+    let by_measure = pattern!(r"(за|per) [0-9 ]*(л|мл|кг|г|kg|g|l|litre|liter|lb|oz)[^a-zа-я]*$");
+    let has_label = words_of(clause)
+        .rev()
+        .take(4)
+        .take_while(|word| !text::matches_any("now|only|теперь|сейчас", word))
+        .any(|word| text::matches_any(BEFORE, word));
+    has_sign || has_label || by_measure.is_match(clause)
+}
+
+/// Whether the text after an amount makes it a discount, an instalment or the cost of delivery.
+fn is_ruled_out_by_suffix(after: &str, has_next_amount: bool) -> bool {
+    let clause = after
+        .trim_start_matches('.')
+        .split(['.', ',', ';', '|', '·', '(', '+'])
+        .next()
+        .unwrap_or_default();
+    // A single word between two amounts is the label of the second.
+    if has_next_amount && !clause.trim_start().starts_with('/') && words_of(clause).count() == 1 {
+        return false;
+    }
+    let is_included = words_of(clause).any(|word| text::matches_any("free|бесплатн*|incl*", word));
+    !is_included
+        && words_of(clause)
+            .take(2)
+            .any(|word| text::matches_any(AFTER, word))
+}
+
+fn words_of(text: &str) -> impl DoubleEndedIterator<Item = &str> {
+    text.split(|c: char| !c.is_alphabetic() && c != '×')
+        .filter(|word| !word.is_empty())
 }
 
 pub fn in_stock(page: &Document) -> Option<bool> {

@@ -8,41 +8,42 @@ use serde_json::Value;
 use super::money::{self, Price};
 use crate::{text, triggers::page};
 
+/// As much of a product's price and stock as the markup states.
 #[derive(Default)]
 pub struct ProductOffer {
     pub price: Option<Price>,
     pub in_stock: Option<bool>,
 }
 
-/// It needs the page with its scripts and head still in it, and takes out what is not about its
-/// subject.
+/// Reads the offer of a page that still has its scripts and head. What is not about its subject is
+/// taken out of the page.
 pub fn offer(page: &Document) -> ProductOffer {
     let linked = linked_data(page);
+    let tagged = meta_tags(page);
+    let all = [linked, microdata(page), tagged];
+    ProductOffer {
+        price: all.iter().find_map(|offer| offer.price.clone()),
+        in_stock: all.iter().find_map(|offer| offer.in_stock),
+    }
+}
+
+fn meta_tags(page: &Document) -> ProductOffer {
     let meta = |names: &[&str]| {
         names.iter().find_map(|name| {
             page.select(&format!("meta[property='{name}'], meta[name='{name}']"))
                 .attr("content")
         })
     };
-    let tagged = ProductOffer {
-        price: meta(&[
-            "product:sale_price:amount",
-            "product:price:amount",
-            "og:price:amount",
-        ])
-        .and_then(|amount| {
-            price(
-                &amount,
-                &meta(&["product:price:currency", "og:price:currency"]).unwrap_or_default(),
-            )
-        }),
-        in_stock: meta(&["product:availability", "og:availability"])
-            .and_then(|word| availability(&word)),
-    };
-    let all = [linked, microdata(page), tagged];
+    let amount = meta(&[
+        "product:sale_price:amount",
+        "product:price:amount",
+        "og:price:amount",
+    ]);
+    let currency = meta(&["product:price:currency", "og:price:currency"]).unwrap_or_default();
+    let stock = meta(&["product:availability", "og:availability"]);
     ProductOffer {
-        price: all.iter().find_map(|offer| offer.price.clone()),
-        in_stock: all.iter().find_map(|offer| offer.in_stock),
+        price: amount.and_then(|amount| price(&amount, &currency)),
+        in_stock: stock.and_then(|word| availability(&word)),
     }
 }
 
@@ -52,33 +53,22 @@ fn price(amount: &str, currency: &str) -> Option<Price> {
     if pattern!(r"^[1-9][0-9]{0,2}\.[0-9]{3}$").is_match(amount.trim()) {
         return None;
     }
-    let plain = amount
-        .trim()
-        .parse()
-        .ok()
-        .map(|amount| Price::new(amount, currency));
-    let price = plain.or_else(|| {
-        money::find(&money::prepared(amount))
-            .into_iter()
-            .next()
-            .map(|(_, price)| price)
-    })?;
-    Some(if currency.is_empty() {
-        price
-    } else {
-        Price::new(price.amount, currency)
-    })
-    .filter(|price| price.amount > 0.0 && price.amount.is_finite())
+    let mut price = match amount.trim().parse() {
+        Ok(plain) => Price::new(plain, currency),
+        Err(_) => {
+            let (_, price) = money::find(&money::prepared(amount)).into_iter().next()?;
+            price
+        }
+    };
+    if !currency.is_empty() {
+        price = Price::new(price.amount, currency);
+    }
+    (price.amount > 0.0 && price.amount.is_finite()).then_some(price)
 }
 
 fn availability(word: &str) -> Option<bool> {
-    match word
-        .rsplit('/')
-        .next()?
-        .to_lowercase()
-        .replace([' ', '_'], "")
-        .as_str()
-    {
+    let name = word.rsplit('/').next()?.to_lowercase();
+    match name.replace([' ', '_'], "").as_str() {
         "instock" | "limitedavailability" | "onlineonly" | "instoreonly" => Some(true),
         "outofstock" | "oos" | "soldout" | "preorder" | "presale" | "backorder"
         | "discontinued" => Some(false),
@@ -86,7 +76,7 @@ fn availability(word: &str) -> Option<bool> {
     }
 }
 
-fn each(value: &Value) -> &[Value] {
+fn one_or_many(value: &Value) -> &[Value] {
     value
         .as_array()
         .map_or(std::slice::from_ref(value), Vec::as_slice)
@@ -104,8 +94,8 @@ fn linked_data(page: &Document) -> ProductOffer {
         .collect();
     let tops = documents
         .iter()
-        .flat_map(each)
-        .flat_map(|top| [top].into_iter().chain(each(&top["@graph"])));
+        .flat_map(one_or_many)
+        .flat_map(|top| [top].into_iter().chain(one_or_many(&top["@graph"])));
     let is_product = |thing: &&Value| {
         thing["@type"].to_string().contains("Product") || thing.get("offers").is_some()
     };
@@ -115,44 +105,52 @@ fn linked_data(page: &Document) -> ProductOffer {
         .collect();
 
     let heading = text::fold(&text::line(&page.select_single("h1").text(), 300));
-    let name = |product: &Value| {
-        text::fold(&text::line(
-            product["name"].as_str().unwrap_or_default(),
-            300,
-        ))
-    };
-    let is_akin = |product: &&&Value| {
-        !name(product).is_empty()
-            && (heading.contains(&name(product)) || name(product).contains(&heading))
-    };
-    let shares_a_word = |name: String| {
-        name.is_empty()
-            || heading.is_empty()
-            || name
-                .split(|c: char| !c.is_alphanumeric())
-                .any(|word| word.len() > 1 && heading.contains(word))
-    };
-    let only = products.first().filter(|first| {
-        shares_a_word(name(first)) && products.iter().all(|other| name(other) == name(first))
-    });
-    let own = products
-        .iter()
-        .find(|product| name(product) == heading)
-        .or(only)
-        .or_else(|| {
-            products
-                .iter()
-                .find(is_akin)
-                .filter(|_| !heading.is_empty())
-        });
-    let Some(product) = own else {
-        return ProductOffer::default();
-    };
+    match own_product(&products, &heading) {
+        Some(product) => best_offer(product),
+        None => ProductOffer::default(),
+    }
+}
 
-    let variants = [*product].into_iter().chain(each(&product["hasVariant"]));
+/// The product that the page is about, going by its folded heading.
+fn own_product<'a>(products: &[&'a Value], heading: &str) -> Option<&'a Value> {
+    let name_of = |product: &Value| {
+        let name = product["name"].as_str().unwrap_or_default();
+        text::fold(&text::line(name, 300))
+    };
+    if let Some(product) = products
+        .iter()
+        .copied()
+        .find(|product| name_of(product) == heading)
+    {
+        return Some(product);
+    }
+    let first = *products.first()?;
+    let name = name_of(first);
+    let is_only_one = products.iter().all(|other| name_of(other) == name);
+    let shares_a_word = name
+        .split(|c: char| !c.is_alphanumeric())
+        .any(|word| word.len() > 1 && heading.contains(word));
+    if is_only_one && (name.is_empty() || heading.is_empty() || shares_a_word) {
+        return Some(first);
+    }
+    if heading.is_empty() {
+        return None;
+    }
+    products.iter().copied().find(|product| {
+        let name = name_of(product);
+        !name.is_empty() && (heading.contains(&name) || name.contains(heading))
+    })
+}
+
+/// The lowest price among a product's variants. Those that are sold out count only if none is in
+/// stock.
+fn best_offer(product: &Value) -> ProductOffer {
+    let variants = [product]
+        .into_iter()
+        .chain(one_or_many(&product["hasVariant"]));
     let offers = variants
-        .flat_map(|variant| each(&variant["offers"]))
-        .flat_map(|offer| [offer].into_iter().chain(each(&offer["offers"])));
+        .flat_map(|variant| one_or_many(&variant["offers"]))
+        .flat_map(|offer| [offer].into_iter().chain(one_or_many(&offer["offers"])));
     let offers: Vec<ProductOffer> = offers.map(linked_offer).collect();
     let in_stock = offers.iter().filter_map(|offer| offer.in_stock).max();
     let on_sale = offers
@@ -194,7 +192,7 @@ fn linked_offer(offer: &Value) -> ProductOffer {
         )
     };
     let price = stated(offer).or_else(|| {
-        each(&offer["priceSpecification"])
+        one_or_many(&offer["priceSpecification"])
             .iter()
             .filter(is_current)
             .find_map(stated)

@@ -30,78 +30,83 @@ impl WatchRequest {
         if self.condition == Condition::NewItems
             || is_feed && matches!(self.condition, Condition::Change | Condition::Appears(_))
         {
-            let mut items = feed::items(fetched)?;
-            if let Condition::Appears(wanted) = &self.condition {
-                items.retain(|item| content::mentions(&item.title, wanted));
-            }
-            return Ok(WatchReading::Items {
-                seen: items
-                    .iter()
-                    .map(|item| text::digest(&item.id)[..16].into())
-                    .collect(),
-                items,
-            });
+            return self.feed_reading(fetched);
         }
         let text = fetched.decoded()?;
+        if is_feed {
+            let items = feed::items(fetched)?;
+            let titles = items.iter().map(|item| format!("{}\n", item.title));
+            return self.reading_of(&WatchedPart::Text(titles.collect()));
+        }
         let subject = match (&self.part, serde_json::from_str::<Value>(&text)) {
-            _ if is_feed => WatchedPart::Text(
-                feed::items(fetched)?
-                    .iter()
-                    .map(|item| format!("{}\n", item.title))
-                    .collect(),
-            ),
-            (Some(PageSelector::JsonPath(path)), Ok(json)) => WatchedPart::Json(
-                serde_json_path::JsonPath::parse(path)?
-                    .query(&json)
-                    .all()
-                    .into_iter()
-                    .cloned()
-                    .collect(),
-            ),
+            (Some(PageSelector::JsonPath(path)), Ok(json)) => {
+                let found = serde_json_path::JsonPath::parse(path)?.query(&json).all();
+                WatchedPart::Json(found.into_iter().cloned().collect())
+            }
+            (Some(PageSelector::JsonPath(_)), Err(_)) => refuse!("watch-not-json"),
             (None, Ok(json)) if content::is_error(&json) => refuse!("watch-error-page"),
             (None, Ok(json)) => WatchedPart::Json(vec![json]),
-            (Some(PageSelector::JsonPath(_)), Err(_)) => refuse!("watch-not-json"),
             (None, Err(_)) if fetched.essence().contains("json") => refuse!("watch-not-json"),
-            (None, _) if !fetched.is_html() => WatchedPart::Text(text),
-            _ => match self.stated(&text)? {
+            (None, Err(_)) if !fetched.is_html() => WatchedPart::Text(text),
+            (None, Err(_)) => match self.reading_from_markup(&text)? {
                 Some(reading) => return Ok(reading),
                 None => WatchedPart::Page(page::visible(&text)?),
             },
+            (Some(PageSelector::Selector(_)), _) => WatchedPart::Page(page::visible(&text)?),
         };
+        self.reading_of(&subject)
+    }
+
+    fn feed_reading(&self, fetched: &Fetched) -> Result<WatchReading> {
+        let mut items = feed::items(fetched)?;
+        if let Condition::Appears(wanted) = &self.condition {
+            items.retain(|item| content::mentions(&item.title, wanted));
+        }
+        let seen = items
+            .iter()
+            .map(|item| text::digest(&item.id)[..16].into())
+            .collect();
+        Ok(WatchReading::Items { items, seen })
+    }
+
+    fn reading_of(&self, subject: &WatchedPart) -> Result<WatchReading> {
+        use Condition::*;
         match &self.condition {
-            condition if condition.is_of_price() => Ok(WatchReading::Price(self.price(&subject)?)),
-            Condition::InStock => self.in_stock(&subject).map(WatchReading::InStock),
-            Condition::Appears(wanted) | Condition::Disappears(wanted) => {
-                let line = self
-                    .lines(&subject)?
-                    .into_iter()
-                    .find(|line| content::mentions(line, wanted));
-                Ok(WatchReading::Found(line.map(|line| text::line(&line, 200))))
+            Below(_) | Above(_) | AtMost(_) | AtLeast(_) | PriceChange | PriceDrop => {
+                Ok(WatchReading::Price(self.price(subject)?))
             }
-            _ => {
-                if let (WatchedPart::Page(page), None) = (&subject, &self.part) {
+            InStock => Ok(WatchReading::InStock(self.in_stock(subject)?)),
+            Appears(wanted) | Disappears(wanted) => {
+                let lines = self.lines(subject)?;
+                let line = lines.iter().find(|line| content::mentions(line, wanted));
+                Ok(WatchReading::Found(line.map(|line| text::line(line, 200))))
+            }
+            Change | NewItems | Judged(_) => {
+                let is_chosen = self.part.is_some();
+                if let WatchedPart::Page(page) = subject
+                    && !is_chosen
+                {
                     page::remove_surroundings(page);
                 }
-                Ok(WatchReading::Lines(content::of_lines(
-                    self.lines(&subject)?,
-                    self.part.is_some(),
-                )))
+                let lines = content::of_lines(self.lines(subject)?, is_chosen);
+                Ok(WatchReading::Lines(lines))
             }
         }
     }
 
     /// What the shop's markup says, which counts before the visible text.
-    fn stated(&self, html: &str) -> Result<Option<WatchReading>> {
+    fn reading_from_markup(&self, html: &str) -> Result<Option<WatchReading>> {
         let offer = || fetch::html::parse(html).map(|page| structured::offer(&page));
-        Ok(match self.condition {
-            _ if self.part.is_some() => None,
-            _ if self.condition.is_of_price() => offer()?.price.map(WatchReading::Price),
-            Condition::InStock => offer()?.in_stock.map(WatchReading::InStock),
-            _ => None,
-        })
+        if self.condition.is_of_price() {
+            Ok(offer()?.price.map(WatchReading::Price))
+        } else if self.condition == Condition::InStock {
+            Ok(offer()?.in_stock.map(WatchReading::InStock))
+        } else {
+            Ok(None)
+        }
     }
 
-    /// Never empty: an empty page is not a change.
+    /// The part's lines. Having none is an error, since an empty page is not a change.
     fn lines(&self, subject: &WatchedPart) -> Result<Vec<String>> {
         let lines: Vec<String> = match (subject, &self.part) {
             (WatchedPart::Page(page), Some(PageSelector::Selector(selector))) => page
@@ -121,8 +126,10 @@ impl WatchRequest {
                 .map(String::from)
                 .collect(),
         };
+        if !lines.is_empty() {
+            return Ok(lines);
+        }
         match &self.part {
-            _ if !lines.is_empty() => Ok(lines),
             Some(PageSelector::Selector(part) | PageSelector::JsonPath(part)) => {
                 refuse!("watch-no-match", part = part)
             }
@@ -131,6 +138,7 @@ impl WatchRequest {
     }
 
     fn price(&self, subject: &WatchedPart) -> Result<Price> {
+        // A part that is empty is refused as such, and not for its lack of a price.
         self.lines(subject)?;
         let in_text = |text: &str| money::alone(text).or_else(|| money::with_currency(text).next());
         let price = match (subject, &self.part) {
@@ -155,17 +163,15 @@ impl WatchRequest {
 
     fn in_stock(&self, subject: &WatchedPart) -> Result<bool> {
         let lines = self.lines(subject)?;
-        let found = match (subject, &self.part) {
-            (WatchedPart::Page(page), None) => shop::in_stock(page),
-            (WatchedPart::Json(values), _) => values[0]
-                .as_bool()
-                .or(values[0].as_f64().map(|count| count > 0.0)),
-            _ => None,
+        let from_words = || shop::says_stock(&lines.join("\n"));
+        let found = match subject {
+            WatchedPart::Page(page) if self.part.is_none() => shop::in_stock(page),
+            WatchedPart::Page(_) | WatchedPart::Text(_) => from_words(),
+            WatchedPart::Json(values) => {
+                let from_count = values[0].as_f64().map(|count| count > 0.0);
+                values[0].as_bool().or(from_count).or_else(from_words)
+            }
         };
-        let worded = || {
-            shop::says_stock(&lines.join("\n"))
-                .filter(|_| !matches!((subject, &self.part), (WatchedPart::Page(_), None)))
-        };
-        Ok(found.or_else(worded).ok_or(msg!("watch-no-stock"))?)
+        Ok(found.ok_or(msg!("watch-no-stock"))?)
     }
 }

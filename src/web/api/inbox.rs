@@ -12,13 +12,13 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    ApiResult, ApiState, AuthenticatedAgent, ExternalId, JsonBody, MAX_ID, Refusal, dollars, sized,
-    wrong,
+    ApiResult, ApiState, AuthenticatedAgent, ExternalId, JsonBody, MAX_ID, Refusal, checked_length,
+    dollars, invalid_field,
 };
 use crate::{
     decisions::{
         Action, ActionClass, AgentRiskHints, Decision, DecisionContent, DecisionKind,
-        DecisionStatus, DecisionSubject, gate, list,
+        DecisionStatus, DecisionSubject, ExternalSubject, gate, list,
     },
     hub::Hub,
     store::{Wake, ids::DecisionId},
@@ -114,7 +114,7 @@ impl Entry {
 }
 
 impl NewEntry {
-    fn content(self) -> Result<DecisionContent, Refusal> {
+    fn into_content(self) -> Result<DecisionContent, Refusal> {
         let RiskHints {
             cost_estimate,
             reversible,
@@ -122,7 +122,7 @@ impl NewEntry {
             confidence,
         } = self.risk_hints.unwrap_or_default();
         if confidence.is_some_and(|share| !(0.0..=1.0).contains(&share)) {
-            return Err(wrong("riskHints.confidence", "it goes from 0 to 1"));
+            return Err(invalid_field("riskHints.confidence", "it goes from 0 to 1"));
         }
         let cost = dollars("riskHints.costEstimate", cost_estimate)?;
         let hints = AgentRiskHints {
@@ -131,11 +131,9 @@ impl NewEntry {
             blocking: blocking == Some(true),
             confidence: confidence.map(|share| (share * 100.0).round() as i64),
         };
-        let title = text::unhidden(&text::line(
-            &sized("title", &self.title, 1..=MAX_TITLE)?,
-            MAX_TITLE,
-        ));
-        let tool = sized("dedupKey", &self.dedup_key.unwrap_or_default(), 0..=MAX_ID)?;
+        let title = checked_length("title", &self.title, 1..=MAX_TITLE)?;
+        let title = text::reveal_invisible(&text::line(&title, MAX_TITLE));
+        let tool = checked_length("dedupKey", &self.dedup_key.unwrap_or_default(), 0..=MAX_ID)?;
         let action = Action {
             class: ActionClass::External,
             tool,
@@ -146,9 +144,9 @@ impl NewEntry {
             .agent_chat_id
             .map(|id| id.checked("agentChatId"))
             .transpose()?;
-        let body = sized("body", &self.body.unwrap_or_default(), 0..=MAX_BODY)?;
+        let body = checked_length("body", &self.body.unwrap_or_default(), 0..=MAX_BODY)?;
         Ok(DecisionContent {
-            subject: DecisionSubject::External { action, run },
+            subject: DecisionSubject::External(ExternalSubject { action, run }),
             title,
             body,
             hints,
@@ -162,7 +160,7 @@ pub(super) async fn put(
     JsonBody(entry): JsonBody<NewEntry>,
 ) -> ApiResult<Entry> {
     let kind = entry.r#type;
-    let content = entry.content()?;
+    let content = entry.into_content()?;
     let mut tx = state.hub.db.begin().await?;
     let full = Refusal::new(
         StatusCode::TOO_MANY_REQUESTS,
@@ -199,13 +197,14 @@ pub(super) async fn one(
     let hub = &state.hub;
     let id = DecisionId(id.parse().map_err(|_| unknown())?);
     let wait = query
-        .map_err(|_| wrong("wait", "it is a whole number of seconds"))?
+        .map_err(|_| invalid_field("wait", "it is a whole number of seconds"))?
         .wait
         .unwrap_or(0)
         .min(MAX_WAIT);
     // With too many waiting already, the answer simply comes at once.
-    let place = state.waiting.try_acquire();
-    let until = Instant::now() + SECOND * if place.is_ok() { wait } else { 0 };
+    let permit = state.waiting.try_acquire();
+    let wait = if permit.is_ok() { wait } else { 0 };
+    let until = Instant::now() + SECOND * wait;
     let mut wakes = hub.db.listen();
     loop {
         let decision = Decision::of_agent(&mut hub.db.read(), by.agent.id, id)
@@ -216,10 +215,7 @@ pub(super) async fn one(
             return Ok(Json(Entry::of(decision, hub)));
         }
         // An answer typed in a terminal is another process's write, which only looking again finds.
-        let _ = tokio::time::timeout(
-            left.min(SECOND * 2),
-            wakes.next(|wake| (wake == Wake::Decision(id)).then_some(())),
-        )
-        .await;
+        let change = wakes.next(|wake| (wake == Wake::Decision(id)).then_some(()));
+        let _ = tokio::time::timeout(left.min(SECOND * 2), change).await;
     }
 }

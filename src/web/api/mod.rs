@@ -15,14 +15,18 @@ use axum::{
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, de::DeserializeOwned};
-use serde_json::Value;
+use serde_json::{Map, Value};
 
-use super::limits::{self, Limiter, Refusal};
+use super::limits::{self, CallRate, Limiter, Refusal};
 use crate::{
-    decisions::Asker, fleet::shift::Shift, hub::Hub, security::secrets, team::Agent, text,
+    accounting::money, decisions::Asker, fleet::shift::Shift, hub::Hub, security::secrets,
+    team::Agent, text,
 };
 
-const RATE_OF_ONE: (u32, u32) = (50, 200);
+const RATE_OF_ONE: CallRate = CallRate {
+    per_second: 50,
+    burst: 200,
+};
 const MAX_KIB: usize = 256;
 const MAX_WAITING: usize = 1_024;
 const MAX_ID: usize = 200;
@@ -30,6 +34,7 @@ const MAX_ID: usize = 200;
 struct ApiState {
     hub: Arc<Hub>,
     limiter: Limiter,
+    /// A permit for each request that is waiting for an outcome.
     waiting: tokio::sync::Semaphore,
 }
 
@@ -91,25 +96,19 @@ impl FromRequestParts<Arc<ApiState>> for AuthenticatedAgent {
         state
             .limiter
             .admit(secrets::number_of_key(key).ok_or_else(unknown)?)?;
-        let agent = Agent::with_key(&mut state.hub.db.read(), key)
+        let conn = &mut state.hub.db.read();
+        // The key of a project's agent opens only that project, over MCP.
+        let agent = Agent::with_key(conn, key)
             .await?
             .filter(|agent| agent.project_id.is_none())
             .ok_or_else(unknown)?;
-        let actor = agent.actor(
-            key,
-            &state
-                .hub
-                .config
-                .secrets
-                .scrub(header("user-agent").unwrap_or_default()),
-        );
+        let client = header("user-agent").unwrap_or_default();
+        let actor = agent.actor(key, &state.hub.config.secrets.scrub(client));
         let owner = match agent.owner_id {
             Some(owner) => owner,
             None => {
-                Shift::answering_for(&mut state.hub.db.read(), None)
-                    .await?
-                    .ok_or_else(unknown)?
-                    .id
+                let on_shift = Shift::responsible_for(conn, None).await?;
+                on_shift.ok_or_else(unknown)?.id
             }
         };
         let asker = Asker {
@@ -128,76 +127,80 @@ impl<T: DeserializeOwned> FromRequest<Arc<ApiState>> for JsonBody<T> {
 
     async fn from_request(request: Request, state: &Arc<ApiState>) -> Result<JsonBody<T>, Refusal> {
         let body = limits::read(request.into_body(), MAX_KIB).await?;
-        let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&body);
-        let json =
-            match serde_json::from_str(&state.hub.config.secrets.scrub(if text.trim().is_empty() {
-                "{}"
-            } else {
-                &text
-            })) {
-                _ if is_malformed => Err("it is not UTF-8".into()),
-                Ok(json @ Value::Object(_)) => Ok(json),
-                Ok(_) => Err("it is not a JSON object".into()),
-                Err(error) => Err(format!("it is not JSON: {error}")),
-            };
-        let json = json.map_err(|problem: String| {
-            Refusal::of_field(StatusCode::BAD_REQUEST, "request", &problem)
-        })?;
+        let fields = parse_object(&state.hub, &body)
+            .map_err(|problem| Refusal::of_field(StatusCode::BAD_REQUEST, "request", &problem))?;
         // serde would read a list as a struct's fields in order.
-        if let Some((field, _)) = json
-            .as_object()
-            .into_iter()
-            .flatten()
-            .find(|(_, value)| value.is_array())
-        {
-            return Err(wrong(&text::line(field, 100), "it cannot be a list"));
+        if let Some((field, _)) = fields.iter().find(|(_, value)| value.is_array()) {
+            return Err(invalid_field(
+                &text::line(field, 100),
+                "it cannot be a list",
+            ));
         }
-        serde_path_to_error::deserialize(json)
+        serde_path_to_error::deserialize(Value::Object(fields))
             .map(JsonBody)
-            .map_err(|error| {
-                let problem = text::line(&error.inner().to_string(), 300);
-                let missing = problem
-                    .strip_prefix("missing field `")
-                    .and_then(|rest| rest.strip_suffix('`'));
-                wrong(
-                    &missing
-                        .map_or_else(|| text::line(&error.path().to_string(), 100), String::from),
-                    &problem,
-                )
-            })
+            .map_err(name_the_field)
     }
 }
 
-fn wrong(field: &str, problem: &str) -> Refusal {
+/// The fields of a body, without the hub's secrets, or else what is wrong with it.
+fn parse_object(hub: &Hub, body: &[u8]) -> Result<Map<String, Value>, String> {
+    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(body);
+    if is_malformed {
+        return Err("it is not UTF-8".into());
+    }
+    if text.trim().is_empty() {
+        return Ok(Map::new());
+    }
+    match serde_json::from_str(&hub.config.secrets.scrub(&text)) {
+        Ok(Value::Object(fields)) => Ok(fields),
+        Ok(_) => Err("it is not a JSON object".into()),
+        Err(error) => Err(format!("it is not JSON: {error}")),
+    }
+}
+
+/// A refusal that names the field which is missing or cannot be read.
+fn name_the_field(error: serde_path_to_error::Error<serde_json::Error>) -> Refusal {
+    let problem = text::line(&error.inner().to_string(), 300);
+    let missing = problem
+        .strip_prefix("missing field `")
+        .and_then(|rest| rest.strip_suffix('`'));
+    match missing {
+        Some(field) => invalid_field(field, &problem),
+        None => invalid_field(&text::line(&error.path().to_string(), 100), &problem),
+    }
+}
+
+fn invalid_field(field: &str, problem: &str) -> Refusal {
     Refusal::of_field(StatusCode::UNPROCESSABLE_ENTITY, field, problem)
 }
 
 /// The text without the space around it, if it is of a length that the field takes.
-fn sized(
+fn checked_length(
     field: &str,
     text: &str,
     lengths: std::ops::RangeInclusive<usize>,
 ) -> Result<String, Refusal> {
-    match lengths.contains(&text.trim().chars().count()) {
-        true => Ok(text.trim().into()),
-        false => Err(wrong(
-            field,
-            &format!(
-                "it takes from {} to {} characters",
-                lengths.start(),
-                lengths.end()
-            ),
-        )),
+    let text = text.trim();
+    if !lengths.contains(&text.chars().count()) {
+        let problem = format!(
+            "it takes from {} to {} characters",
+            lengths.start(),
+            lengths.end()
+        );
+        return Err(invalid_field(field, &problem));
     }
+    Ok(text.into())
 }
 
+/// An amount of dollars, in micro-dollars.
 fn dollars(field: &str, amount: Option<f64>) -> Result<Option<i64>, Refusal> {
-    amount
-        .map(|amount| {
-            crate::accounting::money::from_dollars(amount)
-                .ok_or_else(|| wrong(field, "it cannot be negative"))
-        })
-        .transpose()
+    let Some(amount) = amount else {
+        return Ok(None);
+    };
+    match money::from_dollars(amount) {
+        Some(amount) => Ok(Some(amount)),
+        None => Err(invalid_field(field, "it cannot be negative")),
+    }
 }
 
 /// An agent's own name for something.
@@ -211,7 +214,7 @@ enum ExternalId {
 impl ExternalId {
     fn checked(self, field: &str) -> Result<String, Refusal> {
         match self {
-            ExternalId::Text(text) => sized(field, &text, 1..=MAX_ID),
+            ExternalId::Text(text) => checked_length(field, &text, 1..=MAX_ID),
             ExternalId::Number(number) => Ok(number.to_string()),
         }
     }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use axum::{Json, extract::State};
-use schemars::{Schema, generate::SchemaSettings};
+use schemars::{Schema, SchemaGenerator, generate::SchemaSettings};
 use serde_json::{Value, json};
 
 use super::{
@@ -37,44 +37,91 @@ fn operation(
     operation
 }
 
+/// Describes each route, and adds the types that it uses to `types`.
+fn paths(types: &mut SchemaGenerator) -> Value {
+    let in_path = |kind: &str| {
+        json!({
+            "name": "id", "in": "path", "required": true, "schema": { "type": kind },
+        })
+    };
+    let wait_help =
+        format!("Seconds to wait for the outcome, of which at most {MAX_WAIT} are waited.");
+    let wait = json!({
+        "name": "wait", "in": "query", "schema": { "type": "integer", "minimum": 0 },
+        "description": wait_help,
+    });
+    let entry = types.subschema_for::<Entry>();
+    let put_entry = operation(
+        "putEntry",
+        "Put an entry in the queue",
+        &[],
+        Some(types.subschema_for::<NewEntry>()),
+        entry.clone(),
+    );
+    let list_entries = operation(
+        "listEntries",
+        "List this agent's pending entries",
+        &[],
+        None,
+        types.subschema_for::<Entries>(),
+    );
+    let get_entry = operation(
+        "getEntry",
+        "Read an entry, or wait for its outcome",
+        &[&in_path("integer"), &wait],
+        None,
+        entry,
+    );
+    let heartbeat = operation(
+        "heartbeat",
+        "Show life, and get orders",
+        &[],
+        Some(types.subschema_for::<Heartbeat>()),
+        types.subschema_for::<Orders>(),
+    );
+    let report_run = operation(
+        "reportRun",
+        "Report a run",
+        &[],
+        Some(types.subschema_for::<NewRun>()),
+        types.subschema_for::<StoredRun>(),
+    );
+    let report_step = operation(
+        "reportStep",
+        "Report a step of a run",
+        &[&in_path("string")],
+        Some(types.subschema_for::<NewStep>()),
+        types.subschema_for::<StoredStep>(),
+    );
+    json!({
+        "/api/agent/inbox": { "post": put_entry, "get": list_entries },
+        "/api/agent/inbox/{id}": { "get": get_entry },
+        "/api/agent/heartbeat": { "post": heartbeat },
+        "/api/agent/runs": { "post": report_run },
+        "/api/agent/runs/{id}/steps": { "post": report_step },
+    })
+}
+
 pub(super) async fn describe(State(state): State<Arc<ApiState>>) -> Json<Value> {
     let mut types = SchemaSettings::draft2020_12()
         .with(|settings| settings.definitions_path = "/components/schemas".into())
         .into_generator();
-    let in_path = |kind: &str| json!({ "name": "id", "in": "path", "required": true, "schema": { "type": kind } });
-    let wait = json!({
-        "name": "wait", "in": "query", "schema": { "type": "integer", "minimum": 0 },
-        "description": format!("Seconds to wait for the outcome, of which at most {MAX_WAIT} are waited."),
-    });
-    let entry = types.subschema_for::<Entry>();
-    let paths = json!({
-        "/api/agent/inbox": {
-            "post": operation("putEntry", "Put an entry in the queue", &[], Some(types.subschema_for::<NewEntry>()), entry.clone()),
-            "get": operation("listEntries", "List this agent's pending entries", &[], None, types.subschema_for::<Entries>()),
-        },
-        "/api/agent/inbox/{id}": { "get": operation("getEntry", "Read an entry, or wait for its outcome", &[&in_path("integer"), &wait], None, entry) },
-        "/api/agent/heartbeat": {
-            "post": operation("heartbeat", "Show life, and get orders", &[], Some(types.subschema_for::<Heartbeat>()), types.subschema_for::<Orders>()),
-        },
-        "/api/agent/runs": {
-            "post": operation("reportRun", "Report a run", &[], Some(types.subschema_for::<NewRun>()), types.subschema_for::<StoredRun>()),
-        },
-        "/api/agent/runs/{id}/steps": {
-            "post": operation("reportStep", "Report a step of a run", &[&in_path("string")], Some(types.subschema_for::<NewStep>()), types.subschema_for::<StoredStep>()),
-        },
-    });
+    let paths = paths(&mut types);
     let mut schemas = types.take_definitions(true);
     let text = json!({ "type": "string" });
-    schemas.insert(
-        "Refusal".into(),
-        json!({ "type": "object", "required": ["error"], "properties": { "error": text, "field": text } }),
-    );
+    let refusal = json!({
+        "type": "object",
+        "required": ["error"],
+        "properties": { "error": text, "field": text },
+    });
+    schemas.insert("Refusal".into(), refusal);
+    let key = json!({ "type": "apiKey", "in": "header", "name": "X-API-Key" });
     Json(json!({
         "openapi": "3.1.0",
         "info": { "title": "Adjutant Agent API", "version": env!("CARGO_PKG_VERSION") },
         "servers": [{ "url": state.hub.link("").trim_end_matches('/') }],
         "security": [{ "key": [] }],
         "paths": paths,
-        "components": { "schemas": schemas, "securitySchemes": { "key": { "type": "apiKey", "in": "header", "name": "X-API-Key" } } },
+        "components": { "schemas": schemas, "securitySchemes": { "key": key } },
     }))
 }

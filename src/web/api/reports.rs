@@ -11,10 +11,12 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    ApiResult, ApiState, AuthenticatedAgent, ExternalId, JsonBody, Refusal, dollars, sized, wrong,
+    ApiResult, ApiState, AuthenticatedAgent, ExternalId, JsonBody, Refusal, checked_length,
+    dollars, invalid_field,
 };
 use crate::{
     decisions::{Policy, PolicyRule, Stance},
+    store::Tx,
     team::ReportedState,
     time::clock::{DAY, MINUTE, Timestamp},
     work::reported::{self, ReportedProgress, ReportedStep, RunOrder},
@@ -102,23 +104,25 @@ pub(super) struct StoredStep {
     command: RunOrder,
 }
 
-fn short(field: &str, text: Option<String>) -> Result<Option<String>, Refusal> {
+/// A short text, where an empty one is as none.
+fn short_text(field: &str, text: Option<String>) -> Result<Option<String>, Refusal> {
     Ok(text
-        .map(|text| sized(field, &text, 0..=MAX_TEXT))
+        .map(|text| checked_length(field, &text, 0..=MAX_TEXT))
         .transpose()?
         .filter(|text| !text.is_empty()))
 }
 
-fn within<T: PartialOrd + std::fmt::Display>(
+fn checked_range<T: PartialOrd + std::fmt::Display>(
     field: &str,
     number: Option<T>,
-    least: T,
-    most: T,
+    min: T,
+    max: T,
 ) -> Result<Option<T>, Refusal> {
     match number {
-        Some(number) if number < least || number > most => {
-            Err(wrong(field, &format!("it goes from {least} to {most}")))
-        }
+        Some(number) if number < min || number > max => Err(invalid_field(
+            field,
+            &format!("it goes from {min} to {max}"),
+        )),
         number => Ok(number),
     }
 }
@@ -129,26 +133,28 @@ pub(super) async fn heartbeat(
     JsonBody(beat): JsonBody<Heartbeat>,
 ) -> ApiResult<Orders> {
     let interval =
-        within("interval", beat.interval, 1.0, MAX_INTERVAL)?.map(Duration::from_secs_f64);
-    let signal = short("waitingFor", beat.waiting_for)?
+        checked_range("interval", beat.interval, 1.0, MAX_INTERVAL)?.map(Duration::from_secs_f64);
+    let signal = short_text("waitingFor", beat.waiting_for)?
         .map(ReportedState::WaitingFor)
         .or(beat.thinking.then_some(ReportedState::Thinking));
     let conn = &mut state.hub.db.read();
     let listening = state.hub.monitor.lock().listening;
     let policy = Policy::of(conn, Some(by.agent.id)).await?;
-    let command = if signal.is_none()
+    // A heartbeat that says nothing new takes no writer's turn.
+    let is_routine = signal.is_none()
         && by.agent.is_fresh(interval, listening, conn.now)
-        && !reported::is_capped(&policy)
-    {
-        reported::held(conn, by.agent.id).await?
+        && !reported::is_capped(&policy);
+    let command = if is_routine {
+        reported::order_from_holds(conn, by.agent.id).await?
     } else {
         let mut tx = state.hub.db.begin().await?;
-        by.agent.beat(&mut tx, interval).await?;
+        by.agent.record_heartbeat(&mut tx, interval).await?;
         if signal.is_some() || by.agent.signal.is_some() {
             by.agent.progress(&mut tx, signal).await?;
         }
-        let command = Box::pin(reported::command(&mut tx, &by.asker, &policy)).await?;
-        tx.commit().await.map(|()| command)?
+        let command = Box::pin(reported::order_for(&mut tx, &by.asker, &policy)).await?;
+        tx.commit().await?;
+        command
     };
     let forbidden = policy
         .rules()
@@ -168,12 +174,12 @@ pub(super) async fn run(
     JsonBody(run): JsonBody<NewRun>,
 ) -> ApiResult<StoredRun> {
     let id = run.id.checked("id")?;
-    let title = short("title", run.title)?;
+    let title = short_text("title", run.title)?;
     let mut tx = state.hub.db.begin().await?;
     let (status, is_news) =
-        reported::run(&mut tx, &by.agent, &id, title.as_deref(), run.status).await?;
+        reported::record_run(&mut tx, &by.agent, &id, title.as_deref(), run.status).await?;
     note_report(&mut tx, &by, is_news).await?;
-    let command = reported::held(&mut tx, by.agent.id).await?;
+    let command = reported::order_from_holds(&mut tx, by.agent.id).await?;
     tx.commit().await?;
     Ok(Json(StoredRun {
         id,
@@ -183,15 +189,11 @@ pub(super) async fn run(
 }
 
 /// A repeat shows life, and no progress.
-async fn note_report(
-    tx: &mut crate::store::Tx,
-    by: &AuthenticatedAgent,
-    is_news: bool,
-) -> anyhow::Result<()> {
+async fn note_report(tx: &mut Tx, by: &AuthenticatedAgent, is_news: bool) -> anyhow::Result<()> {
     if is_news {
         by.agent.progress(tx, None).await
     } else {
-        by.agent.beat(tx, None).await
+        by.agent.record_heartbeat(tx, None).await
     }
 }
 
@@ -204,19 +206,20 @@ pub(super) async fn step(
     let now = state.hub.db.clock.now();
     let at = step.at.map(Timestamp::from);
     if at.is_some_and(|at| at < now - DAY * 7 || at > now + MINUTE * 5) {
-        return Err(wrong("at", "it has to be within the last week"));
+        return Err(invalid_field("at", "it has to be within the last week"));
     }
     let step = ReportedStep {
         at: at.map(|at| at.min(now)),
-        cached_tokens: within("cachedTokens", step.cached_tokens, 0, MAX_TOKENS)?,
-        duration: within("seconds", step.seconds, 0.0, MAX_INTERVAL)?.map(Duration::from_secs_f64),
-        error: short("error", step.error)?,
+        cached_tokens: checked_range("cachedTokens", step.cached_tokens, 0, MAX_TOKENS)?,
+        duration: checked_range("seconds", step.seconds, 0.0, MAX_INTERVAL)?
+            .map(Duration::from_secs_f64),
+        error: short_text("error", step.error)?,
         name: step.id.checked("id")?,
-        title: short("title", step.title)?,
-        model: short("model", step.model)?,
-        input_tokens: within("inputTokens", step.input_tokens, 0, MAX_TOKENS)?,
-        output_tokens: within("outputTokens", step.output_tokens, 0, MAX_TOKENS)?,
-        cost: dollars("cost", within("cost", step.cost, 0.0, MAX_COST)?)?,
+        title: short_text("title", step.title)?,
+        model: short_text("model", step.model)?,
+        input_tokens: checked_range("inputTokens", step.input_tokens, 0, MAX_TOKENS)?,
+        output_tokens: checked_range("outputTokens", step.output_tokens, 0, MAX_TOKENS)?,
+        cost: dollars("cost", checked_range("cost", step.cost, 0.0, MAX_COST)?)?,
     };
     let policy = Policy::of(&mut state.hub.db.read(), Some(by.agent.id)).await?;
     let mut tx = state.hub.db.begin().await?;
@@ -225,11 +228,11 @@ pub(super) async fn step(
         "run",
         "there is no such run. Post it to /api/agent/runs first.",
     );
-    let is_new = Box::pin(reported::step(&mut tx, &by.asker, &run, step))
+    let is_new = Box::pin(reported::record_step(&mut tx, &by.asker, &run, step))
         .await?
         .ok_or(unknown)?;
     note_report(&mut tx, &by, is_new).await?;
-    let command = Box::pin(reported::command(&mut tx, &by.asker, &policy)).await?;
+    let command = Box::pin(reported::order_for(&mut tx, &by.asker, &policy)).await?;
     tx.commit().await?;
     Ok(Json(StoredStep {
         repeat: !is_new,

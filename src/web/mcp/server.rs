@@ -10,16 +10,17 @@ use crate::{
     decisions::{Action, Asker, Policy, gate},
     engine::ToolCall,
     hub::Hub,
-    knowledge::{self, DraftAuthor, Item, ProjectAccess, outline},
+    knowledge::{DraftAuthor, Item, ItemKind, ProjectAccess, outline},
     text,
     time::clock::MINUTE,
     tools::{
         self,
         knowledge::{KnowledgeContext, KnowledgeTool},
     },
-    wording::locale::Msg,
+    wording::{locale::Msg, prompts},
 };
 
+/// The server for one request, with the rights of its key.
 #[derive(Clone)]
 pub struct KnowledgeServer {
     pub hub: Arc<Hub>,
@@ -27,7 +28,8 @@ pub struct KnowledgeServer {
     pub asker: Asker,
     pub policy: Policy,
     pub session: String,
-    /// Of a task's coding engine, whose calls collect with its task's.
+    /// The task's conversation, when its coding engine calls, so that their changes collect in one
+    /// proposal.
     pub conversation: Option<String>,
 }
 
@@ -89,37 +91,37 @@ impl KnowledgeServer {
             Err(refusal) => Err(refusal.clone().into()),
         };
 
+        let refusal = admitted.as_ref().err();
         let mut tx = self.hub.db.begin().await?;
-        gate::log(
-            &mut tx,
-            &context.author.asker,
-            &action,
-            admitted.as_ref().err(),
-        )
-        .await?;
+        gate::log(&mut tx, &context.author.asker, &action, refusal).await?;
         let savepoint = tx.savepoint("tool").await?;
-        let result = async { context.finish(&mut tx, prepared?).await }.await;
+        let result = match prepared {
+            Ok(prepared) => context.finish(&mut tx, prepared).await,
+            Err(error) => Err(error),
+        };
         if result.is_err() {
             tx.rollback_to(savepoint).await?;
         }
-        tx.commit().await.and(result)
+        tx.commit().await?;
+        result
     }
 }
 
 impl ServerHandler for KnowledgeServer {
     fn get_info(&self) -> ServerConfig {
-        let instructions = crate::wording::prompts::render(
-            "mcp",
-            json!({ "project": self.access.project.name, "may_edit": self.access.may_edit(), "notes": self.policy.notes() }),
-        );
-        ServerConfig::new(
-            ServerCapabilities::builder()
-                .enable_tools()
-                .enable_prompts()
-                .build(),
-        )
-        .with_server_info(Implementation::new("adjutant", env!("CARGO_PKG_VERSION")))
-        .with_instructions(instructions.unwrap_or_default())
+        let values = json!({
+            "project": self.access.project.name,
+            "may_edit": self.access.may_edit(),
+            "notes": self.policy.notes(),
+        });
+        let instructions = prompts::render("mcp", values);
+        let capabilities = ServerCapabilities::builder()
+            .enable_tools()
+            .enable_prompts()
+            .build();
+        ServerConfig::new(capabilities)
+            .with_server_info(Implementation::new("adjutant", env!("CARGO_PKG_VERSION")))
+            .with_instructions(instructions.unwrap_or_default())
     }
 
     async fn list_tools(
@@ -128,12 +130,11 @@ impl ServerHandler for KnowledgeServer {
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
         let listed = |tool: &KnowledgeTool| {
-            // A proposal destroys nothing by itself, and only `get_document` reaches beyond the
-            // hub.
+            // A proposal destroys nothing by itself.
             let marks = ToolAnnotations::new()
                 .read_only(tool.is_read_only())
                 .destructive(false)
-                .open_world(tool.spec.name == "get_document");
+                .open_world(tool.reaches_out());
             Tool::new(
                 tool.spec.name.clone(),
                 tool.spec.description.clone(),
@@ -151,27 +152,23 @@ impl ServerHandler for KnowledgeServer {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let arguments = self
-            .hub
-            .config
-            .secrets
-            .scrub(&Value::Object(request.arguments.unwrap_or_default()).to_string());
+        let secrets = &self.hub.config.secrets;
+        let arguments = Value::Object(request.arguments.unwrap_or_default());
+        let arguments = secrets.scrub(&arguments.to_string());
         let call = ToolCall {
             id: String::new(),
             name: text::line(&request.name, 128),
             arguments: serde_json::from_str(&arguments).unwrap_or_default(),
         };
-        Ok(
-            match Box::pin(self.call(&call, self.author(context.client_info()))).await {
-                Ok(text) => CallToolResult::success(vec![ContentBlock::text(
-                    self.hub.config.secrets.scrub(&text),
-                )]),
-                Err(error) => CallToolResult::error(vec![ContentBlock::text(
-                    Msg::of_error(error).to_string(),
-                )]),
+        let author = self.author(context.client_info());
+        let result = match Box::pin(self.call(&call, author)).await {
+            Ok(text) => CallToolResult::success(vec![ContentBlock::text(secrets.scrub(&text))]),
+            Err(error) => {
+                let problem = Msg::of_error(error).to_string();
+                CallToolResult::error(vec![ContentBlock::text(problem)])
             }
-            .into(),
-        )
+        };
+        Ok(result.into())
     }
 
     async fn list_prompts(
@@ -179,13 +176,10 @@ impl ServerHandler for KnowledgeServer {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListPromptsResult, ErrorData> {
-        let templates = outline::all(
-            &mut self.hub.db.read(),
-            &self.access,
-            knowledge::ItemKind::Template,
-        )
-        .await
-        .map_err(internal)?;
+        let conn = &mut self.hub.db.read();
+        let templates = outline::all(conn, &self.access, ItemKind::Template)
+            .await
+            .map_err(internal)?;
         let prompt = |template: outline::OutlineEntry| {
             Prompt::new(
                 prompt_name(&template.title),
@@ -204,7 +198,7 @@ impl ServerHandler for KnowledgeServer {
         _: RequestContext<RoleServer>,
     ) -> Result<GetPromptResponse, ErrorData> {
         let conn = &mut self.hub.db.read();
-        let templates = outline::all(conn, &self.access, knowledge::ItemKind::Template)
+        let templates = outline::all(conn, &self.access, ItemKind::Template)
             .await
             .map_err(internal)?;
         let found = templates
@@ -213,19 +207,13 @@ impl ServerHandler for KnowledgeServer {
         let id = found
             .ok_or_else(|| ErrorData::invalid_params("There is no such template.", None))?
             .id;
-        let template = Item::live(conn, &self.access, id)
-            .await
-            .map_err(internal)?
-            .doc
-            .0;
+        let item = Item::live(conn, &self.access, id).await.map_err(internal)?;
         let about = request
             .arguments
             .and_then(|mut arguments| arguments.remove("about"));
-        let text = crate::wording::prompts::render(
-            "template",
-            json!({ "title": template.title, "content": template.content, "about": about }),
-        )
-        .map_err(internal)?;
+        let values =
+            json!({ "title": item.doc.title, "content": item.doc.content, "about": about });
+        let text = prompts::render("template", values).map_err(internal)?;
         Ok(GetPromptResult::new(vec![PromptMessage::new_text(Role::User, text)]).into())
     }
 }

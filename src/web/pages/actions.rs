@@ -35,41 +35,29 @@ struct ActionForm {
     what: Option<Undo>,
 }
 
-pub async fn act(
+pub async fn submit(
     signed: SignedIn,
-    Path((id, act)): Path<(String, String)>,
+    Path((id, verb)): Path<(String, String)>,
     request: Request,
 ) -> Result<Redirect, RenderedPage> {
     let mut form: ActionForm = signed.form(request).await?;
     // A browser sends each line break as two characters.
-    form.reason = signed
-        .hub
-        .config
-        .secrets
-        .scrub(&form.reason.replace("\r\n", "\n"));
-    let outcome = Box::pin(apply(&signed, &id, &act, &form)).await;
+    let reason = form.reason.replace("\r\n", "\n");
+    form.reason = signed.hub.config.secrets.scrub(&reason);
+    let outcome = Box::pin(apply(&signed, &id, &verb, &form)).await;
     let typed = RefusedForm {
         problem: None,
         is_confirming: !form.confirm.is_empty(),
         grants: form.grant.is_some(),
         reason: form.reason,
     };
-    conclude(&signed, &id, outcome, typed).await
-}
-
-/// Goes on to the page that a form has led to, or shows the card again with why it was refused.
-pub async fn conclude(
-    signed: &SignedIn,
-    id: &str,
-    outcome: Result<String>,
-    typed: RefusedForm,
-) -> Result<Redirect, RenderedPage> {
     match outcome {
         Ok(page) => Ok(view::redirect(&signed.hub, &page)),
-        Err(error) => Err(refusal(signed, id, error, typed).await),
+        Err(error) => Err(refusal(&signed, &id, error, typed).await),
     }
 }
 
+/// The card again, with why its form was refused.
 pub async fn refusal(
     signed: &SignedIn,
     id: &str,
@@ -81,32 +69,29 @@ pub async fn refusal(
         Some(_) => StatusCode::UNPROCESSABLE_ENTITY,
         None => StatusCode::SERVICE_UNAVAILABLE,
     };
-    card::render(
-        signed,
-        id,
-        status,
-        RefusedForm {
-            problem: Some(Msg::of_error(error)),
-            ..typed
-        },
-    )
-    .await
+    let refused = RefusedForm {
+        problem: Some(Msg::of_error(error)),
+        ..typed
+    };
+    card::show_refused(signed, id, status, refused).await
 }
 
 /// Returns the page to go to.
-async fn apply(signed: &SignedIn, id: &str, act: &str, form: &ActionForm) -> Result<String> {
+async fn apply(signed: &SignedIn, id: &str, verb: &str, form: &ActionForm) -> Result<String> {
     let mut tx = signed.hub.db.begin().await?;
-    let mut entry = card::find(&mut tx, signed, id).await?;
-    if let ("restore", Some(what)) = (act, form.what) {
-        entry.undo(&mut tx, &signed.reviewer, what).await?;
-    } else if !is_repeat(signed, &entry, act, form) {
-        card::must_be_theirs(signed, &entry)?;
-        handle(&mut tx, signed, &mut entry, act, form).await?;
+    let mut decision = card::find(&mut tx, signed, id).await?;
+    if verb == "restore"
+        && let Some(what) = form.what
+    {
+        decision.undo(&mut tx, &signed.reviewer, what).await?;
+    } else if !is_repeat(signed, &decision, verb, form) {
+        card::must_be_theirs(signed, &decision)?;
+        handle(&mut tx, signed, &mut decision, verb, form).await?;
     }
     tx.commit().await?;
 
-    let id = entry.id.to_string();
-    let outcome = match entry.undoable_by(signed.person()) {
+    let id = decision.id.to_string();
+    let outcome = match decision.undoable_by(signed.person()) {
         Some(undo) => vec![("done", id.as_str()), ("undo", undo.as_str())],
         None => vec![("done", id.as_str())],
     };
@@ -114,15 +99,16 @@ async fn apply(signed: &SignedIn, id: &str, act: &str, form: &ActionForm) -> Res
 }
 
 /// Whether this person has sent the very same form before, and it was taken.
-fn is_repeat(signed: &SignedIn, entry: &Decision, act: &str, form: &ActionForm) -> bool {
+fn is_repeat(signed: &SignedIn, decision: &Decision, verb: &str, form: &ActionForm) -> bool {
     let person = signed.person();
     let has_passed_on =
-        |how| !entry.may_be_decided_by(person) && entry.undoable_by(person) == Some(how);
-    match act {
-        "approve" => entry.is_decided_so(DecisionStatus::Approved, person, form.revision),
+        |how| !decision.may_be_decided_by(person) && decision.undoable_by(person) == Some(how);
+    match verb {
+        "approve" => decision.is_decided_so(DecisionStatus::Approved, person, form.revision),
         "reject" => {
-            let is_same_reason = entry.reason.as_deref() == Some(form.reason.trim());
-            entry.is_decided_so(DecisionStatus::Rejected, person, form.revision) && is_same_reason
+            let is_same_reason = decision.reason.as_deref() == Some(form.reason.trim());
+            decision.is_decided_so(DecisionStatus::Rejected, person, form.revision)
+                && is_same_reason
         }
         "hand-over" => has_passed_on(Undo::HandOver),
         "escalate" => has_passed_on(Undo::Escalate),
@@ -133,8 +119,8 @@ fn is_repeat(signed: &SignedIn, entry: &Decision, act: &str, form: &ActionForm) 
 async fn handle(
     tx: &mut Tx,
     signed: &SignedIn,
-    entry: &mut Decision,
-    act: &str,
+    decision: &mut Decision,
+    verb: &str,
     form: &ActionForm,
 ) -> Result<()> {
     let by = &signed.reviewer;
@@ -142,16 +128,16 @@ async fn handle(
         revision: form.revision,
         at: form.shown,
     };
-    match act {
+    match verb {
         "approve" => {
-            review::approve(tx, by, entry, seen, &form.confirm, form.grant.is_some()).await
+            review::approve(tx, by, decision, seen, &form.confirm, form.grant.is_some()).await
         }
-        "reject" => review::reject(tx, by, entry, seen, &form.reason).await,
-        "snooze" => entry.snooze(tx, by, form.minutes.unwrap_or(60)).await,
-        "hide" => entry.hide(tx, by).await,
-        "hand-over" => entry.hand_over(tx, by, form.to).await,
-        "escalate" => entry.escalate(tx, by).await,
-        "restore" => entry.bring_back(tx, by).await,
+        "reject" => review::reject(tx, by, decision, seen, &form.reason).await,
+        "snooze" => decision.snooze(tx, by, form.minutes.unwrap_or(60)).await,
+        "hide" => decision.hide(tx, by).await,
+        "hand-over" => decision.hand_over(tx, by, form.to).await,
+        "escalate" => decision.escalate(tx, by).await,
+        "restore" => decision.bring_back(tx, by).await,
         _ => refuse!("web-stale-form"),
     }
 }

@@ -17,17 +17,33 @@ use crate::{
 /// How many items a warning names.
 const MAX_NAMED: usize = 10;
 
-text_enum! { pub enum ChangeEffect { New, Changed, Deleted, Restored } }
+text_enum! {
+    /// What a change does to an item as a whole.
+    pub enum ChangeEffect { New, Changed, Deleted, Restored }
+}
 
 /// One item, before and after.
-#[derive(Serialize)]
 pub struct Comparison {
-    pub id: ItemId,
+    id: ItemId,
     pub effect: ChangeEffect,
+    is_task: bool,
+    title: String,
+    pub facts: Vec<Msg>,
+    pub warnings: Vec<Msg>,
+    /// `None` for something new.
+    old_text: Option<String>,
+    new_text: String,
+}
+
+/// A comparison as `comparison.html` takes it.
+#[derive(Serialize)]
+pub struct ComparisonView {
+    id: ItemId,
+    effect: ChangeEffect,
     label: String,
     title: String,
-    pub facts: Vec<String>,
-    pub warnings: Vec<String>,
+    facts: Vec<String>,
+    warnings: Vec<String>,
     /// How its text changes, and for a deletion all the text that goes.
     diff: Option<Vec<Value>>,
     /// The whole text of something new, as HTML.
@@ -36,7 +52,6 @@ pub struct Comparison {
 
 /// Compares the items of one set, which are written together.
 pub struct Comparer<'a> {
-    signed: &'a SignedIn,
     access: &'a ProjectAccess,
     written: &'a BTreeMap<ItemId, ItemContent>,
     links: LinkCheck<'a>,
@@ -53,14 +68,39 @@ impl ChangeEffect {
     }
 }
 
+impl Comparison {
+    pub fn lay_out(self, signed: &SignedIn) -> ComparisonView {
+        let say_all = |messages: Vec<Msg>| -> Vec<String> {
+            messages
+                .into_iter()
+                .map(|message| signed.say(message))
+                .collect()
+        };
+        let has_first_text = self.old_text.is_none() && !self.new_text.is_empty();
+        let replaced_text = self.old_text.filter(|old| *old != self.new_text);
+        ComparisonView {
+            id: self.id,
+            effect: self.effect,
+            label: signed.say(msg!(
+                "web-kb-act",
+                act = self.effect,
+                is_task = self.is_task
+            )),
+            title: verbatim::reveal(&self.title),
+            facts: say_all(self.facts),
+            warnings: say_all(self.warnings),
+            diff: replaced_text.map(|old| diff::runs(&old, &self.new_text)),
+            sent: has_first_text.then(|| verbatim::html(&self.new_text)),
+        }
+    }
+}
+
 impl<'a> Comparer<'a> {
     pub fn new(
-        signed: &'a SignedIn,
         access: &'a ProjectAccess,
         written: &'a BTreeMap<ItemId, ItemContent>,
     ) -> Comparer<'a> {
         Comparer {
-            signed,
             access,
             written,
             links: LinkCheck::new(access, written),
@@ -74,32 +114,25 @@ impl<'a> Comparer<'a> {
         before: Option<&ItemContent>,
         after: &ItemContent,
     ) -> Result<Comparison> {
-        let effect = ChangeEffect::of(before, after);
         let new_text = if after.deleted { "" } else { &after.content };
-        let facts = self.in_words(conn, before, after).await?;
+        let facts = match before {
+            Some(before) => self.facts_of_change(conn, before, after).await?,
+            None => self.facts_of_new(conn, after).await?,
+        };
         Ok(Comparison {
             id,
-            effect,
-            label: self.signed.say(msg!(
-                "web-kb-act",
-                act = effect,
-                is_task = after.kind == ItemKind::Task
-            )),
-            title: verbatim::reveal(&after.title),
-            facts: facts
-                .into_iter()
-                .map(|fact| self.signed.say(fact))
-                .collect(),
+            effect: ChangeEffect::of(before, after),
+            is_task: after.kind == ItemKind::Task,
+            title: after.title.clone(),
+            facts,
             warnings: Vec::new(),
-            diff: before
-                .filter(|before| before.content != new_text)
-                .map(|before| diff::runs(&before.content, new_text)),
-            sent: (before.is_none() && !new_text.is_empty()).then(|| verbatim::html(new_text)),
+            old_text: before.map(|before| before.content.clone()),
+            new_text: new_text.into(),
         })
     }
 
-    /// For what is still to be written. It warns of the links that would then lead nowhere.
-    pub async fn foresee(
+    /// Compares what is still to be written, and warns of the links that would then lead nowhere.
+    pub async fn compare_planned(
         &self,
         conn: &mut Conn,
         id: ItemId,
@@ -113,59 +146,56 @@ impl<'a> Comparer<'a> {
                 warnings.push(msg!(
                     "web-kb-breaks",
                     count = linking.len(),
-                    titles = named(&linking)
+                    titles = name_some(&linking)
                 ));
             }
         }
         let binned = self.links.binned_targets(id);
         if !binned.is_empty() {
-            warnings.push(msg!("web-kb-links-binned", titles = named(&binned)));
+            warnings.push(msg!("web-kb-links-binned", titles = name_some(&binned)));
         }
         let missing = self.links.missing_targets(conn, id, before).await?;
         if !missing.is_empty() {
             let ids: Vec<String> = missing.iter().map(|id| format!("kb:{id}")).collect();
-            warnings.push(msg!("web-kb-links-missing", ids = named(&ids)));
+            warnings.push(msg!("web-kb-links-missing", ids = name_some(&ids)));
         }
-        let warnings = warnings
-            .into_iter()
-            .map(|warning| self.signed.say(warning))
-            .collect();
+        let comparison = self.compare(conn, id, before, after).await?;
         Ok(Comparison {
             warnings,
-            ..self.compare(conn, id, before, after).await?
+            ..comparison
         })
     }
 
+    /// Where a new item is put, its tags and its stage.
+    async fn facts_of_new(&self, conn: &mut Conn, item: &ItemContent) -> Result<Vec<Msg>> {
+        let mut facts = Vec::new();
+        if item.parent.is_some() {
+            facts.push(msg!("web-kb-put", place = self.place(conn, item).await?));
+        }
+        if !item.tags.is_empty() {
+            facts.push(msg!("web-kb-tags", tags = item.tags.join(", ")));
+        }
+        if item.status.is_some_and(|stage| stage != Stage::Todo) {
+            facts.push(item.describe());
+        }
+        Ok(facts)
+    }
+
     /// Renames, moves and the like.
-    async fn in_words(
+    async fn facts_of_change(
         &self,
         conn: &mut Conn,
-        before: Option<&ItemContent>,
+        before: &ItemContent,
         after: &ItemContent,
     ) -> Result<Vec<Msg>> {
         let mut facts = Vec::new();
-        let Some(before) = before else {
-            if after.parent.is_some() {
-                facts.push(msg!("web-kb-put", place = self.place(conn, after).await?));
-            }
-            if !after.tags.is_empty() {
-                facts.push(msg!("web-kb-tags", tags = after.tags.join(", ")));
-            }
-            if after.status.is_some_and(|stage| stage != Stage::Todo) {
-                facts.push(after.describe());
-            }
-            return Ok(facts);
-        };
         if before.title != after.title {
             facts.push(msg!("web-kb-renamed", title = &before.title));
         }
         if before.parent != after.parent {
             let from = self.place(conn, before).await?;
-            facts.push(msg!(
-                "web-kb-moved",
-                from = from,
-                to = self.place(conn, after).await?
-            ));
+            let to = self.place(conn, after).await?;
+            facts.push(msg!("web-kb-moved", from = from, to = to));
         }
         if before.tags != after.tags {
             facts.push(msg!(
@@ -216,7 +246,8 @@ fn stage(doc: &ItemContent) -> Msg {
     )
 }
 
-fn named(names: &[String]) -> String {
+/// The first few names, joined by commas.
+fn name_some(names: &[String]) -> String {
     let more = if names.len() > MAX_NAMED { ", …" } else { "" };
     names[..names.len().min(MAX_NAMED)].join(", ") + more
 }

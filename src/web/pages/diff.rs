@@ -1,98 +1,119 @@
 //! The difference between two texts, word by word.
 
-use std::time::{Duration, Instant};
+use std::{
+    mem,
+    time::{Duration, Instant},
+};
 
+use serde::Serialize;
 use serde_json::{Value, json};
 use similar::{ChangeTag, TextDiff};
 
 use super::verbatim;
 
-/// Lines kept on each side of a change.
+/// How many lines are kept on each side of a change.
 const CONTEXT: usize = 2;
-/// After this the rest is shown as replaced.
-const PATIENCE: Duration = Duration::from_millis(200);
+/// After this long the rest is shown as replaced.
+const TIME_LIMIT: Duration = Duration::from_millis(200);
 
-/// Runs of text, each `same`, `removed`, `added`, or a `gap` where unchanged lines are left out.
+/// What has happened to a stretch of text.
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+enum SpanKind {
+    Same,
+    Removed,
+    Added,
+    /// Unchanged lines are left out here.
+    Gap,
+}
+
+type Span = (SpanKind, String);
+
+/// The spans of the difference, as `diff.html` takes them.
 pub fn runs(before: &str, after: &str) -> Vec<Value> {
-    let [before, after] = [before, after].map(|text| {
-        if text.is_empty() {
-            String::new()
-        } else {
-            format!("{text}\n")
-        }
-    });
-    let deadline = Instant::now() + PATIENCE;
-    let lines = TextDiff::configure()
-        .deadline(deadline)
-        .diff_lines(&before, &after);
-    let [old, new] = [&before, &after].map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
-    let mut runs: Vec<(&str, String)> = Vec::new();
-    let mut add = |kind, text: &str| match runs.last_mut() {
-        Some((last, run)) if *last == kind => run.push_str(text),
-        _ => runs.push((kind, text.into())),
-    };
-    for (number, group) in lines.grouped_ops(CONTEXT).iter().enumerate() {
-        if number > 0 {
-            add("gap", "⋯");
-        }
-        for step in group {
-            let [old, new] = [(&old, step.old_range()), (&new, step.new_range())]
-                .map(|(lines, range)| lines.get(range).unwrap_or_default().concat());
-            for word in TextDiff::configure()
-                .deadline(deadline)
-                .diff_unicode_words(&old, &new)
-                .iter_all_changes()
-            {
-                add(
-                    match word.tag() {
-                        ChangeTag::Equal => "same",
-                        ChangeTag::Delete => "removed",
-                        ChangeTag::Insert => "added",
-                    },
-                    word.value(),
-                );
-            }
-        }
-    }
     let mut shown = Vec::new();
-    let mut previous = "";
-    for (kind, text) in joined(runs) {
+    let mut previous = None;
+    for (kind, mut text) in join_phrases(word_spans(before, after)) {
         // A line break that is all of a change would otherwise show as nothing.
-        let is_blank_change = matches!(kind, "added" | "removed") && text.trim().is_empty();
-        let text = if is_blank_change {
-            text.replace('\n', "↵\n")
-        } else {
-            text
-        };
-        let replaces = (previous, kind) == ("removed", "added");
+        if matches!(kind, SpanKind::Added | SpanKind::Removed) && text.trim().is_empty() {
+            text = text.replace('\n', "↵\n");
+        }
+        let replaces = previous == Some(SpanKind::Removed) && kind == SpanKind::Added;
         shown.push(json!({ "kind": kind, "text": verbatim::reveal(&text), "replaces": replaces }));
-        previous = kind;
+        previous = Some(kind);
     }
     shown
 }
 
-/// Changed words with only a space between them read better as one phrase struck out and one
-/// written in.
-fn joined(runs: Vec<(&str, String)>) -> Vec<(&str, String)> {
-    let mut out = Vec::new();
-    let mut removed = String::new();
-    let mut added = String::new();
-    for (kind, text) in runs.into_iter().chain([("same", String::new())]) {
-        match kind {
-            "removed" => removed += &text,
-            "added" => added += &text,
-            _ if text == " " && !removed.is_empty() && !added.is_empty() => {
-                [&mut removed, &mut added]
-                    .into_iter()
-                    .for_each(|run| run.push(' '))
+/// Finds the lines that differ, and then the words that differ within them.
+fn word_spans(before: &str, after: &str) -> Vec<Span> {
+    let before = with_line_end(before);
+    let after = with_line_end(after);
+    let deadline = Instant::now() + TIME_LIMIT;
+    let mut differ = TextDiff::configure();
+    differ.deadline(deadline);
+    let old_lines: Vec<&str> = before.split_inclusive('\n').collect();
+    let new_lines: Vec<&str> = after.split_inclusive('\n').collect();
+    let groups = differ.diff_lines(&before, &after).grouped_ops(CONTEXT);
+    let mut spans = Vec::new();
+    for (number, group) in groups.iter().enumerate() {
+        if number > 0 {
+            append(&mut spans, SpanKind::Gap, "⋯");
+        }
+        for step in group {
+            let old = old_lines.get(step.old_range()).unwrap_or_default().concat();
+            let new = new_lines.get(step.new_range()).unwrap_or_default().concat();
+            for word in differ.diff_unicode_words(&old, &new).iter_all_changes() {
+                let kind = match word.tag() {
+                    ChangeTag::Equal => SpanKind::Same,
+                    ChangeTag::Delete => SpanKind::Removed,
+                    ChangeTag::Insert => SpanKind::Added,
+                };
+                append(&mut spans, kind, word.value());
             }
-            _ => out.extend([
-                ("removed", std::mem::take(&mut removed)),
-                ("added", std::mem::take(&mut added)),
-                (kind, text),
-            ]),
         }
     }
-    out.retain(|(_, text)| !text.is_empty());
-    out
+    spans
+}
+
+fn with_line_end(text: &str) -> String {
+    if text.is_empty() {
+        String::new()
+    } else {
+        format!("{text}\n")
+    }
+}
+
+fn append(spans: &mut Vec<Span>, kind: SpanKind, text: &str) {
+    match spans.last_mut() {
+        Some((last, span)) if *last == kind => span.push_str(text),
+        _ => spans.push((kind, text.into())),
+    }
+}
+
+/// Changed words with only a space between them read better as one phrase struck out and one
+/// written in.
+fn join_phrases(spans: Vec<Span>) -> Vec<Span> {
+    let mut joined = Vec::new();
+    let mut removed = String::new();
+    let mut added = String::new();
+    for (kind, text) in spans {
+        match kind {
+            SpanKind::Removed => removed += &text,
+            SpanKind::Added => added += &text,
+            SpanKind::Same if text == " " && !removed.is_empty() && !added.is_empty() => {
+                removed.push(' ');
+                added.push(' ');
+            }
+            SpanKind::Same | SpanKind::Gap => {
+                joined.push((SpanKind::Removed, mem::take(&mut removed)));
+                joined.push((SpanKind::Added, mem::take(&mut added)));
+                joined.push((kind, text));
+            }
+        }
+    }
+    joined.push((SpanKind::Removed, removed));
+    joined.push((SpanKind::Added, added));
+    joined.retain(|(_, text)| !text.is_empty());
+    joined
 }

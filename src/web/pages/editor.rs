@@ -8,14 +8,13 @@ use axum::{
     response::Redirect,
 };
 use serde::Deserialize;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::{
     card,
     guard::SignedIn,
-    live::HeaderCounts,
     trail::Trail,
-    view::{self, RenderedPage},
+    view::{self, PageFrame, RenderedPage, WebPage},
 };
 use crate::{
     knowledge::{EditorContent, RewordOutcome, accept::AcceptPlan},
@@ -43,16 +42,18 @@ struct EditorTarget {
 }
 
 /// What the editor shows.
-struct EditorView {
+struct EditorPage {
+    target: EditorTarget,
+    /// The text that the editor opened with, and the text that it has now.
     start: EditorContent,
     text: EditorContent,
     problem: Option<Msg>,
 }
 
 enum EditorOutcome {
-    /// With the trail that leads back to the card.
+    /// The text is stored, and this trail leads back to the card.
     Saved(Trail),
-    Unsaved(EditorView),
+    Unsaved(EditorPage),
 }
 
 impl EditorTarget {
@@ -66,31 +67,28 @@ impl EditorTarget {
 
 pub async fn show(signed: SignedIn, Path(ids): Path<(String, String)>) -> RenderedPage {
     let target = EditorTarget::of(&ids);
-    let opened = async {
-        let conn = &mut signed.hub.db.read();
-        let entry = card::find_to_decide(conn, &signed, &ids.0).await?;
-        entry.must_be_open_review()?;
-        let plan = AcceptPlan::of(conn, signed.person(), entry.id).await?;
-        plan.access.must_edit()?;
-        plan.step(target.item)
-            .ok_or(msg!("kb-cannot-edit"))?
-            .wording(signed.person().language)
-    };
-    match Box::pin(opened).await {
+    match Box::pin(read_text(&signed, target)).await {
         Ok(text) => {
-            render(
-                &signed,
+            let page = EditorPage {
                 target,
-                EditorView {
-                    start: text.clone(),
-                    text,
-                    problem: None,
-                },
-            )
-            .await
+                start: text.clone(),
+                text,
+                problem: None,
+            };
+            render(&signed, page).await
         }
         Err(error) => signed.visitor().failed(error),
     }
+}
+
+async fn read_text(signed: &SignedIn, target: EditorTarget) -> Result<EditorContent> {
+    let conn = &mut signed.hub.db.read();
+    let decision = card::find_to_decide(conn, signed, &target.proposal.to_string()).await?;
+    decision.must_be_open_review()?;
+    let plan = AcceptPlan::of(conn, signed.person(), decision.id).await?;
+    plan.access.must_edit()?;
+    let step = plan.step(target.item).ok_or(msg!("kb-cannot-edit"))?;
+    step.wording(signed.person().language)
 }
 
 /// Whatever keeps the text from being saved, the editor comes back with it.
@@ -111,7 +109,7 @@ pub async fn save(
         content: scrub(&form.content),
     };
 
-    let editing = match Box::pin(reword(&signed, target, &start, &typed)).await {
+    let page = match Box::pin(reword(&signed, target, &start, &typed)).await {
         Ok(EditorOutcome::Saved(trail)) => {
             let query = trail.query(&[("saved", &target.item.to_string())]);
             let card = format!(
@@ -120,14 +118,15 @@ pub async fn save(
             );
             return Ok(view::redirect(&signed.hub, &card));
         }
-        Ok(EditorOutcome::Unsaved(editing)) => editing,
-        Err(error) => EditorView {
+        Ok(EditorOutcome::Unsaved(page)) => page,
+        Err(error) => EditorPage {
+            target,
             start,
             text: typed,
             problem: Some(Msg::of_error(error)),
         },
     };
-    Err(render(&signed, target, editing).await)
+    Err(render(&signed, page).await)
 }
 
 async fn reword(
@@ -137,18 +136,20 @@ async fn reword(
     typed: &EditorContent,
 ) -> Result<EditorOutcome> {
     let mut tx = signed.hub.db.begin().await?;
-    let mut entry = card::find_to_decide(&mut tx, signed, &target.proposal.to_string()).await?;
-    let plan = review::proposals::open_plan(&mut tx, &signed.reviewer, &entry).await?;
-    let was_current = signed.trail.seen == Some(card::edition(&entry, &plan.fingerprint()));
+    let mut decision = card::find_to_decide(&mut tx, signed, &target.proposal.to_string()).await?;
+    let plan = review::proposals::open_plan(&mut tx, &signed.reviewer, &decision).await?;
+    let was_current = signed.trail.seen == Some(card::edition(&decision, &plan.fingerprint()));
+    let outcome = plan
+        .reword(&mut tx, &mut decision, target.item, start, typed)
+        .await?;
     if let RewordOutcome::Clashes {
         start,
         merged,
         problem,
-    } = plan
-        .reword(&mut tx, &mut entry, target.item, start, typed)
-        .await?
+    } = outcome
     {
-        return Ok(EditorOutcome::Unsaved(EditorView {
+        return Ok(EditorOutcome::Unsaved(EditorPage {
+            target,
             start,
             text: merged,
             problem: Some(problem),
@@ -158,33 +159,34 @@ async fn reword(
     // meanwhile is.
     let mut trail = signed.trail.clone();
     if was_current {
-        let plan = AcceptPlan::of(&mut tx, signed.person(), entry.id).await?;
-        trail.seen = Some(card::edition(&entry, &plan.fingerprint()));
+        let plan = AcceptPlan::of(&mut tx, signed.person(), decision.id).await?;
+        trail.seen = Some(card::edition(&decision, &plan.fingerprint()));
     }
     tx.commit().await?;
     Ok(EditorOutcome::Saved(trail))
 }
 
-async fn render(signed: &SignedIn, target: EditorTarget, editing: EditorView) -> RenderedPage {
-    let status = if editing.problem.is_some() {
+async fn render(signed: &SignedIn, page: EditorPage) -> RenderedPage {
+    let status = if page.problem.is_some() {
         StatusCode::CONFLICT
     } else {
         StatusCode::OK
     };
-    let page = json!({
-        "id": target.proposal,
-        "item": target.item,
-        "query": signed.trail.query(&[]),
-        "start": editing.start,
-        "has_clash": editing.text.has_clash(),
-        "text": editing.text,
-        "problem": editing.problem.map(|problem| signed.say(problem)),
-    });
-    signed
-        .show(
-            "edit.html",
-            status,
-            async |_: &mut Conn, _: &HeaderCounts| Ok(page),
-        )
-        .await
+    signed.show(status, async |_: &mut Conn| Ok(page)).await
+}
+
+impl WebPage for EditorPage {
+    const TEMPLATE: &'static str = "edit.html";
+
+    fn lay_out(self, signed: &SignedIn, _: &PageFrame) -> Value {
+        json!({
+            "id": self.target.proposal,
+            "item": self.target.item,
+            "query": signed.trail.query(&[]),
+            "start": self.start,
+            "has_clash": self.text.has_clash(),
+            "text": self.text,
+            "problem": self.problem.map(|problem| signed.say(problem)),
+        })
+    }
 }

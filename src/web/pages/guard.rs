@@ -25,7 +25,7 @@ pub const COOKIE: &str = "adjutant_session";
 /// A whole page as it was opened and as it was edited, each with both sides of a clash and every
 /// byte escaped.
 const MAX_FORM_KIB: usize = 4_096;
-/// For a form that anyone can send.
+/// The limit of a form that anyone can send.
 pub const MAX_SIGN_IN_KIB: usize = 64;
 const HEADERS: [(&str, &str); 6] = [
     (
@@ -57,11 +57,13 @@ pub struct SignedIn {
 /// Refuses a form that another site has sent, and gives every answer the protective headers.
 pub async fn protect(State(hub): State<Arc<Hub>>, request: Request, next: Next) -> Response {
     let is_safe = matches!(*request.method(), Method::GET | Method::HEAD);
-    let mut response = match is_safe || is_same_origin(&hub, request.headers()) {
-        true => next.run(request).await,
-        false => Visitor::of(&hub, request.headers())
+    let mut response = if is_safe || is_same_origin(&hub, request.headers()) {
+        next.run(request).await
+    } else {
+        let visitor = Visitor::of(&hub, request.headers());
+        visitor
             .error_page(StatusCode::FORBIDDEN, msg!("web-foreign"))
-            .into_response(),
+            .into_response()
     };
     for (name, value) in HEADERS {
         response
@@ -95,12 +97,10 @@ pub async fn fields(request: Request, max_kib: usize) -> Option<axum::body::Byte
 
 impl Visitor {
     fn of(hub: &Arc<Hub>, headers: &HeaderMap) -> Visitor {
-        let language = Language::of_tag(
-            headers
-                .get(header::ACCEPT_LANGUAGE)
-                .and_then(|tags| tags.to_str().ok())
-                .unwrap_or_default(),
-        );
+        let tags = headers
+            .get(header::ACCEPT_LANGUAGE)
+            .and_then(|tags| tags.to_str().ok());
+        let language = Language::of_tag(tags.unwrap_or_default());
         Visitor {
             hub: hub.clone(),
             language,
@@ -138,17 +138,15 @@ impl FromRequestParts<Arc<Hub>> for SignedIn {
     ) -> Result<SignedIn, RenderedPage> {
         let visitor = Visitor::of(hub, &parts.headers);
         let token = visitor.token();
-        match Reviewer::with_token(&mut hub.db.read(), &token)
-            .await
-            .map_err(|error| visitor.failed(error))?
-        {
+        let reviewer = Reviewer::with_token(&mut hub.db.read(), &token).await;
+        match reviewer.map_err(|error| visitor.failed(error))? {
             Some(reviewer) => Ok(SignedIn {
                 hub: hub.clone(),
                 reviewer,
                 token,
                 trail: Trail::of(parts.uri.query()),
             }),
-            None => Err(sign_in::invite(&visitor, parts.uri.path(), None).await),
+            None => Err(sign_in::prompt(&visitor, parts.uri.path(), None).await),
         }
     }
 }
@@ -170,11 +168,13 @@ impl SignedIn {
             csrf: String,
         }
         let fields = fields(request, MAX_FORM_KIB).await.unwrap_or_default();
-        let proof = serde_urlencoded::from_bytes(&fields)
-            .ok()
-            .filter(|proof: &CsrfProof| proof.csrf.as_bytes().ct_eq(self.csrf().as_bytes()).into());
+        let is_ours = serde_urlencoded::from_bytes(&fields).is_ok_and(|proof: CsrfProof| {
+            proof.csrf.as_bytes().ct_eq(self.csrf().as_bytes()).into()
+        });
         let refuse = |status| self.visitor().error_page(status, msg!("web-stale-form"));
-        proof.ok_or_else(|| refuse(StatusCode::FORBIDDEN))?;
+        if !is_ours {
+            return Err(refuse(StatusCode::FORBIDDEN));
+        }
         serde_urlencoded::from_bytes(&fields).map_err(|_| refuse(StatusCode::BAD_REQUEST))
     }
 

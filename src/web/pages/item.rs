@@ -1,31 +1,30 @@
-//! The read-only view of a page, with its versions and the ways of undoing; the bin; and files.
+//! The read-only view of an item, with its neighbours, its versions and the ways of undoing.
 
 use anyhow::Result;
 use axum::{
     extract::{Path, Query, Request, rejection::QueryRejection},
-    http::{StatusCode, header},
-    response::{IntoResponse, Redirect, Response},
+    http::StatusCode,
+    response::Redirect,
 };
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{
+    comparison::Comparison,
     diff,
     guard::SignedIn,
-    live::HeaderCounts,
     markdown, versions,
-    view::{self, RenderedPage},
+    view::{self, PageFrame, RenderedPage, WebPage},
 };
 use crate::{
     display::card::ListPage,
+    documents::DocumentAddress,
     knowledge::{
-        Item, ItemKind, ProjectAccess, files, history,
+        Item, ItemContent, ItemKind, ProjectAccess, files,
+        history::{self, ItemVersion},
         outline::{self, OutlineEntry},
     },
-    store::{
-        Conn,
-        ids::{ItemId, ProjectId},
-    },
+    store::{Conn, ids::ItemId},
 };
 
 /// How many neighbours of each kind a page lists.
@@ -36,7 +35,7 @@ const LISTED: usize = 100;
 pub struct ItemQuery {
     version: Option<i64>,
     /// The page of each list: versions, and the three kinds of neighbour.
-    page: i64,
+    pub page: i64,
     children: i64,
     tasks: i64,
     linking: i64,
@@ -51,7 +50,25 @@ struct RestoreForm {
     compared: i64,
 }
 
-async fn find(conn: &mut Conn, signed: &SignedIn, id: &str) -> Result<(ProjectAccess, Item)> {
+struct ItemPage {
+    query: ItemQuery,
+    access: ProjectAccess,
+    item: Item,
+    /// The version that is shown, and the item as it was then.
+    version: i64,
+    shown: ItemContent,
+    previous: Option<ItemContent>,
+    /// What bringing that version back would do, unless it is the item as it is.
+    restoring: Option<Comparison>,
+    parent: Option<OutlineEntry>,
+    children: Vec<OutlineEntry>,
+    tasks: Vec<OutlineEntry>,
+    linking: Vec<OutlineEntry>,
+    history_page: ListPage,
+    history: Vec<ItemVersion>,
+}
+
+pub async fn find(conn: &mut Conn, signed: &SignedIn, id: &str) -> Result<(ProjectAccess, Item)> {
     let id = ItemId(id.parse().unwrap_or(0));
     let access = ProjectAccess::to_item(conn, signed.person(), id).await?;
     let item = Item::find(conn, &access, id)
@@ -60,9 +77,14 @@ async fn find(conn: &mut Conn, signed: &SignedIn, id: &str) -> Result<(ProjectAc
     Ok((access, item))
 }
 
-fn links(signed: &SignedIn, headings: &[OutlineEntry]) -> Vec<Value> {
-    let link = |heading: &OutlineEntry| json!({ "id": heading.id, "title": heading.title, "stage": heading.status.map(|stage| signed.say(msg!("kb-stage", stage = stage))) });
-    headings.iter().map(link).collect()
+pub fn links(signed: &SignedIn, items: &[OutlineEntry]) -> Vec<Value> {
+    let link = |item: &OutlineEntry| {
+        let stage = item
+            .status
+            .map(|stage| signed.say(msg!("kb-stage", stage = stage)));
+        json!({ "id": item.id, "title": item.title, "stage": stage })
+    };
+    items.iter().map(link).collect()
 }
 
 /// One page of a kind of neighbour, whose number is the parameter `name`.
@@ -73,7 +95,11 @@ fn neighbours(signed: &SignedIn, all: &[OutlineEntry], name: &str, number: i64) 
         .chunks(LISTED)
         .nth(page.number as usize - 1)
         .unwrap_or_default();
-    json!({ "total": all.len(), "links": links(signed, listed), "pager": view::pager(page, name, &[]) })
+    json!({
+        "total": all.len(),
+        "links": links(signed, listed),
+        "pager": view::pager(page, name, &[]),
+    })
 }
 
 pub async fn show(
@@ -81,54 +107,89 @@ pub async fn show(
     Path(id): Path<String>,
     query: Result<Query<ItemQuery>, QueryRejection>,
 ) -> RenderedPage {
-    let asked = query.map(|query| query.0).unwrap_or_default();
-    let page = async |conn: &mut Conn, _: &HeaderCounts| {
-        let (access, item) = find(conn, &signed, &id).await?;
+    let query = query.map(|query| query.0).unwrap_or_default();
+    let read = async |conn: &mut Conn| ItemPage::read(conn, &signed, &id, query).await;
+    signed.show(StatusCode::OK, read).await
+}
+
+impl ItemPage {
+    async fn read(
+        conn: &mut Conn,
+        signed: &SignedIn,
+        id: &str,
+        query: ItemQuery,
+    ) -> Result<ItemPage> {
+        let (access, item) = find(conn, signed, id).await?;
         let id = item.id;
-        let version = asked.version.unwrap_or(item.version).clamp(1, item.version);
-        let doc = Item::as_of(conn, id, version)
-            .await?
-            .unwrap_or(item.doc.0.clone());
-        let previous = Item::as_of(conn, id, version - 1).await?;
-        let previous =
-            previous.filter(|previous| asked.version.is_some() && previous.content != doc.content);
-        let restoring = match version < item.version || item.doc.deleted {
-            true => Some(versions::restoring(conn, &signed, &access, &item, version).await?),
-            false => None,
+        let version = query.version.unwrap_or(item.version).clamp(1, item.version);
+        let shown = Item::as_of(conn, id, version).await?;
+        let shown = shown.unwrap_or_else(|| item.doc.0.clone());
+        let restoring = if version < item.version || item.doc.deleted {
+            Some(versions::compare_restored(conn, &access, &item, version).await?)
+        } else {
+            None
         };
-        let (tasks, children): (Vec<_>, Vec<_>) = outline::under(conn, &access, id)
-            .await?
+        let under = outline::under(conn, &access, id).await?;
+        let (tasks, children) = under
             .into_iter()
             .partition(|child| child.kind == ItemKind::Task);
-        let linking = outline::linking_to(conn, &access, id).await?;
-        let history = ListPage::of(asked.page, item.version);
+        let history_page = ListPage::of(query.page, item.version);
+        Ok(ItemPage {
+            previous: Item::as_of(conn, id, version - 1).await?,
+            parent: outline::one(conn, &access, shown.parent).await?,
+            linking: outline::linking_to(conn, &access, id).await?,
+            history: history::versions(conn, id, history_page).await?,
+            query,
+            access,
+            item,
+            version,
+            shown,
+            restoring,
+            children,
+            tasks,
+            history_page,
+        })
+    }
+}
 
-        Ok(json!({
-            "id": id,
-            "project": { "id": access.project.id, "name": access.project.name },
-            "parent": links(&signed, outline::one(conn, &access, doc.parent).await?.as_slice()),
+impl WebPage for ItemPage {
+    const TEMPLATE: &'static str = "item.html";
+
+    fn lay_out(self, signed: &SignedIn, frame: &PageFrame) -> Value {
+        let query = &self.query;
+        let doc = &self.shown;
+        let project = &self.access.project;
+        // What a version has changed is shown only when it is asked for by number.
+        let previous = self
+            .previous
+            .filter(|previous| query.version.is_some() && previous.content != doc.content);
+        let source = DocumentAddress::of(&doc.note).filter(|_| doc.kind == ItemKind::Document);
+        let version_row = |version| versions::row(signed, &self.access, version, frame.now);
+        json!({
+            "id": self.item.id,
+            "project": { "id": project.id, "name": project.name },
+            "parent": links(signed, self.parent.as_slice()),
             "title": doc.title,
             "kind": signed.say(doc.describe()),
             "tags": doc.tags.join(", "),
             "note": (doc.kind == ItemKind::Template).then_some(&doc.note),
-            "source": crate::documents::DocumentAddress::of(&doc.note).filter(|_| doc.kind == ItemKind::Document).map(|address| address.link()),
+            "source": source.map(|address| address.link()),
             "is_file": doc.kind == ItemKind::File,
             "is_image": doc.kind == ItemKind::File && files::image_type(&doc.title).is_some(),
-            "html": markdown::page(&signed.hub, id, doc.body()),
+            "html": markdown::page(&signed.hub, self.item.id, doc.body()),
             "diff": previous.map(|previous| diff::runs(&previous.content, &doc.content)),
-            "version": version,
-            "latest": item.version,
-            "restoring": restoring,
-            "problem": asked.changed.then(|| signed.say(msg!("kb-changed-meanwhile"))),
-            "may_edit": access.may_edit(),
-            "children": neighbours(&signed, &children, "children", asked.children),
-            "tasks": neighbours(&signed, &tasks, "tasks", asked.tasks),
-            "linking": neighbours(&signed, &linking, "linking", asked.linking),
-            "versions": versions::rows(conn, &signed, &access, &item, history).await?,
-            "pager": view::pager(history, "page", &[]),
-        }))
-    };
-    signed.show("item.html", StatusCode::OK, page).await
+            "version": self.version,
+            "latest": self.item.version,
+            "restoring": self.restoring.map(|comparison| comparison.lay_out(signed)),
+            "problem": query.changed.then(|| signed.say(msg!("kb-changed-meanwhile"))),
+            "may_edit": self.access.may_edit(),
+            "children": neighbours(signed, &self.children, "children", query.children),
+            "tasks": neighbours(signed, &self.tasks, "tasks", query.tasks),
+            "linking": neighbours(signed, &self.linking, "linking", query.linking),
+            "versions": self.history.iter().map(version_row).collect::<Vec<_>>(),
+            "pager": view::pager(self.history_page, "page", &[]),
+        })
+    }
 }
 
 pub async fn restore(
@@ -136,81 +197,25 @@ pub async fn restore(
     Path(id): Path<String>,
     request: Request,
 ) -> Result<Redirect, RenderedPage> {
-    let RestoreForm { version, compared } = signed.form(request).await?;
-    let restored = async {
-        let mut tx = signed.hub.db.begin().await?;
-        let (access, item) = find(&mut tx, &signed, &id).await?;
-        let is_done = history::roll_back(
-            &mut tx,
-            &access,
-            &signed.reviewer.actor(),
-            &item,
-            version,
-            compared,
-        )
-        .await?;
-        tx.commit().await?;
-        let page = item.id.page();
-        anyhow::Ok(if is_done {
-            page
-        } else {
-            format!("{page}?version={version}&changed=true")
-        })
-    };
-    let page = Box::pin(restored)
-        .await
-        .map_err(|error| signed.visitor().refused(error))?;
-    Ok(view::redirect(&signed.hub, &page))
+    let form: RestoreForm = signed.form(request).await?;
+    match Box::pin(roll_back(&signed, &id, form)).await {
+        Ok(page) => Ok(view::redirect(&signed.hub, &page)),
+        Err(error) => Err(signed.visitor().refused(error)),
+    }
 }
 
-pub async fn bin(
-    signed: SignedIn,
-    Path(project): Path<String>,
-    query: Result<Query<ItemQuery>, QueryRejection>,
-) -> RenderedPage {
-    let page = async |conn: &mut Conn, _: &HeaderCounts| {
-        let access = ProjectAccess::of(
-            conn,
-            signed.person(),
-            ProjectId(project.parse().unwrap_or(0)),
-        )
-        .await?;
-        let (page, headings) =
-            outline::bin(conn, &access, query.map_or(1, |asked| asked.page)).await?;
-        Ok(
-            json!({ "project": access.project.name, "total": page.total, "items": links(&signed, &headings), "pager": view::pager(page, "page", &[]) }),
-        )
-    };
-    signed.show("bin.html", StatusCode::OK, page).await
-}
-
-/// Only an image of a kind that holds no script is shown. Anything else is downloaded.
-pub async fn file(signed: SignedIn, Path(id): Path<String>) -> Result<Response, RenderedPage> {
-    let read = async {
-        let (_, item) = find(&mut signed.hub.db.read(), &signed, &id).await?;
-        if item.doc.kind != ItemKind::File {
-            refuse!("web-no-page");
-        }
-        anyhow::Ok((
-            tokio::fs::read(files::path(&signed.hub.config.home, &item.doc)).await?,
-            item.doc.0.title,
-        ))
-    };
-    let (bytes, name) = read.await.map_err(|error| signed.visitor().failed(error))?;
-    let (kind, how) = files::image_type(&name)
-        .map_or(("application/octet-stream", "attachment"), |kind| {
-            (kind, "inline")
-        });
-    let name = percent_encoding::utf8_percent_encode(&name, percent_encoding::NON_ALPHANUMERIC);
-    Ok((
-        [
-            (header::CONTENT_TYPE, kind.into()),
-            (
-                header::CONTENT_DISPOSITION,
-                format!("{how}; filename*=UTF-8''{name}"),
-            ),
-        ],
-        bytes,
-    )
-        .into_response())
+/// Returns the page to go to.
+async fn roll_back(signed: &SignedIn, id: &str, form: RestoreForm) -> Result<String> {
+    let RestoreForm { version, compared } = form;
+    let by = signed.reviewer.actor();
+    let mut tx = signed.hub.db.begin().await?;
+    let (access, item) = find(&mut tx, signed, id).await?;
+    let is_done = history::roll_back(&mut tx, &access, &by, &item, version, compared).await?;
+    tx.commit().await?;
+    let page = item.id.page();
+    if is_done {
+        Ok(page)
+    } else {
+        Ok(format!("{page}?version={version}&changed=true"))
+    }
 }

@@ -21,9 +21,9 @@ use crate::{
 };
 
 /// How often a window's rows are read for what announces nothing: runs, and other processes.
-const LOOK: Duration = Duration::from_secs(2);
+const POLL_INTERVAL: Duration = Duration::from_secs(2);
 /// Changes that come together are told once.
-const GATHER: Duration = Duration::from_millis(150);
+const DEBOUNCE: Duration = Duration::from_millis(150);
 
 /// What the header shows.
 #[derive(Clone, PartialEq, Serialize)]
@@ -31,58 +31,51 @@ pub struct HeaderCounts {
     #[serde(flatten)]
     pub counts: DecisionCounts,
     pub going: i64,
-    /// An owner's: agents that are stuck or offline, and the incident's banner.
+    /// How many agents are stuck or offline. Only an owner is told.
     pub troubled: i64,
+    /// The banner of an open incident. Only an owner is told.
     pub incident: Option<String>,
 }
 
 impl HeaderCounts {
     pub async fn of(conn: &mut Conn, person: &Person) -> Result<HeaderCounts> {
-        let (troubled, incident) = if person.is_owner() {
-            (
-                monitor::count_alarms(conn).await?,
-                Incident::open(conn).await?,
-            )
-        } else {
-            (0, None)
-        };
+        let mut troubled = 0;
+        let mut banner = None;
+        if person.is_owner() {
+            troubled = monitor::count_alarms(conn).await?;
+            if let Some(incident) = Incident::current(conn).await? {
+                let headline = incident.headline(conn.now).markdown(person.language);
+                banner = Some(RichText::from_markdown(&headline).text);
+            }
+        }
         Ok(HeaderCounts {
             troubled,
-            incident: incident.map(|incident| {
-                RichText::from_markdown(&incident.headline(conn.now).markdown(person.language)).text
-            }),
+            incident: banner,
             counts: list::counts(conn, person).await?,
             going: work::list::count_going(conn, person).await?,
         })
     }
 }
 
-/// It ends with the session.
+/// Sends the header's counts whenever they change, until the session ends.
 pub async fn events(signed: SignedIn) -> impl IntoResponse {
     let start = (signed.hub.db.listen(), signed, None);
     let events = futures::stream::unfold(start, async |(mut wakes, signed, last)| {
         loop {
             let conn = &mut signed.hub.db.read();
             let reviewer = Reviewer::with_token(conn, &signed.token).await.ok()??;
-            let marks = HeaderCounts::of(conn, reviewer.person()).await.ok()?;
-            if last.as_ref() != Some(&marks) {
-                return Some((
-                    Ok::<_, Infallible>(Event::default().data(json!(marks).to_string())),
-                    (wakes, signed, Some(marks)),
-                ));
+            let counts = HeaderCounts::of(conn, reviewer.person()).await.ok()?;
+            if last.as_ref() != Some(&counts) {
+                let event = Event::default().data(json!(counts).to_string());
+                return Some((Ok::<_, Infallible>(event), (wakes, signed, Some(counts))));
             }
-            let _ = tokio::time::timeout(
-                LOOK,
-                wakes.next(|wake| matches!(wake, Wake::Decision(_)).then_some(())),
-            )
-            .await;
-            tokio::time::sleep(GATHER).await;
+            let change = wakes.next(|wake| matches!(wake, Wake::Decision(_)).then_some(()));
+            let _ = tokio::time::timeout(POLL_INTERVAL, change).await;
+            tokio::time::sleep(DEBOUNCE).await;
             wakes = signed.hub.db.listen();
         }
     });
     // Some proxies hold a response back until it ends, unless they are told not to.
-    (
-        [("x-accel-buffering", "no")],
-        Sse::new(events).keep_alive(KeepAlive::default()),
-    )
+    let headers = [("x-accel-buffering", "no")];
+    (headers, Sse::new(events).keep_alive(KeepAlive::default()))
 }

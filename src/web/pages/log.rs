@@ -1,41 +1,79 @@
 //! The log of what was decided, and the whole audit log.
 
 use axum::http::StatusCode;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::{
     guard::SignedIn,
-    live::HeaderCounts,
-    queue,
+    queue::DecisionList,
     trail::Trail,
-    view::{self, RenderedPage},
+    view::{self, PageFrame, RenderedPage, WebPage},
 };
-use crate::{accounting::audit, decisions::list::QueueView, store::Conn, text, wording::locale};
+use crate::{
+    accounting::audit::{self, AuditRecord},
+    decisions::list::QueueView,
+    display::card::ListPage,
+    store::Conn,
+    text,
+    wording::locale,
+};
+
+struct DecidedPage(DecisionList);
+
+struct AuditPage {
+    page: ListPage,
+    records: Vec<AuditRecord>,
+}
 
 pub async fn decided(signed: SignedIn) -> RenderedPage {
     let trail = Trail {
         view: QueueView::Decided,
         ..signed.trail.clone()
     };
-    let page = async |conn: &mut Conn, _: &HeaderCounts| {
-        let mut page = queue::list(conn, &signed, &trail).await?;
-        page["is_audit"] = false.into();
-        Ok(page)
+    let read = async |conn: &mut Conn| {
+        let list = DecisionList::read(conn, signed.person(), trail).await?;
+        Ok(DecidedPage(list))
     };
-    signed.show("log.html", StatusCode::OK, page).await
+    signed.show(StatusCode::OK, read).await
 }
 
 pub async fn audit(signed: SignedIn) -> RenderedPage {
-    let page = async |conn: &mut Conn, _: &HeaderCounts| {
-        let (page, records) =
-            audit::page(conn, signed.person().sees_only(), signed.trail.page).await?;
-        let row = |record: &audit::AuditRecord| {
-            let when = locale::moment(record.created_at, conn.now, signed.person().zone);
-            json!({ "deed": signed.say(record.action()), "detail": text::unhidden(&record.detail), "source": signed.say(record.source()), "when": signed.say(when) })
-        };
-        Ok(
-            json!({ "is_audit": true, "total": page.total, "rows": records.iter().map(row).collect::<Vec<_>>(), "pager": view::pager(page, "page", &[]) }),
-        )
+    let read = async |conn: &mut Conn| {
+        let only = signed.person().visible_person();
+        let (page, records) = audit::page(conn, only, signed.trail.page).await?;
+        Ok(AuditPage { page, records })
     };
-    signed.show("log.html", StatusCode::OK, page).await
+    signed.show(StatusCode::OK, read).await
+}
+
+impl WebPage for DecidedPage {
+    const TEMPLATE: &'static str = "log.html";
+
+    fn lay_out(self, signed: &SignedIn, frame: &PageFrame) -> Value {
+        let mut page = self.0.lay_out(signed, frame.now);
+        page["is_audit"] = false.into();
+        page
+    }
+}
+
+impl WebPage for AuditPage {
+    const TEMPLATE: &'static str = "log.html";
+
+    fn lay_out(self, signed: &SignedIn, frame: &PageFrame) -> Value {
+        let row = |record: &AuditRecord| {
+            let when = locale::moment(record.created_at, frame.now, signed.person().zone);
+            json!({
+                "action": signed.say(record.action()),
+                "detail": text::reveal_invisible(&record.detail),
+                "source": signed.say(record.source()),
+                "when": signed.say(when),
+            })
+        };
+        json!({
+            "is_audit": true,
+            "total": self.page.total,
+            "rows": self.records.iter().map(row).collect::<Vec<_>>(),
+            "pager": view::pager(self.page, "page", &[]),
+        })
+    }
 }

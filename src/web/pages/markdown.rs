@@ -19,13 +19,13 @@ const OPTIONS: Options = Options::ENABLE_TABLES
 
 /// An item's text, for reading.
 pub fn page(hub: &Hub, id: ItemId, source: &str) -> String {
-    Renderer::new(hub, id, source, None).render()
+    HtmlRenderer::new(hub, id, source, None).render()
 }
 
 /// A text under review, which also shows what formatting would leave out.
 /// A link to one of the `proposed` items leads to its change on the same card.
 pub fn preview(hub: &Hub, id: ItemId, source: &str, proposed: &BTreeSet<ItemId>) -> String {
-    Renderer::new(hub, id, source, Some(proposed)).render()
+    HtmlRenderer::new(hub, id, source, Some(proposed)).render()
 }
 
 /// Whether an address is one of the web or of mail.
@@ -34,11 +34,11 @@ pub fn leads_out(address: &str) -> bool {
 }
 
 /// Rewrites the parser's events into those that are safe to write out.
-struct Renderer<'a> {
+struct HtmlRenderer<'a> {
     root: String,
     id: ItemId,
     source: &'a str,
-    /// Present only under review.
+    /// The items of the same proposal. It is present only under review.
     proposed: Option<&'a BTreeSet<ItemId>>,
     events: Vec<Event<'a>>,
     /// What ends each link or image that is open.
@@ -59,14 +59,14 @@ struct TablePosition {
     row_end: usize,
 }
 
-impl<'a> Renderer<'a> {
+impl<'a> HtmlRenderer<'a> {
     fn new(
         hub: &Hub,
         id: ItemId,
         source: &'a str,
         proposed: Option<&'a BTreeSet<ItemId>>,
-    ) -> Renderer<'a> {
-        Renderer {
+    ) -> HtmlRenderer<'a> {
+        HtmlRenderer {
             root: view::path(hub, ""),
             id,
             source,
@@ -147,13 +147,22 @@ impl<'a> Renderer<'a> {
                     attrs,
                 }));
             }
-            Event::FootnoteReference(name) => self
-                .events
-                .push(Event::FootnoteReference(self.note_anchor(&name))),
-            Event::Start(Tag::FootnoteDefinition(name)) => self.events.push(Event::Start(
-                Tag::FootnoteDefinition(self.note_anchor(&name)),
-            )),
+            Event::FootnoteReference(name) => {
+                let anchor = self.note_anchor(&name);
+                self.events.push(Event::FootnoteReference(anchor));
+            }
+            Event::Start(Tag::FootnoteDefinition(name)) => {
+                let definition = Tag::FootnoteDefinition(self.note_anchor(&name));
+                self.events.push(Event::Start(definition));
+            }
 
+            event => self.add_table_part(event, range),
+        }
+    }
+
+    /// Any event that is no part of a table is kept as it is.
+    fn add_table_part(&mut self, event: Event<'a>, range: Range<usize>) {
+        match event {
             Event::Start(Tag::Table(alignments)) => {
                 self.table.alignments = alignments;
                 self.markup("<div class=\"scrolls\"><table>");
@@ -180,10 +189,9 @@ impl<'a> Renderer<'a> {
     /// A link that leads nowhere allowed keeps its words, and under review its address too.
     fn open_link(&mut self, address: &str) {
         let Some(destination) = self.destination(address) else {
-            self.link_ends.push(
-                self.proposed
-                    .map(|_| Event::Text(format!(" ({address})").into())),
-            );
+            let is_under_review = self.proposed.is_some();
+            let end = is_under_review.then(|| Event::Text(format!(" ({address})").into()));
+            self.link_ends.push(end);
             return;
         };
         let title = address.to_owned().into();
@@ -229,12 +237,8 @@ impl<'a> Renderer<'a> {
     }
 
     fn note_anchor(&self, name: &str) -> CowStr<'a> {
-        format!(
-            "item{}-note-{}",
-            self.id,
-            &text::digest(&name.to_lowercase())[..8]
-        )
-        .into()
+        let digest = text::digest(&name.to_lowercase());
+        format!("item{}-note-{}", self.id, &digest[..8]).into()
     }
 
     /// Alignment is a class, since the content security policy allows no `style` attribute.
@@ -282,9 +286,9 @@ impl<'a> Renderer<'a> {
 
     fn show_definitions_before(&mut self, end: usize) {
         let between = self.source.get(self.done..end).unwrap_or_default();
-        if let Some(start) = between
-            .find('[')
-            .filter(|_| self.proposed.is_some() && between.contains("]:"))
+        if self.proposed.is_some()
+            && between.contains("]:")
+            && let Some(start) = between.find('[')
         {
             self.markup("<p class=\"raw faint\">");
             self.events

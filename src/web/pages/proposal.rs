@@ -37,7 +37,7 @@ impl FormFields {
         self.all(name).next().unwrap_or_default()
     }
 
-    /// In order, and each once.
+    /// The ids in the fields of this name, in order and each once.
     fn ids(&self, name: &str) -> Vec<ItemId> {
         let words = self.all(name).flat_map(str::split_whitespace);
         let mut ids: Vec<ItemId> = words.filter_map(|id| id.parse().ok()).map(ItemId).collect();
@@ -60,31 +60,34 @@ pub async fn accept(
     request: Request,
 ) -> Result<Redirect, RenderedPage> {
     let form: FormFields = signed.form(request).await?;
-    let accepted = async {
-        let mut tx = signed.hub.db.begin().await?;
-        let mut entry = card::find_to_decide(&mut tx, &signed, &id).await?;
-        let fingerprint = form.text("fingerprint");
-        let chosen = form.ids("take");
-        review::proposals::accept(
-            &mut tx,
-            &signed.reviewer,
-            &mut entry,
-            form.seen(),
-            fingerprint,
-            &chosen,
-        )
-        .await?;
-        tx.commit().await?;
-        anyhow::Ok(signed.trail.list(&[("done", &entry.id.to_string())]))
+    let error = match Box::pin(accept_ticked(&signed, &id, &form)).await {
+        Ok(page) => return Ok(view::redirect(&signed.hub, &page)),
+        Err(error) => error,
     };
-    let mut outcome = Box::pin(accepted).await;
     // The card is about to be drawn again, from the stored ticks.
-    if outcome.is_err()
-        && let Err(error) = Box::pin(save_ticks(&signed, &id, &form)).await
-    {
-        outcome = Err(error);
-    }
-    actions::conclude(&signed, &id, outcome, RefusedForm::default()).await
+    let saved = Box::pin(save_ticks(&signed, &id, &form)).await;
+    let error = saved.err().unwrap_or(error);
+    Err(actions::refusal(&signed, &id, error, RefusedForm::default()).await)
+}
+
+/// Returns the page to go to.
+async fn accept_ticked(signed: &SignedIn, id: &str, form: &FormFields) -> Result<String> {
+    let by = &signed.reviewer;
+    let fingerprint = form.text("fingerprint");
+    let chosen = form.ids("take");
+    let mut tx = signed.hub.db.begin().await?;
+    let mut decision = card::find_to_decide(&mut tx, signed, id).await?;
+    review::proposals::accept(
+        &mut tx,
+        by,
+        &mut decision,
+        form.seen(),
+        fingerprint,
+        &chosen,
+    )
+    .await?;
+    tx.commit().await?;
+    Ok(signed.trail.list(&[("done", &decision.id.to_string())]))
 }
 
 /// Stores the ticks. Edit is a button of the same form, so that with no scripts they are stored on
@@ -110,10 +113,10 @@ pub async fn tick(
 /// Returns the path of the card.
 async fn save_ticks(signed: &SignedIn, id: &str, form: &FormFields) -> Result<String> {
     let mut tx = signed.hub.db.begin().await?;
-    let entry = card::find_to_decide(&mut tx, signed, id).await?;
-    let plan = review::proposals::open_plan(&mut tx, &signed.reviewer, &entry).await?;
+    let decision = card::find_to_decide(&mut tx, signed, id).await?;
+    let plan = review::proposals::open_plan(&mut tx, &signed.reviewer, &decision).await?;
     plan.save_ticks(&mut tx, &form.ids("offered"), &form.ids("take"))
         .await?;
     tx.commit().await?;
-    Ok(entry.page())
+    Ok(decision.page())
 }

@@ -1,4 +1,4 @@
-//! The queue, with the attention budget above it.
+//! The queue, with the person's quota of decisions above it.
 
 use anyhow::Result;
 use axum::{
@@ -9,122 +9,171 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{
-    card,
     guard::SignedIn,
-    live::HeaderCounts,
+    labels,
     trail::Trail,
     verbatim,
-    view::{self, RenderedPage},
+    view::{self, PageFrame, RenderedPage, WebPage},
 };
 use crate::{
-    decisions::{Decision, DecisionKind, PolicyRule, Undo, quota::DecisionQuota},
-    store::{Conn, Json, ids::DecisionId},
+    decisions::{
+        Decision, Undo,
+        quota::{DecisionQuota, SuggestedRule},
+    },
+    display::card::ListPage,
+    store::{Conn, ids::DecisionId},
+    team::Person,
     text,
     time::clock::Timestamp,
     wording::locale,
 };
 
-/// The entry that has just been dealt with, and how that can be undone.
+/// The decision that has just been dealt with, and how that can be undone.
 #[derive(Deserialize)]
-pub struct HandledEntry {
+pub struct HandledQuery {
     done: DecisionId,
     undo: Option<Undo>,
 }
 
+struct QueuePage {
+    list: DecisionList,
+    /// The decision that has just been dealt with, and how the address says that can be undone.
+    handled: Option<Decision>,
+    undo: Option<Undo>,
+    quota: DecisionQuota,
+}
+
+/// One page of a list of decisions. Its rows' links carry the way back to it.
+pub struct DecisionList {
+    trail: Trail,
+    page: ListPage,
+    decisions: Vec<Decision>,
+}
+
 pub async fn show(
     signed: SignedIn,
-    done: Result<Query<HandledEntry>, QueryRejection>,
+    query: Result<Query<HandledQuery>, QueryRejection>,
 ) -> RenderedPage {
-    let page = async |conn: &mut Conn, marks: &HeaderCounts| {
-        let mut page = list(conn, &signed, &signed.trail).await?;
-        page["toast"] = match done {
-            Ok(Query(done)) => toast(conn, &signed, done).await?,
-            Err(_) => Value::Null,
+    let query = query.ok().map(|query| query.0);
+    let read = async |conn: &mut Conn| {
+        let person = signed.person();
+        let list = DecisionList::read(conn, person, signed.trail.clone()).await?;
+        let handled = match &query {
+            Some(query) => Decision::find_to_read(conn, person, query.done).await?,
+            None => None,
         };
-        page["budget"] = budget(
-            &signed,
-            DecisionQuota::of(conn, signed.person()).await?,
-            marks.counts.old,
-        );
-        Ok(page)
+        Ok(QueuePage {
+            list,
+            handled,
+            undo: query.as_ref().and_then(|query| query.undo),
+            quota: DecisionQuota::of(conn, person).await?,
+        })
     };
-    signed.show("queue.html", StatusCode::OK, page).await
+    signed.show(StatusCode::OK, read).await
 }
 
-/// One page of a list. Its rows' links carry the way back to it.
-pub async fn list(conn: &mut Conn, signed: &SignedIn, trail: &Trail) -> Result<Value> {
-    let (page, entries) = trail
-        .view
-        .page(conn, signed.person(), &trail.q, trail.page)
-        .await?;
-    Ok(json!({
-        "view": trail.view,
-        "q": trail.q,
-        "query": trail.having_seen(None).query(&[]),
-        "total": page.total,
-        "rows": entries.iter().map(|entry| row(signed, entry, conn.now)).collect::<Vec<_>>(),
-        "pager": view::pager(page, "page", &[("view", trail.view.as_str()), ("q", &trail.q)]),
-    }))
+impl WebPage for QueuePage {
+    const TEMPLATE: &'static str = "queue.html";
+
+    fn lay_out(self, signed: &SignedIn, frame: &PageFrame) -> Value {
+        let mut page = self.list.lay_out(signed, frame.now);
+        page["toast"] = match &self.handled {
+            Some(decision) => toast(signed, decision, self.undo),
+            None => Value::Null,
+        };
+        page["budget"] = quota(signed, &self.quota, frame.header.counts.old);
+        page
+    }
 }
 
-async fn toast(
-    conn: &mut Conn,
-    signed: &SignedIn,
-    HandledEntry { done, undo }: HandledEntry,
-) -> Result<Value> {
-    let Some(entry) = Decision::find_to_read(conn, signed.person(), done).await? else {
-        return Ok(Value::Null);
+impl DecisionList {
+    pub async fn read(conn: &mut Conn, person: &Person, trail: Trail) -> Result<DecisionList> {
+        let (page, decisions) = trail.view.page(conn, person, &trail.q, trail.page).await?;
+        Ok(DecisionList {
+            trail,
+            page,
+            decisions,
+        })
+    }
+
+    pub fn lay_out(&self, signed: &SignedIn, now: Timestamp) -> Value {
+        let trail = &self.trail;
+        let rows: Vec<Value> = self
+            .decisions
+            .iter()
+            .map(|decision| row(signed, decision, now))
+            .collect();
+        let kept = [("view", trail.view.as_str()), ("q", &trail.q)];
+        json!({
+            "view": trail.view,
+            "q": trail.q,
+            "query": trail.having_seen(None).query(&[]),
+            "total": self.page.total,
+            "rows": rows,
+            "pager": view::pager(self.page, "page", &kept),
+        })
+    }
+}
+
+fn toast(signed: &SignedIn, decision: &Decision, undo: Option<Undo>) -> Value {
+    let content = &decision.content;
+    let undo = undo.filter(|undo| decision.undoable_by(signed.person()) == Some(*undo));
+    let (what, heading) = match (undo, labels::taken(decision)) {
+        (Some(undo), _) => (msg!("web-done", what = undo), content.heading()),
+        (None, Some(taken)) => (taken, msg!("as-is", text = &content.title)),
+        (None, None) if decision.decided_at.is_some() => {
+            (decision.describe_outcome(), content.heading())
+        }
+        (None, None) => (msg!("web-restored"), content.heading()),
     };
-    let undo = undo.filter(|undo| entry.undoable_by(signed.person()) == Some(*undo));
-    let (what, subject) = match (undo, card::taken(&entry)) {
-        (Some(undo), _) => (msg!("web-done", what = undo), entry.content.heading()),
-        (None, Some(taken)) => (taken, msg!("as-is", text = &entry.content.title)),
-        (None, None) if entry.decided_at.is_some() => (entry.verdict(), entry.content.heading()),
-        (None, None) => (msg!("web-restored"), entry.content.heading()),
-    };
-    Ok(json!({
-        "id": entry.id,
+    json!({
+        "id": decision.id,
         "text": signed.say(what),
-        "heading": signed.say(subject),
+        "heading": signed.say(heading),
         "undo": undo,
-        "is_decided": entry.decided_at.is_some(),
-    }))
+        "is_decided": decision.decided_at.is_some(),
+    })
 }
 
-fn row(signed: &SignedIn, entry: &Decision, now: Timestamp) -> Value {
-    let content = &entry.content;
-    let is_message = entry.kind == DecisionKind::Message;
+fn row(signed: &SignedIn, decision: &Decision, now: Timestamp) -> Value {
+    let content = &decision.content;
+    let is_message = decision.kind.only_informs();
     let gist = content
         .exact()
         .or(content.effect().map(|effect| signed.say(effect)));
     json!({
-        "id": entry.id,
-        "path": entry.page(),
-        "state": card::state(entry),
-        "badge": card::badge(signed, entry),
+        "id": decision.id,
+        "path": decision.page(),
+        "state": labels::state(decision),
+        "badge": labels::badge(signed, decision),
         "heading": signed.say(content.heading()),
         "gist": gist.map(|gist| text::line(&gist, 160)),
         "is_exact": content.exact().is_some(),
         "message": is_message.then(|| verbatim::reveal(&text::line(&content.body, 400))),
         "is_message": is_message,
-        "agent": entry.agent,
-        "cost": card::cost(entry),
-        "count": entry.count,
-        "time": card::time(signed, entry, now),
-        "is_late": entry.overdue && entry.is_open(),
-        "outcome": entry.decided_at.map(|_| signed.say(entry.verdict())),
+        "agent": decision.agent,
+        "cost": labels::cost(decision),
+        "count": decision.count,
+        "time": labels::time(signed, decision, now),
+        "is_late": decision.overdue && decision.is_open(),
+        "outcome": decision.decided_at.map(|_| signed.say(decision.describe_outcome())),
     })
 }
 
-fn budget(signed: &SignedIn, budget: DecisionQuota, old: i64) -> Value {
-    let remedy = |(agent, rule, count): (String, Json<PolicyRule>, i64)| json!({ "command": format!("/policies {agent} allow {}", rule.what()), "saves": signed.say(msg!("web-saves", count = count)) });
+fn quota(signed: &SignedIn, quota: &DecisionQuota, old: i64) -> Value {
+    let remedy = |remedy: &SuggestedRule| {
+        json!({
+            "command": format!("/policies {} allow {}", remedy.agent, remedy.rule.what()),
+            "saves": signed.say(msg!("web-saves", count = remedy.spared)),
+        })
+    };
     json!({
-        "today": budget.today,
-        "ceiling": budget.ceiling,
-        "is_over": budget.today > budget.ceiling,
-        "made": signed.say(msg!("web-made", count = budget.today, ceiling = budget.ceiling)),
-        "spent": signed.say(msg!("web-spent", span = locale::span(budget.spent))),
+        "today": quota.today,
+        "ceiling": quota.ceiling,
+        "is_over": quota.today > quota.ceiling,
+        "made": signed.say(msg!("web-made", count = quota.today, ceiling = quota.ceiling)),
+        "spent": signed.say(msg!("web-spent", span = locale::span(quota.spent))),
         "old": signed.say(msg!("web-old", count = old)),
-        "remedies": budget.remedies.into_iter().map(remedy).collect::<Vec<_>>(),
+        "remedies": quota.remedies.iter().map(remedy).collect::<Vec<_>>(),
     })
 }

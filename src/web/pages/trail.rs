@@ -8,6 +8,7 @@ use crate::{decisions::list::QueueView, text};
 
 const MAX_FILTER: usize = 100;
 
+/// The query of a page's address, which its links and forms pass on.
 #[derive(Clone, Default, Deserialize)]
 #[serde(default)]
 pub struct Trail {

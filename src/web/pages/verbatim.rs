@@ -16,11 +16,11 @@ pub fn reveal(text: &str) -> String {
     let mut revealed = String::new();
     let mut done = 0;
     for found in emoji.find_iter(&text) {
-        revealed += &text::unhidden(&text[done..found.start()]);
+        revealed += &text::reveal_invisible(&text[done..found.start()]);
         revealed += found.as_str();
         done = found.end();
     }
-    revealed + &text::unhidden(&text[done..])
+    revealed + &text::reveal_invisible(&text[done..])
 }
 
 /// HTML that numbers each line, so that one which wraps is not taken for two.
@@ -77,16 +77,15 @@ pub fn has_table(source: &str) -> bool {
         .any(|event| matches!(event, Event::Start(Tag::Table(_))))
 }
 
+/// The HTML that opens and closes a tag.
 fn style(tag: &Tag, is_in_link: bool) -> (String, &'static str) {
     match tag {
         Tag::Strong | Tag::Heading { .. } => ("<strong>".into(), "</strong>"),
         Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }
             if !is_in_link && markdown::leads_out(dest_url) =>
         {
-            (
-                format!("<a href=\"{}\">", escape(dest_url).replace('"', "&quot;")),
-                "</a>",
-            )
+            let address = escape(dest_url).replace('"', "&quot;");
+            (format!("<a href=\"{address}\">"), "</a>")
         }
         _ => (String::new(), ""),
     }

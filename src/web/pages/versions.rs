@@ -10,63 +10,56 @@ use super::{
     guard::SignedIn,
 };
 use crate::{
-    display::card::ListPage,
     knowledge::{
         Item, ProjectAccess,
         history::{self, ItemVersion},
     },
     store::Conn,
+    time::clock::Timestamp,
     wording::locale::{self, Arg, Msg},
 };
 
-/// Newest first.
-pub async fn rows(
-    conn: &mut Conn,
+/// One row of an item's history.
+pub fn row(
     signed: &SignedIn,
     access: &ProjectAccess,
-    item: &Item,
-    page: ListPage,
-) -> Result<Vec<Value>> {
-    let versions = history::versions(conn, item.id, page).await?;
-    let row = |version: &ItemVersion| {
-        let is_acceptance = version.applied == Some(version.version);
-        let can_revert = is_acceptance && version.is_reverted == Some(false) && access.may_edit();
-        let source = version
-            .proposal_id
-            .map(|id| msg!("web-kb-by-proposal", id = id, is_revert = !is_acceptance));
-        let reverts = version.proposal_id.filter(|_| can_revert);
-        json!({
-            "number": version.version,
-            "author": version.author,
-            "when": signed.say(locale::moment(version.created_at, conn.now, signed.person().zone)),
-            "what": signed.say(msg!("as-is", text = described(version))),
-            "source": source.map(|source| signed.say(source)),
-            "reverts": reverts,
-            "revert_label": reverts.map(|id| signed.say(msg!("web-kb-revert", id = id, is_done = false))),
-        })
-    };
-    Ok(versions.iter().map(row).collect())
+    version: &ItemVersion,
+    now: Timestamp,
+) -> Value {
+    let is_acceptance = version.applied == Some(version.version);
+    let can_revert = is_acceptance && version.is_reverted == Some(false) && access.may_edit();
+    let source = version
+        .proposal_id
+        .map(|id| msg!("web-kb-by-proposal", id = id, is_revert = !is_acceptance));
+    let reverts = version.proposal_id.filter(|_| can_revert);
+    let revert_label = reverts.map(|id| msg!("web-kb-revert", id = id, is_done = false));
+    json!({
+        "number": version.version,
+        "author": version.author,
+        "when": signed.say(locale::moment(version.created_at, now, signed.person().zone)),
+        "what": signed.say(msg!("as-is", text = describe(version))),
+        "source": source.map(|source| signed.say(source)),
+        "reverts": reverts,
+        "revert_label": revert_label.map(|label| signed.say(label)),
+    })
 }
 
 /// How the item as it is would change if this version were brought back.
-pub async fn restoring(
+pub async fn compare_restored(
     conn: &mut Conn,
-    signed: &SignedIn,
     access: &ProjectAccess,
     item: &Item,
     version: i64,
 ) -> Result<Comparison> {
-    let written = BTreeMap::from([(
-        item.id,
-        history::as_restored(conn, access, item.id, version).await?,
-    )]);
-    Comparer::new(signed, access, &written)
-        .foresee(conn, item.id, Some(&item.doc), &written[&item.id])
+    let restored = history::as_restored(conn, access, item.id, version).await?;
+    let written = BTreeMap::from([(item.id, restored)]);
+    Comparer::new(access, &written)
+        .compare_planned(conn, item.id, Some(&item.doc), &written[&item.id])
         .await
 }
 
 /// What a version did, in a word or two for each thing.
-fn described(version: &ItemVersion) -> Vec<Msg> {
+fn describe(version: &ItemVersion) -> Vec<Msg> {
     let after = &*version.doc;
     let word = |what: &str| msg!("web-kb-version", what = Arg::Raw(what.into()));
     let Some(before) = version.previous.as_deref() else {

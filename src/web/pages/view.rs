@@ -1,12 +1,11 @@
-//! Renders the pages, from `templates/pages/`, and serves what they load.
+//! Renders the pages, from `templates/pages/`.
 
 use std::sync::LazyLock;
 
 use anyhow::Result;
 use axum::{
-    extract::Path,
-    http::{HeaderMap, StatusCode, header},
-    response::{Html, IntoResponse, Redirect, Response},
+    http::StatusCode,
+    response::{Html, Redirect},
 };
 use serde_json::{Value, json};
 use tera::Tera;
@@ -20,12 +19,15 @@ use crate::{
     display::card::ListPage,
     hub::Hub,
     store::{Conn, facts::Fact},
-    text,
+    team::{Person, invites},
+    time::clock::Timestamp,
     wording::locale::Msg,
 };
 
 macro_rules! pages {
-    ($($name:literal),*) => { [$(($name, include_str!(concat!("../../../templates/pages/", $name)))),*] };
+    ($($name:literal),*) => {
+        [$(($name, include_str!(concat!("../../../templates/pages/", $name)))),*]
+    };
 }
 
 static PAGES: LazyLock<Tera> = LazyLock::new(|| {
@@ -54,74 +56,49 @@ static PAGES: LazyLock<Tera> = LazyLock::new(|| {
     tera
 });
 
-const ASSETS: [(&str, &str, &str); 9] = [
-    (
-        "knowledge.css",
-        "text/css",
-        include_str!("../../../assets/knowledge.css"),
-    ),
-    (
-        "app.css",
-        "text/css",
-        include_str!("../../../assets/app.css"),
-    ),
-    (
-        "app.js",
-        "text/javascript",
-        include_str!("../../../assets/app.js"),
-    ),
-    (
-        "drafts.js",
-        "text/javascript",
-        include_str!("../../../assets/drafts.js"),
-    ),
-    (
-        "ticks.js",
-        "text/javascript",
-        include_str!("../../../assets/ticks.js"),
-    ),
-    (
-        "keys.js",
-        "text/javascript",
-        include_str!("../../../assets/keys.js"),
-    ),
-    (
-        "live.js",
-        "text/javascript",
-        include_str!("../../../assets/live.js"),
-    ),
-    (
-        "icon.svg",
-        "image/svg+xml",
-        include_str!("../../../assets/icon.svg"),
-    ),
-    (
-        "icons.svg",
-        "image/svg+xml",
-        include_str!("../../../assets/icons.svg"),
-    ),
-];
-
 /// A page, and its status.
 pub type RenderedPage = (StatusCode, Html<String>);
 
-pub async fn asset(Path(name): Path<String>, headers: HeaderMap) -> Response {
-    let Some((_, kind, content)) = ASSETS.into_iter().find(|(known, ..)| *known == name) else {
-        return StatusCode::NOT_FOUND.into_response();
-    };
-    let tag = format!("\"{}\"", &text::digest(content)[..16]);
-    let is_kept = headers
-        .get(header::IF_NONE_MATCH)
-        .is_some_and(|known| *known == tag);
-    let headers = [
-        (header::CONTENT_TYPE, format!("{kind}; charset=utf-8")),
-        (header::CACHE_CONTROL, "no-cache".into()),
-        (header::ETAG, tag),
-    ];
-    if is_kept {
-        (StatusCode::NOT_MODIFIED, headers).into_response()
-    } else {
-        (headers, content).into_response()
+/// All that a page shows to someone who has signed in, already read from the database.
+pub trait WebPage {
+    const TEMPLATE: &'static str;
+
+    /// The values that its template uses.
+    fn lay_out(self, signed: &SignedIn, frame: &PageFrame) -> Value;
+}
+
+/// What surrounds every page of a session: the header with what is waiting and what is running.
+pub struct PageFrame {
+    /// When the page was read.
+    pub now: Timestamp,
+    pub header: HeaderCounts,
+    troubled_link: Option<String>,
+    going_link: Option<String>,
+}
+
+impl PageFrame {
+    async fn read(conn: &mut Conn, person: &Person) -> Result<PageFrame> {
+        Ok(PageFrame {
+            now: conn.now,
+            header: HeaderCounts::of(conn, person).await?,
+            troubled_link: bot_link(conn, "trouble").await?,
+            going_link: bot_link(conn, "going").await?,
+        })
+    }
+
+    fn lay_out(&self, signed: &SignedIn) -> Value {
+        let header = &self.header;
+        json!({
+            "person": signed.person().id,
+            "name": signed.person().name,
+            "csrf": signed.csrf(),
+            "marks": header,
+            "waiting": signed.say(msg!("web-waiting", count = header.counts.waiting)),
+            "going": signed.say(msg!("web-going", count = header.going)),
+            "troubled": signed.say(msg!("web-troubled", count = header.troubled)),
+            "troubled_link": self.troubled_link,
+            "going_link": self.going_link,
+        })
     }
 }
 
@@ -136,10 +113,8 @@ pub fn redirect(hub: &Hub, page: &str) -> Redirect {
 
 /// Opens the bot with `/start` and this word, if there is a bot.
 pub async fn bot_link(conn: &mut Conn, start: &str) -> Result<Option<String>> {
-    Ok(Fact::BotName
-        .get::<String>(conn)
-        .await?
-        .map(|bot| crate::team::invites::link(&bot, start)))
+    let bot: Option<String> = Fact::BotName.get(conn).await?;
+    Ok(bot.map(|bot| invites::link(&bot, start)))
 }
 
 /// The links to a list's pages, which keep the rest of its query. `name` is the parameter that has
@@ -162,10 +137,15 @@ impl Visitor {
         page: Value,
         session: Value,
     ) -> RenderedPage {
-        let values = json!({ "language": self.language, "t": self.language.web_words(), "root": path(&self.hub, ""), "page": page, "session": session });
-        match tera::Context::from_serialize(&values)
-            .and_then(|context| PAGES.render(template, &context))
-        {
+        let values = json!({
+            "language": self.language,
+            "t": self.language.web_words(),
+            "root": path(&self.hub, ""),
+            "page": page,
+            "session": session,
+        });
+        let context = tera::Context::from_serialize(&values);
+        match context.and_then(|context| PAGES.render(template, &context)) {
             Ok(html) => (status, Html(html)),
             Err(error) => (
                 StatusCode::INTERNAL_SERVER_ERROR,
@@ -175,15 +155,11 @@ impl Visitor {
     }
 
     pub fn error_page(&self, status: StatusCode, problem: Msg) -> RenderedPage {
-        self.render(
-            status,
-            "trouble.html",
-            json!({ "problem": problem.plain(self.language) }),
-            Value::Null,
-        )
+        let page = json!({ "problem": problem.plain(self.language) });
+        self.render(status, "trouble.html", page, Value::Null)
     }
 
-    /// For a form that was not taken.
+    /// The error page for a form that was not taken.
     pub fn refused(&self, error: anyhow::Error) -> RenderedPage {
         let status = if error.is::<Msg>() {
             StatusCode::CONFLICT
@@ -193,6 +169,7 @@ impl Visitor {
         self.error_page(status, Msg::of_error(error))
     }
 
+    /// The error page for what could not be read.
     pub fn failed(&self, error: anyhow::Error) -> RenderedPage {
         let status = if error.is::<Msg>() {
             StatusCode::NOT_FOUND
@@ -204,37 +181,28 @@ impl Visitor {
 }
 
 impl SignedIn {
-    /// In the person's language, with nothing in its arguments hidden from the eye.
+    /// A message in the person's language, with nothing in its arguments hidden from the eye.
     pub fn say(&self, message: Msg) -> String {
         verbatim::reveal(&message.plain(self.person().language))
     }
 
-    /// A page inside the frame that shows what is waiting and what is running.
-    pub async fn show(
+    /// Reads a page and its frame, and then lays them out.
+    pub async fn show<P: WebPage>(
         &self,
-        template: &str,
         status: StatusCode,
-        page: impl AsyncFnOnce(&mut Conn, &HeaderCounts) -> Result<Value>,
+        read: impl AsyncFnOnce(&mut Conn) -> Result<P>,
     ) -> RenderedPage {
         let conn = &mut self.hub.db.read();
-        let built = async {
-            let marks = HeaderCounts::of(conn, self.person()).await?;
-            let session = json!({
-                "person": self.person().id,
-                "name": self.person().name,
-                "csrf": self.csrf(),
-                "marks": marks,
-                "waiting": self.say(msg!("web-waiting", count = marks.counts.waiting)),
-                "going": self.say(msg!("web-going", count = marks.going)),
-                "troubled": self.say(msg!("web-troubled", count = marks.troubled)),
-                "troubled_link": bot_link(conn, "trouble").await?,
-                "going_link": bot_link(conn, "going").await?,
-            });
-            anyhow::Ok((page(conn, &marks).await?, session))
+        let frame = match PageFrame::read(conn, self.person()).await {
+            Ok(frame) => frame,
+            Err(error) => return self.visitor().failed(error),
         };
-        match built.await {
-            Ok((page, session)) => self.visitor().render(status, template, page, session),
-            Err(error) => self.visitor().failed(error),
-        }
+        let page = match read(conn).await {
+            Ok(page) => page,
+            Err(error) => return self.visitor().failed(error),
+        };
+        let page = page.lay_out(self, &frame);
+        self.visitor()
+            .render(status, P::TEMPLATE, page, frame.lay_out(self))
     }
 }

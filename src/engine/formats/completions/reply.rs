@@ -73,13 +73,15 @@ fn add_detail(piece: &Value, incoming: &mut PartialReply) {
         .unwrap_or(0);
     let details = &mut echo(incoming)["reasoning_details"];
     let Some(details) = details.as_array_mut() else {
-        return *details = json!([piece]);
+        *details = json!([piece]);
+        return;
     };
-    let goes_on = |last: &&mut Value| {
+    let is_continued = |last: &&mut Value| {
         last["type"] == piece["type"] && last["index"] == piece["index"] && piece["data"].is_null()
     };
-    let Some(last) = details.last_mut().filter(goes_on) else {
-        return details.push(piece.clone());
+    let Some(last) = details.last_mut().filter(is_continued) else {
+        details.push(piece.clone());
+        return;
     };
     for (name, value) in fields.iter().filter(|(_, value)| !value.is_null()) {
         match name.as_str() {

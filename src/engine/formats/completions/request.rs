@@ -29,22 +29,20 @@ pub fn body(outgoing: &OutgoingRequest) -> Value {
     }
     // A small model may never stop, and OpenRouter wants credit for the longest answer that is
     // allowed.
-    if let Some(output) = outgoing
-        .profile
-        .output
-        .filter(|_| matches!(dialect, Dialect::Common | Dialect::OpenRouter))
+    if matches!(dialect, Dialect::Common | Dialect::OpenRouter)
+        && let Some(output) = outgoing.profile.output
     {
         body["max_tokens"] = output.into();
     }
     if dialect == Dialect::OpenAi && outgoing.model.is_hosted {
         body["prompt_cache_key"] = CACHE_KEY.into();
     }
-    match (dialect, outgoing.effort_level()) {
-        (Dialect::OpenAi, Some(effort)) => body["reasoning_effort"] = effort.to_string().into(),
-        (Dialect::OpenRouter, Some(effort)) => {
-            body["reasoning"] = json!({ "effort": effort.to_string() })
+    if let Some(effort) = outgoing.effort_level() {
+        match dialect {
+            Dialect::OpenAi => body["reasoning_effort"] = effort.to_string().into(),
+            Dialect::OpenRouter => body["reasoning"] = json!({ "effort": effort.to_string() }),
+            Dialect::Common | Dialect::DeepSeek | Dialect::Groq | Dialect::Mistral => {}
         }
-        _ => {}
     }
     body
 }
@@ -66,10 +64,9 @@ fn messages(outgoing: &OutgoingRequest) -> Vec<Value> {
                 messages.push(assistant(text, calls, *echo, dialect))
             }
             HistoryItem::Results(results) => {
-                let results = results.iter();
-                messages.extend(
-                    results.map(|(call, text)| json!({ "role": "tool", "tool_call_id": call.id, "content": text })),
-                );
+                for (call, text) in results {
+                    messages.push(tool_result(call, text));
+                }
             }
         }
     }
@@ -106,10 +103,11 @@ fn assistant(text: &str, calls: &[ToolCall], echo: Option<&Value>, dialect: Dial
     if let Some(thinking) = echo.get(THINKING_CHUNK) {
         let thinking =
             json!({ "type": "thinking", "thinking": [{ "type": "text", "text": thinking }] });
-        message["content"] = [thinking]
-            .into_iter()
-            .chain((!text.is_empty()).then(|| text_part(text)))
-            .collect();
+        let mut content = vec![thinking];
+        if !text.is_empty() {
+            content.push(text_part(text));
+        }
+        message["content"] = content.into();
     }
     // DeepSeek and Kimi want it on every reply, also on one that they did not write.
     if dialect == Dialect::DeepSeek && message.get("reasoning_content").is_none() {
@@ -131,6 +129,10 @@ fn tool_call(call: &ToolCall, extra: &Value) -> Value {
         tool_call["extra_content"] = extra.clone();
     }
     tool_call
+}
+
+fn tool_result(call: &ToolCall, text: &str) -> Value {
+    json!({ "role": "tool", "tool_call_id": call.id, "content": text })
 }
 
 fn text_part(text: &str) -> Value {

@@ -1,0 +1,155 @@
+//! Downloads a file that a person has sent, and finds out what is in it.
+
+use anyhow::Result;
+
+use crate::{
+    accounting::ledger::{self, LedgerKey, LedgerSums},
+    attention::Chat,
+    config,
+    documents::pdf,
+    engine::speech,
+    hub::Hub,
+    knowledge::{files::extension, jobs::Upload},
+    store::{
+        blobs::Blob,
+        ids::{ChatId, ComputerId},
+    },
+    telegram::{api::BotApi, pending_messages::PendingPart},
+    text,
+    triggers::channel,
+    wording::locale::Msg,
+};
+
+/// Telegram gives a bot no larger file.
+const MAX_MB: u64 = 20;
+const MAX_LIST_MB: u64 = 1;
+/// The most of a document's text that a turn is given. A task gets the whole file.
+const MAX_TEXT: usize = 400_000;
+
+/// What a file has turned out to hold.
+pub enum UploadContent {
+    /// An OPML file's text.
+    FeedList(String),
+    Speech(String),
+    /// A file, with its text if it has any.
+    File(Blob, Option<String>),
+    /// A file whose text cannot be had, for this reason. The words that came with it may still
+    /// give it to a task.
+    Unread(Blob, Msg),
+}
+
+pub async fn read(
+    hub: &Hub,
+    chat: ChatId,
+    part: &PendingPart,
+    upload: &Upload,
+) -> Result<UploadContent> {
+    if upload.size > MAX_MB << 20 {
+        refuse!("file-too-large", limit = MAX_MB as i64);
+    }
+    let _reader = hub.upload_readers.acquire().await?;
+    let bytes = download(hub, upload).await?;
+    if part.is_speech {
+        let words = transcribe(hub, chat, &upload.name, bytes).await?;
+        return Ok(UploadContent::Speech(words));
+    }
+    if let Some(list) = feed_list(hub, chat, upload, &bytes).await? {
+        return Ok(UploadContent::FeedList(list));
+    }
+    read_file(hub, part, upload, bytes).await
+}
+
+async fn download(hub: &Hub, upload: &Upload) -> Result<Vec<u8>> {
+    let telegram = hub.config.telegram.as_ref();
+    let api = BotApi::new(telegram.ok_or(msg!("file-not-downloaded"))?)?;
+    let bytes = api.download(&upload.id).await;
+    Ok(bytes.ok_or(msg!("file-not-downloaded"))?)
+}
+
+/// Keeps the file, and extracts its text.
+async fn read_file(
+    hub: &Hub,
+    part: &PendingPart,
+    upload: &Upload,
+    bytes: Vec<u8>,
+) -> Result<UploadContent> {
+    let config = &hub.config;
+    let home = config.home.clone();
+    let name = upload.name.clone();
+    let keep = move || Blob::save(&home, &name, &bytes).map(|blob| (blob, as_text(&bytes)));
+    let (blob, text) = tokio::task::spawn_blocking(keep).await??;
+    if blob.picture_type().is_some() {
+        return Ok(UploadContent::File(blob, None));
+    }
+    let has_words = !part.said.text.is_empty();
+    let text = match (extension(&blob.name).as_str(), text) {
+        ("pdf", _) => pdf::text(&config.program, &blob.path(&config.home))
+            .await
+            .map(Some),
+        (_, Some(text)) if text.trim().is_empty() => refuse!("file-empty", name = blob.name),
+        ("txt" | "md" | "csv", None) => Err(msg!("file-not-utf8")),
+        (_, None) if !has_words && part.album.is_none() => Err(msg!("file-unknown-kind")),
+        (_, text) => Ok(text),
+    };
+    match text {
+        Ok(text) => {
+            let text = text.map(|text| config.secrets.scrub(&text::clip(text.trim(), MAX_TEXT)));
+            Ok(UploadContent::File(blob, text))
+        }
+        Err(why) if has_words => Ok(UploadContent::Unread(blob, why)),
+        Err(why) => Err(why.into()),
+    }
+}
+
+/// The bytes as text with plain line ends, if they are UTF-8.
+fn as_text(bytes: &[u8]) -> Option<String> {
+    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
+    let is_text = !is_malformed && !text.contains('\0');
+    is_text.then(|| text.replace("\r\n", "\n").replace('\r', "\n"))
+}
+
+/// An OPML file that is sent in private is imported. Any other XML is an ordinary file.
+async fn feed_list(
+    hub: &Hub,
+    chat: ChatId,
+    upload: &Upload,
+    bytes: &[u8],
+) -> Result<Option<String>> {
+    let kind = extension(&upload.name);
+    if !["opml", "xml"].contains(&kind.as_str())
+        || Chat::load(&mut hub.db.read(), chat).await?.place.is_group()
+    {
+        return Ok(None);
+    }
+    let is_opml = kind == "opml";
+    if bytes.len() as u64 > MAX_LIST_MB << 20 {
+        if is_opml {
+            refuse!("file-large", limit = MAX_LIST_MB as i64);
+        }
+        return Ok(None);
+    }
+    let list = text::from_xml(bytes);
+    Ok((is_opml || channel::is_list(&list)).then_some(list))
+}
+
+/// An answered call goes in the ledger: free on this machine, and elsewhere at an unknown price.
+async fn transcribe(hub: &Hub, chat: ChatId, name: &str, audio: Vec<u8>) -> Result<String> {
+    let heard = speech::transcribe(&hub.config, name, audio).await;
+    if let Some(service) = &hub.config.speech
+        && speech::was_answered(&heard)
+    {
+        let mut tx = hub.db.begin().await?;
+        let agent = Chat::load(&mut tx, chat).await?.agent_id;
+        let key = LedgerKey {
+            agent,
+            computer: ComputerId::HUB,
+            kind: "speech",
+            model: &service.model,
+        };
+        let cost = config::is_loopback(&service.url).then_some(0);
+        let sums = LedgerSums::of_call(cost, 0);
+        ledger::add(&mut tx, hub.db.clock.now(), key, sums).await?;
+        tx.commit().await?;
+    }
+    Ok(heard?)
+}

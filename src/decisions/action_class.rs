@@ -1,0 +1,122 @@
+//! The classes of action, and how the gate treats each.
+
+use super::Tier;
+
+text_enum! {
+    /// What kind of harm an action could do. No match on it has a `_` arm, so the compiler lists
+    /// what a new class lacks.
+    pub enum ActionClass {
+        /// Reading, workspace files, notices, and the hub's own bookkeeping.
+        Routine,
+        /// A command in the sandbox.
+        Sandboxed,
+        /// A command in the sandbox, with the network.
+        Networked,
+        /// A command outside the sandbox.
+        Host,
+        /// A tool of an MCP server.
+        Remote,
+        /// A request to an address of the model's own making, which could carry private text out.
+        Leak,
+        /// A change of triggers, memory or settings that a person's own words did not ask for.
+        Change,
+        /// Whatever an external agent asks to do.
+        External,
+    }
+}
+
+/// When a person is asked about an action that no rule holds back.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum AskWhen {
+    Never,
+    /// Its tier, the policy and earlier approvals decide.
+    Risky,
+    /// No rule, and nothing learned, lets it through.
+    Always,
+}
+
+/// What an approval can allow for the rest of the task, on one computer.
+#[derive(Clone, Copy)]
+pub(super) enum GrantScope {
+    Network,
+    Program,
+}
+
+impl ActionClass {
+    /// Whether the action's target is a shell command.
+    pub fn is_command(self) -> bool {
+        match self {
+            Self::Sandboxed | Self::Networked | Self::Host => true,
+            Self::Routine | Self::Remote | Self::Leak | Self::Change | Self::External => false,
+        }
+    }
+
+    /// Whether the agent names the action and carries it out itself, out of the hub's reach.
+    pub(super) fn is_self_reported(self) -> bool {
+        match self {
+            Self::External => true,
+            Self::Routine
+            | Self::Sandboxed
+            | Self::Networked
+            | Self::Host
+            | Self::Remote
+            | Self::Leak
+            | Self::Change => false,
+        }
+    }
+
+    /// When the gate asks about it.
+    pub(super) fn ask_when(self) -> AskWhen {
+        match self {
+            Self::Routine => AskWhen::Never,
+            Self::Leak | Self::Change => AskWhen::Always,
+            Self::Sandboxed | Self::Networked | Self::Host | Self::Remote | Self::External => {
+                AskWhen::Risky
+            }
+        }
+    }
+
+    /// The lowest tier that it can have, whatever the agent's hints say.
+    pub(super) fn min_tier(self) -> Tier {
+        match self {
+            Self::Sandboxed | Self::External => Tier::T1,
+            Self::Routine
+            | Self::Networked
+            | Self::Host
+            | Self::Remote
+            | Self::Leak
+            | Self::Change => Tier::T2,
+        }
+    }
+
+    /// What approving it can allow for the rest of the task.
+    pub(super) fn grant_scope(self) -> Option<GrantScope> {
+        match self {
+            Self::Networked => Some(GrantScope::Network),
+            Self::Sandboxed | Self::Host => Some(GrantScope::Program),
+            Self::Routine | Self::Remote | Self::Leak | Self::Change | Self::External => None,
+        }
+    }
+
+    /// Whether its card warns of what it could do.
+    pub(super) fn needs_caution(self) -> bool {
+        match self {
+            Self::Networked | Self::Host | Self::Leak | Self::Change => true,
+            Self::Routine | Self::Sandboxed | Self::Remote | Self::External => false,
+        }
+    }
+
+    /// Whether the hub knows that a person can take it back.
+    pub(super) fn is_undoable(self) -> bool {
+        match self {
+            Self::Change => true,
+            Self::Routine
+            | Self::Sandboxed
+            | Self::Networked
+            | Self::Host
+            | Self::Remote
+            | Self::Leak
+            | Self::External => false,
+        }
+    }
+}

@@ -1,0 +1,34 @@
+//! Money caps. Spending is added up in budgets: a task's, and a day's and a month's for the hub,
+//! its members, each fleet and each agent.
+
+mod budget;
+mod payer;
+mod spending;
+
+use anyhow::Result;
+
+pub use self::{
+    budget::Budget,
+    payer::Payer,
+    spending::{BudgetStatus, Budgets},
+};
+use super::{CapPeriod, Decision};
+use crate::{
+    store::{Tx, ids::AgentId},
+    team::holds,
+};
+
+/// After a cap has changed, whatever was stopped looks again, and asks again if it must.
+pub async fn reconsider(tx: &mut Tx, agent: Option<AgentId>, period: CapPeriod) -> Result<()> {
+    const OPEN: &str = select_decisions!(
+        "WHERE ($1 IS NULL OR agent_id = $1) AND status IN ('pending', 'hidden')
+         AND sameness LIKE 'cap %'"
+    );
+    for mut decision in sql!(OPEN, agent).all::<Decision>(tx).await? {
+        let budget = decision.content.subject.as_cap();
+        if budget.is_some_and(|budget| budget.period == period) {
+            decision.withdraw(tx).await?;
+        }
+    }
+    holds::wake_held(tx).await
+}

@@ -1,0 +1,184 @@
+//! Which budgets a model call is paid from, and asking for more when one is used up.
+
+use std::fmt::Display;
+
+use anyhow::Result;
+use chrono::{Datelike, Days, Months, NaiveDate, NaiveTime};
+use chrono_tz::Tz;
+
+use super::{Budget, BudgetStatus, Budgets, budget::MEMBERS};
+use crate::{
+    accounting::ledger,
+    decisions::{Asker, CapPeriod, DecisionContent, DecisionSubject, NewDecision, Policy},
+    store::{Conn, Tx},
+    team::Agent,
+    time::{clock::Timestamp, zone},
+};
+
+/// The cap of a task on a model whose price is unknown.
+const MAX_TOKENS: i64 = 2_000_000;
+/// How many quarters of the hub's cap one member may spend, and all members together.
+const MEMBER_QUARTERS: i64 = 2;
+const ALL_MEMBERS_QUARTERS: i64 = 3;
+
+/// The agent, person and task that spending is charged to.
+#[derive(Clone)]
+pub struct Payer {
+    pub asker: Asker,
+    /// The name of the budget that a task shares with its subtasks, and the task's title.
+    pub task: Option<(String, String)>,
+}
+
+/// The present day or month, in the hub's time zone.
+struct CalendarPeriod {
+    period: CapPeriod,
+    /// The date or the month, which ends the name of each of its budgets.
+    label: String,
+    end: Timestamp,
+}
+
+impl CalendarPeriod {
+    fn day_and_month(now: Timestamp, zone: Tz) -> [CalendarPeriod; 2] {
+        let today = now.local(zone).date_naive();
+        let first_of_month = today - Days::new(today.day0().into());
+        let start_of = |date: NaiveDate| zone::instant(date.and_time(NaiveTime::MIN), zone);
+        let day = CalendarPeriod {
+            period: CapPeriod::Day,
+            label: today.to_string(),
+            end: start_of(today + Days::new(1)),
+        };
+        let month = CalendarPeriod {
+            period: CapPeriod::Month,
+            label: today.format("%Y-%m").to_string(),
+            end: start_of(first_of_month + Months::new(1)),
+        };
+        [day, month]
+    }
+
+    fn budget(&self, key: impl Display, holder: Option<&str>, cap: Option<i64>) -> Budget {
+        let name = format!("{key} {}", self.label);
+        Budget {
+            until: Some(self.end),
+            ..unspent(name, self.period, holder, cap)
+        }
+    }
+}
+
+fn unspent(name: String, period: CapPeriod, holder: Option<&str>, cap: Option<i64>) -> Budget {
+    Budget {
+        name,
+        period,
+        holder: holder.map(String::from),
+        in_tokens: false,
+        cap,
+        limit: cap.unwrap_or(i64::MAX),
+        spent: 0,
+        until: None,
+    }
+}
+
+/// A task's budget in money, and its budget in tokens for calls whose cost is unknown.
+fn task_budgets(name: &str, title: &str, cap: Option<i64>) -> [Budget; 2] {
+    let money = unspent(name.into(), CapPeriod::Task, Some(title), cap);
+    let token_cap = cap.map(|_| MAX_TOKENS);
+    let mut tokens = unspent(
+        format!("tokens of {name}"),
+        CapPeriod::Task,
+        Some(title),
+        token_cap,
+    );
+    tokens.in_tokens = true;
+    [money, tokens]
+}
+
+impl Payer {
+    pub async fn budgets(&self, conn: &mut Conn) -> Result<Budgets> {
+        let agent = Agent::load(conn, self.asker.agent).await?;
+        let policy = Policy::of(conn, Some(self.asker.agent)).await?;
+        let zone = ledger::zone(conn).await?;
+        let member = if agent.external {
+            None
+        } else {
+            self.member_name(conn).await?
+        };
+
+        let mut all = Vec::new();
+        for calendar in CalendarPeriod::day_and_month(conn.now, zone) {
+            self.add_calendar_budgets(&mut all, &calendar, &agent, member.as_deref(), &policy);
+        }
+        if let Some((name, title)) = &self.task {
+            all.extend(task_budgets(name, title, policy.cap(CapPeriod::Task)));
+        }
+        Ok(Budgets {
+            asker: self.asker.clone(),
+            all,
+            zone,
+        })
+    }
+
+    /// The person's name, unless they are an owner.
+    async fn member_name(&self, conn: &mut Conn) -> Result<Option<String>> {
+        const SELECT: &str = "SELECT name FROM people WHERE id = $1 AND role <> 'owner'";
+        Ok(sql!(SELECT, self.asker.person).column(conn).await?.pop())
+    }
+
+    fn add_calendar_budgets(
+        &self,
+        budgets: &mut Vec<Budget>,
+        calendar: &CalendarPeriod,
+        agent: &Agent,
+        member: Option<&str>,
+        policy: &Policy,
+    ) {
+        let period = calendar.period;
+        let hub_cap = policy.hub_policy().cap(period);
+        if !agent.external {
+            budgets.push(calendar.budget("hub", None, hub_cap));
+        }
+        if member.is_some() {
+            let share = |quarters: i64| hub_cap.map(|cap| cap / 4 * quarters);
+            let key = format_args!("member {}", self.asker.person);
+            budgets.push(calendar.budget(key, member, share(MEMBER_QUARTERS)));
+            budgets.push(calendar.budget(MEMBERS, None, share(ALL_MEMBERS_QUARTERS)));
+        }
+        for (fleet, fleet_policy) in policy.fleet_policies() {
+            let key = format_args!("fleet {}", fleet.id);
+            budgets.push(calendar.budget(key, Some(&fleet.name), fleet_policy.cap(period)));
+        }
+        let key = format_args!("agent {}", agent.id);
+        budgets.push(calendar.budget(key, Some(&agent.name), policy.cap(period)));
+    }
+
+    pub async fn status(&self, conn: &mut Conn, reserved: i64) -> Result<BudgetStatus> {
+        self.budgets(conn).await?.status(conn, reserved).await
+    }
+
+    pub async fn spend(&self, tx: &mut Tx, cost: Option<i64>, tokens: i64) -> Result<()> {
+        self.budgets(tx).await?.spend(tx, cost, tokens).await
+    }
+
+    /// Raises the one review of a cap. Once that is rejected, the rest of the day or month is
+    /// quiet.
+    pub async fn ask_for_more(&self, tx: &mut Tx, budget: &Budget) -> Result<()> {
+        let content = DecisionContent::new(DecisionSubject::Cap(budget.clone()));
+        let request = NewDecision {
+            content_digest: budget.limit.to_string(),
+            ..NewDecision::new(content, budget.sameness())
+        };
+        if budget.period == CapPeriod::Task {
+            request.raise(tx, &self.asker).await?;
+            return Ok(());
+        }
+        const ASKED: &str = "SELECT count(*) FROM decisions WHERE agent_id = $1 AND sameness = $2
+            AND content_digest = $3 AND status IN ('pending', 'hidden', 'rejected')";
+        let agent = budget.asking_agent(self.asker.agent);
+        let times_asked: i64 = sql!(ASKED, agent, request.sameness, request.content_digest)
+            .value(tx)
+            .await?;
+        if times_asked == 0 {
+            let asker = Asker::hub(agent, self.asker.person);
+            request.raise(tx, &asker).await?;
+        }
+        Ok(())
+    }
+}

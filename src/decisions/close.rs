@@ -1,0 +1,90 @@
+//! The ways in which a decision ends: approved, rejected, answered or withdrawn.
+
+use anyhow::Result;
+
+use super::{Decision, DecisionStatus};
+use crate::{
+    accounting::audit::{Actor, AuditAction},
+    store::{Tx, ids::RunId},
+    team::{Reviewer, holds},
+};
+
+const MAX_REASON: usize = 1_000;
+
+impl Decision {
+    /// The only way for a person to approve. `grants` also allows similar calls for the rest of
+    /// the task.
+    pub async fn approve(&mut self, tx: &mut Tx, by: &Reviewer, grants: bool) -> Result<()> {
+        if let Some(call) = self.content.subject.as_call() {
+            self.granted = call.grant_on_approval(grants);
+        }
+        self.close(
+            tx,
+            DecisionStatus::Approved,
+            &by.actor(),
+            AuditAction::Approved,
+        )
+        .await
+    }
+
+    pub async fn reject(&mut self, tx: &mut Tx, by: &Reviewer, reason: &str) -> Result<()> {
+        if !(1..=MAX_REASON).contains(&reason.trim().chars().count()) {
+            refuse!("decision-needs-reason", limit = MAX_REASON);
+        }
+        self.reason = Some(reason.trim().into());
+        self.close(
+            tx,
+            DecisionStatus::Rejected,
+            &by.actor(),
+            AuditAction::Rejected,
+        )
+        .await
+    }
+
+    pub async fn take_answer(&mut self, tx: &mut Tx, by: &Actor, answer: &str) -> Result<()> {
+        if !self.kind.takes_answer() || !self.is_open() {
+            refuse!("decision-closed", outcome = self.outcome());
+        }
+        self.answer = Some(answer.into());
+        self.close(tx, DecisionStatus::Answered, by, AuditAction::Answered)
+            .await
+    }
+
+    pub async fn withdraw(&mut self, tx: &mut Tx) -> Result<()> {
+        self.close(
+            tx,
+            DecisionStatus::Withdrawn,
+            &Actor::hub(self.person_id),
+            AuditAction::Withdrew,
+        )
+        .await
+    }
+
+    /// A run that has ended or moved on waits for nothing that it asked.
+    pub async fn withdraw_all_of(tx: &mut Tx, run: RunId) -> Result<()> {
+        for mut decision in Decision::open_for(tx, run).await? {
+            decision.withdraw(tx).await?;
+        }
+        Ok(())
+    }
+
+    async fn close(
+        &mut self,
+        tx: &mut Tx,
+        status: DecisionStatus,
+        by: &Actor,
+        action: AuditAction,
+    ) -> Result<()> {
+        self.status = status;
+        self.decided_at = Some(tx.now);
+        self.snoozed_until = None;
+        if status != DecisionStatus::Withdrawn {
+            self.decided_by = by.person_id;
+            self.decider = Some(by.name.clone());
+        }
+        self.save(tx).await?;
+        holds::lift(tx, &self.overdue_hold()).await?;
+        holds::lift(tx, &self.escalation_hold()).await?;
+        self.log(tx, by, action, self.reason.as_deref()).await
+    }
+}

@@ -1,0 +1,249 @@
+//! The gate for the tool calls of the hub's own agents. Each call is logged here.
+
+use anyhow::{Context, Result};
+use serde_json::json;
+
+use super::{AllowReason, GateVerdict, judge};
+use crate::{
+    accounting::audit::AuditAction,
+    decisions::{
+        Action, AgentRiskHints, Asker, CallSubject, Decision, DecisionContent, DecisionKind,
+        DecisionSubject, NewDecision, Policy, Stance, Tier, earned,
+    },
+    engine::ToolCall,
+    store::{
+        Conn, Tx,
+        ids::{DecisionId, RunId, StepId},
+    },
+    text,
+    wording::locale::Msg,
+};
+
+/// A call of one of the hub's own agents.
+pub struct GateRequest<'a> {
+    pub call: &'a ToolCall,
+    /// The step that it follows, which tells it from the same call made another time.
+    pub after: StepId,
+    pub action: Action,
+    pub hints: AgentRiskHints,
+    /// The task's title.
+    pub title: &'a str,
+    /// The model's reason.
+    pub why: String,
+    /// The member whose call it is, when only an owner may approve it.
+    pub member: Option<String>,
+    /// It is a command that could run what its task has written, so its text no longer says what it
+    /// does.
+    pub runs_own_files: bool,
+}
+
+/// What the gate has done with a call.
+pub enum GateOutcome {
+    Open,
+    Asked(DecisionId),
+    Refused(Msg),
+}
+
+/// Lets a call through, refuses it, or raises a decision about it.
+pub async fn pass(
+    tx: &mut Tx,
+    asker: &Asker,
+    policy: &Policy,
+    request: GateRequest<'_>,
+) -> Result<GateOutcome> {
+    let action = &request.action;
+    match request.judge(asker, policy, None) {
+        GateVerdict::Forbid => {
+            return refuse(tx, asker, &action.label(), msg!("gate-forbidden")).await;
+        }
+        GateVerdict::Allow(AllowReason::Routine) => {
+            return allow(tx, asker, action, AllowReason::Routine).await;
+        }
+        GateVerdict::Allow(_) | GateVerdict::Ask(_) => {}
+    }
+
+    let operation = operation_digest(asker, action);
+    let (run, family) = asker.run.context("a call has a run")?;
+    let decided = decided_in_task(tx, run, family).await?;
+    for earlier in &decided {
+        if earlier.operation.as_ref() != Some(&operation) {
+            continue;
+        }
+        if let Some(reason) = &earlier.reason {
+            let rejection = msg!("gate-rejected", reason = reason);
+            return refuse(tx, asker, &action.label(), rejection).await;
+        }
+        if is_about_call(earlier, run, request.after) {
+            return allow(tx, asker, action, AllowReason::Approved).await;
+        }
+    }
+
+    let prior_approval = request.prior_approval(tx, &operation, &decided).await?;
+    let tier = match request.judge(asker, policy, prior_approval) {
+        // What was rejected on the host may be fine in the sandbox, but only a person can say so.
+        GateVerdict::Allow(_) if was_rejected(action, &decided) => {
+            action.tier(&request.hints, policy.thresholds())
+        }
+        GateVerdict::Allow(reason) => return allow(tx, asker, action, reason).await,
+        GateVerdict::Ask(tier) => tier,
+        GateVerdict::Forbid => unreachable!("a prior approval forbids nothing"),
+    };
+    // Each task waits for its own decision. A chat does not wait, so it can only repeat itself.
+    let sameness = if asker.task.is_some() {
+        format!("call {run} {}", request.after)
+    } else {
+        format!("turn {:?} {operation}", asker.chat)
+    };
+    let review = NewDecision {
+        kind: DecisionKind::Review,
+        tier,
+        content: request.into_content(asker, policy),
+        sameness,
+        content_digest: operation.clone(),
+        operation: Some(operation),
+    };
+    let decision = review.raise(tx, asker).await?;
+    Ok(GateOutcome::Asked(decision.id))
+}
+
+impl GateRequest<'_> {
+    fn judge(&self, asker: &Asker, policy: &Policy, prior: Option<AllowReason>) -> GateVerdict {
+        let verdict = judge(
+            &self.action,
+            &self.hints,
+            policy,
+            asker.is_unattended,
+            prior,
+        );
+        // An owner's rule is not written with a member's tasks in mind.
+        if verdict == GateVerdict::Allow(AllowReason::Rule) && self.member.is_some() {
+            return prior.map_or(GateVerdict::Ask(Tier::T2), GateVerdict::Allow);
+        }
+        verdict
+    }
+
+    /// What earlier approvals allow: a grant within this task, or an operation that no longer asks.
+    async fn prior_approval(
+        &self,
+        conn: &mut Conn,
+        operation: &str,
+        decided: &[Decision],
+    ) -> Result<Option<AllowReason>> {
+        let is_granted = decided
+            .iter()
+            .any(|earlier| earlier.granted.is_some() && earlier.granted == self.action.grant());
+        if is_granted {
+            return Ok(Some(AllowReason::Granted));
+        }
+        if self.runs_own_files {
+            return Ok(None);
+        }
+        let is_learned = earned::covers(conn, operation).await?;
+        Ok(is_learned.then_some(AllowReason::Learned))
+    }
+
+    fn into_content(self, asker: &Asker, policy: &Policy) -> DecisionContent {
+        let if_granted = self.judge(asker, policy, Some(AllowReason::Granted));
+        let is_grantable =
+            self.action.grant().is_some() && if_granted == GateVerdict::Allow(AllowReason::Granted);
+        DecisionContent {
+            subject: DecisionSubject::Call(CallSubject {
+                call: self.call.clone(),
+                after: self.after,
+                action: self.action,
+                is_grantable,
+                member: self.member,
+            }),
+            title: self.title.into(),
+            body: self.why,
+            hints: self.hints,
+        }
+    }
+}
+
+/// Identifies the same action of the same agent, for the same person, on the same computer.
+fn operation_digest(asker: &Asker, action: &Action) -> String {
+    let computer = action.site.as_ref().map(|site| &site.computer);
+    let operation = json!([
+        asker.agent,
+        asker.person,
+        action.class,
+        action.tool,
+        action.target,
+        computer
+    ]);
+    text::digest(&operation.to_string())
+}
+
+/// What has been approved or rejected in this run, and in the others of its task.
+async fn decided_in_task(conn: &mut Conn, run: RunId, family: RunId) -> Result<Vec<Decision>> {
+    const SELECT: &str = select_decisions!(
+        "WHERE (family_id = $1 OR run_id = $2) AND status IN ('approved', 'rejected')"
+    );
+    sql!(SELECT, family, run).all(conn).await
+}
+
+fn is_about_call(decision: &Decision, run: RunId, after: StepId) -> bool {
+    let call = decision.content.subject.as_call();
+    decision.run_id == Some(run) && call.is_some_and(|call| call.after == after)
+}
+
+/// Whether the same tool with the same target has been rejected, wherever it would have run.
+fn was_rejected(action: &Action, decided: &[Decision]) -> bool {
+    decided
+        .iter()
+        .filter(|earlier| earlier.reason.is_some())
+        .filter_map(|earlier| earlier.content.action())
+        .any(|rejected| rejected.tool == action.tool && rejected.target == action.target)
+}
+
+async fn allow(
+    tx: &mut Tx,
+    asker: &Asker,
+    action: &Action,
+    reason: AllowReason,
+) -> Result<GateOutcome> {
+    let label = action.label();
+    match reason {
+        AllowReason::Routine | AllowReason::Approved => {
+            asker.actor.record(tx, AuditAction::Called, &label).await?;
+        }
+        AllowReason::Cheap | AllowReason::Rule | AllowReason::Granted | AllowReason::Learned => {
+            let detail = format!("{} — {}", text::line(&label, 500), reason.describe());
+            asker
+                .actor
+                .record(tx, AuditAction::LetThrough, &detail)
+                .await?;
+        }
+    }
+    Ok(GateOutcome::Open)
+}
+
+/// Logs that a call is refused.
+pub async fn refuse(tx: &mut Tx, asker: &Asker, what: &str, reason: Msg) -> Result<GateOutcome> {
+    let detail = format!("{} — {reason}", text::line(what, 300));
+    asker
+        .actor
+        .record(tx, AuditAction::Refused, &detail)
+        .await?;
+    Ok(GateOutcome::Refused(reason))
+}
+
+/// Why a call over MCP is refused, if it is. Such a call only reads or proposes, and has no run
+/// that could wait, so what must ask is refused too.
+pub fn forbids(policy: &Policy, action: &Action) -> Option<Msg> {
+    match policy.stance(action)? {
+        Stance::Forbid => Some(msg!("gate-forbidden")),
+        Stance::Ask => Some(msg!("gate-cannot-ask")),
+        Stance::Allow => None,
+    }
+}
+
+/// Logs a call over MCP as made or as refused.
+pub async fn log(tx: &mut Tx, asker: &Asker, action: &Action, refusal: Option<&Msg>) -> Result<()> {
+    match refusal {
+        Some(reason) => refuse(tx, asker, &action.label(), reason.clone()).await?,
+        None => allow(tx, asker, action, AllowReason::Routine).await?,
+    };
+    Ok(())
+}

@@ -1,0 +1,113 @@
+//! A decision in words: its short message in the chat, and the phrases that lists and cards share.
+
+use super::{Decision, DecisionStatus, Tier};
+use crate::{
+    accounting::money,
+    attention::{MessageSubject, NewMessage},
+    display::card,
+    text,
+    wording::locale::{Language, Msg},
+};
+
+/// How many characters of a question or a message the chat shows. The card has the rest.
+const MAX_BODY: usize = 3_000;
+
+impl Decision {
+    /// Its message in the chat as it should look now, with a link to its card.
+    pub fn message(&self, language: Language) -> NewMessage {
+        let content = &self.content;
+        let mut card = language.card(msg!(
+            "decision-message",
+            kind = self.kind,
+            name = &self.agent,
+            heading = content.heading()
+        ));
+        if let Some(exact) = content.exact() {
+            card = card.line(card::verbatim(&text::clip(&exact, 200)));
+        }
+        if let Some(effect) = content.effect() {
+            card = card.line(effect.markdown(language));
+        }
+        if let Some(member) = content.on_behalf() {
+            card = card.line(member.markdown(language));
+        }
+        if !self.kind.takes_verdict() && self.is_external() && !content.body.is_empty() {
+            let body = card::from_model(&text::clip(&content.body, MAX_BODY));
+            card = card.line(body).line("");
+        }
+        if self.kind.takes_answer() && self.is_open() {
+            card = card.line(msg!("task-reply-to-answer").markdown(language));
+        }
+        card = card.line(self.status_line(language));
+        if self.kind.takes_verdict() || content.body.chars().count() > MAX_BODY {
+            let label = msg!("button-decision", open = self.is_open());
+            card = card.row([language.link(label, self.page())]);
+        }
+        NewMessage::about(card, MessageSubject::Decision(self.id))
+    }
+
+    fn status_line(&self, language: Language) -> String {
+        if self.status != DecisionStatus::Pending {
+            return self.outcome().markdown(language);
+        }
+        let summary = self.summary();
+        let marks: Vec<String> = summary.iter().map(|mark| mark.markdown(language)).collect();
+        marks.join(" · ")
+    }
+
+    /// A link to its card that is labelled with its heading, to tell it from others.
+    pub fn named_link(&self, language: Language) -> card::Button {
+        let heading = text::line(&self.content.heading().plain(language), 40);
+        language.link(msg!("as-is", text = format!("🔐 {heading}")), self.page())
+    }
+
+    /// Its tier and whatever else sets it apart.
+    pub fn summary(&self) -> Vec<Msg> {
+        let hints = &self.content.hints;
+        let tier = if self.kind.takes_answer() && self.tier < Tier::T3 {
+            msg!("web-kind", kind = self.kind)
+        } else {
+            msg!("decision-tier-marked", tier = self.tier)
+        };
+        let mut marks = vec![tier];
+        if let Some(cost) = hints.cost.filter(|cost| *cost > 0) {
+            marks.push(msg!("as-is", text = money::round_dollars(cost)));
+        }
+        if hints.is_irreversible() {
+            marks.push(msg!("decision-irreversible"));
+        }
+        if self.count > 1 {
+            marks.push(msg!("as-is", text = format!("×{}", self.count)));
+        }
+        if self.snoozed_until.is_some() {
+            marks.push(msg!("decision-snoozed"));
+        } else if self.escalated {
+            marks.push(msg!("decision-paused"));
+        } else if self.overdue {
+            marks.push(msg!("decision-overdue", paused = self.tier == Tier::T3));
+        }
+        marks
+    }
+
+    /// Its [verdict](Self::verdict), after the mark of its status.
+    pub fn outcome(&self) -> Msg {
+        msg!(
+            "decision-outcome-marked",
+            status = self.status,
+            outcome = self.describe_outcome()
+        )
+    }
+
+    /// What came of it, and by whom.
+    pub fn describe_outcome(&self) -> Msg {
+        let name = self.decider.clone().unwrap_or_default();
+        let reason = text::line(self.reason.as_deref().unwrap_or_default(), 300);
+        msg!(
+            "decision-outcome",
+            status = self.status,
+            by_person = self.decided_by.is_some(),
+            name = name,
+            reason = reason
+        )
+    }
+}

@@ -1,0 +1,98 @@
+//! A tool call of one of the hub's own agents, which the gate has stopped.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Reversibility, SubjectBehaviour, SubjectRules};
+use crate::{
+    decisions::{Action, DecisionContent, GrantScope},
+    engine::ToolCall,
+    store::ids::StepId,
+    text,
+    wording::locale::{Arg, Msg},
+};
+
+/// The one call that an approval lets through.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct CallSubject {
+    pub call: ToolCall,
+    /// The step that the call follows, which tells it from the same call made another time.
+    pub after: StepId,
+    pub action: Action,
+    /// Similar calls can be allowed for the rest of the task.
+    pub is_grantable: bool,
+    /// The member whose task asks, when that has made it an owner's to decide.
+    pub member: Option<String>,
+}
+
+impl CallSubject {
+    /// The program that the card offers to allow for the rest of the task.
+    pub fn grantable_program(&self) -> Option<&str> {
+        if !self.is_grantable {
+            return None;
+        }
+        match self.action.class.grant_scope()? {
+            GrantScope::Program => self.action.program(),
+            GrantScope::Network => None,
+        }
+    }
+
+    /// What an approval allows for the rest of the task. The network is granted without an offer.
+    pub fn grant_on_approval(&self, is_offer_taken: bool) -> Option<String> {
+        if !self.is_grantable {
+            return None;
+        }
+        match self.action.class.grant_scope()? {
+            GrantScope::Program if !is_offer_taken => None,
+            GrantScope::Program | GrantScope::Network => self.action.grant(),
+        }
+    }
+}
+
+impl SubjectBehaviour for CallSubject {
+    fn rules(&self) -> SubjectRules {
+        let reversibility = if self.action.class.is_undoable() {
+            Reversibility::Presumed
+        } else {
+            Reversibility::AsHinted
+        };
+        SubjectRules {
+            has_deadline: true,
+            expires_at: None,
+            is_for_owners: self.member.is_some(),
+            is_announced: true,
+            learns_from_rejections: true,
+            shows_task_title: true,
+            is_body_escaped: true,
+            reversibility: Some(reversibility),
+        }
+    }
+
+    fn heading(&self, _: &DecisionContent) -> Msg {
+        let action = &self.action;
+        msg!(
+            "decision-call",
+            class = action.class,
+            tool = &action.tool,
+            name = Arg::Raw(action.tool.clone())
+        )
+    }
+
+    fn action(&self) -> Option<&Action> {
+        Some(&self.action)
+    }
+
+    fn exact_text(&self) -> Option<String> {
+        Some(text::reveal_invisible(&self.action.target)).filter(|target| !target.is_empty())
+    }
+
+    fn effect(&self) -> Option<Msg> {
+        None
+    }
+
+    fn caution(&self) -> Option<Msg> {
+        let class = self.action.class;
+        class
+            .needs_caution()
+            .then(|| msg!("decision-caution", class = class))
+    }
+}

@@ -1,0 +1,167 @@
+//! The run that calls a tool, and what tools commonly ask about it.
+
+use anyhow::{Context, Result};
+use serde_json::json;
+
+use super::{RunContext, knowledge};
+use crate::{
+    accounting::audit::Actor,
+    attention::Chat,
+    computer::WorkspaceHandle,
+    decisions::{Asker, CommandSite},
+    hub::Hub,
+    run::{Run, ToolOutcome, files::RunFile},
+    store::{
+        Conn, Tx,
+        ids::{FileId, StepId},
+    },
+    triggers::{
+        Schedule, Trigger,
+        phrase::{self, Doubt, Guess, LocalNow},
+    },
+    work::{Task, TaskPurpose},
+};
+
+/// The run that calls a tool, and the chat that it works for.
+#[derive(Clone, Copy)]
+pub struct Caller<'a> {
+    pub hub: &'a Hub,
+    pub chat: &'a Chat,
+    pub run: &'a Run,
+    /// The run's task, or `None` in a chat's turn.
+    pub task: Option<&'a Task>,
+    pub context: &'a RunContext,
+    /// The last step stored, while a tool is performed.
+    pub step: StepId,
+}
+
+/// The usual answers to [`Tool::is_offered`](super::Tool::is_offered).
+impl Caller<'_> {
+    /// Whether the run is a turn of a chat, private or not.
+    pub(super) fn is_chat(&self) -> bool {
+        self.task.is_none()
+    }
+
+    pub(super) fn is_private_chat(&self) -> bool {
+        self.is_chat() && !self.chat.place.is_group()
+    }
+
+    /// Whether the run is a task or a goal that someone has given, and not one of the hub's own.
+    pub(super) fn is_work(&self) -> bool {
+        self.has_purpose(TaskPurpose::Work) || self.has_purpose(TaskPurpose::Goal)
+    }
+
+    pub(super) fn has_purpose(&self, purpose: TaskPurpose) -> bool {
+        self.task.is_some_and(|task| task.purpose == purpose)
+    }
+
+    /// Whether the run may look beyond the material that it was given.
+    pub(super) fn may_research(&self) -> bool {
+        !matches!(
+            self.task.map(|task| task.purpose),
+            Some(TaskPurpose::Editor | TaskPurpose::Digest | TaskPurpose::Skill)
+        )
+    }
+
+    pub(super) fn has_workspace(&self) -> bool {
+        self.context.workspace.is_some()
+    }
+}
+
+impl Caller<'_> {
+    pub fn asker(&self) -> Asker {
+        if let Some(task) = self.task {
+            return task.asker(self.run);
+        }
+        let actor = Actor {
+            name: self
+                .context
+                .team
+                .agent_by_id(self.run.agent_id)
+                .name
+                .clone(),
+            ..self.chat.actor()
+        };
+        Asker {
+            actor,
+            run: Some((self.run.id, self.run.id)),
+            ..Asker::in_chat(self.run.agent_id, self.chat)
+        }
+    }
+
+    /// A chat's calls collect in one proposal until `/new`, and a task's with its subtasks'.
+    pub fn conversation(&self) -> String {
+        if self.task.is_some() {
+            knowledge::conversation_of_task(self.run)
+        } else {
+            format!("thread {}", self.run.thread_id)
+        }
+    }
+
+    pub(super) fn now(&self, tx: &Tx) -> LocalNow {
+        LocalNow {
+            moment: tx.now,
+            zone: self.chat.person.zone,
+        }
+    }
+
+    /// Reads a schedule that the model has written. The hub's own doubt about it is the error.
+    pub(super) fn read_schedule(
+        &self,
+        tx: &Tx,
+        words: Option<String>,
+    ) -> Result<Option<(Schedule, Option<Guess>)>> {
+        let Some(words) = words else {
+            return Ok(None);
+        };
+        match phrase::read_when(&words, self.now(tx)).unwrap_or(Err(Doubt::Unclear)) {
+            Ok(schedule) => Ok(Some(schedule)),
+            Err(doubt) => Err(doubt.question(tx.now, &self.chat.person).into()),
+        }
+    }
+
+    /// What the model is told of a trigger that it has made or changed.
+    pub(super) fn trigger_result(&self, tx: &Tx, trigger: &Trigger) -> ToolOutcome {
+        let summary = trigger.summary(tx.now, &self.chat.person);
+        ToolOutcome::Result(json!({ "id": trigger.id, "stored": summary }).to_string())
+    }
+
+    /// The files of these numbers, or else those that came with this turn.
+    pub(super) async fn files(
+        &self,
+        conn: &mut Conn,
+        numbers: Option<Vec<i64>>,
+    ) -> Result<Vec<RunFile>> {
+        let numbers = numbers.unwrap_or_default();
+        if numbers.is_empty() {
+            return RunFile::handed_to(conn, self.run.id).await;
+        }
+        let mut files = Vec::new();
+        for id in numbers {
+            let Some(file) = RunFile::find(conn, self.chat.id, FileId(id)).await? else {
+                refuse!("file-unknown", id = id);
+            };
+            files.push(file);
+        }
+        Ok(files)
+    }
+
+    pub(super) fn workspace(&self) -> Result<&WorkspaceHandle> {
+        self.context
+            .workspace
+            .as_ref()
+            .context("a workspace's tool was called with none")
+    }
+
+    pub(super) fn command_site(&self) -> Result<CommandSite> {
+        let workspace = self.workspace()?;
+        Ok(CommandSite {
+            folder: workspace.folder.clone(),
+            computer: workspace.name.clone(),
+        })
+    }
+
+    pub(super) fn task(&self) -> Result<&Task> {
+        self.task.context("a task's tool was called outside a task")
+    }
+}

@@ -1,0 +1,84 @@
+//! The words in which a tool says what a call would do.
+
+use url::Url;
+
+use crate::{
+    decisions::{Action, AgentRiskHints},
+    run::Exposure,
+    store::ids::{MemoryId, TaskId, TriggerId},
+};
+
+/// What one call would do. `admission.rs` turns it into a request to the gate. Whatever it is, a
+/// rule of the policy can still forbid the call or have it ask.
+pub enum Risk {
+    /// It changes nothing. Nobody is asked.
+    ReadOnly,
+    /// It changes only the run's own workspace or the hub's bookkeeping, or speaks to the person.
+    /// Nobody is asked.
+    Routine,
+    /// It reads this address. A person is asked if the model composed the address and could have
+    /// put private text in it.
+    Fetch(Url),
+    /// It sends its arguments to an outside service, only to read. A person is asked if the run has
+    /// seen both private and outside text.
+    Query,
+    /// It changes a person's triggers, memory, tasks or settings. They are asked unless the change
+    /// can only be their own wish.
+    Change {
+        content: ChangeContent,
+        target: Option<ChangeTarget>,
+    },
+    /// It acts on the outside world: it sends, buys, books or deletes. A person is asked, and is
+    /// shown all its arguments.
+    Outside {
+        /// If true, the call counts as irreversible: it is of the highest tier, which no rule,
+        /// autonomy or earlier approval lets through, and is approved by typing the agent's name.
+        /// If false, a rule or repeated approvals can let it through unasked.
+        always_ask: bool,
+    },
+    /// It runs on a computer, and the tool has classed it for the gate itself.
+    OnComputer {
+        action: Action,
+        hints: AgentRiskHints,
+        /// The model's reason, as Markdown for the person who approves.
+        why: String,
+    },
+}
+
+impl Risk {
+    /// A change that no words of the person's can be matched with.
+    pub const OPAQUE_CHANGE: Risk = Risk::Change {
+        content: ChangeContent::Unknown,
+        target: None,
+    };
+}
+
+/// All that a change says. One that only repeats the person needs no approval, whatever else is in
+/// sight.
+pub enum ChangeContent {
+    Fact(String),
+    Reminder(String),
+    /// What a scheduled run is to do.
+    Instruction(String),
+    /// The city of a time zone.
+    City(String),
+    Address(String),
+    /// Its meaning is not in its text, as with a deletion.
+    Unknown,
+}
+
+/// What a change is made to. The approval card names it, since a number tells the person nothing.
+#[derive(Clone, Copy)]
+pub enum ChangeTarget {
+    Trigger(TriggerId),
+    Task(TaskId),
+    Memory(MemoryId),
+}
+
+/// What a tool of any origin says of one call.
+pub struct CallAssessment {
+    pub risk: Risk,
+    pub shows: Exposure,
+    /// What the call is about. Without one, all its arguments stand for it.
+    pub subject: Option<String>,
+}

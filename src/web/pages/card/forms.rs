@@ -1,0 +1,67 @@
+//! The part of a card that offers what this person can do about the decision.
+
+use anyhow::Result;
+use serde_json::{Value, json};
+
+use crate::{
+    decisions::{CallSubject, Decision, DecisionStatus, Tier, list},
+    store::Conn,
+    team::Person,
+    web::pages::{guard::SignedIn, view},
+};
+
+pub struct CardForms {
+    /// Opens the chat in which a question is answered.
+    answer_link: Option<String>,
+    /// The owners to whom it can be handed over.
+    colleagues: Vec<Person>,
+    /// The reasons that this person has rejected with before.
+    reasons: Vec<String>,
+}
+
+impl CardForms {
+    pub async fn read(conn: &mut Conn, person: &Person, decision: &Decision) -> Result<CardForms> {
+        let can_answer = decision.may_be_decided_by(person)
+            && decision.is_open()
+            && decision.kind.takes_answer();
+        let answer_link = if can_answer {
+            view::bot_link(conn, &format!("question_{}", decision.id)).await?
+        } else {
+            None
+        };
+        Ok(CardForms {
+            answer_link,
+            colleagues: decision.colleagues(conn, person).await?,
+            reasons: list::rejection_reasons(conn, person, decision.agent_id).await?,
+        })
+    }
+
+    pub fn lay_out(self, signed: &SignedIn, decision: &Decision) -> Value {
+        let person = signed.person();
+        let is_theirs = decision.may_be_decided_by(person);
+        let is_in_queue = matches!(
+            decision.status,
+            DecisionStatus::Pending | DecisionStatus::Delivered
+        );
+        let is_put_away =
+            decision.status == DecisionStatus::Hidden || decision.snoozed_until.is_some();
+        let needs_name = decision.content.hints.is_irreversible();
+        let name_prompt = needs_name.then(|| msg!("web-type-name", name = &decision.agent));
+        let call = decision.content.subject.as_call();
+        let program = call.and_then(CallSubject::grantable_program);
+        let colleague = |owner: &Person| json!({ "id": owner.id, "name": owner.name });
+        json!({
+            "can_decide": is_theirs && decision.is_open() && decision.kind.takes_verdict(),
+            "can_hide": is_theirs && is_in_queue,
+            "can_restore": is_theirs && is_put_away,
+            "can_escalate": !decision.escalated,
+            "undo": decision.undoable_by(person).filter(|_| !is_theirs),
+            "chat": self.answer_link,
+            "confirms": decision.tier == Tier::T3,
+            "asks_name": name_prompt.map(|prompt| signed.say(prompt)),
+            "grant": program.map(|program| signed.say(msg!("web-grant", program = program))),
+            "reasons": self.reasons,
+            "colleagues": self.colleagues.iter().map(colleague).collect::<Vec<_>>(),
+        })
+    }
+}
