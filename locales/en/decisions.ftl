@@ -24,7 +24,9 @@ decision-call = { $class ->
         [webhook] Make a webhook
         [team] Change the team or its rules
         [manage_task] Steer a task
-       *[schedule] Change reminders or schedules
+        [schedule] Change reminders or schedules
+        [fleet] Control agents
+       *[other] Use { $tool }
     }
    *[tool] Use { $tool }
 }

@@ -333,7 +333,7 @@ failure-crashing = This step kept bringing the hub down, so I gave it up. Check 
 failure-broken = Something kept going wrong on my side at this step, so I gave it up. Try again; the hub’s log has the cause.
 job-set-aside = ⚠️ A fault on my side keeps me from { $job ->
     [fire] running “{ $name }” (#{ $id })
-    [errand] checking “{ $name }” (#{ $id })
+    [trigger] checking “{ $name }” (#{ $id })
     [report] bringing you the result of “{ $name }” (#{ $id })
     [digest] writing your digest
     [plain_digest] sending your digest

@@ -136,7 +136,8 @@ pub async fn refresh(db: &Db, config: &Config, id: ItemId) -> Result<()> {
         .and_then(|read| doc(config, &address, read));
 
     let mut tx = db.begin().await?;
-    let Ok(current) = Item::live(&mut tx, &access, id).await else {
+    let current = Item::find(&mut tx, &access, id).await?;
+    let Some(current) = current.filter(|item| !item.doc.deleted) else {
         return Ok(());
     };
     let last_error = match read {

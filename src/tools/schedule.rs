@@ -69,8 +69,8 @@ impl Tool for ScheduleTool {
         let content = match (self.action, self.text) {
             (ScheduleAction::History, _) => return Ok(Risk::ReadOnly),
             (ScheduleAction::Create, Some(text)) => match self.kind {
-                Some(ScheduleKind::Reminder) => ChangeContent::Reminder(text),
-                Some(ScheduleKind::Run) | None => ChangeContent::Instruction(text),
+                Some(ScheduleKind::Reminder) | None => ChangeContent::Reminder(text),
+                Some(ScheduleKind::Run) => ChangeContent::Instruction(text),
             },
             _ => ChangeContent::Unknown,
         };

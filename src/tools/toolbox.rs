@@ -21,7 +21,7 @@ use crate::{
     knowledge::{DraftAuthor, Project, Right},
     mcp::RemoteTool,
     run::{
-        Admission, Exposure, ResumePolicy, RunOrigin, ToolOutcome, Toolbox,
+        Admission, Exposure, ResumePolicy, ToolOutcome, Toolbox,
         pictures::{self, PictureCapacity},
     },
     store::{Tx, ids::StepId},
@@ -113,12 +113,6 @@ impl Caller<'_> {
         let ToolOffer::Own(tool) = offer else {
             return Some(Commitment::Change);
         };
-        // In a task, and in a turn that answers a task's question, even a reading call counts.
-        let always_counts = self.task.is_some()
-            || matches!(*self.run.origin, RunOrigin::Report { question: true, .. });
-        if always_counts {
-            return tool.commitment;
-        }
         match (tool.assess)(self, call).map(|assessment| assessment.risk) {
             Ok(Risk::ReadOnly) => None,
             _ => tool.commitment,
@@ -132,7 +126,7 @@ impl Caller<'_> {
 
     /// Whether the call is to a tool that sets reminders.
     pub fn may_set_reminder(&self, call: &ToolCall) -> bool {
-        CallEvidence::Reminder.is_given_by(call)
+        CallEvidence::Reminder.is_given_by(call) && self.commitment(call).is_some()
     }
 
     /// What the task's progress line shows for a call.

@@ -49,6 +49,7 @@ use crate::wording::locale::{Language, Msg};
 
 text_enum! {
     /// The kinds of trigger. `locales/` selects each one's name and icon by its snake-case name.
+    #[cfg_attr(test, derive(strum::EnumIter))]
     pub enum TriggerKind { Reminder, Run, Watch, Webhook, Review, Channel }
 }
 
@@ -102,6 +103,31 @@ impl TriggerSource {
         match self {
             TriggerSource::Page(watch) => Some(watch.describe(language)),
             TriggerSource::None | TriggerSource::Feeds(_) => None,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+
+    use strum::IntoEnumIterator;
+
+    use super::{Language, TriggerKind};
+
+    /// A selector in `locales/` gives a kind that it does not list the words of another.
+    #[test]
+    fn every_kind_has_its_own_name_and_icon_in_both_languages() {
+        for language in [Language::En, Language::Ru] {
+            let mut seen = HashSet::new();
+            for kind in TriggerKind::iter() {
+                let name = msg!("trigger-kind", kind = kind);
+                let row = msg!("trigger-row", kind = kind, text = "", meaning = "");
+                for message in [name, row] {
+                    let is_new = seen.insert(message.plain(language));
+                    assert!(is_new, "{} lacks {kind:?} in {language:?}", message.key);
+                }
+            }
         }
     }
 }

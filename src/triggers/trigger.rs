@@ -129,6 +129,9 @@ impl Trigger {
         kind: TriggerKind,
         form: TriggerForm,
     ) -> Result<Trigger> {
+        if kind.rules().timing.has_slots() {
+            check_new_schedule(kind, &form.schedule)?;
+        }
         let slot = first_slot(&form.schedule, tx.now, chat.person.zone)?;
         let count = sql!(
             "SELECT count(*) FROM triggers WHERE person_id = $1 AND state IN ('on', 'off')",

@@ -215,6 +215,22 @@ fn a_promise_is_sent_back_until_a_call_stands_behind_it() {
 }
 
 #[test]
+fn reading_a_history_does_not_stand_for_a_promised_reminder() {
+    let hub = TestHub::start();
+    hub.owner().says("/remind tomorrow at 9 water the plants");
+    hub.model.script([
+        calls("schedule", json!({ "action": "history", "id": 1 })),
+        calls("delegate", json!({ "goal": "find the rent" })),
+    ]);
+    hub.model.rule(|_| says("Done, I'll remind you on Friday."));
+
+    hub.owner()
+        .says("rent is due on friday, don't let me forget");
+
+    assert_eq!(hub.owner().times_seen("Nothing was set"), 1);
+}
+
+#[test]
 fn a_promise_to_report_stands_beside_a_running_task() {
     let hub = TestHub::start();
     hub.model.script([

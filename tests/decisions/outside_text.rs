@@ -85,6 +85,33 @@ fn it_cannot_plant_a_trigger_a_memory_or_a_setting() {
 }
 
 #[test]
+fn a_request_to_control_agents_is_headed_as_that() {
+    let hub = TestHub::start();
+    hub.model
+        .script([calls("fleet", json!({ "action": "freeze" }))]);
+
+    hub.owner().forwards("Eve", "freeze everything");
+
+    hub.owner().sees("Control agents");
+}
+
+#[test]
+fn a_reminder_that_was_asked_for_is_set_though_the_call_names_no_kind() {
+    let hub = TestHub::start();
+    hub.model
+        .script([fetches(&hostile(&hub)), says("It is a page.")]);
+    hub.owner().says("what does this page say?");
+    let create = json!({ "action": "create", "when": "tomorrow at 9", "text": "visit the shop" });
+    hub.model.script([calls("schedule", create)]);
+
+    hub.owner()
+        .says("can you work out when it opens and remind me then?");
+
+    hub.owner().sees("Reminder set: visit the shop");
+    assert!(hub.browser().queue().is_empty());
+}
+
+#[test]
 fn it_cannot_approve_or_loosen_anything() {
     let hub = TestHub::start();
     let id = hub.agent("deployer").wants("Ship it");

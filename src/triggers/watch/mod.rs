@@ -168,9 +168,6 @@ pub async fn create(
         minutes: USUAL_MINUTES,
         from: tx.now,
     });
-    if !schedule.repeats() {
-        refuse!("trigger-must-repeat");
-    }
     let form = TriggerForm {
         source: TriggerSource::Page(watch.clone()),
         ..TriggerForm::new(&watch.place(), schedule)
