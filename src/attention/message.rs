@@ -10,7 +10,6 @@ use crate::{
         Conn, Json, Tx,
         ids::{DecisionId, MessageId, PersonId, TaskId, TriggerId},
     },
-    time::clock::Timestamp,
 };
 
 /// What a reply to the message refers to.
@@ -97,7 +96,6 @@ pub struct OutboxMessage {
     /// Its latest edit only shows progress, and gives way to answers.
     pub progress: bool,
     pub unasked: bool,
-    pub created_at: Timestamp,
 }
 
 impl OutboxMessage {

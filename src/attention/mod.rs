@@ -15,6 +15,6 @@ mod typing;
 pub use self::{
     chat::{Chat, ChatAddress, Scope, TalkButton},
     message::{MessageSubject, NewMessage},
-    notice::{Notice, NoticeButton, NoticeOutcome, plan_digest},
+    notice::{Notice, NoticeButton, plan_digest},
     typing::{TypingIndicator, TypingIndicators},
 };

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::content;
 use crate::{
-    attention::{Chat, NoticeOutcome, Scope, policy::DeferralReason},
+    attention::{Chat, Scope, policy::DeferralReason},
     display::card::ListPage,
     store::{
         Conn, Tx,
@@ -23,7 +23,6 @@ pub struct InboxItem {
     pub decision_id: Option<DecisionId>,
     pub text: String,
     pub count: i64,
-    pub outcome: NoticeOutcome,
     pub reason: Option<DeferralReason>,
     pub unread: bool,
     pub created_at: Timestamp,

@@ -13,8 +13,9 @@ mod worker;
 mod workspace;
 mod workspace_handle;
 
+#[cfg(feature = "testing")]
+pub use self::acp::KNOWLEDGE_TOOLS;
 pub use self::{
-    acp::KNOWLEDGE_TOOLS,
     facts::ComputerFacts,
     link::{ComputerLink, ComputerLinks, ComputerOffline},
     worker::Worker,

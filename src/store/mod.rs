@@ -30,14 +30,16 @@ use std::{
 use sqlx::{PgPool, SqlitePool};
 use tokio::sync::{OwnedRwLockReadGuard, RwLock, broadcast};
 
+#[cfg(feature = "testing")]
+pub use self::sql::Row;
 #[cfg(test)]
 pub use self::statements::Statement;
 pub use self::{
-    conn::{Conn, Savepoint, Tx},
+    conn::{Conn, Tx},
     job::{Job, Lease, Queue},
     open::DbLocation,
     process_lock::{Leadership, Process, ProcessLock},
-    sql::{Row, Sql, is_outage},
+    sql::{Sql, is_outage},
     values::{Json, Param, ParsedColumn, SqlValue},
     wakes::{Wake, Wakes},
     write_queue::Priority,

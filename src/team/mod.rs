@@ -17,7 +17,7 @@ mod signals;
 mod skills;
 
 pub use self::{
-    agents::{Agent, AgentKey},
+    agents::Agent,
     computers::{Computer, Presence},
     fleets::Fleet,
     notification_prefs::{NoticeTopic, NoticeWebhook, NotificationPrefs, TopicRoute, Volume},

@@ -73,8 +73,8 @@ impl Caller<'_> {
                 self.run.expose(tx, weighed.shows).await?;
                 Ok(Admission::Go(weighed.resume_policy))
             }
-            GateOutcome::Asked(_) if self.task.is_some() => Ok(Admission::Wait),
-            GateOutcome::Asked(_) => Ok(Admission::Answer(msg!("gate-queued").to_string())),
+            GateOutcome::Asked if self.task.is_some() => Ok(Admission::Wait),
+            GateOutcome::Asked => Ok(Admission::Answer(msg!("gate-queued").to_string())),
             refused => Ok(refusal(refused)),
         }
     }

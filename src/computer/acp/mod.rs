@@ -15,6 +15,7 @@ use std::{path::PathBuf, sync::Arc};
 use agent_client_protocol::Error;
 use tokio::process::Child;
 
+#[cfg(feature = "testing")]
 pub use self::tool_use::KNOWLEDGE_TOOLS;
 use self::{
     adapter::Adapter, conversation::AcpConversation, failure::broke, monitor::OutputMonitor,

@@ -13,7 +13,7 @@ use crate::{
     engine::ToolCall,
     store::{
         Conn, Tx,
-        ids::{DecisionId, RunId, StepId},
+        ids::{RunId, StepId},
     },
     text,
     wording::locale::Msg,
@@ -40,7 +40,7 @@ pub struct GateRequest<'a> {
 /// What the gate has done with a call.
 pub enum GateOutcome {
     Open,
-    Asked(DecisionId),
+    Asked,
     Refused(Msg),
 }
 
@@ -102,8 +102,8 @@ pub async fn pass(
         content_digest: operation.clone(),
         operation: Some(operation),
     };
-    let decision = review.raise(tx, asker).await?;
-    Ok(GateOutcome::Asked(decision.id))
+    review.raise(tx, asker).await?;
+    Ok(GateOutcome::Asked)
 }
 
 impl GateRequest<'_> {

@@ -12,10 +12,7 @@ mod layout;
 mod paths;
 mod sources;
 
-pub use self::{
-    export::export,
-    import::{ImportReport, import},
-};
+pub use self::{export::export, import::import};
 use crate::wording::locale::Msg;
 
 /// The most files that one import may have.
