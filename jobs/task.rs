@@ -14,7 +14,7 @@ use crate::{
     engine::{ModelError, ToolCall},
     hub::Hub,
     knowledge::{Project, Proposal},
-    run::{self, Coder, Exposure, Run, RunConfig, RunHooks, RunStop, files::RunFile},
+    run::{self, CodingEngine, Exposure, Run, RunConfig, RunHooks, RunStop, files::RunFile},
     store::{Tx, ids::StepId},
     team::Skill,
     tools::{Caller, RunContext},
@@ -119,7 +119,7 @@ async fn prepare_coder(
     chat: &Chat,
     task: &Task,
     context: &RunContext,
-) -> Result<Option<Coder>> {
+) -> Result<Option<CodingEngine>> {
     let Some(engine) = task.route.coder() else {
         return Ok(None);
     };
@@ -133,7 +133,7 @@ async fn prepare_coder(
         knowledge = Some((format!("mcp/{}", access.project.slug), key));
     }
     tx.commit().await?;
-    Ok(Some(Coder {
+    Ok(Some(CodingEngine {
         engine: engine.into(),
         knowledge,
     }))

@@ -65,8 +65,10 @@ pub async fn handle(hub: &Hub, tx: &mut Tx, mut chat: Chat, input: ChatInput) ->
     let done = AssertUnwindSafe(Box::pin(take(&mut ctx, input)))
         .catch_unwind()
         .await;
-    let Err(error) = done.unwrap_or_else(|_| Err(anyhow!("it panicked"))) else {
-        return Ok(Handled::Done);
+    let error = match done {
+        Ok(Ok(())) => return Ok(Handled::Done),
+        Ok(Err(error)) => error,
+        Err(_) => anyhow!("it panicked"),
     };
     ctx.tx.rollback_to(savepoint).await?;
     match error.downcast::<Msg>() {

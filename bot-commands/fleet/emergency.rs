@@ -6,10 +6,10 @@ use super::prompt::{FleetPrompt, ask};
 use crate::{
     bot_commands::CommandContext,
     fleet::{
-        census::Census,
         control,
         incident::Incident,
         shift::Shift,
+        snapshot::FleetSnapshot,
         views::{FleetAction, FleetView},
     },
     store::ids::AgentId,
@@ -58,7 +58,7 @@ pub async fn freeze(ctx: &mut CommandContext<'_>, freezes: bool) -> Result<()> {
 }
 
 pub async fn ask_to_stop_all(ctx: &mut CommandContext<'_>) -> Result<()> {
-    let count = Census::take(ctx.tx).await?.deployed().count();
+    let count = FleetSnapshot::take(ctx.tx).await?.deployed().count();
     let question = msg!("stop-all-ask", count = count);
     ask(ctx, FleetPrompt::StopAll, question).await
 }
@@ -67,7 +67,7 @@ pub(super) async fn stop_all(ctx: &mut CommandContext<'_>, word: &str) -> Result
     if !text::matches_any(STOP_ALL_WORDS, &text::words(word)) {
         return ctx.say(msg!("nothing-changed")).await;
     }
-    let agents: Vec<AgentId> = Census::take(ctx.tx)
+    let agents: Vec<AgentId> = FleetSnapshot::take(ctx.tx)
         .await?
         .deployed()
         .map(|agent| agent.id)

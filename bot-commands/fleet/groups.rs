@@ -9,7 +9,7 @@ use crate::{
         deletion::{self, DeleteTarget},
     },
     decisions::{Policy, PolicyOwner},
-    fleet::{census::Census, views::FleetView},
+    fleet::{snapshot::FleetSnapshot, views::FleetView},
     review::policies,
     store::ids::FleetId,
     team::Fleet,
@@ -44,7 +44,7 @@ pub async fn change_members(
     words: &str,
 ) -> Result<()> {
     let fleet = Fleet::load(ctx.tx, id).await?;
-    let mut named = Census::take(ctx.tx).await?.named(words)?;
+    let mut named = FleetSnapshot::take(ctx.tx).await?.named(words)?;
     let members = fleet.members(ctx.tx).await?;
     named.retain(|agent, _| members.contains(agent) != joins);
     policies::change_members(ctx.tx, &ctx.chat, fleet, named.into_iter().collect(), joins).await?;

@@ -7,7 +7,7 @@ use crate::{
     attention::{MessageSubject, NewMessage},
     bot_commands::CommandContext,
     display::card::ListPage,
-    run::{Step, mail},
+    run::{Step, details},
     text,
     wording::locale::Msg,
     work::{Task, list::TaskQuery},
@@ -28,7 +28,7 @@ pub async fn show(
         .map(|entry| entry.body.0)
         .collect();
     steps.extend(
-        mail::unread(ctx.tx, &run)
+        details::unread(ctx.tx, &run)
             .await?
             .into_iter()
             .map(Step::Input),

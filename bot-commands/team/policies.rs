@@ -8,7 +8,7 @@ use crate::{
     bot_commands::CommandContext,
     decisions::{
         Autonomy, DecisionContent, Policy, PolicyChange, PolicyOwner, PolicyRule, PolicySetting,
-        Stance,
+        RuleEffect,
         earned::{self, EarnedButton},
     },
     display::card::{AnyAction, Button, ListPage},
@@ -103,7 +103,7 @@ fn caveat(ctx: &CommandContext<'_>, agent: Option<&Agent>, setting: &PolicySetti
         return None;
     };
     if agent.is_some_and(|agent| agent.external) {
-        return (*stance == Stance::Forbid).then(|| msg!("policy-only-a-mark"));
+        return (*stance == RuleEffect::Forbid).then(|| msg!("policy-only-a-mark"));
     }
     let servers = &ctx.hub.config.servers;
     let is_remote = servers
@@ -168,7 +168,7 @@ async fn show(ctx: &mut CommandContext<'_>, holder: PolicyOwner, page: i64) -> R
         card = card.line(ctx.text(msg!("numbered", number = number, text = line.clone())));
         buttons.push(Button::new(format!("✕ {number}"), removal));
     }
-    if is_external && policy.rules().any(|rule| rule.stance == Stance::Forbid) {
+    if is_external && policy.rules().any(|rule| rule.stance == RuleEffect::Forbid) {
         card = card.paragraph(ctx.text(msg!("policy-only-a-mark")));
     }
 

@@ -115,5 +115,6 @@ pub async fn edit(ctx: &mut CommandContext<'_>, id: TriggerId, words: &str) -> R
     let mut trigger = Trigger::find(ctx.tx, ctx.chat.scope(), id).await?;
     let undo = trigger.undo_edit_button();
     let guess = trigger.edit(ctx.tx, words).await?;
+    ctx.note_set(&trigger).await?;
     trigger_buttons::confirm(ctx, &mut trigger, guess, Some(undo)).await
 }

@@ -15,7 +15,7 @@ const PAUSING: &str =
     "pause|stop|disable|пауза|паузу|стоп|хватит|приостанови|останови|выключи|отключи";
 const RESUMING: &str = "resume|unpause|enable|возобнови|включи";
 
-/// False when the words are the assistant's to deal with.
+/// Takes a reply to a trigger's message as an order. Returns false if it is for the assistant.
 pub async fn steer(ctx: &mut CommandContext<'_>, id: TriggerId, words: &str) -> Result<bool> {
     let mut trigger = Trigger::load(ctx.tx, id).await?;
     let is_theirs = trigger.chat_id == ctx.chat.id

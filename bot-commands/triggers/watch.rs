@@ -18,7 +18,7 @@ pub async fn command(ctx: &mut CommandContext<'_>, typed: &str) -> Result<()> {
     }
 }
 
-/// False when the words are no such request.
+/// Makes a watch if the words ask for one. Returns whether they did.
 pub async fn request(ctx: &mut CommandContext<'_>, words: &str) -> Result<bool> {
     let Some(request) = WatchRequest::in_chat(words, ctx.now()) else {
         return Ok(false);

@@ -90,7 +90,8 @@ view-name = { $view ->
     [webhook] New webhook
     [new] Start afresh
     [help] Help
-   *[fleet] Overview
+    [fleet] Overview
+   *[other] { $view }
 }
 no-data = no data
 amount-unknown = unknown

@@ -545,7 +545,7 @@ and-more = …and { $count } more
 schedule-on-call = When it is called
 trigger-unnamed = { $kind ->
     [review] Day review
-   *[webhook] Webhook { $id }
+   *[other] { trigger-kind } { $id }
 }
 trigger-is-check = I write only when there is something to say.
 check-limits = This is a check: it reads the web, but has no knowledge base, MCP tools or commands on the hub.

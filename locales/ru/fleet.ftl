@@ -90,7 +90,8 @@ view-name = { $view ->
     [webhook] Новый вебхук
     [new] Начать заново
     [help] Справка
-   *[fleet] Обзор
+    [fleet] Обзор
+   *[other] { $view }
 }
 no-data = нет данных
 amount-unknown = неизвестно

@@ -590,7 +590,7 @@ and-more = …и ещё { $count }
 schedule-on-call = По вызову
 trigger-unnamed = { $kind ->
     [review] Обзор дня
-   *[webhook] Вебхук { $id }
+   *[other] { trigger-kind } { $id }
 }
 trigger-is-check = Напишу, только если будет что сказать.
 check-limits = Это проверка: она читает веб, но без базы знаний, инструментов MCP и команд на хабе.

@@ -53,7 +53,7 @@ pub struct Notice {
     pub agent: Option<AgentId>,
     pub decision: Option<DecisionId>,
     /// What makes another notice the same one, where that is not its text.
-    pub sameness: Option<String>,
+    pub dedup_key: Option<String>,
     /// It reads as part of the conversation, and has no button of options.
     pub is_conversation: bool,
 }
@@ -78,7 +78,7 @@ impl Notice {
             task: None,
             agent: None,
             decision: None,
-            sameness: None,
+            dedup_key: None,
             is_conversation: false,
         }
     }
@@ -86,8 +86,8 @@ impl Notice {
     /// Routes the notice by the policy, records it, and delivers it if that is its route.
     pub async fn raise(self, tx: &mut Tx, chat: &Chat) -> Result<NoticeRoute> {
         let person = &chat.person;
-        let sameness = self.sameness(chat);
-        let earlier = EarlierNotice::find(tx, sameness.as_deref()).await?;
+        let dedup_key = self.dedup_key(chat);
+        let earlier = EarlierNotice::find(tx, dedup_key.as_deref()).await?;
         let facts = NoticeFacts {
             topic: self.topic,
             urgency: self.urgency,
@@ -117,16 +117,16 @@ impl Notice {
             None
         };
         let insert = sql!(
-            "INSERT INTO notices (person_id, chat_id, trigger_id, task_id, topic, sameness, text,
+            "INSERT INTO notices (person_id, chat_id, trigger_id, task_id, topic, dedup_key, text,
              outcome, reason, message_id, unread, created_at, agent_id, decision_id)
-             VALUES ($person_id, $chat_id, $trigger_id, $task_id, $topic, $sameness, $text,
+             VALUES ($person_id, $chat_id, $trigger_id, $task_id, $topic, $dedup_key, $text,
              $outcome, $reason, $message_id, $unread, $now, $agent_id, $decision_id)",
             person_id = person.id,
             chat_id = chat.id,
             trigger_id = self.trigger,
             task_id = self.task,
             topic = self.topic,
-            sameness = sameness,
+            dedup_key = dedup_key,
             text = self.post.card.markdown,
             outcome = outcome,
             reason = reason,
@@ -145,12 +145,12 @@ impl Notice {
 
     /// The digest that a repeat would share, or `None` for a notice that is never taken for one.
     /// Case, spacing and punctuation make no difference.
-    fn sameness(&self, chat: &Chat) -> Option<String> {
+    fn dedup_key(&self, chat: &Chat) -> Option<String> {
         if self.topic.is_expected() {
             return None;
         }
-        let content = match &self.sameness {
-            Some(sameness) => sameness.clone(),
+        let content = match &self.dedup_key {
+            Some(dedup_key) => dedup_key.clone(),
             None => text::words(&self.post.card.markdown),
         };
         let key = json!([
@@ -216,14 +216,14 @@ impl Notice {
 }
 
 impl EarlierNotice {
-    async fn find(tx: &mut Tx, sameness: Option<&str>) -> Result<Option<EarlierNotice>> {
-        let Some(sameness) = sameness else {
+    async fn find(tx: &mut Tx, dedup_key: Option<&str>) -> Result<Option<EarlierNotice>> {
+        let Some(dedup_key) = dedup_key else {
             return Ok(None);
         };
         const SELECT: &str = "SELECT id, text, count, message_id FROM notices
-            WHERE sameness = $1 AND (created_at > $2 OR outcome = 'waiting' AND reason = 'digest')
+            WHERE dedup_key = $1 AND (created_at > $2 OR outcome = 'waiting' AND reason = 'digest')
             LIMIT 1";
-        sql!(SELECT, sameness, tx.now - HOUR * REPEAT_HOURS)
+        sql!(SELECT, dedup_key, tx.now - HOUR * REPEAT_HOURS)
             .optional(tx)
             .await
     }

@@ -8,7 +8,7 @@ use crate::{
     attention::Chat,
     decisions::{Decision, DecisionKind, list},
     display::card::ListPage,
-    fleet::{census::Census, runs::RunFilter, state::AgentState},
+    fleet::{runs::RunFilter, snapshot::FleetSnapshot, state::AgentState},
     knowledge::Proposal,
     run::usage,
     store::{
@@ -207,12 +207,12 @@ async fn tally_decisions(
 }
 
 async fn summarise_fleet(conn: &mut Conn) -> Result<Option<FleetSummary>> {
-    let census = Census::take(conn).await?;
-    if census.deployed().count() <= 1 {
+    let snapshot = FleetSnapshot::take(conn).await?;
+    if snapshot.deployed().count() <= 1 {
         return Ok(None);
     }
     Ok(Some(FleetSummary {
-        states: census.states(),
+        states: snapshot.states(),
         failed_runs: RunFilter::Failed.count(conn).await?,
     }))
 }

@@ -3,7 +3,7 @@
 
 use crate::text;
 
-/// What an answer would need to have behind it.
+/// A commitment in an answer's words, by the call that it needs behind it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Promise {
     /// A reminder or a schedule, made in this turn.

@@ -69,7 +69,7 @@ async fn bring(
             RunFailure::Model(_)
                 | RunFailure::NoModel
                 | RunFailure::Engine { .. }
-                | RunFailure::Away { .. }
+                | RunFailure::ComputerOffline { .. }
         )
     );
     if task.starter == Starter::Agent && !is_model_down {

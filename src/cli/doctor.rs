@@ -10,7 +10,7 @@ use super::{checks, explain, localized, model_checks::ModelChecks, reach, screen
 use crate::{
     config::{Config, Vars},
     engine::ToolSpec,
-    fleet::census::Census,
+    fleet::snapshot::FleetSnapshot,
     hub::Hub,
     security::secrets::Secrets,
     store::{DbLocation, ProcessLock, ids::ComputerId},
@@ -185,12 +185,15 @@ async fn check_services(report: &mut DoctorReport, hub: &Hub, vars: &Vars) {
     }
     // `DOCKER_HOST` may be set for other programs, so it is a fault only when an agent's container
     // is here.
-    let is_needed = Census::take(&mut hub.db.read()).await.is_ok_and(|census| {
-        let mut profiles = census.agents.iter().map(|agent| &agent.profile);
-        profiles.any(|profile| {
-            profile.container.is_some() && profile.computer.is_none_or(|id| id == ComputerId::HUB)
-        })
-    });
+    let is_needed = FleetSnapshot::take(&mut hub.db.read())
+        .await
+        .is_ok_and(|snapshot| {
+            let mut profiles = snapshot.agents.iter().map(|agent| &agent.profile);
+            profiles.any(|profile| {
+                profile.container.is_some()
+                    && profile.computer.is_none_or(|id| id == ComputerId::HUB)
+            })
+        });
     if is_needed || vars.get("DOCKER_HOST").is_some() {
         match checks::docker(&config.docker).await {
             Err(why) if !is_needed => report.note(why),

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{ActionClass, AgentRiskHints, GrantScope, PolicyRule, Stance, Thresholds, Tier};
+use super::{ActionClass, AgentRiskHints, GrantScope, PolicyRule, RuleEffect, Thresholds, Tier};
 use crate::{engine::ToolCall, text};
 
 /// One thing that an agent wants to do.
@@ -79,7 +79,7 @@ impl Action {
     fn tool_matches(&self, rule: &PolicyRule) -> bool {
         match self.class {
             ActionClass::Host if rule.tool == HOST => true,
-            ActionClass::Host if rule.stance == Stance::Allow => false,
+            ActionClass::Host if rule.stance == RuleEffect::Allow => false,
             ActionClass::Routine
             | ActionClass::Sandboxed
             | ActionClass::Networked
@@ -107,10 +107,12 @@ impl Action {
             return fits(target) || after_scheme.is_some_and(fits);
         }
         match rule.stance {
-            Stance::Allow => {
+            RuleEffect::Allow => {
                 pattern == target || (fits(target) && !target.contains(SHELL_OPERATORS))
             }
-            Stance::Ask | Stance::Forbid => fits(target) || target.split(SHELL_OPERATORS).any(fits),
+            RuleEffect::Ask | RuleEffect::Forbid => {
+                fits(target) || target.split(SHELL_OPERATORS).any(fits)
+            }
         }
     }
 
@@ -127,7 +129,7 @@ impl Action {
             }
         };
         Some(PolicyRule {
-            stance: Stance::Allow,
+            stance: RuleEffect::Allow,
             tool,
             target,
         })

@@ -26,7 +26,7 @@ pub(super) enum AnnounceReason<'a> {
     HandedOver(&'a str),
     /// It comes from someone who can no longer decide it.
     TakenOver(&'a str),
-    /// With no other owner to go to, `is_repeat`.
+    /// The decision was passed up. `is_repeat` is set when there was no other owner to go to.
     Escalated {
         by: &'a str,
         is_repeat: bool,
@@ -73,7 +73,7 @@ impl Decision {
         let notice = Notice {
             urgency,
             // The queue has counted the repeats already.
-            sameness: Some(secrets::token()),
+            dedup_key: Some(secrets::token()),
             is_conversation: topic == NoticeTopic::Question && !self.is_external(),
             agent,
             decision: Some(self.id),

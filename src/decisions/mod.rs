@@ -31,7 +31,8 @@ pub use self::{
     decision::Decision,
     kind::{DecisionKind, DecisionStatus},
     policy::{
-        Autonomy, CapPeriod, Policy, PolicyChange, PolicyOwner, PolicyRule, PolicySetting, Stance,
+        Autonomy, CapPeriod, Policy, PolicyChange, PolicyOwner, PolicyRule, PolicySetting,
+        RuleEffect,
     },
     raise::{Asker, NewDecision},
     risk::{AgentRiskHints, Thresholds, Tier},

@@ -39,7 +39,7 @@ pub struct NewDecision {
     pub tier: Tier,
     pub content: DecisionContent,
     /// The key by which an open decision of the same agent is found to be this one.
-    pub sameness: String,
+    pub dedup_key: String,
     /// What has to be the same for that to be a repeat, and not a revision.
     pub content_digest: String,
     pub operation: Option<String>,
@@ -71,13 +71,13 @@ impl Asker {
 
 impl NewDecision {
     /// A T2 review.
-    pub fn new(content: DecisionContent, sameness: String) -> NewDecision {
+    pub fn new(content: DecisionContent, dedup_key: String) -> NewDecision {
         let content_digest = text::digest(&json!(content).to_string());
         NewDecision {
             kind: DecisionKind::Review,
             tier: Tier::T2,
             content,
-            sameness,
+            dedup_key,
             content_digest,
             operation: None,
         }
@@ -139,7 +139,7 @@ impl NewDecision {
     /// day the same one is new.
     pub(super) async fn earlier(&self, conn: &mut Conn, asker: &Asker) -> Result<Option<Decision>> {
         const SELECT: &str = select_decisions!(
-            "WHERE agent_id = $1 AND sameness = $2
+            "WHERE agent_id = $1 AND dedup_key = $2
              AND status IN ('pending', 'hidden', 'delivered')
             AND (kind <> 'message' OR created_at > $3) ORDER BY id DESC LIMIT 1"
         );
@@ -151,9 +151,9 @@ impl NewDecision {
     /// A message never stands in for something that needs deciding.
     fn stored_sameness(&self) -> String {
         if self.kind.only_informs() {
-            format!("message {}", self.sameness)
+            format!("message {}", self.dedup_key)
         } else {
-            self.sameness.clone()
+            self.dedup_key.clone()
         }
     }
 
@@ -166,9 +166,9 @@ impl NewDecision {
         let (run, family) = asker.run.unzip();
         let insert = sql!(
             "INSERT INTO decisions (agent_id, person_id, chat_id, run_id, family_id, task_id,
-             kind, tier, content, searched, sameness, content_digest, operation, status,
+             kind, tier, content, searched, dedup_key, content_digest, operation, status,
              created_at) VALUES ($agent_id, $person_id, $chat_id, $run_id, $family_id, $task_id,
-             $kind, $tier, $content, '', $sameness, $content_digest, $operation, $status, $now)
+             $kind, $tier, $content, '', $dedup_key, $content_digest, $operation, $status, $now)
              RETURNING id",
             agent_id = asker.agent,
             person_id = person.id,
@@ -179,7 +179,7 @@ impl NewDecision {
             kind = self.kind,
             tier = self.tier,
             content = Json(&self.content),
-            sameness = self.stored_sameness(),
+            dedup_key = self.stored_sameness(),
             content_digest = self.content_digest,
             operation = self.operation,
             status = status,

@@ -25,6 +25,7 @@ pub struct Card {
     pub pinned: Option<bool>,
 }
 
+/// A button under a card.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Button {
     pub label: String,

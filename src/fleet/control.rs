@@ -106,7 +106,7 @@ pub async fn escalate(tx: &mut Tx, by: &Chat, agent: &Agent) -> Result<Option<St
     let card =
         card.row([language.button(msg!("button-open"), FleetView::Agent { agent: agent.id })]);
     let notice = Notice {
-        sameness: Some(secrets::token()),
+        dedup_key: Some(secrets::token()),
         ..Notice::new(NoticeTopic::Risk, card)
     };
     notice.raise(tx, &chat).await?;

@@ -76,7 +76,7 @@ impl Incident {
                 }
                 None => {
                     let notice = Notice {
-                        sameness: Some(secrets::token()),
+                        dedup_key: Some(secrets::token()),
                         is_conversation: true,
                         ..Notice::new(NoticeTopic::Risk, message)
                     };

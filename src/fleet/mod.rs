@@ -2,7 +2,6 @@
 //! is none it is unknown.
 
 mod breakdown;
-pub mod census;
 pub mod containers;
 pub mod control;
 pub mod deferred_file;
@@ -11,6 +10,7 @@ pub mod monitor;
 mod post_mortem;
 pub mod runs;
 pub mod shift;
+pub mod snapshot;
 pub mod spike;
 pub mod state;
 mod step_timing;

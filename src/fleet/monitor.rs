@@ -6,9 +6,9 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::{
-    census::{Census, CensusEntry},
     incident::Incident,
     shift::Shift,
+    snapshot::{AgentSnapshot, FleetSnapshot},
     state::AgentState,
     views::FleetView,
 };
@@ -47,7 +47,7 @@ pub struct StateEvent {
     pub created_at: Timestamp,
 }
 
-impl CensusEntry {
+impl AgentSnapshot {
     /// Whether its state differs from the last one that was announced.
     fn has_changed(&self) -> bool {
         match self.state() {
@@ -64,11 +64,11 @@ pub async fn round(db: &Db) -> Result<()> {
         return Ok(());
     }
     let mut tx = db.begin().await?;
-    let mut census = Census::take(&mut tx).await?;
-    let changed = update_alarms(&mut tx, &mut census).await?;
-    let incident = open_or_declare_incident(&mut tx, &census).await?;
+    let mut snapshot = FleetSnapshot::take(&mut tx).await?;
+    let changed = update_alarms(&mut tx, &mut snapshot).await?;
+    let incident = open_or_declare_incident(&mut tx, &snapshot).await?;
 
-    let changed: Vec<&CensusEntry> = changed.iter().filter_map(|id| census.find(*id)).collect();
+    let changed: Vec<&AgentSnapshot> = changed.iter().filter_map(|id| snapshot.find(*id)).collect();
     let troubled = changed.iter().filter(|agent| agent.alarm.is_some()).count();
     let is_crowded = incident.is_some() || troubled > MAX_AT_ONCE;
     for agent in changed {
@@ -89,18 +89,18 @@ pub async fn round(db: &Db) -> Result<()> {
 }
 
 async fn needs_writing(conn: &mut Conn) -> Result<bool> {
-    let census = Census::take(conn).await?;
-    if Incident::current(conn).await?.is_some() || emergency(conn, &census).await?.is_some() {
+    let snapshot = FleetSnapshot::take(conn).await?;
+    if Incident::current(conn).await?.is_some() || emergency(conn, &snapshot).await?.is_some() {
         return Ok(true);
     }
-    Ok(census.agents.iter().any(CensusEntry::has_changed))
+    Ok(snapshot.agents.iter().any(AgentSnapshot::has_changed))
 }
 
 /// Brings each agent's alarm into line with its state. Returns the agents whose alarm has changed.
-async fn update_alarms(tx: &mut Tx, census: &mut Census) -> Result<Vec<AgentId>> {
+async fn update_alarms(tx: &mut Tx, snapshot: &mut FleetSnapshot) -> Result<Vec<AgentId>> {
     const UPDATE: &str = "UPDATE agents SET alarm = $2, alarm_at = $3 WHERE id = $1";
     let mut changed = Vec::new();
-    for agent in &mut census.agents {
+    for agent in &mut snapshot.agents {
         if !agent.has_changed() {
             continue;
         }
@@ -114,17 +114,20 @@ async fn update_alarms(tx: &mut Tx, census: &mut Census) -> Result<Vec<AgentId>>
 }
 
 /// The open incident, which is a new one if the fleet is in an emergency and there was none.
-async fn open_or_declare_incident(tx: &mut Tx, census: &Census) -> Result<Option<Incident>> {
+async fn open_or_declare_incident(
+    tx: &mut Tx,
+    snapshot: &FleetSnapshot,
+) -> Result<Option<Incident>> {
     if let Some(open) = Incident::current(tx).await? {
         return Ok(Some(open));
     }
-    let Some(reason) = emergency(tx, census).await? else {
+    let Some(reason) = emergency(tx, snapshot).await? else {
         return Ok(None);
     };
     Ok(Some(Incident::declare_automatically(tx, reason).await?))
 }
 
-async fn tell(tx: &mut Tx, agent: &CensusEntry, urgency: Urgency) -> Result<()> {
+async fn tell(tx: &mut Tx, agent: &AgentSnapshot, urgency: Urgency) -> Result<()> {
     sql!(
         "INSERT INTO events (agent_id, state, created_at) VALUES ($1, $2, $3)",
         agent.id,
@@ -152,7 +155,7 @@ async fn tell(tx: &mut Tx, agent: &CensusEntry, urgency: Urgency) -> Result<()> 
     let notice = Notice {
         urgency,
         agent: Some(agent.id),
-        sameness: Some(secrets::token()),
+        dedup_key: Some(secrets::token()),
         ..Notice::new(NoticeTopic::Agent, card)
     };
     notice.raise(tx, &chat).await.map(drop)
@@ -168,7 +171,7 @@ async fn tell_of_crowd(tx: &mut Tx, count: usize) -> Result<()> {
         .card(msg!("state-crowd", count = count))
         .row([language.button(msg!("button-open"), FleetView::trouble())]);
     let notice = Notice {
-        sameness: Some(secrets::token()),
+        dedup_key: Some(secrets::token()),
         ..Notice::new(NoticeTopic::Agent, card)
     };
     notice.raise(tx, &chat).await.map(drop)
@@ -176,17 +179,17 @@ async fn tell_of_crowd(tx: &mut Tx, count: usize) -> Result<()> {
 
 /// The reason to declare an incident, if there is one. An agent that the hub has not heard since
 /// its own start or sleep was not seen to be lost.
-async fn emergency(conn: &mut Conn, census: &Census) -> Result<Option<Msg>> {
+async fn emergency(conn: &mut Conn, snapshot: &FleetSnapshot) -> Result<Option<Msg>> {
     let since = Incident::last_end(conn).await?.max(conn.now - WINDOW);
-    let is_lost = |agent: &&CensusEntry| {
+    let is_lost = |agent: &&AgentSnapshot| {
         let was_heard = agent
             .seen_at
             .or(agent.idle_since)
-            .is_some_and(|seen| seen >= census.listening);
+            .is_some_and(|seen| seen >= snapshot.listening);
         agent.alarm == Some(AgentState::Offline) && agent.alarm_at > Some(since) && was_heard
     };
-    let lost = census.agents.iter().filter(is_lost).count();
-    let known = census
+    let lost = snapshot.agents.iter().filter(is_lost).count();
+    let known = snapshot
         .deployed()
         .filter(|agent| agent.state() != AgentState::Unknown)
         .count();

@@ -74,7 +74,7 @@ impl Spike {
         let card = card.row([language.button(msg!("button-open"), FleetView::recent_costs())]);
         let chat = Chat::home(tx, person).await?;
         let notice = Notice {
-            sameness: Some(secrets::token()),
+            dedup_key: Some(secrets::token()),
             ..Notice::new(NoticeTopic::Agent, card)
         };
         notice.raise(tx, &chat).await.map(drop)

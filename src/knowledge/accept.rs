@@ -158,7 +158,8 @@ impl AcceptPlan {
                 .step(id)
                 .filter(|step| step.is_acceptable())
                 .ok_or(msg!("kb-cannot-accept"))?;
-            if taken.insert(id) {
+            let is_new = taken.insert(id);
+            if is_new {
                 next.extend(&step.needs);
             }
         }

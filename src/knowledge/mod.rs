@@ -4,6 +4,7 @@
 pub mod accept;
 pub mod connected;
 pub mod dead_links;
+mod displaced_lines;
 mod draft;
 mod edit;
 pub mod files;
@@ -21,7 +22,6 @@ mod reword;
 pub mod search;
 mod text_merge;
 mod ticks;
-mod traces;
 pub mod transfer;
 mod tree;
 pub mod vector_index;

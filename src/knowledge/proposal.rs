@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::{Item, ItemContent, MergeResolution, ProjectAccess, traces::Traces};
+use super::{Item, ItemContent, MergeResolution, ProjectAccess, displaced_lines::DisplacedLines};
 use crate::{
     decisions::{Decision, DecisionContent, DecisionSubject, ProposalSubject},
     store::{
@@ -37,7 +37,7 @@ pub struct ProposedChange {
     pub doc: Json<ItemContent>,
     /// The reviewer has changed its text.
     pub edited: bool,
-    pub traces: Json<Traces>,
+    pub traces: Json<DisplacedLines>,
     /// The version that it became.
     pub applied: Option<i64>,
 }
@@ -49,7 +49,7 @@ impl ProposedChange {
             base: base.map(Json),
             doc: Json(doc),
             edited: false,
-            traces: Json(Traces::default()),
+            traces: Json(DisplacedLines::default()),
             applied: None,
         }
     }

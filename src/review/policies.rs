@@ -25,8 +25,9 @@ pub struct PolicySettingButton {
     pub change: PolicyChange,
 }
 
+/// What has become of a request to change a policy.
 pub enum PolicyChangeOutcome {
-    /// It is in force, and this change would undo it.
+    /// The change is in force. The value is the change that would undo it.
     Applied(PolicyChange),
     /// A decision about it has been raised and announced.
     Asked,

@@ -6,7 +6,7 @@ use super::policies;
 use crate::{
     decisions::{
         Asker, Decision, DecisionContent, Policy, PolicyChange, PolicyOwner, PolicyRule,
-        PolicySetting, PolicySubject, Stance,
+        PolicySetting, PolicySubject, RuleEffect,
     },
     store::{Json, Tx},
     team::{Agent, Person},
@@ -68,7 +68,7 @@ fn forbidding_rule(
         return None;
     }
     Some(PolicyRule {
-        stance: Stance::Forbid,
+        stance: RuleEffect::Forbid,
         tool: action.tool.clone(),
         target: Some(action.target.clone()),
     })

@@ -21,7 +21,7 @@ const USUAL_OUTPUT: i64 = 1_000;
 
 impl Driver<'_> {
     /// Parks a task that a hold covers. `None` lets the run go on.
-    pub(super) async fn heed_holds(&mut self) -> Result<Option<Flow>> {
+    pub(super) async fn pause_if_held(&mut self) -> Result<Option<Flow>> {
         if self.run.kind == RunKind::Turn {
             return Ok(None);
         }

@@ -44,7 +44,7 @@ impl Driver<'_> {
         };
         let mut tx = self.begin().await?;
         let admission = if has_begun && self.tools.may_repeat(&call) {
-            Admission::Go(ResumePolicy::Read)
+            Admission::Allow(ResumePolicy::Read)
         } else if has_begun {
             Admission::Answer(CUT_OFF.into())
         } else if repeats {
@@ -59,8 +59,8 @@ impl Driver<'_> {
                 self.run.park(&mut tx, RunWait::Decision, None).await?;
                 return self.stop(tx, RunStop::Parked).await;
             }
-            Admission::Go(ResumePolicy::Record) => return self.record(tx, &call).await,
-            Admission::Go(policy) => {
+            Admission::Allow(ResumePolicy::Record) => return self.record(tx, &call).await,
+            Admission::Allow(policy) => {
                 let result = self.perform(tx, &call, policy).await?;
                 tx = self.begin().await?;
                 result

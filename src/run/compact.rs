@@ -75,7 +75,7 @@ impl Run {
 }
 
 /// The oldest steps, on their way into the summary.
-pub(super) struct Fold {
+pub(super) struct CompactionBatch {
     steps: String,
     last: (RunId, StepId),
 }
@@ -95,7 +95,7 @@ impl Transcript {
 
     /// `None` when it all fits, or only the latest exchange is left. A fold never parts a call from
     /// its result, and is itself small enough to be read.
-    pub fn fold(&self, room: usize) -> Option<Fold> {
+    pub fn fold(&self, room: usize) -> Option<CompactionBatch> {
         let mut size = self.size(room);
         if size <= room {
             return None;
@@ -129,7 +129,7 @@ impl Transcript {
                 break;
             }
         }
-        Some(Fold { steps, last: last? })
+        Some(CompactionBatch { steps, last: last? })
     }
 
     /// The run's own inputs stay in the transcript, even once they are summarised.
@@ -137,7 +137,7 @@ impl Transcript {
         entry.run_id == self.run && matches!(*entry.body, Step::Input(_))
     }
 
-    pub fn summary_request(&self, fold: &Fold, room: usize) -> Result<ModelRequest> {
+    pub fn summary_request(&self, fold: &CompactionBatch, room: usize) -> Result<ModelRequest> {
         Ok(ModelRequest {
             system: prompts::render(
                 "summary",
@@ -157,7 +157,7 @@ impl Transcript {
         &mut self,
         tx: &mut Tx,
         run: &Run,
-        fold: Fold,
+        fold: CompactionBatch,
         written: &str,
         room: usize,
     ) -> Result<()> {

@@ -9,7 +9,7 @@ use tokio_util::sync::CancellationToken;
 use super::{
     Run, RunConfig, RunFailure, RunHooks, RunKind, Toolbox,
     coder::CoderSession,
-    mail,
+    details,
     pictures::PictureCapacity,
     retry::RetryState,
     transcript::{self, Transcript},
@@ -106,7 +106,7 @@ impl Driver<'_> {
         if self.run.crashes >= MAX_CRASHES {
             return self.fail(RunFailure::Crashing).await;
         }
-        if let Some(flow) = self.heed_holds().await? {
+        if let Some(flow) = self.pause_if_held().await? {
             return flow;
         }
         if let Some(workspace) = &self.config.workspace
@@ -117,10 +117,10 @@ impl Driver<'_> {
         }
         self.retry_state.away_since = None;
         if !self.is_prepared {
-            self.halt
-                .run_until_cancelled(self.hooks.prepare())
-                .await
-                .ok_or(LeaseLost)??;
+            let Some(prepared) = self.halt.run_until_cancelled(self.hooks.prepare()).await else {
+                return Err(LeaseLost.into());
+            };
+            prepared?;
             self.is_prepared = true;
         }
         if let Some(call) = self.transcript.open_call().cloned() {
@@ -130,9 +130,9 @@ impl Driver<'_> {
             return Box::pin(self.follow_coder(coder.clone(), workspace.clone())).await;
         }
         if self.run.kind == RunKind::Task
-            && mail::has_unread(&mut self.db.read(), &self.run).await?
+            && details::has_unread(&mut self.db.read(), &self.run).await?
         {
-            return self.take_mail().await;
+            return self.take_details().await;
         }
         let fallback = self
             .config
@@ -147,9 +147,9 @@ impl Driver<'_> {
     }
 
     /// Turns the details that were sent to the run into steps.
-    async fn take_mail(&mut self) -> Flow {
+    async fn take_details(&mut self) -> Flow {
         let mut tx = self.begin().await?;
-        let inputs = mail::deliver(&mut tx, &self.run).await?;
+        let inputs = details::deliver(&mut tx, &self.run).await?;
         self.transcript.entries.extend(inputs);
         self.is_prepared = false;
         self.go_on(tx).await

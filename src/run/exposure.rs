@@ -60,7 +60,10 @@ impl Run {
             return Ok(own);
         };
         let is_shown = matches!(*previous.origin, RunOrigin::Person | RunOrigin::Forward);
-        let outside = own.outside || is_shown && previous.exposure(conn).await?.outside;
+        let mut outside = own.outside;
+        if !outside && is_shown {
+            outside = previous.exposure(conn).await?.outside;
+        }
         Ok(Exposure {
             outside,
             private: own.private || outside,

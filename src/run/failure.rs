@@ -38,7 +38,8 @@ pub enum RunFailure {
         failure: EngineFailure,
         detail: String,
     },
-    Away {
+    #[serde(rename = "away")]
+    ComputerOffline {
         computer: String,
         is_revoked: bool,
     },
@@ -71,7 +72,7 @@ impl RunFailure {
                 has_detail = !detail.is_empty(),
                 detail = text::line(detail, 300)
             ),
-            RunFailure::Away {
+            RunFailure::ComputerOffline {
                 computer,
                 is_revoked,
             } => {

@@ -27,7 +27,7 @@ pub struct RunConfig {
     pub kind: &'static str,
     pub workspace: Option<WorkspaceHandle>,
     /// The coding engine that does the thinking, in place of the engines above.
-    pub coder: Option<super::Coder>,
+    pub coder: Option<super::CodingEngine>,
 }
 
 /// How a tool is kept from happening twice.
@@ -43,7 +43,7 @@ pub enum ResumePolicy {
 
 /// What the gate makes of a call.
 pub enum Admission {
-    Go(ResumePolicy),
+    Allow(ResumePolicy),
     /// The run parks until a person has decided, and then puts the same call to the gate again.
     Wait,
     /// The call is not made, and this is its result.

@@ -10,6 +10,7 @@ mod calls;
 mod coder;
 mod commit;
 mod compact;
+pub mod details;
 mod driver;
 mod exposure;
 mod fading;
@@ -17,7 +18,6 @@ mod failure;
 pub mod files;
 pub mod forget;
 mod hooks;
-pub mod mail;
 mod messages;
 mod model_call;
 mod offline;
@@ -34,7 +34,7 @@ pub mod usage;
 pub use self::{
     active::ActiveRuns,
     addresses::{ANSWER, AddressSource, RELAYED},
-    coder::{ALLOWED, Coder, PERMISSION, SEND_FILE},
+    coder::{ALLOWED, CodingEngine, PERMISSION, SEND_FILE},
     driver::drive,
     exposure::Exposure,
     failure::RunFailure,

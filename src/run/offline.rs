@@ -39,7 +39,7 @@ impl Driver<'_> {
             return Ok(ControlFlow::Break(()));
         }
         if computer.presence == Presence::Revoked || tx.now >= until {
-            let failure = RunFailure::Away {
+            let failure = RunFailure::ComputerOffline {
                 is_revoked: computer.presence == Presence::Revoked,
                 computer: computer.name,
             };

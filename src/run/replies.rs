@@ -4,9 +4,8 @@
 use anyhow::Result;
 
 use super::{
-    RunFailure, RunKind, RunStop, Step,
+    RunFailure, RunKind, RunStop, Step, details,
     driver::{Driver, Flow},
-    mail,
     retry::RetryState,
 };
 use crate::{
@@ -54,7 +53,7 @@ impl Driver<'_> {
         self.append(&mut tx, Step::Reply(reply)).await?;
         // A detail that came while the model wrote its answer must still be taken into account.
         let has_mail =
-            self.run.kind == RunKind::Task && mail::has_unread(&mut tx, &self.run).await?;
+            self.run.kind == RunKind::Task && details::has_unread(&mut tx, &self.run).await?;
         match stop {
             Some(stop) if !has_mail => self.stop(tx, stop).await,
             _ => self.go_on(tx).await,

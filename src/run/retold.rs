@@ -16,12 +16,12 @@ const STEPS: i64 = 400;
 
 /// The answers and the messages of a chat's earlier turns that had outside text in sight.
 #[derive(Default)]
-pub struct Retold {
+pub struct RetoldText {
     pub answers: String,
     messages: String,
 }
 
-impl Retold {
+impl RetoldText {
     /// Whether they name the site of this address, however it is spelt.
     pub fn names(&self, address: &Url) -> bool {
         let Some(host) = address.host_str() else {
@@ -49,8 +49,8 @@ fn letters(text: &str) -> String {
 }
 
 impl Run {
-    pub async fn retold(&self, conn: &mut Conn) -> Result<Retold> {
-        let mut retold = Retold::default();
+    pub async fn retold(&self, conn: &mut Conn) -> Result<RetoldText> {
+        let mut retold = RetoldText::default();
         if self.kind == RunKind::Task {
             return Ok(retold);
         }

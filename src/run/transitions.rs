@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::{Run, RunKind, RunStatus, RunWait, Step, mail, step::new_call_id};
+use super::{Run, RunKind, RunStatus, RunWait, Step, details, step::new_call_id};
 use crate::{
     decisions::Decision,
     engine::ToolCall,
@@ -125,7 +125,7 @@ impl Run {
     /// Queues a finished or paused run again, with something new to go on and a fresh allowance.
     pub async fn reopen(&self, tx: &mut Tx, input: String, calls: i64) -> Result<()> {
         Decision::withdraw_all_of(tx, self.id).await?;
-        mail::deliver(tx, self).await?;
+        details::deliver(tx, self).await?;
         self.append(tx, Step::Input(input)).await?;
         sql!(
             "UPDATE runs SET calls_left = $2, crashes = 0, retry_state = NULL WHERE id = $1",

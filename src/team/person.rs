@@ -14,6 +14,7 @@ use crate::{
 };
 
 text_enum! {
+    /// A person's rights: an owner runs the hub, and a member has only what is their own.
     pub enum Role { Owner, Member }
 }
 

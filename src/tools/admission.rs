@@ -27,7 +27,7 @@ use crate::{
 const MAX_REASON: usize = 1_000;
 
 /// A call in the gate's terms, and what follows if it is let through.
-struct WeighedCall {
+struct ClassifiedCall {
     action: Action,
     hints: AgentRiskHints,
     why: String,
@@ -44,14 +44,14 @@ impl Caller<'_> {
     ) -> Result<Admission> {
         let asker = self.asker();
         let policy = Policy::of(tx, Some(self.run.agent_id)).await?;
-        let weighed = match self.weigh(tx, call, &policy).await {
-            Ok(weighed) => weighed,
+        let classified = match self.classify(tx, call, &policy).await {
+            Ok(classified) => classified,
             Err(error) => {
                 let outcome = gate::refuse(tx, &asker, &call.name, error.downcast()?).await?;
                 return Ok(refusal(outcome));
             }
         };
-        let class = weighed.action.class;
+        let class = classified.action.class;
         // The host holds everyone's data, and its network more, so a member's way to either is an
         // owner's to approve.
         let is_for_owners = matches!(class, ActionClass::Host | ActionClass::Networked)
@@ -62,16 +62,16 @@ impl Caller<'_> {
             runs_own_files,
             call,
             after,
-            action: weighed.action,
-            hints: weighed.hints,
+            action: classified.action,
+            hints: classified.hints,
             title: self.task.map_or("", |task| &task.title),
-            why: text::clip(&weighed.why, MAX_REASON).into(),
+            why: text::clip(&classified.why, MAX_REASON).into(),
             member: is_for_owners.then(|| self.chat.person.name.clone()),
         };
         match gate::pass(tx, &asker, &policy, request).await? {
-            GateOutcome::Open => {
-                self.run.expose(tx, weighed.shows).await?;
-                Ok(Admission::Go(weighed.resume_policy))
+            GateOutcome::Allowed => {
+                self.run.expose(tx, classified.shows).await?;
+                Ok(Admission::Allow(classified.resume_policy))
             }
             GateOutcome::Asked if self.task.is_some() => Ok(Admission::Wait),
             GateOutcome::Asked => Ok(Admission::Answer(msg!("gate-queued").to_string())),
@@ -79,19 +79,19 @@ impl Caller<'_> {
         }
     }
 
-    async fn weigh(
+    async fn classify(
         &self,
         conn: &mut Conn,
         call: &ToolCall,
         policy: &Policy,
-    ) -> Result<WeighedCall> {
+    ) -> Result<ClassifiedCall> {
         let offer = self
             .tool(call)
             .ok_or_else(|| toolbox::unknown(call, self.offered().map(ToolOffer::spec)))?;
         let fields = arguments::fields(call)?;
         let assessment = offer.assess(self, call, policy)?;
         let target = assessment.subject.unwrap_or_else(|| list_arguments(fields));
-        let mut weighed = WeighedCall {
+        let mut classified = ClassifiedCall {
             action: Action::routine(call, target),
             hints: AgentRiskHints::default(),
             why: String::new(),
@@ -102,33 +102,33 @@ impl Caller<'_> {
             Risk::ReadOnly | Risk::Routine => {}
             Risk::Fetch(address) => {
                 if self.could_leak_through(conn, &address).await? {
-                    weighed.action.class = ActionClass::Leak;
+                    classified.action.class = ActionClass::Leak;
                 }
-                weighed.action.target = address.into();
+                classified.action.target = address.into();
             }
             Risk::Query => {
                 if self.exposure(conn).await? == Exposure::BOTH {
-                    weighed.action.class = ActionClass::Leak;
+                    classified.action.class = ActionClass::Leak;
                 }
             }
             Risk::Change { content, target } => {
                 if !self.is_persons_wish(conn, &content).await? {
-                    weighed.action.class = ActionClass::Change;
-                    weighed.why = self.describe_target(conn, target).await?;
+                    classified.action.class = ActionClass::Change;
+                    classified.why = self.describe_target(conn, target).await?;
                 }
             }
             Risk::Outside { always_ask } => {
-                weighed.action.class = ActionClass::Remote;
-                weighed.action.target = list_arguments(fields);
-                weighed.hints.reversible = always_ask.then_some(false);
+                classified.action.class = ActionClass::Remote;
+                classified.action.target = list_arguments(fields);
+                classified.hints.reversible = always_ask.then_some(false);
             }
             Risk::OnComputer { action, hints, why } => {
-                weighed.action = action;
-                weighed.hints = hints;
-                weighed.why = why;
+                classified.action = action;
+                classified.hints = hints;
+                classified.why = why;
             }
         }
-        Ok(weighed)
+        Ok(classified)
     }
 
     /// Whether the workspace may hold anything that does not come from this very command.

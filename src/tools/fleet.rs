@@ -8,11 +8,11 @@ use super::{Caller, Commitment, Record, Resume, Risk, Tool, ToolSubject, require
 use crate::{
     display::{card::Card, rich::RichText},
     fleet::{
-        census::Census,
         control,
         incident::Incident,
         runs::RunFilter,
         shift::Shift,
+        snapshot::FleetSnapshot,
         totals::{GroupBy, Period},
         views::{CostQuery, FleetAction, FleetView, RegistryQuery},
     },
@@ -151,9 +151,9 @@ impl FleetToolAction {
         let language = caller.chat.language();
         let receipt = match self {
             FleetToolAction::Pause | FleetToolAction::Resume => {
-                let census = Census::take(tx).await?;
+                let snapshot = FleetSnapshot::take(tx).await?;
                 let words = required_text(words, "words")?;
-                let agents: Vec<_> = census.named(&words)?.into_keys().collect();
+                let agents: Vec<_> = snapshot.named(&words)?.into_keys().collect();
                 control::hold(tx, &by, &agents, self == FleetToolAction::Pause, language).await?
             }
             FleetToolAction::Freeze | FleetToolAction::Unfreeze => {

@@ -49,6 +49,7 @@ use crate::{
 ///     const RESUME: Resume<Self> = Resume::NEVER_REPEAT;
 ///
 ///     fn is_offered(caller: &Caller) -> bool {
+///         // Tasks and goals. `is_chat` would offer it to the assistant.
 ///         caller.is_work()
 ///     }
 ///

@@ -113,10 +113,9 @@ impl Caller<'_> {
         let ToolOffer::Own(tool) = offer else {
             return Some(Commitment::Change);
         };
-        match (tool.assess)(self, call).map(|assessment| assessment.risk) {
-            Ok(Risk::ReadOnly) => None,
-            _ => tool.commitment,
-        }
+        let assessment = (tool.assess)(self, call);
+        let only_reads = assessment.is_ok_and(|call| matches!(call.risk, Risk::ReadOnly));
+        tool.commitment.filter(|_| !only_reads)
     }
 
     /// Whether the call shows the model what is already set up.

@@ -33,7 +33,7 @@ impl Task {
 
     /// Whether the skill that this task names as its result has been put in the queue.
     pub async fn has_proposed(&self, conn: &mut Conn) -> Result<bool> {
-        const COUNT: &str = "SELECT count(*) FROM decisions WHERE agent_id = $1 AND sameness = $2";
+        const COUNT: &str = "SELECT count(*) FROM decisions WHERE agent_id = $1 AND dedup_key = $2";
         let news = self.news.as_deref().map(TaskNews::for_model);
         let (_, name) = news.unwrap_or_default();
         let count = sql!(COUNT, self.agent_id, format!("skill {name}"));
@@ -46,9 +46,9 @@ impl Task {
             run: None,
             ..self.asker(&self.run(tx).await?)
         };
-        let sameness = format!("skill {}", skill.name);
+        let dedup_key = format!("skill {}", skill.name);
         let content = DecisionContent::new(DecisionSubject::Skill(skill));
-        NewDecision::new(content, sameness)
+        NewDecision::new(content, dedup_key)
             .raise(tx, &asker)
             .await?;
         Ok(())

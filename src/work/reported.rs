@@ -50,7 +50,7 @@ pub struct ReportedStep {
 
 /// A reported run's row, as a report finds it.
 #[derive(sqlx::FromRow)]
-struct StoredRun {
+struct ReportedRunRow {
     id: i64,
     status: ReportedProgress,
     computer_id: ComputerId,
@@ -82,7 +82,7 @@ pub async fn record_run(
         computer_id = computer,
         now = tx.now
     );
-    let stored: StoredRun = upsert.one(tx).await?;
+    let stored: ReportedRunRow = upsert.one(tx).await?;
     if progress == ReportedProgress::Running || progress == stored.status {
         let is_new = stored.created_at == tx.now;
         return Ok((stored.status, is_new));
@@ -95,7 +95,7 @@ pub async fn record_run(
 async fn end_run(
     tx: &mut Tx,
     agent: &Agent,
-    run: &StoredRun,
+    run: &ReportedRunRow,
     outcome: ReportedProgress,
 ) -> Result<()> {
     const END: &str = "UPDATE reported_runs SET status = $2, ended_at = $3 WHERE id = $1";

@@ -8,7 +8,7 @@ use crate::{
     attention::{MessageSubject, NewMessage},
     decisions::Decision,
     display::card::Card,
-    run::{ANSWER, RunStatus, RunWait, files::RunFile, mail},
+    run::{ANSWER, RunStatus, RunWait, details, files::RunFile},
     store::Tx,
     team::Person,
     text,
@@ -37,12 +37,12 @@ impl Task {
         if matches!(self.waits_for, Some(RunWait::Decision | RunWait::Overdue)) {
             Decision::withdraw_all_of(tx, run.id).await?;
             run.resume(tx, CALL_WITHDRAWN.into()).await?;
-            mail::send(tx, &run, &detail).await?;
+            details::send(tx, &run, &detail).await?;
             self.requeued(tx).await?;
             return Ok(SteerOutcome::Passed);
         }
         if !self.is_asking() {
-            mail::send(tx, &run, &detail).await?;
+            details::send(tx, &run, &detail).await?;
             return Ok(SteerOutcome::Passed);
         }
         for mut question in Decision::open_for(tx, run.id).await? {

@@ -2,7 +2,7 @@
 
 use adjutant::testing::decisions::{
     Action, ActionClass, AgentRiskHints, Autonomy, CapPeriod, Policy, PolicyChange, PolicyRule,
-    PolicySetting, Stance, Tier,
+    PolicySetting, RuleEffect, Tier,
     gate::{AllowReason, GateVerdict, judge},
 };
 use proptest::prelude::*;
@@ -165,7 +165,7 @@ fn terms_are_read_as_people_type_them() {
         (
             "запретить `web_search`",
             Some(PolicySetting::Rule(PolicyRule {
-                stance: Stance::Forbid,
+                stance: RuleEffect::Forbid,
                 tool: "web_search".into(),
                 target: None,
             })),

@@ -182,7 +182,7 @@ fn one_agents_flood_is_refused_and_slows_no_other() {
     hub.write(sql!(
         "WITH RECURSIVE numbers (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers
          WHERE n < 999)
-         INSERT INTO decisions (agent_id, person_id, kind, tier, content, searched, sameness,
+         INSERT INTO decisions (agent_id, person_id, kind, tier, content, searched, dedup_key,
          content_digest, status, created_at)
          SELECT agent_id, person_id, kind, tier, content, '', '', '', status, created_at
          FROM decisions, numbers"

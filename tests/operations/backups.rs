@@ -407,7 +407,7 @@ fn a_file_that_is_no_whole_backup_changes_nothing() {
             "0 of its 1 rows",
         ),
         (
-            repacked(|name, text| (name.replace("tables/mail", "../mail"), text)),
+            repacked(|name, text| (name.replace("tables/links", "../links"), text)),
             "leads out of its folder",
         ),
         (

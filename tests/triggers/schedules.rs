@@ -320,3 +320,15 @@ fn a_schedule_skips_a_busy_slot_and_keeps_to_its_daily_limit() {
     hub.pass(MINUTE * 10);
     assert_eq!(hub.model.asked().len(), 25);
 }
+
+#[test]
+fn the_assistant_hears_of_a_schedule_that_a_reply_has_moved() {
+    let hub = TestHub::start();
+    let owner = hub.owner();
+    owner.says("/schedule every day at 9 check the news");
+
+    owner.replies(&owner.sees("check the news"), "every day at 11");
+    owner.says("when is the news due?");
+
+    has(hub.model.last().text(), "11:00");
+}

@@ -46,7 +46,7 @@ impl Budget {
     }
 
     /// The key of its decisions. It names the cap, so a new cap starts with no approvals.
-    pub(super) fn sameness(&self) -> String {
+    pub(super) fn dedup_key(&self) -> String {
         format!("cap {} {:?}", self.name, self.cap)
     }
 

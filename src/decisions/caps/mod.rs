@@ -22,7 +22,7 @@ use crate::{
 pub async fn reconsider(tx: &mut Tx, agent: Option<AgentId>, period: CapPeriod) -> Result<()> {
     const OPEN: &str = select_decisions!(
         "WHERE ($1 IS NULL OR agent_id = $1) AND status IN ('pending', 'hidden')
-         AND sameness LIKE 'cap %'"
+         AND dedup_key LIKE 'cap %'"
     );
     for mut decision in sql!(OPEN, agent).all::<Decision>(tx).await? {
         let budget = decision.content.subject.as_cap();

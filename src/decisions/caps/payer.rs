@@ -163,16 +163,16 @@ impl Payer {
         let content = DecisionContent::new(DecisionSubject::Cap(budget.clone()));
         let request = NewDecision {
             content_digest: budget.limit.to_string(),
-            ..NewDecision::new(content, budget.sameness())
+            ..NewDecision::new(content, budget.dedup_key())
         };
         if budget.period == CapPeriod::Task {
             request.raise(tx, &self.asker).await?;
             return Ok(());
         }
-        const ASKED: &str = "SELECT count(*) FROM decisions WHERE agent_id = $1 AND sameness = $2
+        const ASKED: &str = "SELECT count(*) FROM decisions WHERE agent_id = $1 AND dedup_key = $2
             AND content_digest = $3 AND status IN ('pending', 'hidden', 'rejected')";
         let agent = budget.asking_agent(self.asker.agent);
-        let times_asked: i64 = sql!(ASKED, agent, request.sameness, request.content_digest)
+        let times_asked: i64 = sql!(ASKED, agent, request.dedup_key, request.content_digest)
             .value(tx)
             .await?;
         if times_asked == 0 {

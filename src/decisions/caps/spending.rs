@@ -141,10 +141,10 @@ impl Budgets {
     /// What the latest approval has raised a budget's limit to.
     async fn approved_limit(&self, conn: &mut Conn, budget: &Budget) -> Result<Option<i64>> {
         const SELECT: &str = "SELECT content FROM decisions
-            WHERE agent_id = $1 AND sameness = $2 AND status = 'approved' ORDER BY id DESC LIMIT 1";
+            WHERE agent_id = $1 AND dedup_key = $2 AND status = 'approved' ORDER BY id DESC LIMIT 1";
         let agent = budget.asking_agent(self.asker.agent);
         let approved: Vec<Json<DecisionContent>> =
-            sql!(SELECT, agent, budget.sameness()).column(conn).await?;
+            sql!(SELECT, agent, budget.dedup_key()).column(conn).await?;
         let as_approved = approved
             .first()
             .and_then(|content| content.subject.as_cap());

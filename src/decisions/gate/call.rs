@@ -8,7 +8,7 @@ use crate::{
     accounting::audit::AuditAction,
     decisions::{
         Action, AgentRiskHints, Asker, CallSubject, Decision, DecisionContent, DecisionKind,
-        DecisionSubject, NewDecision, Policy, Stance, Tier, earned,
+        DecisionSubject, NewDecision, Policy, RuleEffect, Tier, earned,
     },
     engine::ToolCall,
     store::{
@@ -39,7 +39,7 @@ pub struct GateRequest<'a> {
 
 /// What the gate has done with a call.
 pub enum GateOutcome {
-    Open,
+    Allowed,
     Asked,
     Refused(Msg),
 }
@@ -89,7 +89,7 @@ pub async fn pass(
         GateVerdict::Forbid => unreachable!("a prior approval forbids nothing"),
     };
     // Each task waits for its own decision. A chat does not wait, so it can only repeat itself.
-    let sameness = if asker.task.is_some() {
+    let dedup_key = if asker.task.is_some() {
         format!("call {run} {}", request.after)
     } else {
         format!("turn {:?} {operation}", asker.chat)
@@ -98,7 +98,7 @@ pub async fn pass(
         kind: DecisionKind::Review,
         tier,
         content: request.into_content(asker, policy),
-        sameness,
+        dedup_key,
         content_digest: operation.clone(),
         operation: Some(operation),
     };
@@ -216,7 +216,7 @@ async fn allow(
                 .await?;
         }
     }
-    Ok(GateOutcome::Open)
+    Ok(GateOutcome::Allowed)
 }
 
 /// Logs that a call is refused.
@@ -233,9 +233,9 @@ pub async fn refuse(tx: &mut Tx, asker: &Asker, what: &str, reason: Msg) -> Resu
 /// that could wait, so what must ask is refused too.
 pub fn forbids(policy: &Policy, action: &Action) -> Option<Msg> {
     match policy.stance(action)? {
-        Stance::Forbid => Some(msg!("gate-forbidden")),
-        Stance::Ask => Some(msg!("gate-cannot-ask")),
-        Stance::Allow => None,
+        RuleEffect::Forbid => Some(msg!("gate-forbidden")),
+        RuleEffect::Ask => Some(msg!("gate-cannot-ask")),
+        RuleEffect::Allow => None,
     }
 }
 

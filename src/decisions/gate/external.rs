@@ -36,7 +36,7 @@ pub async fn submit(
     let is_learned = earned::covers(tx, &operation).await?;
     let prior_approval = is_learned.then_some(AllowReason::Learned);
     let verdict = judge(action, &content.hints, &policy, false, prior_approval);
-    let sameness = if action.tool.is_empty() {
+    let dedup_key = if action.tool.is_empty() {
         format!("exact {content_digest} {:?}", external.run)
     } else {
         format!("key {}", action.tool)
@@ -51,7 +51,7 @@ pub async fn submit(
         kind,
         tier,
         content,
-        sameness,
+        dedup_key,
         content_digest,
         operation: kind.takes_verdict().then_some(operation),
     };

@@ -1,7 +1,7 @@
 //! The gate's rule, as a pure function.
 
 use crate::{
-    decisions::{Action, AgentRiskHints, AskWhen, Autonomy, Policy, Stance, Tier},
+    decisions::{Action, AgentRiskHints, AskWhen, Autonomy, Policy, RuleEffect, Tier},
     wording::locale::Msg,
 };
 
@@ -36,10 +36,10 @@ pub fn judge(
     let tier = action.tier(hints, policy.thresholds());
     let stance = policy.stance(action);
     match stance {
-        Some(Stance::Forbid) if !class.is_self_reported() => return GateVerdict::Forbid,
+        Some(RuleEffect::Forbid) if !class.is_self_reported() => return GateVerdict::Forbid,
         // The hub cannot take a tool from an external agent, so it asks.
-        Some(Stance::Forbid | Stance::Ask) => return GateVerdict::Ask(tier),
-        Some(Stance::Allow) | None => {}
+        Some(RuleEffect::Forbid | RuleEffect::Ask) => return GateVerdict::Ask(tier),
+        Some(RuleEffect::Allow) | None => {}
     }
     match class.ask_when() {
         AskWhen::Never => return GateVerdict::Allow(AllowReason::Routine),
@@ -54,7 +54,7 @@ pub fn judge(
         GateVerdict::Ask(tier)
     } else if tier == Tier::T1 && (!is_unattended || autonomy == Autonomy::Act) {
         GateVerdict::Allow(AllowReason::Cheap)
-    } else if stance == Some(Stance::Allow) {
+    } else if stance == Some(RuleEffect::Allow) {
         GateVerdict::Allow(AllowReason::Rule)
     } else {
         prior_approval.map_or(GateVerdict::Ask(tier), GateVerdict::Allow)

@@ -16,7 +16,7 @@ use crate::{
 
 type StoredSettings = Json<Vec<PolicySetting>>;
 
-/// Whose a policy is.
+/// The hub, fleet or agent that a policy belongs to.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum PolicyOwner {

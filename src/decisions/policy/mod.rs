@@ -10,7 +10,7 @@ use std::time::Duration;
 pub use self::{
     change::PolicyChange,
     load::PolicyOwner,
-    setting::{Autonomy, CapPeriod, PolicyRule, PolicySetting, Stance},
+    setting::{Autonomy, CapPeriod, PolicyRule, PolicySetting, RuleEffect},
 };
 use super::{Action, Thresholds, Tier};
 use crate::{accounting::money::DOLLAR, team::Fleet, text, time::clock::MINUTE};
@@ -183,12 +183,12 @@ impl Policy {
     }
 
     /// Among the rules that cover an action, the strictest wins.
-    pub fn stance(&self, action: &Action) -> Option<Stance> {
+    pub fn stance(&self, action: &Action) -> Option<RuleEffect> {
         // An external agent names its own actions, so only a rule written for it or its fleet
         // allows one.
         let counts = |rule: &PolicyRule| {
             !action.class.is_self_reported()
-                || rule.stance != Stance::Allow
+                || rule.stance != RuleEffect::Allow
                 || self.is_own_or_fleet_rule(rule)
         };
         self.rules()
@@ -205,7 +205,7 @@ impl Policy {
     /// Whether a tool is forbidden whatever its target, so that it is not offered at all.
     pub fn withholds(&self, tool: &str) -> bool {
         self.rules().any(|rule| {
-            rule.stance == Stance::Forbid
+            rule.stance == RuleEffect::Forbid
                 && rule.target.is_none()
                 && text::glob_match(&rule.tool, tool)
         })

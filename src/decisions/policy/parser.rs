@@ -1,6 +1,6 @@
 //! Reads a setting as a person types it, in either language.
 
-use super::{Autonomy, CapPeriod, PolicyRule, PolicySetting, Stance};
+use super::{Autonomy, CapPeriod, PolicyRule, PolicySetting, RuleEffect};
 use crate::{accounting::money, decisions::Tier, text, wording::locale::Msg};
 
 const OFF: &str = "off|none|no|нет|выкл|выключить";
@@ -28,7 +28,7 @@ fn autonomy(word: &str) -> Option<PolicySetting> {
     pick(word, &levels).map(PolicySetting::Autonomy)
 }
 
-fn rule(stance: Stance, words: &str) -> Option<PolicySetting> {
+fn rule(stance: RuleEffect, words: &str) -> Option<PolicySetting> {
     let (tool, target) = text::first_word(words);
     let target = Some(target.trim_matches('`').to_owned())
         .filter(|target| !target.is_empty() && target != "*");
@@ -127,10 +127,14 @@ type SettingParser = fn(&str) -> Option<PolicySetting>;
 
 const PARSERS: [(&str, SettingParser); 13] = [
     ("autonomy|автономи*|автономность", autonomy),
-    ("allow|разреши*", |words| rule(Stance::Allow, words)),
-    ("ask|спрашива*", |words| rule(Stance::Ask, words)),
+    ("allow|разреши*", |words| {
+        rule(RuleEffect::Allow, words)
+    }),
+    ("ask|спрашива*", |words| {
+        rule(RuleEffect::Ask, words)
+    }),
     ("forbid|deny|запрет*", |words| {
-        rule(Stance::Forbid, words)
+        rule(RuleEffect::Forbid, words)
     }),
     ("cap|limit|лимит", cap),
     ("confidence|уверенность", confidence),

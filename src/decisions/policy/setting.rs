@@ -17,7 +17,7 @@ text_enum! {
 text_enum! {
     /// What a rule says of the actions that it covers, the strictest last.
     #[derive(PartialOrd, Ord)]
-    pub enum Stance { Allow, Ask, Forbid }
+    pub enum RuleEffect { Allow, Ask, Forbid }
 }
 
 text_enum! {
@@ -28,7 +28,7 @@ text_enum! {
 /// A stance on some actions. In a tool's name or a target, `*` stands for anything.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct PolicyRule {
-    pub stance: Stance,
+    pub stance: RuleEffect,
     pub tool: String,
     pub target: Option<String>,
 }
@@ -78,7 +78,7 @@ impl PolicySetting {
         match self {
             PolicySetting::Autonomy(level) => -(*level as i64),
             PolicySetting::Rule(PolicyRule {
-                stance: Stance::Allow,
+                stance: RuleEffect::Allow,
                 ..
             })
             | PolicySetting::Trust(_) => -1,

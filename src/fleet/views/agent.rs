@@ -12,16 +12,16 @@ use crate::{
     accounting::ledger::LedgerSums,
     display::card::Card,
     fleet::{
-        census::{Census, CensusEntry},
         control,
         runs::{self, RunFilter},
+        snapshot::{AgentSnapshot, FleetSnapshot},
         totals::{self, AgentFilter, Period},
     },
     store::{Conn, ids::AgentId},
 };
 
 pub(super) struct AgentData {
-    agent: CensusEntry,
+    agent: AgentSnapshot,
     spent_today: LedgerSums,
     /// How many of its runs have failed in the last 24 hours, if any have.
     failures: Option<i64>,
@@ -31,8 +31,8 @@ pub(super) struct AgentData {
 
 impl AgentData {
     pub async fn read(conn: &mut Conn, id: AgentId) -> Result<AgentData> {
-        let census = Census::take(conn).await?;
-        let agent = census.into_entry(id).ok_or(msg!("agent-gone"))?;
+        let snapshot = FleetSnapshot::take(conn).await?;
+        let agent = snapshot.into_entry(id).ok_or(msg!("agent-gone"))?;
         let today = totals::today(conn).await?;
         let since = Period::Today.since(today, conn.now);
         let (_, latest) = RunFilter::Of(id).page(conn, 1).await?;

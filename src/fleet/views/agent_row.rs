@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::{ViewContext, costs::amount};
 use crate::{
     accounting::ledger::LedgerSums,
-    fleet::census::CensusEntry,
+    fleet::snapshot::AgentSnapshot,
     store::ids::ComputerId,
     text,
     time::clock::Timestamp,
@@ -20,7 +20,7 @@ text_enum! {
 
 /// An agent with the figures that stand beside it.
 pub(super) struct AgentRow<'a> {
-    pub agent: &'a CensusEntry,
+    pub agent: &'a AgentSnapshot,
     pub spent_today: LedgerSums,
     /// How many of its runs have failed in the last 24 hours, if any have.
     pub failures: Option<i64>,
@@ -76,7 +76,7 @@ impl AgentRow<'_> {
     }
 }
 
-impl CensusEntry {
+impl AgentSnapshot {
     /// Whether every word is in its name, role, labels, owner or computer.
     pub(super) fn is_found_by(&self, words: &str) -> bool {
         let known = [&self.name, &self.profile.role]

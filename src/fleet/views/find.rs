@@ -10,7 +10,7 @@ use crate::{
     attention::Scope,
     decisions::{Decision, list::QueueView},
     display::card::{AnyAction, Card, ListPage},
-    fleet::census::Census,
+    fleet::snapshot::FleetSnapshot,
     store::Conn,
     team::Person,
     text,
@@ -19,7 +19,7 @@ use crate::{
 };
 
 /// The commands that can be found, besides those of the fleet's views.
-const COMMANDS: [&str; 30] = [
+const COMMANDS: &[&str] = &[
     "incident",
     "freeze",
     "unfreeze",
@@ -70,7 +70,7 @@ fn label_contains(label: Msg, words: &str) -> bool {
 
 pub(super) struct SearchData {
     words: String,
-    census: Census,
+    snapshot: FleetSnapshot,
     /// The first page of matches in each part of the queue.
     decisions: Vec<Decision>,
     /// The first page of matches in each section of the tasks.
@@ -83,7 +83,7 @@ impl SearchData {
     pub async fn read(conn: &mut Conn, person: &Person, words: String) -> Result<SearchData> {
         let mut data = SearchData {
             words,
-            census: Census::take(conn).await?,
+            snapshot: FleetSnapshot::take(conn).await?,
             decisions: Vec::new(),
             tasks: Vec::new(),
             unshown: 0,
@@ -143,7 +143,9 @@ impl SearchData {
                 || label_contains(command_label(name), &self.words)
         };
         let views = FleetView::all().map(|(name, view)| (name, AnyAction::of(view)));
-        let commands = COMMANDS.map(|name| (name, AnyAction::of(FleetAction::command(name))));
+        let commands = COMMANDS
+            .iter()
+            .map(|&name| (name, AnyAction::of(FleetAction::command(name))));
         views
             .into_iter()
             .chain(commands)
@@ -164,7 +166,7 @@ impl SearchData {
             .find(|control| may_be_action && label_contains(control.label(), verb));
         let wanted = if control.is_some() { rest } else { &self.words };
         let found = self
-            .census
+            .snapshot
             .deployed()
             .filter(|agent| agent.is_found_by(wanted));
         found

@@ -8,7 +8,7 @@ use super::{FleetAction, FleetView, ViewContext, command_label, context::ListRow
 use crate::{
     display::card::{Card, ListPage},
     fleet::{
-        census::{Census, CensusEntry},
+        snapshot::{AgentSnapshot, FleetSnapshot},
         totals::AgentFilter,
     },
     store::{
@@ -35,8 +35,8 @@ impl FleetMembers {
         })
     }
 
-    fn deployed<'c>(&self, census: &'c Census) -> Vec<&'c CensusEntry> {
-        census
+    fn deployed<'c>(&self, snapshot: &'c FleetSnapshot) -> Vec<&'c AgentSnapshot> {
+        snapshot
             .deployed()
             .filter(|agent| self.members.contains(&agent.id))
             .collect()
@@ -44,7 +44,7 @@ impl FleetMembers {
 }
 
 /// A group's name, its size, and how many of it are in trouble.
-fn group_line(ctx: &ViewContext, name: Msg, members: &[&CensusEntry]) -> String {
+fn group_line(ctx: &ViewContext, name: Msg, members: &[&AgentSnapshot]) -> String {
     let troubled = members.iter().filter(|agent| agent.state().is_trouble());
     ctx.text(msg!(
         "fleet-row",
@@ -58,7 +58,7 @@ pub(super) struct FleetListData {
     page: ListPage,
     /// The fleets on this page.
     fleets: Vec<FleetMembers>,
-    census: Census,
+    snapshot: FleetSnapshot,
 }
 
 impl FleetListData {
@@ -69,17 +69,17 @@ impl FleetListData {
         for fleet in page.slice(&all) {
             fleets.push(FleetMembers::read(conn, fleet).await?);
         }
-        let census = Census::take(conn).await?;
+        let snapshot = FleetSnapshot::take(conn).await?;
         Ok(FleetListData {
             page,
             fleets,
-            census,
+            snapshot,
         })
     }
 
     pub fn lay_out(&self, ctx: &ViewContext) -> Card {
         let row = |fleet: &FleetMembers| {
-            let text = group_line(ctx, fleet.name.clone(), &fleet.deployed(&self.census));
+            let text = group_line(ctx, fleet.name.clone(), &fleet.deployed(&self.snapshot));
             ListRow::new(text, FleetView::fleet(fleet.id))
         };
         let rows = self.fleets.iter().map(row).collect();
@@ -94,7 +94,7 @@ impl FleetListData {
 
 pub(super) struct FleetData {
     fleet: FleetMembers,
-    census: Census,
+    snapshot: FleetSnapshot,
 }
 
 impl FleetData {
@@ -102,14 +102,14 @@ impl FleetData {
         let fleet = Fleet::load(conn, id).await?;
         Ok(FleetData {
             fleet: FleetMembers::read(conn, &fleet).await?,
-            census: Census::take(conn).await?,
+            snapshot: FleetSnapshot::take(conn).await?,
         })
     }
 
     /// `open` is the computer whose members are shown.
     pub fn lay_out(&self, ctx: &ViewContext, open: Option<ComputerId>, page: i64) -> Card {
         let fleet = self.fleet.id;
-        let mut members = self.fleet.deployed(&self.census);
+        let mut members = self.fleet.deployed(&self.snapshot);
         members.sort_by_key(|agent| (agent.computer_id(), agent.state()));
         let mut card = Card::new(group_line(ctx, self.fleet.name.clone(), &members)).line("");
         if members.is_empty() {
@@ -130,7 +130,7 @@ impl FleetData {
     fn rows(
         &self,
         ctx: &ViewContext,
-        members: &[&CensusEntry],
+        members: &[&AgentSnapshot],
         open: Option<ComputerId>,
     ) -> Vec<ListRow> {
         let mut rows = Vec::new();

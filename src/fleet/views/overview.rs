@@ -11,10 +11,10 @@ use crate::{
     decisions::{Decision, list::QueueView},
     display::card::Card,
     fleet::{
-        census::Census,
         control,
         monitor::{self, StateEvent},
         shift::Shift,
+        snapshot::FleetSnapshot,
         state::AgentState,
     },
     store::Conn,
@@ -24,7 +24,7 @@ use crate::{
 };
 
 pub(super) struct OverviewData {
-    census: Census,
+    snapshot: FleetSnapshot,
     figures: GaugeFigures,
     frozen_runs: i64,
     /// The name of whoever is on duty, and their note.
@@ -45,7 +45,7 @@ impl OverviewData {
             None => None,
         };
         Ok(OverviewData {
-            census: Census::take(conn).await?,
+            snapshot: FleetSnapshot::take(conn).await?,
             figures: GaugeFigures::read(conn, ctx.person).await?,
             frozen_runs: control::count_frozen(conn).await?,
             shift,
@@ -55,8 +55,8 @@ impl OverviewData {
     }
 
     pub fn lay_out(&self, ctx: &ViewContext) -> Card {
-        let deployed = self.census.deployed().count();
-        let states = self.census.states();
+        let deployed = self.snapshot.deployed().count();
+        let states = self.snapshot.states();
         let gauges = self.figures.gauges(deployed as i64);
         let counts = states
             .iter()
@@ -93,7 +93,7 @@ impl OverviewData {
     }
 
     fn count_stopped(&self) -> usize {
-        self.census
+        self.snapshot
             .deployed()
             .filter(|agent| agent.is_stopped)
             .count()
@@ -104,7 +104,7 @@ impl OverviewData {
         let mut troubles = Vec::new();
         for (state, _) in states {
             let in_state = self
-                .census
+                .snapshot
                 .deployed()
                 .filter(|agent| agent.state() == *state);
             let count = in_state.filter(|agent| agent.needs_attention()).count();

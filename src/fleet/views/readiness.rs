@@ -13,8 +13,8 @@ use crate::{
     accounting::{ledger::LedgerSums, money},
     display::card::Card,
     fleet::{
-        census::{Census, CensusEntry},
         runs,
+        snapshot::{AgentSnapshot, FleetSnapshot},
         state::{AgentState, ContainerState},
         totals::{self, Period, SinceSlot},
     },
@@ -57,7 +57,7 @@ fn abridged(names: &[String]) -> String {
 }
 
 pub(super) struct ReadinessData {
-    census: Census,
+    snapshot: FleetSnapshot,
     today: NaiveDate,
     /// The sums of the last 24 hours, by agent.
     last_day: BTreeMap<i64, LedgerSums>,
@@ -73,7 +73,7 @@ impl ReadinessData {
     pub async fn read(conn: &mut Conn) -> Result<ReadinessData> {
         let today = totals::today(conn).await?;
         Ok(ReadinessData {
-            census: Census::take(conn).await?,
+            snapshot: FleetSnapshot::take(conn).await?,
             today,
             last_day: Period::Hours.since(today, conn.now).by_agent(conn).await?,
             last_week: SinceSlot::days(today, 8).by_agent(conn).await?,
@@ -115,14 +115,14 @@ impl ReadinessData {
     }
 
     /// The names of the deployed agents of which this is true.
-    fn names_where(&self, holds: impl Fn(&CensusEntry) -> bool) -> Vec<String> {
-        let agents = self.census.deployed().filter(|agent| holds(agent));
+    fn names_where(&self, holds: impl Fn(&AgentSnapshot) -> bool) -> Vec<String> {
+        let agents = self.snapshot.deployed().filter(|agent| holds(agent));
         agents.map(|agent| agent.name.clone()).collect()
     }
 
     /// The deductions that apply, largest first.
     fn deductions(&self, now: Timestamp) -> Vec<Deduction> {
-        let troubled = self.names_where(CensusEntry::needs_attention);
+        let troubled = self.names_where(AgentSnapshot::needs_attention);
         let expiring = self.names_where(|agent| {
             let expires = agent.profile.expires;
             expires.is_some_and(|date| (date - self.today).num_days() <= EXPIRING_DAYS)
@@ -185,7 +185,7 @@ impl ReadinessData {
     }
 
     /// An agent's last day is held against its own other days, of which there must be some.
-    fn is_unusual(&self, agent: &CensusEntry) -> bool {
+    fn is_unusual(&self, agent: &AgentSnapshot) -> bool {
         let day = self.last_day.get(&agent.id.0).copied().unwrap_or_default();
         let week = self.last_week.get(&agent.id.0).copied().unwrap_or_default();
         let earlier_days = self.days.len() as i64 - 1;
@@ -203,7 +203,7 @@ impl ReadinessData {
         sizes
             .into_iter()
             .filter(|(size, ..)| *size > 0)
-            .filter_map(|(_, id, shown)| Some(format!("{} {shown}", self.census.find(id)?.name)))
+            .filter_map(|(_, id, shown)| Some(format!("{} {shown}", self.snapshot.find(id)?.name)))
             .take(3)
             .collect()
     }

@@ -20,8 +20,8 @@ use crate::{
     accounting::{ledger::LedgerSums, money::DOLLAR},
     display::card::{AnyAction, Card, ListPage},
     fleet::{
-        census::{Census, CensusEntry},
         runs,
+        snapshot::{AgentSnapshot, FleetSnapshot},
         state::AgentState,
         totals::{self, Period},
     },
@@ -100,7 +100,7 @@ impl Grouping {
     }
 
     /// The name of the agent's group, which is empty when nothing is grouped.
-    fn group_of(self, agent: &CensusEntry, language: Language) -> String {
+    fn group_of(self, agent: &AgentSnapshot, language: Language) -> String {
         let none = || msg!("group-none").plain(language);
         match self {
             Grouping::None => String::new(),
@@ -115,7 +115,7 @@ impl Grouping {
 
 pub(super) struct RegistryData {
     query: RegistryQuery,
-    census: Census,
+    snapshot: FleetSnapshot,
     /// Today's sums, by agent.
     spent: BTreeMap<i64, LedgerSums>,
     failures: HashMap<AgentId, i64>,
@@ -123,7 +123,7 @@ pub(super) struct RegistryData {
 }
 
 /// An agent that is listed, after the name of its group.
-type GroupedAgent<'a> = (String, &'a CensusEntry);
+type GroupedAgent<'a> = (String, &'a AgentSnapshot);
 
 impl RegistryData {
     pub async fn read(
@@ -134,7 +134,7 @@ impl RegistryData {
         let today = totals::today(conn).await?;
         Ok(RegistryData {
             query,
-            census: Census::take(conn).await?,
+            snapshot: FleetSnapshot::take(conn).await?,
             spent: Period::Today.since(today, conn.now).by_agent(conn).await?,
             failures: runs::failures(conn).await?,
             saved: SavedViews::read(conn, person.id).await?,
@@ -180,7 +180,7 @@ impl RegistryData {
             .with_buttons(ctx, card, FleetView::Registry(first_page))
     }
 
-    fn spent_by(&self, agent: &CensusEntry) -> LedgerSums {
+    fn spent_by(&self, agent: &AgentSnapshot) -> LedgerSums {
         self.spent.get(&agent.id.0).copied().unwrap_or_default()
     }
 
@@ -196,7 +196,7 @@ impl RegistryData {
         DOLLAR.max(median * 3)
     }
 
-    fn passes_filter(&self, agent: &CensusEntry, expensive_from: i64, now: Timestamp) -> bool {
+    fn passes_filter(&self, agent: &AgentSnapshot, expensive_from: i64, now: Timestamp) -> bool {
         let is_deployed = agent.state() != AgentState::NotDeployed;
         let passes = match self.query.filter {
             RegistryFilter::In(state) => return agent.state() == state,
@@ -223,7 +223,7 @@ impl RegistryData {
         } = &self.query;
         let expensive_from = self.expensive_from();
         let mut agents: Vec<GroupedAgent> = self
-            .census
+            .snapshot
             .agents
             .iter()
             .filter(|agent| self.passes_filter(agent, expensive_from, ctx.now))

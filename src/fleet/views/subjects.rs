@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::{Chart, FleetView, ViewContext, context::ListRow};
 use crate::{
     display::card::{Card, ListPage},
-    fleet::{census::Census, totals::AgentFilter},
+    fleet::{snapshot::FleetSnapshot, totals::AgentFilter},
     store::{Conn, ids::ComputerId},
     team::{Fleet, Team},
     wording::locale::Msg,
@@ -21,7 +21,7 @@ impl SubjectListData {
     pub async fn read(conn: &mut Conn, page: i64) -> Result<SubjectListData> {
         let fleets = Fleet::all(conn).await?;
         let computers = Team::load(conn).await?.computers;
-        let census = Census::take(conn).await?;
+        let snapshot = FleetSnapshot::take(conn).await?;
         let mut all = vec![AgentFilter::All];
         all.extend(fleets.iter().map(|fleet| AgentFilter::Fleet(fleet.id)));
         all.push(AgentFilter::Computer(ComputerId::HUB));
@@ -30,7 +30,11 @@ impl SubjectListData {
                 .iter()
                 .map(|computer| AgentFilter::Computer(computer.id)),
         );
-        all.extend(census.deployed().map(|agent| AgentFilter::Agent(agent.id)));
+        all.extend(
+            snapshot
+                .deployed()
+                .map(|agent| AgentFilter::Agent(agent.id)),
+        );
 
         let page = ListPage::of(page, all.len() as i64);
         let mut subjects = Vec::new();

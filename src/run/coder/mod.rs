@@ -14,9 +14,8 @@ use serde_json::json;
 use self::events::EventOutcome;
 pub use self::session::CoderSession;
 use super::{
-    RunFailure, RunStop, RunWait, compact,
+    RunFailure, RunStop, RunWait, compact, details,
     driver::{Driver, Flow, GO_ON, LeaseLost},
-    mail,
     step::new_call_id,
 };
 use crate::{
@@ -37,7 +36,7 @@ pub const SEND_FILE: &str = "send_file";
 
 /// The coding engine that a task is given to.
 #[derive(Clone)]
-pub struct Coder {
+pub struct CodingEngine {
     pub engine: String,
     /// The path of the hub's MCP server, and a key to it.
     pub knowledge: Option<(String, String)>,
@@ -55,7 +54,11 @@ struct PermissionRequest {
 
 impl Driver<'_> {
     /// Takes the engine's turn one stage further: to its next request, or to its end.
-    pub(super) async fn follow_coder(&mut self, coder: Coder, workspace: WorkspaceHandle) -> Flow {
+    pub(super) async fn follow_coder(
+        &mut self,
+        coder: CodingEngine,
+        workspace: WorkspaceHandle,
+    ) -> Flow {
         let mut entries = self.transcript.entries.iter();
         let last_input = entries.rfind(|entry| entry.body.as_input().is_some());
         self.session
@@ -79,7 +82,7 @@ impl Driver<'_> {
     /// Commits the engine's events one by one, until one needs the loop.
     async fn follow_events(
         &mut self,
-        coder: Coder,
+        coder: CodingEngine,
         workspace: WorkspaceHandle,
         profile: &ModelProfile,
     ) -> Flow {
@@ -112,7 +115,8 @@ impl Driver<'_> {
                 event,
                 JobEvent::Session(_) | JobEvent::Doing(_) | JobEvent::Did { .. }
             );
-            if matches!(event, JobEvent::Did { .. }) && mail::has_unread(&mut tx, &self.run).await?
+            if matches!(event, JobEvent::Did { .. })
+                && details::has_unread(&mut tx, &self.run).await?
             {
                 link.send(NodeOrder::Interrupt(ticket));
             }
@@ -139,7 +143,7 @@ impl Driver<'_> {
             if !goes_on {
                 return GO_ON;
             }
-            if let Some(flow) = self.heed_holds().await? {
+            if let Some(flow) = self.pause_if_held().await? {
                 return flow;
             }
         }
@@ -147,7 +151,7 @@ impl Driver<'_> {
 
     /// The latest inputs for an engine that still has its session, and everything for one that
     /// has not.
-    fn engine_prompt(&self, coder: &Coder) -> EnginePrompt {
+    fn engine_prompt(&self, coder: &CodingEngine) -> EnginePrompt {
         let entries = &self.transcript.entries;
         let end = entries.partition_point(|entry| entry.id <= self.session.prompt);
         let entries = &entries[..end];

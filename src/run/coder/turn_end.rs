@@ -7,8 +7,8 @@ use crate::{
     run::{
         RunFailure, RunStop,
         calls::ERROR,
+        details,
         driver::{Driver, Flow},
-        mail,
     },
     store::Tx,
 };
@@ -26,13 +26,13 @@ impl Driver<'_> {
         let mut tx = self.begin().await?;
         self.mail_what_failed(&mut tx).await?;
         let answer = self.final_words();
-        let is_silent = answer.is_empty() && !mail::has_unread(&mut tx, &self.run).await?;
+        let is_silent = answer.is_empty() && !details::has_unread(&mut tx, &self.run).await?;
         self.session.was_silent = is_silent && !self.session.was_silent;
         if self.session.was_silent {
-            mail::send(&mut tx, &self.run, NO_ANSWER).await?;
+            details::send(&mut tx, &self.run, NO_ANSWER).await?;
         }
         self.session.save(&mut tx, self.run.id).await?;
-        let inputs = mail::deliver(&mut tx, &self.run).await?;
+        let inputs = details::deliver(&mut tx, &self.run).await?;
         if inputs.is_empty() {
             let stop = if answer.is_empty() {
                 RunStop::Failed(RunFailure::Silent)
@@ -54,7 +54,7 @@ impl Driver<'_> {
             let news = format!(
                 "[Your last request was refused. {reason} Finish without it, or say what is left undone.]"
             );
-            mail::send(tx, &self.run, &news).await?;
+            details::send(tx, &self.run, &news).await?;
         }
         let causes = self.why_files_are_unsent();
         if !causes.is_empty() {
@@ -62,7 +62,7 @@ impl Driver<'_> {
             let news = format!(
                 "[Not all of outbox/ was sent. {causes} Mend that, or say so. Give your whole answer again.]"
             );
-            mail::send(tx, &self.run, &news).await?;
+            details::send(tx, &self.run, &news).await?;
         }
         Ok(())
     }

@@ -24,7 +24,7 @@ const AMENDING: &str = "and|then|again|wait|actually|и|а|потом|снова
 const OF_LIMITS: &str =
     "between|during|through|week|weekend|month|между|течение|пока|до|рабочее|дней|недель";
 
-/// What the words that made it a request promise about the rest.
+/// What a request's first words, such as "remind me", require of the rest.
 #[derive(Clone, Copy)]
 pub struct Opening {
     /// After "remind me", the text opens with "to", "that" or "about".
@@ -114,19 +114,19 @@ impl Leftovers<'_> {
         let next = rest.first().map(|token| token.text.as_str());
 
         let is_month = self.follows(at, "in|в") && names_month(word);
-        let is_hour = matches_any(OF_HOURS, word)
-            || matches_any("at|в|около", word)
-                && next.is_some_and(|next| next.starts_with(char::is_numeric));
-        let is_frequency = matches_any(OF_REPEATS, word) && !self.repeats
-            || matches_any("times|раз|раза", word)
-                && next.is_some_and(|next| matches_any("a|per|в", next));
-        let trails_off = rest.is_empty()
-            && (matches_any("and|и", word) || word == "again" && self.follows(at, "and"));
-        self.lacks_day && (names_day(word) || is_month)
-            || self.lacks_hour && is_hour
-            || self.repeats && (is_month || limits_repeats(word, rest))
-            || is_frequency
-            || trails_off
+        let precedes_number = next.is_some_and(|next| next.starts_with(char::is_numeric));
+        let opens_time = matches_any("at|в|около", word) && precedes_number;
+        let is_hour = matches_any(OF_HOURS, word) || opens_time;
+        let precedes_period = next.is_some_and(|next| matches_any("a|per|в", next));
+        let counts_times = matches_any("times|раз|раза", word) && precedes_period;
+        let is_again = word == "again" && self.follows(at, "and");
+
+        let may_be_day = self.lacks_day && (names_day(word) || is_month);
+        let may_be_hour = self.lacks_hour && is_hour;
+        let may_end_repeats = self.repeats && (is_month || limits_repeats(word, rest));
+        let may_repeat = !self.repeats && matches_any(OF_REPEATS, word);
+        let trails_off = rest.is_empty() && (matches_any("and|и", word) || is_again);
+        may_be_day || may_be_hour || may_end_repeats || may_repeat || counts_times || trails_off
     }
 }
 

@@ -300,10 +300,15 @@ fn is_not_one(source: &str, body: TokenInput, asked: RequestSource, kind: Trigge
         pair[0].text == "remind" && pair[1].text == "me"
             || matches_any("напомни|напоминай", &pair[0].text)
     });
+    if again {
+        return true;
+    }
     // An agent's instruction may well have several parts.
-    again
-        || kind == TriggerKind::Reminder && second::has_second_request(source, body)
-        || asks && asked == RequestSource::InChat && kind == TriggerKind::Reminder
+    if kind != TriggerKind::Reminder {
+        return false;
+    }
+    let is_question_in_chat = asks && asked == RequestSource::InChat;
+    is_question_in_chat || second::has_second_request(source, body)
 }
 
 /// Five cron fields or a nickname such as `@daily`, and the text after them.

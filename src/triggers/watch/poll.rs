@@ -213,7 +213,7 @@ async fn compare(
     };
     let card = language.card(heading).line(change);
     let mut notice = trigger.finding(topic, card, job.since, language);
-    notice.sameness = Some(notice.post.card.markdown.clone());
+    notice.dedup_key = Some(notice.post.card.markdown.clone());
     notice.trigger_is_off &= job.purpose == JobPurpose::Slot;
     notice.raise(tx, chat).await?;
     Ok(SlotOutcome::Changed)

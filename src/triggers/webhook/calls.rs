@@ -232,7 +232,7 @@ impl WebhookCall {
             .line(card::verbatim(&shown));
         let card = card.row((shown.len() != self.payload.len()).then_some(more));
         let notice = Notice {
-            sameness: Some(self.payload.clone()),
+            dedup_key: Some(self.payload.clone()),
             ..trigger.finding(NoticeTopic::Webhook, card, tx.now, language)
         };
         notice.raise(tx, chat).await.map(drop)

@@ -15,7 +15,7 @@ use super::{
     dollars, invalid_field,
 };
 use crate::{
-    decisions::{Policy, PolicyRule, Stance},
+    decisions::{Policy, PolicyRule, RuleEffect},
     store::Tx,
     team::ReportedState,
     time::clock::{DAY, MINUTE, Timestamp},
@@ -158,7 +158,7 @@ pub(super) async fn heartbeat(
     };
     let forbidden = policy
         .rules()
-        .filter(|rule| rule.stance == Stance::Forbid)
+        .filter(|rule| rule.stance == RuleEffect::Forbid)
         .map(PolicyRule::what)
         .collect();
     Ok(Json(Orders {

@@ -106,7 +106,7 @@ async fn answer(server: KnowledgeServer, request: Request) -> Response {
     Box::pin(service.handle(request)).await.map(Body::new)
 }
 
-/// Whose a key is, and what it opens. It is an editor's agent's, or a running task's.
+/// The agent that holds an MCP key, for a code editor or a running task, and what the key opens.
 struct KeyHolder {
     agent: Agent,
     access: ProjectAccess,

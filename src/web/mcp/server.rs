@@ -83,7 +83,10 @@ impl KnowledgeServer {
         };
         let action = Action::routine(call, tools::knowledge::subject(call));
         let admitted = match self.offered().find(|tool| tool.spec.name == call.name) {
-            Some(tool) => gate::forbids(&self.policy, &action).map_or(Ok(tool), Err),
+            Some(tool) => match gate::forbids(&self.policy, &action) {
+                Some(refusal) => Err(refusal),
+                None => Ok(tool),
+            },
             None => Err(tools::unknown(call, self.offered().map(|tool| &tool.spec))),
         };
         let prepared = match &admitted {

@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 use super::{
     card,
     guard::SignedIn,
-    trail::Trail,
+    page_query::PageQuery,
     view::{self, PageFrame, RenderedPage, WebPage},
 };
 use crate::{
@@ -52,7 +52,7 @@ struct EditorPage {
 
 enum EditorOutcome {
     /// The text is stored, and this trail leads back to the card.
-    Saved(Trail),
+    Saved(PageQuery),
     Unsaved(EditorPage),
 }
 

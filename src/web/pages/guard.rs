@@ -12,7 +12,7 @@ use axum_extra::extract::CookieJar;
 use serde::{Deserialize, de::DeserializeOwned};
 use subtle::ConstantTimeEq;
 
-use super::{sign_in, trail::Trail, view::RenderedPage};
+use super::{page_query::PageQuery, sign_in, view::RenderedPage};
 use crate::{
     hub::Hub,
     team::{Person, Reviewer},
@@ -51,7 +51,7 @@ pub struct SignedIn {
     pub hub: Arc<Hub>,
     pub reviewer: Reviewer,
     pub token: String,
-    pub trail: Trail,
+    pub trail: PageQuery,
 }
 
 /// Refuses a form that another site has sent, and gives every answer the protective headers.
@@ -144,7 +144,7 @@ impl FromRequestParts<Arc<Hub>> for SignedIn {
                 hub: hub.clone(),
                 reviewer,
                 token,
-                trail: Trail::of(parts.uri.query()),
+                trail: PageQuery::of(parts.uri.query()),
             }),
             None => Err(sign_in::prompt(&visitor, parts.uri.path(), None).await),
         }

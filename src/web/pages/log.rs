@@ -5,8 +5,8 @@ use serde_json::{Value, json};
 
 use super::{
     guard::SignedIn,
+    page_query::PageQuery,
     queue::DecisionList,
-    trail::Trail,
     view::{self, PageFrame, RenderedPage, WebPage},
 };
 use crate::{
@@ -26,7 +26,7 @@ struct AuditPage {
 }
 
 pub async fn decided(signed: SignedIn) -> RenderedPage {
-    let trail = Trail {
+    let trail = PageQuery {
         view: QueueView::Decided,
         ..signed.trail.clone()
     };

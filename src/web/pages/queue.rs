@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use super::{
     guard::SignedIn,
     labels,
-    trail::Trail,
+    page_query::PageQuery,
     verbatim,
     view::{self, PageFrame, RenderedPage, WebPage},
 };
@@ -45,7 +45,7 @@ struct QueuePage {
 
 /// One page of a list of decisions. Its rows' links carry the way back to it.
 pub struct DecisionList {
-    trail: Trail,
+    trail: PageQuery,
     page: ListPage,
     decisions: Vec<Decision>,
 }
@@ -87,7 +87,7 @@ impl WebPage for QueuePage {
 }
 
 impl DecisionList {
-    pub async fn read(conn: &mut Conn, person: &Person, trail: Trail) -> Result<DecisionList> {
+    pub async fn read(conn: &mut Conn, person: &Person, trail: PageQuery) -> Result<DecisionList> {
         let (page, decisions) = trail.view.page(conn, person, &trail.q, trail.page).await?;
         Ok(DecisionList {
             trail,

@@ -8,7 +8,7 @@ use crate::store::{Conn, Tx};
 
 pub async fn send(tx: &mut Tx, run: &Run, text: &str) -> Result<()> {
     sql!(
-        "INSERT INTO mail (run_id, text) VALUES ($1, $2)",
+        "INSERT INTO run_details (run_id, text) VALUES ($1, $2)",
         run.id,
         text
     )
@@ -19,7 +19,7 @@ pub async fn send(tx: &mut Tx, run: &Run, text: &str) -> Result<()> {
 
 pub async fn unread(conn: &mut Conn, run: &Run) -> Result<Vec<String>> {
     sql!(
-        "SELECT text FROM mail WHERE run_id = $1 ORDER BY id",
+        "SELECT text FROM run_details WHERE run_id = $1 ORDER BY id",
         run.id
     )
     .column(conn)
@@ -36,7 +36,7 @@ pub(super) async fn deliver(tx: &mut Tx, run: &Run) -> Result<Vec<StepRecord>> {
     for text in unread(tx, run).await? {
         entries.push(run.append(tx, Step::Input(text)).await?);
     }
-    sql!("DELETE FROM mail WHERE run_id = $1", run.id)
+    sql!("DELETE FROM run_details WHERE run_id = $1", run.id)
         .run(tx)
         .await?;
     Ok(entries)

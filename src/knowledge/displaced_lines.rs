@@ -10,7 +10,7 @@ use super::{EditorContent, ItemContent};
 /// The lines of a change that its card names once they are no longer in it.
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Traces {
+pub struct DisplacedLines {
     /// The title that a reviewer has written.
     title: Option<String>,
     /// The lines that a reviewer has written.
@@ -19,7 +19,7 @@ pub struct Traces {
     set_aside: Vec<String>,
 }
 
-impl Traces {
+impl DisplacedLines {
     /// A reviewer was shown `start`, and has made it `typed`.
     pub(super) fn note_review(&mut self, start: &EditorContent, typed: &EditorContent) {
         let shown: HashSet<&str> = start.content.lines().collect();

@@ -22,16 +22,16 @@ use crate::{
 };
 
 /// Every agent and its state at one moment.
-pub struct Census {
+pub struct FleetSnapshot {
     /// All agents in the order of their ids, including those that are not deployed.
-    pub agents: Vec<CensusEntry>,
+    pub agents: Vec<AgentSnapshot>,
     /// The moment since which the hub has heard every call.
     pub listening: Timestamp,
 }
 
 /// One agent's row, its evidence, and the state that follows from it.
 #[derive(sqlx::FromRow)]
-pub struct CensusEntry {
+pub struct AgentSnapshot {
     pub id: AgentId,
     pub name: String,
     pub profile: Json<AgentProfile>,
@@ -62,9 +62,9 @@ pub struct CensusEntry {
     finding: Option<StateFinding>,
 }
 
-impl CensusEntry {
+impl AgentSnapshot {
     pub fn finding(&self) -> &StateFinding {
-        self.finding.as_ref().expect("the census has judged it")
+        self.finding.as_ref().expect("the snapshot has judged it")
     }
 
     pub fn state(&self) -> AgentState {
@@ -123,36 +123,38 @@ struct ComputerPresence {
     since: Timestamp,
 }
 
-impl Census {
+impl FleetSnapshot {
     /// An editor's agent, which only calls when its person does, is not counted.
-    pub async fn take(conn: &mut Conn) -> Result<Census> {
+    pub async fn take(conn: &mut Conn) -> Result<FleetSnapshot> {
         const SELECT: &str = "SELECT id, name, profile, external, owner_id, (SELECT name
             FROM people WHERE people.id = owner_id) AS owner, seen_at, beat_ms,
                 progress_at, signal, container, alarm, alarm_at, quarantined, restarted_at,
                 CASE WHEN external THEN idle_since ELSE (SELECT touched_at FROM runs
                 WHERE agent_id = agents.id ORDER BY runs.id DESC LIMIT 1) END AS idle_since
             FROM agents WHERE NOT retired AND project_id IS NULL ORDER BY id";
-        let mut census = Census {
+        let mut snapshot = FleetSnapshot {
             agents: sql!(SELECT).all(conn).await?,
             listening: Fact::Listening.get(conn).await?.unwrap_or(conn.now),
         };
-        census.add_computers(conn).await?;
-        census.add_runs(conn).await?;
-        census.add_waits(conn).await?;
-        census.add_holds(conn).await?;
-        for agent in &mut census.agents {
+        snapshot.add_computers(conn).await?;
+        snapshot.add_runs(conn).await?;
+        snapshot.add_waits(conn).await?;
+        snapshot.add_holds(conn).await?;
+        for agent in &mut snapshot.agents {
             // Silence while it was being restarted proves nothing.
-            let listening = census.listening.max(agent.restarted_at.unwrap_or_default());
+            let listening = snapshot
+                .listening
+                .max(agent.restarted_at.unwrap_or_default());
             agent.finding = Some(agent.evidence.judge(listening, conn.now));
         }
-        Ok(census)
+        Ok(snapshot)
     }
 
-    pub fn into_entry(self, id: AgentId) -> Option<CensusEntry> {
+    pub fn into_entry(self, id: AgentId) -> Option<AgentSnapshot> {
         self.agents.into_iter().find(|agent| agent.id == id)
     }
 
-    pub fn find(&self, id: AgentId) -> Option<&CensusEntry> {
+    pub fn find(&self, id: AgentId) -> Option<&AgentSnapshot> {
         self.agents
             .binary_search_by_key(&id, |agent| agent.id)
             .ok()
@@ -160,7 +162,7 @@ impl Census {
     }
 
     /// The agents that every number counts: all but those whose container does not exist.
-    pub fn deployed(&self) -> impl Iterator<Item = &CensusEntry> {
+    pub fn deployed(&self) -> impl Iterator<Item = &AgentSnapshot> {
         self.agents
             .iter()
             .filter(|agent| agent.state() != AgentState::NotDeployed)
@@ -171,12 +173,12 @@ impl Census {
     pub fn named(&self, words: &str) -> Result<BTreeMap<AgentId, String>> {
         let mut named = BTreeMap::new();
         for word in text::items(&text::fold(words)) {
-            let is_named = |agent: &&CensusEntry| {
+            let is_named = |agent: &&AgentSnapshot| {
                 let mut groups = agent.profile.labels.iter().chain(&agent.computer);
                 text::glob_match(word, &text::fold(&agent.name))
                     || groups.any(|name| text::fold(name) == word)
             };
-            let found: Vec<&CensusEntry> = self.agents.iter().filter(is_named).collect();
+            let found: Vec<&AgentSnapshot> = self.agents.iter().filter(is_named).collect();
             if found.is_empty() {
                 refuse!("agent-unknown", name = text::line(word, 40));
             }
@@ -202,7 +204,7 @@ impl Census {
             .collect()
     }
 
-    fn edit(&mut self, id: AgentId, change: impl FnOnce(&mut CensusEntry)) {
+    fn edit(&mut self, id: AgentId, change: impl FnOnce(&mut AgentSnapshot)) {
         if let Ok(at) = self.agents.binary_search_by_key(&id, |agent| agent.id) {
             change(&mut self.agents[at]);
         }

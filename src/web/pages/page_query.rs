@@ -11,7 +11,7 @@ const MAX_FILTER: usize = 100;
 /// The query of a page's address, which its links and forms pass on.
 #[derive(Clone, Default, Deserialize)]
 #[serde(default)]
-pub struct Trail {
+pub struct PageQuery {
     pub view: QueueView,
     /// The list's filter.
     pub q: String,
@@ -21,19 +21,19 @@ pub struct Trail {
     pub seen: Option<String>,
 }
 
-impl Trail {
+impl PageQuery {
     /// A query that cannot be read is as none.
-    pub fn of(query: Option<&str>) -> Trail {
-        let trail: Trail =
+    pub fn of(query: Option<&str>) -> PageQuery {
+        let trail: PageQuery =
             serde_urlencoded::from_str(query.unwrap_or_default()).unwrap_or_default();
-        Trail {
+        PageQuery {
             q: text::line(&trail.q, MAX_FILTER),
             ..trail
         }
     }
 
-    pub fn having_seen(&self, edition: Option<&str>) -> Trail {
-        Trail {
+    pub fn having_seen(&self, edition: Option<&str>) -> PageQuery {
+        PageQuery {
             seen: edition.map(String::from),
             ..self.clone()
         }
