@@ -70,7 +70,8 @@ impl Run {
     ) -> Result<()> {
         let update = sql!(
             "UPDATE runs SET status = $status, waits_for = $waits_for, wake_at = $wake_at,
-             reserved = 0, ended_at = CASE WHEN kind = 'task' THEN $ended_at END WHERE id = $id",
+             reserved = 0, ended_at = CASE WHEN kind = 'task' THEN CAST($ended_at AS BIGINT) END
+             WHERE id = $id",
             id = id,
             status = status,
             waits_for = wait,

@@ -14,9 +14,9 @@ pub struct Statement {
 
 inventory::collect!(Statement);
 
-/// PostgreSQL's code for a parameter whose type only its value would tell. The rest has been
+/// PostgreSQL's codes for a parameter whose type only its value would tell. The rest has been
 /// checked by then.
-const UNKNOWN_TYPE: &str = "42P18";
+const UNKNOWN_TYPE: [&str; 2] = ["42P08", "42P18"];
 
 /// What `with_rows` would put in: two columns for an insert, and one for a list to look in.
 fn example_rows(text: &str) -> &'static str {
@@ -56,7 +56,7 @@ async fn refusals(location: DbLocation) -> Vec<String> {
         };
         let Err(error) = prepared else { continue };
         let code = error.as_database_error().and_then(|refusal| refusal.code());
-        if code.as_deref() != Some(UNKNOWN_TYPE) {
+        if !code.is_some_and(|code| UNKNOWN_TYPE.contains(&&*code)) {
             refusals.push(format!("{error}: {text}"));
         }
     }

@@ -111,8 +111,8 @@ pub(super) async fn say_to_sender(tx: &mut Tx, raw: &Value, news: Msg) -> Result
 
 /// Deletes old records. Telegram itself keeps an update for a day.
 pub async fn expire(tx: &mut Tx) -> Result<()> {
-    const OLD: &str =
-        "DELETE FROM updates WHERE received_at < CASE WHEN payload IS NULL THEN $1 ELSE $2 END";
+    const OLD: &str = "DELETE FROM updates
+        WHERE received_at < CASE WHEN payload IS NULL THEN CAST($1 AS BIGINT) ELSE $2 END";
     sql!(OLD, tx.now - DAY * 2, tx.now - DAY * 30)
         .run(tx)
         .await?;
