@@ -47,8 +47,8 @@ def add_weights(out: GGUFWriter, folder: Path, config: dict[str, Any]) -> None:
         weights = np.frombuffer(stored["data"], ml_dtypes.bfloat16).reshape(stored["shape"])
         if name.endswith(("q_proj.weight", "k_proj.weight")):
             weights = weights[np.add.outer(np.arange(0, len(weights), head), paired).ravel()]
-        precision = np.float16 if weights.ndim > 1 else np.float32
-        out.add_tensor(f"{names[name.removesuffix('.weight')]}.weight", weights.astype(precision))
+        # conda-forge's llama.cpp is built without the instructions that make half precision fast.
+        out.add_tensor(f"{names[name.removesuffix('.weight')]}.weight", weights.astype(np.float32))
 
 
 def main(target: Path) -> None:

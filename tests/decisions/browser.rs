@@ -126,12 +126,12 @@ fn the_keys_work_the_queue() {
     chromium.types("adjust jake^\n");
     chromium.sees("Rejected by Olga: adjust jake");
 
-    then("jS", "Hidden three");
+    then("jS", "Hidden · three");
     chromium.types("^z");
     until("hiding is undone", || status(&hub, ids[2]) == "pending");
-    then("jd", "Snoozed three");
-    then("jh", "Handed over four");
-    then("jje", "Escalated five");
+    then("jd", "Snoozed · three");
+    then("jh", "Handed over · four");
+    then("jje", "Escalated · five");
     then("/six\n", "Found: 1");
     chromium.types("j\n");
     chromium.waits_for("main > .card");

@@ -122,7 +122,7 @@ fn a_long_queue_keeps_its_place_and_the_palette_searches_all_of_it() {
     chromium.types("\n");
     chromium.waits_for("main > .card");
     chromium.types("S");
-    chromium.sees("Hidden Something else");
+    chromium.sees("Hidden · Something else");
     browser.does(other, "approve", &[]);
     chromium.types("^z");
     chromium.sees("This is already settled");
