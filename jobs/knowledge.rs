@@ -15,6 +15,7 @@ use crate::{
         jobs::{KnowledgeJob, KnowledgeWork, ReadButton, Upload},
         search, transfer,
     },
+    security::secrets::Secrets,
     store::ids::KnowledgeJobId,
     telegram::api::BotApi,
     text,
@@ -135,7 +136,15 @@ async fn save(
             tx.commit().await?;
         }
     };
-    let importing = transfer::import(&hub.db, &hub.config, access, &actor, &file, &progress);
+    let importing = transfer::import(
+        &hub.db,
+        &hub.config,
+        access,
+        &actor,
+        &file,
+        Secrets::scrub,
+        &progress,
+    );
     let report = tokio::select! {
         report = importing => report,
         failure = showing => failure,

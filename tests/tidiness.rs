@@ -9,6 +9,7 @@ use adjutant::testing::{
     triggers::TriggerKind,
     wording::locale::{Language, Msg},
 };
+use fluent_bundle::{FluentBundle, FluentResource};
 use strum::IntoEnumIterator;
 
 fn sources(folder: &Path) -> Vec<(PathBuf, String)> {
@@ -188,6 +189,16 @@ fn every_message_is_in_both_languages_and_gets_its_arguments() {
     }
 }
 
+/// The hub parses a message only when it is used, and by then a fault would be a person's.
+#[test]
+fn all_wording_parses_and_no_key_stands_twice() {
+    for source in ["locales/en", "locales/ru"].map(joined) {
+        let parsed = FluentResource::try_new(source).map_err(|(_, errors)| errors);
+        let added = FluentBundle::default().add_resource(parsed.unwrap());
+        assert_eq!(added, Ok(()));
+    }
+}
+
 /// A selector in `locales/` gives a kind that it does not list the words of another.
 #[test]
 fn every_kind_of_trigger_has_its_own_name_and_icon_in_both_languages() {
@@ -213,7 +224,11 @@ fn the_pages_use_exactly_the_words_that_each_language_has() {
     let used: BTreeSet<&str> = pages.split("{{ t.").skip(1).map(name_at).collect();
     for language in [Language::En, Language::Ru] {
         assert_eq!(
-            language.web_words().into_keys().collect::<BTreeSet<_>>(),
+            language
+                .web_words()
+                .keys()
+                .map(String::as_str)
+                .collect::<BTreeSet<_>>(),
             used
         );
     }

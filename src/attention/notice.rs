@@ -1,6 +1,7 @@
 //! Whatever the hub sends unasked is a notice: a row that says where the policy sent it, and why.
 
 use anyhow::Result;
+use futures::future::BoxFuture;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
@@ -84,39 +85,40 @@ impl Notice {
     }
 
     /// Routes the notice by the policy, records it, and delivers it if that is its route.
-    pub async fn raise(self, tx: &mut Tx, chat: &Chat) -> Result<NoticeRoute> {
-        let person = &chat.person;
-        let dedup_key = self.dedup_key(chat);
-        let earlier = EarlierNotice::find(tx, dedup_key.as_deref()).await?;
-        let facts = NoticeFacts {
-            topic: self.topic,
-            urgency: self.urgency,
-            trigger_is_off: self.trigger_is_off,
-            is_repeat: earlier.is_some(),
-            // A digest is private, so a group gets its notices at once, without sound.
-            is_quiet: person.is_quiet_at(tx.now) && !chat.place.is_group(),
-            delivered_last_hour: self.delivered_last_hour(tx, person.id).await?,
-        };
-        let route = policy::route(facts, &person.notification_prefs);
-        if route == NoticeRoute::Repeat
-            && let Some(earlier) = earlier
-        {
-            earlier.repeat(tx).await?;
-            return Ok(route);
-        }
-        let (outcome, reason) = match route {
-            NoticeRoute::Digest(reason) => (NoticeOutcome::Waiting, Some(reason)),
-            NoticeRoute::Never(reason) => (NoticeOutcome::Withheld, Some(reason)),
-            NoticeRoute::Deliver | NoticeRoute::Ring | NoticeRoute::Repeat => {
-                (NoticeOutcome::Delivered, None)
+    pub fn raise<'a>(self, tx: &'a mut Tx, chat: &'a Chat) -> BoxFuture<'a, Result<NoticeRoute>> {
+        Box::pin(async move {
+            let person = &chat.person;
+            let dedup_key = self.dedup_key(chat);
+            let earlier = EarlierNotice::find(tx, dedup_key.as_deref()).await?;
+            let facts = NoticeFacts {
+                topic: self.topic,
+                urgency: self.urgency,
+                trigger_is_off: self.trigger_is_off,
+                is_repeat: earlier.is_some(),
+                // A digest is private, so a group gets its notices at once, without sound.
+                is_quiet: person.is_quiet_at(tx.now) && !chat.place.is_group(),
+                delivered_last_hour: self.delivered_last_hour(tx, person.id).await?,
+            };
+            let route = policy::route(facts, &person.notification_prefs);
+            if route == NoticeRoute::Repeat
+                && let Some(earlier) = earlier
+            {
+                earlier.repeat(tx).await?;
+                return Ok(route);
             }
-        };
-        let message = if outcome == NoticeOutcome::Delivered {
-            Some(self.deliver(tx, chat, route == NoticeRoute::Ring).await?)
-        } else {
-            None
-        };
-        let insert = sql!(
+            let (outcome, reason) = match route {
+                NoticeRoute::Digest(reason) => (NoticeOutcome::Waiting, Some(reason)),
+                NoticeRoute::Never(reason) => (NoticeOutcome::Withheld, Some(reason)),
+                NoticeRoute::Deliver | NoticeRoute::Ring | NoticeRoute::Repeat => {
+                    (NoticeOutcome::Delivered, None)
+                }
+            };
+            let message = if outcome == NoticeOutcome::Delivered {
+                Some(self.deliver(tx, chat, route == NoticeRoute::Ring).await?)
+            } else {
+                None
+            };
+            let insert = sql!(
             "INSERT INTO notices (person_id, chat_id, trigger_id, task_id, topic, dedup_key, text,
              outcome, reason, message_id, unread, created_at, agent_id, decision_id)
              VALUES ($person_id, $chat_id, $trigger_id, $task_id, $topic, $dedup_key, $text,
@@ -136,11 +138,12 @@ impl Notice {
             agent_id = self.agent,
             decision_id = self.decision
         );
-        insert.run(tx).await?;
-        if reason == Some(DeferralReason::Quiet) {
-            plan_digest(tx, person).await?;
-        }
-        Ok(route)
+            insert.run(tx).await?;
+            if reason == Some(DeferralReason::Quiet) {
+                plan_digest(tx, person).await?;
+            }
+            Ok(route)
+        })
     }
 
     /// The digest that a repeat would share, or `None` for a notice that is never taken for one.

@@ -66,7 +66,10 @@ pub fn site_of(url: &Url) -> String {
 fn site_of_host(host: &str) -> String {
     let host = host.trim_matches('.');
     match Host::parse(host) {
-        Ok(Host::Domain(_)) => psl::domain_str(host).unwrap_or(host).into(),
+        Ok(Host::Domain(name)) => {
+            let site = psl2::lookup(&name).and_then(|found| found.registrable_domain());
+            site.unwrap_or(&name).into()
+        }
         Ok(Host::Ipv4(_) | Host::Ipv6(_)) | Err(_) => host.into(),
     }
 }

@@ -10,6 +10,7 @@ use crate::{
     accounting::audit::Entrance,
     cli::Config,
     knowledge::{Project, transfer},
+    security::secrets::Secrets,
 };
 
 #[derive(Subcommand)]
@@ -76,7 +77,16 @@ async fn import(config: Config, target: &KbTarget) -> Result<()> {
             }
         }
     });
-    let report = transfer::import(&hub.db, &hub.config, &access, &actor, path, &progress).await?;
+    let report = transfer::import(
+        &hub.db,
+        &hub.config,
+        &access,
+        &actor,
+        path,
+        Secrets::scrub,
+        &progress,
+    )
+    .await?;
     say(report.summary(&access.project.name));
     report.notes().for_each(say);
     Ok(())

@@ -13,8 +13,8 @@ use super::{
 };
 use crate::wording::locale::Msg;
 
-/// The local model needs 250 MB, and must leave as much again to the system and to other work.
-const MIN_MEMORY_MB: u64 = 600;
+/// The local model needs 200 MB, and must leave as much again to the system and to other work.
+const MIN_MEMORY_MB: u64 = 400;
 
 /// Where embeddings are computed.
 #[derive(Clone)]

@@ -5,12 +5,9 @@ use std::{fs, path::Path};
 /// The least of the machine's memory and the limits on this process, in megabytes. `None` where the
 /// system does not say.
 pub fn memory_mb() -> Option<u64> {
-    let machine_kb = number_in("/proc/meminfo", pattern!(r"MemTotal:\s*(\d+)"));
-    let process = number_in("/proc/self/limits", pattern!(r"Max data size\s+(\d+)"));
-    let older_group = number_in(
-        "/sys/fs/cgroup/memory/memory.limit_in_bytes",
-        pattern!(r"^(\d+)"),
-    );
+    let machine_kb = number_in("/proc/meminfo", "MemTotal:");
+    let process = number_in("/proc/self/limits", "Max data size");
+    let older_group = number_in("/sys/fs/cgroup/memory/memory.limit_in_bytes", "");
     let limits = [
         machine_kb.map(|kb| kb << 10),
         process,
@@ -26,11 +23,13 @@ fn group_limit() -> Option<u64> {
     let own = groups.lines().find_map(|line| line.strip_prefix("0::/"))?;
     let own = Path::new("/sys/fs/cgroup").join(own);
     own.ancestors()
-        .filter_map(|group| number_in(group.join("memory.max"), pattern!(r"^(\d+)")))
+        .filter_map(|group| number_in(group.join("memory.max"), ""))
         .min()
 }
 
-fn number_in(file: impl AsRef<Path>, pattern: &regex::Regex) -> Option<u64> {
+/// The number that follows the label. `None` also for a word such as "max" or "unlimited".
+fn number_in(file: impl AsRef<Path>, label: &str) -> Option<u64> {
     let text = fs::read_to_string(file).ok()?;
-    pattern.captures(&text)?[1].parse().ok()
+    let (_, rest) = text.split_once(label)?;
+    rest.split_whitespace().next()?.parse().ok()
 }

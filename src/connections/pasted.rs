@@ -165,7 +165,8 @@ pub fn password_in(message: &str, is_just_asked: bool) -> Option<&str> {
         return Some(found.get(1).or(found.get(2))?.as_str());
     }
     if message.contains("://")
-        || pattern!(r"^/[A-Za-z_]+[0-9]*(?:@\w+)?(?:\s|$)|^[\p{L}\s,'’]+\?$").is_match(message)
+        || pattern!(r"^/[A-Za-z_]+[0-9]*(?:@[A-Za-z0-9_]+)?(?:\s|$)|^[\p{L}\s,'’]+\?$")
+            .is_match(message)
     {
         return None;
     }

@@ -1,6 +1,7 @@
 //! A decision's row: finding it and storing it.
 
 use anyhow::{Context, Result};
+use futures::future::BoxFuture;
 
 use super::{
     Action, DecisionContent, DecisionKind, DecisionStatus, DecisionSubject, Tier,
@@ -220,12 +221,13 @@ impl Decision {
     }
 
     /// Stores it, and brings its messages and every open page into line.
-    pub async fn save(&self, tx: &mut Tx) -> Result<()> {
-        let wake_at = self.wake_at();
-        let reviewed_action = self.content.action().filter(|_| self.kind.takes_verdict());
-        let allowing_rule = reviewed_action.and_then(Action::allowing_rule);
-        let update = sql!(
-            "UPDATE decisions SET person_id = $person_id, kind = $kind, tier = $tier,
+    pub fn save<'a>(&'a self, tx: &'a mut Tx) -> BoxFuture<'a, Result<()>> {
+        Box::pin(async move {
+            let wake_at = self.wake_at();
+            let reviewed_action = self.content.action().filter(|_| self.kind.takes_verdict());
+            let allowing_rule = reviewed_action.and_then(Action::allowing_rule);
+            let update = sql!(
+                "UPDATE decisions SET person_id = $person_id, kind = $kind, tier = $tier,
              content = $content, content_digest = $content_digest, operation = $operation,
              count = $count, revision = $revision, status = $status, deadline = $deadline,
              overdue = $overdue, snoozed_until = $snoozed_until, escalated = $escalated,
@@ -235,41 +237,42 @@ impl Decision {
              searched = $searched, rule = $rule, passed_from = $passed_from,
              last_handling = $last_handling, needs_indexing = FALSE,
              changed = (SELECT max(changed) + 1 FROM decisions) WHERE id = $id",
-            id = self.id,
-            person_id = self.person_id,
-            kind = self.kind,
-            tier = self.tier,
-            content = self.content,
-            content_digest = self.content_digest,
-            operation = self.operation,
-            count = self.count,
-            revision = self.revision,
-            status = self.status,
-            deadline = self.deadline,
-            overdue = self.overdue,
-            snoozed_until = self.snoozed_until,
-            escalated = self.escalated,
-            wake_at = wake_at,
-            place = self.content.hints.queue_order(self.deadline),
-            granted = self.granted,
-            reason = self.reason,
-            folded_reason = self.reason.as_deref().map(text::words),
-            answer = self.answer,
-            decided_by = self.decided_by,
-            decided_at = self.decided_at,
-            spent_ms = self.spent_ms,
-            run_id = self.run_id,
-            searched = self.search_words(),
-            rule = allowing_rule.map(Json),
-            passed_from = self.passed_from,
-            last_handling = self.last_handling
-        );
-        update.run(tx).await?;
-        tx.wake(Wake::Decision(self.id));
-        if wake_at.is_some_and(|at| at < tx.now + SECOND) {
-            tx.wake(Wake::Timer);
-        }
-        self.refresh_messages(tx).await
+                id = self.id,
+                person_id = self.person_id,
+                kind = self.kind,
+                tier = self.tier,
+                content = self.content,
+                content_digest = self.content_digest,
+                operation = self.operation,
+                count = self.count,
+                revision = self.revision,
+                status = self.status,
+                deadline = self.deadline,
+                overdue = self.overdue,
+                snoozed_until = self.snoozed_until,
+                escalated = self.escalated,
+                wake_at = wake_at,
+                place = self.content.hints.queue_order(self.deadline),
+                granted = self.granted,
+                reason = self.reason,
+                folded_reason = self.reason.as_deref().map(text::words),
+                answer = self.answer,
+                decided_by = self.decided_by,
+                decided_at = self.decided_at,
+                spent_ms = self.spent_ms,
+                run_id = self.run_id,
+                searched = self.search_words(),
+                rule = allowing_rule.map(Json),
+                passed_from = self.passed_from,
+                last_handling = self.last_handling
+            );
+            update.run(tx).await?;
+            tx.wake(Wake::Decision(self.id));
+            if wake_at.is_some_and(|at| at < tx.now + SECOND) {
+                tx.wake(Wake::Timer);
+            }
+            self.refresh_messages(tx).await
+        })
     }
 
     /// Records in the audit log what has been done to it.

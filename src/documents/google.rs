@@ -5,13 +5,12 @@ use std::path::Path;
 
 use anyhow::Result;
 use axum::http::header;
-use jsonwebtoken::{Algorithm, EncodingKey, Header};
 use reqwest::Client;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::online::{DocumentText, MAX_MB, body_text, unreachable};
-use crate::{config::DocumentsConfig, text, wording::locale::Msg};
+use crate::{config::DocumentsConfig, security::jwt, text, wording::locale::Msg};
 
 #[derive(Clone, Copy)]
 pub enum FileKind {
@@ -172,10 +171,8 @@ impl ServiceAccount {
             "iat": now,
             "exp": now + 600,
         });
-        let key = EncodingKey::from_rsa_pem(self.private_key.as_bytes());
-        let assertion = key
-            .and_then(|key| jsonwebtoken::encode(&Header::new(Algorithm::RS256), &claims, &key))
-            .map_err(|error| wrong(error.to_string()))?;
+        let assertion =
+            jwt::sign(&claims, &self.private_key).ok_or_else(|| wrong("private_key".into()))?;
         let form = serde_urlencoded::to_string([
             ("grant_type", "urn:ietf:params:oauth:grant-type:jwt-bearer"),
             ("assertion", &assertion),

@@ -2,7 +2,9 @@
 
 mod bert;
 mod download;
+mod matrix;
 mod vocabulary;
+mod weights;
 
 use std::{
     path::{Path, PathBuf},
@@ -17,7 +19,7 @@ use tokio::{
 use url::Url;
 
 use self::bert::Bert;
-pub use self::vocabulary::Vocabulary;
+pub use self::{matrix::dot, vocabulary::Vocabulary};
 use crate::{
     accounting::ledger::LedgerSums,
     config::{Config, EmbeddingsConfig, is_loopback},
@@ -49,26 +51,11 @@ enum EmbeddingSource {
 
 impl Vector {
     fn of(floats: Vec<f32>) -> Vector {
-        let largest = floats
-            .iter()
-            .fold(f32::MIN_POSITIVE, |largest, float| largest.max(float.abs()));
-        Vector(
-            floats
-                .iter()
-                .map(|float| (float / largest * 127.0).round() as i8)
-                .collect(),
-        )
+        Vector(matrix::to_bytes(&floats).0.collect())
     }
 
     pub fn length(bytes: &[i8]) -> f32 {
-        (Vector::dot(bytes, bytes) as f32).sqrt().max(1.0)
-    }
-
-    pub fn dot(one: &[i8], other: &[i8]) -> i32 {
-        one.iter()
-            .zip(other)
-            .map(|(one, other)| i32::from(*one) * i32::from(*other))
-            .sum()
+        dot(bytes, bytes).sqrt().max(1.0)
     }
 }
 

@@ -1,50 +1,61 @@
-//! Text as the embedding model's tokens.
+//! Text as the embedding model's tokens: each word is cut into its likeliest pieces.
 //!
-//! The library's own tokenizer holds the 250,000 pieces of words in a tree of 280 MB. Here they are
-//! in a table of 20 MB, and the library is given only the pieces that the text in hand has.
+//! The 250,000 pieces are in a table of 20 MB. The `tokenizers` library, with which a test compares
+//! this, takes several times that, and is long to compile.
 
-use std::{
-    collections::{BTreeMap, HashMap},
-    fs,
-    path::Path,
-};
+use std::{collections::HashMap, fs, path::Path};
 
 use anyhow::Result;
 use serde::Deserialize;
-use tokenizers::{
-    Model, Normalizer, NormalizerWrapper, OffsetReferential, OffsetType, PreTokenizedString,
-    PreTokenizer, PreTokenizerWrapper, models::unigram::Unigram,
-};
+use spm_precompiled::Precompiled;
 
 use crate::text;
 
 const START: u32 = 0;
 const END: u32 = 2;
-const UNKNOWN: u32 = 3;
+/// A character that no piece stands for. It is less likely than any piece.
+const UNKNOWN: Piece = Piece {
+    id: 3,
+    score: -30.0,
+};
+/// Stands for the space before a word.
+const WORD_START: char = '▁';
 /// The model was trained on 128, with the two that start and end a text.
 const MAX_TOKENS: usize = 126;
 /// More than that many tokens can cover.
 const MAX_BYTES: usize = 16_000;
 
 pub struct Vocabulary {
-    normalizer: NormalizerWrapper,
-    splitter: PreTokenizerWrapper,
-    /// The id and the score of each piece.
-    pieces: HashMap<String, (u32, f64)>,
+    normalizer: Precompiled,
+    pieces: HashMap<Box<str>, Piece>,
     /// The characters in the longest.
     longest: usize,
 }
 
+#[derive(Clone, Copy)]
+struct Piece {
+    id: u32,
+    /// The logarithm of how likely it is.
+    score: f64,
+}
+
+/// The best way found to cut the start of a word.
+#[derive(Clone, Copy)]
+struct Cut {
+    score: f64,
+    last_piece: u32,
+    last_start: usize,
+}
+
 #[derive(Deserialize)]
 struct TokenizerFile {
-    normalizer: NormalizerWrapper,
-    pre_tokenizer: PreTokenizerWrapper,
+    normalizer: Precompiled,
     model: ScoredPieces,
 }
 
 #[derive(Deserialize)]
 struct ScoredPieces {
-    vocab: Vec<(String, f64)>,
+    vocab: Vec<(Box<str>, f64)>,
 }
 
 impl Vocabulary {
@@ -54,59 +65,58 @@ impl Vocabulary {
         let lengths = listed.iter().map(|(piece, _)| piece.chars().count());
         Ok(Vocabulary {
             normalizer: file.normalizer,
-            splitter: file.pre_tokenizer,
             longest: lengths.max().unwrap_or(1),
             pieces: (0..)
                 .zip(listed)
-                .map(|(id, (piece, score))| (piece, (id, score)))
+                .map(|(id, (text, score))| (text, Piece { id, score }))
                 .collect(),
         })
     }
 
     /// The ids of a text's first tokens.
-    pub fn encode(&self, text: &str) -> tokenizers::Result<Vec<u32>> {
-        let mut text = PreTokenizedString::from(text::head(text, MAX_BYTES));
-        text.normalize(|part| self.normalizer.normalize(part))?;
-        self.splitter.pre_tokenize(&mut text)?;
-        let splits = text.get_splits(OffsetReferential::Normalized, OffsetType::Byte);
-        let words: Vec<&str> = splits
-            .iter()
-            .take(MAX_TOKENS)
-            .map(|split| split.0)
-            .collect();
-
-        let mut found = BTreeMap::from([(UNKNOWN, ("<unk>".to_owned(), 0.0))]);
-        for word in &words {
-            self.find_pieces(word, &mut found);
-        }
-        let ids: Vec<u32> = found.keys().copied().collect();
-        let unknown = ids.iter().position(|id| *id == UNKNOWN);
-        let model = Unigram::from(found.into_values().collect(), unknown, false)?;
-
+    pub fn encode(&self, text: &str) -> Vec<u32> {
+        let text = self
+            .normalizer
+            .normalize_string(text::head(text, MAX_BYTES));
+        let words = text.split(|c: char| c.is_whitespace() || c == WORD_START);
+        let words = words.filter(|word| !word.is_empty());
+        let pieces = words.flat_map(|word| self.cut(&format!("{WORD_START}{word}")));
         let mut tokens = vec![START];
-        for word in words {
-            tokens.extend(
-                model
-                    .tokenize(word)?
-                    .iter()
-                    .map(|token| ids[token.id as usize]),
-            );
-        }
-        tokens.truncate(MAX_TOKENS + 1);
+        tokens.extend(pieces.take(MAX_TOKENS));
         tokens.push(END);
-        Ok(tokens)
+        tokens
     }
 
-    /// Adds each piece that is a part of the word, with its score, under its id.
-    fn find_pieces(&self, word: &str, found: &mut BTreeMap<u32, (String, f64)>) {
+    /// The pieces whose scores have the highest sum. Unknown characters in a row make one token.
+    fn cut(&self, word: &str) -> Vec<u32> {
+        let mut best: Vec<Option<Cut>> = vec![None; word.len() + 1];
         for (start, _) in word.char_indices() {
-            let rest = &word[start..];
-            for (at, last) in rest.char_indices().take(self.longest) {
-                let piece = &rest[..at + last.len_utf8()];
-                if let Some((id, score)) = self.pieces.get(piece) {
-                    found.insert(*id, (piece.into(), *score));
+            let so_far = best[start].map_or(0.0, |cut| cut.score);
+            for (length, piece) in self.first_pieces(&word[start..]) {
+                let score = so_far + piece.score;
+                if best[start + length].is_none_or(|cut| cut.score < score) {
+                    best[start + length] = Some(Cut {
+                        score,
+                        last_piece: piece.id,
+                        last_start: start,
+                    });
                 }
             }
         }
+        let cuts = std::iter::successors(best[word.len()], |cut| best[cut.last_start]);
+        let mut ids: Vec<u32> = cuts.map(|cut| cut.last_piece).collect();
+        ids.reverse();
+        ids.dedup_by(|one, other| *one == UNKNOWN.id && *other == UNKNOWN.id);
+        ids
+    }
+
+    /// Each piece that the text can begin with, after its length.
+    fn first_pieces(&self, text: &str) -> impl Iterator<Item = (usize, Piece)> {
+        let characters = text.char_indices().take(self.longest);
+        characters.filter_map(|(at, last)| {
+            let length = at + last.len_utf8();
+            let known = self.pieces.get(&text[..length]).copied();
+            Some((length, known.or((at == 0).then_some(UNKNOWN))?))
+        })
     }
 }

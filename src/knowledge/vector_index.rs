@@ -10,7 +10,7 @@ use parking_lot::Mutex;
 use crate::{
     accounting::ledger::{self, LedgerKey},
     config::Config,
-    embed::{Embedder, Vector},
+    embed::{self, Embedder, Vector},
     store::{
         Conn, Db, Tx,
         facts::Fact,
@@ -200,8 +200,7 @@ impl VectorIndex {
         let loaded = sets.entry(set).or_default();
         loaded.read_new(db, set).await?;
         let length = Vector::length(&wanted);
-        let cosine =
-            |own: &RowVector| Vector::dot(&wanted, &own.vector) as f32 / own.length / length;
+        let cosine = |own: &RowVector| embed::dot(&wanted, &own.vector) / own.length / length;
         let mut near: Vec<(i64, f32)> = loaded
             .vectors
             .iter()

@@ -1,6 +1,6 @@
 //! A session with an IMAP server. Reading opens folders read-only and peeks, so nothing is marked.
 
-use std::{fmt::Debug, sync::Arc, time::Duration};
+use std::{fmt::Debug, time::Duration};
 
 use anyhow::Result;
 use async_imap::{
@@ -10,16 +10,12 @@ use async_imap::{
     types::{Capabilities, Fetch, Flag, UnsolicitedResponse},
 };
 use futures::TryStreamExt;
-use rustls_platform_verifier::BuilderVerifierExt;
 use tokio::{
     io::{AsyncRead, AsyncReadExt, AsyncWrite},
     net::TcpStream,
     sync::OnceCell,
 };
-use tokio_rustls::{
-    TlsConnector,
-    rustls::{ClientConfig, crypto::aws_lc_rs},
-};
+use tokio_rustls::TlsConnector;
 
 use super::{
     Letter, LetterPlace, MailAccess, MailServer,
@@ -27,7 +23,10 @@ use super::{
     server::{LinkSecurity, SIGN_IN_TIME, is_over_quota},
 };
 use crate::{
-    security::login::{Login, LoginProof},
+    security::{
+        login::{Login, LoginProof},
+        tls,
+    },
     text,
     time::clock::{MINUTE, Timestamp},
     wording::locale::Msg,
@@ -262,14 +261,7 @@ async fn encrypted(
     link: impl Duplex + 'static,
 ) -> Result<impl Duplex + 'static> {
     static CONNECTOR: OnceCell<TlsConnector> = OnceCell::const_new();
-    let build = async || {
-        let builder = ClientConfig::builder_with_provider(Arc::new(aws_lc_rs::default_provider()));
-        let config = builder
-            .with_safe_default_protocol_versions()?
-            .with_platform_verifier()?
-            .with_no_client_auth();
-        anyhow::Ok(TlsConnector::from(Arc::new(config)))
-    };
+    let build = async || tls::client_config().map(TlsConnector::from);
     let name = server
         .host
         .clone()

@@ -23,7 +23,10 @@ use crate::{
     attention::Chat,
     config::{self, Config, Vars},
     connections::pasted,
-    knowledge::{Project, transfer},
+    knowledge::{
+        Project,
+        transfer::{self, TextCleaner},
+    },
     store::Db,
     team::Person,
     wording::locale::Msg,
@@ -90,20 +93,26 @@ pub async fn import(
 
     moving.take_notes(db, &chat.person, &actor).await?;
     moving.take_models();
-    moving.take_servers()?;
+    let servers = moving.take_servers()?;
+    if applies {
+        // The servers name these variables, so they come second.
+        moving.save_settings()?;
+        if let Some(servers) = servers {
+            config::write_privately(&config.home.join(servers::FILE), &servers)?;
+        }
+    }
     moving.name_the_rest();
     Ok(moving.report.lines(applies))
 }
 
 impl Move<'_> {
-    /// Saves the variables that have been gathered so far.
-    fn save_settings(&mut self) -> Result<()> {
+    fn save_settings(&self) -> Result<()> {
         let settings: Vec<(&str, String)> = self
             .settings
             .iter()
             .map(|(name, value)| (name.as_str(), value.clone()))
             .collect();
-        if self.applies && !settings.is_empty() {
+        if !settings.is_empty() {
             config::save(&self.config.home.join(".env"), &settings)?;
         }
         Ok(())
@@ -129,7 +138,7 @@ impl Move<'_> {
         for note in notes {
             count += 1;
             let name = note.path().strip_prefix(&self.source.workspace)?;
-            // This teaches the scrubber the keys, and the import then takes them out.
+            // For the report. The import reads the file again.
             self.without_keys(&name.to_string_lossy())?;
         }
         if count == 0 {
@@ -143,7 +152,9 @@ impl Move<'_> {
         let access = Project::personal(&mut tx, owner).await?;
         tx.commit().await?;
         let progress = tokio::sync::watch::Sender::default();
-        let done = transfer::import(db, self.config, &access, by, &folder, &progress).await?;
+        let clean: TextCleaner = |secrets, text| pasted::without_keys(text, secrets);
+        let done =
+            transfer::import(db, self.config, &access, by, &folder, clean, &progress).await?;
         self.report.counted(
             MovedThing::Notes,
             done.added + done.updated.len(),

@@ -16,13 +16,13 @@ const SHARED_FIELDS: [&str; 7] = [
     "headers",
     "description",
 ];
+pub(super) const FILE: &str = "mcp.json";
 const EMPTY_FILE: &str = "{\n  \"mcpServers\": {}\n}\n";
 
 impl Move<'_> {
-    /// Saves the gathered variables first, since a server may name one.
-    pub(super) fn take_servers(&mut self) -> Result<()> {
-        let path = self.config.home.join("mcp.json");
-        let own = config::file_text(&path)?;
+    /// The new text of the hub's file of servers, if there are any to add.
+    pub(super) fn take_servers(&mut self) -> Result<Option<String>> {
+        let own = config::file_text(&self.config.home.join(FILE))?;
         let own = if own.trim().is_empty() {
             EMPTY_FILE
         } else {
@@ -42,12 +42,11 @@ impl Move<'_> {
                 added.insert(name, entry);
             }
         }
-        self.save_settings()?;
-        if self.applies && !added.is_empty() {
-            let has_others = known.as_object().is_some_and(|known| !known.is_empty());
-            config::write_privately(&path, &with_servers(own, &added, has_others)?)?;
+        if added.is_empty() {
+            return Ok(None);
         }
-        Ok(())
+        let has_others = known.as_object().is_some_and(|known| !known.is_empty());
+        Ok(Some(with_servers(own, &added, has_others)?))
     }
 
     fn take_server(&mut self, name: &str, server: Value) -> Value {

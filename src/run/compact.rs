@@ -118,7 +118,7 @@ impl Transcript {
             if size <= limit {
                 return None;
             }
-            return self.fold_oldest(earlier, size - limit / 3, room);
+            return self.fold_oldest(earlier, size - limit / 3, &weights, room);
         }
         // The latest exchange always stays.
         let latest = self.entries.iter().rposition(begins_exchange)?;
@@ -132,7 +132,7 @@ impl Transcript {
                 in_place: Some(older.len()),
             });
         }
-        self.fold_oldest(older, size - room / 3, room)
+        self.fold_oldest(older, size - room / 3, &weights, room)
     }
 
     /// The steps of a chat before this turn and the last. A task has none.
@@ -151,10 +151,10 @@ impl Transcript {
         &self,
         entries: &[StepRecord],
         excess: usize,
+        weights: &HashMap<StepId, usize>,
         room: usize,
     ) -> Option<CompactionBatch> {
         let first = entries.partition_point(|entry| (entry.run_id, entry.id) <= self.summed);
-        let weights = self.weights(room);
         let mut steps = String::new();
         let mut last = None;
         let mut freed = 0;

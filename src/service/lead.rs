@@ -7,6 +7,7 @@ use std::{
 };
 
 use anyhow::Result;
+use futures::FutureExt;
 use tokio::sync::SetOnce;
 
 use super::{ServiceParts, failure};
@@ -82,26 +83,21 @@ async fn lead(hub: &Arc<Hub>, endpoints: &SetOnce<Endpoints>) -> Result<()> {
         take_over(hub, hub.db.begin().await?).await?;
     }
     let mut parts = ServiceParts::new();
-    parts.spawn(jobs::work(hub.clone(), Queue::Chat));
+    parts.spawn(jobs::work(hub.clone(), Queue::Chat).boxed());
     hub.batches.lock().clear();
-    parts.spawn(jobs::work(hub.clone(), Queue::Timers));
-    parts.spawn(jobs::mailboxes::run(hub.clone()));
+    parts.spawn(jobs::work(hub.clone(), Queue::Timers).boxed());
+    parts.spawn(jobs::mailboxes::run(hub.clone()).boxed());
     let endpoints = endpoints.wait().await;
     if let ReachConfig::Tunnel(tunnel) = &hub.config.reach {
-        parts.spawn(web::tunnel::supervise(
-            hub.clone(),
-            tunnel.clone(),
-            endpoints.address,
-        ));
+        parts.spawn(web::tunnel::supervise(hub.clone(), tunnel.clone(), endpoints.address).boxed());
     }
     if let Some(api) = &endpoints.api
         && let Some(config) = &hub.config.telegram
     {
         let announce = endpoints.announce.clone();
-        parts.spawn(telegram::deliver(hub.clone(), api.clone(), config.pace));
-        parts.spawn(telegram::receive(hub.clone(), api.clone(), move |line| {
-            announce(line)
-        }));
+        parts.spawn(telegram::deliver(hub.clone(), api.clone(), config.pace).boxed());
+        parts
+            .spawn(telegram::receive(hub.clone(), api.clone(), move |line| announce(line)).boxed());
     }
     Err(failure(&mut parts).await)
 }

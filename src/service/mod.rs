@@ -5,6 +5,7 @@ mod lead;
 use std::{net::SocketAddr, sync::Arc, time::Duration};
 
 use anyhow::Result;
+use futures::FutureExt;
 use tokio::{sync::SetOnce, task::JoinSet, time::timeout};
 
 use self::lead::Endpoints;
@@ -61,7 +62,7 @@ impl Service {
         hub.leadership.send_replace(leadership);
         let mut parts = ServiceParts::new();
         let endpoints = Arc::new(SetOnce::new());
-        parts.spawn(keep_renewing_lock(hub.clone(), lock, endpoints.clone()));
+        parts.spawn(keep_renewing_lock(hub.clone(), lock, endpoints.clone()).boxed());
 
         let mut tx = hub.db.begin().await?;
         Process::join(&mut tx).await?;
@@ -80,16 +81,16 @@ impl Service {
             tracing::info!("following the leader");
         }
 
-        parts.spawn(lead::run(hub.clone(), endpoints.clone()));
-        parts.spawn(hub.db.clone().listen_to_peers());
-        parts.spawn(jobs::work(hub.clone(), Queue::Own(hub.db.process)));
-        parts.spawn(jobs::work(hub.clone(), Queue::Shared));
-        parts.spawn(jobs::tick::halt(hub.clone()));
-        parts.spawn(jobs::tick::run(hub.clone()));
-        parts.spawn(jobs::fleet::run(hub.clone()));
-        parts.spawn(jobs::embed::run(hub.clone()));
-        parts.spawn(jobs::recall::run(hub.clone()));
-        parts.spawn(jobs::backup::run(hub.clone()));
+        parts.spawn(lead::run(hub.clone(), endpoints.clone()).boxed());
+        parts.spawn(hub.db.clone().listen_to_peers().boxed());
+        parts.spawn(jobs::work(hub.clone(), Queue::Own(hub.db.process)).boxed());
+        parts.spawn(jobs::work(hub.clone(), Queue::Shared).boxed());
+        parts.spawn(jobs::tick::halt(hub.clone()).boxed());
+        parts.spawn(jobs::tick::run(hub.clone()).boxed());
+        parts.spawn(jobs::fleet::run(hub.clone()).boxed());
+        parts.spawn(jobs::embed::run(hub.clone()).boxed());
+        parts.spawn(jobs::recall::run(hub.clone()).boxed());
+        parts.spawn(jobs::backup::run(hub.clone()).boxed());
         Ok(Service {
             hub,
             parts,

@@ -6,6 +6,7 @@
 use std::ops::{Deref, DerefMut};
 
 use anyhow::Result;
+use futures::future::BoxFuture;
 use sqlx::{PgPool, Postgres, Sqlite, SqlitePool, Transaction};
 
 use super::{
@@ -50,15 +51,17 @@ impl Db {
         Conn::new(link, self.clock.now())
     }
 
-    pub async fn begin(&self) -> Result<Tx> {
-        self.begin_as(Priority::Normal).await
+    pub fn begin(&self) -> BoxFuture<'_, Result<Tx>> {
+        self.begin_as(Priority::Normal)
     }
 
-    pub async fn begin_as(&self, priority: Priority) -> Result<Tx> {
-        Ok(Tx {
-            guard: WriteGuard::take(self, priority).await?,
-            db: self.clone(),
-            after_commit: AfterCommit::default(),
+    pub fn begin_as(&self, priority: Priority) -> BoxFuture<'_, Result<Tx>> {
+        Box::pin(async move {
+            Ok(Tx {
+                guard: WriteGuard::take(self, priority).await?,
+                db: self.clone(),
+                after_commit: AfterCommit::default(),
+            })
         })
     }
 }
@@ -98,13 +101,15 @@ impl Tx {
 
     /// A commit is refused if a statement has failed and was not rolled back. The other writers in
     /// the same group are not affected.
-    pub async fn commit(self) -> Result<()> {
-        self.ensure_no_outage()?;
-        anyhow::ensure!(
-            !self.has_failed,
-            "a statement failed, so its transaction is rolled back"
-        );
-        self.guard.commit(self.db, self.after_commit).await
+    pub fn commit(self) -> BoxFuture<'static, Result<()>> {
+        Box::pin(async move {
+            self.ensure_no_outage()?;
+            anyhow::ensure!(
+                !self.has_failed,
+                "a statement failed, so its transaction is rolled back"
+            );
+            self.guard.commit(self.db, self.after_commit).await
+        })
     }
 }
 

@@ -1,14 +1,17 @@
 //! Opens the database and brings its schema up to date.
 
 use std::{
+    ffi::c_int,
     path::{Path, PathBuf},
+    ptr::null_mut,
     sync::Arc,
     time::Duration,
 };
 
 use anyhow::Result;
+use libsqlite3_sys::{SQLITE_DBCONFIG_ENABLE_QPSG, sqlite3_db_config};
 use sqlx::{
-    ConnectOptions, Connection,
+    ConnectOptions, Connection, SqliteConnection,
     migrate::{MigrateError, Migrator},
     pool::PoolOptions,
     postgres::PgConnectOptions,
@@ -80,6 +83,7 @@ async fn open_sqlite(path: &Path) -> Result<Pools> {
             .test_before_acquire(false)
             .idle_timeout(None)
             .max_lifetime(None)
+            .after_connect(|connection, _| Box::pin(keep_plans(connection)))
     };
     let writing = options
         .clone()
@@ -94,11 +98,32 @@ async fn open_sqlite(path: &Path) -> Result<Pools> {
     let mut queue_schema = apalis_sqlite::SqliteStorage::migrations();
     queue_schema.dangerous_set_table_name("_apalis_migrations");
     queue_schema.run(&writer).await?;
+    // Migrations leave in the cache a page of every table and index.
+    sqlx::raw_sql("PRAGMA shrink_memory")
+        .execute(&writer)
+        .await?;
 
     let readers = pool()
         .max_connections(2)
         .connect_lazy_with(options.pragma("query_only", "ON"));
     Ok(Pools::Sqlite { writer, readers })
+}
+
+/// Otherwise SQLite plans a statement again each time that it is given a small number, such as the
+/// first person's id. No pragma sets this.
+async fn keep_plans(connection: &mut SqliteConnection) -> sqlx::Result<()> {
+    let mut handle = connection.lock_handle().await?;
+    let database = handle.as_raw_handle().as_ptr();
+    // SAFETY: the connection is locked, and the option takes a flag and a pointer that may be null.
+    unsafe {
+        sqlite3_db_config(
+            database,
+            SQLITE_DBCONFIG_ENABLE_QPSG,
+            1,
+            null_mut::<c_int>(),
+        )
+    };
+    Ok(())
 }
 
 async fn open_postgres(options: &PgConnectOptions) -> Result<Pools> {

@@ -61,30 +61,32 @@ impl Tx {
         self.push(queue, serde_json::to_vec(jobs)?).await
     }
 
-    async fn push(&mut self, queue: Queue, payload: Vec<u8>) -> Result<()> {
-        self.ensure_no_outage()?;
-        // Due since the epoch, so a clock that is set back cannot delay it.
-        let task = TaskBuilder::new(payload).run_at_timestamp(0).build();
-        let pushed = match &mut self.link {
-            DbConnection::SqliteTx(tx) => {
-                apalis_sqlite::queries::push_tasks(&mut **tx, &queue.name(), &[task])
-                    .await
-                    .map_err(|error| error.to_string())
-            }
-            DbConnection::PostgresTx(tx) => {
-                apalis_postgres::queries::push_tasks(&mut **tx, &queue.name(), vec![task])
-                    .await
-                    .map_err(|error| error.to_string())
-            }
-            DbConnection::Sqlite(_) | DbConnection::Postgres(_) => {
-                unreachable!("a Tx holds a transaction")
-            }
-        };
-        // Only the database itself can fail a push.
-        self.outage = pushed.err();
-        self.ensure_no_outage()?;
-        self.wake(Wake::Queue(queue));
-        Ok(())
+    fn push<'a>(&'a mut self, queue: Queue, payload: Vec<u8>) -> BoxFuture<'a, Result<()>> {
+        Box::pin(async move {
+            self.ensure_no_outage()?;
+            // Due since the epoch, so a clock that is set back cannot delay it.
+            let task = TaskBuilder::new(payload).run_at_timestamp(0).build();
+            let pushed = match &mut self.link {
+                DbConnection::SqliteTx(tx) => {
+                    apalis_sqlite::queries::push_tasks(&mut **tx, &queue.name(), &[task])
+                        .await
+                        .map_err(|error| error.to_string())
+                }
+                DbConnection::PostgresTx(tx) => {
+                    apalis_postgres::queries::push_tasks(&mut **tx, &queue.name(), vec![task])
+                        .await
+                        .map_err(|error| error.to_string())
+                }
+                DbConnection::Sqlite(_) | DbConnection::Postgres(_) => {
+                    unreachable!("a Tx holds a transaction")
+                }
+            };
+            // Only the database itself can fail a push.
+            self.outage = pushed.err();
+            self.ensure_no_outage()?;
+            self.wake(Wake::Queue(queue));
+            Ok(())
+        })
     }
 }
 

@@ -1,8 +1,12 @@
 //! One statement, run on either database.
+//!
+//! sqlx's futures are boxed here. Otherwise the future of every caller would hold a copy, which the
+//! compiler would check and build again.
 
 use std::borrow::Cow;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
+use futures::{FutureExt, future::BoxFuture};
 use sqlx::{
     AssertSqlSafe, FromRow,
     postgres::PgRow,
@@ -25,6 +29,22 @@ impl<T: for<'r> FromRow<'r, SqliteRow> + for<'r> FromRow<'r, PgRow>> Row for T {
 enum Rows {
     Sqlite(Vec<SqliteRow>),
     Postgres(Vec<PgRow>),
+}
+
+impl Rows {
+    fn len(&self) -> usize {
+        match self {
+            Rows::Sqlite(rows) => rows.len(),
+            Rows::Postgres(rows) => rows.len(),
+        }
+    }
+
+    fn decode<T: Row>(&self, index: usize) -> sqlx::Result<T> {
+        match self {
+            Rows::Sqlite(rows) => T::from_row(&rows[index]),
+            Rows::Postgres(rows) => T::from_row(&rows[index]),
+        }
+    }
 }
 
 /// The sqlx query for a statement, with its parameters bound.
@@ -130,11 +150,15 @@ impl Sql {
     }
 
     /// Returns how many rows changed.
-    pub async fn run(self, tx: &mut Tx) -> Result<u64> {
-        self.execute(tx).await
+    pub fn run(self, tx: &mut Tx) -> BoxFuture<'_, Result<u64>> {
+        self.execute(tx)
     }
 
-    pub(super) async fn execute(self, conn: &mut Conn) -> Result<u64> {
+    pub(super) fn execute(self, conn: &mut Conn) -> BoxFuture<'_, Result<u64>> {
+        self.change(conn).boxed()
+    }
+
+    async fn change(self, conn: &mut Conn) -> Result<u64> {
         conn.ensure_no_outage()?;
         let changed = match &mut conn.link {
             DbConnection::SqliteTx(tx) => bound!(self)
@@ -152,7 +176,11 @@ impl Sql {
         conn.note_failure(changed)
     }
 
-    async fn fetch(self, conn: &mut Conn) -> Result<Rows> {
+    fn fetch(self, conn: &mut Conn) -> BoxFuture<'_, Result<Rows>> {
+        self.query(conn).boxed()
+    }
+
+    async fn query(self, conn: &mut Conn) -> Result<Rows> {
         conn.ensure_no_outage()?;
         let rows = match &mut conn.link {
             DbConnection::Sqlite(pool) => bound!(self).fetch_all(&*pool).await.map(Rows::Sqlite),
@@ -167,37 +195,42 @@ impl Sql {
         conn.note_failure(rows)
     }
 
-    async fn decode<T: Row>(self, conn: &mut Conn) -> Result<Vec<sqlx::Result<T>>> {
-        Ok(match self.fetch(conn).await? {
-            Rows::Sqlite(rows) => rows.iter().map(T::from_row).collect(),
-            Rows::Postgres(rows) => rows.iter().map(T::from_row).collect(),
+    fn fetch_some(self, conn: &mut Conn) -> BoxFuture<'_, Result<Rows>> {
+        let text = self.text.clone();
+        Box::pin(async move {
+            let rows = self.fetch(conn).await?;
+            anyhow::ensure!(rows.len() > 0, "no row for: {text}");
+            Ok(rows)
         })
     }
 
     pub async fn all<T: Row>(self, conn: &mut Conn) -> Result<Vec<T>> {
-        let rows = self.decode(conn).await?;
-        Ok(rows.into_iter().collect::<sqlx::Result<_>>()?)
+        let rows = self.fetch(conn).await?;
+        let mut all = Vec::with_capacity(rows.len());
+        for index in 0..rows.len() {
+            all.push(rows.decode(index)?);
+        }
+        Ok(all)
     }
 
     /// The rows that can be decoded, for a list in which one bad row must not hide the others.
     pub async fn readable<T: Row>(self, conn: &mut Conn) -> Result<Vec<T>> {
-        let rows = self.decode(conn).await?;
+        let rows = self.fetch(conn).await?;
         let report = |error: &sqlx::Error| tracing::warn!("a row is left out of a list: {error}");
-        Ok(rows
-            .into_iter()
-            .filter_map(|row| row.inspect_err(report).ok())
-            .collect())
+        let decode = |index| rows.decode(index).inspect_err(report).ok();
+        Ok((0..rows.len()).filter_map(decode).collect())
     }
 
     pub async fn optional<T: Row>(self, conn: &mut Conn) -> Result<Option<T>> {
-        Ok(self.all(conn).await?.into_iter().next())
+        let rows = self.fetch(conn).await?;
+        Ok(match rows.len() {
+            0 => None,
+            _ => Some(rows.decode(0)?),
+        })
     }
 
     pub async fn one<T: Row>(self, conn: &mut Conn) -> Result<T> {
-        let text = self.text.clone();
-        self.optional(conn)
-            .await?
-            .with_context(|| format!("no row for: {text}"))
+        Ok(self.fetch_some(conn).await?.decode(0)?)
     }
 
     /// The only column of the only row.
@@ -205,7 +238,7 @@ impl Sql {
     where
         (T,): Row,
     {
-        Ok(self.one::<(T,)>(conn).await?.0)
+        Ok(self.fetch_some(conn).await?.decode::<(T,)>(0)?.0)
     }
 
     /// The only column of every row.

@@ -226,7 +226,7 @@ fn source(minutes: u32) -> Result<TriggerSource, Msg> {
 pub fn read_request(words: &str, now: LocalNow) -> Option<u32> {
     let request = pattern!(
         r"(?x)^(?:please\ )?(?:(?:remind|tell|ping|warn|notify)\ me\ )?(.+?)\ before\ (?:(?:each|every|any)\ (?:meeting|event)|(?:all\ )?(?:of\ )?(?:my\ )?(?:meetings|events))(?:,?\ please)?$
-        | ^(?:(?:напоминай|напомни|предупреждай|предупреди|пиши)\ (?:мне\ |меня\ )?)?за\ (.+?)\ (?:до|перед)\ (?:кажд\w+\ (?:встреч\w+|событи\w+)|(?:всех\ )?(?:моих\ )?(?:встреч|встречами|событий))$"
+        | ^(?:(?:напоминай|напомни|предупреждай|предупреди|пиши)\ (?:мне\ |меня\ )?)?за\ (.+?)\ (?:до|перед)\ (?:кажд[а-я]+\ (?:встреч|событи)[а-я]+|(?:всех\ )?(?:моих\ )?(?:встреч|встречами|событий))$"
     );
     let words = text::fold(&text::line(words, 200));
     let found = request.captures(words.trim_end_matches(['.', '!']))?;

@@ -17,6 +17,7 @@ pub mod tunnel;
 use std::{net::SocketAddr, sync::Arc};
 
 use anyhow::Result;
+use futures::FutureExt;
 use tokio::net::TcpListener;
 
 use crate::{
@@ -67,14 +68,21 @@ pub async fn open(
             )
         };
         let secure = TcpListener::bind(domain.listen).await.map_err(unusable)?;
-        parts.spawn(tls::serve(
-            hub.clone(),
-            domain,
-            secure,
-            routes.clone(),
-            connections.clone(),
-        ));
+        parts.spawn(
+            tls::serve(
+                hub.clone(),
+                domain,
+                secure,
+                routes.clone(),
+                connections.clone(),
+            )
+            .boxed(),
+        );
     }
-    parts.spawn(connections.serve(listener, routes, |stream| std::future::ready(Some(stream))));
+    parts.spawn(
+        connections
+            .serve(listener, routes, |stream| std::future::ready(Some(stream)))
+            .boxed(),
+    );
     Ok(address)
 }

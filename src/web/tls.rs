@@ -6,19 +6,14 @@ use anyhow::Result;
 use axum::Router;
 use futures::StreamExt;
 use rustls_acme::{AcmeConfig, EventOk, caches::DirCache, is_tls_alpn_challenge};
-use rustls_platform_verifier::BuilderVerifierExt;
 use tokio::{
     io::AsyncWriteExt,
     net::{TcpListener, TcpStream},
 };
-use tokio_rustls::{
-    LazyConfigAcceptor,
-    rustls::{ClientConfig, ServerConfig, crypto::aws_lc_rs},
-    server::TlsStream,
-};
+use tokio_rustls::{LazyConfigAcceptor, rustls::ServerConfig, server::TlsStream};
 
 use super::connections::Connections;
-use crate::{config::DomainConfig, hub::Hub, text};
+use crate::{config::DomainConfig, hub::Hub, security::tls, text};
 
 const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(10);
 
@@ -29,19 +24,13 @@ pub async fn serve(
     routes: Router,
     connections: Arc<Connections>,
 ) -> Result<()> {
-    let provider = Arc::new(aws_lc_rs::default_provider());
-    let client = ClientConfig::builder_with_provider(provider.clone())
-        .with_safe_default_protocol_versions()?;
-    let acme = AcmeConfig::new_with_client_config(
-        [&domain.name],
-        Arc::new(client.with_platform_verifier()?.with_no_client_auth()),
-    );
+    let acme = AcmeConfig::new_with_client_config([&domain.name], tls::client_config()?);
     let mut acme = acme
         .directory(&domain.directory)
         .cache(DirCache::new(hub.config.home.join("tls")))
         .state();
-    let challenge = acme.challenge_rustls_config_with_provider(provider.clone());
-    let ordinary = acme.default_rustls_config_with_provider(provider);
+    let challenge = acme.challenge_rustls_config_with_provider(tls::provider());
+    let ordinary = acme.default_rustls_config_with_provider(tls::provider());
 
     let server = connections.serve(listener, routes, |stream| {
         let handshake = handshake(stream, challenge.clone(), ordinary.clone());

@@ -4,9 +4,10 @@ use std::{collections::BTreeMap, fmt, sync::LazyLock, time::Duration};
 
 use chrono::{Datelike, NaiveDate};
 use chrono_tz::Tz;
-use fluent_bundle::{FluentArgs, FluentResource, FluentValue, concurrent::FluentBundle};
+use fluent_bundle::{FluentArgs, FluentValue};
 use serde::{Deserialize, Deserializer, Serialize};
 
+use super::catalog::Catalog;
 use crate::{text, time::clock::Timestamp};
 
 named_enum! {
@@ -56,40 +57,18 @@ impl Language {
     }
 
     /// The fixed words of the web view, which its templates pick by name.
-    pub fn web_words(self) -> BTreeMap<&'static str, std::borrow::Cow<'static, str>> {
-        let bundle = self.bundle();
-        let mut errors = Vec::new();
-        let mut words = BTreeMap::new();
-        if let Some(message) = bundle.get_message("web") {
-            for word in message.attributes() {
-                let text = bundle.format_pattern(word.value(), None, &mut errors);
-                words.insert(word.id(), text);
-            }
-        }
-        words
+    pub fn web_words(self) -> BTreeMap<String, String> {
+        self.catalog().attributes("web")
     }
 
-    fn bundle(self) -> &'static FluentBundle<FluentResource> {
-        static EN: LazyLock<FluentBundle<FluentResource>> =
-            LazyLock::new(|| bundle(Language::En, ENGLISH));
-        static RU: LazyLock<FluentBundle<FluentResource>> =
-            LazyLock::new(|| bundle(Language::Ru, wording!("ru")));
+    fn catalog(self) -> &'static Catalog {
+        static EN: LazyLock<Catalog> = LazyLock::new(|| Catalog::new("en", ENGLISH));
+        static RU: LazyLock<Catalog> = LazyLock::new(|| Catalog::new("ru", wording!("ru")));
         match self {
             Language::En => &EN,
             Language::Ru => &RU,
         }
     }
-}
-
-fn bundle(language: Language, source: &str) -> FluentBundle<FluentResource> {
-    let mut bundle =
-        FluentBundle::new_concurrent(vec![language.as_str().parse().expect("a language tag")]);
-    bundle.set_use_isolating(false);
-    let resource = FluentResource::try_new(source.into())
-        .map_err(|(_, errors)| errors)
-        .expect("valid Fluent");
-    bundle.add_resource(resource).expect("unique keys");
-    bundle
 }
 
 /// A value that is put into a message.
@@ -160,21 +139,8 @@ impl Msg {
             };
             args.set(*name, value);
         }
-        let bundle = language.bundle();
-        let pattern = bundle
-            .get_message(self.key)
-            .and_then(|message| message.value());
-        let mut errors = Vec::new();
-        let text = pattern.map(|pattern| {
-            bundle
-                .format_pattern(pattern, Some(&args), &mut errors)
-                .into_owned()
-        });
-        debug_assert!(
-            text.is_some() && errors.is_empty(),
-            "{} in {language:?}: {errors:?}",
-            self.key
-        );
+        let text = language.catalog().format(self.key, &args);
+        debug_assert!(text.is_some(), "no {} in {language:?}", self.key);
         text.unwrap_or_else(|| self.key.into())
     }
 

@@ -33,7 +33,12 @@ pub async fn set(tx: &mut Tx, which: Fact, slots: i64) -> Result<()> {
 /// The first queued task of each chat that may start, and of those the one whose person has the
 /// fewest running. One that was moved to the front goes before all. `$1` is the default for an
 /// engine, and `$2` the most for all members.
-const NEXT: &str = "SELECT runs.id FROM (
+const NEXT: &str = "WITH busy AS (
+        SELECT person_id, sum(count) AS count FROM (
+            SELECT chat_id, count(*) AS count FROM runs
+            WHERE status = 'running' AND kind = 'task' GROUP BY chat_id
+        ) AS by_chat JOIN chats ON chats.id = chat_id GROUP BY person_id
+    ) SELECT runs.id FROM (
         SELECT role, (
             SELECT id FROM runs WHERE status = 'queued' AND kind = 'task' AND chat_id = chats.id
             AND (lane IS NULL OR lane NOT IN (
@@ -42,15 +47,12 @@ const NEXT: &str = "SELECT runs.id FROM (
                 WHERE name = 'engine_slots'), $1)))
             ORDER BY precedence, coalesce(root_id, id) LIMIT 1
         ) AS head, coalesce(busy.count, 0) AS running
-        FROM chats JOIN people ON people.id = chats.person_id LEFT JOIN (
-            SELECT person_id, count(*) AS count FROM runs JOIN chats ON chats.id = chat_id
-            WHERE status = 'running' AND kind = 'task' GROUP BY person_id
-        ) AS busy ON busy.person_id = chats.person_id
+        FROM chats JOIN people ON people.id = chats.person_id
+        LEFT JOIN busy ON busy.person_id = chats.person_id
     ) AS heads JOIN runs ON runs.id = head
-    WHERE role = 'owner' OR $2 > (
-        SELECT count(*) FROM runs JOIN chats ON chats.id = chat_id
-        JOIN people ON people.id = chats.person_id
-        WHERE status = 'running' AND kind = 'task' AND role <> 'owner')
+    WHERE role = 'owner' OR CAST($2 AS BIGINT) > (
+        SELECT coalesce(sum(count), 0) FROM busy JOIN people ON people.id = person_id
+        WHERE role <> 'owner')
     ORDER BY CASE WHEN precedence < 0 THEN precedence
     ELSE 0 END, running, precedence, coalesce(root_id, runs.id) LIMIT 1";
 

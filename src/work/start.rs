@@ -1,6 +1,7 @@
 //! Starting a task.
 
 use anyhow::Result;
+use futures::future::BoxFuture;
 
 use super::{
     Depth, Starter, Task, TaskKind, TaskNews, TaskPurpose, TaskSection, goal,
@@ -226,33 +227,40 @@ is_goal_outside = is_goal_outside
 
 impl Task {
     /// Queues a task, which runs at once if there is a slot.
-    pub async fn start(tx: &mut Tx, chat: &Chat, mut new: NewTask<'_>) -> Result<Task> {
-        new.goal = new.goal.trim();
-        new.must_be_within_limits(tx, chat).await?;
-        let (run, route) = new.create_run(tx, chat).await?;
-        if let Some((trigger, _)) = new.by.firing() {
-            Task::inherit_exposure(tx, trigger, &run).await?;
-        }
-        for file in new.files {
-            file.hand_to(tx, run.id).await?;
-        }
-        if new.result.is_some() {
-            run.set_status(tx, RunStatus::Done).await?;
-        }
-        let id = new.insert(tx, chat, run.id, route).await?;
-        slots::fill(tx).await?;
+    pub fn start<'a>(
+        tx: &'a mut Tx,
+        chat: &'a Chat,
+        mut new: NewTask<'a>,
+    ) -> BoxFuture<'a, Result<Task>> {
+        Box::pin(async move {
+            new.goal = new.goal.trim();
+            new.must_be_within_limits(tx, chat).await?;
+            let (run, route) = new.create_run(tx, chat).await?;
+            if let Some((trigger, _)) = new.by.firing() {
+                Task::inherit_exposure(tx, trigger, &run).await?;
+            }
+            for file in new.files {
+                file.hand_to(tx, run.id).await?;
+            }
+            if new.result.is_some() {
+                run.set_status(tx, RunStatus::Done).await?;
+            }
+            let id = new.insert(tx, chat, run.id, route).await?;
+            slots::fill(tx).await?;
 
-        // A subtask shows in its parent's line, and a scheduled run speaks only when it has its
-        // report.
-        let task = Task::load(tx, id).await?;
-        if matches!(task.starter, Starter::Person | Starter::Agent) {
-            let line = NewMessage::about(task.line(&chat.person, tx.now), MessageSubject::Task(id));
-            let line = chat.send(tx, line).await?;
-            sql!("UPDATE tasks SET line_id = $2 WHERE id = $1", id, line)
-                .run(tx)
-                .await?;
-        }
-        Ok(task)
+            // A subtask shows in its parent's line, and a scheduled run speaks only when it has its
+            // report.
+            let task = Task::load(tx, id).await?;
+            if matches!(task.starter, Starter::Person | Starter::Agent) {
+                let line =
+                    NewMessage::about(task.line(&chat.person, tx.now), MessageSubject::Task(id));
+                let line = chat.send(tx, line).await?;
+                sql!("UPDATE tasks SET line_id = $2 WHERE id = $1", id, line)
+                    .run(tx)
+                    .await?;
+            }
+            Ok(task)
+        })
     }
 
     /// Names the task after the corrected wording of its request.

@@ -10,6 +10,7 @@ use axum::{
     response::{IntoResponse, Redirect},
     routing::get,
 };
+use base64::prelude::*;
 use serde_json::{Value, json};
 
 use crate::support::{TestHub, World, calls, has, lacks, serve, until};
@@ -104,10 +105,12 @@ fn a_service_account_reads_what_is_shared_with_it() {
         .output()
         .unwrap()
         .stdout;
+    let key = String::from_utf8(key).unwrap();
     let token = world.site.serves("/token", |_| {
         Json(json!({ "access_token": "ya29.x", "expires_in": 3599 }))
     });
-    let account = json!({ "client_email": "hub@example.com", "private_key": String::from_utf8(key).unwrap(), "token_uri": token });
+    let account =
+        json!({ "client_email": "hub@example.com", "private_key": key, "token_uri": token });
     world.writes_files("", &[("key.json", account.to_string())]);
     world.set(
         "GOOGLE_APPLICATION_CREDENTIALS",
@@ -144,7 +147,16 @@ fn a_service_account_reads_what_is_shared_with_it() {
     let text = editor.calls("get_document", json!({ "id": DOC }));
     has(&text, "# Costs");
     lacks(&text, "base64");
-    has(&hub.site.posts()[0].1, "jwt-bearer&assertion=ey");
+
+    // RS256 has no randomness, so OpenSSL arrives at the same signature.
+    let form = hub.site.posts().remove(0).1;
+    let (_, assertion) = form.split_once("jwt-bearer&assertion=").unwrap();
+    let (signed, signature) = assertion.rsplit_once('.').unwrap();
+    hub.writes_files("", &[("key.pem", key), ("signed", signed.into())]);
+    let mut openssl = Command::new("openssl");
+    openssl.args(["dgst", "-sha256", "-sign", "key.pem", "signed"]);
+    let wanted = openssl.current_dir(hub.folder.path()).output().unwrap();
+    assert_eq!(signature, BASE64_URL_SAFE_NO_PAD.encode(wanted.stdout));
 }
 
 /// A board of a frame and 120 notes. It gives at most 50 at a time, and limits the rate of its

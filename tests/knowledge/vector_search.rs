@@ -105,15 +105,28 @@ fn the_real_model_is_downloaded_and_finds_across_languages() {
         .home
         .join("models/paraphrase-multilingual-mpnet-base-v2/tokenizer.json");
     let own = adjutant::testing::embed::Vocabulary::load(&file).unwrap();
-    let whole = tokenizers::Tokenizer::from_file(&file).unwrap();
     let long = "Долгое слово, ".repeat(200);
-    let odd = ["", "  a\u{a0}b\n", "ﬁ ① 🦀🫨 𒀀𒀀x", "東京は雨です", &long];
-    for text in include_str!("../../benches/hub/wiki.txt")
-        .lines()
-        .chain(odd)
-    {
-        let wanted = whole.encode(text, true).unwrap();
-        assert_eq!(own.encode(text).unwrap(), wanted.get_ids(), "{text}");
+    let odd = [
+        "",
+        "  a\u{a0}b\n",
+        "ﬁ ① 🦀🫨 𒀀𒀀x",
+        "東京は雨です",
+        "a▁b ▁c",
+        &long,
+    ];
+    let wiki = include_str!("../../benches/hub/wiki.txt");
+    let texts: Vec<&str> = wiki.lines().chain(odd).collect();
+    let listed = file.with_file_name("texts.json");
+    std::fs::write(&listed, json!(texts).to_string()).unwrap();
+    let mut library = std::process::Command::new("target/ci/venv/bin/python");
+    let printed = library
+        .arg(".ci/tokens.py")
+        .args([&file, &listed])
+        .output()
+        .unwrap();
+    let wanted: Vec<Vec<u32>> = serde_json::from_slice(&printed.stdout).unwrap();
+    for (number, text) in texts.iter().enumerate() {
+        assert_eq!(own.encode(text), wanted[number], "{text}");
     }
 
     // A page with only a title is embedded as that title. The reference is from a full-precision
@@ -152,7 +165,7 @@ fn a_hub_with_too_little_memory_stays_on_keywords_and_says_so() {
     world.writes_files("vault", &PAGES);
     world.kb("import vault");
     let mut command = std::process::Command::new("sh");
-    let limited = "ulimit -d 512000; exec \"$0\" serve";
+    let limited = "ulimit -d 389120; exec \"$0\" serve";
     command.args(["-c", limited, env!("CARGO_BIN_EXE_adjutant")]);
     let began = std::time::Instant::now();
 
@@ -160,7 +173,7 @@ fn a_hub_with_too_little_memory_stays_on_keywords_and_says_so() {
 
     world
         .telegram
-        .arrival(OWNER, "the hub has 500 MB of memory", began);
+        .arrival(OWNER, "the hub has 380 MB of memory", began);
     world.telegram.say(OWNER, "/kb dentist");
     world.telegram.arrival(OWNER, "Teeth", began);
     assert_eq!(world.site.visits(), [""; 0]);

@@ -2,6 +2,7 @@
 
 pub mod backups;
 pub mod command_line;
+mod daily_backups;
 pub mod doctor;
 pub mod first_hour;
 mod manual;

@@ -101,7 +101,9 @@ fn older_folder(world: &World) {
         ("workspace/HEARTBEAT.md", "Check the weather."),
         (
             "workspace/memory/2026-03-01.md",
-            &format!("Painted the hull. ghp_{}", "c3D4".repeat(9)),
+            &(1..=60).fold("Painted the hull.".to_owned(), |text, key| {
+                format!("{text} ghp_{key:04}{}", "c3D4".repeat(8))
+            }),
         ),
         ("workspace/skills/sea/tides/SKILL.md", SKILL),
         ("workspace/skills/sea/tides/look.sh", "echo high"),

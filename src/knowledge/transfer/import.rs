@@ -22,6 +22,7 @@ use crate::{
     knowledge::{
         Byline, Item, ItemContent, ItemKind, ProjectAccess, connected, files, links, tree,
     },
+    security::secrets::Secrets,
     store::{Db, Tx, ids::ItemId},
     text,
     wording::locale::Msg,
@@ -65,6 +66,9 @@ impl ImportReport {
     }
 }
 
+/// Takes out of a page what must not be stored.
+pub type TextCleaner = fn(&Secrets, &str) -> String;
+
 /// `source` is a folder, a ZIP or one file. `progress` is told how many entries are done, and of
 /// how many.
 pub async fn import(
@@ -73,6 +77,7 @@ pub async fn import(
     access: &ProjectAccess,
     by: &Actor,
     source: &Path,
+    clean: TextCleaner,
     progress: &tokio::sync::watch::Sender<(usize, usize)>,
 ) -> Result<ImportReport> {
     access.must_edit()?;
@@ -96,7 +101,7 @@ pub async fn import(
         let docs = tokio::task::spawn_blocking(move || {
             let batch = index.targets.iter().skip(start).take(BATCH);
             batch
-                .map(|target| read_target(&index, target, &config))
+                .map(|target| read_target(&index, target, &config, clean))
                 .collect::<Vec<_>>()
         })
         .await?;
@@ -183,10 +188,11 @@ fn read_target(
     index: &ImportIndex,
     target: &ImportTarget,
     config: &Config,
+    clean: TextCleaner,
 ) -> Result<(ItemContent, Vec<Msg>)> {
     let (doc, note) = target.entry.doc(config)?;
     let mut dead = BTreeSet::new();
-    let content = links::readdress(&config.secrets.scrub(&doc.content), |link| {
+    let content = links::readdress(&clean(&config.secrets, &doc.content), |link| {
         let address = index.address(target, link);
         if let (None, Some((route, _))) = (&address, paths::local_route(link)) {
             dead.insert(text::line(route, 80));

@@ -12,7 +12,10 @@ mod layout;
 mod paths;
 mod sources;
 
-pub use self::{export::export, import::import};
+pub use self::{
+    export::export,
+    import::{TextCleaner, import},
+};
 use crate::wording::locale::Msg;
 
 /// The most files that one import may have.
