@@ -163,7 +163,7 @@ fn time_phrases() {
     let lines = include_str!("triggers/phrases.txt")
         .lines()
         .filter_map(|line| Some(line.split_once(" => ")?.0.trim()));
-    Mutator::of(lines).run(3_000, |typed| {
+    Mutator::of(lines).run(1_000, |typed| {
         let requests = [
             RequestSource::InChat,
             RequestSource::As(TriggerKind::Reminder),

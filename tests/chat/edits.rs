@@ -73,6 +73,7 @@ fn an_edit_before_the_answer_gets_one_answer_and_an_edited_answer_to_the_hub_rea
         .script([says("Vienna.").after(&Gate::default()), says("Canberra.")]);
     let request = owner.says("capital of Austria?");
     owner.edits(request, "capital of Australia?");
+    owner.sees("Canberra.");
     assert_eq!(
         owner
             .heard()

@@ -6,14 +6,14 @@ use std::{ops::Deref, sync::Arc, time::Duration};
 use adjutant::testing::{
     service::Service,
     sql,
-    store::{Sql, queue},
+    store::{DbLocation, Sql, queue},
     time::clock::{Clock, Timestamp},
     wording::locale::Language,
 };
 use parking_lot::Mutex;
 use tokio::{runtime::Runtime, sync::watch};
 
-use super::{OWNER, Person, World, until};
+use super::{OWNER, Person, World, database, until};
 
 /// A Wednesday afternoon in Berlin.
 const START: &str = "2027-05-12T14:00:00+02:00";
@@ -45,6 +45,11 @@ impl Deref for TestHub {
 
 impl World {
     pub fn start(self) -> TestHub {
+        match (self.config().database, &self.postgres) {
+            (DbLocation::Sqlite(path), _) => database::migrate_sqlite_if_missing(&path),
+            (DbLocation::Postgres(_), Some(postgres)) => postgres.migrate_if_empty(),
+            (DbLocation::Postgres(_), None) => {}
+        }
         let time = Arc::new(watch::Sender::new(moment(START)));
         let hub = TestHub {
             running: Mutex::default(),

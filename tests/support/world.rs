@@ -26,7 +26,7 @@ pub struct World {
     pub site: Site,
     pub folder: TempDir,
     pub(super) vars: Mutex<BTreeMap<String, String>>,
-    _postgres: Option<Postgres>,
+    pub(super) postgres: Option<Postgres>,
 }
 
 impl Default for World {
@@ -74,7 +74,7 @@ impl Default for World {
             site,
             folder,
             vars,
-            _postgres: postgres,
+            postgres,
         }
     }
 }
