@@ -98,6 +98,10 @@ async fn open_sqlite(path: &Path) -> Result<Pools> {
     let mut queue_schema = apalis_sqlite::SqliteStorage::migrations();
     queue_schema.dangerous_set_table_name("_apalis_migrations");
     queue_schema.run(&writer).await?;
+    // With this index, finishing a batch of jobs reads the batch once for every job of its worker.
+    sqlx::raw_sql("DROP INDEX IF EXISTS LIdx")
+        .execute(&writer)
+        .await?;
     // Migrations leave in the cache a page of every table and index.
     sqlx::raw_sql("PRAGMA shrink_memory")
         .execute(&writer)

@@ -92,12 +92,10 @@ fn data_url(picture: &Picture) -> String {
 
 /// A tool as Chat Completions and Ollama declare it.
 fn function_tool(tool: &ToolSpec) -> Value {
-    let function = json!({
-        "name": tool.name,
-        "description": tool.description,
-        "parameters": tool.schema,
-    });
-    json!({ "type": "function", "function": function })
+    let function = json!({ "name": tool.name, "description": tool.description });
+    let mut whole = json!({ "type": "function", "function": function });
+    whole["function"]["parameters"] = tool.schema.clone();
+    whole
 }
 
 /// An echo holds only the places of the calls. This puts each call in its place.
