@@ -401,7 +401,7 @@ failure-still = The model is still unavailable: { $kind ->
 }. “adjutant doctor” says how to mend that.
 cap-members = all members
 model-fault = { $kind ->
-    [unreachable] The model cannot be reached ({ $detail }). Check that it is running, and check { $setting }_URL.
+    [unreachable] The model cannot be reached ({ $detail }). Check the network or, for a server of your own, that it is running at { $setting }_URL.
     [busy] The model is overloaded, or called too often ({ $detail }). Try again in a few minutes.
     [broke_off] The model kept breaking off ({ $detail }). Please try again.
     [overflow] This does not fit in the model’s context or your plan’s limit ({ $detail }). Send /new, or set { $setting }_CONTEXT to its real size.

@@ -53,6 +53,8 @@ openclaw-present = Here already:
 openclaw-left = Left:
 openclaw-row = {"  "}{ $thing }
 openclaw-explained = { $thing } — { $why }
+openclaw-nothing-new = There is nothing new to take.
+openclaw-blank = it has only the template’s text.
 openclaw-next = { $is_applied ->
     [yes] Start the hub, or restart it. Schedules are paused: stop OpenClaw, and turn them on in /schedule.
    *[no] Nothing has been changed. Add --apply to take it.

@@ -135,7 +135,7 @@ web-old = older than a day: { $count }
 web-saves = this week: { $count }
 web-restored = Put back
 web-time = { $what ->
-    [left] { $span } left
+    [left] due in { $span }
     [overdue] overdue by { $span }
     [returns] back in { $span }
    *[ago] { $span } ago

@@ -53,6 +53,8 @@ openclaw-present = Уже есть:
 openclaw-left = Оставлено:
 openclaw-row = {"  "}{ $thing }
 openclaw-explained = { $thing } — { $why }
+openclaw-nothing-new = Ничего нового для переноса нет.
+openclaw-blank = в нём только текст шаблона.
 openclaw-next = { $is_applied ->
     [yes] Запустите или перезапустите хаб. Расписания на паузе: остановите OpenClaw и включите их в /schedule.
    *[no] Ничего не изменено. Чтобы перенести, добавьте --apply.

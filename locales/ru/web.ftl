@@ -135,7 +135,7 @@ web-old = старше суток: { $count }
 web-saves = за неделю: { $count }
 web-restored = Возвращено
 web-time = { $what ->
-    [left] ещё { $span }
+    [left] срок через { $span }
     [overdue] просрочено на { $span }
     [returns] вернётся через { $span }
    *[ago] { $span } назад

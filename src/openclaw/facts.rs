@@ -34,7 +34,13 @@ impl Move<'_> {
     pub(super) async fn take_facts(&mut self, tx: &mut Tx, chat: &Chat) -> Result<()> {
         let mut facts = Vec::new();
         for name in ["MEMORY.md", "USER.md"] {
-            facts.extend(facts_in(&self.without_keys(name)?));
+            let text = self.without_keys(name)?;
+            let found = facts_in(&text);
+            if found.is_empty() && !text.is_empty() {
+                self.report
+                    .left(MovedThing::File, name, msg!("openclaw-blank"));
+            }
+            facts.extend(found);
         }
         let added = Memory::add_all(tx, chat, &facts).await?;
         self.report

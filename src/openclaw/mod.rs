@@ -36,9 +36,8 @@ use crate::{
 const ACCOUNTED_FOR: [&str; 10] = [
     "agents", "auth", "env", "gateway", "mcp", "meta", "models", "skills", "update", "wizard",
 ];
-/// The workspace's files that are taken, and the one that only sets OpenClaw up.
-const TAKEN_FILES: [&str; 7] = [
-    "BOOTSTRAP.md",
+/// The workspace's files that are taken.
+const TAKEN_FILES: [&str; 6] = [
     "IDENTITY.md",
     "MEMORY.md",
     "SOUL.md",
@@ -190,7 +189,9 @@ impl Move<'_> {
             }
         }
         for name in folder::names_in(&source.workspace) {
-            if !TAKEN_FILES.contains(&name.as_str()) {
+            if name == "BOOTSTRAP.md" {
+                report.left(MovedThing::File, name, msg!("openclaw-its-own"));
+            } else if !TAKEN_FILES.contains(&name.as_str()) {
                 report.left(MovedThing::File, name, msg!("openclaw-other-file"));
             }
         }

@@ -64,6 +64,10 @@ impl Move<'_> {
             field_of(&identity, label).or(in_settings.filter(|name| *name != "main"))
         };
         let Some(name) = field("name") else {
+            if !identity.is_empty() {
+                self.report
+                    .left(MovedThing::File, "IDENTITY.md", msg!("openclaw-blank"));
+            }
             return Ok(());
         };
         let name = name.split_whitespace().collect::<Vec<_>>().join("-");

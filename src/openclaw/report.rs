@@ -55,6 +55,10 @@ impl MoveReport {
     }
 
     pub fn lines(self, is_applied: bool) -> Vec<Msg> {
+        let next = match self.taken.is_empty() {
+            true => msg!("openclaw-nothing-new"),
+            false => msg!("openclaw-next", is_applied = is_applied),
+        };
         let groups = [
             (msg!("openclaw-taken", is_applied = is_applied), self.taken),
             (msg!("openclaw-present"), self.present),
@@ -71,7 +75,7 @@ impl MoveReport {
                 );
             }
         }
-        lines.push(msg!("openclaw-next", is_applied = is_applied));
+        lines.push(next);
         lines
     }
 }

@@ -72,7 +72,10 @@ impl Trigger {
 
     /// The trigger on one line, for a model that has been told the person's time.
     pub fn summary(&self, now: Timestamp, person: &Person) -> String {
-        let name = text::line(self.text_for_model(), 200);
+        let name = match self.text.is_empty() {
+            true => String::new(),
+            false => format!(" \"{}\"", text::line(self.text_for_model(), 200)),
+        };
         let address = self.source.address_for_model();
         let address = address.map(|url| format!(" {url}")).unwrap_or_default();
         let schedule = self.describe_schedule(now, person);
@@ -81,9 +84,6 @@ impl Trigger {
             .map(|detail| format!(". {detail}"))
             .collect();
         let kind = self.kind.as_str();
-        format!(
-            "{kind} {} \"{name}\"{address}: {schedule}{details}",
-            self.id
-        )
+        format!("{kind} {}{name}{address}: {schedule}{details}", self.id)
     }
 }

@@ -30,6 +30,9 @@ fn lived_in(world: World) -> TestHub {
     ] {
         owner.says(words);
     }
+    let milk = json!({ "action": "add", "list": "Shopping", "items": ["oat milk"] });
+    hub.model.script([calls("lists", milk)]);
+    owner.says("we need oat milk");
     assert_eq!(hub.call(&hub.webhook(""), &[], "build 7 failed"), 202);
     hub.imports(&[
         ("Releases.md", "We ship on Tuesdays. See [[Отпуск]]."),
@@ -54,7 +57,7 @@ fn lived_in(world: World) -> TestHub {
 }
 
 /// What [`lived_in`] left is there, and what was unfinished goes on.
-fn goes_on(world: World) {
+fn goes_on(world: World) -> TestHub {
     let hub = world.start();
     // Another bot's ids would not matter, but this stand-in's begin again.
     hub.write(sql!("DELETE FROM updates"));
@@ -92,6 +95,12 @@ fn goes_on(world: World) {
     );
     hub.pass(DAY);
     owner.sees("⏰ call the bank");
+    hub
+}
+
+/// The same, with what version 0.1.0 did not have.
+fn goes_on_with_lists(world: World) {
+    has(goes_on(world).owner().asks("/lists shopping"), "oat milk");
 }
 
 /// Every row of every table, in one form for both databases.
@@ -139,6 +148,8 @@ fn on_sqlite() -> World {
 #[test]
 fn every_row_comes_back_whichever_database_it_goes_to_and_the_work_goes_on() {
     let hub = lived_in(on_sqlite());
+    // Its index of what was said would go on growing.
+    hub.crash();
     let file = backup(&hub);
     let there = World::default();
     let back = on_sqlite();
@@ -165,7 +176,7 @@ fn every_row_comes_back_whichever_database_it_goes_to_and_the_work_goes_on() {
             )
             .unwrap();
     }
-    [there, back].into_iter().for_each(goes_on);
+    [there, back].into_iter().for_each(goes_on_with_lists);
 }
 
 #[test]
@@ -188,7 +199,10 @@ fn what_each_version_stored_opens_and_goes_on() {
                 world.writes_files("home", &[("adjutant.db", std::fs::read(&sample).unwrap())])
             }
         }
-        goes_on(world);
+        match sample.file_stem().unwrap() == "0.1.0" {
+            true => drop(goes_on(world)),
+            false => goes_on_with_lists(world),
+        }
     }
 }
 

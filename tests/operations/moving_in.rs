@@ -172,6 +172,7 @@ fn a_preview_changes_nothing_and_a_second_move_adds_nothing() {
     }
     lacks(&first, "never-shown");
     lacks(&second, "Taken:");
+    has(&second, "nothing new to take");
     assert_eq!(
         after_first,
         (

@@ -1,5 +1,7 @@
 //! `adjutant setup`, from an empty data folder.
 
+use std::io::Write;
+
 use serde_json::json;
 
 use crate::support::*;
@@ -118,6 +120,24 @@ fn it_says_when_a_model_calls_no_tool_and_finds_a_context_that_is_cut_silently()
         .iter()
         .for_each(|line| has(&output, line));
     has(saved(&world), "ADJUTANT_MODEL_CONTEXT='8192'");
+}
+
+#[test]
+fn a_number_that_is_not_listed_is_asked_for_again_and_stopping_there_keeps_the_token() {
+    let world = fresh();
+    world.model.lists([json!({ "id": "only" })]);
+    let mut setup = world.spawn(&["setup"]);
+    let answers = format!("{TOKEN}\n{}\n\n5\n", world.model.url);
+    let keyboard = setup.child.stdin.as_mut().unwrap();
+    keyboard.write_all(answers.as_bytes()).unwrap();
+
+    until("it asks again", || {
+        setup.output().matches("1. only").count() == 2
+    });
+    setup.signal("KILL");
+
+    has(setup.output(), "✗ There is no model 5");
+    has(saved(&world), TOKEN);
 }
 
 #[test]

@@ -23,16 +23,24 @@ pub type SetupAnswers = Vec<(&'static str, String)>;
 
 pub async fn run() -> Result<()> {
     let home = Vars::load()?.home()?;
-    let mut answers = until_it_works(ask_token).await?;
-    answers.extend(model::choose().await?);
-    answers.extend(until_it_works(super::reach::choose).await?);
+    let path = home.join(".env");
+    let mut answers = SetupAnswers::new();
+    // Each step is saved as it passes, so that stopping at a later one loses nothing.
+    let mut save = |step: SetupAnswers| {
+        if !step.is_empty() {
+            config::make_home(&home)?;
+            config::save(&path, &step)?;
+        }
+        answers.extend(step);
+        anyhow::Ok(())
+    };
+    save(until_it_works(ask_token).await?)?;
+    save(model::choose().await?)?;
+    save(until_it_works(super::reach::choose).await?)?;
     if answers.is_empty() {
         say(msg!("setup-unchanged"));
         return Ok(());
     }
-    config::make_home(&home)?;
-    let path = home.join(".env");
-    config::save(&path, &answers)?;
     say(msg!("setup-saved", path = path.display().to_string()));
 
     let in_effect = Vars::load()?;

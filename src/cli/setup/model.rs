@@ -179,8 +179,12 @@ fn pick(source: &ModelSource, listings: &[ListedModel]) -> Result<Option<String>
         };
         shown = listings.iter().filter(has_words).collect();
         // An alias, or a deployment of one's own, works without being listed.
-        if shown.is_empty() {
+        if shown.is_empty() && number_in(&typed).is_none() {
             return Ok(Some(typed));
+        }
+        if shown.is_empty() {
+            report(Err(msg!("setup-no-such-model", name = typed).into()));
+            shown = listings.iter().collect();
         }
     }
 }
@@ -194,8 +198,8 @@ async fn try_model(source: &ModelSource, name: &str) -> Result<Option<SetupAnswe
     if !has_answered {
         return Ok(None);
     }
-    let is_accepted = accept(checks.calls_tools().await)?;
-    if !is_accepted {
+    let calls_tools = report(checks.calls_tools().await);
+    if !calls_tools && !confirm(msg!("setup-keep"))? {
         return Ok(None);
     }
     let mut answers = source.answers(name);
@@ -222,17 +226,9 @@ async fn try_model(source: &ModelSource, name: &str) -> Result<Option<SetupAnswe
         answers.push(("ADJUTANT_MODEL_CONTEXT", size.to_string()));
         return Ok(Some(answers));
     }
-    let is_accepted = accept(context)?;
+    let holds_context = report(context);
+    let is_accepted = holds_context || !calls_tools || confirm(msg!("setup-keep"))?;
     Ok(is_accepted.then_some(answers))
-}
-
-/// Prints how a check went. True when it passed, or the person keeps the model all the same.
-fn accept(outcome: Result<Msg>) -> Result<bool> {
-    let has_passed = report(outcome);
-    if has_passed {
-        return Ok(true);
-    }
-    confirm(msg!("setup-keep"))
 }
 
 /// The usual advice is to run `setup`, or to change a setting and restart.
