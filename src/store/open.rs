@@ -133,7 +133,10 @@ async fn keep_plans(connection: &mut SqliteConnection) -> sqlx::Result<()> {
 async fn open_postgres(options: &PgConnectOptions) -> Result<Pools> {
     // A process that freezes while it writes must not keep the others from writing.
     let limit = [("idle_in_transaction_session_timeout", LEASE.as_millis())];
-    let options = options.clone().options(limit).disable_statement_logging();
+    // Small tables are never analysed, so a short statement can look costly. Compiling it then takes
+    // 30 ms each time.
+    let options = options.clone().options(limit).options([("jit", "off")]);
+    let options = options.disable_statement_logging();
     // A pool hides a refused connection behind its timeout.
     options.connect().await?.close().await?;
     let pool = PoolOptions::new()
