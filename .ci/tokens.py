@@ -6,6 +6,6 @@ from pathlib import Path
 
 from tokenizers import Tokenizer
 
-tokenizer = Tokenizer.from_file(sys.argv[1])
+tokenizer = Tokenizer.from_file(sys.argv[1]).compile()
 texts: list[str] = json.loads(Path(sys.argv[2]).read_text(encoding="utf-8"))
 print(json.dumps([tokenizer.encode(text).ids for text in texts]))
