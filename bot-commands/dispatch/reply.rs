@@ -23,7 +23,9 @@ pub async fn steer(
     };
     match subject {
         MessageSubject::Task(id) => steer_task(ctx, id, text).await,
-        MessageSubject::Trigger(id) => trigger_reply::steer(ctx, id, text).await,
+        MessageSubject::Trigger(id) | MessageSubject::Call(id, _) => {
+            trigger_reply::steer(ctx, id, text).await
+        }
         MessageSubject::Result(id) => match Task::load(ctx.tx, id).await?.trigger_id {
             Some(trigger) => trigger_reply::steer(ctx, trigger, text).await,
             None => Ok(false),

@@ -8,7 +8,7 @@ use crate::{
     display::card::{Button, Card},
     store::{
         Conn, Json, Tx,
-        ids::{DecisionId, ListId, MessageId, PersonId, TaskId, TriggerId},
+        ids::{CallId, DecisionId, ListId, MessageId, PersonId, TaskId, TriggerId},
     },
 };
 
@@ -20,6 +20,8 @@ pub enum MessageSubject {
     Task(TaskId),
     Result(TaskId),
     Trigger(TriggerId),
+    /// A letter, or a webhook's call, that a trigger has forwarded.
+    Call(TriggerId, CallId),
     Decision(DecisionId),
     /// A question that its agent has since changed.
     Replaced(DecisionId),

@@ -31,12 +31,13 @@ use crate::{
     time::clock::{Clock, SECOND, Timestamp},
     triggers::TriggerJob,
     triggers::day_review,
-    wording::locale::Language,
+    wording::locale::{Language, Msg},
     work::Task,
 };
 
 /// How often the rows are read for what another process has written.
 const POLL_INTERVAL: Duration = Duration::from_millis(200);
+const PROMPT: &str = "> ";
 
 /// One session of the terminal chat.
 struct Terminal {
@@ -94,6 +95,14 @@ pub async fn run(config: Config) -> Result<()> {
     }
 }
 
+/// Says what has come up while the prompt waits, and shows the prompt again.
+fn say_above_prompt(message: Msg) {
+    print!("\r");
+    say(message);
+    print!("{PROMPT}");
+    let _ = std::io::stdout().flush();
+}
+
 /// The lines of standard input that hold something.
 fn input_lines() -> mpsc::Receiver<String> {
     let (sender, receiver) = mpsc::channel(1);
@@ -139,7 +148,7 @@ impl Terminal {
             }
             if needs_prompt {
                 needs_prompt = false;
-                print!("> ");
+                print!("{PROMPT}");
                 std::io::stdout().flush()?;
             }
             tokio::select! {
@@ -266,7 +275,7 @@ impl Terminal {
         let service = Service::with_lock(self.hub.clone(), lock).await?;
         let service = self.own_service.insert(service);
         if self.is_interactive {
-            let opened = service.open_endpoints(say).await;
+            let opened = service.open_endpoints(say_above_prompt).await;
             if let Err(error) = opened {
                 screen::print(&explain(error));
             }

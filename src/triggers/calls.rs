@@ -4,7 +4,7 @@
 use anyhow::Result;
 
 use crate::{
-    attention::{Chat, Notice},
+    attention::{Chat, MessageSubject},
     display::card::{self, Card},
     run::Exposure,
     store::{
@@ -217,18 +217,24 @@ pub(super) async fn forward_unjudged(
     Ok(())
 }
 
-/// More of a payload than its notice has room for.
-pub async fn payload(conn: &mut Conn, trigger: &Trigger, call: CallId) -> Result<Card> {
+/// `None` once it has expired.
+pub async fn kept_payload(
+    conn: &mut Conn,
+    trigger: TriggerId,
+    call: CallId,
+) -> Result<Option<String>> {
     let select = sql!(
         "SELECT payload FROM webhook_calls WHERE id = $1 AND trigger_id = $2 AND weight > 0",
         call,
-        trigger.id
+        trigger
     );
-    let payload: String = select
-        .column(conn)
-        .await?
-        .pop()
-        .ok_or(msg!("webhook-expired"))?;
+    Ok(select.column(conn).await?.pop())
+}
+
+/// More of a payload than its notice has room for.
+pub async fn payload(conn: &mut Conn, trigger: &Trigger, call: CallId) -> Result<Card> {
+    let kept = kept_payload(conn, trigger.id, call).await?;
+    let payload = kept.ok_or(msg!("webhook-expired"))?;
     Ok(Card::new(card::verbatim(&text::clip(&payload, MAX_SHOWN))))
 }
 
@@ -261,10 +267,9 @@ impl StoredCall {
     ) -> Result<()> {
         let language = chat.language();
         let card = (style.card)(trigger, self.id, &self.payload, language);
-        let notice = Notice {
-            dedup_key: Some(self.payload.clone()),
-            ..trigger.finding(style.topic, card, tx.now, language)
-        };
+        let mut notice = trigger.finding(style.topic, card, tx.now, language);
+        notice.dedup_key = Some(self.payload.clone());
+        notice.post.about = Some(MessageSubject::Call(trigger.id, self.id));
         notice.raise(tx, chat).await.map(drop)
     }
 }

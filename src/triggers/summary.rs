@@ -45,7 +45,7 @@ impl Trigger {
     /// The schedule in words, with the next run as weekday, date and local time.
     pub fn describe_schedule(&self, now: Timestamp, person: &Person) -> Msg {
         let schedule = match self.has_slots() {
-            true => self.schedule.describe(now, person.zone),
+            true => self.schedule.label(now, person),
             false => msg!("trigger-on-call", kind = self.kind),
         };
         if !self.has_slots() && self.state == TriggerState::On {

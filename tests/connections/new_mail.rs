@@ -157,3 +157,30 @@ fn tell_me_when_the_landlord_writes_needs_no_approval_and_a_pause_skips_letters(
     has(&alert.text, "Be home.");
     assert_eq!(owner.times_seen("Unwatched"), 0);
 }
+
+#[test]
+#[ignore = "needs Dovecot"]
+fn a_reply_to_an_alert_names_that_letter_among_its_likes() {
+    let (hub, dovecot) = with_mail();
+    let owner = hub.owner();
+    owner.asks("/watch mail from anna@example.org");
+    dovecot.delivers(letter("anna@example.org", "Boiler", "Is Monday fine?"));
+    let alert = owner.sees("Is Monday fine?");
+    dovecot.delivers(letter("anna@example.org", "Boiler", "Or Friday?"));
+    owner.sees("Or Friday?");
+    hub.model.rule(|asked| {
+        if asked.follows_tool() {
+            return says("Read.");
+        }
+        let (_, from_id) = asked.last().split_once("{\"id\":\"").unwrap();
+        let (id, _) = from_id.split_once('"').unwrap();
+        calls("read_mail", json!({ "id": id }))
+    });
+
+    owner.replies(&alert, "what does she want?");
+    owner.sees("Read.");
+
+    let asked = hub.model.asked();
+    has(asked[1].last(), "Is Monday fine?");
+    lacks(asked[1].last(), "Or Friday?");
+}

@@ -40,6 +40,15 @@ fn a_reminder_needs_no_model_and_can_be_snoozed() {
 }
 
 #[test]
+fn a_paused_reminder_is_listed_with_its_date() {
+    let hub = TestHub::start();
+    let owner = hub.owner();
+    owner.says("remind me tomorrow at 9 to call the bank");
+    owner.manages("/schedule", &["Turn off"]);
+    has(owner.asks("/schedule"), "Thursday, 13 May, 09:00 · off");
+}
+
+#[test]
 fn a_time_in_the_past_is_refused() {
     let hub = TestHub::start();
     has(
